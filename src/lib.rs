@@ -1,0 +1,1 @@
+//! clawbrief briefs an OpenClaw agent before each turn.
