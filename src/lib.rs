@@ -1,1 +1,33 @@
-//! clawbrief briefs an OpenClaw agent before each turn.
+//! clawbrief briefs an OpenClaw agent before each turn. Each group of modules uses only the groups above it;
+//! `docs/architecture.md` has the invariants.
+
+// Plain values, with no I/O.
+pub mod briefing;
+pub mod config;
+pub mod frontmatter;
+pub mod identity;
+pub mod log;
+pub mod session_key;
+pub mod text;
+pub mod time;
+pub mod turn;
+
+// Files, and what the engine hands to a part.
+pub mod call;
+pub mod disk;
+
+// The parts, which never import each other.
+pub mod profiles;
+
+// Owns the caches, with one method for each thing that the host asks.
+pub mod engine;
+
+// The only code that knows napi.
+pub mod binding;
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases: 2_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

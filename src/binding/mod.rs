@@ -1,0 +1,60 @@
+//! What JavaScript sees. The doc comments here become `index.d.ts`.
+
+mod task;
+pub mod values;
+
+use std::sync::Arc;
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+
+use self::task::Answer;
+use self::values::{Facts, LogLine, Text};
+use crate::engine::{Draft, Engine, Request};
+use crate::time::Clock;
+
+/// Owns every cache. A process needs one.
+#[napi]
+pub struct Clawbrief {
+    engine: Arc<Engine>,
+}
+
+// napi-derive must meet the class before its methods, so these come after it.
+pub mod profiles;
+
+#[napi]
+impl Clawbrief {
+    #[napi(constructor, catch_unwind)]
+    pub fn new() -> Self {
+        Self { engine: Arc::new(Engine::new(true)) }
+    }
+
+    /// The text to put before the user's message, if there is any.
+    #[napi(catch_unwind, ts_return_type = "string | null | Promise<string | null>")]
+    pub fn prompt<'env>(&self, env: &'env Env, facts: Facts) -> Result<Answer<'env, Option<Text>>> {
+        let (engine, request) = self.request(facts)?;
+        let mut draft = Draft::default();
+        task::read(env, move |pace| Ok(engine.prompt(&request, &mut draft, pace)?.prompt().map(Text::Own)))
+    }
+
+    /// The log lines that have gathered since the last call.
+    #[napi(catch_unwind)]
+    pub fn take_log(&self) -> Vec<LogLine> {
+        self.engine.log.take().into_iter().map(Into::into).collect()
+    }
+
+    /// Logs a fault of the JavaScript side, once.
+    #[napi(catch_unwind)]
+    pub fn report(&self, message: String) {
+        self.engine.log.warn_once(message);
+    }
+
+    fn request(&self, facts: Facts) -> Result<(Arc<Engine>, Request)> {
+        let setup = self.engine.setup(facts.config.as_deref()).map_err(failure)?;
+        Ok((self.engine.clone(), Request::new(setup, &facts.into(), Clock::system())))
+    }
+}
+
+fn failure(error: impl ToString) -> Error {
+    Error::from_reason(error.to_string())
+}

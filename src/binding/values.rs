@@ -1,0 +1,138 @@
+//! The plain values that cross between JavaScript and the engine.
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+
+use crate::briefing::{Briefing, Defused};
+use crate::{log, profiles, turn};
+
+/// What the host said about a turn or a tool call. None of it may come from the model.
+#[napi(object, object_to_js = false)]
+pub struct Facts {
+    /// The host's config as JSON. Without it, the config file is read.
+    pub config: Option<String>,
+    pub session_key: Option<String>,
+    pub agent_id: Option<String>,
+    pub workspace_dir: Option<String>,
+    /// The provider, such as `telegram`.
+    pub channel: Option<String>,
+    pub sender_id: Option<String>,
+    pub sender_name: Option<String>,
+    pub chat_id: Option<String>,
+    /// `user`, `heartbeat`, `cron` and so on.
+    pub trigger: Option<String>,
+    /// The kind of the host's `inputProvenance`.
+    pub provenance: Option<String>,
+    pub run_id: Option<String>,
+    /// Only a tool's context has it.
+    pub sender_is_owner: Option<bool>,
+    /// Where a cron run's job delivers.
+    pub delivery: Option<Delivery>,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct Delivery {
+    pub mode: Option<String>,
+    pub channel: Option<String>,
+    pub to: Option<String>,
+}
+
+impl From<Facts> for turn::Facts {
+    fn from(facts: Facts) -> Self {
+        Self {
+            session_key: facts.session_key,
+            agent_id: facts.agent_id,
+            workspace_dir: facts.workspace_dir,
+            channel: facts.channel,
+            sender_id: facts.sender_id,
+            sender_name: facts.sender_name,
+            chat_id: facts.chat_id,
+            trigger: facts.trigger,
+            provenance: facts.provenance,
+            run_id: facts.run_id,
+            sender_is_owner: facts.sender_is_owner,
+            delivery: facts.delivery.map(|Delivery { mode, channel, to }| turn::Delivery { mode, channel, to }),
+        }
+    }
+}
+
+/// A bootstrap file that is already there.
+#[napi(object, object_to_js = false)]
+pub struct PresentFile {
+    pub name: Option<String>,
+    pub path: Option<String>,
+}
+
+impl From<PresentFile> for profiles::Present {
+    fn from(file: PresentFile) -> Self {
+        Self { name: file.name.unwrap_or_default(), path: file.path.unwrap_or_default() }
+    }
+}
+
+/// An entry for the host's `bootstrapFiles`.
+#[napi(object, object_from_js = false)]
+pub struct BootstrapFile {
+    pub name: String,
+    pub path: String,
+    #[napi(ts_type = "string")]
+    pub content: Text,
+    pub missing: bool,
+}
+
+impl BootstrapFile {
+    pub fn all(briefing: &Briefing) -> Vec<Self> {
+        let file = |(section, path): (&crate::briefing::Section, &std::path::Path)| Self {
+            name: section.title.clone(),
+            path: path.to_string_lossy().into_owned(),
+            content: Text::Shared(section.text.clone()),
+            missing: false,
+        };
+        briefing.files().map(file).collect()
+    }
+}
+
+/// A line for the gateway's log.
+#[napi(object, object_from_js = false)]
+pub struct LogLine {
+    #[napi(ts_type = "'info' | 'warn'")]
+    pub level: &'static str,
+    pub text: String,
+}
+
+impl From<log::Entry> for LogLine {
+    fn from(entry: log::Entry) -> Self {
+        Self { level: if entry.warning { "warn" } else { "info" }, text: entry.text }
+    }
+}
+
+/// A long string. It crosses in one of V8's own encodings, which is several times faster than as UTF-8.
+pub enum Text {
+    Own(String),
+    Shared(Defused),
+}
+
+impl TypeName for Text {
+    fn type_name() -> &'static str {
+        "string"
+    }
+
+    fn value_type() -> ValueType {
+        ValueType::String
+    }
+}
+
+impl ToNapiValue for Text {
+    unsafe fn to_napi_value(env: sys::napi_env, value: Self) -> Result<sys::napi_value> {
+        let env = Env::from_raw(env);
+        let text = match &value {
+            Self::Own(text) => text,
+            Self::Shared(text) => text.as_str(),
+        };
+        if text.is_ascii() {
+            return Ok(env.create_string_latin1(text)?.raw());
+        }
+        let mut units = vec![0; text.len()];
+        let length = encoding_rs::mem::convert_str_to_utf16(text, &mut units);
+        Ok(env.create_string_utf16(&units[..length])?.raw())
+    }
+}

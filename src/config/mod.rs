@@ -1,0 +1,134 @@
+//! The host's configuration, as far as it concerns us: who the owners are, how chats are routed and where
+//! each agent works. Each part reads its own settings from it through `Settings`.
+
+mod household;
+mod places;
+mod settings;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+pub use self::household::{Heartbeat, Household};
+pub use self::places::Places;
+pub use self::settings::{Problem, Settings};
+use crate::log::Part;
+
+pub const DEFAULT_AGENT: &str = "main";
+
+pub struct Config {
+    pub json: Value,
+    pub places: Places,
+    pub household: Household,
+}
+
+impl Config {
+    pub fn new(json: Value, places: Places) -> Self {
+        Self { household: Household::read(&json), json, places }
+    }
+
+    /// The settings of a part that the host knows as a hook.
+    pub fn hook_settings(&self, part: Part) -> Settings<'_> {
+        Settings::at(&self.json, &["hooks", "internal", "entries", part.host_name()])
+    }
+
+    pub fn plugin_settings(&self) -> Settings<'_> {
+        Settings::at(&self.json, &["plugins", "entries", Part::Intents.host_name(), "config"])
+    }
+
+    /// Whether the host fires hook events such as `agent:bootstrap` at all.
+    pub fn hooks_fire(&self) -> bool {
+        self.json["hooks"]["internal"]["enabled"] != false
+    }
+
+    /// Whether the host would let an installed plugin see turns.
+    pub fn plugin_may_brief(&self) -> bool {
+        let entry = &self.json["plugins"]["entries"][Part::Intents.host_name()];
+        self.json["plugins"]["enabled"] != false
+            && entry["enabled"] != false
+            && entry["hooks"]["allowConversationAccess"] == true
+    }
+
+    /// Every agent's id, the default agent first.
+    pub fn agent_ids(&self) -> Vec<String> {
+        let mut agents = agents(&self.json);
+        agents.sort_by_key(|(_, entry)| entry["default"] != true);
+        let ids: Vec<_> = agents.into_iter().map(|(id, _)| id).collect();
+        if ids.is_empty() { vec![DEFAULT_AGENT.to_owned()] } else { ids }
+    }
+
+    /// Where the host puts `agent`'s workspace.
+    pub fn workspace(&self, agent: &str) -> PathBuf {
+        let folder = |entry: &Value| Some(self.places.resolve(non_blank(&entry["workspace"])?));
+        let agents = agents(&self.json);
+        if let Some(own) = agents.iter().find(|(id, _)| id == agent).and_then(|(_, entry)| folder(entry)) {
+            return own;
+        }
+        let marked: Vec<_> = agents.iter().filter(|(_, entry)| entry["default"] == true).collect();
+        let inherits = match (agents.as_slice(), marked.as_slice()) {
+            ([], _) => agent == DEFAULT_AGENT,
+            ([(id, _)], _) => id == agent,
+            (_, [(id, _)]) => id == agent && self.json["agents"]["ownership"] != "explicit",
+            _ => false,
+        };
+        match (folder(&self.json["agents"]["defaults"]), inherits) {
+            (Some(shared), true) => shared,
+            (Some(shared), false) => shared.join(agent),
+            (None, true) => self.places.default_workspace.clone(),
+            (None, false) => self.places.state.join(format!("workspace-{agent}")),
+        }
+    }
+}
+
+/// `agents.entries`, or the older `agents.list`.
+fn agents(json: &Value) -> Vec<(String, &Value)> {
+    match json["agents"]["entries"].as_object() {
+        Some(entries) => entries.iter().map(|(id, entry)| (id.trim().to_lowercase(), entry)).collect(),
+        None => items(&json["agents"]["list"])
+            .iter()
+            .filter_map(|entry| Some((non_blank(&entry["id"])?.to_lowercase(), entry)))
+            .collect(),
+    }
+}
+
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn non_blank(value: &Value) -> Option<&str> {
+    value.as_str().map(str::trim).filter(|text| !text.is_empty())
+}
+
+/// An id, which people write as a string or as a number.
+pub fn id_text(value: &Value) -> Option<&str> {
+    non_blank(value).or_else(|| Some(value.as_number()?.as_str()))
+}
+
+#[cfg(test)]
+impl Config {
+    pub fn of(json: Value) -> Self {
+        Self::new(json, Places::from_env(|name| (name == "HOME").then(|| "/home/a".into())))
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn finds_each_agents_workspace() {
+        let two = json!([{ "id": "Pax", "default": true }, { "id": "scout" }]);
+        for (agents, agent, expected) in [
+            (json!({}), "main", "/home/a/.openclaw/workspace"),
+            (json!({}), "scout", "/home/a/.openclaw/workspace-scout"),
+            (json!({ "entries": { "pax": {} } }), "pax", "/home/a/.openclaw/workspace"),
+            (json!({ "entries": { "pax": { "workspace": "~/pax" } } }), "pax", "/home/a/pax"),
+            (json!({ "defaults": { "workspace": "/w" }, "list": two }), "pax", "/w"),
+            (json!({ "defaults": { "workspace": "/w" }, "list": two }), "scout", "/w/scout"),
+        ] {
+            assert_eq!(Config::of(json!({ "agents": agents })).workspace(agent), PathBuf::from(expected));
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Where the host keeps things, worked out from the environment as the host does it.
+
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Places {
+    pub home: PathBuf,
+    pub state: PathBuf,
+    pub config_file: PathBuf,
+    pub default_workspace: PathBuf,
+}
+
+impl Places {
+    pub fn current() -> Self {
+        Self::from_env(|name| std::env::var(name).ok())
+    }
+
+    pub fn from_env(env: impl Fn(&str) -> Option<String>) -> Self {
+        let env = |name| env(name).filter(|value| !value.trim().is_empty());
+        let user_home = env("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default();
+        let home = env("OPENCLAW_HOME").map(|path| resolve(&user_home, &path)).unwrap_or(user_home);
+        let path = |name| env(name).map(|path| resolve(&home, &path));
+        let state = path("OPENCLAW_STATE_DIR").unwrap_or_else(|| match env("OPENCLAW_PROFILE") {
+            Some(profile) if !profile.eq_ignore_ascii_case("default") => home.join(format!(".openclaw-{profile}")),
+            _ => home.join(".openclaw"),
+        });
+        Self {
+            config_file: path("OPENCLAW_CONFIG_PATH").unwrap_or_else(|| state.join("openclaw.json")),
+            default_workspace: path("OPENCLAW_WORKSPACE_DIR").unwrap_or_else(|| state.join("workspace")),
+            home,
+            state,
+        }
+    }
+
+    /// A path from a setting, made absolute, with `~` expanded.
+    pub fn resolve(&self, path: &str) -> PathBuf {
+        resolve(&self.home, path)
+    }
+
+    /// The folder of our own records.
+    pub fn own(&self) -> PathBuf {
+        self.state.join("clawbrief")
+    }
+}
+
+fn resolve(home: &Path, path: &str) -> PathBuf {
+    let path = Path::new(path.trim());
+    let path = path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| home.join(rest));
+    std::path::absolute(&path).unwrap_or(path)
+}

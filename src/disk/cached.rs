@@ -1,0 +1,41 @@
+//! One file's parsed contents, kept until a `stat` shows a change.
+
+use std::path::{Path, PathBuf};
+
+use super::{Pace, Result, Slow, Stamp, Text, read};
+
+/// More than this is not read and parsed on the event loop.
+pub(super) const QUICK_BYTES: u64 = 128 * 1024;
+
+pub struct Cached<T> {
+    path: PathBuf,
+    max_bytes: u64,
+    /// The stamp is `None` for a missing file.
+    held: Option<(Option<Stamp>, T)>,
+    settled: bool,
+}
+
+impl<T> Cached<T> {
+    pub fn new(path: PathBuf, max_bytes: u64) -> Self {
+        Self { path, max_bytes, held: None, settled: false }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What `parse` made of the file as it is now. It is given the error for a missing or unreadable file too.
+    pub fn get(&mut self, pace: Pace, parse: impl FnOnce(Result<Text>) -> T) -> Result<&T, Slow> {
+        let stamp = Stamp::of(&self.path);
+        if !self.settled || self.held.as_ref().is_none_or(|(held, _)| *held != stamp) {
+            if stamp.is_some_and(|stamp| stamp.size > QUICK_BYTES) {
+                pace.may_wait()?;
+            }
+            let text = read(&self.path, self.max_bytes);
+            // An error such as a lack of descriptors may pass without the file changing.
+            self.settled = text.as_ref().map_or(stamp.is_none(), |text| text.settled);
+            self.held = Some((text.as_ref().map_or(stamp, |text| Some(text.stamp)), parse(text)));
+        }
+        Ok(&self.held.as_ref().expect("filled above").1)
+    }
+}

@@ -1,0 +1,92 @@
+//! Files: bounded reads, locks, atomic writes, and caches that notice when a file changes.
+
+mod cached;
+pub mod config_file;
+mod edit;
+mod folder;
+mod lock;
+mod read;
+mod stamp;
+mod watch;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use self::cached::Cached;
+pub use self::edit::edit;
+pub use self::folder::{Change, Folder, Name, Rules, Suspect};
+pub use self::lock::{Access, FolderLock, create_folder};
+pub use self::read::{Text, read, read_bytes, resolve_inside};
+pub use self::stamp::Stamp;
+pub use self::watch::{Wake, Watch};
+
+/// What went wrong, and with which path. The cause never quotes the file.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct Error {
+    pub path: PathBuf,
+    pub cause: Arc<io::Error>,
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// A fault in what the file holds.
+    pub fn invalid(path: &Path, cause: impl ToString) -> Self {
+        Self { path: path.to_owned(), cause: Arc::new(io::Error::new(io::ErrorKind::InvalidData, cause.to_string())) }
+    }
+
+    pub fn is_missing(&self) -> bool {
+        matches!(self.cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+    }
+}
+
+/// Names the path in an I/O error.
+pub trait At<T> {
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error { path: path.to_owned(), cause: Arc::new(cause) })
+    }
+}
+
+/// `None` in place of the error for a file that does not exist.
+pub fn optional<T>(result: Result<T>) -> Result<Option<T>> {
+    result.map(Some).or_else(|error| if error.is_missing() { Ok(None) } else { Err(error) })
+}
+
+/// Where a call runs. A call is tried on the event loop first, and again on a worker if it answers `Slow`,
+/// so it must change nothing that matters before it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// On the event loop: memory, a few `stat`s and a few small reads.
+    Quick,
+    /// On a worker: it may scan, write and wait.
+    Patient,
+}
+
+/// The work is too much for the event loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slow;
+
+impl Pace {
+    /// Goes before a scan, a write or a wait.
+    pub fn may_wait(self) -> Result<(), Slow> {
+        if self == Self::Patient { Ok(()) } else { Err(Slow) }
+    }
+
+    pub fn lock<T>(self, mutex: &parking_lot::Mutex<T>) -> Result<parking_lot::MutexGuard<'_, T>, Slow> {
+        match self {
+            Self::Quick => mutex.try_lock().ok_or(Slow),
+            Self::Patient => Ok(mutex.lock()),
+        }
+    }
+}
+
+/// Runs `work` where it may wait.
+pub fn patiently<T>(work: impl FnOnce(Pace) -> Result<T, Slow>) -> T {
+    work(Pace::Patient).expect("only a quick call can be too slow")
+}

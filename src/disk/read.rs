@@ -1,0 +1,82 @@
+//! Reads a regular file of bounded size, and turns its bytes into text.
+
+use std::borrow::Cow;
+use std::fs::{File, OpenOptions};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use super::{At, Error, Result, Stamp};
+
+/// A file's text, without its byte order mark.
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub text: String,
+    /// Some bytes were not valid, and stand as U+FFFD. Such a file is never rewritten.
+    pub lossy: bool,
+    pub stamp: Stamp,
+    /// Whether `stamp` will show the next change.
+    pub settled: bool,
+    mark: Option<&'static Encoding>,
+}
+
+impl Text {
+    pub const LOSSY: &str = "it is not valid UTF-8; save it as UTF-8";
+
+    /// `text` as bytes, saved in the way that this file was.
+    pub fn encode(&self, text: &str) -> Vec<u8> {
+        let units = || "\u{FEFF}".encode_utf16().chain(text.encode_utf16());
+        match self.mark {
+            None => text.into(),
+            Some(encoding) if encoding == UTF_16LE => units().flat_map(u16::to_le_bytes).collect(),
+            Some(encoding) if encoding == UTF_16BE => units().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => ["\u{FEFF}", text].concat().into(),
+        }
+    }
+}
+
+pub fn read(path: &Path, max_bytes: u64) -> Result<Text> {
+    let (bytes, stamp, settled) = read_bytes(path, max_bytes)?;
+    let (text, _, lossy) = UTF_8.decode(&bytes);
+    let text = Cow::into_owned(text);
+    if text.contains('\0') {
+        return Err(Error::invalid(path, "it holds NUL bytes, so it is not text; save it as UTF-8"));
+    }
+    Ok(Text { text, lossy, stamp, settled, mark: Encoding::for_bom(&bytes).map(|(encoding, _)| encoding) })
+}
+
+/// The file's bytes, its stamp, and whether that stamp will show the next change.
+pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<(Vec<u8>, Stamp, bool)> {
+    let file = open(path).at(path)?;
+    let metadata = file.metadata().at(path)?;
+    if !metadata.is_file() {
+        return Err(Error::invalid(path, "it is not a regular file"));
+    }
+    let stamp = Stamp::from(&metadata);
+    if stamp.size > max_bytes {
+        return Err(Error::invalid(path, format!("it has {} bytes, over the limit of {max_bytes}", stamp.size)));
+    }
+    let settled = stamp.is_settled();
+    let mut bytes = Vec::with_capacity(stamp.size as usize);
+    // What is appended meanwhile changes the stamp, so the next look sees it.
+    file.take(stamp.size).read_to_end(&mut bytes).at(path)?;
+    Ok((bytes, stamp, settled))
+}
+
+fn open(path: &Path) -> std::io::Result<File> {
+    let mut options = OpenOptions::new();
+    // Opening a FIFO would otherwise wait for a writer for ever.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+    options.read(true).open(path)
+}
+
+/// Where `path` really is, if no link takes it out of `boundary`.
+pub fn resolve_inside(path: &Path, boundary: &Path) -> Result<PathBuf> {
+    let real = dunce::canonicalize(path).at(path)?;
+    if real.starts_with(dunce::canonicalize(boundary).at(boundary)?) {
+        return Ok(real);
+    }
+    Err(Error::invalid(path, format!("a link leads out of {}", boundary.display())))
+}

@@ -1,0 +1,48 @@
+//! What a `stat` says about a file, for telling whether it changed since it was read.
+
+use std::fs::{self, Metadata};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+/// Two kernel ticks, within which two writes can get the same time.
+const FINE_TICK: Duration = Duration::from_millis(20);
+/// The same for disks that keep whole seconds, or two.
+const COARSE_TICK: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub size: u64,
+    pub modified: SystemTime,
+    /// With this, the file is the same one and not another under its name.
+    pub inode: (u64, Option<SystemTime>),
+    /// The last change of any kind, which no program can set back.
+    changed: SystemTime,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().map(|metadata| Self::from(&metadata))
+    }
+
+    /// Whether any write from now on must give another stamp. Ask just before reading: if not, do not trust that read.
+    pub fn is_settled(&self) -> bool {
+        let age = SystemTime::now().duration_since(self.changed).unwrap_or_else(|ahead| ahead.duration());
+        let whole_second = self.changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|t| t.subsec_nanos() == 0);
+        age > if whole_second { COARSE_TICK } else { FINE_TICK }
+    }
+}
+
+impl From<&Metadata> for Stamp {
+    fn from(metadata: &Metadata) -> Self {
+        let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+        #[cfg(unix)]
+        let (inode, changed) = {
+            use std::os::unix::fs::MetadataExt;
+            let since_epoch = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+            (metadata.ino(), SystemTime::UNIX_EPOCH + since_epoch)
+        };
+        #[cfg(not(unix))]
+        let (inode, changed) = (0, modified);
+        Self { size: metadata.len(), modified, inode: (inode, metadata.created().ok()), changed }
+    }
+}

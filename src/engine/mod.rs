@@ -1,0 +1,95 @@
+//! Owns the parts and their caches, with one method for each thing that the host asks.
+
+mod setup;
+
+use std::sync::Arc;
+
+pub use self::setup::Setup;
+use self::setup::Setups;
+use crate::briefing::Briefing;
+use crate::call::Call;
+use crate::disk::{self, Pace, Slow};
+use crate::log::Log;
+use crate::profiles::{Present, Profiles};
+use crate::time::Clock;
+use crate::turn::{Facts, Turn};
+
+pub struct Engine {
+    pub log: Log,
+    pub profiles: Profiles,
+    setups: Setups,
+}
+
+/// One event from the host, worked out. It can move to a worker.
+pub struct Request {
+    pub setup: Arc<Setup>,
+    pub turn: Turn,
+    pub clock: Clock,
+    pub dry_run: bool,
+}
+
+impl Request {
+    pub fn new(setup: Arc<Setup>, facts: &Facts, clock: Clock) -> Self {
+        Self { turn: Turn::new(facts, &setup.config), setup, clock, dry_run: false }
+    }
+
+    pub fn call(&self, pace: Pace) -> Call<'_> {
+        Call { turn: &self.turn, config: &self.setup.config, clock: &self.clock, pace, dry_run: self.dry_run }
+    }
+}
+
+impl Engine {
+    /// A one-shot command passes `watch: false`.
+    pub fn new(watch: bool) -> Self {
+        let log = Log::default();
+        Self { profiles: Profiles::new(&log, watch), setups: Setups::default(), log }
+    }
+
+    pub fn setup(&self, config: Option<&str>) -> disk::Result<Arc<Setup>> {
+        self.setups.get(config, &self.log)
+    }
+
+    /// The `profile-injector` hook's `agent:bootstrap`.
+    pub fn profile_files(&self, request: &Request, present: &[Present], pace: Pace) -> Result<Briefing, Slow> {
+        let mut briefing = Briefing::default();
+        self.profiles.bootstrap(request.call(pace), &request.setup.profiles, present, &mut briefing)?;
+        Ok(self.logged(briefing))
+    }
+
+    /// The `profile-injector` hook's `message:received` and `command:new`.
+    pub fn heard(&self, request: &Request, pace: Pace) -> Result<(), Slow> {
+        self.profiles.heard(request.call(pace), &request.setup.profiles)
+    }
+
+    /// The plugin's `before_prompt_build`. Each part adds its sections; one that is `Slow` is asked again on a worker,
+    /// and those before it are not.
+    pub fn prompt(&self, request: &Request, draft: &mut Draft, pace: Pace) -> Result<Briefing, Slow> {
+        let (call, setup) = (request.call(pace), &request.setup);
+        let parts: [Offer; 1] = [&|briefing| self.profiles.prompt(call, &setup.profiles, briefing)];
+        for offer in &parts[draft.parts_done..] {
+            let mut own = Briefing::default();
+            offer(&mut own)?;
+            draft.briefing.sections.append(&mut own.sections);
+            draft.briefing.omissions.append(&mut own.omissions);
+            draft.parts_done += 1;
+        }
+        Ok(self.logged(std::mem::take(&mut draft.briefing)))
+    }
+
+    /// Withholding is never silent.
+    fn logged(&self, briefing: Briefing) -> Briefing {
+        for omission in briefing.omissions.iter().filter(|omission| omission.logged) {
+            self.log.of(omission.part).warn_once(format_args!("left out {}: {}", omission.what, omission.reason));
+        }
+        briefing
+    }
+}
+
+type Offer<'a> = &'a dyn Fn(&mut Briefing) -> Result<(), Slow>;
+
+/// A prompt's briefing while it is being put together.
+#[derive(Default)]
+pub struct Draft {
+    briefing: Briefing,
+    parts_done: usize,
+}

@@ -1,0 +1,65 @@
+//! The host's config and each part's settings, parsed once for each version of that config.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use crate::config::{Config, Places};
+use crate::disk::{self, config_file::ConfigFile};
+use crate::log::{Log, Part};
+use crate::profiles;
+
+/// The hooks and the plugin can each hold another version while the host reloads.
+const MAX_VERSIONS: usize = 4;
+
+pub struct Setup {
+    pub config: Config,
+    pub profiles: profiles::Settings,
+}
+
+impl Setup {
+    fn new(json: Value, places: Places, log: &Log) -> Arc<Self> {
+        let config = Config::new(json, places);
+        let setup = Self { profiles: profiles::Settings::read(&config), config };
+        setup.profiles.problems.iter().for_each(|problem| log.of(Part::Profiles).warn_once(problem));
+        Arc::new(setup)
+    }
+}
+
+#[derive(Default)]
+pub struct Setups {
+    given: Mutex<Vec<(String, Arc<Setup>)>>,
+    from_file: Mutex<Option<(ConfigFile, Arc<Setup>)>>,
+}
+
+impl Setups {
+    /// For the config that the host gave as JSON or, without that, the one in its file.
+    /// Call it on the JavaScript thread, which is the one that may change the environment.
+    pub fn get(&self, json: Option<&str>, log: &Log) -> disk::Result<Arc<Setup>> {
+        let places = Places::current();
+        let Some(json) = json else { return self.read_file(places, log) };
+        let mut given = self.given.lock();
+        if let Some((_, setup)) = given.iter().find(|(text, setup)| text == json && setup.config.places == places) {
+            return Ok(setup.clone());
+        }
+        let parsed = serde_json::from_str(json).map_err(|error| disk::Error::invalid(&places.config_file, error))?;
+        given.truncate(MAX_VERSIONS - 1);
+        given.insert(0, (json.to_owned(), Setup::new(parsed, places, log)));
+        Ok(given[0].1.clone())
+    }
+
+    fn read_file(&self, places: Places, log: &Log) -> disk::Result<Arc<Setup>> {
+        let mut held = self.from_file.lock();
+        match &*held {
+            Some((file, setup)) if setup.config.places == places && file.is_current(&places.config_file) => {
+                Ok(setup.clone())
+            }
+            _ => {
+                let mut file = ConfigFile::read(&places.config_file)?;
+                let setup = Setup::new(file.json.take(), places, log);
+                Ok(held.insert((file, setup)).1.clone())
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! YAML frontmatter as people write it. It is split into top-level entries first, so that invalid YAML under one key
+//! costs only that key, and every value keeps its place in the file, so that an edit changes no other byte.
+
+pub mod edit;
+mod list;
+pub mod scalar;
+
+use std::ops::Range;
+
+use serde::Serialize;
+use serde::de::IgnoredAny;
+
+pub use self::list::{Form, Item, List};
+use crate::text::{self, Line};
+
+/// The most that is handed to the YAML parser at once, whose time grows with the square of the nesting.
+const MAX_YAML_BYTES: usize = 4_096;
+
+/// Something wrong at one line of a file. The cause never quotes the file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct Warning {
+    pub line: usize,
+    pub cause: String,
+}
+
+impl Warning {
+    pub fn new(line: usize, cause: impl Into<String>) -> Self {
+        Self { line, cause: cause.into() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Fences {
+    Absent,
+    Unclosed {
+        line: usize,
+    },
+    /// Where the closing fence starts, and where the body does.
+    Closed {
+        close: usize,
+        body: usize,
+    },
+}
+
+/// A top-level key and all the lines up to the next one.
+#[derive(Clone, Debug)]
+struct Entry<'a> {
+    key: &'a str,
+    line: Line<'a>,
+    /// From just after the colon.
+    value: Range<usize>,
+}
+
+#[derive(Debug)]
+pub struct Frontmatter<'a> {
+    text: &'a str,
+    fences: Fences,
+    entries: Vec<Entry<'a>>,
+}
+
+impl<'a> Frontmatter<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let without = |fences| Self { text, fences, entries: Vec::new() };
+        let is_preamble = |line: &str| line.is_empty() || (line.starts_with("<!--") && line.ends_with("-->"));
+        let mut lines = text::lines(text).skip_while(|line| is_preamble(line.text.trim()));
+        let Some(open) = lines.next().filter(|line| opens(line.text)) else { return without(Fences::Absent) };
+        let mut inside = Vec::with_capacity(16);
+        for line in lines {
+            if closes(line.text) {
+                let fences = Fences::Closed { close: line.start, body: line.next };
+                return Self { text, fences, entries: entries(text, &inside) };
+            }
+            inside.push(line);
+        }
+        without(Fences::Unclosed { line: open.number })
+    }
+
+    /// Where the text after the frontmatter starts. Rules with no key between them are text.
+    pub fn body_start(&self) -> usize {
+        match self.fences {
+            Fences::Closed { body, .. } if !self.entries.is_empty() => body,
+            _ => 0,
+        }
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.named(key).next().is_some()
+    }
+
+    /// The single value of `key`, as text whatever it looks like.
+    pub fn text(&self, key: &str) -> Option<String> {
+        let entry = self.named(key).next()?;
+        let value = self.text[entry.value.clone()].trim();
+        if value.starts_with(['|', '>']) {
+            return yaml::<String>(value).map(|text| text.trim().to_owned());
+        }
+        scalar::read(text::lines(value).next()?.text, false).ok()?.text
+    }
+
+    /// The values of `key`, whether it holds a list or a single value.
+    pub fn list(&self, key: &str) -> List {
+        let lists = self.named(key).map(|entry| List::read(self.text, entry));
+        lists.reduce(List::followed_by).unwrap_or_default()
+    }
+
+    /// Set if an opening fence is never closed, so that no key was read.
+    pub fn unclosed(&self) -> Option<Warning> {
+        let Fences::Unclosed { line } = self.fences else { return None };
+        Some(Warning::new(line, "the frontmatter has no closing --- line, so none of it is read"))
+    }
+
+    /// Where other tools would stumble: each entry that is not valid YAML.
+    pub fn invalid_yaml(&self) -> Vec<Warning> {
+        let invalid = |entry: &&Entry| {
+            let source = &self.text[entry.line.start..entry.value.end];
+            source.len() <= MAX_YAML_BYTES && yaml::<IgnoredAny>(source).is_none()
+        };
+        let warn =
+            |entry: &Entry| Warning::new(entry.line.number, "this entry is not valid YAML; put its value in quotes");
+        self.entries.iter().filter(invalid).map(warn).collect()
+    }
+
+    fn named(&self, key: &str) -> impl DoubleEndedIterator<Item = &Entry<'a>> {
+        self.entries.iter().filter(move |entry| entry.key.eq_ignore_ascii_case(key))
+    }
+}
+
+fn yaml<T: serde::de::DeserializeOwned>(source: &str) -> Option<T> {
+    (source.len() <= MAX_YAML_BYTES).then(|| serde_yaml::from_str(source).ok())?
+}
+
+/// `---`, perhaps with a language or a comment after it.
+fn opens(line: &str) -> bool {
+    let rest = line.trim().strip_prefix("---").map(str::trim_start);
+    rest.is_some_and(|rest| rest.starts_with('#') || matches!(rest, "" | "yaml" | "yml" | "js" | "javascript" | "json"))
+}
+
+fn closes(line: &str) -> bool {
+    let line = line.trim();
+    let rest = line.strip_prefix("---").map(|rest| rest.trim_start_matches('-').trim_start());
+    line == "..." || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+/// The key that `line` starts with, and the text after its colon.
+fn split_key(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once(':')?;
+    let key = key.trim();
+    let key = ['"', '\''].iter().find_map(|quote| key.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(key);
+    key.starts_with(|c: char| c.is_alphanumeric() || c == '_').then_some((key, value))
+}
+
+/// As `split_key`, but as YAML has it: the colon ends the line or a space follows it.
+fn split_pair(line: &str) -> Option<(&str, &str)> {
+    split_key(line).filter(|(_, value)| value.is_empty() || value.starts_with(char::is_whitespace))
+}
+
+fn entries<'a>(text: &'a str, lines: &[Line<'a>]) -> Vec<Entry<'a>> {
+    let top = lines.iter().filter(|line| split_key(line.text).is_some()).map(|line| indent(line.text)).min();
+    let mut entries: Vec<Entry> = Vec::with_capacity(lines.len());
+    let mut in_brackets = false;
+    for line in lines {
+        // `id:telegram:1` is a key with its space forgotten, unless it stands inside an open `[`.
+        let key = if in_brackets { split_pair(line.text) } else { split_key(line.text) };
+        match (key.filter(|_| Some(indent(line.text)) == top), entries.last_mut()) {
+            (Some((key, value)), _) => {
+                entries.push(Entry { key, line: *line, value: line.end() - value.len()..line.next });
+                in_brackets = value.trim_start().starts_with('[');
+            }
+            (None, Some(entry)) => entry.value.end = line.next,
+            (None, None) => {}
+        }
+        in_brackets &= !text[line.start..line.end()].contains(']');
+    }
+    entries
+}
+
+#[cfg(test)]
+mod tests;

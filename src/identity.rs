@@ -1,0 +1,233 @@
+//! `channel:value` ids of people and rooms, normalised so that equal ids compare equal.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use crate::text;
+
+const MAX_CHANNEL: usize = 64;
+const MAX_VALUE: usize = 320;
+const PHONE_CHANNELS: &[&str] =
+    &["bluebubbles", "facetime", "imessage", "phone", "portal", "rcs", "signal", "sms", "whatsapp"];
+/// Only for telling `slack:U1` from an id that holds a colon. Any other channel name works too.
+const OTHER_CHANNELS: &[&str] =
+    &["discord", "feishu", "googlechat", "irc", "line", "matrix", "mattermost", "msteams", "slack", "telegram"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Person,
+    Room,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Identity {
+    text: Box<str>,
+    colon: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Invalid {
+    #[error("it is a placeholder")]
+    Placeholder,
+    #[error("it is not written as channel:id")]
+    NoChannel,
+    #[error("a channel name is 1-64 of a-z, 0-9, _ and -")]
+    Channel,
+    #[error("an id is 1-320 characters, with no control character and no . or .. path segment")]
+    Value,
+    #[error("a phone number has 7-15 digits after its +")]
+    Phone,
+}
+
+impl Identity {
+    pub fn parse(kind: Kind, text: &str) -> Result<Self, Invalid> {
+        match text.split_once(':') {
+            Some((channel, value)) => Self::new(kind, channel, value),
+            None if is_placeholder(text.trim()) => Err(Invalid::Placeholder),
+            None => Err(Invalid::NoChannel),
+        }
+    }
+
+    pub fn person(channel: &str, value: &str) -> Result<Self, Invalid> {
+        Self::new(Kind::Person, channel, value)
+    }
+
+    pub fn room(channel: &str, value: &str) -> Result<Self, Invalid> {
+        Self::new(Kind::Room, channel, value)
+    }
+
+    pub fn new(kind: Kind, channel: &str, value: &str) -> Result<Self, Invalid> {
+        let (channel, value) = (channel.trim().to_ascii_lowercase(), value.trim());
+        if is_placeholder(value) || channel == "<channel>" {
+            return Err(Invalid::Placeholder);
+        }
+        if !is_channel_name(&channel) {
+            return Err(Invalid::Channel);
+        }
+        let value = normalise(kind, &channel, value)?;
+        let breaks_line = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+        let climbs = value.split(['/', '\\']).any(|segment| matches!(segment, "." | ".."));
+        if value.is_empty() || text::len(&value) > MAX_VALUE || value.contains(breaks_line) || climbs {
+            return Err(Invalid::Value);
+        }
+        Ok(Self { colon: channel.len(), text: [&channel, ":", &value].concat().into() })
+    }
+
+    /// A person as a list on `channel` names them: by the bare id, or in full.
+    pub fn listed(channel: &str, entry: &str) -> Result<Self, Invalid> {
+        let is_channel = |name: &str| name.eq_ignore_ascii_case(channel) || is_known_channel(name);
+        match entry.split_once(':') {
+            Some((prefix, value)) if is_channel(prefix.trim()) => Self::person(prefix, value),
+            _ => Self::person(channel, entry),
+        }
+    }
+
+    pub fn channel(&self) -> &str {
+        &self.text[..self.colon]
+    }
+
+    pub fn value(&self) -> &str {
+        &self.text[self.colon + 1..]
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether this id is the same in any case, so that a file name may spell it in any case.
+    pub fn ignores_case(&self, kind: Kind) -> bool {
+        ignores_case(kind, self.channel(), self.value())
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.text)
+    }
+}
+
+impl Serialize for Identity {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text)
+    }
+}
+
+pub fn is_channel_name(name: &str) -> bool {
+    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    (1..=MAX_CHANNEL).contains(&name.len()) && name.bytes().all(allowed)
+}
+
+pub fn is_known_channel(name: &str) -> bool {
+    PHONE_CHANNELS.iter().chain(OTHER_CHANNELS).any(|known| known.eq_ignore_ascii_case(name))
+}
+
+fn is_placeholder(value: &str) -> bool {
+    let ending = value.get(value.len().saturating_sub(5)..).unwrap_or_default();
+    value.eq_ignore_ascii_case("unknown")
+        || ending.eq_ignore_ascii_case("-todo")
+        || (value.contains('<') && (value.contains("<user_id>") || value.contains("<group_id>")))
+}
+
+fn ignores_case(kind: Kind, channel: &str, value: &str) -> bool {
+    match kind {
+        // The host lower-cases every other room in its session keys, which is all that a hook sees.
+        Kind::Room => !matches!(channel, "signal" | "matrix"),
+        Kind::Person => {
+            matches!(channel, "slack" | "msteams" | "twitter" | "x")
+                || (PHONE_CHANNELS.contains(&channel) && (value.contains('@') || value.starts_with("uuid:")))
+        }
+    }
+}
+
+fn normalise(kind: Kind, channel: &str, value: &str) -> Result<String, Invalid> {
+    let is_number = value.starts_with('+') && !value.contains('@');
+    if kind == Kind::Person && is_number && PHONE_CHANNELS.contains(&channel) {
+        // Address books paste numbers with typographic hyphens and direction marks.
+        let is_layout = |c: char| c.is_whitespace() || "().-\u{2010}\u{2011}\u{2013}\u{202C}".contains(c);
+        let digits = value[1..].replace(is_layout, "");
+        let valid = (7..=15).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit());
+        return if valid { Ok(format!("+{digits}")) } else { Err(Invalid::Phone) };
+    }
+    Ok(match channel {
+        "slack" => without_slack_team(value).to_uppercase(),
+        "twitter" | "x" => value.trim_start_matches('@').trim_start().to_lowercase(),
+        _ if ignores_case(kind, channel, value) => value.to_lowercase(),
+        _ => value.to_owned(),
+    })
+}
+
+/// Enterprise Grid writes `team:<t>:user:<u>` and `team:<t>:channel:<c>`. The last part is unique by itself.
+fn without_slack_team(value: &str) -> &str {
+    text::strip_prefix_any_case(value, "team:").and_then(|rest| rest.splitn(3, ':').nth(2)).unwrap_or(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn person(text: &str) -> Result<String, Invalid> {
+        Identity::parse(Kind::Person, text).map(|id| id.to_string())
+    }
+
+    #[test]
+    fn normalises_per_channel() {
+        for (written, meant) in [
+            (" Telegram : 1001 ", "telegram:1001"),
+            ("sms:+1 (202) 555-0101", "sms:+12025550101"),
+            ("facetime:Odile@Example.com", "facetime:odile@example.com"),
+            ("x:@Odile", "x:odile"),
+            ("slack:team:t01:user:u0abc", "slack:U0ABC"),
+            ("msteams:AB08", "msteams:ab08"),
+            ("matrix:@Fen:example.org", "matrix:@Fen:example.org"),
+            ("whatsapp:12025550106@lid", "whatsapp:12025550106@lid"),
+            ("brand-new:AbC/1", "brand-new:AbC/1"),
+        ] {
+            assert_eq!(person(written).as_deref(), Ok(meant));
+        }
+    }
+
+    #[test]
+    fn refuses_what_names_nobody() {
+        for (written, why) in [
+            ("unknown", Invalid::Placeholder),
+            ("telegram:unknown", Invalid::Placeholder),
+            ("telegram:ann-TODO", Invalid::Placeholder),
+            ("<channel>:<user_id>", Invalid::Placeholder),
+            ("telegram-700000005", Invalid::NoChannel),
+            ("tele gram:1", Invalid::Channel),
+            ("telegram:", Invalid::Value),
+            ("irc:a/../b", Invalid::Value),
+            ("irc:a\nb", Invalid::Value),
+            ("sms:+123", Invalid::Phone),
+            (&format!("irc:{}", "a".repeat(321)), Invalid::Value),
+        ] {
+            assert_eq!(person(written), Err(why), "{written}");
+        }
+    }
+
+    #[test]
+    fn a_room_is_not_a_phone_number_and_keeps_its_case_only_where_the_host_does() {
+        assert_eq!(Identity::room("signal", "+aB/c=").unwrap().value(), "+aB/c=");
+        assert_eq!(Identity::room("googlechat", "spaces/AAAA"), Identity::room("googlechat", "spaces/aaaa"));
+    }
+
+    #[test]
+    fn a_listed_id_may_hold_a_colon_or_name_its_channel() {
+        assert_eq!(Identity::listed("signal", "uuid:ab").unwrap().as_str(), "signal:uuid:ab");
+        assert_eq!(Identity::listed("telegram", "Telegram:7").unwrap().as_str(), "telegram:7");
+        assert_eq!(Identity::listed("telegram", "slack:u1").unwrap().as_str(), "slack:U1");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn normalising_twice_changes_nothing(text in "(sms|slack|x|matrix|Signal):[+@]?[0-9a-zA-Z ().:/@é-]{0,20}") {
+            if let Ok(once) = person(&text) {
+                prop_assert_eq!(person(&once), Ok(once.clone()));
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Reads a folder of profiles as the index does, and reports what a person should look at.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::profile::{Claims, Roster};
+use super::settings::IndexSettings;
+use super::{directory, file_name};
+use crate::disk::{self, At, Change, Folder, Name, Text};
+use crate::frontmatter::{Frontmatter, Warning};
+use crate::identity::{Identity, Invalid, Kind};
+
+/// Channels on which one number is likely to be one person.
+const PHONE_FAMILY: [&str; 5] = ["phone", "imessage", "sms", "rcs", "bluebubbles"];
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Audit {
+    pub contacts_dir: PathBuf,
+    pub markdown_files: usize,
+    pub indexed_files: usize,
+    pub resolvable_identities: usize,
+    pub explicit_identity_collisions: BTreeMap<Identity, Vec<PathBuf>>,
+    pub placeholder_files: Vec<PathBuf>,
+    pub files_without_resolvable_identity: Vec<PathBuf>,
+    pub duplicate_phone_families: Vec<PhoneFamily>,
+    pub warnings: Vec<FileWarning>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PhoneFamily {
+    pub phone: String,
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FileWarning {
+    pub file: PathBuf,
+    #[serde(flatten)]
+    pub warning: Warning,
+    /// Whether it costs the file an id, a member or its text, and is not just untidy.
+    #[serde(skip)]
+    pub harmful: bool,
+}
+
+/// What one file holds.
+#[derive(Default)]
+struct Findings {
+    claims: Vec<Identity>,
+    has_placeholder: bool,
+    harmful: Vec<Warning>,
+    untidy: Vec<Warning>,
+}
+
+/// The workspace of a folder that is given alone, as `<workspace>/memory/contacts` is.
+pub fn likely_workspace(folder: &Path) -> &Path {
+    folder.ancestors().take(3).last().unwrap_or(folder)
+}
+
+pub fn audit(folder: &Path, workspace: &Path, kind: Kind) -> disk::Result<Audit> {
+    let is_markdown = |entry: &fs::DirEntry| file_name::stem(&entry.file_name().to_string_lossy()).is_some();
+    let markdown_files = fs::read_dir(folder).at(folder)?.flatten().filter(is_markdown).count();
+    let mut files = Folder::new(directory::rules(folder, workspace, IndexSettings::default(), false));
+    let suspects = disk::patiently(|pace| files.suspects(pace));
+    files.error.take().map_or(Ok(()), Err)?;
+    let read = files.reload(&suspects, |name, text| examine(name, &text, kind));
+    let read: BTreeMap<_, _> = read.into_iter().filter_map(findings).collect();
+
+    let mut audit =
+        Audit { contacts_dir: folder.to_owned(), markdown_files, indexed_files: read.len(), ..Audit::default() };
+    let mut claimants: BTreeMap<Identity, Vec<PathBuf>> = BTreeMap::new();
+    let mut by_name: Vec<(Identity, PathBuf)> = Vec::new();
+    for (name, found) in read {
+        let (path, named) = (files.path(&name), file_name::identity(&name, kind));
+        if found.has_placeholder {
+            audit.placeholder_files.push(path.clone());
+        }
+        if found.claims.is_empty() && named.is_none() {
+            audit.files_without_resolvable_identity.push(path.clone());
+        }
+        for (warnings, harmful) in [(found.harmful, true), (found.untidy, false)] {
+            audit.warnings.extend(warnings.into_iter().map(|warning| FileWarning {
+                file: path.clone(),
+                warning,
+                harmful,
+            }));
+        }
+        found.claims.into_iter().for_each(|id| claimants.entry(id).or_default().push(path.clone()));
+        by_name.extend(named.map(|id| (id, path)));
+    }
+    audit.duplicate_phone_families = phone_families(&by_name);
+    // A file's name counts only where no file claims that id.
+    by_name.retain(|(id, _)| !claimants.contains_key(id));
+    by_name.into_iter().for_each(|(id, path)| claimants.entry(id).or_default().push(path));
+    claimants.values_mut().for_each(directory::drop_second_names);
+    audit.resolvable_identities = claimants.values().filter(|paths| paths.len() == 1).count();
+    claimants.retain(|_, paths| paths.len() > 1);
+    Ok(Audit { explicit_identity_collisions: claimants, ..audit })
+}
+
+fn findings(change: Change<Findings>) -> Option<(Name, Findings)> {
+    match change {
+        Change::Read(name, findings) => Some((name, findings)),
+        Change::Unreadable(name, error) => {
+            Some((name, Findings { harmful: vec![Warning::new(1, error.cause.to_string())], ..Findings::default() }))
+        }
+        Change::Gone(_) => None,
+    }
+}
+
+fn examine(name: &str, text: &Text, kind: Kind) -> Findings {
+    let front = Frontmatter::parse(&text.text);
+    let Claims { ids, refused, warnings } = Claims::read(&front, kind);
+    let mut found = Findings { claims: ids, has_placeholder: false, harmful: warnings, untidy: front.invalid_yaml() };
+    let named = file_name::identity(name, kind).filter(|_| found.claims.is_empty());
+    for (line, why) in refused {
+        let fix = named.as_ref().map(|id| format!("; write id: \"{id}\"")).unwrap_or_default();
+        let warning = Warning::new(line, format!("this id claims nothing: {why}{fix}"));
+        found.has_placeholder |= why == Invalid::Placeholder;
+        if named.is_some() || why == Invalid::Placeholder {
+            found.untidy.push(warning)
+        } else {
+            found.harmful.push(warning)
+        }
+    }
+    found.harmful.extend(text.lossy.then(|| Warning::new(1, Text::LOSSY)));
+    if kind == Kind::Room {
+        found.harmful.extend(front.list(Roster::KEY).warnings);
+    }
+    found
+}
+
+fn phone_families(by_name: &[(Identity, PathBuf)]) -> Vec<PhoneFamily> {
+    let mut families: BTreeMap<&str, Vec<PathBuf>> = BTreeMap::new();
+    for (id, path) in
+        by_name.iter().filter(|(id, _)| PHONE_FAMILY.contains(&id.channel()) && id.value().starts_with('+'))
+    {
+        families.entry(id.value()).or_default().push(path.clone());
+    }
+    let shared = families.into_iter().filter(|(_, files)| files.len() > 1);
+    shared.map(|(phone, files)| PhoneFamily { phone: phone.to_owned(), files }).collect()
+}

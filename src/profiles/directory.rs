@@ -1,0 +1,249 @@
+//! The index of one folder of contacts or rooms: which file, if any, is an identity's.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::file_name;
+use super::profile::{self, Claims, Profile};
+use super::settings::IndexSettings;
+use crate::disk::{self, Change, Folder, Name, Pace, Rules, Slow, Suspect, Text};
+use crate::frontmatter::{Frontmatter, Warning};
+use crate::identity::{Identity, Invalid, Kind};
+use crate::log::Log;
+
+#[derive(Debug)]
+pub enum Lookup {
+    Found(Arc<Profile>),
+    /// Several files claim it, in order of name.
+    Collision(Vec<PathBuf>),
+    Unreadable(disk::Error),
+    Missing,
+}
+
+struct File {
+    claims: Vec<Identity>,
+    /// Kept only for files that a turn has asked for.
+    profile: Option<disk::Result<Arc<Profile>>>,
+}
+
+pub struct Directory {
+    kind: Kind,
+    settings: IndexSettings,
+    folder: Folder,
+    /// Whether every file is read for its claims. If not, only exact names resolve.
+    indexed: bool,
+    files: HashMap<Name, File>,
+    claimants: HashMap<Identity, Vec<Name>>,
+    /// The names that are not in lower case, under that form.
+    mixed_case: HashMap<String, Vec<Name>>,
+    /// Whether a miss since the last `refresh` has already looked for new files.
+    looked_for_new: bool,
+    log: Log,
+}
+
+pub fn rules(root: &Path, workspace: &Path, settings: IndexSettings, watch: bool) -> Rules {
+    Rules {
+        root: root.to_owned(),
+        boundary: workspace.to_owned(),
+        recursive: false,
+        wanted: Arc::new(|name, _| file_name::is_indexed(name)),
+        max_bytes: profile::MAX_BYTES,
+        watch,
+        wake: None,
+        recheck: settings.ttl,
+        threads: settings.threads,
+    }
+}
+
+impl Directory {
+    pub fn new(kind: Kind, rules: Rules, settings: IndexSettings, log: Log) -> Self {
+        let (files, claimants, mixed_case) = Default::default();
+        let folder = Folder::new(rules);
+        Self {
+            kind,
+            settings,
+            folder,
+            indexed: settings.enabled,
+            files,
+            claimants,
+            mixed_case,
+            looked_for_new: false,
+            log,
+        }
+    }
+
+    /// Takes in what changed on disk. Call it once before a turn's lookups.
+    pub fn refresh(&mut self, pace: Pace) -> Result<(), Slow> {
+        self.looked_for_new = false;
+        let suspects = self.folder.suspects(pace)?;
+        if self.take_in(&suspects) { Ok(()) } else { self.rescan(pace) }
+    }
+
+    /// As `refresh`, but trusting no watch.
+    pub fn rescan(&mut self, pace: Pace) -> Result<(), Slow> {
+        self.folder.suspect_all();
+        pace.may_wait()?;
+        self.indexed = self.settings.enabled;
+        self.refresh(pace)
+    }
+
+    pub fn lookup(&mut self, identity: &Identity, pace: Pace) -> Result<Lookup, Slow> {
+        let found = self.find(identity, pace)?;
+        if !matches!(found, Lookup::Missing)
+            || std::mem::replace(&mut self.looked_for_new, true)
+            || !self.folder.may_have_new_names()
+        {
+            return Ok(found);
+        }
+        pace.may_wait()?;
+        let suspects = self.folder.new_names();
+        if !self.take_in(&suspects) {
+            self.rescan(pace)?;
+        }
+        self.find(identity, pace)
+    }
+
+    /// Why a miss does not prove that no file claims the identity, or no room is left for one more.
+    pub fn why_no_new_file(&self) -> Option<String> {
+        let full = self.folder.names().len() >= self.settings.max_files;
+        let why_full = || format!("{} holds identityResolution.maxFiles files", self.folder.root().display());
+        self.folder.error.as_ref().map(ToString::to_string).or_else(|| full.then(why_full))
+    }
+
+    /// Each indexed file, and the ids that it claims.
+    pub fn claims(&self) -> impl Iterator<Item = (&Name, &[Identity])> {
+        self.folder.names().map(|name| (name, self.files.get(name).map_or(&[][..], |file| &file.claims)))
+    }
+
+    /// Returns false if the folder has shrunk below its bound, so that it needs indexing afresh.
+    fn take_in(&mut self, suspects: &[Suspect]) -> bool {
+        for error in self.folder.error.iter().chain(&self.folder.unwatched) {
+            self.log.warn_once(error);
+        }
+        for suspect in suspects.iter().filter(|suspect| suspect.name().contains(char::is_uppercase)) {
+            let names = self.mixed_case.entry(suspect.name().to_lowercase()).or_default();
+            names.retain(|name| name != suspect.name());
+            names.extend(self.folder.get(suspect.name()).cloned());
+        }
+        let fits = self.folder.names().len() <= self.settings.max_files;
+        if !(self.indexed && fits) {
+            // What is not reloaded now is read afresh when it is next needed.
+            for suspect in suspects {
+                self.drop_file(suspect.name());
+                self.folder.forget(suspect.name());
+            }
+        }
+        match (self.settings.enabled, fits) {
+            (true, true) if self.indexed => self.reload(suspects, false),
+            (true, true) => return false,
+            (true, false) => {
+                self.indexed = false;
+                self.log.warn_once(format_args!(
+                    "{} holds more than {} profiles, so only exact file names resolve; raise identityResolution.maxFiles",
+                    self.folder.root().display(),
+                    self.settings.max_files
+                ));
+            }
+            (false, _) => {}
+        }
+        true
+    }
+
+    /// The watch can be late, so each file that the answer rests on is checked on disk.
+    fn find(&mut self, identity: &Identity, pace: Pace) -> Result<Lookup, Slow> {
+        let mut checked: Vec<Name> = Vec::new();
+        let mut names = loop {
+            let names = self.candidates(identity);
+            let is_held = |name: &Name| self.files.get(name).is_some_and(|file| file.profile.is_some());
+            let is_stale = |name: &&Name| !checked.contains(name) && (!is_held(name) || !self.folder.is_current(name));
+            let Some(stale) = names.iter().find(is_stale) else { break names };
+            self.folder.may_read(stale, pace)?;
+            self.folder.forget(stale);
+            self.reload(&[Suspect::Present(stale.clone())], true);
+            checked.push(stale.clone());
+        };
+        if names.len() > 1 {
+            names.sort();
+            let mut paths = names.iter().map(|name| self.folder.path(name)).collect();
+            drop_second_names(&mut paths);
+            if paths.len() > 1 {
+                return Ok(Lookup::Collision(paths));
+            }
+        }
+        let profile = names.first().and_then(|name| self.files.get(name)?.profile.clone());
+        Ok(profile.map_or(Lookup::Missing, |profile| profile.map_or_else(Lookup::Unreadable, Lookup::Found)))
+    }
+
+    /// The files that claim `identity`, or else those that have its name.
+    fn candidates(&self, identity: &Identity) -> Vec<Name> {
+        if let Some(names) = self.claimants.get(identity).filter(|_| self.indexed) {
+            return names.clone();
+        }
+        let exact = file_name::of(identity);
+        let lower = exact.to_lowercase();
+        let spellings = self.mixed_case.get(&lower).into_iter().flatten().filter_map(|name| self.folder.get(name));
+        let named = self.folder.get(&lower).into_iter().chain(spellings);
+        named.filter(|name| file_name::matches(name, &exact, identity, self.kind)).cloned().collect()
+    }
+
+    fn reload(&mut self, suspects: &[Suspect], keep_text: bool) {
+        let (kind, log, root) = (self.kind, self.log.clone(), self.folder.root().to_owned());
+        let parse = |name: &Name, text: Text| {
+            let claims = Claims::read(&Frontmatter::parse(&text.text), kind);
+            if let Some(Warning { line, cause }) = damage(&claims, &text) {
+                log.warn_once(format_args!("{}:{line}: {cause}", root.join(&**name).display()));
+            }
+            let profile = keep_text.then(|| Ok(Arc::new(Profile::new(&root.join(&**name), &text.text))));
+            File { claims: claims.ids, profile }
+        };
+        let changes = self.folder.reload(suspects, parse);
+        self.files.reserve(changes.len().saturating_sub(self.files.len()));
+        self.claimants.reserve(changes.len().saturating_sub(self.claimants.len()));
+        for change in changes {
+            match change {
+                Change::Read(name, file) => self.put_file(name, file),
+                Change::Gone(name) => self.drop_file(&name),
+                Change::Unreadable(name, error) => {
+                    self.log.warn_once(&error);
+                    self.put_file(name, File { claims: Vec::new(), profile: Some(Err(error)) });
+                }
+            }
+        }
+    }
+
+    fn put_file(&mut self, name: Name, file: File) {
+        self.drop_file(&name);
+        for identity in &file.claims {
+            self.claimants.entry(identity.clone()).or_default().push(name.clone());
+        }
+        self.files.insert(name, file);
+    }
+
+    fn drop_file(&mut self, name: &Name) {
+        let Some(file) = self.files.remove(name) else { return };
+        for identity in file.claims {
+            let Some(names) = self.claimants.get_mut(&identity) else { continue };
+            names.retain(|claimant| claimant != name);
+            if names.is_empty() {
+                self.claimants.remove(&identity);
+            }
+        }
+    }
+}
+
+/// A link and its target are one file, and so no collision.
+pub fn drop_second_names(paths: &mut Vec<PathBuf>) {
+    let mut seen = foldhash::HashSet::default();
+    if paths.len() > 1 {
+        paths.retain(|path| dunce::canonicalize(path).map_or(true, |real| seen.insert(real)));
+    }
+}
+
+/// The first fault that may have cost the file an id or some of its text. The audit lists the lesser ones too.
+fn damage(claims: &Claims, text: &Text) -> Option<Warning> {
+    let mistyped = claims.refused.iter().find(|(_, why)| !matches!(why, Invalid::Placeholder | Invalid::NoChannel));
+    let mistyped = mistyped.map(|(line, why)| Warning::new(*line, format!("this id claims nothing: {why}")));
+    claims.warnings.first().cloned().or(mistyped).or_else(|| text.lossy.then(|| Warning::new(1, Text::LOSSY)))
+}

@@ -1,0 +1,201 @@
+//! Profiles: who the agent is talking to. Decides which profile goes into bootstrap files and which into the prompt.
+
+pub mod audit;
+pub mod benchmark;
+mod cards;
+pub mod directory;
+pub mod file_name;
+mod private;
+pub mod profile;
+mod settings;
+pub mod store;
+pub mod template;
+
+use std::path::Path;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
+use self::cards::{Card, Dealer};
+use self::directory::Lookup;
+pub use self::settings::Settings;
+use self::store::Store;
+use crate::briefing::{Briefing, Defused, Section};
+use crate::call::Call;
+use crate::disk::Slow;
+use crate::identity::Kind;
+use crate::log::{Log, Part};
+use crate::turn::{Audience, Doubt};
+
+/// The most of one profile that goes into the prompt, which is what the host allows a bootstrap file.
+const MAX_PROMPT_CHARS: usize = 20_000;
+const MAX_CONVERSATIONS: usize = 1_000;
+
+/// A bootstrap file that the host or another hook has already put in.
+pub struct Present {
+    pub name: String,
+    pub path: String,
+}
+
+/// What the last bootstrap of a conversation held, so that the prompt does not say it again.
+#[derive(Default)]
+struct Said {
+    cards: Vec<Card>,
+    left_out: usize,
+    /// Bootstraps whose prompt is still to come. Without one, the model may not have those files.
+    unclaimed: usize,
+    /// The host can build one run's prompt more than once.
+    claimed_by: Option<String>,
+}
+
+pub struct Profiles {
+    pub store: Store,
+    said: Mutex<HashMap<String, Said>>,
+}
+
+impl Profiles {
+    pub fn new(log: &Log, watch: bool) -> Self {
+        Self { store: Store::new(log.of(Part::Profiles), watch), said: Mutex::default() }
+    }
+
+    /// Adds, as files, what holds for every turn of the conversation.
+    pub fn bootstrap(
+        &self,
+        call: Call,
+        settings: &Settings,
+        present: &[Present],
+        briefing: &mut Briefing,
+    ) -> Result<(), Slow> {
+        if !is_on(settings, briefing) {
+            return Ok(());
+        }
+        if matches!(call.turn.audience, Audience::Unknown(Doubt::NoSender) | Audience::Room(None))
+            && !call.config.plugin_may_brief()
+        {
+            let reason = "hooks alone cannot tell who is speaking on a shared session; install the plugin and set \
+                plugins.entries.intent-context.hooks.allowConversationAccess, or set session.dmScope to \"per-channel-peer\"";
+            briefing.withhold(Part::Profiles, "the speaker's profile", reason);
+        }
+        let mut dealer = Dealer { store: &self.store, call, settings, briefing };
+        let contact = dealer.contact()?;
+        let (room, left_out) = dealer.room(contact.as_ref())?;
+        let mut cards: Vec<_> = contact.into_iter().chain(room).collect();
+        let mut is_repeat = false;
+        cards.retain(|card| {
+            let has_path = present.iter().any(|file| Path::new(&file.path) == &*card.profile.path);
+            let has_name = present.iter().any(|file| file.name == card.name);
+            is_repeat |= has_path && has_name;
+            if !has_path && !has_name {
+                briefing.add(section(card.name.clone(), card, true));
+            }
+            has_path || !has_name
+        });
+        self.remember(&call.turn.key, cards, left_out, is_repeat);
+        Ok(())
+    }
+
+    /// Adds the speaker, and the room where no bootstrap can have known it.
+    pub fn prompt(&self, call: Call, settings: &Settings, briefing: &mut Briefing) -> Result<(), Slow> {
+        if !is_on(settings, briefing) {
+            return Ok(());
+        }
+        if let Audience::Unknown(doubt) = call.turn.audience {
+            let record = if doubt == Doubt::Subagent { Briefing::skip } else { Briefing::withhold };
+            record(briefing, Part::Profiles, "every profile", doubt);
+            return Ok(());
+        }
+        let mut dealer = Dealer { store: &self.store, call, settings, briefing };
+        let contact = dealer.contact()?;
+        let in_bootstrap = call.turn.keyed && call.config.hooks_fire();
+        let (room, left_out) = if in_bootstrap { Default::default() } else { dealer.room(contact.as_ref())? };
+        let (shown, also_left_out) = self.recall(call, contact.as_ref());
+        let in_room = matches!(call.turn.audience, Audience::Room(_));
+        for card in &room {
+            briefing.add(section(format!("profile of {}", card.identity), card, false));
+        }
+        if left_out + also_left_out > 0 {
+            let text = format!(
+                "The members' profiles are the first of the roster, and {} more are left out.",
+                left_out + also_left_out
+            );
+            briefing.add(Section::block(Part::Profiles, "room members", &text, None));
+        }
+        let Some(contact) = contact else { return Ok(()) };
+        let title = format!("profile of {}, who is speaking", contact.identity);
+        match shown.as_ref().and_then(|shown| contact.text.as_str().strip_prefix(shown.shown())).map(str::trim) {
+            None => briefing.add(section(title, &contact, false)),
+            Some("") if !in_room => {}
+            Some(rest) => {
+                let more = if rest.is_empty() { "" } else { " It goes on:\n" };
+                let text = format!(
+                    "The profile of {} is the file {}, above.{more}{rest}",
+                    contact.identity,
+                    contact.profile.path.display()
+                );
+                briefing.add(section(title, &Card { text: Defused::new(&text), ..contact }, false));
+            }
+        }
+        Ok(())
+    }
+
+    /// Someone wrote: puts them in the room's roster, and makes the files that `createOnMiss` asks for.
+    pub fn heard(&self, call: Call, settings: &Settings) -> Result<(), Slow> {
+        let Some(speaker) = call.turn.speaker.as_ref().filter(|_| settings.enabled && call.may_write()) else {
+            return Ok(());
+        };
+        if settings.create_on_miss {
+            self.store.resolve(call, settings, Kind::Person, speaker)?;
+        }
+        if let Some(room) = call.turn.room().filter(|_| settings.auto_roster)
+            && let Lookup::Found(profile) = self.store.resolve(call, settings, Kind::Room, room)?
+        {
+            self.store.enrol(call, &profile, room.channel(), speaker)?;
+        }
+        Ok(())
+    }
+
+    /// `is_repeat` is set when both routes of installing fire for one bootstrap.
+    fn remember(&self, key: &str, cards: Vec<Card>, left_out: usize, is_repeat: bool) {
+        let mut conversations = self.said.lock();
+        if cards.is_empty() {
+            conversations.remove(key);
+            return;
+        }
+        if conversations.len() >= MAX_CONVERSATIONS {
+            conversations.clear();
+        }
+        let said = conversations.entry(key.to_owned()).or_default();
+        (said.cards, said.left_out) = (cards, left_out);
+        said.unclaimed += usize::from(!is_repeat);
+    }
+
+    /// How this run's bootstrap showed `contact`, if it did, and how many members it left out.
+    fn recall(&self, call: Call, contact: Option<&Card>) -> (Option<Card>, usize) {
+        let mut conversations = self.said.lock();
+        let Some(said) = conversations.get_mut(&call.turn.key).filter(|_| call.config.hooks_fire()) else {
+            return (None, 0);
+        };
+        if said.unclaimed == 0 && (said.claimed_by.is_none() || said.claimed_by != call.turn.run_id) {
+            return (None, 0);
+        }
+        said.unclaimed = said.unclaimed.saturating_sub(1);
+        said.claimed_by.clone_from(&call.turn.run_id);
+        let shown =
+            said.cards.iter().find(|card| contact.is_some_and(|contact| contact.profile.path == card.profile.path));
+        (shown.cloned(), said.left_out)
+    }
+}
+
+fn is_on(settings: &Settings, briefing: &mut Briefing) -> bool {
+    if !settings.enabled {
+        briefing.skip(Part::Profiles, "every profile", "hooks.internal.entries.profile-injector.enabled is false");
+    }
+    settings.enabled
+}
+
+fn section(title: String, card: &Card, as_file: bool) -> Section {
+    let file = as_file.then(|| card.profile.path.clone());
+    let limit = (!as_file).then_some(MAX_PROMPT_CHARS);
+    let text = limit.and_then(|limit| cards::cut(&card.text, None, limit)).unwrap_or_else(|| card.text.clone());
+    Section { part: Part::Profiles, title, file, text, budget: card.budget.or(limit) }
+}

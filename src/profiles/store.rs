@@ -1,0 +1,150 @@
+//! The profile folders of each workspace in use: finding a file, making one, and adding to a roster.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::directory::{self, Directory, Lookup};
+use super::profile::{self, Profile, Roster};
+use super::settings::{IndexSettings, Settings};
+use super::{file_name, template};
+use crate::call::Call;
+use crate::disk::{self, Access, FolderLock, Slow, Text};
+use crate::frontmatter::{Warning, edit};
+use crate::identity::{Identity, Kind};
+use crate::log::Log;
+
+/// Each holds a watch, of which Linux allows a user 128.
+const MAX_FOLDERS: usize = 48;
+
+struct Open {
+    root: PathBuf,
+    kind: Kind,
+    settings: IndexSettings,
+    directory: Arc<Mutex<Directory>>,
+}
+
+pub struct Store {
+    /// The most recently used comes last.
+    open: Mutex<Vec<Open>>,
+    watch: bool,
+    log: Log,
+}
+
+impl Store {
+    pub fn new(log: Log, watch: bool) -> Self {
+        Self { open: Mutex::default(), watch, log }
+    }
+
+    pub fn directory(&self, workspace: &Path, settings: &Settings, kind: Kind) -> Arc<Mutex<Directory>> {
+        settings.folder(kind).problem(workspace).into_iter().for_each(|problem| self.log.warn_once(problem));
+        let root = settings.folder(kind).under(workspace);
+        let mut open = self.open.lock();
+        let known = open.iter().rposition(|folder| folder.kind == kind && folder.root.as_os_str() == root.as_os_str());
+        let folder =
+            known.map(|at| open.remove(at)).filter(|folder| folder.settings == settings.index).unwrap_or_else(|| {
+                let rules = directory::rules(&root, workspace, settings.index, self.watch);
+                let directory = Arc::new(Mutex::new(Directory::new(kind, rules, settings.index, self.log.clone())));
+                Open { root, kind, settings: settings.index, directory }
+            });
+        if open.len() >= MAX_FOLDERS {
+            open.remove(0);
+        }
+        open.push(folder);
+        open[open.len() - 1].directory.clone()
+    }
+
+    /// The file of the turn's speaker or room, which `createOnMiss` makes if there is none.
+    pub fn resolve(&self, call: Call, settings: &Settings, kind: Kind, identity: &Identity) -> Result<Lookup, Slow> {
+        let shared = self.directory(&call.turn.workspace, settings, kind);
+        let look = |rescan: bool| {
+            let mut directory = call.pace.lock(&shared)?;
+            if rescan { directory.rescan(call.pace) } else { directory.refresh(call.pace) }?;
+            directory.lookup(identity, call.pace)
+        };
+        let found = look(false)?;
+        // A chat on the main session may be a direct one that we could not tell from a room.
+        let is_certain = kind == Kind::Person || call.turn.keyed;
+        if !(matches!(found, Lookup::Missing) && settings.create_on_miss && is_certain && call.may_write()) {
+            return Ok(found);
+        }
+        if let Some(why) = call.pace.lock(&shared)?.why_no_new_file() {
+            self.log.warn_once(format_args!("createOnMiss creates nothing: {why}"));
+            return Ok(found);
+        }
+        // An alias saved a moment ago would collide with the new file.
+        if matches!(look(true)?, Lookup::Missing)
+            && let Err(error) = self.create(call, settings, kind, identity)
+        {
+            self.log.warn_once(format_args!("cannot create a profile for {identity}: {error}"));
+        }
+        look(false)
+    }
+
+    /// Adds `person` to the room's roster, unless they are in it.
+    pub fn enrol(&self, call: Call, room: &Profile, channel: &str, person: &Identity) -> Result<(), Slow> {
+        if room.roster(channel).has(person) {
+            return Ok(());
+        }
+        call.pace.may_wait()?;
+        let is_bare = Identity::listed(channel, person.value()).as_ref() == Ok(person);
+        let entry = if is_bare { person.value() } else { person.as_str() };
+        let add = |text: &str| {
+            let added = (!Roster::read(text, channel).has(person)).then(|| edit::add(text, Roster::KEY, entry));
+            added.transpose()
+        };
+        if let Err(error) = disk::edit(&room.path, profile::MAX_BYTES, add) {
+            self.log.warn_once(format_args!("cannot add to the roster of {error}"));
+        }
+        Ok(())
+    }
+
+    fn create(&self, call: Call, settings: &Settings, kind: Kind, identity: &Identity) -> disk::Result<()> {
+        let workspace = &call.turn.workspace;
+        let (folder, name) = (settings.folder(kind).under(workspace), file_name::of(identity));
+        if name.len() > file_name::MAX_BYTES {
+            let cause = format!(
+                "the file name would be too long, over {} bytes; write a profile with that `id`",
+                file_name::MAX_BYTES
+            );
+            return Err(disk::Error::invalid(&folder, cause));
+        }
+        let date = call.clock.today().to_string();
+        let person_name = call.turn.speaker_name.as_deref().filter(|_| kind == Kind::Person);
+        let values = template::Values { identity, kind, name: person_name, date: &date };
+        let text = self
+            .new_file(workspace, settings, &values)
+            .map_err(|cause| disk::Error::invalid(&folder.join(&name), cause))?;
+        disk::create_folder(&folder, Access::Usual)?;
+        FolderLock::acquire(&disk::resolve_inside(&folder, workspace)?)?.create(
+            &name,
+            text.as_bytes(),
+            Access::Usual,
+        )?;
+        Ok(())
+    }
+
+    /// What `createOnMiss` writes: the workspace's template if it can be used, or else a minimal profile.
+    pub fn new_file(
+        &self,
+        workspace: &Path,
+        settings: &Settings,
+        values: &template::Values,
+    ) -> Result<String, Warning> {
+        let place = settings.template(values.kind);
+        place.problem(workspace).into_iter().for_each(|problem| self.log.warn_once(problem));
+        let path = place.under(workspace);
+        let from_file = disk::resolve_inside(&path, workspace).and_then(|real| disk::read(&real, profile::MAX_BYTES));
+        let rendered = from_file.and_then(|file| match file.lossy {
+            true => Err(disk::Error::invalid(&path, Text::LOSSY)),
+            false => template::render(&file.text, values).map_err(|cause| disk::Error::invalid(&path, cause)),
+        });
+        rendered.or_else(|error| {
+            if !error.is_missing() || place.chosen.is_some() {
+                self.log.warn_once(format_args!("new profiles are minimal, because of the template {error}"));
+            }
+            template::render(template::MINIMAL, values)
+        })
+    }
+}

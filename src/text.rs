@@ -1,0 +1,136 @@
+//! Measuring, cutting and flattening text. Lengths are UTF-16 code units, as in JavaScript.
+
+use std::borrow::Cow;
+
+pub fn len(text: &str) -> usize {
+    if text.is_ascii() {
+        return text.len();
+    }
+    // Each leading byte starts one unit, and a four-byte character takes a second.
+    text.bytes().map(|byte| usize::from(byte & 0xC0 != 0x80) + usize::from(byte >= 0xF0)).sum()
+}
+
+/// The longest start of `text` that fits `max` without splitting a character.
+pub fn head(text: &str, max: usize) -> &str {
+    if text.len() <= max {
+        return text;
+    }
+    let mut used = 0;
+    let over = text.char_indices().find(|(_, c)| {
+        used += c.len_utf16();
+        used > max
+    });
+    over.map_or(text, |(at, _)| &text[..at])
+}
+
+/// Controls, and the marks that reorder text on screen.
+fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}')
+}
+
+/// `text` as one line: each run of white space and controls becomes one space.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split(|c: char| c.is_whitespace() || is_control(c)).filter(|word| !word.is_empty()) {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+    line
+}
+
+/// One line of at most `max`, ending in `…` if it was cut.
+pub fn snippet(text: &str, max: usize) -> String {
+    let line = one_line(text);
+    match max {
+        _ if len(&line) <= max => line,
+        0 => String::new(),
+        _ => format!("{}…", head(&line, max - 1).trim_end()),
+    }
+}
+
+/// `text` without what could drive a terminal. Line feeds and tabs stay.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let unsafe_char = |c: char| is_control(c) && c != '\n' && c != '\t';
+    if text.contains(unsafe_char) {
+        text.replace("\r\n", "\n").replace(unsafe_char, "\u{FFFD}").into()
+    } else {
+        text.into()
+    }
+}
+
+pub fn strip_prefix_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+/// One line and where it stands in its text.
+#[derive(Clone, Copy, Debug)]
+pub struct Line<'a> {
+    /// Without the line ending.
+    pub text: &'a str,
+    pub start: usize,
+    /// Where the next line starts.
+    pub next: usize,
+    /// Counted from 1.
+    pub number: usize,
+}
+
+impl Line<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+}
+
+/// Lines ended by LF, CRLF or CR.
+pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
+    let (mut start, mut number) = (0, 0);
+    std::iter::from_fn(move || {
+        let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
+        let (length, ending) = match memchr::memchr2(b'\n', b'\r', rest.as_bytes()) {
+            Some(at) => (at, if rest[at..].starts_with("\r\n") { 2 } else { 1 }),
+            None => (rest.len(), 0),
+        };
+        number += 1;
+        let line = Line { text: &rest[..length], start, next: start + length + ending, number };
+        start = line.next;
+        Some(line)
+    })
+}
+
+/// The line ending that `text` uses.
+pub fn line_ending(text: &str) -> &str {
+    lines(text).next().map(|line| &text[line.end()..line.next]).filter(|ending| !ending.is_empty()).unwrap_or("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn flattens_and_cuts() {
+        assert_eq!(one_line(" a\r\n\tb\u{2028}c\u{1b}[0m\u{202e} "), "a b c [0m");
+        assert_eq!(snippet("one two three", 8), "one two…");
+        assert_eq!(head("a🌱b", 2), "a");
+        assert_eq!(printable("a\u{1b}[2J\r\nb\rc"), "a\u{FFFD}[2J\nb\u{FFFD}c");
+    }
+
+    #[test]
+    fn splits_every_kind_of_line() {
+        assert_eq!(lines("a\r\nb\rc\n\nd").map(|line| line.text).collect::<Vec<_>>(), ["a", "b", "c", "", "d"]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn lengths_are_javascripts(text in any::<String>(), max in 0..40usize) {
+            prop_assert_eq!(len(&text), text.encode_utf16().count());
+            prop_assert!(len(head(&text, max)) <= max);
+            prop_assert!(len(head(&text, max)) + 1 >= max.min(len(&text)));
+            prop_assert!(len(&snippet(&text, max)) <= max);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Reading instants as people and programs spell them, and writing them for files and for the model.
+
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use serde_json::Value;
+
+/// The present, and the zone in which a time without one is meant.
+#[derive(Clone, Debug)]
+pub struct Clock {
+    pub now: Timestamp,
+    /// `None` for the system's zone, which takes milliseconds to look up and which most calls never need.
+    pub zone: Option<TimeZone>,
+}
+
+/// A number below this counts seconds since 1970; as milliseconds it would fall before March 1973.
+const FIRST_MILLISECOND: f64 = 1e11;
+/// A number below this is not a time, but a count or a year.
+const FIRST_SECOND: f64 = 1e8;
+
+impl Clock {
+    pub fn system() -> Self {
+        Self::at(Timestamp::now())
+    }
+
+    pub fn at(now: Timestamp) -> Self {
+        Self { now, zone: None }
+    }
+
+    pub fn zone(&self) -> TimeZone {
+        self.zone.clone().unwrap_or_else(TimeZone::system)
+    }
+
+    /// ISO 8601 with or without a zone, RFC 2822, or seconds or milliseconds since 1970.
+    /// Day and month in an unknown order (`01/02/2026`) are not guessed.
+    pub fn parse(&self, text: &str) -> Option<Timestamp> {
+        let text = text.trim();
+        if let Ok(instant) = text.parse() {
+            return Some(instant);
+        }
+        if let Some(number) = text.parse::<f64>().ok().filter(|number| *number >= FIRST_SECOND) {
+            let milliseconds = if number < FIRST_MILLISECOND { number * 1000.0 } else { number };
+            return Timestamp::from_millisecond(milliseconds as i64).ok();
+        }
+        let iso =
+            text.replace('/', "-").replace(" UTC", "Z").replace(" GMT", "Z").replace(" +", "+").replace(" -", "-");
+        let local = || iso.parse::<DateTime>().ok()?.to_zoned_datetime(self.zone()).ok();
+        iso.parse().ok().or_else(|| Some(local().or_else(|| jiff::fmt::rfc2822::parse(text).ok())?.timestamp()))
+    }
+
+    pub fn parse_json(&self, value: &Value) -> Option<Timestamp> {
+        match value {
+            Value::String(text) => self.parse(text),
+            Value::Number(number) => self.parse(number.as_str()),
+            _ => None,
+        }
+    }
+
+    /// `2026-07-26 13:45 CEST`, for the model and for people.
+    pub fn show(&self, instant: Timestamp) -> String {
+        instant.to_zoned_datetime(self.zone()).strftime("%Y-%m-%d %H:%M %Z").to_string()
+    }
+
+    pub fn today(&self) -> jiff::civil::Date {
+        self.now.to_zoned_datetime(self.zone()).date()
+    }
+}
+
+/// As JavaScript's `toISOString` writes it, for files that other programs read.
+pub fn iso(instant: Timestamp) -> String {
+    format!("{instant:.3}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_each_spelling_as_the_same_instant() {
+        let clock = Clock { now: Timestamp::UNIX_EPOCH, zone: Some(TimeZone::fixed(jiff::tz::offset(2))) };
+        let spellings = [
+            "2026-07-26T11:10:00Z",
+            " 2026-07-26t19:10:00.000000+08:00",
+            "2026-07-26 13:10",
+            "2026/07/26 13:10:00",
+            "2026-07-26 11:10:00 UTC",
+            "2026-07-26 04:10:00 -0700",
+            "Sun, 26 Jul 2026 11:10:00 GMT",
+            "1785064200000",
+            "1785064200.0",
+        ];
+        for text in spellings {
+            assert_eq!(clock.parse(text).map(iso).as_deref(), Some("2026-07-26T11:10:00.000Z"), "{text}");
+        }
+        for text in ["next Friday", "01/02/2026", "24", "", "inf"] {
+            assert_eq!(clock.parse(text), None, "{text}");
+        }
+    }
+}
