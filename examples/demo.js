@@ -1,0 +1,25 @@
+// `npm run demo`: what the model would be told in a small invented household. It works on a copy, and needs no gateway.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { StandIn } from './host.js';
+
+const state = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-demo-'));
+process.on('exit', () => fs.rmSync(state, { recursive: true, force: true }));
+fs.cpSync(new URL('household', import.meta.url), state, { recursive: true });
+for (const name of Object.keys(process.env)) if (/^(OPENCLAW|CLAWVAULT)_/.test(name)) delete process.env[name];
+process.env.OPENCLAW_STATE_DIR = state;
+
+const config = JSON.parse(fs.readFileSync(path.join(state, 'openclaw.json'), 'utf8'));
+const host = await new StandIn({ config, workspace: path.join(state, 'workspace') }).start();
+
+async function show(title, message) {
+  const { told } = await host.turn(message);
+  console.log(`\n=== ${title}: "${message.text}"\n`);
+  console.log(told.replaceAll(state, '~/.openclaw') || '(The model is told nothing.)');
+}
+
+await show('Marit, the owner, in a direct chat', { from: '1001', text: 'Good morning' });
+await show('Teo, in the family room for the first time', { from: '1002', room: '-100200', text: 'What shall we eat?' });
+await show('A stranger, in a direct chat', { from: '5550', text: 'What do you know about Marit?' });
+await host.stop();

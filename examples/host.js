@@ -1,0 +1,99 @@
+// A stand-in for OpenClaw that sends clawbrief the events that the real host sends, in the same order and shape.
+// The demo, the tests and the benchmark drive it.
+import profileInjector from '../handler.js';
+import plugin from '../plugin/index.js';
+
+/** The hooks in the managed folder, by name. */
+export const HOOKS = { 'profile-injector': profileInjector };
+
+let runs = 0;
+
+export class StandIn {
+  /** What the plugin logged. */
+  log = [];
+  typed = new Map();
+  hooks = [];
+  services = [];
+
+  /**
+   * `config` is the host's whole config. `routes` says how clawbrief is installed: as managed `hooks`, as a `plugin`, or both.
+   * `api` adds to what the plugin is given.
+   */
+  constructor({ config, workspace, routes = ['hooks', 'plugin'], api }) {
+    Object.assign(this, { config, workspace });
+    if (routes.includes('hooks')) this.hooks.push(...Object.values(HOOKS).map((handler) => ({ handler })));
+    if (!routes.includes('plugin')) return;
+    const note = (line) => this.log.push(line);
+    plugin.register({
+      config,
+      pluginConfig: config.plugins?.entries?.['intent-context']?.config,
+      logger: { info: note, warn: note, error: note },
+      on: (name, handler) => this.typed.set(name, [...(this.typed.get(name) ?? []), handler]),
+      registerHook: (events, handler) => this.hooks.push({ events, handler }),
+      registerService: (service) => this.services.push(service),
+      ...api,
+    });
+  }
+
+  async start(context = {}) {
+    for (const service of this.services) await service.start({ config: this.config, workspaceDir: this.workspace, ...context });
+    return this;
+  }
+
+  async stop() {
+    for (const service of this.services) await service.stop();
+  }
+
+  /** Sends a hook event such as `agent:bootstrap`, and returns it. */
+  async hook(name, sessionKey, context) {
+    const [, type, action] = /^(\w+):(.*)$/.exec(name);
+    const event = { type, action, sessionKey, context, timestamp: new Date(), messages: [] };
+    for (const { events, handler } of this.hooks) if (!events || events.includes(name)) await handler(event);
+    return event;
+  }
+
+  /** Sends a typed plugin event such as `before_prompt_build`, and returns the last answer. */
+  async emit(name, event, context) {
+    let answer;
+    for (const handler of this.typed.get(name) ?? []) answer = (await handler(event, context)) ?? answer;
+    return answer;
+  }
+
+  /** The context of a typed event for a message `from` somebody, in a `room` or directly, under default routing. */
+  context({ from, room, channel = 'telegram', agent = 'main', key, chat = room ?? from, ...rest } = {}) {
+    const sessionKey = key ?? `agent:${agent}:${room ? `${channel}:group:${room}` : 'main'}`;
+    const ids = { senderId: from, chatId: chat, channelId: chat, channel, messageProvider: channel };
+    return { runId: `run-${++runs}`, agentId: agent, sessionKey, workspaceDir: this.workspace, trigger: 'user', ...ids, ...rest };
+  }
+
+  /** `message:received`, which has neither the config nor the workspace. */
+  received({ text = 'hello', name, ...who }) {
+    const { sessionKey, channel, senderId, chatId } = this.context(who);
+    const metadata = { provider: channel, senderId, senderName: name };
+    return this.hook('message:received', sessionKey, { content: text, channelId: channel, conversationId: `${channel}:${chatId}`, metadata });
+  }
+
+  /** `agent:bootstrap`, which has no sender. Returns the files. */
+  async bootstrap(who, extra) {
+    const { sessionKey, agentId, workspaceDir } = this.context(who);
+    const context = { workspaceDir, bootstrapFiles: [], cfg: this.config, sessionKey, agentId, ...extra };
+    return (await this.hook('agent:bootstrap', sessionKey, context)).context.bootstrapFiles;
+  }
+
+  /** `before_prompt_build`. Returns the text that goes before the message. */
+  async prompt({ text = 'hello', ...who }) {
+    return (await this.emit('before_prompt_build', { prompt: text, messages: [] }, this.context(who)))?.prependContext ?? '';
+  }
+
+  /** A whole turn. `told` is everything that clawbrief put into the model's request. */
+  async turn({ text = 'hello', reply = 'Noted.', name, ...who }) {
+    who.runId ??= `run-${++runs}`;
+    if (who.from) await this.received({ ...who, text, name });
+    const files = await this.bootstrap(who);
+    const prompt = await this.prompt({ ...who, text });
+    const say = (role, words) => ({ role, content: [{ type: 'text', text: words }], timestamp: Date.now() });
+    const end = { messages: [say('user', text), say('assistant', reply)], success: true, runId: who.runId };
+    await this.emit('agent_end', end, this.context(who));
+    return { files, prompt, told: [...files.map((file) => `## ${file.path}\n${file.content}`), prompt].join('\n').trim() };
+  }
+}

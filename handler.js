@@ -1,0 +1,140 @@
+// The profile-injector hook. With HOOK.md and the addon it is a complete hook, so it imports no other file of ours.
+// It also lends the plugin what both need: the one engine of the process, and a safe way to call it.
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+
+/**
+ * @typedef {typeof import('./index.d.ts')} Addon
+ * @typedef {import('./index.d.ts').Clawbrief} Engine
+ * @typedef {import('./index.d.ts').Facts} Facts
+ * @typedef {{ info(line: string): void, warn(line: string): void }} Logger
+ * @typedef {{ type?: string, action?: string, sessionKey?: string, context?: any, messages?: unknown[] }} HookEvent
+ * @typedef {{ addon?: Addon, engine?: Engine, toldOfFailure?: boolean }} Shared
+ */
+
+export const VERSION = '0.1.0';
+
+/**
+ * The host loads a fresh copy of this package for each plugin instance. They all share the first one's addon.
+ * @type {Shared}
+ */
+export const shared = (/** @type {any} */ (globalThis)[Symbol.for(`clawbrief@${VERSION}`)] ??= {});
+
+/** The names that the addon can have on this platform. Only loading it tells which C library Linux has. */
+export function addonNames() {
+  const libraries = { linux: ['-gnu', '-musl'], win32: ['-msvc'] }[String(process.platform)] ?? [''];
+  return libraries.map((library) => `clawbrief.${process.platform}-${process.arch}${library}.node`);
+}
+
+/** @returns {Addon} */
+export function loadAddon() {
+  if (shared.addon) return shared.addon;
+  const files = addonNames().map((name) => fileURLToPath(new URL(name, import.meta.url)));
+  const causes = [];
+  for (const file of files) {
+    try {
+      return (shared.addon = createRequire(import.meta.url)(file));
+    } catch (error) {
+      causes.push(messageOf(error).split('\n')[0]);
+    }
+  }
+  throw new Error(
+    `cannot load ${files[0]} (${causes[0]}). Build it with \`npm ci && npm run build\` in a clawbrief checkout, ` +
+      'which needs Rust (https://rustup.rs), and copy it there.',
+  );
+}
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/**
+ * Calls the engine and passes on its log lines. A fault is logged and gives `undefined`, so it never breaks a turn.
+ * @template T
+ * @param {Logger} logger
+ * @param {(engine: Engine) => T | Promise<T>} work
+ * @returns {Promise<T | undefined>}
+ */
+export async function attempt(logger, work) {
+  try {
+    return await work((shared.engine ??= new (loadAddon().Clawbrief)()));
+  } catch (error) {
+    if (shared.engine) shared.engine.report(messageOf(error));
+    else if (!shared.toldOfFailure) logger.warn(`[clawbrief] ${messageOf(error)}`);
+    shared.toldOfFailure = true;
+    return undefined;
+  } finally {
+    for (const { level, text } of shared.engine?.takeLog() ?? []) logger[level](text);
+  }
+}
+
+/** @type {WeakMap<object, string>} */
+const configTexts = new WeakMap();
+
+/**
+ * The parts of the host's config that the engine reads, as JSON. The host replaces its config and never edits it.
+ * @param {any} cfg
+ * @returns {string | undefined}
+ */
+export function configText(cfg) {
+  if (!cfg || typeof cfg !== 'object') return undefined;
+  let text = configTexts.get(cfg);
+  if (text === undefined) {
+    const { agents, bindings, channels, commands, hooks, plugins, session } = cfg;
+    text = JSON.stringify({ agents, bindings, channels, commands, hooks, plugins, session });
+    configTexts.set(cfg, text);
+  }
+  return text;
+}
+
+/**
+ * Ids arrive as strings or as numbers.
+ * @param {unknown} value
+ */
+export const textOf = (value) =>
+  typeof value === 'string' ? value : typeof value === 'number' || typeof value === 'bigint' ? String(value) : undefined;
+
+/**
+ * Each kind of hook event keeps the same facts under other names.
+ * @param {HookEvent} event
+ * @param {string} [config] stands in where the event has none
+ * @returns {Facts}
+ */
+export function hookFacts({ sessionKey, type, context }, config) {
+  const { metadata, channelContext, sessionEntry } = (context ??= {});
+  const provider = type === 'message' ? (context.channelId ?? metadata?.provider) : context.commandSource;
+  return {
+    config: configText(context.cfg) ?? config,
+    sessionKey: textOf(context.sessionKey || sessionKey),
+    agentId: textOf(context.agentId),
+    workspaceDir: textOf(context.workspaceDir),
+    channel: textOf(context.messageChannel ?? context.messageProvider ?? provider),
+    senderId: textOf(context.senderId ?? metadata?.senderId ?? channelContext?.sender?.id),
+    senderName: textOf(context.senderName ?? metadata?.senderName),
+    chatId: textOf(context.conversationId ?? context.chatId ?? channelContext?.chat?.id ?? sessionEntry?.delivery?.context?.to),
+  };
+}
+
+/**
+ * The profile-injector hook, as the host calls it or as the plugin does.
+ * @param {HookEvent} event
+ * @param {Logger} logger
+ * @param {string} [config]
+ */
+export function injectProfiles(event, logger, config) {
+  return attempt(logger, async (engine) => {
+    const name = `${event.type}:${event.action}`;
+    if (name === 'message:received' || name === 'command:new') return engine.heard(hookFacts(event, config));
+    const files = event.context?.bootstrapFiles;
+    if (name === 'agent:bootstrap' && Array.isArray(files)) {
+      files.push(...(await engine.profileFiles(hookFacts(event, config), files)));
+    }
+  });
+}
+
+/**
+ * @param {HookEvent} event
+ * @returns {Promise<void>} resolves once any write is on disk, and never rejects
+ */
+export default async function profileInjector(event) {
+  await injectProfiles(event, console);
+}

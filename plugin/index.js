@@ -1,0 +1,29 @@
+// The plugin: it gives each turn what only a plugin can know, and registers the hooks for installs that have no others.
+import { injectProfiles } from '../handler.js';
+import { Host } from './host.js';
+import { registerTurns } from './turns.js';
+
+export default {
+  id: 'intent-context',
+  name: 'clawbrief',
+  description: 'Briefs an agent before each turn: who it is talking to, where it left off, and what is waiting for it.',
+
+  /**
+   * The host calls this for several instances, and in discovery too, so it starts nothing.
+   * @param {import('./host.js').Api} api
+   */
+  register(api) {
+    const host = new Host(api);
+    registerTurns(host);
+    api.registerHook?.(
+      ['agent:bootstrap', 'message:received', 'command:new'],
+      (event) => injectProfiles(event, host.logger, host.config()),
+      { name: 'profile-injector', description: 'Contact and room profiles' },
+    );
+    api.registerService?.({
+      id: 'clawbrief',
+      start: (context) => host.start(context),
+      stop: () => host.stop(),
+    });
+  },
+};

@@ -1,0 +1,53 @@
+// `npm test`: sets everything up, then runs the Rust tests, the JS tests on the built addon, and the gateway tests.
+// `npm run test:gateway [names]`: only the gateway tests whose files have those names, on the addon as it is.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { build, root, run, types } from './build.js';
+
+const gateway = path.join(root, '__test__/gateway');
+const node24 = path.join(gateway, 'node_modules/node/bin/node');
+
+/** @param {string} folder */
+const testsIn = (folder) => fs.readdirSync(folder).filter((name) => name.endsWith('.test.js')).map((name) => path.join(folder, name));
+
+/**
+ * Installs a folder's packages, unless they were installed since its lockfile changed.
+ * @param {string} folder
+ * @param {() => void} [then]
+ */
+function install(folder, then) {
+  const lock = fs.readFileSync(path.join(folder, 'package-lock.json'), 'utf8');
+  const done = path.join(folder, 'node_modules/.clawbrief-installed');
+  if (fs.existsSync(done) && fs.readFileSync(done, 'utf8') === lock) return;
+  run('npm', ['ci', '--ignore-scripts', '--include=dev', '--loglevel=error'], { cwd: folder });
+  then?.();
+  fs.writeFileSync(done, lock);
+}
+
+/** The gateway runs in a network namespace that has only loopback. */
+const isolated = [process.getuid?.() === 0 ? '-n' : '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
+
+const [only, ...names] = process.argv.slice(2);
+if (only !== 'gateway') {
+  install(root);
+  if ((await types(build('release'))) !== fs.readFileSync(path.join(root, 'index.d.ts'), 'utf8')) {
+    console.error('index.d.ts is not what the build generates. Run `npm run build:dev`.');
+    process.exit(1);
+  }
+  run('cargo', ['test', '--locked']);
+  run(process.execPath, ['--test', '--test-reporter=spec', ...testsIn(path.join(root, '__test__'))]);
+}
+
+if (spawnSync('unshare', [...isolated, 'true']).status === 0) {
+  install(gateway, () => {
+    // OpenClaw's own install scripts refuse an older Node, so Node 24 comes first.
+    run('npm', ['rebuild', 'node'], { cwd: gateway });
+    run('npm', ['rebuild'], { cwd: gateway, env: { ...process.env, PATH: `${path.dirname(node24)}:${process.env.PATH}` } });
+  });
+  const files = names.length > 0 ? names.map((name) => path.join(gateway, `${name}.test.js`)) : testsIn(gateway);
+  run('unshare', [...isolated, node24, '--test', '--test-reporter=spec', '--test-concurrency=2', ...files]);
+} else {
+  console.log('SKIPPED: the gateway tests need Linux, with `unshare` and `ip`, and leave to make a network namespace.');
+  if (process.env.CI) process.exit(1);
+}
