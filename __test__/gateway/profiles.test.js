@@ -1,0 +1,56 @@
+// Profiles in the model's request on a real gateway, with default routing.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { after, before, test } from 'node:test';
+import { canaries, cases, profiles } from '../support/world.js';
+import { install, start, told, until } from './rig.js';
+
+const [ODILE, BRAM, CASS, QUIZ] = [700000001, 700000006, 700000007, -1007000000013];
+let gw;
+
+before(async () => {
+  gw = await start({
+    config: { commands: { ownerAllowFrom: [`telegram:${ODILE}`] }, ...profiles({ groupInclusion: { enabled: true } }) },
+    setup(rig) {
+      fs.cpSync(path.join(cases, 'workspace'), rig.workspace, { recursive: true });
+      install(rig);
+    },
+  });
+});
+after(() => gw?.stop());
+
+const seen = async (send) => canaries(told(await gw.turn(send)));
+
+test('each direct sender gets their own profile once, and a stranger none', async () => {
+  assert.deepEqual(await seen(() => gw.dm(ODILE, 'hello')), ['ODILE-PRIVATE']);
+  assert.deepEqual(await seen(() => gw.dm(BRAM, 'hello')), ['BRAM']);
+  assert.deepEqual(canaries(JSON.stringify((await gw.turn(() => gw.dm(42, 'hello'))).body)), []);
+});
+
+test('a room gets its file, its members and the speaker, with nothing private', async () => {
+  const request = told(await gw.turn(() => gw.group(QUIZ, CASS, 'hello')));
+  assert.deepEqual(canaries(request), ['BRAM', 'CASS', 'QUIZ', 'TOBIAH']);
+  assert.match(request, /Keeps bees/);
+  assert.match(request, /profile of telegram:700000007, who is speaking/);
+  const roster = fs.readFileSync(path.join(gw.workspace, 'memory/groups/telegram--1007000000013.md'), 'utf8');
+  assert.equal(roster.match(/^ {2}- 700000007$/gm).length, 1);
+});
+
+test('overlapping turns never swap speakers', async () => {
+  const [first, replies] = [gw.modelRequests.length, gw.sent.length];
+  const speakers = [BRAM, CASS, BRAM, CASS];
+  speakers.forEach((speaker, room) => gw.group(-500 - room, speaker, `from-${speaker}`));
+  await until(() => gw.sent.length >= replies + speakers.length, 'every reply');
+  const pairs = gw.modelRequests.slice(first).map(told).map((text) => `${/from-(\d+)/.exec(text)[1]} ${canaries(text).join()}`);
+  assert.deepEqual(pairs.toSorted(), [`${BRAM} BRAM`, `${BRAM} BRAM`, `${CASS} CASS`, `${CASS} CASS`]);
+});
+
+test('`openclaw hooks disable` stops every profile', async () => {
+  const logged = gw.log.length;
+  const { code, stderr } = await gw.cli(['hooks', 'disable', 'profile-injector']);
+  assert.equal(code, 0, stderr);
+  await until(() => /reload applied/.test(gw.log.slice(logged)), 'the reload', 30_000);
+  assert.deepEqual(await seen(() => gw.dm(BRAM, 'hello')), []);
+  assert.deepEqual(await seen(() => gw.group(QUIZ, CASS, 'hello')), []);
+});

@@ -1,0 +1,117 @@
+// The index follows the disk, and a damaged file costs only itself.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { canaries, profiles, root, world } from './support/world.js';
+
+const person = (canary, ...ids) => `---\nidentities: [${ids.map((id) => `"telegram:${id}"`)}]\n---\nCANARY-${canary}\n`;
+const ANN = 'memory/contacts/ann.md';
+const who = async (host, from, channel) => canaries(await host.prompt({ from, channel })).join();
+
+/** For what only the watch can report. The index's own recheck is a minute away. */
+async function soon(host, from, expected) {
+  for (let tries = 0; tries < 400 && (await who(host, from)) !== expected; tries++) await sleep(5);
+  assert.equal(await who(host, from), expected);
+}
+
+test('a removed alias stops resolving at once, even in a same-size edit', async (t) => {
+  const host = await world(t);
+  for (let round = 0; round < 100; round++) {
+    host.write(ANN, person('ANN', 1, 2));
+    await soon(host, '2', 'ANN');
+    host.write(ANN, person('ANN', 1, 3));
+    assert.equal(await who(host, '2'), '');
+  }
+});
+
+test('new files, renames, deletions and new collisions are noticed', async (t) => {
+  const host = await world(t, { files: { [ANN]: person('ANN', 1) } });
+  assert.equal(await who(host, '1'), 'ANN');
+  host.write('memory/contacts/bob.md', person('BOB', 2));
+  assert.equal(await who(host, '2'), 'BOB');
+  fs.renameSync(host.at(ANN), host.at('memory/contacts/annie.md'));
+  assert.equal(await who(host, '1'), 'ANN');
+  host.write('memory/contacts/bob.md', person('BOB', 1, 2));
+  await soon(host, '1', '');
+  fs.rmSync(host.at('memory/contacts/annie.md'));
+  assert.equal(await who(host, '1'), 'BOB');
+});
+
+test('a folder that is deleted and made again is watched again', async (t) => {
+  const host = await world(t, { files: { [ANN]: person('ANN', 1) } });
+  assert.equal(await who(host, '1'), 'ANN');
+  fs.rmSync(host.at('memory'), { recursive: true });
+  host.write(ANN, person('NEW', 2));
+  assert.deepEqual([await who(host, '1'), await who(host, '2')], ['', 'NEW']);
+  await sleep(50);
+  await who(host, '9');
+  host.write(ANN, person('NEW', 2, 3));
+  await soon(host, '3', 'NEW');
+});
+
+test('a link counts only if it stays in the workspace, and its target is watched', async (t) => {
+  const host = await world(t, { files: { 'people/ann.md': person('ANN', 1), '../out.md': person('OUT', 2), 'memory/contacts/cy.md': person('CY', 4) } });
+  fs.symlinkSync(host.at('people/ann.md'), host.at(ANN));
+  fs.symlinkSync(host.at('../out.md'), host.at('memory/contacts/telegram-2.md'));
+  fs.symlinkSync('cy.md', host.at('memory/contacts/also-cy.md'));
+  assert.deepEqual([await who(host, '1'), await who(host, '2'), await who(host, '4')], ['ANN', '', 'CY']);
+  assert.equal(host.logged(/telegram-2\.md: a link leads out/).length, 1);
+  host.write('people/ann.md', person('ANN', 1, 3));
+  await soon(host, '3', 'ANN');
+});
+
+test('past maxFiles only exact names resolve and nothing is created, until the folder shrinks', async (t) => {
+  const files = { [ANN]: person('ANN', 1), 'memory/contacts/telegram-2.md': 'CANARY-BOB', 'memory/contacts/extra.md': '' };
+  const host = await world(t, { files, config: profiles({ createOnMiss: true, identityResolution: { maxFiles: 2 } }) });
+  assert.deepEqual([await who(host, '1'), await who(host, '2'), host.list('memory/contacts').length], ['', 'BOB', 3]);
+  assert.equal(host.logged(/more than 2 profiles/).length, 1);
+  fs.rmSync(host.at('memory/contacts/extra.md'));
+  await soon(host, '1', 'ANN');
+});
+
+test('with identityResolution off, only exact names resolve, in any case where the channel ignores it', async (t) => {
+  const files = { [ANN]: person('ANN', 1), 'memory/contacts/Slack-u0Bob.md': person('BOB', 2), 'memory/contacts/matrix-@cy.md': 'CANARY-CY' };
+  const host = await world(t, { files, config: profiles({ identityResolution: { enabled: false } }) });
+  const got = [await who(host, '1'), await who(host, 'U0BOB', 'slack'), await who(host, '2'), await who(host, '@Cy', 'matrix')];
+  assert.deepEqual(got, ['', 'BOB', '', '']);
+});
+
+test('with cacheTtlMs 0 every turn checks every file', async (t) => {
+  const host = await world(t, { files: { [ANN]: person('ANN', 1) }, config: profiles({ identityResolution: { cacheTtlMs: 0 } }) });
+  // A write through a hard link elsewhere raises no event in the folder.
+  fs.linkSync(host.at(ANN), host.at('other-name'));
+  assert.equal(await who(host, '2'), '');
+  host.write('other-name', person('ANN', 2));
+  assert.equal(await who(host, '2'), 'ANN');
+});
+
+test('each damaged file gets one log line that names it and the cause', async (t) => {
+  const damaged = {
+    'open.md': ['---\nid: "telegram:5"\n', /no closing ---/],
+    'quote.md': ['---\nid: "telegram:6\n---\n', /:2: a quote is not closed/],
+    'latin.md': [Buffer.from('caf\xe9', 'latin1'), /not valid UTF-8/],
+    'binary.md': ['a\0b', /NUL bytes/],
+    'huge.md': ['x'.repeat(2 ** 20 + 1), /over the limit/],
+  };
+  const files = Object.fromEntries(Object.entries(damaged).map(([name, [text]]) => [`memory/contacts/${name}`, text]));
+  const host = await world(t, { files: { ...files, [ANN]: Buffer.from(`\ufeff${person('ANN', 1)}`, 'utf16le') } });
+  assert.deepEqual([await who(host, '1'), await who(host, '5'), await who(host, '1')], ['ANN', '', 'ANN']);
+  for (const [name, [, cause]] of Object.entries(damaged)) {
+    const lines = host.log.filter((line) => line.includes(name));
+    assert.equal(lines.length, 1, name);
+    assert.match(lines[0], cause);
+  }
+});
+
+test('the audit groups phone files, and the benchmark reports three timings', async (t) => {
+  const names = ['sms-+12025550101.md', 'imessage-+12025550101.md', 'whatsapp-+12025550101.md', 'sms-+12025550102.md'];
+  const host = await world(t, { files: Object.fromEntries(names.map((name) => [`memory/contacts/${name}`, ''])) });
+  const script = (...args) => JSON.parse(execFileSync(process.execPath, [`${root}/scripts/profiles.js`, ...args], { env: { INIT_CWD: host.workspace } }));
+  const files = [names[1], names[0]].map((name) => host.at(`memory/contacts/${name}`));
+  assert.deepEqual(script('audit', 'memory/contacts').duplicatePhoneFamilies, [{ phone: '+12025550101', files }]);
+  const { coldIndexBuildMs, warmIdentityLookupMs, directProfileReadMs, ...counts } = script('benchmark', 'memory/contacts', '5');
+  assert.deepEqual(counts, { contactsDir: host.at('memory/contacts'), files: 4, identities: 4, collisions: 0 });
+  for (const { median, p95 } of [coldIndexBuildMs, warmIdentityLookupMs, directProfileReadMs]) assert.ok(median > 0 && p95 >= median);
+});

@@ -1,0 +1,69 @@
+// Adding members loses nothing, and touches nothing else.
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { promisify } from 'node:util';
+import { profiles, root, world } from './support/world.js';
+
+const ROOM = 'memory/groups/telegram--5.md';
+const before = '---\nmembers:\n  - "1"\n---\nRoom\n';
+const after = '---\nmembers:\n  - "1"\n  - "2"\n---\nRoom\n';
+const hooksAlone = { files: { [ROOM]: before }, routes: ['hooks'] };
+
+test('two processes adding 200 members each keep all 400', async (t) => {
+  const host = await world(t, hooksAlone);
+  const script = `
+    const { StandIn } = await import(${JSON.stringify(new URL('../examples/host.js', import.meta.url))});
+    const host = new StandIn({ config: {}, routes: ['hooks'] });
+    await Promise.all(Array.from({ length: 200 }, (_, n) => host.received({ room: '-5', from: String(Number(process.argv[1]) + n) })));`;
+  await Promise.all(['1000', '1200'].map((first) => promisify(execFile)(process.execPath, ['--input-type=module', '-e', script, first])));
+  assert.deepEqual(host.read(ROOM).match(/\d{4}/g).toSorted(), Array.from({ length: 400 }, (_, n) => String(1000 + n)));
+  assert.deepEqual(host.list('memory/groups'), ['telegram--5.md']);
+});
+
+test('an edit keeps the mode and the encoding, and goes through a link', async (t) => {
+  const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
+  const host = await world(t, { files: { 'rooms/five.md': utf16(before), 'memory/groups/_keep': '' } });
+  fs.chmodSync(host.at('rooms/five.md'), 0o640);
+  const { mode } = fs.statSync(host.at('rooms/five.md'));
+  fs.symlinkSync(host.at('rooms/five.md'), host.at(ROOM));
+  await host.received({ room: '-5', from: '2' });
+  assert.deepEqual(fs.readFileSync(host.at('rooms/five.md')), utf16(after));
+  assert.deepEqual([fs.statSync(host.at(ROOM)).mode, fs.lstatSync(host.at(ROOM)).isSymbolicLink()], [mode, true]);
+});
+
+test("it uses the workspace of the key's agent, from a JSON5 config", async (t) => {
+  const host = await world(t, { routes: ['hooks'], files: { [ROOM]: before, '../pax/rooms/telegram--5.md': before } });
+  const settings = "hooks: { internal: { entries: { 'profile-injector': { groupDir: 'rooms', } } } }";
+  host.write('../openclaw.json', `// mine\n{ agents: { entries: { main: {}, pax: { workspace: '~/pax' } } }, ${settings} }`);
+  await host.received({ agent: 'pax', room: '-5', from: '2' });
+  assert.deepEqual([host.read('../pax/rooms/telegram--5.md'), host.read(ROOM)], [after, before]);
+});
+
+test('the recorded /new event adds its sender', async (t) => {
+  const host = await world(t, hooksAlone);
+  const { context } = JSON.parse(fs.readFileSync(`${root}/__test__/events/hook.command-new.json`, 'utf8')).event;
+  const event = await host.hook('command:new', 'agent:main:telegram:group:-5', { ...context, cfg: {}, workspaceDir: host.workspace, senderId: '2' });
+  assert.deepEqual([host.read(ROOM), event.messages], [after, []]);
+});
+
+test('nothing is written with autoRoster off, without a room file, or with a config that cannot be read', async (t) => {
+  const host = await world(t, { ...hooksAlone, config: profiles({ autoRoster: false }) });
+  await host.received({ room: '-5', from: '2' });
+  host.write('../openclaw.json', '{ hooks: ');
+  await host.received({ room: '-5', from: '2' });
+  host.write('../openclaw.json', '{}');
+  await host.received({ room: '-6', from: '2' });
+  assert.deepEqual([host.read(ROOM), host.list('memory/groups').length], [before, 1]);
+  assert.equal(host.logged(/openclaw\.json: line 1 is not valid JSON5/).length, 1);
+});
+
+test('a file that cannot be edited safely is left alone and reported', async (t) => {
+  for (const text of ['---\nmembers: [1\n---\n', '---\nmembers:\n  count: 1\n---\n', '---\nmembers: []\n', '---\nmembers: []\n---\ncaf\xe9']) {
+    const host = await world(t, { files: { [ROOM]: Buffer.from(text, 'latin1') } });
+    for (const from of ['2', '3']) await host.received({ room: '-5', from });
+    assert.equal(fs.readFileSync(host.at(ROOM), 'latin1'), text);
+    assert.equal(host.logged(/cannot add to the roster of .*telegram--5\.md: \w/).length, 1, text);
+  }
+});

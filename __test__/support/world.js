@@ -1,0 +1,63 @@
+// A temporary state folder with a config and a workspace, and a stand-in host that works in it.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { StandIn } from '../../examples/host.js';
+
+export const root = fileURLToPath(new URL('../..', import.meta.url));
+export const cases = path.join(root, '__test__/cases');
+
+const isPlain = (value) => value && typeof value === 'object' && !Array.isArray(value);
+
+/** `over` laid over `base`. Arrays replace. */
+export const merge = (base, over) =>
+  isPlain(base) && isPlain(over)
+    ? Object.fromEntries(Object.keys({ ...base, ...over }).map((key) => [key, key in over ? merge(base[key], over[key]) : base[key]]))
+    : over;
+
+/** The part of the host's config that holds the profile-injector hook's `settings`. */
+export const profiles = (settings) => ({ hooks: { internal: { entries: { 'profile-injector': settings } } } });
+
+/** The names of the canaries in `text`, sorted, with repeats. */
+export const canaries = (text) => [...text.matchAll(/CANARY-([A-Z0-9-]*[A-Z0-9])/g)].map((match) => match[1]).toSorted();
+
+export function write(file, content) {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, content);
+}
+
+/**
+ * Points this process at a new state folder until test `t` ends, and returns a started host there.
+ * `files` are relative to the workspace; `withCases` fills it from `cases/workspace` first. `host.log` has every log line.
+ */
+export async function world(t, { config = {}, files = {}, withCases = false, ...options } = {}) {
+  const state = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-test-')));
+  const workspace = path.join(state, 'workspace');
+  fs.mkdirSync(workspace);
+  if (withCases) fs.cpSync(path.join(cases, 'workspace'), workspace, { recursive: true });
+  for (const [name, content] of Object.entries(files)) write(path.join(workspace, name), content);
+  const granted = { plugins: { entries: { 'intent-context': { hooks: { allowConversationAccess: true } } } } };
+  config = merge(options.routes?.includes('plugin') === false ? {} : granted, config);
+  write(path.join(state, 'openclaw.json'), JSON.stringify(config));
+  for (const name of Object.keys(process.env)) if (/^(OPENCLAW|CLAWVAULT)_/.test(name)) delete process.env[name];
+  Object.assign(process.env, { HOME: state, OPENCLAW_STATE_DIR: state });
+
+  const host = new StandIn({ config, workspace, ...options });
+  const { info, warn } = console;
+  console.info = console.warn = (line) => host.log.push(line);
+  t.after(async () => {
+    await host.stop();
+    Object.assign(console, { info, warn });
+    fs.rmSync(state, { recursive: true, force: true, maxRetries: 5 });
+  });
+  const at = (name) => path.resolve(workspace, name);
+  return Object.assign(await host.start(), {
+    state,
+    at,
+    read: (name) => fs.readFileSync(at(name), 'utf8'),
+    write: (name, content) => write(at(name), content),
+    list: (name) => fs.readdirSync(at(name)).toSorted(),
+    logged: (pattern) => host.log.filter((line) => pattern.test(line)),
+  });
+}
