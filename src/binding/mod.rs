@@ -55,6 +55,12 @@ impl Clawbrief {
     }
 }
 
+impl Default for Clawbrief {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 fn failure(error: impl ToString) -> Error {
     Error::from_reason(error.to_string())
 }
