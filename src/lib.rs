@@ -17,6 +17,7 @@ pub mod call;
 pub mod disk;
 
 // The parts, which never import each other.
+pub mod continuity;
 pub mod profiles;
 
 // Owns the caches, with one method for each thing that the host asks.

@@ -1,0 +1,76 @@
+// An invented family's notes, in prose and lists, with questions that they answer. Model-written and model-labelled.
+
+/** @type {Record<string, string>} */
+export const notes = {
+  'house/wifi.md': '# Wi-Fi\n\nNetwork: Larkspur-5G\nPassword: maple*otter*42\n\nThe router is in the hall cupboard. Guests use Larkspur-Guest.',
+  'house/boiler.md': '# Boiler\n\nServiced on 12 March by Osei Heating. The engineer said the pressure valve is wearing out\nand should be replaced before winter. Keep the pressure between 1 and 1.5 bar.\n\nThe warranty runs until 2029.',
+  'house/bins.md': '# Bins\n\n- Recycling goes out on Tuesday night\n- General rubbish every second Friday\n- Garden waste needs a brown sticker',
+  'house/trades.md': '# Tradespeople\n\n| Job | Name | Phone |\n|---|---|---|\n| Plumber | Ravi Menon | 555 0142 |\n| Electrician | Jo Tallis | 555 0177 |\n| Window cleaner | Pat | 555 0109 |',
+  'house/keys.md': 'The spare key is with Mrs Abara at number 14. The shed padlock code is 7291.',
+  'house/paint.md': '# Decorating\n\nWe painted the kitchen in Sage Mist and the living room in Warm Chalk. Half a tin of each is left in the garage.',
+  'health/dentist.md': '# Dentist\n\nNext appointment is 4 February at 9:30 with Dr Whitlock. Theo needs a filling. Bring the referral letter.',
+  'health/allergies.md': '# Allergies\n\n- Mina: peanuts and sesame. Her EpiPen is in the blue school bag and expires in August.\n- Theo: penicillin',
+  'car.md': '# Car\n\nThe Skoda is due for its MOT on 18 May. Insurance is with Harbour Mutual, policy HM-55231, and renews in October.\n\nTyre pressure: 33 psi front, 31 rear.',
+  'kids/school.md': '# School\n\nMina is in Year 4 with Ms Okafor. Pick-up is at 3:15. PE kit on Mondays and Thursdays.\n\nParents evening is on 21 January. The trip to the science museum costs £14.',
+  'kids/clubs.md': '# Clubs\n\n- Swimming: Theo, Wednesday 5 pm, Eastside pool\n- Piano: Mina, Saturday 10 am, with Mr Lindqvist, £22 a lesson\n- Football: Theo, Sunday morning',
+  'pets/biscuit.md': '# Biscuit\n\nOur dog, a beagle, born in 2021. He gets 150 g of kibble twice a day and a worming tablet every three months.\n\nThe vet is Greenway Surgery. His booster vaccination is due in April.',
+  'food/lasagne.md': "# Grandma's lasagne\n\nBrown 500 g of mince with an onion, add two tins of tomatoes and simmer for an hour. Layer with béchamel and bake at 180 degrees for 45 minutes.",
+  'food/shopping.md': '# Shopping list\n\n- oat milk\n- eggs\n- coffee beans\n- dishwasher tablets\n- AA batteries',
+  'travel/lisbon.md': '# Lisbon holiday\n\nWe fly out on 3 July at 7:40 from Gatwick and come back on the 12th. The hotel is Casa Azul in Alfama, booking reference QX81LM.\n\nTheo’s passport expires in June, so renew it first.',
+  'money/mortgage.md': '# Mortgage\n\nFixed at 4.1% with Northgate until September 2028. The payment of £1,180 leaves on the first of the month.',
+  'family/birthdays.md': '# Birthdays\n\n- Mum: 9 November. She would like a gardening book.\n- Uncle Ferris: 2 March\n- Mina: 27 June. She wants roller skates.',
+  'work/database.md': '---\ntitle: Database decision\ntags: [billing, architecture]\n---\n\nWe chose Postgres over MongoDB for the billing service, because invoices need transactions. Priya owns the migration, and the deadline is 15 March.',
+  'work/deploys.md': '# Deploys\n\nStaging deploys on every merge. Production goes out on Tuesdays after the smoke tests pass. To roll back, run `ship undo` and tell the on-call channel.',
+  'garden.md': '# Garden\n\nPlanted garlic in the raised bed in November. The tomatoes got blight last year, so move them to the greenhouse. Prune the apple tree in February.',
+};
+
+/** @param {Record<string, string[]>} byNote */
+const labelled = (byNote) => Object.entries(byNote).flatMap(([note, asked]) => asked.map((question) => ({ question, note })));
+
+/** The questions that the ranking and the gate were tuned on. */
+export const tuning = labelled({
+  'house/wifi.md': ["what's the wifi password?", 'wifi password', 'Where is the router?', 'Hi! Hope you are well. Which network should guests use?'],
+  'house/boiler.md': ['When was the boiler serviced?', "Can you remind me what the heating guy said about the valve, I'm at the shop now", 'is the boiler still under warranty', 'The boiler is making a strange noise again'],
+  'house/bins.md': ['When is bin day?', 'which night does the recycling go out', 'When is the trash collected?'],
+  'house/trades.md': ['Who is our plumber?', "I need the electrician's number", 'The sink is leaking. Do we have a plumber?'],
+  'house/keys.md': ['Who has our spare key?', "what's the code for the shed"],
+  'house/paint.md': ['What colour did we paint the kitchen?', 'Is there any paint left?'],
+  'health/dentist.md': ['When is the dentist?', "What time is Theo's dental appointment?", 'dentist'],
+  'health/allergies.md': ['What is Mina allergic to?', 'Can Theo take penicillin?', 'where is the epipen'],
+  'car.md': ['When is the MOT due?', 'Who is my car insured with?', 'what should the tire pressure be'],
+  'kids/school.md': ["Who is Mina's teacher at school?", 'What time is pick-up?', 'How much is the museum trip?', 'Which days do the kids need PE kit?'],
+  'kids/clubs.md': ['What time is swimming?', 'How much do we pay for piano lessons?', 'does theo have football this weekend'],
+  'pets/biscuit.md': ['How much do I feed the dog?', "When is Biscuit's booster due?", 'Which vet do we use?'],
+  'food/lasagne.md': ['How long does the lasagne bake?', "How do I make grandma's lasagne?"],
+  'food/shopping.md': ["What's on the shopping list?", 'Do we need eggs?'],
+  'travel/lisbon.md': ['When is our flight to Lisbon?', 'Which hotel did we book?', 'Whose passport needs renewing?', 'Tell me about the Lisbon plans'],
+  'money/mortgage.md': ["What's our mortgage rate?", 'How much is the mortgage each month?'],
+  'family/birthdays.md': ["When is mom's birthday?", 'What should I get Mina for her birthday?'],
+  'work/database.md': ['Why did we choose Postgres?', 'Who owns the migration?', 'What database does billing use?', 'Draft an update for Priya about the billing migration'],
+  'work/deploys.md': ['How do I roll back a deploy?', 'When does production go out?'],
+  'garden.md': ['When should I prune the apple tree?', 'What did we plant in the raised bed?', 'what went wrong with the tomatoes'],
+});
+
+/** Written after the tuning stopped. */
+export const unseen = labelled({
+  'house/wifi.md': ['A friend is over and wants to get on the wifi', "What's the name of our network?", 'Which cupboard is the router in?'],
+  'house/boiler.md': ['What pressure should the boiler be at?', 'Which company looked at our boiler?', 'Does the valve need replacing?'],
+  'house/bins.md': ['Do the bins go out tonight?', 'What do I need for garden waste?'],
+  'house/trades.md': ["What's Ravi's phone number?", 'Who cleans our windows?', 'Have we got an electrician?'],
+  'house/keys.md': ["I'm locked out, who has a key?", 'padlock code?', 'What number does Mrs Abara live at?'],
+  'house/paint.md': ['Which shade is the living room painted?', 'Where did we put the leftover paint?'],
+  'health/dentist.md': ['Who needs a filling?', 'What do I have to bring to the dentist?', 'When do we see Dr Whitlock?'],
+  'health/allergies.md': ['Is sesame OK for Mina?', 'When does the EpiPen expire?', 'Do the kids have any allergies?'],
+  'car.md': ["What's our insurance policy number?", 'When does the car insurance renew?', 'How many psi in the front tyres?'],
+  'kids/school.md': ['When is parents evening?', 'What year is Mina in?', 'What time does school finish?'],
+  'kids/clubs.md': ['Which pool does Theo swim at?', 'Who teaches Mina piano?', 'What clubs are on Saturday?'],
+  'pets/biscuit.md': ['How much kibble does Biscuit get?', 'What breed is our dog?', 'How often is the worming tablet?'],
+  'food/lasagne.md': ['What oven temperature for the lasagne?', 'How much mince goes in the lasagne?'],
+  'food/shopping.md': ['Are batteries on the list?', "I'm at the supermarket, read me the shopping list"],
+  'travel/lisbon.md': ["What's the booking reference for the hotel?", 'Which airport do we fly from?', 'When do we get back from Lisbon?'],
+  'money/mortgage.md': ['When does the fixed mortgage end?', 'Who is our mortgage with?'],
+  'family/birthdays.md': ["When's Uncle Ferris's birthday?", 'What would Mum like as a present?'],
+  'work/database.md': ["What's the deadline for the migration?", 'Why not MongoDB?'],
+  'work/deploys.md': ['How often does staging deploy?', 'What has to pass before a production release?'],
+  'garden.md': ['Where is the garlic planted?', 'Should the tomatoes go in the greenhouse?'],
+});

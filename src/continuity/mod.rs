@@ -1,0 +1,3 @@
+//! Continuity: where the agent left off, and what the vault knows.
+
+pub mod recall;

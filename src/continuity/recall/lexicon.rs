@@ -1,0 +1,77 @@
+//! What is known about words before any note is read: the lists in `lexicon/`.
+
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+
+use super::words::stem;
+
+/// How much a word says about what a message is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Register {
+    Chat,
+    Everyday,
+    Specific,
+}
+
+fn rows(list: &'static str) -> impl Iterator<Item = std::str::SplitWhitespace<'static>> {
+    list.lines().filter(|line| !line.starts_with('#')).map(str::split_whitespace)
+}
+
+pub fn is_grammar(word: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| rows(include_str!("lexicon/grammar.txt")).flatten().collect());
+    WORDS.contains(word)
+}
+
+/// The word that an irregular form or another spelling stands for.
+pub fn regular(word: &str) -> &str {
+    static FORMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+        let rows = rows(include_str!("lexicon/irregular.txt"));
+        rows.filter_map(|mut row| row.next().map(|base| row.map(move |form| (form, base)))).flatten().collect()
+    });
+    FORMS.get(word).copied().unwrap_or(word)
+}
+
+pub fn register(stemmed: &str) -> Register {
+    static STEMS: LazyLock<HashMap<String, Register>> = LazyLock::new(|| {
+        let stems = |list, register| rows(list).flatten().map(move |word| (stem(word), register));
+        stems(include_str!("lexicon/everyday.txt"), Register::Everyday)
+            .chain(stems(include_str!("lexicon/chat.txt"), Register::Chat))
+            .collect()
+    });
+    STEMS.get(stemmed).copied().unwrap_or(Register::Specific)
+}
+
+/// The stems that people use in place of this one.
+pub fn related(stemmed: &str) -> &'static [String] {
+    static STEMS: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
+        let mut related = HashMap::<String, Vec<String>>::default();
+        for row in rows(include_str!("lexicon/related.txt")) {
+            let group: Vec<String> = row.map(stem).collect();
+            for word in &group {
+                related.entry(word.clone()).or_default().extend(group.iter().filter(|other| *other != word).cloned());
+            }
+        }
+        related
+    });
+    STEMS.get(stemmed).map_or(&[], Vec::as_slice)
+}
+
+/// Whether a sentence holds one of a cue's phrases. `spaced` is its words, with a space before and after each.
+pub fn cued(cue: &str, spaced: &str, sentence: &str) -> bool {
+    static PHRASES: LazyLock<HashMap<&str, Vec<String>>> = LazyLock::new(|| {
+        let mut cues = HashMap::<_, Vec<String>>::default();
+        let lines = include_str!("lexicon/cues.txt").lines().filter(|line| !line.starts_with('#'));
+        for (cue, phrases) in lines.filter_map(|line| line.split_once(": ")) {
+            let padded = |phrase: &str| if phrase.is_ascii() { format!(" {phrase} ") } else { phrase.to_owned() };
+            cues.entry(cue).or_default().extend(phrases.split(", ").map(padded));
+        }
+        cues
+    });
+    PHRASES[cue].iter().any(|phrase| match phrase.strip_prefix(" ^") {
+        Some(start) => spaced.starts_with(start),
+        None if phrase.is_ascii() => spaced.contains(phrase),
+        None => sentence.contains(phrase),
+    })
+}

@@ -1,0 +1,171 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::continuity::recall::note::Note;
+use crate::identity::Identity;
+
+const LIMITS: Limits = Limits { results: 4, snippet_chars: 220 };
+const TODAY: Date = Date::constant(2024, 3, 13);
+
+const HOME: [(&str, &str); 3] = [
+    ("wifi.md", "# Wi-Fi\n\nNetwork: Larkspur\nPassword: maple*otter*42"),
+    ("dentist.md", "The next appointment is on 4 February with Dr Whitlock. Good morning slots are rare."),
+    ("allergies.md", "---\ntags: [medical]\n---\n- Mina: peanuts\n- Theo: penicillin"),
+];
+
+fn index(notes: &[(&str, &str)]) -> Index {
+    let mut index = Index::default();
+    notes.iter().for_each(|(path, text)| index.insert(Note::of(path, text), None));
+    index
+}
+
+fn ask(index: &Index, message: &str) -> Vec<Memory> {
+    search(index, message, Reader::Operator, LIMITS, TODAY, |_| true)
+}
+
+fn paths(index: &Index, message: &str) -> Vec<String> {
+    ask(index, message).into_iter().map(|memory| memory.path).collect()
+}
+
+#[test]
+fn a_memory_is_one_line() {
+    let lines: Vec<_> = ask(&index(&HOME), "what's the wifi password?").iter().map(Memory::line).collect();
+    assert_eq!(lines, ["- Wi-Fi (wifi.md, 1970-01-01): Network: Larkspur; Password: maple*otter*42"]);
+}
+
+#[test]
+fn a_tiny_vault_answers_its_questions_and_nothing_else() {
+    let index = index(&HOME);
+    for (message, path) in [
+        ("When is the dentist?", "dentist.md"),
+        ("what is mina allergic to", "allergies.md"),
+        ("Do we have any medical notes?", "allergies.md"),
+        ("Hi! Hope all is well. When is my apointment?", "dentist.md"),
+        ("password AND (wifi OR \"", "wifi.md"),
+        ("+wifi -password title:* ^2~", "wifi.md"),
+    ] {
+        assert_eq!(paths(&index, message), [path], "{message}");
+    }
+    for message in ["", "hi", "thanks!", "good morning", "How do neural networks learn?", "Where is my umbrella?", "*"]
+    {
+        assert_eq!(paths(&index, message), [""; 0], "{message}");
+    }
+    assert_eq!(paths(&self::index(&HOME[..1]), "wifi password"), ["wifi.md"]);
+    assert_eq!(paths(&Index::default(), "What did I do yesterday?"), [""; 0]);
+}
+
+#[test]
+fn finds_chinese_and_japanese_inside_a_sentence() {
+    let index = index(&[
+        ("a.md", "今天下午去了银行。护照放在书房的第二个抽屉里，明年三月到期。"),
+        ("b.md", "我们家的猫叫团子，很喜欢吃鱼。"),
+        ("c.md", "来週の火曜日に歯医者の予約があります。保険証を忘れないでください。"),
+        ("d.md", "今日はいい天気でした。ルーターのパスワードは冷蔵庫に貼ってあります。"),
+        ("e.md", "여권은 서재 서랍에 있습니다."),
+    ]);
+    for (message, path) in [
+        ("我的护照放在哪里？", "a.md"),
+        ("护照什么时候到期", "a.md"),
+        ("护照", "a.md"),
+        ("我的猫叫什么名字？", "b.md"),
+        ("歯医者はいつですか", "c.md"),
+        ("パスワードを教えて", "d.md"),
+        ("保険証", "c.md"),
+        ("여권 어디 있어?", "e.md"),
+    ] {
+        assert_eq!(paths(&index, message), [path], "{message}");
+    }
+    for message in [
+        "你好",
+        "谢谢你！",
+        "今天天气不错",
+        "法国的首都是哪里？",
+        "ありがとうございます",
+        "今日はいい天気ですね",
+        "富士山の高さは？",
+    ] {
+        assert_eq!(paths(&index, message), [""; 0], "{message}");
+    }
+}
+
+#[test]
+fn a_date_in_the_question_picks_the_note() {
+    let index = index(&[("2024-01-05.md", "Baked a lemon cake."), ("2024-03-12.md", "Baked a ginger cake.")]);
+    assert_eq!(paths(&index, "Which cake did I bake on 5 January 2024?")[0], "2024-01-05.md");
+    assert_eq!(paths(&index, "Which cake did I bake?")[0], "2024-03-12.md");
+    assert_eq!(paths(&index, "What did I do yesterday?"), ["2024-03-12.md"]);
+    assert_eq!(paths(&index, "Yesterday was awful"), [""; 0]);
+}
+
+#[test]
+fn quotes_the_passage_that_answers() {
+    let filler = "Nothing much else went on around the place that afternoon. ".repeat(6);
+    let prose = format!("The boiler is old. {filler}{filler}The boiler valve was replaced by Osei. {filler}");
+    let faq = format!("{filler}\n\nWho services the heating?\n\nOsei does, each March.\n\n{filler}");
+    let run_on = format!("{} the valve came from Osei {}", "and so on ".repeat(35), "and so on ".repeat(5));
+    for (text, message) in
+        [(prose, "Who replaced the boiler valve?"), (faq, "Who services our heating?"), (run_on, "valve")]
+    {
+        let passage = ask(&index(&[("a.md", &text)]), message).remove(0).passage;
+        assert!(passage.contains("Osei"), "{passage}");
+    }
+}
+
+#[test]
+fn a_refused_note_gives_way_to_the_next() {
+    let index = index(&[("a.md", "The kayak is red."), ("b.md", "The kayak is in the shed, behind the mower.")]);
+    let limits = Limits { results: 1, ..LIMITS };
+    let found = search(&index, "kayak", Reader::Operator, limits, TODAY, |entry| &*entry.note.path != "a.md");
+    assert_eq!(found[0].path, "b.md");
+}
+
+#[test]
+fn hidden_notes_change_nothing_for_a_reader() {
+    let shared = ("shared.md", "---\naudience: telegram:1\n---\nThe kayak is in the shed.");
+    let names: Vec<String> = (0..40).map(|n| format!("kayak-{n}.md")).collect();
+    let mut notes: Vec<_> = names.iter().map(|name| (name.as_str(), "Kayak, kayaker, kayak shed!")).collect();
+    notes.push(shared);
+    let ann = [Identity::person("telegram", "1").unwrap()];
+    let ask = |index: &Index, reader| search(index, "Where is the kayak?", reader, LIMITS, TODAY, |_| true);
+    assert_eq!(ask(&index(&notes), Reader::Person(&ann)).len(), 1);
+    assert_eq!(ask(&index(&notes), Reader::Person(&ann)), ask(&index(&[shared]), Reader::Person(&ann)));
+    assert_eq!(ask(&index(&notes), Reader::Room(&[])), []);
+}
+
+const PROSE: &str =
+    "(kayak |shed |Ann: |会议|ﾊﾟ|é|🌱|[.?。*_`|>#\\[\\]<&\\\\] ?|- |\n|\n\n|\r|\t|\u{1b}|\u{2028}|[a-z]{1,30} ){0,150}";
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+    #[test]
+    fn every_memory_is_one_bounded_line(a in PROSE, b in PROSE, message in PROSE, results in 0..6usize, snippet_chars in 0..260usize) {
+        let index = index(&[("a.md", &a), ("b\nc.md", &b)]);
+        for message in [&message, "Where is my kayak?", "会议"] {
+            let found = search(&index, message, Reader::Operator, Limits { results, snippet_chars }, TODAY, |_| true);
+            prop_assert!(found.len() <= results);
+            for memory in found {
+                prop_assert!(text::len(&memory.passage) <= snippet_chars);
+                prop_assert!(!memory.line().contains(|c: char| c.is_control() || c == '\u{2028}'), "{:?}", memory);
+            }
+        }
+    }
+
+    #[test]
+    fn an_edited_index_answers_as_a_fresh_one(edits in prop::collection::vec((0..4usize, any::<bool>(), prop::option::of(PROSE)), 1..12)) {
+        let (mut edited, mut files) = (Index::default(), std::collections::BTreeMap::new());
+        for (at, shared, text) in edits {
+            let path = ["a.md", "b.md", "c.md", "d.md"][at];
+            edited.remove([path]);
+            files.remove(path);
+            if let Some(text) = text.map(|text| if shared { format!("---\naudience: all\n---\n{text}") } else { text }) {
+                edited.insert(Note::of(path, &text), None);
+                files.insert(path, text);
+            }
+        }
+        let fresh = index(&files.iter().map(|(path, text)| (*path, text.as_str())).collect::<Vec<_>>());
+        for reader in [Reader::Operator, Reader::Room(&[])] {
+            let [edited, fresh] = [&edited, &fresh].map(|index| search(index, "my kayak shed?", reader, LIMITS, TODAY, |_| true));
+            prop_assert_eq!(edited, fresh);
+        }
+    }
+}

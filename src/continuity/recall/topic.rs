@@ -1,0 +1,84 @@
+//! One word of a question, with the terms of the vault that stand for it.
+
+use super::dates;
+use super::index::View;
+use super::lexicon::{self, Register};
+use super::vocabulary::TermId;
+
+const MAX_GUESSES: usize = 4;
+const MIN_PREFIX_BYTES: usize = 4;
+/// Names are cut shorter than other words: "Mel", "Sam".
+const MIN_NAME_PREFIX_BYTES: usize = 3;
+const MIN_MISSPELT_BYTES: usize = 5;
+
+pub struct Topic {
+    pub stem: String,
+    pub exact: Option<TermId>,
+    /// Longer and shorter forms, compounds, likely spellings and words of like meaning.
+    pub near: Vec<TermId>,
+    /// About how many notes hold it.
+    pub notes: usize,
+    /// Its inverse document frequency, among notes and among passages.
+    pub note_weight: f32,
+    pub passage_weight: f32,
+}
+
+impl Topic {
+    /// None if no note that the reader may see holds the word or one like it.
+    pub fn find(stem: &str, name: bool, compounds: impl Iterator<Item = String>, view: &View) -> Option<Self> {
+        let vocabulary = &view.index.vocabulary;
+        let shown = |term: &TermId| vocabulary.postings(*term).iter().any(|posting| view.shows(posting.note()));
+        let exact = vocabulary.find(stem).filter(shown);
+        let mut near: Vec<TermId> = Vec::new();
+        if stem.bytes().all(|byte| byte.is_ascii_lowercase()) && !dates::is_date_word(stem) {
+            let shortest = if name { MIN_NAME_PREFIX_BYTES } else { MIN_PREFIX_BYTES };
+            if stem.len() >= shortest {
+                near.extend(vocabulary.extending(stem).map(|(_, term)| term).filter(shown).take(MAX_GUESSES));
+            }
+            let shorter = (shortest.max(stem.len().saturating_sub(3))..stem.len()).map(|end| &stem[..end]);
+            let related = lexicon::related(stem).iter().map(String::as_str);
+            near.extend(shorter.chain(related).filter_map(|stem| vocabulary.find(stem)).filter(shown));
+            near.extend(compounds.filter_map(|stem| vocabulary.find(&stem)).filter(shown));
+            if exact.is_none() && stem.len() >= MIN_MISSPELT_BYTES && lexicon::register(stem) == Register::Specific {
+                let misspelt = vocabulary.extending(&stem[..2]).filter(|(other, _)| one_slip_apart(stem, other));
+                near.extend(misspelt.map(|(_, term)| term).filter(shown).take(MAX_GUESSES));
+            }
+            near.sort_unstable();
+            near.dedup();
+        }
+        if exact.is_none() && near.is_empty() {
+            return None;
+        }
+
+        let topic = Self { stem: stem.to_owned(), exact, near, notes: 0, note_weight: 0.0, passage_weight: 0.0 };
+        let (mut notes, mut passages) = (0.0, 0.0);
+        for (term, share) in topic.terms(if exact.is_some() { 0.5 } else { 1.0 }) {
+            let spread = view.spread(term);
+            notes += share * spread.0 as f32;
+            passages += share * spread.1 as f32;
+        }
+        let emphasis = if lexicon::register(stem) == Register::Chat { 0.5 } else { 1.0 };
+        let rarity = |holding: f32, of: usize| emphasis * ((of as f32 + 1.0) / (holding.min(of as f32) + 0.5)).ln();
+        Some(Self {
+            notes: notes as usize,
+            note_weight: rarity(notes, view.totals.notes),
+            passage_weight: rarity(passages, view.totals.passages.max(view.totals.notes)),
+            ..topic
+        })
+    }
+
+    /// Each term with how much it counts: the exact one in full, the others by `near_share`.
+    pub fn terms(&self, near_share: f32) -> impl Iterator<Item = (TermId, f32)> {
+        self.exact.map(|term| (term, 1.0)).into_iter().chain(self.near.iter().map(move |&term| (term, near_share)))
+    }
+}
+
+/// Whether one letter added, dropped or swapped with the next turns one word into the other.
+fn one_slip_apart(a: &str, b: &str) -> bool {
+    let same = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    match (&a.as_bytes()[same..], &b.as_bytes()[same..]) {
+        ([_, a @ ..], b) | (b, [_, a @ ..]) if a == b => true,
+        ([a0, a1, a @ ..], [b0, b1, b @ ..]) => a0 == b1 && a1 == b0 && a == b,
+        _ => false,
+    }
+}
