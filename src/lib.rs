@@ -23,6 +23,9 @@ pub mod profiles;
 // Owns the caches, with one method for each thing that the host asks.
 pub mod engine;
 
+// Installing, and finding what is installed.
+pub mod install;
+
 // The only code that knows napi.
 pub mod binding;
 

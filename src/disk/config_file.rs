@@ -44,13 +44,7 @@ impl ConfigFile {
         }
         let file = read(path, MAX_BYTES)?;
         self.sources.push((path.to_owned(), Some(file.stamp), file.settled));
-        if nesting(&file.text) > MAX_NESTING {
-            return Err(Error::invalid(path, format!("it is nested more than {MAX_NESTING} deep")));
-        }
-        let mut json: Value = json5::from_str(&file.text).map_err(|error| {
-            let line = error.position().map_or(1, |position| position.line + 1);
-            Error::invalid(path, format!("line {line} is not valid JSON5"))
-        })?;
+        let mut json = from_text(&file.text, path)?;
         self.expand(&mut json, path, depth)?;
         Ok(json)
     }
@@ -77,6 +71,21 @@ impl ConfigFile {
         }
         Ok(())
     }
+}
+
+/// A JSON5 file as it is written, with no `$include` or variable expanded.
+pub fn parse(path: &Path) -> Result<Value> {
+    from_text(&read(path, MAX_BYTES)?.text, path)
+}
+
+fn from_text(text: &str, path: &Path) -> Result<Value> {
+    if nesting(text) > MAX_NESTING {
+        return Err(Error::invalid(path, format!("it is nested more than {MAX_NESTING} deep")));
+    }
+    json5::from_str(text).map_err(|error| {
+        let line = error.position().map_or(1, |position| position.line + 1);
+        Error::invalid(path, format!("line {line} is not valid JSON5"))
+    })
 }
 
 /// No less than the deepest nesting, which the parser would follow until the stack ran out.

@@ -1,0 +1,247 @@
+//! Where the host finds hooks and plugins, and which copy of a name it loads.
+
+use std::cmp::Reverse;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::config::Config;
+use crate::disk;
+use crate::frontmatter::Frontmatter;
+use crate::log::Part;
+
+const MAX_BYTES: u64 = 1 << 20;
+const HANDLERS: [&str; 4] = ["handler.ts", "handler.js", "index.ts", "index.js"];
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Source {
+    /// A hook in `<state>/hooks`.
+    Managed,
+    /// A hook under this entry of `hooks.internal.load.extraDirs`.
+    ExtraDir(usize),
+    /// A plugin under this entry of `plugins.load.paths`.
+    LoadPath(usize),
+    /// A plugin that the host took from a registry.
+    Npm,
+    /// A plugin in `<state>/extensions`.
+    Extensions,
+    /// A hook or a plugin in an agent's workspace.
+    Workspace,
+}
+
+/// One copy of a hook or a plugin.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Found {
+    pub name: String,
+    /// The folder of its `HOOK.md` or `openclaw.plugin.json`.
+    pub path: PathBuf,
+    /// The folder that the host scanned: `path`, or the hook pack that holds it.
+    pub package: PathBuf,
+    pub source: Source,
+    pub ours: bool,
+    /// Whether the host picks this copy of the name. It may still be disabled.
+    pub wins: bool,
+}
+
+/// Every copy of the hooks `profile-injector` and `clawvault` and of the plugin `intent-context`.
+/// The plugin registers both hooks by itself too, which is not listed.
+pub fn copies(config: &Config) -> Vec<Found> {
+    let mut found = hooks(config);
+    found.retain(|hook| [Part::Profiles, Part::Continuity].iter().any(|part| hook.name == part.host_name()));
+    found.extend(plugins(config).into_iter().filter(|plugin| plugin.name == Part::Intents.host_name()));
+    found
+}
+
+/// Every hook outside the host's own package and its plugins, strongest first.
+pub fn hooks(config: &Config) -> Vec<Found> {
+    let mut found = Vec::new();
+    // Within one source the host lets a later copy replace an earlier one.
+    let mut add = |packages: Vec<PathBuf>, source: Source| {
+        found.extend(packages.iter().flat_map(|package| hooks_in(package, &source)).rev());
+    };
+    add(folders(&config.places.state.join("hooks"), false), Source::Managed);
+    for (index, dir) in paths(config, &config.json["hooks"]["internal"]["load"]["extraDirs"]).into_iter().rev() {
+        let is_package = dir.join("HOOK.md").exists() || !declared_hooks(&dir).is_empty();
+        add(if is_package { vec![dir] } else { folders(&dir, false) }, Source::ExtraDir(index));
+    }
+    for workspace in workspaces(config) {
+        add(folders(&workspace.join("hooks"), false), Source::Workspace);
+    }
+    rank(found)
+}
+
+/// Every plugin outside the host's own package, strongest first.
+fn plugins(config: &Config) -> Vec<Found> {
+    let mut found = Vec::new();
+    let mut add = |roots: Vec<PathBuf>, source: Source| {
+        found.extend(roots.iter().filter_map(|root| plugin_in(root, &source)));
+    };
+    for (index, path) in paths(config, &config.json["plugins"]["load"]["paths"]) {
+        let roots = match path.parent() {
+            Some(folder) if path.is_file() => vec![folder.to_owned()],
+            _ if path.join("openclaw.plugin.json").exists() => vec![path],
+            _ => plugin_folders(&path),
+        };
+        add(roots, Source::LoadPath(index));
+    }
+    // Which installed copy the host tracks is in its database. An update leaves older projects behind.
+    let mut projects = folders(&config.places.state.join("npm").join("projects"), false);
+    projects.sort_by_cached_key(|project| Reverse(fs::metadata(project).and_then(|about| about.modified()).ok()));
+    for project in projects {
+        let manifest = json(&project.join("package.json"));
+        let names = manifest["dependencies"].as_object().into_iter().flat_map(|names| names.keys());
+        add(names.map(|name| project.join("node_modules").join(name)).collect(), Source::Npm);
+    }
+    add(plugin_folders(&config.places.state.join("extensions")), Source::Extensions);
+    for workspace in workspaces(config) {
+        add(plugin_folders(&workspace.join(".openclaw").join("extensions")), Source::Workspace);
+    }
+    rank(found)
+}
+
+/// Marks the first copy of each name, and drops a folder that was reached twice.
+fn rank(found: Vec<Found>) -> Vec<Found> {
+    let mut ranked: Vec<Found> = Vec::new();
+    for mut copy in found {
+        if !ranked.iter().any(|other| other.path == copy.path && other.source == copy.source) {
+            copy.wins = !ranked.iter().any(|other| other.name == copy.name);
+            ranked.push(copy);
+        }
+    }
+    ranked
+}
+
+fn hooks_in(package: &Path, source: &Source) -> Vec<Found> {
+    let hook = |path: PathBuf| {
+        let text = disk::read(&path.join("HOOK.md"), MAX_BYTES).ok()?.text;
+        HANDLERS.iter().find(|handler| path.join(handler).is_file())?;
+        let name = Frontmatter::parse(&text).text("name").filter(|name| !name.is_empty());
+        let name = name.or_else(|| Some(path.file_name()?.to_string_lossy().into_owned()))?;
+        let ours = text.contains(Part::Core.host_name());
+        Some(Found { name, path, package: package.to_owned(), source: source.clone(), ours, wins: false })
+    };
+    let declared = declared_hooks(package);
+    (if declared.is_empty() { vec![package.to_owned()] } else { declared }).into_iter().filter_map(hook).collect()
+}
+
+fn declared_hooks(package: &Path) -> Vec<PathBuf> {
+    let manifest = json(&package.join("package.json"));
+    let paths = manifest["openclaw"]["hooks"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    paths.map(|path| package.join(path.trim()).components().collect()).collect()
+}
+
+fn plugin_in(root: &Path, source: &Source) -> Option<Found> {
+    Some(Found {
+        name: json(&root.join("openclaw.plugin.json"))["id"].as_str()?.trim().to_owned(),
+        path: root.to_owned(),
+        package: root.to_owned(),
+        source: source.clone(),
+        ours: json(&root.join("package.json"))["name"] == Part::Core.host_name(),
+        wins: false,
+    })
+}
+
+/// Unlike hooks, plugins may be links, and the host passes over a folder that is named like a backup.
+fn plugin_folders(parent: &Path) -> Vec<PathBuf> {
+    let mut found = folders(parent, true);
+    found.retain(|folder| {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        !(name.ends_with(".bak") || name.contains(".backup-") || name.contains(".disabled"))
+    });
+    found
+}
+
+/// The folders directly in `parent`, by name. One that cannot be read is empty for the host too.
+fn folders(parent: &Path, follow_links: bool) -> Vec<PathBuf> {
+    let is_folder = |entry: &fs::DirEntry| {
+        if follow_links { entry.path().is_dir() } else { entry.file_type().is_ok_and(|kind| kind.is_dir()) }
+    };
+    let entries = fs::read_dir(parent).into_iter().flatten().flatten();
+    let mut found: Vec<_> = entries.filter(is_folder).map(|entry| entry.path()).collect();
+    found.sort();
+    found
+}
+
+/// The paths in a list setting, each with its place in the list.
+pub(super) fn paths(config: &Config, list: &Value) -> Vec<(usize, PathBuf)> {
+    let texts = list.as_array().into_iter().flatten().map(|path| path.as_str().unwrap_or_default().trim());
+    texts.enumerate().filter(|(_, path)| !path.is_empty()).map(|(at, path)| (at, config.places.resolve(path))).collect()
+}
+
+fn workspaces(config: &Config) -> Vec<PathBuf> {
+    config.agent_ids().iter().map(|agent| config.workspace(agent)).collect()
+}
+
+/// Null for a file that is missing or damaged.
+pub(super) fn json(path: &Path) -> Value {
+    disk::config_file::parse(path).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::config::Places;
+
+    /// Each copy as `path`, with `+` if it wins and `*` if it is ours.
+    fn found(files: &[(&str, &str)], settings: Value) -> Vec<String> {
+        let home = tempfile::tempdir().unwrap();
+        for (file, text) in files {
+            let file = home.path().join(file);
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file.with_file_name("handler.js"), "").unwrap();
+            fs::write(file, text).unwrap();
+        }
+        let places = Places::from_env(|name| (name == "HOME").then(|| home.path().display().to_string()));
+        let show = |copy: Found| {
+            let path = copy.path.strip_prefix(home.path()).unwrap().display().to_string().replace('\\', "/");
+            format!("{path}{}{}", if copy.wins { "+" } else { "" }, if copy.ours { "*" } else { "" })
+        };
+        copies(&Config::new(settings, places)).into_iter().map(show).collect()
+    }
+
+    #[test]
+    fn a_backup_among_the_managed_hooks_beats_every_other_copy() {
+        let old = "---\r\nname: 'clawvault'\r\n---\r\n";
+        let files = [
+            (".openclaw/workspace/hooks/clawvault/HOOK.md", "No frontmatter."),
+            ("library/a/HOOK.md", old),
+            ("single/HOOK.md", old),
+            (".openclaw/hooks/pack/package.json", r#"{ "openclaw": { "hooks": ["./hooks/v"] } }"#),
+            (".openclaw/hooks/pack/hooks/v/HOOK.md", "---\nname: clawvault\n---\nPart of clawbrief."),
+            (".openclaw/hooks/vault.bak/HOOK.md", old),
+            (".openclaw/hooks/other/HOOK.md", "---\nname: other\n---\n"),
+        ];
+        let settings = json!({ "hooks": { "internal": { "load": { "extraDirs": ["~/library", "~/single"] } } } });
+        let expected = [
+            ".openclaw/hooks/vault.bak+",
+            ".openclaw/hooks/pack/hooks/v*",
+            "single",
+            "library/a",
+            ".openclaw/workspace/hooks/clawvault",
+        ];
+        assert_eq!(found(&files, settings), expected);
+    }
+
+    #[test]
+    fn the_first_load_path_beats_every_other_plugin() {
+        let id = "{ id: 'intent-context' }";
+        let files = [
+            (".openclaw/extensions/old/openclaw.plugin.json", id),
+            (".openclaw/extensions/old.bak/openclaw.plugin.json", id),
+            (".openclaw/npm/projects/p/package.json", r#"{ "dependencies": { "clawbrief": "1" } }"#),
+            (".openclaw/npm/projects/p/node_modules/clawbrief/openclaw.plugin.json", id),
+            (".openclaw/npm/projects/p/node_modules/clawbrief/package.json", r#"{ "name": "clawbrief" }"#),
+            ("library/a/openclaw.plugin.json", id),
+            ("single/openclaw.plugin.json", id),
+        ];
+        let settings = json!({ "plugins": { "load": { "paths": ["~/single/handler.js", "~/library", "~/gone"] } } });
+        let expected =
+            ["single+", "library/a", ".openclaw/npm/projects/p/node_modules/clawbrief*", ".openclaw/extensions/old"];
+        assert_eq!(found(&files, settings), expected);
+    }
+}
