@@ -115,11 +115,9 @@ impl Index {
         let mut tokens = Vec::with_capacity(note.body.text.len() / 6);
         let mut read = |tokens: &mut Vec<Token>, text: &str, label_end: usize| {
             let (start, mut tells_time) = (tokens.len(), false);
+            self.vocabulary.next_passage();
             words::searched(text, |word| {
-                let term = self.vocabulary.intern(word.text);
-                if !tokens[start..].iter().any(|token| token.term() == term) {
-                    self.vocabulary.post(term, id);
-                }
+                let term = self.vocabulary.add(word.text, id);
                 let capital = if word.capital { Token::CAPITAL } else { 0 };
                 tokens.push(Token(term | capital | if word.at < label_end { Token::LABEL } else { 0 }));
                 tells_time |= self.vocabulary.tells_time(term);

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread::Builder;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -144,45 +145,61 @@ impl Keeper<'_> {
         suspects.sort_by(|a, b| a.name().cmp(b.name()));
         suspects.dedup_by(|a, b| a.name() == b.name());
 
-        let (vault, log) = (self.folder.root().to_owned(), self.log);
+        let Self { shared, capacity, log, .. } = *self;
+        let vault = self.folder.root().to_owned();
+        let (mut read, mut refused) = (Vec::new(), Vec::new());
         for batch in suspects.chunks(BATCH) {
-            if self.shared.state.lock().stopped {
+            if shared.state.lock().stopped {
                 return;
             }
-            let changes = self.folder.reload(batch, |name, file| parse(&vault, name, &file, &zone, log));
-            self.apply(changes);
+            // One batch is indexed while the next is read.
+            let index_last = || refused.extend(apply(shared, std::mem::take(&mut read), capacity, log));
+            read =
+                beside(index_last, || self.folder.reload(batch, |name, file| parse(&vault, name, &file, &zone, log)));
+        }
+        refused.extend(apply(shared, read, capacity, log));
+        if !refused.is_empty() {
+            let (vault, notes, mib) = (vault.display(), capacity.notes, capacity.bytes >> 20);
+            log.warn_once(format!(
+                "{vault}: it is over the limit of {notes} notes or {mib} MiB, so some notes are not recalled"
+            ));
+            refused.iter().for_each(|name| self.folder.forget(name));
         }
         self.folder.error.iter().chain(&self.folder.unwatched).for_each(|error| log.warn_once(error));
         self.shared.finish_look(self.folder.unwatched.is_none() && self.folder.error.is_none() && vault.is_dir());
     }
+}
 
-    fn apply(&mut self, changes: Vec<Change<Option<Stamped>>>) {
-        if changes.is_empty() {
-            return;
-        }
-        let mut index = self.shared.index.write();
-        index.remove(
-            changes.iter().map(|(Change::Read(name, _) | Change::Unreadable(name, _) | Change::Gone(name))| &**name),
-        );
-        for change in changes {
-            match change {
-                Change::Read(name, Some((note, stamp))) => {
-                    let Capacity { notes, bytes } = self.capacity;
-                    if index.notes() < notes && index.bytes() + note.body.text.len() <= bytes {
-                        index.insert(note, stamp);
-                        continue;
-                    }
-                    self.folder.forget(&name);
-                    let (vault, mib) = (self.folder.root().display(), bytes >> 20);
-                    self.log.warn_once(format!(
-                        "{vault}: it is over the limit of {notes} notes or {mib} MiB, so some notes are not recalled"
-                    ));
-                }
-                Change::Unreadable(_, error) => self.log.warn_once(format!("{error}; it is not recalled")),
-                Change::Read(_, None) | Change::Gone(_) => {}
+/// Runs `other` on a second thread while `own` runs on this one.
+fn beside<T>(mut other: impl FnMut() + Send, own: impl FnOnce() -> T) -> T {
+    let (started, result) = std::thread::scope(|scope| (Builder::new().spawn_scoped(scope, &mut other).is_ok(), own()));
+    if !started {
+        other();
+    }
+    result
+}
+
+/// Puts changes into the index, and returns the notes for which it has no room.
+fn apply(shared: &Shared, changes: Vec<Change<Option<Stamped>>>, capacity: Capacity, log: &Log) -> Vec<Name> {
+    let mut refused = Vec::new();
+    if changes.is_empty() {
+        return refused;
+    }
+    let mut index = shared.index.write();
+    index.remove(
+        changes.iter().map(|(Change::Read(name, _) | Change::Unreadable(name, _) | Change::Gone(name))| &**name),
+    );
+    for change in changes {
+        match change {
+            Change::Read(name, Some((note, stamp))) => {
+                let fits = index.notes() < capacity.notes && index.bytes() + note.body.text.len() <= capacity.bytes;
+                if fits { index.insert(note, stamp) } else { refused.push(name) }
             }
+            Change::Unreadable(_, error) => log.warn_once(format!("{error}; it is not recalled")),
+            Change::Read(_, None) | Change::Gone(_) => {}
         }
     }
+    refused
 }
 
 /// A note, with the stamp that vouches for it.

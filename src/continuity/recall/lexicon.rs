@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::words::stem;
+use super::words::{Key, stem};
 
 /// How much a word says about what a message is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,9 +19,9 @@ fn rows(list: &'static str) -> impl Iterator<Item = std::str::SplitWhitespace<'s
 }
 
 pub fn is_grammar(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> =
-        LazyLock::new(|| rows(include_str!("lexicon/grammar.txt")).flatten().collect());
-    WORDS.contains(word)
+    static WORDS: LazyLock<HashSet<Key>> =
+        LazyLock::new(|| rows(include_str!("lexicon/grammar.txt")).flatten().map(Key::of).collect());
+    WORDS.contains(&Key::of(word))
 }
 
 /// The word that an irregular form or another spelling stands for.

@@ -1,5 +1,6 @@
 //! Turns a note's Markdown into one line of text, divided into passages: paragraphs, list items, rows and headings.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
@@ -70,7 +71,9 @@ impl Body {
     }
 
     fn line(&mut self, line: &str) {
-        let line = text::one_line(line);
+        // Most lines have nothing to flatten.
+        let plain = line.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~')) && !line.contains("  ");
+        let line = if plain { Cow::Borrowed(line.trim()) } else { text::one_line(line).into() };
         if label(&line).is_some() {
             self.close(false);
         }

@@ -40,7 +40,9 @@ impl Topic {
             near.extend(shorter.chain(related).filter_map(|stem| vocabulary.find(stem)).filter(shown));
             near.extend(compounds.filter_map(|stem| vocabulary.find(&stem)).filter(shown));
             if exact.is_none() && stem.len() >= MIN_MISSPELT_BYTES && lexicon::register(stem) == Register::Specific {
-                let misspelt = vocabulary.extending(&stem[..2]).filter(|(other, _)| one_slip_apart(stem, other));
+                let misspelt = vocabulary
+                    .extending(&stem[..2])
+                    .filter(|(other, _)| one_slip_apart(stem.as_bytes(), &other.bytes()));
                 near.extend(misspelt.map(|(_, term)| term).filter(shown).take(MAX_GUESSES));
             }
             near.sort_unstable();
@@ -74,9 +76,10 @@ impl Topic {
 }
 
 /// Whether one letter added, dropped or swapped with the next turns one word into the other.
-fn one_slip_apart(a: &str, b: &str) -> bool {
-    let same = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
-    match (&a.as_bytes()[same..], &b.as_bytes()[same..]) {
+fn one_slip_apart(a: &[u8], padded: &[u8]) -> bool {
+    let b = padded.split(|&byte| byte == 0).next().unwrap_or_default();
+    let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    match (&a[same..], &b[same..]) {
         ([_, a @ ..], b) | (b, [_, a @ ..]) if a == b => true,
         ([a0, a1, a @ ..], [b0, b1, b @ ..]) => a0 == b1 && a1 == b0 && a == b,
         _ => false,

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
-use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::dates::tells_time;
-use super::words::stem;
+use super::words::{Key, stem};
 
 const MAX_REMEMBERED_FORMS: usize = 100_000;
 
@@ -30,10 +29,11 @@ impl Posting {
 
 #[derive(Default)]
 struct Term {
-    stem: Arc<str>,
+    stem: Key,
     postings: Vec<Posting>,
     /// The sum of the postings' counts.
     passages: u32,
+    last_passage: u64,
     tells_time: bool,
 }
 
@@ -41,40 +41,53 @@ struct Term {
 pub struct Vocabulary {
     terms: Vec<Term>,
     unused: Vec<TermId>,
-    by_stem: BTreeMap<Arc<str>, TermId>,
+    by_stem: BTreeMap<Key, TermId>,
     /// Stemming costs ten times as much as a look-up.
-    by_form: HashMap<Box<str>, TermId>,
+    by_form: HashMap<Key, TermId>,
+    /// Counts the passages ever added.
+    passage: u64,
 }
 
 impl Vocabulary {
-    pub fn intern(&mut self, word: &str) -> TermId {
-        if let Some(&id) = self.by_form.get(word) {
+    /// Starts the next passage of the note that is being added.
+    pub fn next_passage(&mut self) {
+        self.passage += 1;
+    }
+
+    /// Records a word of the current passage. A note's words are all added before the next note's.
+    pub fn add(&mut self, word: &str, note: NoteId) -> TermId {
+        let id = self.intern(word);
+        let term = &mut self.terms[id as usize];
+        if std::mem::replace(&mut term.last_passage, self.passage) != self.passage {
+            match term.postings.last_mut() {
+                Some(last) if last.note() == note && last.count() == u8::MAX => return id,
+                Some(last) if last.note() == note => last.0 += 1,
+                _ => term.postings.push(Posting(note << 8 | 1)),
+            }
+            term.passages += 1;
+        }
+        id
+    }
+
+    fn intern(&mut self, word: &str) -> TermId {
+        let form = Key::of(word);
+        if let Some(&id) = self.by_form.get(&form) {
             return id;
         }
-        let id = *self.by_stem.entry(stem(word).into()).or_insert_with_key(|stem| {
+        let stem = stem(word);
+        let id = *self.by_stem.entry(Key::of(&stem)).or_insert_with_key(|&key| {
             let id = self.unused.pop().unwrap_or_else(|| {
                 self.terms.push(Term::default());
                 self.terms.len() as TermId - 1
             });
-            self.terms[id as usize] = Term { stem: stem.clone(), tells_time: tells_time(stem), ..Term::default() };
+            self.terms[id as usize] = Term { stem: key, tells_time: tells_time(&stem), ..Term::default() };
             id
         });
         if self.by_form.len() == MAX_REMEMBERED_FORMS {
             self.by_form.clear();
         }
-        self.by_form.insert(word.into(), id);
+        self.by_form.insert(form, id);
         id
-    }
-
-    /// Counts one more passage of `note`. A note's terms are all posted before the next note's.
-    pub fn post(&mut self, term: TermId, note: NoteId) {
-        let term = &mut self.terms[term as usize];
-        match term.postings.last_mut() {
-            Some(last) if last.note() == note && last.count() == u8::MAX => return,
-            Some(last) if last.note() == note => last.0 += 1,
-            _ => term.postings.push(Posting(note << 8 | 1)),
-        }
-        term.passages += 1;
     }
 
     /// Takes notes out of these terms, and forgets a term that no note holds any more.
@@ -92,13 +105,13 @@ impl Vocabulary {
     }
 
     pub fn find(&self, stem: &str) -> Option<TermId> {
-        self.by_stem.get(stem).copied()
+        self.by_stem.get(&Key::of(stem)).copied()
     }
 
     /// The longer stems that start with this one.
-    pub fn extending<'a>(&'a self, stem: &'a str) -> impl Iterator<Item = (&'a str, TermId)> {
-        let after = self.by_stem.range::<str, _>((Bound::Excluded(stem), Bound::Unbounded));
-        after.map(|(other, &id)| (&**other, id)).take_while(move |(other, _)| other.starts_with(stem))
+    pub fn extending(&self, stem: &str) -> impl Iterator<Item = (Key, TermId)> {
+        let after = self.by_stem.range((Bound::Excluded(Key::of(stem)), Bound::Unbounded));
+        after.map(|(&other, &id)| (other, id)).take_while(|(other, _)| other.bytes().starts_with(stem.as_bytes()))
     }
 
     pub fn postings(&self, term: TermId) -> &[Posting] {

@@ -1,8 +1,11 @@
 //! Splits text into the words that are searched, and stems them.
 
+use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hasher};
+
 use frostem::{Algorithm, Stemmer};
-use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::{UnicodeNormalization, is_nfkc};
 
 use super::lexicon;
 
@@ -16,6 +19,30 @@ pub struct Word<'a> {
     /// Where it starts, in bytes.
     pub at: usize,
     pub capital: bool,
+}
+
+/// A word as two numbers, which hash and compare several times faster than text, and sort as it does.
+/// A word of over 16 bytes keeps its first 8, and a hash of the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Key(u64, u64);
+
+impl Key {
+    pub fn of(word: &str) -> Self {
+        let number =
+            |bytes: &[u8]| bytes.iter().zip((0..8).rev()).fold(0, |all, (&byte, at)| all | u64::from(byte) << (8 * at));
+        let (head, tail) = word.as_bytes().split_at(word.len().min(8));
+        if tail.len() <= 8 {
+            return Self(number(head), number(tail));
+        }
+        let mut hasher = DefaultHasher::new();
+        hasher.write(tail);
+        Self(number(head), hasher.finish())
+    }
+
+    /// The word, padded with zeros.
+    pub fn bytes(self) -> [u8; 16] {
+        (u128::from(self.0) << 64 | u128::from(self.1)).to_be_bytes()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,7 +144,7 @@ fn fold<'a>(run: &'a str, folded: &'a mut String) -> &'a str {
 
 fn pairs(run: &str, mut at: usize, script: Script, visit: &mut impl FnMut(Word)) {
     let last = at + run.len() - 1;
-    let run: String = run.nfkc().collect();
+    let run = if is_nfkc(run) { Cow::Borrowed(run) } else { run.nfkc().collect() };
     let mut previous: Option<usize> = None;
     let mut chars = run.char_indices().peekable();
     while let Some((start, c)) = chars.next() {
@@ -145,6 +172,9 @@ fn pairs(run: &str, mut at: usize, script: Script, visit: &mut impl FnMut(Word))
 
 /// The form under which a word is indexed.
 pub fn stem(word: &str) -> String {
+    if word.starts_with(|c| matches!(c, 'а'..='я')) {
+        return Stemmer::new(Algorithm::Russian).stem(word).into_owned();
+    }
     if !word.is_ascii() {
         return word.to_owned();
     }
@@ -172,12 +202,19 @@ mod tests {
             ("Ann’s children bought", "ann child buying"),
             ("CAFÉ cafe\u{301}", "cafe cafe"),
             ("Wi-Fi e-mail", "wifi email"),
+            ("Книгу ключи", "книга ключ"),
             ("ＭＯＴ 3rd", "mot 3"),
             ("favourite colour", "favorite colors"),
             ("ﾊﾟｽﾜｰﾄﾞ", "パスワード"),
         ] {
             assert_eq!(terms(one), terms(other));
         }
+    }
+
+    #[test]
+    fn keys_sort_as_text_and_tell_long_words_apart() {
+        assert!(["a", "ab", "abcdefgh", "abcdefghi", "b"].map(Key::of).is_sorted_by(|a, b| a < b));
+        assert_ne!(Key::of("900000000000000014"), Key::of("900000000000000015"));
     }
 
     #[test]
