@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
  * @typedef {import('./index.d.ts').Facts} Facts
  * @typedef {{ info(line: string): void, warn(line: string): void }} Logger
  * @typedef {{ type?: string, action?: string, sessionKey?: string, context?: any, messages?: unknown[] }} HookEvent
- * @typedef {{ addon?: Addon, engine?: Engine, toldOfFailure?: boolean }} Shared
+ * @typedef {{ addon?: Addon, addonName?: string, engine?: Engine, toldOfFailure?: boolean }} Shared
  */
 
 export const VERSION = '0.1.0';
@@ -31,8 +31,9 @@ export function loadAddon() {
   if (shared.addon) return shared.addon;
   const files = addonNames().map((name) => fileURLToPath(new URL(name, import.meta.url)));
   const causes = [];
-  for (const file of files) {
+  for (const [index, file] of files.entries()) {
     try {
+      shared.addonName = addonNames()[index];
       return (shared.addon = createRequire(import.meta.url)(file));
     } catch (error) {
       causes.push(messageOf(error).split('\n')[0]);

@@ -2,6 +2,8 @@
 
 /** Owns every cache. A process needs one. */
 export declare class Clawbrief {
+  /** The reply to `/brief`. */
+  whoAmI(facts: Facts): string | Promise<string>
   /** The files to append to `bootstrapFiles`, which already holds `present`. */
   profileFiles(facts: Facts, present: Array<PresentFile>): Array<BootstrapFile> | Promise<Array<BootstrapFile>>
   /** Someone wrote. Resolves once their roster entry, and any new profile, is on disk. */
@@ -27,6 +29,12 @@ export interface BootstrapFile {
   path: string
   content: string
   missing: boolean
+}
+
+export interface CommandOutput {
+  stdout: string
+  stderr: string
+  code: number
 }
 
 export interface Delivery {
@@ -69,3 +77,15 @@ export interface PresentFile {
   name?: string
   path?: string
 }
+
+/** What the command needs to know about the process that runs it. */
+export interface Program {
+  /** The file name of the addon that was loaded. */
+  addon: string
+  /** The folder of the package. */
+  package: string
+  node: string
+}
+
+/** Runs `clawbrief` with `args`. */
+export declare function runCommand(args: Array<string>, program: Program): CommandOutput

@@ -15,6 +15,8 @@ import { attempt, configText, shared, textOf } from '../handler.js';
  * @property {{ config?: { current?(): any } }} [runtime]
  * @property {(name: string, handler: (event: any, context: any) => unknown) => void} on
  * @property {(events: string[], handler: (event: any) => unknown, options: object) => void} [registerHook]
+ * @property {(register: (context: { program: any }) => void, options: object) => void} [registerCli]
+ * @property {(command: object) => void} [registerCommand]
  * @property {(service: Service) => void} [registerService]
  */
 

@@ -1,5 +1,6 @@
 // The plugin: it gives each turn what only a plugin can know, and registers the hooks for installs that have no others.
 import { injectProfiles } from '../handler.js';
+import { registerCommands } from './commands.js';
 import { Host } from './host.js';
 import { registerTurns } from './turns.js';
 
@@ -15,6 +16,7 @@ export default {
   register(api) {
     const host = new Host(api);
     registerTurns(host);
+    registerCommands(host);
     api.registerHook?.(
       ['agent:bootstrap', 'message:received', 'command:new'],
       (event) => injectProfiles(event, host.logger, host.config()),

@@ -69,6 +69,11 @@ impl Briefing {
         self.sections.push(section);
     }
 
+    pub fn append(&mut self, other: Self) {
+        self.sections.extend(other.sections);
+        self.omissions.extend(other.omissions);
+    }
+
     /// Records something that is left out in the ordinary course of things.
     pub fn skip(&mut self, part: Part, what: impl ToString, reason: impl ToString) {
         self.omissions.push(Omission { part, what: what.to_string(), reason: reason.to_string(), logged: false });

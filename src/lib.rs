@@ -26,6 +26,9 @@ pub mod engine;
 // Installing, and finding what is installed.
 pub mod install;
 
+// The command line, on that same engine.
+pub mod cli;
+
 // The only code that knows napi.
 pub mod binding;
 

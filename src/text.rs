@@ -24,7 +24,7 @@ pub fn head(text: &str, max: usize) -> &str {
 }
 
 /// Controls, and the marks that reorder text on screen.
-fn is_control(c: char) -> bool {
+pub fn is_control(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}')
 }
 

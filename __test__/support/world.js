@@ -61,3 +61,10 @@ export async function world(t, { config = {}, files = {}, withCases = false, ...
     logged: (pattern) => host.log.filter((line) => pattern.test(line)),
   });
 }
+
+/** Every file under `folder` and its bytes, for showing that nothing changed. */
+export const snapshot = (folder) =>
+  fs
+    .readdirSync(folder, { recursive: true })
+    .toSorted()
+    .map((name) => [name, fs.statSync(path.join(folder, name)).isFile() && fs.readFileSync(path.join(folder, name), 'latin1')]);

@@ -20,6 +20,7 @@ pub struct Clawbrief {
 }
 
 // napi-derive must meet the class before its methods, so these come after it.
+pub mod cli;
 pub mod profiles;
 
 #[napi]

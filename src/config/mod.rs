@@ -3,6 +3,7 @@
 
 mod household;
 mod places;
+mod routing;
 mod settings;
 
 use std::path::PathBuf;

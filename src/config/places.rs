@@ -37,6 +37,11 @@ impl Places {
         resolve(&self.home, path)
     }
 
+    /// Where profiles go that a command takes out of a workspace.
+    pub fn removed(&self) -> PathBuf {
+        self.own().join("removed")
+    }
+
     /// The folder of our own records.
     pub fn own(&self) -> PathBuf {
         self.state.join("clawbrief")

@@ -1,5 +1,6 @@
 //! Files: bounded reads, locks, atomic writes, and caches that notice when a file changes.
 
+mod aside;
 mod cached;
 pub mod config_file;
 mod edit;
@@ -13,6 +14,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use self::aside::move_aside;
 pub use self::cached::Cached;
 pub use self::edit::edit;
 pub use self::folder::{Change, Folder, Name, Rules, Suspect};

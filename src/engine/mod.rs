@@ -1,5 +1,7 @@
 //! Owns the parts and their caches, with one method for each thing that the host asks.
 
+mod people;
+mod rehearsal;
 mod setup;
 
 use std::sync::Arc;
@@ -69,8 +71,7 @@ impl Engine {
         for offer in &parts[draft.parts_done..] {
             let mut own = Briefing::default();
             offer(&mut own)?;
-            draft.briefing.sections.append(&mut own.sections);
-            draft.briefing.omissions.append(&mut own.omissions);
+            draft.briefing.append(own);
             draft.parts_done += 1;
         }
         Ok(self.logged(std::mem::take(&mut draft.briefing)))

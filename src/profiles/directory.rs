@@ -112,6 +112,10 @@ impl Directory {
         self.folder.error.as_ref().map(ToString::to_string).or_else(|| full.then(why_full))
     }
 
+    pub fn is_claimed(&self, identity: &Identity) -> bool {
+        self.claimants.contains_key(identity)
+    }
+
     /// Each indexed file, and the ids that it claims.
     pub fn claims(&self) -> impl Iterator<Item = (&Name, &[Identity])> {
         self.folder.names().map(|name| (name, self.files.get(name).map_or(&[][..], |file| &file.claims)))

@@ -3,10 +3,12 @@
 pub mod audit;
 pub mod benchmark;
 mod cards;
+pub mod census;
 pub mod directory;
 pub mod file_name;
 mod private;
 pub mod profile;
+pub mod senders;
 mod settings;
 pub mod store;
 pub mod template;
@@ -18,6 +20,7 @@ use parking_lot::Mutex;
 
 use self::cards::{Card, Dealer};
 use self::directory::Lookup;
+use self::senders::Senders;
 pub use self::settings::Settings;
 use self::store::Store;
 use crate::briefing::{Briefing, Defused, Section};
@@ -50,12 +53,15 @@ struct Said {
 
 pub struct Profiles {
     pub store: Store,
+    senders: Senders,
+    log: Log,
     said: Mutex<HashMap<String, Said>>,
 }
 
 impl Profiles {
     pub fn new(log: &Log, watch: bool) -> Self {
-        Self { store: Store::new(log.of(Part::Profiles), watch), said: Mutex::default() }
+        let log = log.of(Part::Profiles);
+        Self { store: Store::new(log.clone(), watch), senders: Senders::default(), log, said: Mutex::default() }
     }
 
     /// Adds, as files, what holds for every turn of the conversation.
@@ -143,13 +149,16 @@ impl Profiles {
         let Some(speaker) = call.turn.speaker.as_ref().filter(|_| settings.enabled && call.may_write()) else {
             return Ok(());
         };
-        if settings.create_on_miss {
-            self.store.resolve(call, settings, Kind::Person, speaker)?;
-        }
+        let contact = self.store.resolve(call, settings, Kind::Person, speaker)?;
         if let Some(room) = call.turn.room().filter(|_| settings.auto_roster)
             && let Lookup::Found(profile) = self.store.resolve(call, settings, Kind::Room, room)?
         {
             self.store.enrol(call, &profile, room.channel(), speaker)?;
+        }
+        if matches!(contact, Lookup::Missing)
+            && let Err(error) = self.senders.note(call, speaker)?
+        {
+            self.log.warn_once(format_args!("cannot note a new sender in {error}"));
         }
         Ok(())
     }

@@ -40,6 +40,24 @@ pub fn render(template: &str, values: &Values) -> Result<String, Warning> {
     if only_own(&rendered) { Ok(rendered) } else { Err(Warning::new(1, "its frontmatter would claim another id")) }
 }
 
+/// Whether `render` gives `text` for `person`, with the name and the date that stand in `text`.
+pub fn could_render(text: &str, person: &Identity, render: impl Fn(&Values) -> Option<String>) -> bool {
+    const MARK: &str = "\u{E000}";
+    let with = |name, date| render(&Values { identity: person, kind: Kind::Person, name, date });
+    let marked = with(Some(MARK), "2000-01-01").unwrap_or_default();
+    let is_date = |part: &&str| part.parse::<jiff::civil::Date>().is_ok() && part.matches('-').count() == 2;
+    let mut dates: Vec<_> = (0..text.len()).filter_map(|at| text.get(at..at + 10)).filter(is_date).collect();
+    dates.push("2000-01-01");
+    let name_in = |(pattern, line): (&str, &str)| {
+        let (before, after) = pattern.split_once(MARK)?;
+        let name = line.get(before.len()..line.len().checked_sub(after.len())?)?;
+        Some([name.to_owned(), serde_json::from_str(&format!("\"{name}\"")).unwrap_or_default()])
+    };
+    let names: Vec<_> = marked.lines().zip(text.lines()).filter_map(name_in).flatten().chain([String::new()]).collect();
+    // An edited file may hold any number of dates, but a stub's own is among its first.
+    names.iter().any(|name| dates.iter().take(20).any(|date| with(Some(name), date).as_deref() == Some(text)))
+}
+
 impl Values<'_> {
     /// Replaces placeholders in one pass, so that a value is never read as one.
     fn fill(&self, mut text: &str) -> String {

@@ -1,0 +1,161 @@
+// The commands about people, and the conventions that every command keeps.
+import assert from 'node:assert/strict';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { VERSION } from '../handler.js';
+import { BIN, clawbrief, json } from './support/command.js';
+import { canaries, profiles, snapshot, world } from './support/world.js';
+
+const QUIZ = '-1007000000013';
+const everyone = profiles({ groupInclusion: { enabled: true } });
+const creating = profiles({ createOnMiss: true });
+
+test('explain gives what a turn gives, with sizes and reasons', async (t) => {
+  const host = await world(t, { withCases: true, config: everyone });
+  const report = json('explain', 'telegram:700000001', '--room', `telegram:${QUIZ}`);
+  const turn = await host.turn({ from: '700000001', room: QUIZ });
+  assert.deepEqual(report.bootstrapFiles, turn.files.map(({ name, path, content }) => ({ name, path, content })));
+  assert.deepEqual([report.audience, report.prependContext], ['room', turn.prompt]);
+  assert.deepEqual(report.sections[1], { part: 'profiles', title: 'MEMBER_PROFILE_700000001.md', chars: turn.files[1].content.length, budget: 30_000 });
+  assert.ok(report.leftOut.some(({ what }) => /Private sections of .*odile\.md/.test(what)));
+  const { stdout, status } = clawbrief('explain', '--key', 'agent:main:slack:direct:u0odile001');
+  assert.deepEqual([status, canaries(stdout)], [0, ['ODILE-PRIVATE']]);
+});
+
+test('explain names both files of a collision, shows neither, and writes nothing', async (t) => {
+  const host = await world(t, { withCases: true, config: creating });
+  const before = snapshot(host.state);
+  const { stdout } = clawbrief('explain', 'slack:U0TWIN0009');
+  assert.match(stdout, /dunya\.md and .*slack-u0twin0009\.md/);
+  assert.deepEqual(canaries(stdout), []);
+  assert.match(clawbrief('explain', 'telegram:5', '--room', 'telegram:-6').stdout, /no file claims that id/);
+  assert.deepEqual(snapshot(host.state), before);
+});
+
+test('explain says so when the plugin may not brief', async (t) => {
+  await world(t, { withCases: true, routes: ['hooks'] });
+  const { stdout } = clawbrief('explain', 'telegram:700000001');
+  assert.match(stdout, /told nothing[^]*allowConversationAccess/);
+  assert.deepEqual(canaries(stdout), []);
+});
+
+test('--agent picks the workspace', async (t) => {
+  const config = { agents: { entries: { main: { default: true }, pax: {} } } };
+  await world(t, { config, files: { '../workspace-pax/memory/contacts/telegram-1.md': 'CANARY-PAX' } });
+  assert.deepEqual([[], ['--agent', 'pax']].map((args) => canaries(clawbrief('explain', 'telegram:1', ...args).stdout)), [[], ['PAX']]);
+});
+
+test('people lists profiles, then members and senders without one', async (t) => {
+  const host = await world(t, { withCases: true });
+  await host.turn({ from: '42', name: 'New \x1b[2Jcomer' });
+  await host.turn({ from: '43', key: 'agent:main:main:thread:incognito-1' });
+  await host.turn({ from: '700000006' });
+  const report = json('people');
+  const bram = report.profiles.find(({ file }) => file.endsWith('bram.md'));
+  assert.deepEqual([bram.identities.length, bram.rooms], [4, ['discord:900000000000000014', `telegram:${QUIZ}`, 'whatsapp:120363000000000016@g.us']]);
+  assert.deepEqual(report.withoutProfile.map(({ id, name, rooms }) => [id, name, rooms]), [
+    ['discord:900000000000000007', null, ['discord:900000000000000014']],
+    ['telegram:42', 'New [2Jcomer', []],
+  ]);
+  assert.match(clawbrief('people').stdout, /telegram-700000002\.md {2}telegram:700000002 {2}in [^]*Without a profile/);
+});
+
+test('link and unlink change no other byte, and the next turn follows', async (t) => {
+  const host = await world(t, { withCases: true });
+  const before = host.read('memory/contacts/bram.md');
+  assert.equal(await host.prompt({ from: '66' }), '');
+  assert.equal(clawbrief('link', 'telegram:700000006', 'telegram:66').status, 0);
+  assert.equal(host.read('memory/contacts/bram.md'), before.replace('client\n', "client\n- 'telegram:66'\n"));
+  assert.deepEqual(canaries(await host.prompt({ from: '66' })), ['BRAM']);
+  assert.equal(json('link', 'telegram:700000006', 'telegram:66').changed, false);
+  assert.equal(clawbrief('unlink', 'telegram:66').status, 0);
+  assert.deepEqual([host.read('memory/contacts/bram.md'), await host.prompt({ from: '66' })], [before, '']);
+});
+
+test('link and unlink refuse, naming the file, and change nothing', async (t) => {
+  const host = await world(t, { withCases: true });
+  const before = snapshot(host.state);
+  for (const [args, cause] of [
+    [['link', 'telegram:700000006', 'telegram:700000001'], /belongs to .*odile\.md/],
+    [['link', 'telegram:700000006', 'telegram:700000002'], /belongs to .*telegram-700000002\.md/],
+    [['link', 'slack:U0TWIN0009', 'telegram:8'], /dunya\.md, .*twin0009\.md/],
+    [['link', 'telegram:7', 'telegram:8'], /no profile has telegram:7/],
+    [['unlink', 'telegram:700000006'], /own id of .*bram\.md/],
+  ]) {
+    const { status, stdout, stderr } = clawbrief(...args);
+    assert.deepEqual([status, stdout], [1, '']);
+    assert.match(stderr, cause);
+  }
+  assert.deepEqual(snapshot(host.state), before);
+});
+
+test('link moves an unedited stub aside, but not an edited one', async (t) => {
+  const host = await world(t, { withCases: true, config: creating });
+  for (const from of ['51', '52']) await host.turn({ from, name: 'Bram "B" O.' });
+  const stub = host.read('memory/contacts/telegram-51.md');
+  fs.appendFileSync(host.at('memory/contacts/telegram-52.md'), 'Likes tea.\n');
+  const [aside] = json('link', 'telegram:700000006', 'telegram:51').movedAside;
+  assert.deepEqual([fs.readFileSync(aside, 'utf8'), aside.startsWith(host.workspace + path.sep)], [stub, false]);
+  await sleep(20);
+  assert.deepEqual(canaries(await host.prompt({ from: '51' })), ['BRAM']);
+  assert.equal(clawbrief('link', 'telegram:700000006', 'telegram:52').status, 1);
+});
+
+test('audit is for people, and exits 1 on a finding', async (t) => {
+  const host = await world(t, { withCases: true });
+  const { status, stdout } = clawbrief('audit');
+  assert.equal(status, 1);
+  assert.match(stdout, /slack:U0TWIN0009: dunya\.md, slack-u0twin0009\.md[^]*cass\.md, line 4/);
+  host.write('clean/a.md', '---\nid: telegram:1\n---\n');
+  assert.equal(clawbrief('audit', host.at('clean')).status, 0);
+  assert.match(clawbrief('audit', host.at('nowhere')).stderr, /nowhere: /);
+});
+
+test('/brief tells a sender about themselves alone', async (t) => {
+  let command;
+  const host = await world(t, { withCases: true, config: creating, api: { registerCommand: (given) => (command = given) } });
+  const before = snapshot(host.state);
+  const ask = async (channel, senderId) => (await command.handler({ channel, senderId, sessionKey: 'agent:main:main', from: `${channel}:${senderId}` })).text;
+  assert.equal(await ask('telegram', '700000006'), 'You are `telegram:700000006`. Your profile is `bram.md`.');
+  assert.equal(await ask('telegram', '5'), 'You are `telegram:5`. You have no profile.');
+  assert.doesNotMatch(await ask('slack', 'U0TWIN0009'), /\.md/);
+  assert.deepEqual(snapshot(host.state), before);
+});
+
+test('every command has help with an example, and a wrong call exits 2 on stderr', async (t) => {
+  await world(t);
+  assert.equal(clawbrief('--version').stdout, `clawbrief ${VERSION}\n`);
+  const commands = [...clawbrief('--help').stdout.split('Options:')[0].matchAll(/^ {2}(\w+)/gm)].map((match) => match[1]);
+  assert.ok(commands.includes('explain'));
+  for (const command of commands.filter((name) => name !== 'help')) assert.match(clawbrief(command, '--help').stdout, /--json[^]*Examples?:/, command);
+  for (const [args, hint] of [[['explian'], /'explain'/], [['explain', '1001'], /channel:id/], [['people', '--agent', 'x'], /there is: main/], [[], /Usage/]]) {
+    const { status, stdout, stderr } = clawbrief(...args);
+    assert.deepEqual([status, stdout], [2, '']);
+    assert.match(stderr, hint);
+  }
+});
+
+test('no control character from a file reaches the output, but JSON keeps the text', async (t) => {
+  const text = 'a\x1b]0;x\x07\x9b2J\u202e';
+  await world(t, { files: { 'memory/contacts/telegram-1.md': text } });
+  for (const args of [[], ['--json']]) assert.doesNotMatch(clawbrief('explain', 'telegram:1', ...args).stdout, /[^\P{Cc}\n]|\u202e/u);
+  assert.ok(json('explain', 'telegram:1').prependContext.includes(text));
+});
+
+test('colour appears only on a terminal, and not with NO_COLOR', { skip: process.platform !== 'linux' }, async (t) => {
+  await world(t);
+  const onTerminal = (NO_COLOR) => spawnSync('script', ['-qec', `'${process.execPath}' '${BIN}' people`, '/dev/null'], { env: { ...process.env, NO_COLOR }, encoding: 'utf8' }).stdout;
+  assert.deepEqual([onTerminal(''), onTerminal('1'), clawbrief('people').stdout].map((text) => text.includes('\x1b[1m')), [true, false, false]);
+});
+
+test('a closed pipe is not an error', async (t) => {
+  await world(t, { withCases: true });
+  const child = spawn(process.execPath, [BIN, 'people']);
+  child.stdout.destroy();
+  const [stderr, [code]] = await Promise.all([child.stderr.toArray(), once(child, 'exit')]);
+  assert.deepEqual([code, stderr], [0, []]);
+});

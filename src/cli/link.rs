@@ -1,0 +1,110 @@
+//! `clawbrief link` and `unlink`: one id more or less in a profile's `identities`.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::page::{Page, joined};
+use super::{Context, Failure, Report};
+use crate::disk;
+use crate::identity::Identity;
+use crate::profiles::census;
+
+/// Give a profile one more id
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  clawbrief link telegram:1001 whatsapp:+12025550141")]
+pub struct LinkArgs {
+    /// An id that the profile already has
+    #[arg(value_name = "KNOWN ID", value_parser = super::person)]
+    known: Identity,
+    /// The same person's other id
+    #[arg(value_name = "NEW ID", value_parser = super::person)]
+    new: Identity,
+}
+
+/// Take an id out of a profile's identities
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  clawbrief unlink whatsapp:+12025550141")]
+pub struct UnlinkArgs {
+    #[arg(value_name = "CHANNEL:ID", value_parser = super::person)]
+    id: Identity,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Linked {
+    id: Identity,
+    file: PathBuf,
+    linked: bool,
+    changed: bool,
+    /// Where each unedited `createOnMiss` file for the id went.
+    moved_aside: Vec<PathBuf>,
+}
+
+pub fn link(context: &Context, LinkArgs { known, new }: LinkArgs) -> Result<Linked, Failure> {
+    let setup = context.setup()?;
+    let workspace = context.workspace(&setup)?;
+    if !setup.profiles.index.enabled {
+        return Err(Failure::Failed("identityResolution.enabled is false, so no linked id would resolve".to_owned()));
+    }
+    let census = context.engine.census(&setup, &workspace);
+    let file = only_file(&known, census.files_of(&known))?.ok_or_else(|| no_profile(&known))?;
+    let (own, others): (Vec<_>, Vec<_>) = census.files_of(&new).into_iter().partition(|other| *other == file);
+    if let Some(other) = others.iter().find(|other| !census.is_stub(other, &new)) {
+        let cause = format!(
+            "{new} belongs to {}; merge that file into {} and remove it first",
+            other.display(),
+            file.display()
+        );
+        return Err(Failure::Failed(cause));
+    }
+    // In this order a running gateway never sees the id without a file, and so makes no new stub.
+    let added = own.is_empty() && census::add_alias(&file, &new)?;
+    let moved_aside = others
+        .iter()
+        .map(|stub| disk::move_aside(stub, &setup.config.places.removed()))
+        .collect::<Result<Vec<_>, _>>()?;
+    Ok(Linked { id: new, file, linked: true, changed: added || !moved_aside.is_empty(), moved_aside })
+}
+
+pub fn unlink(context: &Context, UnlinkArgs { id }: UnlinkArgs) -> Result<Linked, Failure> {
+    let setup = context.setup()?;
+    let files = context.engine.census(&setup, &context.workspace(&setup)?).files_of(&id);
+    let first = files.first().ok_or_else(|| no_profile(&id))?.clone();
+    let file =
+        only_file(&id, files.into_iter().filter(|file| census::has_alias(file, &id)).collect())?.ok_or_else(|| {
+            Failure::Failed(format!(
+                "{id} is the own id of {}, not one of its identities; edit it, or see `clawbrief forget`",
+                first.display()
+            ))
+        })?;
+    let changed = census::remove_alias(&file, &id)?;
+    Ok(Linked { id, file, linked: false, changed, moved_aside: Vec::new() })
+}
+
+/// The one file among `files`, if there is any.
+pub fn only_file(id: &Identity, mut files: Vec<PathBuf>) -> Result<Option<PathBuf>, Failure> {
+    if files.len() > 1 {
+        let files = joined(files.iter().map(|file| file.display()));
+        return Err(Failure::Failed(format!("several files claim {id}: {files}; take it out of all but one")));
+    }
+    Ok(files.pop())
+}
+
+fn no_profile(id: &Identity) -> Failure {
+    Failure::Failed(format!("no profile has {id}; `clawbrief people` lists the known ids"))
+}
+
+impl Report for Linked {
+    fn show(&self, page: &mut Page) {
+        let state = match (self.linked, self.changed) {
+            (true, true) => "now resolves to",
+            (true, false) => "already resolves to",
+            (false, _) => "is no longer among the identities of",
+        };
+        page.line(format_args!("{} {state} {}", self.id, self.file.display()));
+        for stub in &self.moved_aside {
+            page.line(format_args!("Its unedited createOnMiss file was moved to {}", stub.display()));
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! The `clawbrief` command: its arguments, and the way from them to output and an exit code.
+
+mod audit;
+mod explain;
+mod link;
+mod page;
+mod people;
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand};
+use serde::Serialize;
+
+use self::page::Page;
+use crate::disk;
+use crate::engine::{Engine, Setup};
+use crate::identity::{Identity, Kind};
+
+const EXAMPLES: &str = "\
+Examples:
+  clawbrief doctor
+  clawbrief people
+  clawbrief explain telegram:1001 --message \"when is the boiler due?\"
+  clawbrief link telegram:1001 whatsapp:+12025550141
+
+Exit codes: 0 fine, 1 a finding or a failure, 2 a wrong call.";
+
+/// See what an OpenClaw agent is told and why, and fix it. No gateway needs to be running.
+#[derive(Parser)]
+#[command(name = "clawbrief", version, after_help = EXAMPLES, no_binary_name = true, bin_name = "clawbrief")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The agent to look at
+    #[arg(long, global = true, value_name = "ID")]
+    agent: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Explain(explain::Args),
+    People(people::Args),
+    Link(link::LinkArgs),
+    Unlink(link::UnlinkArgs),
+    Audit(audit::Args),
+}
+
+/// What JavaScript knows and Rust does not.
+pub struct Program {
+    /// The folder of the package that is running.
+    pub package: PathBuf,
+    /// The file name of the addon that it loaded.
+    pub addon: String,
+    pub node: PathBuf,
+}
+
+#[derive(Default)]
+pub struct Output {
+    pub stdout: String,
+    pub stderr: String,
+    pub code: u8,
+}
+
+/// What every command works with.
+struct Context {
+    engine: Engine,
+    #[allow(dead_code)]
+    program: Program,
+    agent: Option<String>,
+    json: bool,
+}
+
+/// A command's result, for programs and for people.
+trait Report: Serialize {
+    fn show(&self, page: &mut Page);
+
+    /// False gives exit code 1.
+    fn is_fine(&self) -> bool {
+        true
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error("{0}")]
+    Usage(String),
+    #[error("{0}")]
+    Failed(String),
+    #[error(transparent)]
+    Disk(#[from] disk::Error),
+}
+
+pub fn run(args: Vec<String>, program: Program) -> Output {
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => return failed(&error.render().to_string(), 2),
+        Err(help) => return Output { stdout: help.render().to_string(), ..Output::default() },
+    };
+    let agent = cli.agent.map(|agent| agent.to_lowercase());
+    let context = &Context { engine: Engine::new(false), program, agent, json: cli.json };
+    match cli.command {
+        Command::Explain(args) => context.finish(explain::run(context, args)),
+        Command::People(_) => context.finish(people::run(context)),
+        Command::Link(args) => context.finish(link::link(context, args)),
+        Command::Unlink(args) => context.finish(link::unlink(context, args)),
+        Command::Audit(args) => context.finish(audit::run(context, args)),
+    }
+}
+
+impl Context {
+    /// The host's config as it is on disk now.
+    fn setup(&self) -> Result<Arc<Setup>, Failure> {
+        Ok(self.engine.setup(None)?)
+    }
+
+    /// The agent named with `--agent`, or else all of them, the default one first.
+    fn agents(&self, setup: &Setup) -> Result<Vec<String>, Failure> {
+        let known = setup.config.agent_ids();
+        match &self.agent {
+            None => Ok(known),
+            Some(agent) if known.contains(agent) => Ok(vec![agent.clone()]),
+            Some(agent) => Err(Failure::Usage(format!("there is no agent '{agent}'; there is: {}", known.join(", ")))),
+        }
+    }
+
+    /// The workspace of the agent named with `--agent`, or else of the default one.
+    fn workspace(&self, setup: &Setup) -> Result<PathBuf, Failure> {
+        Ok(setup.config.workspace(&self.agents(setup)?[0]))
+    }
+
+    fn finish(&self, result: Result<impl Report, Failure>) -> Output {
+        let report = match result {
+            Ok(report) => report,
+            Err(failure) => {
+                return failed(&format!("error: {failure}\n"), 1 + u8::from(matches!(failure, Failure::Usage(_))));
+            }
+        };
+        let stdout = if self.json {
+            page::json(&report)
+        } else {
+            let colour =
+                std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+            let mut page = Page::new(colour);
+            report.show(&mut page);
+            page.into()
+        };
+        Output { stdout, stderr: String::new(), code: u8::from(!report.is_fine()) }
+    }
+}
+
+fn failed(message: &str, code: u8) -> Output {
+    Output { stdout: String::new(), stderr: crate::text::printable(message).into_owned(), code }
+}
+
+fn person(text: &str) -> Result<Identity, crate::identity::Invalid> {
+    Identity::parse(Kind::Person, text)
+}
+
+fn room(text: &str) -> Result<Identity, crate::identity::Invalid> {
+    Identity::parse(Kind::Room, text)
+}

@@ -1,0 +1,36 @@
+//! A whole turn as the host would run it, with nothing written or used up.
+
+use std::sync::Arc;
+
+use super::{Draft, Engine, Request, Setup};
+use crate::briefing::Briefing;
+use crate::disk::patiently;
+use crate::log::Part;
+use crate::time::Clock;
+use crate::turn::{Facts, Turn};
+
+impl Engine {
+    /// The bootstrap files and the prompt for a turn in which `message` is said.
+    pub fn rehearse(&self, setup: Arc<Setup>, facts: &Facts, _message: &str) -> (Turn, Briefing) {
+        let request = |facts| Request { dry_run: true, ..Request::new(setup.clone(), facts, Clock::system()) };
+        // The host's bootstrap event has the key, and no sender.
+        let keyed = Facts { session_key: facts.session_key.clone(), ..Facts::default() };
+        let (bootstrap, request) = (request(&keyed), request(facts));
+        let mut briefing = Briefing::default();
+        if setup.config.hooks_fire() {
+            briefing.append(patiently(|pace| self.profile_files(&bootstrap, &[], pace)));
+        }
+        let mut prompt = patiently(|pace| self.prompt(&request, &mut Draft::default(), pace));
+        if !setup.config.plugin_may_brief() {
+            let reason =
+                "the plugin is off, or plugins.entries.intent-context.hooks.allowConversationAccess is not true";
+            briefing.skip(Part::Core, "all that the plugin adds", reason);
+            prompt
+                .sections
+                .drain(..)
+                .for_each(|section| briefing.skip(section.part, section.title, "only the plugin can add it"));
+        }
+        briefing.append(prompt);
+        (request.turn, briefing)
+    }
+}

@@ -1,0 +1,113 @@
+//! Everybody in one workspace, for commands: which file is whose, who is in which room, and edits to either.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::directory::Lookup;
+use super::profile::{self, Roster};
+use super::settings::Settings;
+use super::store::Store;
+use super::{file_name, template};
+use crate::disk::{self, Pace, patiently};
+use crate::frontmatter::{Frontmatter, Item, edit};
+use crate::identity::{Identity, Kind};
+
+const ALIASES: &str = "identities";
+
+pub struct Census<'a> {
+    pub store: &'a Store,
+    pub settings: &'a Settings,
+    pub workspace: &'a Path,
+}
+
+pub struct Room {
+    pub id: Identity,
+    pub file: PathBuf,
+    pub members: Vec<Identity>,
+}
+
+impl Census<'_> {
+    /// Each file, and the ids that it claims or that it has by its name.
+    pub fn files(&self, kind: Kind) -> BTreeMap<PathBuf, Vec<Identity>> {
+        let shared = self.store.directory(self.workspace, self.settings, kind);
+        let mut directory = shared.lock();
+        patiently(|pace| directory.refresh(pace));
+        let folder = self.settings.folder(kind).under(self.workspace);
+        let with_name = |(name, claims): (&disk::Name, &[Identity])| {
+            let named = file_name::identity(name, kind).filter(|id| !directory.is_claimed(id));
+            (folder.join(&**name), claims.iter().cloned().chain(named).collect())
+        };
+        directory.claims().map(with_name).collect()
+    }
+
+    /// The rooms whose files can be read.
+    pub fn rooms(&self) -> Vec<Room> {
+        let read = |(file, ids): (PathBuf, Vec<Identity>)| {
+            let (id, text) = (ids.into_iter().next()?, disk::read(&file, profile::MAX_BYTES).ok()?.text);
+            let members = Roster::read(&text, id.channel()).members.into_iter().map(|(member, _)| member).collect();
+            Some(Room { id, file, members })
+        };
+        self.files(Kind::Room).into_iter().filter_map(read).collect()
+    }
+
+    /// The files that are `person`'s: none, one, or several in a collision.
+    pub fn files_of(&self, person: &Identity) -> Vec<PathBuf> {
+        let shared = self.store.directory(self.workspace, self.settings, Kind::Person);
+        let look = |pace: Pace| {
+            let mut directory = shared.lock();
+            directory.refresh(pace)?;
+            directory.lookup(person, pace)
+        };
+        match patiently(look) {
+            Lookup::Found(profile) => vec![profile.path.to_path_buf()],
+            Lookup::Collision(paths) => paths,
+            Lookup::Unreadable(error) => vec![error.path],
+            Lookup::Missing => Vec::new(),
+        }
+    }
+
+    /// Whether `file` is just what `createOnMiss` writes for `person`, under some name and on some day.
+    pub fn is_stub(&self, file: &Path, person: &Identity) -> bool {
+        let is_named = file.file_name().is_some_and(|name| *name == *file_name::of(person));
+        let Some(text) = disk::read(file, profile::MAX_BYTES).ok().filter(|_| is_named).map(|file| file.text) else {
+            return false;
+        };
+        let from_template = |values: &template::Values| self.store.new_file(self.workspace, self.settings, values).ok();
+        template::could_render(&text, person, from_template)
+            || template::could_render(&text, person, |values| template::render(template::MINIMAL, values).ok())
+    }
+}
+
+pub fn add_alias(file: &Path, alias: &Identity) -> disk::Result<bool> {
+    disk::edit(file, profile::MAX_BYTES, |text| {
+        (!has_alias_in(text, alias)).then(|| edit::add(text, ALIASES, alias.as_str())).transpose()
+    })
+}
+
+pub fn remove_alias(file: &Path, alias: &Identity) -> disk::Result<bool> {
+    remove(file, ALIASES, |item| is_alias(item, alias))
+}
+
+pub fn has_alias(file: &Path, alias: &Identity) -> bool {
+    disk::read(file, profile::MAX_BYTES).is_ok_and(|file| has_alias_in(&file.text, alias))
+}
+
+pub fn remove_members(room: &Room, people: &[Identity]) -> disk::Result<bool> {
+    remove(&room.file, Roster::KEY, |item| {
+        Roster::member(item, room.id.channel()).is_some_and(|id| people.contains(&id))
+    })
+}
+
+fn remove(file: &Path, key: &str, unwanted: impl Fn(&Item) -> bool) -> disk::Result<bool> {
+    disk::edit(file, profile::MAX_BYTES, |text| {
+        edit::remove(text, key, &unwanted).map(|new| (new != text).then_some(new))
+    })
+}
+
+fn has_alias_in(text: &str, alias: &Identity) -> bool {
+    Frontmatter::parse(text).list(ALIASES).items.iter().any(|item| is_alias(item, alias))
+}
+
+fn is_alias(item: &Item, alias: &Identity) -> bool {
+    Identity::parse(Kind::Person, &item.text).as_ref() == Ok(alias)
+}
