@@ -38,7 +38,7 @@ impl Clawbrief {
 #[napi(catch_unwind)]
 pub fn audit_json(folder: String) -> Result<String> {
     let folder = Path::new(&folder);
-    let audit = audit::audit(folder, audit::likely_workspace(folder), Kind::Person).map_err(failure)?;
+    let audit = audit::audit(folder, audit::likely_workspace(folder), Kind::Person, true).map_err(failure)?;
     serde_json::to_string_pretty(&audit).map_err(failure)
 }
 

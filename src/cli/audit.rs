@@ -19,11 +19,11 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<Audit, Failure> {
     if let Some(folder) = args.folder {
         let folder = std::path::absolute(&folder).at(&folder)?;
-        return Ok(audit::audit(&folder, audit::likely_workspace(&folder), Kind::Person)?);
+        return Ok(audit::audit(&folder, audit::likely_workspace(&folder), Kind::Person, true)?);
     }
     let setup = context.setup()?;
     let workspace = context.workspace(&setup)?;
-    Ok(audit::audit(&setup.profiles.folder(Kind::Person).under(&workspace), &workspace, Kind::Person)?)
+    Ok(audit::audit(&setup.profiles.folder(Kind::Person).under(&workspace), &workspace, Kind::Person, true)?)
 }
 
 impl Report for Audit {

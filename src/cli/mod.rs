@@ -1,6 +1,7 @@
 //! The `clawbrief` command: its arguments, and the way from them to output and an exit code.
 
 mod audit;
+mod doctor;
 mod explain;
 mod link;
 mod page;
@@ -44,6 +45,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Explain(explain::Args),
+    Doctor(doctor::Args),
     People(people::Args),
     Link(link::LinkArgs),
     Unlink(link::UnlinkArgs),
@@ -69,7 +71,6 @@ pub struct Output {
 /// What every command works with.
 struct Context {
     engine: Engine,
-    #[allow(dead_code)]
     program: Program,
     agent: Option<String>,
     json: bool,
@@ -105,6 +106,7 @@ pub fn run(args: Vec<String>, program: Program) -> Output {
     let context = &Context { engine: Engine::new(false), program, agent, json: cli.json };
     match cli.command {
         Command::Explain(args) => context.finish(explain::run(context, args)),
+        Command::Doctor(_) => context.finish(doctor::run(context)),
         Command::People(_) => context.finish(people::run(context)),
         Command::Link(args) => context.finish(link::link(context, args)),
         Command::Unlink(args) => context.finish(link::unlink(context, args)),

@@ -13,6 +13,10 @@ pub struct Household {
     owners: Vec<Allowed>,
     /// The enabled channels.
     pub channels: Vec<String>,
+    /// Who the config lets write directly, or `None` if it does not name them all.
+    pub writers: Option<Vec<Identity>>,
+    /// Whether more people can be let in by pairing, which the config does not record.
+    pub pairs: bool,
     only_owners_write: bool,
     rooms_on_main: Vec<Route>,
     link_labels: Vec<String>,
@@ -63,8 +67,12 @@ impl Household {
             ..Self::default()
         };
         household.channels.dedup();
+        let writers: Option<Vec<_>> = enabled.iter().map(|account| account.writers()).collect();
+        household.writers = writers.map(|lists| lists.concat());
+        household.pairs = enabled.iter().any(|account| account.policy() == "pairing");
+        let all_owners = household.writers.as_ref().is_some_and(|all| all.iter().all(|id| household.is_owner(id)));
         // With no channel in the config, the gateway may be running ones that the environment started.
-        household.only_owners_write = !enabled.is_empty() && enabled.iter().all(|a| household.admits_only_owners(a));
+        household.only_owners_write = all_owners && !household.pairs && !enabled.is_empty();
         let defaults = &json["agents"]["defaults"]["heartbeat"];
         let named = agents(json).into_iter().map(|(id, entry)| (Some(id), &entry["heartbeat"]));
         household.heartbeats = named
@@ -125,17 +133,7 @@ impl Household {
     }
 
     fn names_owner(&self, channel: &str, entry: &Value) -> bool {
-        let person = Allowed::parse(entry).and_then(|allowed| allowed.on(&channel.to_lowercase()));
-        person.is_some_and(|person| self.is_owner(&person))
-    }
-
-    fn admits_only_owners(&self, account: &Account) -> bool {
-        match account.get("dmPolicy", "policy").as_str() {
-            _ if account.get("dmEnabled", "enabled") == false => true,
-            Some("disabled") => true,
-            Some("allowlist") => account.allow_from().iter().all(|entry| self.names_owner(account.channel, entry)),
-            _ => false,
-        }
+        person_in(entry, channel).is_some_and(|person| self.is_owner(&person))
     }
 
     fn read_heartbeat(&self, own: &Value, defaults: &Value, accounts: &[Account]) -> Heartbeat {
@@ -190,9 +188,29 @@ impl<'a> Account<'a> {
         items(self.get("allowFrom", "allowFrom"))
     }
 
+    fn policy(&self) -> &'a str {
+        if self.get("dmEnabled", "enabled") == false {
+            "disabled"
+        } else {
+            self.get("dmPolicy", "policy").as_str().unwrap_or("pairing")
+        }
+    }
+
+    fn writers(&self) -> Option<Vec<Identity>> {
+        match self.policy() {
+            "disabled" => Some(Vec::new()),
+            "allowlist" | "pairing" => self.allow_from().iter().map(|entry| person_in(entry, self.channel)).collect(),
+            _ => None,
+        }
+    }
+
     fn is_enabled(&self) -> bool {
         self.own["enabled"] != false && self.base["enabled"] != false
     }
+}
+
+fn person_in(entry: &Value, channel: &str) -> Option<Identity> {
+    Allowed::parse(entry)?.on(&channel.to_lowercase())
 }
 
 fn accounts(json: &Value) -> Vec<Account<'_>> {

@@ -23,6 +23,23 @@ pub struct Config {
     pub household: Household,
 }
 
+/// A setting that keeps the plugin from briefing turns. The host says nothing of it.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum PluginBlock {
+    #[error("plugins.enabled is false")]
+    AllOff,
+    #[error("plugins.entries.intent-context.enabled is false")]
+    Off,
+    #[error("plugins.allow does not list intent-context")]
+    NotAllowed,
+    #[error("plugins.deny lists intent-context")]
+    Denied,
+    #[error("plugins.entries.intent-context.hooks.allowConversationAccess is not true")]
+    NoAccess,
+    #[error("plugins.entries.intent-context.hooks.allowPromptInjection is false")]
+    NoInjection,
+}
+
 impl Config {
     pub fn new(json: Value, places: Places) -> Self {
         Self { household: Household::read(&json), json, places }
@@ -44,10 +61,21 @@ impl Config {
 
     /// Whether the host would let an installed plugin see turns.
     pub fn plugin_may_brief(&self) -> bool {
-        let entry = &self.json["plugins"]["entries"][Part::Intents.host_name()];
-        self.json["plugins"]["enabled"] != false
-            && entry["enabled"] != false
-            && entry["hooks"]["allowConversationAccess"] == true
+        self.plugin_blocks().next().is_none()
+    }
+
+    pub fn plugin_blocks(&self) -> impl Iterator<Item = PluginBlock> {
+        let (plugins, name) = (&self.json["plugins"], Part::Intents.host_name());
+        let (entry, allowed) = (&plugins["entries"][name], items(&plugins["allow"]));
+        let blocks = [
+            (plugins["enabled"] == false, PluginBlock::AllOff),
+            (entry["enabled"] == false, PluginBlock::Off),
+            (!allowed.is_empty() && allowed.iter().all(|id| id != name), PluginBlock::NotAllowed),
+            (items(&plugins["deny"]).iter().any(|id| id == name), PluginBlock::Denied),
+            (entry["hooks"]["allowConversationAccess"] != true, PluginBlock::NoAccess),
+            (entry["hooks"]["allowPromptInjection"] == false, PluginBlock::NoInjection),
+        ];
+        blocks.into_iter().filter_map(|(holds, block)| holds.then_some(block))
     }
 
     /// Every agent's id, the default agent first.

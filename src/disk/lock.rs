@@ -127,6 +127,15 @@ pub fn create_folder(folder: &Path, access: Access) -> Result<()> {
     builder.recursive(true).create(folder).at(folder)
 }
 
+/// Whether this user may make files in `folder`. One that is marked read-only counts as such for root too.
+pub fn is_writable(folder: &Path) -> bool {
+    #[cfg(unix)]
+    let allowed = rustix::fs::access(folder, rustix::fs::Access::WRITE_OK | rustix::fs::Access::EXEC_OK).is_ok();
+    #[cfg(not(unix))]
+    let allowed = true;
+    allowed && fs::metadata(folder).is_ok_and(|about| cfg!(windows) || !about.permissions().readonly())
+}
+
 #[cfg(unix)]
 fn lock_file(folder: &Path) -> io::Result<File> {
     File::open(folder.join("."))

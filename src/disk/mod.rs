@@ -18,7 +18,7 @@ pub use self::aside::move_aside;
 pub use self::cached::Cached;
 pub use self::edit::edit;
 pub use self::folder::{Change, Folder, Name, Rules, Suspect};
-pub use self::lock::{Access, FolderLock, create_folder};
+pub use self::lock::{Access, FolderLock, create_folder, is_writable};
 pub use self::read::{Text, read, read_bytes, resolve_inside};
 pub use self::stamp::Stamp;
 pub use self::watch::{Wake, Watch};

@@ -21,10 +21,8 @@ impl Engine {
             briefing.append(patiently(|pace| self.profile_files(&bootstrap, &[], pace)));
         }
         let mut prompt = patiently(|pace| self.prompt(&request, &mut Draft::default(), pace));
-        if !setup.config.plugin_may_brief() {
-            let reason =
-                "the plugin is off, or plugins.entries.intent-context.hooks.allowConversationAccess is not true";
-            briefing.skip(Part::Core, "all that the plugin adds", reason);
+        if let Some(block) = setup.config.plugin_blocks().next() {
+            briefing.skip(Part::Core, "all that the plugin adds", block);
             prompt
                 .sections
                 .drain(..)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use crate::config::{Config, Places};
+use crate::config::{Config, Places, Problem};
 use crate::disk::{self, config_file::ConfigFile};
 use crate::log::{Log, Part};
 use crate::profiles;
@@ -22,8 +22,14 @@ impl Setup {
     fn new(json: Value, places: Places, log: &Log) -> Arc<Self> {
         let config = Config::new(json, places);
         let setup = Self { profiles: profiles::Settings::read(&config), config };
-        setup.profiles.problems.iter().for_each(|problem| log.of(Part::Profiles).warn_once(problem));
+        setup.problems().for_each(|(part, problem)| log.of(part).warn_once(problem));
         Arc::new(setup)
+    }
+
+    /// Each setting that has a bad value.
+    pub fn problems(&self) -> impl Iterator<Item = (Part, &Problem)> {
+        let parts = [(Part::Profiles, &self.profiles.problems)];
+        parts.into_iter().flat_map(|(part, problems)| problems.iter().map(move |problem| (part, problem)))
     }
 }
 

@@ -60,13 +60,14 @@ pub fn likely_workspace(folder: &Path) -> &Path {
     folder.ancestors().take(3).last().unwrap_or(folder)
 }
 
-pub fn audit(folder: &Path, workspace: &Path, kind: Kind) -> disk::Result<Audit> {
+/// `check_yaml` also looks at the keys that we do not read, which takes several times as long.
+pub fn audit(folder: &Path, workspace: &Path, kind: Kind, check_yaml: bool) -> disk::Result<Audit> {
     let is_markdown = |entry: &fs::DirEntry| file_name::stem(&entry.file_name().to_string_lossy()).is_some();
     let markdown_files = fs::read_dir(folder).at(folder)?.flatten().filter(is_markdown).count();
     let mut files = Folder::new(directory::rules(folder, workspace, IndexSettings::default(), false));
     let suspects = disk::patiently(|pace| files.suspects(pace));
     files.error.take().map_or(Ok(()), Err)?;
-    let read = files.reload(&suspects, |name, text| examine(name, &text, kind));
+    let read = files.reload(&suspects, |name, text| examine(name, &text, kind, check_yaml));
     let read: BTreeMap<_, _> = read.into_iter().filter_map(findings).collect();
 
     let mut audit =
@@ -111,10 +112,11 @@ fn findings(change: Change<Findings>) -> Option<(Name, Findings)> {
     }
 }
 
-fn examine(name: &str, text: &Text, kind: Kind) -> Findings {
+fn examine(name: &str, text: &Text, kind: Kind, check_yaml: bool) -> Findings {
     let front = Frontmatter::parse(&text.text);
     let Claims { ids, refused, warnings } = Claims::read(&front, kind);
-    let mut found = Findings { claims: ids, has_placeholder: false, harmful: warnings, untidy: front.invalid_yaml() };
+    let untidy = if check_yaml { front.invalid_yaml() } else { Vec::new() };
+    let mut found = Findings { claims: ids, has_placeholder: false, harmful: warnings, untidy };
     let named = file_name::identity(name, kind).filter(|_| found.claims.is_empty());
     for (line, why) in refused {
         let fix = named.as_ref().map(|id| format!("; write id: \"{id}\"")).unwrap_or_default();

@@ -33,7 +33,7 @@ struct Timing {
 
 pub fn benchmark(folder: &Path, runs: usize) -> disk::Result<Benchmark> {
     let (workspace, settings) = (audit::likely_workspace(folder), IndexSettings::default());
-    let audit = audit::audit(folder, workspace, Kind::Person)?;
+    let audit = audit::audit(folder, workspace, Kind::Person, false)?;
     let build = || {
         let rules = directory::rules(folder, workspace, settings, false);
         let mut directory = Directory::new(Kind::Person, rules, settings, Log::default());

@@ -1,0 +1,50 @@
+//! What the host's config says about owners, settings and shared transcripts.
+
+use std::path::{Path, PathBuf};
+
+use super::{Diagnosis, by_hand, command, quoted, set};
+use crate::config::Config;
+use crate::engine::{Engine, Setup};
+use crate::identity::{Identity, Kind};
+
+pub fn owner(report: &mut Diagnosis, config: &Config) {
+    if !config.household.has_owner() {
+        report.problem(
+            "no owner is known, so no chat gets the vault or intents, and notifications have nowhere to go",
+            by_hand("openclaw config set commands.ownerAllowFrom '[\"<your id>\"]'  # send /brief to the agent to learn your id"),
+        );
+    }
+}
+
+pub fn settings(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
+    let places = [Kind::Person, Kind::Room].map(|kind| [setup.profiles.folder(kind), setup.profiles.template(kind)]);
+    let outside = workspaces
+        .iter()
+        .flat_map(|workspace| places.as_flattened().iter().filter_map(|place| place.problem(workspace)));
+    for problem in setup.problems().map(|(_, problem)| problem).chain(outside) {
+        report.problem(problem, command(format_args!("openclaw config unset {}", quoted(&problem.setting))));
+    }
+}
+
+/// clawbrief keeps each person's briefing apart, but not a transcript that the host shares between them.
+pub fn transcripts(report: &mut Diagnosis, engine: &Engine, setup: &Setup, workspace: &Path) {
+    let (json, household) = (&setup.config.json, &setup.config.household);
+    if json["session"]["dmScope"].as_str().is_some_and(|scope| scope != "main") {
+        return;
+    }
+    let is_several = household.writers.as_ref().is_none_or(|writers| {
+        let census = engine.census(setup, workspace);
+        let files_of = |id| census.files_of(id);
+        let is_first = |id| {
+            writers[0].value() == Identity::value(id)
+                || (!files_of(id).is_empty() && files_of(id) == files_of(&writers[0]))
+        };
+        !writers.iter().all(is_first)
+    });
+    let fix = set("session.dmScope", "per-channel-peer");
+    if is_several {
+        report.problem("several people can write directly, and they share one transcript, so the agent can repeat one's words to another", fix);
+    } else if household.pairs {
+        report.note("everybody whom you pair will share one transcript with you", fix);
+    }
+}

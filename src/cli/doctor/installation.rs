@@ -1,0 +1,122 @@
+//! Whether the host would load clawbrief, and let it work.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::{Diagnosis, command, quoted, set};
+use crate::cli::Program;
+use crate::config::{Config, PluginBlock};
+use crate::disk;
+use crate::install::discovery::{Found, Source};
+use crate::log::Part;
+
+const INSTALL: &str = "clawbrief install";
+const ENTRY: &str = "plugins.entries.intent-context";
+
+/// This command's own addon has loaded. The gateway uses the one in the installed copy.
+pub fn addon(report: &mut Diagnosis, program: &Program, copies: &[Found]) {
+    let size = |path: &Path| disk::Stamp::of(path).map(|stamp| stamp.size);
+    let own = program.package.join(&program.addon);
+    let mut packages: Vec<_> = copies.iter().filter(|copy| copy.ours && copy.wins).map(|copy| &copy.package).collect();
+    packages.sort();
+    packages.dedup();
+    for addon in packages.into_iter().map(|package| package.join(&program.addon)) {
+        // A damaged addon can crash the process that loads it, and starting another takes longer than all the rest.
+        let loads = || {
+            let mut node = Command::new(&program.node);
+            node.args(["-e", "require(process.argv[1])"]).arg(&addon).stdout(Stdio::null()).stderr(Stdio::null());
+            node.status().is_ok_and(|status| status.success())
+        };
+        if !is_same_file(&addon, &own) && (size(&addon).is_none() || !loads()) {
+            let state = if size(&addon).is_none() { "is missing" } else { "does not load" };
+            let (from, to) = (quoted(own.display()), quoted(addon.display()));
+            report.problem(
+                format_args!("the addon {} {state}", addon.display()),
+                command(format_args!("rm -f {to} && cp {from} {to}")),
+            );
+        }
+    }
+}
+
+/// A hook pack or plugin that the host would load in place of this version.
+pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
+    for winner in copies.iter().filter(|copy| copy.wins && !is_current(copy)) {
+        let message = format!("the host loads an older {}, from {}", winner.name, winner.path.display());
+        let is_ready = copies.iter().any(|copy| copy.name == winner.name && is_current(copy));
+        // A folder that the config names cannot just be moved.
+        if is_ready && matches!(winner.source, Source::Managed | Source::Extensions) {
+            let (from, to) = (quoted(winner.package.display()), quoted(config.places.removed().display()));
+            report.problem(message, command(format_args!("mkdir -p {to} && mv {from} {to}")));
+        } else {
+            report.problem(message, command(INSTALL));
+        }
+    }
+}
+
+pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
+    if !config.hooks_fire() {
+        report.problem(
+            "the host's hooks are off, so rosters and checkpoints are not kept",
+            set("hooks.internal.enabled", true),
+        );
+    }
+    for name in [Part::Profiles, Part::Continuity].map(Part::host_name) {
+        let entry = &config.json["hooks"]["internal"]["entries"][name];
+        let is_installed = copies.iter().any(|copy| copy.name == name && copy.ours);
+        // The plugin registers both hooks, and only `false` stops those.
+        if entry["enabled"] == false || (entry.is_null() && is_installed && !has_plugin(config, copies)) {
+            let setting = format!("hooks.internal.entries.{name}.enabled");
+            let fix =
+                if is_installed { command(format_args!("openclaw hooks enable {name}")) } else { set(&setting, true) };
+            report.problem(format_args!("the hook {name} is not enabled"), fix);
+        }
+    }
+}
+
+pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
+    if !has_plugin(config, copies) {
+        let record = if copies.iter().any(|copy| copy.ours) { Diagnosis::note } else { Diagnosis::problem };
+        return record(
+            report,
+            "the plugin is not installed, so there is no speaker on a shared session, recall or intents",
+            command(INSTALL),
+        );
+    }
+    if !copies.iter().any(|copy| copy.name == Part::Intents.host_name()) {
+        report.note(format_args!("{ENTRY} is set, but the plugin is in none of the usual folders"), command(INSTALL));
+    }
+    let list = |key: &str, keep: bool| {
+        let others =
+            config.json["plugins"][key].as_array().into_iter().flatten().filter(|id| *id != Part::Intents.host_name());
+        let ids = others.cloned().chain(keep.then(|| Part::Intents.host_name().into()));
+        set(&format!("plugins.{key}"), ids.collect::<serde_json::Value>())
+    };
+    for block in config.plugin_blocks() {
+        let fix = match block {
+            PluginBlock::AllOff => set("plugins.enabled", true),
+            PluginBlock::Off => set(&format!("{ENTRY}.enabled"), true),
+            PluginBlock::NotAllowed => list("allow", true),
+            PluginBlock::Denied => list("deny", false),
+            PluginBlock::NoAccess => set(&format!("{ENTRY}.hooks.allowConversationAccess"), true),
+            PluginBlock::NoInjection => set(&format!("{ENTRY}.hooks.allowPromptInjection"), true),
+        };
+        report.problem(format_args!("the plugin cannot brief any turn: {block}"), fix);
+    }
+}
+
+fn has_plugin(config: &Config, copies: &[Found]) -> bool {
+    let name = Part::Intents.host_name();
+    copies.iter().any(|copy| copy.name == name) || !config.json["plugins"]["entries"][name].is_null()
+}
+
+fn is_current(copy: &Found) -> bool {
+    let declaration = format!("VERSION = '{}'", env!("CARGO_PKG_VERSION"));
+    copy.ours
+        && disk::read(&copy.package.join("handler.js"), 1 << 20).is_ok_and(|file| file.text.contains(&declaration))
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let bytes = |path| disk::read_bytes(path, 1 << 28).ok().map(|(bytes, ..)| bytes);
+    let stamps = disk::Stamp::of(one).zip(disk::Stamp::of(other));
+    stamps.is_some_and(|(a, b)| a == b || (a.size == b.size && bytes(one) == bytes(other)))
+}
