@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { profiles, root, world } from './support/world.js';
 
@@ -66,4 +67,28 @@ test('a file that cannot be edited safely is left alone and reported', async (t)
     assert.equal(fs.readFileSync(host.at(ROOM), 'latin1'), text);
     assert.equal(host.logged(/cannot add to the roster of .*telegram--5\.md: \w/).length, 1, text);
   }
+});
+
+const needsExchange = { skip: process.platform !== 'linux' && 'only Linux can exchange two files in one step' };
+
+test('an editor that keeps saving the file meanwhile loses nothing', needsExchange, async (t) => {
+  const host = await world(t, hooksAlone);
+  const editor = `
+    const fs = require('node:fs'), file = process.argv[1];
+    for (let save = 1; save <= 400; save++) {
+      fs.writeFileSync(file + '.swp', '---\\nmembers: []\\n---\\nsave ' + save + '.');
+      fs.renameSync(file + '.swp', file);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      // Ours can stand in its place for an instant, before it is taken back.
+      const isThere = () => fs.readFileSync(file, 'utf8').endsWith('save ' + save + '.');
+      for (const end = Date.now() + 5000; !isThere(); ) if (Date.now() > end) throw new Error('lost save ' + save);
+    }`;
+  const state = { saving: true };
+  const saves = promisify(execFile)(process.execPath, ['-e', editor, host.at(ROOM)]).finally(() => (state.saving = false));
+  const adding = async () => {
+    for (let from = 10; state.saving; from++) await setImmediate(await host.received({ room: '-5', from: String(from) }));
+  };
+  await Promise.all([saves, adding()]);
+  await host.received({ room: '-5', from: '2' });
+  assert.match(host.read(ROOM), /"2"\]\n---\nsave 400\.$/);
 });

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Access, At, Error, FolderLock, Result, Text, read};
 
 const TRIES: usize = 20;
-/// An editor that saves in place empties the file first. This is long enough for it to fill it again.
+/// Long enough for an editor that saves in place to finish.
 const REFILL: Duration = Duration::from_millis(50);
 
 /// Rewrites the file, or what it links to, with what `change` makes of its text. `None` means that all is well as it is.
@@ -19,15 +19,19 @@ pub fn edit<E: ToString>(
     let path = &dunce::canonicalize(path).at(path)?;
     let (folder, name) = path.parent().zip(path.file_name()).ok_or_else(|| Error::invalid(path, "it is not a file"))?;
     let lock = FolderLock::acquire(folder)?;
-    let unchanged = |old: &Text| read(path, max_bytes).is_ok_and(|new| new.stamp == old.stamp && new.text == old.text);
+    // A rename changes one of a file's times, so the whole stamp would not do.
+    let marks = |file: &Text| (file.stamp.inode, file.stamp.modified);
+    let holds = |path: &Path, old: &Text| {
+        read(path, max_bytes).is_ok_and(|new| marks(&new) == marks(old) && new.text == old.text)
+    };
     for _ in 0..TRIES {
         let old = read(path, max_bytes)?;
-        if old.text.is_empty() {
+        if old.stamp.may_be_partial() {
             std::thread::sleep(REFILL);
         }
         let text = match change(&old.text) {
             Ok(Some(text)) => text,
-            _ if !unchanged(&old) => continue,
+            _ if !holds(path, &old) => continue,
             Ok(None) => return Ok(false),
             Err(cause) => return Err(Error::invalid(path, cause)),
         };
@@ -38,11 +42,34 @@ pub fn edit<E: ToString>(
         if bytes.len() as u64 > max_bytes {
             return Err(Error::invalid(path, format!("it would grow past the limit of {max_bytes} bytes")));
         }
-        // Flushing takes far longer than anything else here, so look again after it.
-        let draft = lock.draft(name.as_ref(), &bytes, Access::Usual)?;
-        if unchanged(&old) {
-            return draft.commit().map(|()| true);
+        if lock.draft(name.as_ref(), &bytes, Access::Usual)?.commit_over(|displaced| holds(displaced, &old))? {
+            return Ok(true);
         }
     }
     Err(Error::invalid(path, "another program keeps changing it"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn a_save_in_place_during_the_edit_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("room.md");
+        fs::write(&path, "old").unwrap();
+        let saved = Cell::new(false);
+        let add = |text: &str| {
+            if !saved.replace(true) {
+                fs::write(&path, "new").unwrap();
+            }
+            Ok::<_, String>(Some(format!("{text} and ours")))
+        };
+        assert!(edit(&path, 100, add).unwrap());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "new and ours");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
 }

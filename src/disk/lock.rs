@@ -3,11 +3,11 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use fs4::{FileExt, TryLockError};
 
-use super::{At, Error, Result, optional};
+use super::{At, Error, Result, Stamp, optional};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 /// One name serves every write, because writers hold the lock. So the next write clears what a killed one left.
@@ -85,6 +85,8 @@ impl FolderLock {
                 file.set_permissions(old.permissions())?;
             }
             file.write_all(bytes)?;
+            // This sets its two times apart, so that it is not taken for a file that is being written in place.
+            let _ = file.set_modified(SystemTime::now());
             file.sync_all()
         };
         write().at(&draft.target)?;
@@ -105,6 +107,29 @@ impl Drop for FolderLock {
 }
 
 impl Draft<'_> {
+    /// Takes the target's place only if `is_expected` holds for the file that it displaces. Returns whether it did.
+    pub(super) fn commit_over(self, is_expected: impl Fn(&Path) -> bool) -> Result<bool> {
+        if !is_expected(&self.target) {
+            return Ok(false);
+        }
+        // Somebody can still save between that look and a rename. After an exchange their save is still there to see.
+        let ours = Stamp::of(&self.path);
+        if exchange(&self.path, &self.target).is_err() {
+            return self.commit().map(|()| true);
+        }
+        // The second look is for an editor that had opened the old file, and writes to it only now.
+        if is_expected(&self.path) && self.lock.flush().map(|()| is_expected(&self.path))? {
+            return Ok(true);
+        }
+        exchange(&self.path, &self.target).at(&self.target)?;
+        // If they saved once more meanwhile, what came back is their latest.
+        let marks = |stamp: Stamp| (stamp.inode, stamp.modified);
+        if Stamp::of(&self.path).map(marks) != ours.map(marks) {
+            self.commit()?;
+        }
+        Ok(false)
+    }
+
     pub(super) fn commit(self) -> Result<()> {
         fs::rename(&self.path, &self.target).at(&self.target)?;
         self.lock.flush()
@@ -115,6 +140,17 @@ impl Drop for Draft<'_> {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }
+}
+
+#[cfg(target_os = "linux")]
+fn exchange(one: &Path, other: &Path) -> io::Result<()> {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn exchange(_: &Path, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 /// Makes `folder` and its parents.

@@ -20,6 +20,12 @@ pub struct Stamp {
 }
 
 impl Stamp {
+    /// Whether a program may be part of the way through saving the file in place: it has just emptied it, or has just
+    /// written more than the page that always goes in one piece.
+    pub fn may_be_partial(&self) -> bool {
+        (self.size == 0 || self.size >= 4096) && self.changed == self.modified && !self.is_settled()
+    }
+
     pub fn of(path: &Path) -> Option<Self> {
         fs::metadata(path).ok().map(|metadata| Self::from(&metadata))
     }

@@ -15,6 +15,8 @@ use crate::text;
 use crate::turn::Audience;
 
 const CUT: &str = "\n\n... (profile truncated by profile-injector)";
+/// More roster entries than this are not looked up on the event loop.
+const QUICK_MEMBERS: usize = 500;
 const MAX_NAME_ID: usize = 100;
 
 /// One profile as this audience sees it.
@@ -91,6 +93,9 @@ impl Dealer<'_> {
         for (index, (member, written)) in roster.members.iter().enumerate() {
             if cards.len() > limits.max_contacts {
                 return Ok(roster.members.len() - index);
+            }
+            if index >= QUICK_MEMBERS {
+                self.call.pace.may_wait()?;
             }
             let Some(profile) = self.found(member, contacts.lookup(member, self.call.pace)?) else { continue };
             if cards.iter().chain(contact).any(|card| card.profile.path.as_os_str() == profile.path.as_os_str()) {

@@ -82,6 +82,9 @@ impl Profiles {
                 plugins.entries.intent-context.hooks.allowConversationAccess, or set session.dmScope to \"per-channel-peer\"";
             briefing.withhold(Part::Profiles, "the speaker's profile", reason);
         }
+        if call.turn.audience == Audience::Unknown(Doubt::Key) {
+            briefing.withhold(Part::Profiles, "every profile", Doubt::Key);
+        }
         let mut dealer = Dealer { store: &self.store, call, settings, briefing };
         let contact = dealer.contact()?;
         let (room, left_out) = dealer.room(contact.as_ref())?;
