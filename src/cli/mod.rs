@@ -3,6 +3,7 @@
 mod audit;
 mod doctor;
 mod explain;
+mod install;
 mod link;
 mod page;
 mod people;
@@ -50,6 +51,8 @@ enum Command {
     Link(link::LinkArgs),
     Unlink(link::UnlinkArgs),
     Audit(audit::Args),
+    Install(install::InstallArgs),
+    Uninstall(install::UninstallArgs),
 }
 
 /// What JavaScript knows and Rust does not.
@@ -111,6 +114,8 @@ pub fn run(args: Vec<String>, program: Program) -> Output {
         Command::Link(args) => context.finish(link::link(context, args)),
         Command::Unlink(args) => context.finish(link::unlink(context, args)),
         Command::Audit(args) => context.finish(audit::run(context, args)),
+        Command::Install(args) => context.finish(install::install(context, args)),
+        Command::Uninstall(args) => context.finish(install::uninstall(context, args)),
     }
 }
 

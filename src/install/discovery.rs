@@ -38,7 +38,7 @@ pub struct Found {
     pub name: String,
     /// The folder of its `HOOK.md` or `openclaw.plugin.json`.
     pub path: PathBuf,
-    /// The folder that the host scanned: `path`, or the hook pack that holds it.
+    /// The folder that the host scanned: `path`, or the hook pack or npm project that holds it.
     pub package: PathBuf,
     pub source: Source,
     pub ours: bool,
@@ -76,16 +76,14 @@ pub fn hooks(config: &Config) -> Vec<Found> {
 /// Every plugin outside the host's own package, strongest first.
 fn plugins(config: &Config) -> Vec<Found> {
     let mut found = Vec::new();
-    let mut add = |roots: Vec<PathBuf>, source: Source| {
-        found.extend(roots.iter().filter_map(|root| plugin_in(root, &source)));
-    };
+    let plugins_in = |roots: Vec<PathBuf>, source| roots.into_iter().filter_map(move |root| plugin_in(&root, &source));
     for (index, path) in paths(config, &config.json["plugins"]["load"]["paths"]) {
         let roots = match path.parent() {
             Some(folder) if path.is_file() => vec![folder.to_owned()],
             _ if path.join("openclaw.plugin.json").exists() => vec![path],
             _ => plugin_folders(&path),
         };
-        add(roots, Source::LoadPath(index));
+        found.extend(plugins_in(roots, Source::LoadPath(index)));
     }
     // Which installed copy the host tracks is in its database. An update leaves older projects behind.
     let mut projects = folders(&config.places.state.join("npm").join("projects"), false);
@@ -93,11 +91,12 @@ fn plugins(config: &Config) -> Vec<Found> {
     for project in projects {
         let manifest = json(&project.join("package.json"));
         let names = manifest["dependencies"].as_object().into_iter().flat_map(|names| names.keys());
-        add(names.map(|name| project.join("node_modules").join(name)).collect(), Source::Npm);
+        let inside = names.filter_map(|name| plugin_in(&project.join("node_modules").join(name), &Source::Npm));
+        found.extend(inside.map(|plugin| Found { package: project.clone(), ..plugin }));
     }
-    add(plugin_folders(&config.places.state.join("extensions")), Source::Extensions);
+    found.extend(plugins_in(plugin_folders(&config.places.state.join("extensions")), Source::Extensions));
     for workspace in workspaces(config) {
-        add(plugin_folders(&workspace.join(".openclaw").join("extensions")), Source::Workspace);
+        found.extend(plugins_in(plugin_folders(&workspace.join(".openclaw").join("extensions")), Source::Workspace));
     }
     rank(found)
 }
@@ -176,7 +175,7 @@ fn workspaces(config: &Config) -> Vec<PathBuf> {
 }
 
 /// Null for a file that is missing or damaged.
-pub(super) fn json(path: &Path) -> Value {
+fn json(path: &Path) -> Value {
     disk::config_file::parse(path).unwrap_or_default()
 }
 

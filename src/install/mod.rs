@@ -1,3 +1,57 @@
 //! Puts clawbrief where the host finds it, takes over from the extensions that it replaces, and undoes both.
+//! A `Plan` is worked out first and changes nothing. Each of its steps is atomic, and leaves a gateway that works.
 
 pub mod discovery;
+mod files;
+mod host;
+mod interrupt;
+mod package;
+mod plan;
+mod record;
+mod removal;
+mod settings;
+mod takeover;
+
+use std::path::PathBuf;
+
+pub use self::package::Package;
+pub use self::plan::Plan;
+pub use self::removal::plan as plan_uninstall;
+pub use self::takeover::{Options, plan as plan_install};
+use crate::config::Places;
+use crate::disk::{self, Access, FolderLock};
+use crate::log::Part;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Disk(#[from] disk::Error),
+    #[error("`openclaw {command}` failed: {said}")]
+    Host { command: String, said: String },
+    #[error("{0}")]
+    Refused(String),
+    #[error("interrupted")]
+    Interrupted,
+    #[error("{0}\nEverything is back as it was.")]
+    Undone(Box<Error>),
+    #[error("{cause}\nGoing back failed too: {undo}\nNothing was deleted. Run the command again to finish.")]
+    Stuck { cause: Box<Error>, undo: Box<Error> },
+}
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Keeps other installers out. Take it before making a plan that will be carried out.
+pub fn lock(places: &Places) -> Result<FolderLock> {
+    disk::create_folder(&own_folder(places), Access::OwnerOnly)?;
+    Ok(FolderLock::acquire(&own_folder(places))?)
+}
+
+/// Where the package goes: both hooks and the plugin.
+pub fn target(places: &Places) -> PathBuf {
+    places.state.join("hooks").join(Part::Profiles.host_name())
+}
+
+/// Holds the record and the backups. The host scans none of it.
+fn own_folder(places: &Places) -> PathBuf {
+    places.own().join("install")
+}

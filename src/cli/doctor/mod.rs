@@ -56,7 +56,7 @@ fn set(setting: &str, value: impl Display) -> Fix {
 }
 
 /// One word for a POSIX shell.
-fn quoted(word: impl Display) -> String {
+pub fn quoted(word: impl Display) -> String {
     let word = word.to_string();
     shlex::try_quote(&word).map_or_else(|_| format!("{word:?}"), Into::into)
 }

@@ -1,0 +1,160 @@
+//! A list of steps, and carrying it out: all of it or, after a failure or an interrupt, none.
+
+use std::fs;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use super::host::Host;
+use super::record::Record;
+use super::settings::Sections;
+use super::{Error, Package, Result, files, interrupt, own_folder, target};
+use crate::config::Places;
+use crate::disk::{self, Access, FolderLock};
+
+pub(super) enum Step {
+    Move {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    /// Exchanges this folder of the backups with the installed one.
+    Swap(PathBuf),
+    Configure(Sections),
+    Link,
+    Unlink,
+}
+
+pub struct Plan {
+    /// Each change, in words.
+    pub changes: Vec<String>,
+    /// What is left as it is, or needs saying.
+    pub notes: Vec<String>,
+    /// This run's own folder, for the old config and for whatever is moved away.
+    pub backup: PathBuf,
+    pub(super) places: Places,
+    pub(super) host: Option<Host>,
+    pub(super) steps: Vec<Step>,
+    /// The package, and where it waits for its step.
+    pub(super) staged: Option<(Package, PathBuf)>,
+    /// The config and the record as they were.
+    pub(super) before: (Sections, Option<Record>),
+    /// The record while the steps run, and once they have.
+    pub(super) records: [Option<Record>; 2],
+}
+
+impl Plan {
+    pub(super) fn new(places: &Places, now: Timestamp) -> Result<Self> {
+        Ok(Self {
+            changes: Vec::new(),
+            notes: Vec::new(),
+            backup: own_folder(places).join(now.strftime("backup-%Y%m%d-%H%M%S-%3f").to_string()),
+            places: places.clone(),
+            host: Host::on_path(),
+            steps: Vec::new(),
+            staged: None,
+            before: (Sections::read(&places.config_file)?, Record::read(places)?),
+            records: [None, None],
+        })
+    }
+
+    pub fn has_host(&self) -> bool {
+        self.host.is_some()
+    }
+
+    pub(super) fn add(&mut self, step: Step, change: impl Into<String>) {
+        self.steps.push(step);
+        self.changes.push(change.into());
+    }
+
+    pub(super) fn configure(&mut self, sections: Sections) {
+        self.changes.extend(sections.changes.iter().map(ToString::to_string));
+        self.steps.push(Step::Configure(sections));
+    }
+
+    /// `progress` is told of each slow step before it starts.
+    pub fn carry_out(&mut self, lock: &FolderLock, progress: impl Fn(&str)) -> Result<()> {
+        if self.steps.is_empty() {
+            return Ok(());
+        }
+        let interrupt = interrupt::Guard::new();
+        let mut to_undo = 0;
+        let mut notes = Vec::new();
+        let mut run = || {
+            self.prepare(lock)?;
+            for step in &self.steps {
+                interrupt.check()?;
+                let is_hosts = !matches!(step, Step::Move { .. } | Step::Swap(_));
+                if is_hosts {
+                    progress("Waiting for openclaw…");
+                }
+                // The host may have written its config before it failed. A move that fails has not happened.
+                to_undo += usize::from(is_hosts);
+                notes.extend(self.take(step)?);
+                to_undo += usize::from(!is_hosts);
+            }
+            Ok(())
+        };
+        if let Err(cause) = run() {
+            progress("Going back…");
+            let cause = Box::new(interrupt.check().err().unwrap_or(cause));
+            return Err(match self.undo(to_undo, lock) {
+                Ok(()) => Error::Undone(cause),
+                Err(undo) => Error::Stuck { cause, undo: Box::new(undo) },
+            });
+        }
+        self.notes.extend(notes);
+        Record::write(self.records[1].as_ref(), &self.places, lock)
+    }
+
+    fn prepare(&self, lock: &FolderLock) -> Result<()> {
+        disk::create_folder(&self.backup, Access::OwnerOnly)?;
+        disk::optional(files::copy_file(&self.places.config_file, &self.backup.join("openclaw.json")))?;
+        if let Some((package, copy)) = &self.staged {
+            package.stage(copy)?;
+        }
+        Record::write(self.records[0].as_ref(), &self.places, lock)
+    }
+
+    /// Returns a note on anything that it had to leave.
+    fn take(&self, step: &Step) -> Result<Option<String>> {
+        match step {
+            Step::Move { from, to } => files::relocate(from, to)?,
+            Step::Swap(spare) => files::swap(spare, &target(&self.places))?,
+            Step::Configure(sections) if sections.save(&self.places.config_file, self.host()?)? => {}
+            Step::Configure(_) => {
+                let note = "OpenClaw refuses to halve its config, so the entries under hooks.internal stay after all.";
+                return Ok(Some(note.to_owned()));
+            }
+            Step::Link => self.host()?.link(&target(&self.places))?,
+            Step::Unlink => self.host()?.unlink()?,
+        }
+        Ok(None)
+    }
+
+    /// Stops at the first failure, because a config that still names a folder needs that folder.
+    fn undo(&self, steps: usize, lock: &FolderLock) -> Result<()> {
+        let (sections, mut record) = self.before.clone();
+        for step in self.steps[..steps].iter().rev() {
+            match step {
+                Step::Move { from, to } => files::relocate(to, from)?,
+                Step::Swap(spare) => files::swap(spare, &target(&self.places))?,
+                Step::Link => {}
+                Step::Configure(_) | Step::Unlink => drop(sections.save(&self.places.config_file, self.host()?)?),
+            }
+            if let (Step::Unlink, Some(record)) = (step, &mut record) {
+                record.linked = false;
+            }
+        }
+        Record::write(record.as_ref(), &self.places, lock)?;
+        // Only copies are left. The host drops a config's comments when it writes, so then the old config is kept.
+        let unchanged = fs::read(self.backup.join("openclaw.json")).ok() == fs::read(&self.places.config_file).ok();
+        let spare = if unchanged { Some(&self.backup) } else { self.staged.as_ref().map(|(_, copy)| copy) };
+        let _ = spare.map(fs::remove_dir_all);
+        Ok(())
+    }
+
+    pub(super) fn host(&self) -> Result<&Host> {
+        let cause = "`openclaw` is not on the PATH, and only it may change its config";
+        self.host.as_ref().ok_or_else(|| Error::Refused(cause.to_owned()))
+    }
+}

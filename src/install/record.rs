@@ -1,0 +1,66 @@
+//! What `uninstall` must undo. It is written before the first change, so it may name changes that were never made.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::settings::{Change, PLUGIN_ENTRY, Sections};
+use super::{Result, own_folder};
+use crate::config::Places;
+use crate::disk::{self, Access, At, FolderLock};
+
+const VERSION: u64 = 1;
+const NAME: &str = "record.json";
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Record {
+    version: u64,
+    pub moved: Vec<Moved>,
+    pub changes: Vec<Change>,
+    /// Every hook ran because the config named none, so the install named them all.
+    pub named_every_hook: bool,
+    /// The host tracks our plugin.
+    pub linked: bool,
+    /// The plugin's entry, while an uninstall has let the host drop it.
+    pub plugin_entry: Value,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Moved {
+    pub from: PathBuf,
+    pub to: PathBuf,
+    /// A plugin in it that the host found only through its own records, and so needs a load path when it is back.
+    pub load_path: Option<PathBuf>,
+}
+
+impl Record {
+    pub fn read(places: &Places) -> Result<Option<Self>> {
+        let path = own_folder(places).join(NAME);
+        let Some(file) = disk::optional(disk::read(&path, 1 << 20))? else { return Ok(None) };
+        let cause =
+            "this clawbrief cannot read it; move it away to go on without it, and uninstall will restore nothing";
+        let record = serde_json::from_str(&file.text).ok().filter(|record: &Self| record.version == VERSION);
+        Ok(Some(record.ok_or_else(|| disk::Error::invalid(&path, cause))?))
+    }
+
+    pub fn write(record: Option<&Self>, places: &Places, lock: &FolderLock) -> Result<()> {
+        let path = own_folder(places).join(NAME);
+        let Some(record) = record else { return Ok(disk::optional(fs::remove_file(&path).at(&path)).map(drop)?) };
+        let bytes = serde_json::to_vec_pretty(&Self { version: VERSION, ..record.clone() });
+        Ok(lock.replace(NAME, &bytes.map_err(|cause| disk::Error::invalid(&path, cause))?, Access::OwnerOnly)?)
+    }
+
+    /// Puts back the plugin's entry if an uninstall was killed while it was gone. Returns whether it did.
+    pub fn recover(&self, sections: &mut Sections) -> bool {
+        let is_lost =
+            !self.plugin_entry.is_null() && *sections.get(PLUGIN_ENTRY) == serde_json::json!({ "enabled": false });
+        if is_lost {
+            sections.put(PLUGIN_ENTRY, self.plugin_entry.clone());
+        }
+        is_lost
+    }
+}

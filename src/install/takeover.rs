@@ -1,0 +1,217 @@
+//! Plans an install: the package first, then one switch of the config, and only then the copies that it replaces.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::discovery::{self, Found, Source};
+use super::plan::Step;
+use super::record::{Moved, Record};
+use super::settings::{HOOK_ENTRIES, LOAD_PATHS, PLUGIN_ENTRY, Sections};
+use super::{Error, Package, Plan, Result, files, target};
+use crate::config::Config;
+use crate::log::Part;
+
+const PLUGIN: &str = "intent-context";
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub hooks_only: bool,
+    /// The host is not run, because even its listings write to its state folder.
+    pub dry_run: bool,
+}
+
+struct Takeover<'a> {
+    config: &'a Config,
+    target: PathBuf,
+    copies: Vec<Found>,
+    plan: Plan,
+    sections: Sections,
+    record: Record,
+}
+
+pub fn plan(config: &Config, package: Package, options: Options, now: Timestamp) -> Result<Plan> {
+    let plan = Plan::new(&config.places, now)?;
+    let (mut sections, record) = plan.before.clone();
+    let record = record.unwrap_or_default();
+    let recovered = record.recover(&mut sections);
+    let with_plugin = plan.has_host() && !options.hooks_only;
+    let mut copies = discovery::copies(config);
+    copies.retain(|copy| with_plugin || copy.name != PLUGIN);
+    let mut it = Takeover { config, target: target(&config.places), copies, plan, sections, record };
+
+    it.place(package)?;
+    if it.plan.has_host() {
+        it.enable_hooks(options)?;
+        if with_plugin {
+            it.enable_plugin();
+        }
+        if recovered {
+            it.plan.changes.push(format!("put back {}, which an unfinished uninstall dropped", PLUGIN_ENTRY.join(".")));
+        }
+        if recovered || !it.sections.changes.is_empty() {
+            it.record.changes.extend(it.sections.changes.clone());
+            it.plan.configure(it.sections.clone());
+        }
+    } else {
+        it.plan
+            .notes
+            .push("`openclaw` is not on the PATH, so only the files are installed: nothing is enabled yet.".into());
+    }
+    let has_rival = it.copies.iter().any(|copy| matches!(copy.source, Source::Npm | Source::Extensions));
+    it.retire_copies()?;
+
+    let Takeover { mut plan, mut record, sections, .. } = it;
+    let is_new_path = sections.changes.iter().any(|change| change.key() == LOAD_PATHS);
+    let must_link = with_plugin && (!record.linked || is_new_path || has_rival);
+    record.linked &= !must_link;
+    plan.records[0] = Some(record.clone());
+    if must_link {
+        plan.add(Step::Link, format!("link the plugin {PLUGIN}, accepting its tools and commands"));
+        record.linked = true;
+    }
+    if plan.has_host() {
+        record.plugin_entry.take();
+    }
+    plan.records[1] = Some(record);
+    Ok(plan)
+}
+
+impl Takeover<'_> {
+    fn place(&mut self, package: Package) -> Result<()> {
+        if package.is_at(&self.target) {
+            return Ok(());
+        }
+        let (target, spare) = (self.target.clone(), self.plan.backup.join(Part::Profiles.host_name()));
+        self.plan.staged = Some((package, spare.clone()));
+        let change = format!("copy clawbrief {} to {}", env!("CARGO_PKG_VERSION"), target.display());
+        if !files::exists(&target) {
+            self.plan.add(Step::Move { from: spare, to: target }, change);
+            return Ok(());
+        }
+        self.check_holds_nothing_else(&target)?;
+        let is_ours = self.copies.iter().any(|copy| copy.path == target && copy.ours);
+        // After an upgrade, uninstall restores what came before the first install and not our earlier version.
+        if !(is_ours && self.plan.before.1.is_some()) {
+            self.record.moved.push(Moved { from: target.clone(), to: spare.clone(), load_path: None });
+        }
+        self.plan.changes.push(format!("move {} to the backup", target.display()));
+        self.plan.add(Step::Swap(spare), change);
+        Ok(())
+    }
+
+    fn enable_hooks(&mut self, options: Options) -> Result<()> {
+        let switch = ["hooks", "internal", "enabled"];
+        let internal = &self.config.json["hooks"]["internal"];
+        let mut names = [Part::Profiles, Part::Continuity].map(|part| part.host_name().to_owned()).to_vec();
+        // The first entry turns the host's open discovery into an allowlist.
+        if internal["enabled"] == true
+            && internal["entries"].as_object().is_none_or(|entries| entries.is_empty())
+            && discovery::paths(self.config, &internal["load"]["extraDirs"]).is_empty()
+        {
+            self.plan
+                .notes
+                .push("Every hook runs now because none is named. Each gets an entry, to keep it running.".into());
+            self.record.named_every_hook = true;
+            if !options.dry_run {
+                names.extend(self.plan.host()?.discovered_hooks()?);
+            }
+        }
+        // `openclaw hooks enable` would set this later. Left behind by an uninstall, it would start every hook.
+        if self.sections.get(&switch).is_null() {
+            self.sections.enable(&switch);
+        }
+        for name in &names {
+            let entry = [HOOK_ENTRIES, &[name.as_str()]].concat();
+            if self.sections.get(&entry).is_null() {
+                self.sections.enable(&[&entry[..], &["enabled"]].concat());
+            } else if self.sections.get(&entry)["enabled"] == false {
+                self.plan.notes.push(format!("{name} stays disabled; `openclaw hooks enable {name}` turns it on."));
+            }
+        }
+        Ok(())
+    }
+
+    fn enable_plugin(&mut self) {
+        let listed = discovery::paths(self.config, &self.config.json["plugins"]["load"]["paths"]);
+        let written = self.sections.list(LOAD_PATHS).to_vec();
+        let own = listed.iter().find(|(_, path)| *path == self.target).map(|(at, _)| *at);
+        let mut is_shadowed = false;
+        for copy in self.copies.iter().filter(|copy| copy.name == PLUGIN && copy.path != self.target) {
+            let Source::LoadPath(at) = copy.source else { continue };
+            if listed.iter().any(|(index, path)| *index == at && path.starts_with(&copy.path)) {
+                self.sections.remove(LOAD_PATHS, written[at].clone());
+            } else {
+                // The entry is a folder of plugins, whose others must go on loading.
+                is_shadowed |= own.is_some_and(|own| at < own);
+            }
+        }
+        let item = own.map_or_else(|| self.target.to_string_lossy().into(), |at| written[at].clone());
+        if is_shadowed {
+            self.sections.remove(LOAD_PATHS, item.clone());
+        }
+        self.sections.insert(LOAD_PATHS, item, 0);
+
+        let allow = ["plugins", "allow"];
+        if let length @ 1.. = self.sections.list(&allow).len() {
+            self.sections.insert(&allow, PLUGIN.into(), length);
+        }
+        // Before the first install, `false` is about the plugin that ours replaces.
+        if own.is_none() || self.sections.get(PLUGIN_ENTRY)["enabled"] != false {
+            self.sections.enable(&[PLUGIN_ENTRY, &["enabled"]].concat());
+        }
+        if self.sections.get(PLUGIN_ENTRY)["hooks"]["allowConversationAccess"] != true {
+            self.sections.enable(&[PLUGIN_ENTRY, &["hooks", "allowConversationAccess"]].concat());
+            let note = "This grants the plugin its one permission, allowConversationAccess: \
+                        to see each turn's messages and add to its prompt.";
+            self.plan.notes.push(note.into());
+        }
+    }
+
+    /// A copy in one of the host's own folders is moved. One that a setting points at is the user's, and stays.
+    fn retire_copies(&mut self) -> Result<()> {
+        let mut gone = vec![self.target.clone()];
+        let (pointed_at, scanned): (Vec<_>, Vec<_>) = std::mem::take(&mut self.copies)
+            .into_iter()
+            .partition(|copy| matches!(copy.source, Source::ExtraDir(_) | Source::LoadPath(_)));
+        for copy in scanned {
+            if gone.iter().any(|folder| copy.path.starts_with(folder)) {
+                continue;
+            }
+            let shares_a_pack = copy.name != PLUGIN && self.other_hook_in(&copy.package).is_some();
+            let from = if shares_a_pack { copy.path.join("HOOK.md") } else { copy.package };
+            self.check_holds_nothing_else(&from)?;
+            let to = self.plan.backup.join(format!("{}-{}", gone.len(), copy.name));
+            let load_path = (copy.source == Source::Npm && copy.wins).then_some(copy.path);
+            self.record.moved.push(Moved { from: from.clone(), to: to.clone(), load_path });
+            self.plan.add(Step::Move { from: from.clone(), to }, format!("move {} to the backup", from.display()));
+            gone.push(from);
+        }
+        for copy in pointed_at.iter().filter(|copy| !gone.iter().any(|folder| copy.path.starts_with(folder))) {
+            self.plan.notes.push(format!("The {} in {} stays there, unused.", copy.name, copy.path.display()));
+        }
+        Ok(())
+    }
+
+    fn other_hook_in(&self, folder: &Path) -> Option<Found> {
+        let replaced = [Part::Profiles, Part::Continuity].map(Part::host_name);
+        let mut hooks = discovery::hooks(self.config).into_iter();
+        hooks.find(|hook| hook.path.starts_with(folder) && !replaced.contains(&hook.name.as_str()))
+    }
+
+    /// Refuses to move a folder that other hooks, or the user's data, would go with.
+    fn check_holds_nothing_else(&self, folder: &Path) -> Result<()> {
+        let config = self.config;
+        let vault = config.hook_settings(Part::Continuity).text("vaultPath");
+        let named = [vault, config.plugin_settings().text("intentsDir")].into_iter().flatten();
+        let mut kept = named
+            .map(|path| config.places.resolve(path))
+            .chain(config.agent_ids().into_iter().map(|agent| config.workspace(&agent)))
+            .chain(self.other_hook_in(folder).map(|hook| hook.path));
+        let Some(inside) = kept.find(|path| path.starts_with(folder)) else { return Ok(()) };
+        let (folder, inside) = (folder.display(), inside.display());
+        Err(Error::Refused(format!(
+            "{folder} has to go to the backup, but {inside} is in use; move that elsewhere first"
+        )))
+    }
+}
