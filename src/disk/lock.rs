@@ -5,13 +5,15 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use fs4::{FileExt, TryLockError};
-
 use super::{At, Error, Result, Stamp, optional};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 /// One name serves every write, because writers hold the lock. So the next write clears what a killed one left.
 const DRAFT: &str = ".clawbrief.tmp";
+/// Windows cannot lock a folder, so there this file stands for it while the lock is held.
+pub(super) const LOCK_FILE: &str = ".clawbrief.lock";
+#[cfg(windows)]
+const ERROR_SHARING_VIOLATION: i32 = 32;
 
 /// Who may read a new file or folder. A file that is replaced keeps its mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,17 +37,15 @@ pub(super) struct Draft<'a> {
 impl FolderLock {
     /// Waits for other threads and processes, for a bounded time.
     pub fn acquire(folder: &Path) -> Result<Self> {
-        let file = lock_file(folder).at(folder)?;
         let (began, mut pause) = (Instant::now(), Duration::from_micros(100));
         loop {
-            match FileExt::try_lock(&file) {
-                Ok(()) => return Ok(Self { folder: folder.to_owned(), held: file }),
-                Err(TryLockError::Error(error)) => return Err(error).at(folder),
-                Err(TryLockError::WouldBlock) if began.elapsed() > PATIENCE => {
+            match when_free(|| try_lock(folder)).at(folder)? {
+                Some(held) => return Ok(Self { folder: folder.to_owned(), held }),
+                None if began.elapsed() > PATIENCE => {
                     let cause = format!("another process has held its lock for {} s", PATIENCE.as_secs());
                     return Err(io::Error::new(io::ErrorKind::TimedOut, cause)).at(folder);
                 }
-                Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
+                None => std::thread::sleep(pause),
             }
             pause = (pause * 2).min(Duration::from_millis(2));
         }
@@ -53,7 +53,7 @@ impl FolderLock {
 
     /// Writes the file `name` whole or not at all, and returns once it is on disk.
     pub fn replace(&self, name: impl AsRef<Path>, bytes: &[u8], access: Access) -> Result<()> {
-        self.draft(name.as_ref(), bytes, access)?.commit()
+        self.draft(name.as_ref(), bytes, access)?.commit_if(|| true).map(drop)
     }
 
     /// As `replace`, but leaves an existing file alone. Returns whether it made the file.
@@ -65,7 +65,7 @@ impl FolderLock {
         }
         let draft = self.draft(name.as_ref(), bytes, access)?;
         // A person may have saved it while ours was being flushed.
-        if exists()? { Ok(false) } else { draft.commit().map(|()| true) }
+        draft.commit_if(|| exists().is_ok_and(|exists| !exists))
     }
 
     pub(super) fn draft(&self, name: &Path, bytes: &[u8], access: Access) -> Result<Draft<'_>> {
@@ -74,7 +74,7 @@ impl FolderLock {
         if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
             return Err(Error::invalid(&draft.target, "it is read-only"));
         }
-        optional(fs::remove_file(&draft.path).at(&draft.path))?;
+        optional(when_free(|| fs::remove_file(&draft.path)).at(&draft.path))?;
         let mut options = OpenOptions::new();
         let private = access == Access::OwnerOnly || old.is_some();
         set_mode(options.write(true).create_new(true), private);
@@ -99,10 +99,11 @@ impl FolderLock {
     }
 }
 
+#[cfg(unix)]
 impl Drop for FolderLock {
     fn drop(&mut self) {
         // A child that the gateway is spawning shares the descriptor for a moment, and would keep the lock with it.
-        let _ = FileExt::unlock(&self.held);
+        let _ = fs4::FileExt::unlock(&self.held);
     }
 }
 
@@ -115,7 +116,7 @@ impl Draft<'_> {
         // Somebody can still save between that look and a rename. After an exchange their save is still there to see.
         let ours = Stamp::of(&self.path);
         if exchange(&self.path, &self.target).is_err() {
-            return self.commit().map(|()| true);
+            return self.commit_if(|| is_expected(&self.target));
         }
         // The second look is for an editor that had opened the old file, and writes to it only now.
         if is_expected(&self.path) && self.lock.flush().map(|()| is_expected(&self.path))? {
@@ -125,14 +126,18 @@ impl Draft<'_> {
         // If they saved once more meanwhile, what came back is their latest.
         let marks = |stamp: Stamp| (stamp.inode, stamp.modified);
         if Stamp::of(&self.path).map(marks) != ours.map(marks) {
-            self.commit()?;
+            self.commit_if(|| true)?;
         }
         Ok(false)
     }
 
-    pub(super) fn commit(self) -> Result<()> {
-        fs::rename(&self.path, &self.target).at(&self.target)?;
-        self.lock.flush()
+    /// Takes the target's place if `is_safe`, which is asked anew after any wait: whoever had the file may have saved it.
+    fn commit_if(&self, is_safe: impl Fn() -> bool) -> Result<bool> {
+        let rename = || is_safe().then(|| fs::rename(&self.path, &self.target)).transpose();
+        match when_free(rename).at(&self.target)? {
+            Some(()) => self.lock.flush().map(|()| true),
+            None => Ok(false),
+        }
     }
 }
 
@@ -172,19 +177,51 @@ pub fn is_writable(folder: &Path) -> bool {
     allowed && fs::metadata(folder).is_ok_and(|about| cfg!(windows) || !about.permissions().readonly())
 }
 
+/// `None` while somebody else holds the lock.
 #[cfg(unix)]
-fn lock_file(folder: &Path) -> io::Result<File> {
-    File::open(folder.join("."))
+fn try_lock(folder: &Path) -> io::Result<Option<File>> {
+    let file = File::open(folder.join("."))?;
+    match fs4::FileExt::try_lock(&file) {
+        Ok(()) => Ok(Some(file)),
+        Err(fs4::TryLockError::WouldBlock) => Ok(None),
+        Err(fs4::TryLockError::Error(error)) => Err(error),
+    }
 }
 
-/// Windows cannot lock a folder, so a file in the user's temporary folder stands for it.
-#[cfg(not(unix))]
-fn lock_file(folder: &Path) -> io::Result<File> {
-    use std::hash::BuildHasher;
-    let name = dunce::canonicalize(folder)?.to_string_lossy().to_lowercase();
-    let hash = foldhash::quality::FixedState::default().hash_one(name);
-    let path = std::env::temp_dir().join(format!("clawbrief-{hash:016x}.lock"));
-    OpenOptions::new().write(true).create(true).truncate(false).open(path)
+/// The file is in the folder itself, because a service and a terminal need not share a temporary folder.
+#[cfg(windows)]
+fn try_lock(folder: &Path) -> io::Result<Option<File>> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const FILE_FLAG_DELETE_ON_CLOSE: u32 = 0x0400_0000;
+    let mut options = OpenOptions::new();
+    options.write(true).create(true).truncate(false).share_mode(0).custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
+    match options.open(folder.join(LOCK_FILE)) {
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => Ok(None),
+        opened => opened.map(Some),
+    }
+}
+
+/// Windows refuses to replace a file that a scanner or an editor has open, or to open one that is being removed.
+/// Both pass in a moment.
+#[cfg(windows)]
+fn when_free<T>(work: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    let in_use = |error: &io::Error| {
+        error.kind() == io::ErrorKind::PermissionDenied || error.raw_os_error() == Some(ERROR_SHARING_VIOLATION)
+    };
+    let began = Instant::now();
+    loop {
+        match work() {
+            Err(error) if in_use(&error) && began.elapsed() < Duration::from_secs(2) => {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            result => return result,
+        }
+    }
+}
+
+#[cfg(unix)]
+fn when_free<T>(work: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    work()
 }
 
 #[cfg(unix)]
@@ -204,3 +241,35 @@ fn keep_owner(file: &File, old: &fs::Metadata) {
 
 #[cfg(not(unix))]
 fn keep_owner(_: &File, _: &fs::Metadata) {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_shuts_others_out_and_leaves_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let lock = FolderLock::acquire(folder.path()).unwrap();
+        assert!(try_lock(&folder.path().join(".")).unwrap().is_none());
+        drop(lock);
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+        assert!(try_lock(folder.path()).unwrap().is_some());
+    }
+
+    #[test]
+    #[cfg(windows)]
+    fn a_write_outwaits_a_program_that_has_the_file_open() {
+        use std::os::windows::fs::OpenOptionsExt;
+        const FILE_SHARE_READ: u32 = 1;
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("ann.md");
+        fs::write(&path, "old").unwrap();
+        let scanner = OpenOptions::new().read(true).share_mode(FILE_SHARE_READ).open(&path).unwrap();
+        std::thread::spawn(|| {
+            std::thread::sleep(Duration::from_millis(200));
+            drop(scanner);
+        });
+        FolderLock::acquire(folder.path()).unwrap().replace("ann.md", b"new", Access::Usual).unwrap();
+        assert_eq!(fs::read(path).unwrap(), b"new");
+    }
+}

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
 
+use super::lock::LOCK_FILE;
 use super::{Error, Result};
 
 /// Past this many changes, looking at everything is cheaper than keeping the list.
@@ -27,6 +28,10 @@ impl Watch {
         let changed = Arc::new(Mutex::new(Some(HashSet::default())));
         let shared = changed.clone();
         let note = move |event: notify::Result<Event>| {
+            // Whoever is woken may take the lock, which must not wake them again.
+            if matches!(event.as_ref().map(|event| &*event.paths), Ok([path]) if path.ends_with(LOCK_FILE)) {
+                return;
+            }
             let mut changed = shared.lock();
             match (event, changed.as_mut()) {
                 (Ok(event), Some(paths)) if !event.need_rescan() && paths.len() < MAX_PATHS => {
