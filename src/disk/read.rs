@@ -74,9 +74,23 @@ fn open(path: &Path) -> std::io::Result<File> {
 
 /// Where `path` really is, if no link takes it out of `boundary`.
 pub fn resolve_inside(path: &Path, boundary: &Path) -> Result<PathBuf> {
-    let real = dunce::canonicalize(path).at(path)?;
-    if real.starts_with(dunce::canonicalize(boundary).at(boundary)?) {
-        return Ok(real);
+    // On Windows a long path keeps its `\\?\` and a short one can lose it, so compare before simplifying.
+    let real = path.canonicalize().at(path)?;
+    if real.starts_with(boundary.canonicalize().at(boundary)?) {
+        return Ok(dunce::simplified(&real).to_owned());
     }
     Err(Error::invalid(path, format!("a link leads out of {}", boundary.display())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_path_is_inside_a_short_one() {
+        let boundary = tempfile::tempdir().unwrap();
+        let path = boundary.path().join("a".repeat(250));
+        std::fs::write(&path, "").unwrap();
+        assert_eq!(resolve_inside(&path, boundary.path()).unwrap().file_name(), path.file_name());
+    }
 }
