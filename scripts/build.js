@@ -29,7 +29,9 @@ export function run(program, args, options) {
  * @returns {string} the folder in which napi-derive left the binding's types
  */
 export function build(profile) {
-  const args = ['build', '--locked', '--profile', profile, '--message-format=json-render-diagnostics'];
+  // Cargo leaves out LTO if it builds the rlib too.
+  const command = profile === 'release' ? ['rustc', '--lib', '--crate-type=cdylib'] : ['build'];
+  const args = [...command, '--locked', '--profile', profile, '--message-format=json-render-diagnostics'];
   const lines = run('cargo', args, { stdio: ['ignore', 'pipe', 'inherit'] }).trim().split('\n');
   const messages = lines.map((line) => JSON.parse(line));
   const artifact = messages.findLast((message) => message.target?.kind.includes('cdylib'));
