@@ -87,7 +87,7 @@ impl FolderLock {
             file.write_all(bytes)?;
             // This sets its two times apart, so that it is not taken for a file that is being written in place.
             let _ = file.set_modified(SystemTime::now());
-            file.sync_all()
+            sync(&file)
         };
         write().at(&draft.target)?;
         Ok(draft)
@@ -95,7 +95,7 @@ impl FolderLock {
 
     /// Makes a rename or a removal in the folder last.
     pub fn flush(&self) -> Result<()> {
-        if cfg!(unix) { self.held.sync_all().at(&self.folder) } else { Ok(()) }
+        if cfg!(unix) { sync(&self.held).at(&self.folder) } else { Ok(()) }
     }
 }
 
@@ -175,6 +175,17 @@ pub fn is_writable(folder: &Path) -> bool {
     #[cfg(not(unix))]
     let allowed = true;
     allowed && fs::metadata(folder).is_ok_and(|about| cfg!(windows) || !about.permissions().readonly())
+}
+
+fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        // On macOS that asks for a flush of the drive's own cache, which network shares refuse.
+        #[cfg(target_os = "macos")]
+        Err(error) if rustix::io::Errno::from_io_error(&error) == Some(rustix::io::Errno::NOTSUP) => {
+            Ok(rustix::fs::fsync(file)?)
+        }
+        result => result,
+    }
 }
 
 /// `None` while somebody else holds the lock.
