@@ -84,7 +84,7 @@ impl Folder {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.rules.root.join(name)
+        super::join(&self.rules.root, name)
     }
 
     pub fn root(&self) -> &Path {

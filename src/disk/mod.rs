@@ -60,6 +60,11 @@ pub fn optional<T>(result: Result<T>) -> Result<Option<T>> {
     result.map(Some).or_else(|error| if error.is_missing() { Ok(None) } else { Err(error) })
 }
 
+/// `root` and then `name`, which has `/` between its parts, spelled as this system spells paths.
+pub fn join(root: &Path, name: &str) -> PathBuf {
+    if cfg!(windows) { root.join(name.replace('/', "\\")) } else { root.join(name) }
+}
+
 /// Where a call runs. A call is tried on the event loop first, and again on a worker if it answers `Slow`,
 /// so it must change nothing that matters before it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use crate::config::{self, Config, Problem};
+use crate::disk;
 use crate::identity::Kind;
 use crate::log::Part;
 
@@ -115,7 +116,7 @@ impl Place {
     pub fn under(&self, workspace: &Path) -> PathBuf {
         match &self.chosen {
             Some((path, _)) if self.problem(workspace).is_none() => workspace.join(path),
-            _ => workspace.join(self.default),
+            _ => disk::join(workspace, self.default),
         }
     }
 
