@@ -74,12 +74,18 @@ impl Store {
             return Ok(found);
         }
         // An alias saved a moment ago would collide with the new file.
-        if matches!(look(true)?, Lookup::Missing)
-            && let Err(error) = self.create(call, settings, kind, identity)
-        {
-            self.log.warn_once(format_args!("cannot create a profile for {identity}: {error}"));
+        let created = matches!(look(true)?, Lookup::Missing).then(|| self.create(call, settings, kind, identity));
+        let found = look(false)?;
+        match created {
+            Some(Err(error)) => self.log.warn_once(format_args!("cannot create a profile for {identity}: {error}")),
+            Some(Ok(false)) if matches!(found, Lookup::Missing) => self.log.warn_once(format_args!(
+                "cannot create a profile for {identity}: the name {} is taken, perhaps in another case; \
+                 write a profile with that `id` under any other name",
+                file_name::of(identity)
+            )),
+            _ => {}
         }
-        look(false)
+        Ok(found)
     }
 
     /// Adds `person` to the room's roster, unless they are in it.
@@ -100,7 +106,8 @@ impl Store {
         Ok(())
     }
 
-    fn create(&self, call: Call, settings: &Settings, kind: Kind, identity: &Identity) -> disk::Result<()> {
+    /// Returns false if the file's name is taken.
+    fn create(&self, call: Call, settings: &Settings, kind: Kind, identity: &Identity) -> disk::Result<bool> {
         let workspace = &call.turn.workspace;
         let (folder, name) = (settings.folder(kind).under(workspace), file_name::of(identity));
         if name.len() > file_name::MAX_BYTES {
@@ -117,12 +124,7 @@ impl Store {
             .new_file(workspace, settings, &values)
             .map_err(|cause| disk::Error::invalid(&folder.join(&name), cause))?;
         disk::create_folder(&folder, Access::Usual)?;
-        FolderLock::acquire(&disk::resolve_inside(&folder, workspace)?)?.create(
-            &name,
-            text.as_bytes(),
-            Access::Usual,
-        )?;
-        Ok(())
+        FolderLock::acquire(&disk::resolve_inside(&folder, workspace)?)?.create(&name, text.as_bytes(), Access::Usual)
     }
 
     /// What `createOnMiss` writes: the workspace's template if it can be used, or else a minimal profile.
