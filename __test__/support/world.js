@@ -8,6 +8,8 @@ import { StandIn } from '../../examples/host.js';
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 export const cases = path.join(root, '__test__/cases');
 
+export const isWindows = process.platform === 'win32';
+
 const isPlain = (value) => value && typeof value === 'object' && !Array.isArray(value);
 
 /** `over` laid over `base`. Arrays replace. */
@@ -49,7 +51,12 @@ export async function world(t, { config = {}, files = {}, withCases = false, ...
   t.after(async () => {
     await host.stop();
     Object.assign(console, { info, warn });
-    fs.rmSync(state, { recursive: true, force: true, maxRetries: 5 });
+    try {
+      fs.rmSync(state, { recursive: true, force: true, maxRetries: isWindows ? 0 : 5 });
+    } catch (error) {
+      // Windows keeps a folder until nobody watches it, and the engine outlives the test.
+      if (!isWindows) throw error;
+    }
   });
   const at = (name) => path.resolve(workspace, name);
   return Object.assign(await host.start(), {
