@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
  * @typedef {import('./index.d.ts').Facts} Facts
  * @typedef {{ info(line: string): void, warn(line: string): void }} Logger
  * @typedef {{ type?: string, action?: string, sessionKey?: string, context?: any, messages?: unknown[] }} HookEvent
- * @typedef {{ addon?: Addon, addonName?: string, engine?: Engine, toldOfFailure?: boolean }} Shared
+ * @typedef {{ addon?: Addon, addonName?: string, engine?: Engine, toldOfFailure?: boolean, hasPlugin?: boolean, seen?: WeakMap<object, unknown> }} Shared
  */
 
 export const VERSION = '0.1.0';
@@ -45,6 +45,13 @@ export function loadAddon() {
   );
 }
 
+function newEngine() {
+  const engine = new (loadAddon().Clawbrief)();
+  // A gateway whose hook was turned off while it ran is never told that it is stopping.
+  process.once('exit', (code) => engine.exiting(Number(code)));
+  return engine;
+}
+
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
@@ -57,7 +64,7 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
  */
 export async function attempt(logger, work) {
   try {
-    return await work((shared.engine ??= new (loadAddon().Clawbrief)()));
+    return await work((shared.engine ??= newEngine()));
   } catch (error) {
     if (shared.engine) shared.engine.report(messageOf(error));
     else if (!shared.toldOfFailure) logger.warn(`[clawbrief] ${messageOf(error)}`);
@@ -138,4 +145,52 @@ export function injectProfiles(event, logger, config) {
  */
 export default async function profileInjector(event) {
   await injectProfiles(event, console);
+}
+
+/**
+ * The clawvault hook, as the host calls it or as the plugin does.
+ * @param {HookEvent & Record<string, any>} event
+ * @param {Logger} logger
+ * @param {string} [config]
+ */
+export function clawvaultEvent(event, logger, config) {
+  return attempt(logger, async (engine) => {
+    const { context = {}, messages } = event;
+    // Where both routes are installed, each is given the event, with the same context and messages.
+    const seen = (shared.seen ??= new WeakMap());
+    if (messages && seen.get(context) === messages) return;
+    seen.set(context, messages);
+    const session = context.previousSessionEntry ?? context.sessionEntry ?? context;
+    const first = /** @type {any} */ (messages?.find?.((/** @type {any} */ message) => message?.role === 'user'));
+    const answer = await engine.continuityEvent(hookFacts(event, config), {
+      names: [`${event.type}:${event.action}`, event.type, event.event, event.name].filter((name) => typeof name === 'string'),
+      text: textOf(context.content) ?? textOf(context.initialPrompt) ?? (first && contentOf(first)),
+      failed: context.success === false,
+      source: textOf(context.commandSource ?? context.reason),
+      sessionId: textOf(session.sessionId),
+      model: textOf(session.model),
+      tokenEstimate: [session.totalTokens, context.tokensBefore].find(Number.isFinite),
+      excerpt: textOf(context.previousSessionMemory?.content),
+      hasPlugin: shared.hasPlugin,
+    });
+    if (answer?.files.length) context.bootstrapFiles?.push(...answer.files);
+    if (answer?.message) messages?.push(answer.message);
+  });
+}
+
+/**
+ * The text of a transcript's message.
+ * @param {{ content?: any }} message
+ * @returns {string}
+ */
+export const contentOf = ({ content }) =>
+  Array.isArray(content) ? content.map((part) => (part?.type === 'text' ? part.text : '')).join('\n') : (textOf(content) ?? '');
+
+/**
+ * The export that `hooks/clawvault/HOOK.md` names.
+ * @param {HookEvent} event
+ * @returns {Promise<void>} resolves once any write is on disk, and never rejects
+ */
+export async function clawvault(event) {
+  await clawvaultEvent(event, console);
 }

@@ -4,13 +4,19 @@
 export declare class Clawbrief {
   /** The reply to `/brief`. */
   whoAmI(facts: Facts): string | Promise<string>
+  /** Resolves once the event has had its effect on disk. An event that does not concern continuity gives `null`. */
+  continuityEvent(facts: Facts, details: EventDetails): EventAnswer | null | Promise<EventAnswer | null>
+  /** Resolves once all that continuity has noted is on disk. */
+  settleContinuity(): void | Promise<void>
+  /** The process is ending with this exit code. It blocks until all is on disk. Any code but 0 counts as a crash. */
+  exiting(code: number): void
   /** The files to append to `bootstrapFiles`, which already holds `present`. */
   profileFiles(facts: Facts, present: Array<PresentFile>): Array<BootstrapFile> | Promise<Array<BootstrapFile>>
   /** Someone wrote. Resolves once their roster entry, and any new profile, is on disk. */
   heard(facts: Facts): void | Promise<void>
   constructor()
   /** The text to put before the user's message, if there is any. */
-  prompt(facts: Facts): string | null | Promise<string | null>
+  prompt(facts: Facts, message?: string | undefined | null): string | null | Promise<string | null>
   /** The log lines that have gathered since the last call. */
   takeLog(): Array<LogLine>
   /** Logs a fault of the JavaScript side, once. */
@@ -41,6 +47,34 @@ export interface Delivery {
   mode?: string
   channel?: string
   to?: string
+}
+
+export interface EventAnswer {
+  /** To append to `bootstrapFiles`. */
+  files: Array<BootstrapFile>
+  /** To append to the event's `messages`. */
+  message?: string
+}
+
+/** What an event says besides the facts of its turn. */
+export interface EventDetails {
+  /** What the event may be called. The first name that is known counts. */
+  names: Array<string>
+  reason?: string
+  /** The text of a message, or a session's first prompt. */
+  text?: string
+  failed?: boolean
+  /** Where a command came from. */
+  source?: string
+  sessionId?: string
+  model?: string
+  tokenEstimate?: number
+  /** A run's own messages, or the end of the transcript that a reset closed. */
+  messages?: Array<TranscriptMessage>
+  /** The content of the host's `previousSessionMemory`. */
+  excerpt?: string
+  /** Whether the plugin is loaded in this process. */
+  hasPlugin?: boolean
 }
 
 /** What the host said about a turn or a tool call. None of it may come from the model. */
@@ -89,3 +123,15 @@ export interface Program {
 
 /** Runs `clawbrief` with `args`. */
 export declare function runCommand(args: Array<string>, program: Program): CommandOutput
+
+/** A user's message or a final reply. */
+export interface TranscriptMessage {
+  isReply: boolean
+  text: string
+  /** Milliseconds since 1970. */
+  at?: number
+  channel?: string
+  senderId?: string
+  provenance?: string
+  runId?: string
+}

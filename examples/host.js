@@ -1,10 +1,11 @@
 // A stand-in for OpenClaw that sends clawbrief the events that the real host sends, in the same order and shape.
 // The demo, the tests and the benchmark drive it.
 import profileInjector from '../handler.js';
+import clawvault from '../hooks/clawvault/handler.js';
 import plugin from '../plugin/index.js';
 
 /** The hooks in the managed folder, by name. */
-export const HOOKS = { 'profile-injector': profileInjector };
+export const HOOKS = { 'profile-injector': profileInjector, clawvault };
 
 let runs = 0;
 
@@ -37,10 +38,12 @@ export class StandIn {
 
   async start(context = {}) {
     for (const service of this.services) await service.start({ config: this.config, workspaceDir: this.workspace, ...context });
+    await this.hook('gateway:startup', 'gateway:startup', { cfg: this.config, workspaceDir: this.workspace });
     return this;
   }
 
   async stop() {
+    await this.hook('gateway:shutdown', 'gateway:shutdown', { reason: 'gateway stopping' });
     for (const service of this.services) await service.stop();
   }
 
@@ -85,6 +88,21 @@ export class StandIn {
     return (await this.emit('before_prompt_build', { prompt: text, messages: [] }, this.context(who)))?.prependContext ?? '';
   }
 
+  /** `message:sent`, which has only the chat. */
+  sent({ text, ...who }) {
+    const { sessionKey, channel, chatId } = this.context(who);
+    return this.hook('message:sent', sessionKey, { to: chatId, content: text, success: true, channelId: channel, conversationId: chatId });
+  }
+
+  /** `/new` or `/reset`: the hook event, which is returned, and then the typed one with the old `messages`. */
+  async reset({ command = 'new', messages = [], ...who }, extra) {
+    const { sessionKey, agentId, workspaceDir, channel, senderId } = this.context(who);
+    const context = { agentId, commandSource: channel, senderId, workspaceDir, cfg: this.config, ...extra };
+    const event = await this.hook(`command:${command}`, sessionKey, context);
+    await this.emit('before_reset', { messages, reason: command }, { agentId, sessionKey, workspaceDir });
+    return event;
+  }
+
   /** A whole turn. `told` is everything that clawbrief put into the model's request. */
   async turn({ text = 'hello', reply = 'Noted.', name, ...who }) {
     who.runId ??= `run-${++runs}`;
@@ -94,6 +112,7 @@ export class StandIn {
     const say = (role, words) => ({ role, content: [{ type: 'text', text: words }], timestamp: Date.now() });
     const end = { messages: [say('user', text), say('assistant', reply)], success: true, runId: who.runId };
     await this.emit('agent_end', end, this.context(who));
+    if (who.from) await this.sent({ ...who, text: reply });
     return { files, prompt, told: [...files.map((file) => `## ${file.path}\n${file.content}`), prompt].join('\n').trim() };
   }
 }

@@ -1,6 +1,7 @@
 // The plugin: it gives each turn what only a plugin can know, and registers the hooks for installs that have no others.
 import { injectProfiles } from '../handler.js';
 import { registerCommands } from './commands.js';
+import { registerContinuity } from './continuity.js';
 import { Host } from './host.js';
 import { registerTurns } from './turns.js';
 
@@ -16,6 +17,7 @@ export default {
   register(api) {
     const host = new Host(api);
     registerTurns(host);
+    registerContinuity(host);
     registerCommands(host);
     api.registerHook?.(
       ['agent:bootstrap', 'message:received', 'command:new'],

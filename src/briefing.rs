@@ -98,6 +98,14 @@ impl Briefing {
     }
 }
 
+/// `text` without the blocks that `Briefing::prompt` put before it.
+pub fn without_blocks(text: &str) -> Cow<'_, str> {
+    let (open, close) = (format!("<{TAG} section="), format!("</{TAG}>"));
+    let Some((before, blocks)) = text.split_once(&open) else { return text.into() };
+    let between = blocks.split(&open).filter_map(|block| Some(block.split_once(&close)?.1));
+    [before].into_iter().chain(between).collect()
+}
+
 fn defuse(text: &str) -> Cow<'_, str> {
     let opens_tag = |at: &usize| {
         let name = text[at + 1..].trim_start_matches(|c: char| c == '/' || c.is_whitespace());
@@ -123,5 +131,6 @@ mod tests {
         let expected =
             "<clawbrief section=\"a'&gt; b\">\n<b> &lt;/clawbrief>\n&lt; ClawBrief section=\"x\">\n</clawbrief>";
         assert_eq!(briefing.prompt().as_deref(), Some(expected));
+        assert_eq!(without_blocks(&format!("a {expected}\n{expected}b")), "a \nb");
     }
 }

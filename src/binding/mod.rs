@@ -21,6 +21,7 @@ pub struct Clawbrief {
 
 // napi-derive must meet the class before its methods, so these come after it.
 pub mod cli;
+pub mod continuity;
 pub mod profiles;
 
 #[napi]
@@ -32,8 +33,14 @@ impl Clawbrief {
 
     /// The text to put before the user's message, if there is any.
     #[napi(catch_unwind, ts_return_type = "string | null | Promise<string | null>")]
-    pub fn prompt<'env>(&self, env: &'env Env, facts: Facts) -> Result<Answer<'env, Option<Text>>> {
-        let (engine, request) = self.request(facts)?;
+    pub fn prompt<'env>(
+        &self,
+        env: &'env Env,
+        facts: Facts,
+        message: Option<String>,
+    ) -> Result<Answer<'env, Option<Text>>> {
+        let (engine, mut request) = self.request(facts)?;
+        request.message = message;
         let mut draft = Draft::default();
         task::read(env, move |pace| Ok(engine.prompt(&request, &mut draft, pace)?.prompt().map(Text::Own)))
     }

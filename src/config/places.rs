@@ -8,6 +8,8 @@ pub struct Places {
     pub state: PathBuf,
     pub config_file: PathBuf,
     pub default_workspace: PathBuf,
+    /// `CLAWVAULT_PATH`, as it was given.
+    pub vault: Option<String>,
 }
 
 impl Places {
@@ -27,6 +29,7 @@ impl Places {
         Self {
             config_file: path("OPENCLAW_CONFIG_PATH").unwrap_or_else(|| state.join("openclaw.json")),
             default_workspace: path("OPENCLAW_WORKSPACE_DIR").unwrap_or_else(|| state.join("workspace")),
+            vault: env("CLAWVAULT_PATH"),
             home,
             state,
         }

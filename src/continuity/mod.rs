@@ -1,3 +1,157 @@
 //! Continuity: where the agent left off, and what the vault knows.
+//!
+//! `brief` says what a turn is told, `runs` follows requests to their replies, `resets` deals with lost context, and
+//! `gateway` with starting, stopping and crashing. Each `conversation` is a record on a `shelf`.
 
+mod brief;
+mod checkpoint;
+mod conversation;
+mod crash;
+pub mod event;
+mod gateway;
+mod handoff;
+pub mod holdings;
 pub mod recall;
+mod resets;
+mod runs;
+mod sections;
+mod settings;
+mod shelf;
+mod transcript;
+pub mod vault;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+
+pub use self::brief::{Carrier, Surroundings};
+use self::conversation::{Conversation, KEEP, Reset, Scope};
+use self::crash::Crash;
+pub use self::resets::Noted;
+pub use self::runs::Chores;
+pub use self::settings::Settings;
+use self::shelf::Shelf;
+use self::vault::Indexes;
+use crate::call::Call;
+use crate::config::Places;
+use crate::disk;
+use crate::log::{Log, Part};
+
+pub struct Continuity {
+    log: Log,
+    /// Unset in a one-shot command, which is not a gateway.
+    is_lasting: bool,
+    sites: Mutex<HashMap<PathBuf, Arc<Site>>>,
+    conversations: Shelf<Conversation>,
+    resets: Shelf<Reset>,
+    crashes: Shelf<Crash>,
+    indexes: Indexes,
+}
+
+/// One state folder: where its records are, and what this process knows of its gateway.
+struct Site {
+    folder: PathBuf,
+    recaps: PathBuf,
+    resets: PathBuf,
+    crash: PathBuf,
+    /// Its time is that of the last `forget`.
+    forgotten: PathBuf,
+    gateway: gateway::Life,
+    runs: Mutex<runs::Runs>,
+    /// Held while a reset is dealt with, because its two events can arrive together.
+    echoes: Mutex<resets::Echoes>,
+}
+
+impl Site {
+    fn new(places: &Places) -> Self {
+        let folder = places.own().join("continuity");
+        Self {
+            recaps: folder.join("recaps"),
+            resets: folder.join("resets"),
+            crash: folder.join("crash.json"),
+            forgotten: folder.join("forgotten"),
+            folder,
+            gateway: Default::default(),
+            runs: Mutex::default(),
+            echoes: Mutex::default(),
+        }
+    }
+
+    fn reset_path(&self, key: &str) -> PathBuf {
+        self.resets.join(format!("{:016x}.json", conversation::hash(key)))
+    }
+}
+
+impl Continuity {
+    pub fn new(log: &Log, is_lasting: bool) -> Self {
+        let log = log.of(Part::Continuity);
+        Self {
+            is_lasting,
+            sites: Mutex::default(),
+            conversations: Shelf::new(log.clone()),
+            resets: Shelf::new(log.clone()),
+            crashes: Shelf::new(log.clone()),
+            indexes: Indexes::default(),
+            log,
+        }
+    }
+
+    /// Returns once all that has been noted is on disk.
+    pub fn flush(&self) {
+        self.crashes.flush();
+        self.resets.flush();
+        self.conversations.flush();
+    }
+
+    fn is_saved(&self) -> bool {
+        self.crashes.is_saved() && self.resets.is_saved() && self.conversations.is_saved()
+    }
+
+    fn site(&self, places: &Places) -> Arc<Site> {
+        self.sites.lock().entry(places.state.clone()).or_insert_with(|| Arc::new(Site::new(places))).clone()
+    }
+
+    /// The latest crash, while it is worth telling.
+    fn crash(&self, site: &Site, call: Call) -> Option<Arc<Crash>> {
+        self.crashes.get(&site.crash).filter(|crash| call.clock.now.duration_since(crash.before) < KEEP)
+    }
+
+    /// Changes a conversation, once it has caught up with the latest crash and reset.
+    fn change(
+        &self,
+        site: &Site,
+        call: Call,
+        settings: &Settings,
+        scope: &Scope,
+        edit: impl FnOnce(&mut Conversation),
+    ) {
+        let (crash, reset) = (self.crash(site, call), self.resets.get(&site.reset_path(&scope.key)));
+        self.conversations.update(&scope.path(&site.recaps), |stored| {
+            let mut conversation = Conversation::of(scope, stored);
+            conversation.catch_up(crash.as_deref(), reset.as_deref());
+            edit(&mut conversation);
+            conversation.trim(call.clock.now, settings);
+            (stored.is_some() || conversation != Conversation::of(scope, None)).then_some(conversation)
+        });
+    }
+}
+
+/// The parser's own message may quote the file, so only its line is passed on.
+fn from_json<T: DeserializeOwned>(path: &Path, text: &str) -> disk::Result<T> {
+    serde_json::from_str(text).map_err(|error| {
+        let fault = if error.is_data() { "is not what this file should hold" } else { "is not valid JSON" };
+        disk::Error::invalid(path, format!("line {} {fault}", error.line()))
+    })
+}
+
+/// In order of name. A folder that cannot be listed has none.
+fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<_> =
+        entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
+    paths.sort();
+    paths
+}

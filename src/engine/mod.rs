@@ -1,15 +1,18 @@
 //! Owns the parts and their caches, with one method for each thing that the host asks.
 
+mod continuity;
 mod people;
 mod rehearsal;
 mod setup;
 
 use std::sync::Arc;
 
+pub use self::continuity::Errand;
 pub use self::setup::Setup;
 use self::setup::Setups;
 use crate::briefing::Briefing;
 use crate::call::Call;
+use crate::continuity::{Carrier, Continuity};
 use crate::disk::{self, Pace, Slow};
 use crate::log::Log;
 use crate::profiles::{Present, Profiles};
@@ -19,6 +22,7 @@ use crate::turn::{Facts, Turn};
 pub struct Engine {
     pub log: Log,
     pub profiles: Profiles,
+    pub continuity: Continuity,
     setups: Setups,
 }
 
@@ -27,12 +31,14 @@ pub struct Request {
     pub setup: Arc<Setup>,
     pub turn: Turn,
     pub clock: Clock,
+    /// What was said, where the event has it.
+    pub message: Option<String>,
     pub dry_run: bool,
 }
 
 impl Request {
     pub fn new(setup: Arc<Setup>, facts: &Facts, clock: Clock) -> Self {
-        Self { turn: Turn::new(facts, &setup.config), setup, clock, dry_run: false }
+        Self { turn: Turn::new(facts, &setup.config), setup, clock, message: None, dry_run: false }
     }
 
     pub fn call(&self, pace: Pace) -> Call<'_> {
@@ -44,7 +50,12 @@ impl Engine {
     /// A one-shot command passes `watch: false`.
     pub fn new(watch: bool) -> Self {
         let log = Log::default();
-        Self { profiles: Profiles::new(&log, watch), setups: Setups::default(), log }
+        Self {
+            profiles: Profiles::new(&log, watch),
+            continuity: Continuity::new(&log, watch),
+            setups: Setups::default(),
+            log,
+        }
     }
 
     pub fn setup(&self, config: Option<&str>) -> disk::Result<Arc<Setup>> {
@@ -67,7 +78,9 @@ impl Engine {
     /// and those before it are not.
     pub fn prompt(&self, request: &Request, draft: &mut Draft, pace: Pace) -> Result<Briefing, Slow> {
         let (call, setup) = (request.call(pace), &request.setup);
-        let parts: [Offer; 1] = [&|briefing| self.profiles.prompt(call, &setup.profiles, briefing)];
+        let parts: [Offer; 2] = [&|briefing| self.profiles.prompt(call, &setup.profiles, briefing), &|briefing| {
+            self.continuity_sections(request, Carrier::Prompt, pace, briefing)
+        }];
         for offer in &parts[draft.parts_done..] {
             let mut own = Briefing::default();
             offer(&mut own)?;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::config::{Config, Places, Problem};
 use crate::disk::{self, config_file::ConfigFile};
 use crate::log::{Log, Part};
-use crate::profiles;
+use crate::{continuity, profiles};
 
 /// The hooks and the plugin can each hold another version while the host reloads.
 const MAX_VERSIONS: usize = 4;
@@ -16,19 +16,24 @@ const MAX_VERSIONS: usize = 4;
 pub struct Setup {
     pub config: Config,
     pub profiles: profiles::Settings,
+    pub continuity: continuity::Settings,
 }
 
 impl Setup {
     fn new(json: Value, places: Places, log: &Log) -> Arc<Self> {
         let config = Config::new(json, places);
-        let setup = Self { profiles: profiles::Settings::read(&config), config };
+        let setup = Self {
+            profiles: profiles::Settings::read(&config),
+            continuity: continuity::Settings::read(&config),
+            config,
+        };
         setup.problems().for_each(|(part, problem)| log.of(part).warn_once(problem));
         Arc::new(setup)
     }
 
     /// Each setting that has a bad value.
     pub fn problems(&self) -> impl Iterator<Item = (Part, &Problem)> {
-        let parts = [(Part::Profiles, &self.profiles.problems)];
+        let parts = [(Part::Profiles, &self.profiles.problems), (Part::Continuity, &self.continuity.problems)];
         parts.into_iter().flat_map(|(part, problems)| problems.iter().map(move |problem| (part, problem)))
     }
 }

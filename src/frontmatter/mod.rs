@@ -104,6 +104,16 @@ impl<'a> Frontmatter<'a> {
         lists.reduce(List::followed_by).unwrap_or_default()
     }
 
+    /// The values of `key` as prose, which may be folded over several lines and hold commas and colons.
+    pub fn sentences(&self, key: &str) -> Vec<String> {
+        let Some(entry) = self.named(key).next() else { return Vec::new() };
+        let value = &self.text[entry.value.clone()];
+        let one_a_line = || self.list(key).items.into_iter().map(|item| item.text).collect();
+        let mut sentences = yaml(value).or_else(|| Some(vec![yaml(value)?])).unwrap_or_else(one_a_line);
+        sentences.retain(|sentence: &String| !sentence.trim().is_empty());
+        sentences
+    }
+
     /// Set if an opening fence is never closed, so that no key was read.
     pub fn unclosed(&self) -> Option<Warning> {
         let Fences::Unclosed { line } = self.fences else { return None };

@@ -28,7 +28,7 @@ use crate::call::Call;
 use crate::disk::Slow;
 use crate::identity::Kind;
 use crate::log::{Log, Part};
-use crate::turn::{Audience, Doubt};
+use crate::turn::{Audience, Doubt, HOOKS_ALONE};
 
 /// The most of one profile that goes into the prompt, which is what the host allows a bootstrap file.
 const MAX_PROMPT_CHARS: usize = 20_000;
@@ -78,9 +78,7 @@ impl Profiles {
         if matches!(call.turn.audience, Audience::Unknown(Doubt::NoSender) | Audience::Room(None))
             && !call.config.plugin_may_brief()
         {
-            let reason = "hooks alone cannot tell who is speaking on a shared session; install the plugin and set \
-                plugins.entries.intent-context.hooks.allowConversationAccess, or set session.dmScope to \"per-channel-peer\"";
-            briefing.withhold(Part::Profiles, "the speaker's profile", reason);
+            briefing.withhold(Part::Profiles, "the speaker's profile", HOOKS_ALONE);
         }
         if call.turn.audience == Audience::Unknown(Doubt::Key) {
             briefing.withhold(Part::Profiles, "every profile", Doubt::Key);

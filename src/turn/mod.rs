@@ -16,6 +16,10 @@ const PEER_IS_NOT_SENDER: [&str; 5] = ["googlechat", "irc", "matrix", "voice", G
 /// Channels on which a call or a visit has one authenticated person, whatever its key looks like.
 const ONE_TO_ONE: [&str; 3] = ["facetime", "phone", "portal"];
 
+/// Why hooks withhold what is personal, and what would change that.
+pub const HOOKS_ALONE: &str = "hooks alone cannot tell who is speaking on a shared session; install the plugin \
+    and set plugins.entries.intent-context.hooks.allowConversationAccess, or set session.dmScope to \"per-channel-peer\"";
+
 /// What the host said about a turn or a tool call. None of it comes from the model.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
@@ -87,6 +91,8 @@ pub struct Turn {
     pub keyed: bool,
     /// A turn on the main session of a closed household, without a sender: some owner is there.
     pub among_owners: bool,
+    /// Whether a person started it, as far as the host says, and not a schedule, a subagent or another session.
+    pub attended: bool,
     pub incognito: bool,
     pub run_id: Option<String>,
 }
@@ -107,6 +113,7 @@ impl Turn {
             keyed: scene
                 .as_ref()
                 .is_some_and(|scene| matches!(scene.shape, Shape::Room { .. }) || scene.peer().is_some()),
+            attended: is_attended(facts, key.as_ref().map(|key| key.shape)),
             among_owners: speaker.is_none() && audience == Audience::Operator && scene.is_some_and(|s| s.is_closed()),
             speaker_name: given(&facts.sender_name).map(str::to_owned),
             incognito: key.is_some_and(|key| key.incognito),
@@ -184,8 +191,7 @@ impl<'a> Scene<'a> {
             return Audience::Unknown(Doubt::Relayed);
         }
         let is_cron = trigger == "cron" || matches!(self.shape, Shape::Cron { .. });
-        let is_attended = trigger == "user" && !is_cron && given(&self.facts.provenance) != Some("internal_system");
-        if is_attended && self.is_gateway_caller() {
+        if is_attended(self.facts, Some(self.shape)) && self.is_gateway_caller() {
             return Audience::Operator;
         }
         let shares_with_rooms = self.household.routes_rooms_to_main(self.agent, self.channel.as_deref());
@@ -282,6 +288,12 @@ impl<'a> Scene<'a> {
             _ => false,
         }
     }
+}
+
+fn is_attended(facts: &Facts, shape: Option<Shape>) -> bool {
+    given(&facts.trigger).is_none_or(|trigger| trigger == "user")
+        && !matches!(given(&facts.provenance), Some("internal_system" | "inter_session"))
+        && !matches!(shape, Some(Shape::Cron { .. } | Shape::Subagent))
 }
 
 fn given(fact: &Option<String>) -> Option<&str> {

@@ -1,0 +1,1 @@
+export { clawvault as default, clawvault } from '../../handler.js';

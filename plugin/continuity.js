@@ -1,0 +1,88 @@
+// Carries the gateway's start and stop, the end of each run and each reset to continuity.
+import { clawvaultEvent, contentOf, shared, textOf } from '../handler.js';
+
+/** @typedef {import('../index.d.ts').TranscriptMessage} TranscriptMessage */
+
+const HOOK_EVENTS = [
+  'gateway:startup', 'gateway:shutdown', 'agent:bootstrap', 'message:received', 'message:sent',
+  'command:new', 'command:reset', 'session:auto-reset', 'session:compact:after',
+];
+const MAX_MESSAGES = 200;
+const MAX_RUNS = 1000;
+
+/** How long each running turn's transcript was when it began. Another instance of the plugin may see it end. */
+const historyLengths = (/** @type {{ historyLengths?: Map<unknown, number> }} */ (shared).historyLengths ??= new Map());
+
+/**
+ * @param {any} event `before_prompt_build`
+ * @param {any} context
+ */
+export function noteHistory(event, context) {
+  if (historyLengths.size >= MAX_RUNS) historyLengths.delete(historyLengths.keys().next().value);
+  historyLengths.set(context?.runId, event?.messages?.length ?? 0);
+}
+
+/**
+ * People's messages and the agent's final replies, from `messages[from]` on.
+ * @param {any} messages
+ * @param {number} from
+ * @returns {TranscriptMessage[]}
+ */
+function transcript(messages, from) {
+  if (!Array.isArray(messages)) return [];
+  // A transcript that has not grown was compacted during the run.
+  return messages
+    .slice(from < messages.length ? from : 0)
+    .filter((message) => message?.role === 'user' || (message?.role === 'assistant' && message.stopReason !== 'toolUse'))
+    .slice(-MAX_MESSAGES)
+    .map(({ role, content, timestamp, provenance, __openclaw: origin }) => ({
+      isReply: role === 'assistant',
+      text: contentOf({ content }),
+      at: typeof timestamp === 'number' ? timestamp : undefined,
+      channel: textOf(origin?.transport?.channel ?? origin?.senderIdentity?.pluginId),
+      senderId: textOf(origin?.senderId),
+      provenance: textOf(provenance?.kind),
+      runId: textOf(origin?.runId),
+    }));
+}
+
+/** @param {import('./host.js').Host} host */
+export function registerContinuity(host) {
+  shared.hasPlugin = true;
+  host.api.registerHook?.(HOOK_EVENTS, (event) => clawvaultEvent(event, host.logger, host.config()), {
+    name: 'clawvault',
+    description: 'Crash notices, checkpoints, recaps and recall',
+  });
+
+  /**
+   * @param {string} name
+   * @param {any} event
+   * @param {any} context
+   * @param {number} [from] where its part of the transcript starts
+   */
+  const carry = async (name, event, context, from = 0) => {
+    await host.attempt((engine) =>
+      engine.continuityEvent(host.facts({ sessionKey: event?.sessionKey, ...context }), {
+        names: [name],
+        reason: textOf(event?.reason),
+        failed: event?.success === false,
+        source: textOf(context?.messageProvider),
+        sessionId: textOf(event?.sessionId ?? context?.sessionId),
+        messages: transcript(event?.messages, from),
+      }),
+    );
+  };
+  for (const name of ['gateway_start', 'gateway_stop', 'before_reset', 'session_end', 'after_compaction']) {
+    host.api.on(name, (event, context) => carry(name, event, context));
+  }
+  host.api.on('agent_end', (event, context) => {
+    const from = historyLengths.get(context?.runId);
+    historyLengths.delete(context?.runId);
+    return carry('agent_end', event, context, from);
+  });
+  host.api.registerService?.({
+    id: 'clawbrief-continuity',
+    start: (context) => carry('gateway_start', {}, context),
+    stop: () => host.attempt((engine) => engine.settleContinuity()),
+  });
+}

@@ -1,0 +1,197 @@
+//! ClawVault's checkpoints and its flag, in `<vault>/.clawvault/`, as its command line reads and writes them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::conversation::KEEP;
+use super::event::Cause;
+use crate::disk::{self, Access, At, FolderLock, Stamp};
+use crate::log::Log;
+use crate::time::{self, Clock};
+
+const FOLDER: &str = ".clawvault";
+const LAST: &str = "last-checkpoint.json";
+const HISTORY: &str = "checkpoints";
+const FLAG: &str = "dirty-death.flag";
+const WRITER: &str = "clawbrief";
+const MAX_BYTES: u64 = 1 << 20;
+const ALWAYS_KEPT: usize = 50;
+
+/// A checkpoint of anybody's, as it was read.
+#[derive(Debug)]
+pub struct Checkpoint {
+    pub at: Option<Timestamp>,
+    pub working_on: Option<String>,
+    pub focus: Option<String>,
+    pub blocked: Option<String>,
+    pub urgent: bool,
+    is_ours: bool,
+}
+
+/// A checkpoint that we are about to write.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Fresh<'a> {
+    pub working_on: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session_id: Option<&'a str>,
+    pub session_key: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token_estimate: Option<u64>,
+    pub reason: Cause,
+    pub source: &'a str,
+    /// Whether it says more than a greeting does.
+    #[serde(skip)]
+    pub has_substance: bool,
+}
+
+/// `clawvault checkpoint` raises it, and it stays up until somebody picks that checkpoint up.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Flag {
+    vault: PathBuf,
+    stamp: Stamp,
+}
+
+impl Flag {
+    pub fn of(vault: &Path) -> Option<Self> {
+        Stamp::of(&vault.join(FOLDER).join(FLAG)).map(|stamp| Self { vault: vault.to_owned(), stamp })
+    }
+
+    pub fn raised(&self) -> Timestamp {
+        Timestamp::try_from(self.stamp.modified).unwrap_or(Timestamp::UNIX_EPOCH)
+    }
+
+    /// The checkpoint that raised it: the last one or, if that is damaged, the newest in the history.
+    /// Ours never raise it, and hold one owner's words, which are not for another.
+    pub fn checkpoint(&self, clock: &Clock, log: &Log) -> Option<Checkpoint> {
+        let folder = self.vault.join(FOLDER);
+        let history = std::iter::once_with(|| history(&folder.join(HISTORY))).flatten();
+        let mut readable = [folder.join(LAST)].into_iter().chain(history).filter_map(|path| {
+            let checkpoint = disk::optional(read(&path, clock));
+            checkpoint.inspect_err(|error| log.warn_once(format_args!("going on without {error}"))).ok()?
+        });
+        readable.find(|checkpoint| !checkpoint.is_ours)
+    }
+
+    /// Lowers it, unless a newer checkpoint has raised it again.
+    pub fn lower(&self) -> disk::Result<()> {
+        let path = self.vault.join(FOLDER).join(FLAG);
+        if Stamp::of(&path) == Some(self.stamp) {
+            disk::optional(fs::remove_file(&path).at(&path))?;
+        }
+        Ok(())
+    }
+}
+
+/// Adds `fresh` to the history, and makes it the last checkpoint unless that one is worth more.
+pub fn write(vault: &Path, fresh: &Fresh, clock: &Clock, log: &Log) -> disk::Result<()> {
+    let (folder, history) = (vault.join(FOLDER), vault.join(FOLDER).join(HISTORY));
+    disk::create_folder(&history, Access::Usual)?;
+    let (lock, history_lock) = (FolderLock::acquire(&folder)?, FolderLock::acquire(&history)?);
+    let mut at = clock.now;
+    let json = loop {
+        let json = encode(fresh, at);
+        let name = format!("{}.json", time::iso(at).replace([':', '.'], "-"));
+        if history_lock.create(name, json.as_bytes(), Access::OwnerOnly)? {
+            break json;
+        }
+        at += SignedDuration::from_millis(1);
+    };
+    let may_replace = match disk::optional(read(&folder.join(LAST), clock)) {
+        Ok(None) => true,
+        Ok(Some(last)) if last.working_on.is_none() && last.focus.is_none() && last.blocked.is_none() => true,
+        Ok(Some(last)) => fresh.has_substance && (last.is_ours || Flag::of(vault).is_none()),
+        Err(error) => {
+            log.warn_once(format_args!("checkpoints go only to the history until this is mended or removed: {error}"));
+            false
+        }
+    };
+    if may_replace {
+        lock.replace(LAST, json.as_bytes(), Access::OwnerOnly)?;
+    }
+    prune(&history, clock)
+}
+
+/// Why the last checkpoint cannot be read, if there is one that cannot.
+pub fn fault(vault: &Path, clock: &Clock) -> Option<disk::Error> {
+    disk::optional(read(&vault.join(FOLDER).join(LAST), clock)).err()
+}
+
+fn encode(fresh: &Fresh, at: Timestamp) -> String {
+    let mut json = serde_json::json!({
+        "timestamp": time::iso(at), "workingOn": null, "focus": null, "blocked": null, "urgent": false,
+    });
+    if let (Some(json), Ok(Value::Object(fresh))) = (json.as_object_mut(), serde_json::to_value(fresh)) {
+        json.extend(fresh.into_iter().chain([("writer".into(), WRITER.into()), ("version".into(), 1.into())]));
+    }
+    format!("{json:#}")
+}
+
+fn read(path: &Path, clock: &Clock) -> disk::Result<Checkpoint> {
+    let json: Map<String, Value> = super::from_json(path, &disk::read(path, MAX_BYTES)?.text)?;
+    let json = Value::Object(json);
+    let words = |key| match &json[key] {
+        Value::Null => None,
+        Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
+        other => Some(other.to_string()),
+    };
+    Ok(Checkpoint {
+        at: clock.parse_json(&json["timestamp"]),
+        working_on: words("workingOn"),
+        focus: words("focus"),
+        blocked: words("blocked"),
+        urgent: json["urgent"] == true,
+        is_ours: json["writer"] == WRITER,
+    })
+}
+
+/// Newest first.
+fn history(folder: &Path) -> Vec<PathBuf> {
+    let mut paths = super::files_in(folder, "json");
+    paths.reverse();
+    paths
+}
+
+fn prune(folder: &Path, clock: &Clock) -> disk::Result<()> {
+    let paths = history(folder);
+    // Names sort by time, so most writes need not read any file.
+    let cutoff = time::iso(clock.now - KEEP).replace([':', '.'], "-");
+    let is_old = |path: &PathBuf| path.file_name().is_some_and(|name| name < cutoff.as_str());
+    if !paths.iter().skip(ALWAYS_KEPT).any(is_old) {
+        return Ok(());
+    }
+    let ours = paths.into_iter().filter(|path| read(path, clock).is_ok_and(|checkpoint| checkpoint.is_ours));
+    ours.skip(ALWAYS_KEPT).filter(is_old).try_for_each(|path| fs::remove_file(&path).at(&path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prunes_only_our_own_history_past_the_newest_fifty_and_a_week() {
+        let vault = tempfile::tempdir().unwrap();
+        let folder = vault.path().join(FOLDER).join(HISTORY);
+        let write_at = |time: &str| {
+            let (session_id, model, token_estimate, working_on) = (None, None, None, None);
+            let (session_key, reason, source, has_substance) = ("agent:main:main", Cause::New, "telegram", false);
+            let fresh =
+                Fresh { working_on, session_id, session_key, model, token_estimate, reason, source, has_substance };
+            write(vault.path(), &fresh, &Clock::at(time.parse().unwrap()), &Log::default()).unwrap();
+        };
+        (0..55).for_each(|_| write_at("2026-07-01T00:00:00Z"));
+        let theirs = folder.join("2020-01-01T00-00-00-000Z.json");
+        fs::write(&theirs, "{}").unwrap();
+        write_at("2026-07-07T00:00:00Z");
+        assert_eq!(history(&folder).len(), 57);
+        write_at("2026-07-09T00:00:00Z");
+        assert_eq!(history(&folder).len(), 51);
+        assert!(theirs.exists() && !folder.join("2026-07-01T00-00-00-006Z.json").exists());
+    }
+}

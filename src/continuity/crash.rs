@@ -1,0 +1,67 @@
+//! Tells a crash from a clean stop. A gateway locks a marker for as long as it runs, and removes it when it stops.
+//! So a marker that nobody has locked was left by a crash, and no reload or other process can be taken for one.
+
+use std::fs::{self, File, OpenOptions};
+use std::path::{Path, PathBuf};
+
+use fs4::{FileExt, TryLockError};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Site;
+use crate::disk::{self, Access, At, FolderLock, Stamp};
+
+const MARKER: &str = "gateway.running";
+
+/// Nothing is written while a gateway is idle, so the moment itself is not known.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Crash {
+    /// The last sign of life.
+    pub after: Timestamp,
+    /// When the crash was found. It also tells one crash from another.
+    pub before: Timestamp,
+}
+
+/// The marker, locked by this process.
+pub struct Marker {
+    path: PathBuf,
+    file: File,
+}
+
+impl Marker {
+    /// `None` if another process holds it. Any crash must have been dealt with under the same `lock`.
+    pub fn place(site: &Site, lock: &FolderLock) -> disk::Result<Option<Self>> {
+        let path = site.folder.join(MARKER);
+        lock.create(MARKER, b"{\"version\":1}\n", Access::OwnerOnly)?;
+        Self::take(&path)
+    }
+
+    /// The marker that a crash left, and what is known of that crash.
+    pub fn abandoned(site: &Site, _: &FolderLock, now: Timestamp) -> disk::Result<Option<(Self, Crash)>> {
+        let Some(marker) = disk::optional(Self::take(&site.folder.join(MARKER)))?.flatten() else { return Ok(None) };
+        let written = [&marker.path, &site.recaps].map(|path| Timestamp::try_from(Stamp::of(path)?.modified).ok());
+        let after = written.into_iter().flatten().max().map_or(now, |after| after.min(now));
+        Ok(Some((marker, Crash { after, before: now })))
+    }
+
+    fn take(path: &Path) -> disk::Result<Option<Self>> {
+        let file = OpenOptions::new().read(true).write(true).open(path).at(path)?;
+        match FileExt::try_lock(&file) {
+            Ok(()) => Ok(Some(Self { path: path.to_owned(), file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error).at(path),
+        }
+    }
+
+    /// The lock goes last, so that nobody finds the marker without it.
+    pub fn remove(self) -> disk::Result<()> {
+        disk::optional(fs::remove_file(&self.path).at(&self.path)).map(drop)
+    }
+}
+
+impl Drop for Marker {
+    fn drop(&mut self) {
+        // A child that the gateway is spawning shares the descriptor for a moment.
+        let _ = FileExt::unlock(&self.file);
+    }
+}

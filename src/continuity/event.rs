@@ -1,0 +1,126 @@
+//! The host's events that concern continuity, under every spelling of their names.
+
+use std::fmt;
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Startup,
+    Shutdown,
+    Bootstrap,
+    /// ClawVault's own event, which today's host never sends.
+    SessionStart,
+    Received,
+    Sent,
+    RunEnded,
+    Reset(Cause, Route),
+}
+
+/// Why the agent lost a conversation's context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    New,
+    Reset,
+    AutoReset,
+    Compaction,
+}
+
+/// The host tells of each reset twice: in a hook event, and in a typed event for plugins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    Hook,
+    Typed,
+}
+
+impl Event {
+    /// Case does not matter, and `.`, `:` and `/` are alike. `reason` is the event's own.
+    pub fn named(name: &str, reason: Option<&str>) -> Option<Self> {
+        let name = name.trim().to_ascii_lowercase().replace(['.', '/'], ":");
+        Some(match (name.as_str(), reason) {
+            ("gateway:startup" | "gateway_start", _) => Self::Startup,
+            // The plugin is being reloaded or turned off, and the gateway runs on.
+            ("gateway_stop", Some("plugin replacement")) => return None,
+            ("gateway:shutdown" | "gateway_stop", _) => Self::Shutdown,
+            ("agent:bootstrap", _) => Self::Bootstrap,
+            ("session:start", _) => Self::SessionStart,
+            ("message:received", _) => Self::Received,
+            ("message:sent", _) => Self::Sent,
+            ("agent_end", _) => Self::RunEnded,
+            ("command:new", _) => Self::Reset(Cause::New, Route::Hook),
+            ("command:reset", _) => Self::Reset(Cause::Reset, Route::Hook),
+            ("session:auto-reset", _) => Self::Reset(Cause::AutoReset, Route::Hook),
+            ("session:compact:after", _) => Self::Reset(Cause::Compaction, Route::Hook),
+            ("before_reset", Some("new")) => Self::Reset(Cause::New, Route::Typed),
+            ("before_reset", Some("idle" | "daily")) | ("session_end", Some("idle" | "daily")) => {
+                Self::Reset(Cause::AutoReset, Route::Typed)
+            }
+            ("before_reset", _) => Self::Reset(Cause::Reset, Route::Typed),
+            ("after_compaction", _) => Self::Reset(Cause::Compaction, Route::Typed),
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::New => "/new",
+            Self::Reset => "/reset",
+            Self::AutoReset => "an automatic reset",
+            Self::Compaction => "compaction",
+        })
+    }
+}
+
+/// What an event says besides the facts of its turn.
+#[derive(Clone, Debug, Default)]
+pub struct Details {
+    /// The run failed, or the message was not delivered.
+    pub failed: bool,
+    /// Where a command came from.
+    pub source: Option<String>,
+    pub session_id: Option<String>,
+    pub model: Option<String>,
+    pub token_estimate: Option<u64>,
+    /// A run's own messages, or the end of the transcript that a reset closed.
+    pub messages: Vec<Message>,
+    /// The host's `previousSessionMemory`, which names no senders.
+    pub excerpt: Option<String>,
+    /// Whether the plugin is loaded in this process.
+    pub has_plugin: bool,
+}
+
+/// A user's message or a final reply, from the host's transcript.
+#[derive(Clone, Debug, Default)]
+pub struct Message {
+    pub is_reply: bool,
+    pub text: String,
+    pub at: Option<jiff::Timestamp>,
+    pub channel: Option<String>,
+    pub sender_id: Option<String>,
+    pub provenance: Option<String>,
+    pub run_id: Option<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn matches_names_in_any_case_and_with_any_separator() {
+        for name in ["gateway:startup", "Gateway.Startup", " GATEWAY/startup"] {
+            assert_eq!(Event::named(name, None), Some(Event::Startup), "{name}");
+        }
+        assert_eq!(Event::named("session/compact.after", None), Some(Event::Reset(Cause::Compaction, Route::Hook)));
+        assert_eq!(Event::named("command:stop", None), None);
+    }
+
+    #[test]
+    fn a_reload_is_not_a_stop_and_a_stop_is_not_a_reset() {
+        assert_eq!(Event::named("gateway_stop", Some("plugin replacement")), None);
+        assert_eq!(Event::named("gateway_stop", Some("gateway stopping")), Some(Event::Shutdown));
+        assert_eq!(Event::named("session_end", Some("shutdown")), None);
+    }
+}

@@ -1,0 +1,123 @@
+//! The store as a whole: what it holds on somebody, removing that, what has expired, and what cannot be read.
+//! All of it is safe beside a running gateway, which checks a record's file before each use.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+
+use super::conversation::{Conversation, KEEP, Line, Party, Reset, Role};
+use super::crash::Crash;
+use super::{Continuity, Settings, Site, checkpoint, files_in, shelf};
+use crate::call::Call;
+use crate::config::Places;
+use crate::disk::{self, Access, At, FolderLock, Stamp};
+use crate::identity::Identity;
+use crate::time::Clock;
+
+const SWEEP_EVERY: SignedDuration = SignedDuration::from_hours(6);
+
+/// One file's worth of somebody's words, and of the replies to them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Holding {
+    pub path: PathBuf,
+    /// The session key. `None` for a file of theirs that cannot be read.
+    pub key: Option<String>,
+    /// Set if the recap is a room's, in which only their lines count.
+    pub room: Option<String>,
+    pub messages: usize,
+    /// How many of those are requests that are running or were cut off.
+    pub unanswered: usize,
+}
+
+/// What is held on whoever has `ids`.
+pub fn list(places: &Places, ids: &[Identity]) -> Vec<Holding> {
+    find(&Site::new(places), ids).into_iter().map(|(holding, _)| holding).collect()
+}
+
+/// Removes all that `list` gives, and returns it.
+pub fn remove(places: &Places, ids: &[Identity]) -> disk::Result<Vec<Holding>> {
+    let site = Site::new(places);
+    disk::create_folder(&site.recaps, Access::OwnerOnly)?;
+    FolderLock::acquire(&site.folder)?.replace("forgotten", b"{\"version\":1}\n", Access::OwnerOnly)?;
+    let lock = FolderLock::acquire(&site.recaps)?;
+    let found = find(&site, ids);
+    for (Holding { path, .. }, rest) in &found {
+        match rest {
+            Some(rest) => shelf::save(&lock, path, rest)?,
+            None => fs::remove_file(path).at(path)?,
+        }
+    }
+    lock.flush()?;
+    Ok(found.into_iter().map(|(holding, _)| holding).collect())
+}
+
+/// Each of our records that cannot be read, and the last checkpoint of `vault` if it cannot.
+pub fn unreadable(places: &Places, vault: Option<&Path>, clock: &Clock) -> Vec<disk::Error> {
+    let site = Site::new(places);
+    let conversations =
+        files_in(&site.recaps, "json").into_iter().filter_map(|path| shelf::load::<Conversation>(&path).err());
+    let resets = files_in(&site.resets, "json").into_iter().filter_map(|path| shelf::load::<Reset>(&path).err());
+    let checkpoint = vault.and_then(|vault| checkpoint::fault(vault, clock));
+    conversations.chain(resets).chain(shelf::load::<Crash>(&site.crash).err()).chain(checkpoint).collect()
+}
+
+/// Each holding, and for a room what remains without it.
+fn find(site: &Site, ids: &[Identity]) -> Vec<(Holding, Option<Conversation>)> {
+    let parties: Vec<_> = ids.iter().flat_map(|id| [Party::person(id), Party::Room(id.to_string())]).collect();
+    let prefixes: Vec<_> = parties.iter().map(Party::file_prefix).collect();
+    let is_theirs = |line: &Line| ids.iter().any(|id| line.person.as_deref() == Some(id.as_str()));
+    let paths = [files_in(&site.recaps, "json"), files_in(&site.recaps, shelf::DAMAGED)].concat();
+    let holding = |path: PathBuf| {
+        let Ok(Some(mut conversation)) = shelf::load::<Conversation>(&path) else {
+            let name = path.file_name()?.to_str()?;
+            let is_named = prefixes.iter().any(|prefix| name.starts_with(prefix));
+            return is_named.then_some((Holding { path, key: None, room: None, messages: 0, unanswered: 0 }, None));
+        };
+        let is_whole = parties.contains(&conversation.scope.party);
+        let lines = || conversation.all_lines().filter(|line| is_whole || is_theirs(line));
+        let is_unanswered = |line: &&Line| line.role == Role::CutOff || conversation.pending_line() == Some(line);
+        let (messages, unanswered) = (lines().count(), lines().filter(is_unanswered).count());
+        let room = if let Party::Room(room) = &conversation.scope.party { Some(room.clone()) } else { None };
+        let holding = Holding { path, key: Some(conversation.scope.key.clone()), room, messages, unanswered };
+        conversation.retain(|line| !is_theirs(line));
+        (is_whole || messages > 0).then(|| (holding, (!is_whole).then_some(conversation)))
+    };
+    paths.into_iter().filter_map(holding).collect()
+}
+
+impl Continuity {
+    /// Removes from the disk what has expired. A timer would cost an idle gateway, so it goes with other writes.
+    pub(super) fn sweep_if_due(&self, site: &Site, call: Call, settings: &Settings) {
+        let now = call.clock.now;
+        let mut runs = site.runs.lock();
+        if runs.swept.is_some_and(|swept| now.duration_since(swept).abs() < SWEEP_EVERY) {
+            return;
+        }
+        runs.swept = Some(now);
+        drop(runs);
+        let is_old = |path: &Path| {
+            let written = Stamp::of(path).and_then(|stamp| Timestamp::try_from(stamp.modified).ok());
+            written.is_some_and(|written| now.duration_since(written) > KEEP)
+        };
+        for folder in [&site.folder, &site.recaps, &site.resets] {
+            let paths = [files_in(folder, "json"), files_in(folder, shelf::DAMAGED)].concat();
+            for path in paths.iter().filter(|path| is_old(path)) {
+                let remove = |_lock| if is_old(path) { fs::remove_file(path).at(path) } else { Ok(()) };
+                let removed = FolderLock::acquire(folder).and_then(remove);
+                removed.unwrap_or_else(|error| self.log.warn_once(format_args!("cannot remove the expired {error}")));
+            }
+        }
+        for path in files_in(&site.recaps, "json") {
+            self.conversations.update(&path, |stored| {
+                stored.cloned().map(|mut conversation| {
+                    conversation.trim(now, settings);
+                    conversation
+                })
+            });
+        }
+        self.conversations.flush();
+    }
+}
