@@ -92,7 +92,7 @@ describe('the installer', { skip }, () => {
     assert.deepEqual(changes, planned);
     assert.ok(doctor.passed.includes('copies') && doctor.passed.includes('plugin'));
     assert.deepEqual(fs.readdirSync(my.at('.openclaw/hooks')), ['mine', 'profile-injector']);
-    assert.deepEqual(fs.readdirSync(backup), ['1-clawvault', '2-clawvault', '3-intent-context', 'openclaw.json', 'profile-injector']);
+    assert.deepEqual(fs.readdirSync(backup), ['1-intent-context', '2-clawvault', '3-clawvault', 'openclaw.json', 'profile-injector']);
     assert.deepEqual(JSON.parse(fs.readFileSync(path.join(backup, 'openclaw.json'))), before[0]);
     assert.equal(fs.statSync(backup).mode & 0o077, 0);
     const plugins = {

@@ -125,7 +125,12 @@ impl Plan {
                 let note = "OpenClaw refuses to halve its config, so the entries under hooks.internal stay after all.";
                 return Ok(Some(note.to_owned()));
             }
-            Step::Link => self.host()?.link(&target(&self.places))?,
+            Step::Link => match self.host()?.link(&target(&self.places)) {
+                Err(Error::Host { said, .. }) if said.contains("installation is saved") => {
+                    return Ok(Some(format!("The running gateway cannot load the plugin before its restart:\n{said}")));
+                }
+                result => result?,
+            },
             Step::Unlink => self.host()?.unlink()?,
         }
         Ok(None)
@@ -133,12 +138,17 @@ impl Plan {
 
     /// Stops at the first failure, because a config that still names a folder needs that folder.
     fn undo(&self, steps: usize, lock: &FolderLock) -> Result<()> {
-        let (sections, mut record) = self.before.clone();
+        let (mut sections, mut record) = self.before.clone();
         for step in self.steps[..steps].iter().rev() {
             match step {
                 Step::Move { from, to } => files::relocate(to, from)?,
                 Step::Swap(spare) => files::swap(spare, &target(&self.places))?,
-                Step::Link => {}
+                Step::Link => {
+                    let moved = self.records[0].iter().flat_map(|record| &record.moved);
+                    moved
+                        .filter(|moved| moved.to.starts_with(&self.backup))
+                        .for_each(|moved| moved.keep_loading(&mut sections));
+                }
                 Step::Configure(_) | Step::Unlink => drop(sections.save(&self.places.config_file, self.host()?)?),
             }
             if let (Step::Unlink, Some(record)) = (step, &mut record) {

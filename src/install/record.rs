@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::settings::{Change, PLUGIN_ENTRY, Sections};
+use super::settings::{Change, LOAD_PATHS, PLUGIN_ENTRY, Sections};
 use super::{Result, own_folder};
 use crate::config::Places;
 use crate::disk::{self, Access, At, FolderLock};
@@ -17,7 +17,7 @@ const NAME: &str = "record.json";
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Record {
-    version: u64,
+    pub version: u64,
     pub moved: Vec<Moved>,
     pub changes: Vec<Change>,
     /// Every hook ran because the config named none, so the install named them all.
@@ -35,6 +35,14 @@ pub struct Moved {
     pub to: PathBuf,
     /// A plugin in it that the host found only through its own records, and so needs a load path when it is back.
     pub load_path: Option<PathBuf>,
+}
+
+impl Moved {
+    pub fn keep_loading(&self, sections: &mut Sections) {
+        if let Some(path) = &self.load_path {
+            sections.insert(LOAD_PATHS, path.to_string_lossy().into(), 0);
+        }
+    }
 }
 
 impl Record {

@@ -25,7 +25,6 @@ pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
 
     let must_unlink = record.linked && own_path.is_some();
     if must_unlink {
-        plan.add(Step::Unlink, format!("unlink the plugin {}, keeping its settings", Part::Intents.host_name()));
         record.plugin_entry = sections.get(PLUGIN_ENTRY).clone();
         record.linked = false;
     }
@@ -36,8 +35,8 @@ pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
     let mut replaced = None;
     for moved in record.moved.iter().rev() {
         let (from, to) = (&moved.from, &moved.to);
-        if let Some(path) = moved.load_path.as_ref().filter(|_| files::exists(to) || files::exists(from)) {
-            sections.insert(LOAD_PATHS, path.to_string_lossy().into(), 0);
+        if files::exists(to) || files::exists(from) {
+            moved.keep_loading(&mut sections);
         }
         if !files::exists(to) {
             if !files::exists(from) || ours.iter().any(|copy| copy.package == *from) {
@@ -51,6 +50,10 @@ pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
             plan.add(Step::Move { from: to.clone(), to: from.clone() }, format!("restore {}", from.display()));
             restored.push(from);
         }
+    }
+    // Only now, because a gateway that still runs the old hooks refuses this while their files are gone.
+    if must_unlink {
+        plan.add(Step::Unlink, format!("unlink the plugin {}, keeping its settings", Part::Intents.host_name()));
     }
     if must_unlink || recovered || !sections.changes.is_empty() {
         plan.host()?;

@@ -24,7 +24,8 @@ pub struct Options {
 struct Takeover<'a> {
     config: &'a Config,
     target: PathBuf,
-    copies: Vec<Found>,
+    /// What the plan has moved away so far.
+    gone: Vec<PathBuf>,
     plan: Plan,
     sections: Sections,
     record: Record,
@@ -36,15 +37,16 @@ pub fn plan(config: &Config, package: Package, options: Options, now: Timestamp)
     let record = record.unwrap_or_default();
     let recovered = record.recover(&mut sections);
     let with_plugin = plan.has_host() && !options.hooks_only;
-    let mut copies = discovery::copies(config);
-    copies.retain(|copy| with_plugin || copy.name != PLUGIN);
-    let mut it = Takeover { config, target: target(&config.places), copies, plan, sections, record };
+    let copies = discovery::copies(config).into_iter().filter(|copy| with_plugin || copy.name != PLUGIN);
+    let (plugins, hooks): (Vec<_>, Vec<_>) = copies.partition(|copy| copy.name == PLUGIN);
+    let target = target(&config.places);
+    let mut it = Takeover { config, gone: vec![target.clone()], target, plan, sections, record };
 
-    it.place(package)?;
+    it.place(package, &hooks)?;
     if it.plan.has_host() {
         it.enable_hooks(options)?;
         if with_plugin {
-            it.enable_plugin();
+            it.enable_plugin(&plugins);
         }
         if recovered {
             it.plan.changes.push(format!("put back {}, which an unfinished uninstall dropped", PLUGIN_ENTRY.join(".")));
@@ -58,18 +60,19 @@ pub fn plan(config: &Config, package: Package, options: Options, now: Timestamp)
             .notes
             .push("`openclaw` is not on the PATH, so only the files are installed: nothing is enabled yet.".into());
     }
-    let has_rival = it.copies.iter().any(|copy| matches!(copy.source, Source::Npm | Source::Extensions));
-    it.retire_copies()?;
-
-    let Takeover { mut plan, mut record, sections, .. } = it;
-    let is_new_path = sections.changes.iter().any(|change| change.key() == LOAD_PATHS);
-    let must_link = with_plugin && (!record.linked || is_new_path || has_rival);
-    record.linked &= !must_link;
-    plan.records[0] = Some(record.clone());
+    // Linking deletes the plugin that it replaces, and a running gateway refuses it once one of its hooks is gone.
+    let has_rival = plugins.iter().any(|copy| matches!(copy.source, Source::Npm | Source::Extensions));
+    let is_new_path = it.sections.changes.iter().any(|change| change.key() == LOAD_PATHS);
+    it.retire(&plugins)?;
+    let must_link = with_plugin && (!it.record.linked || is_new_path || has_rival);
     if must_link {
-        plan.add(Step::Link, format!("link the plugin {PLUGIN}, accepting its tools and commands"));
-        record.linked = true;
+        it.plan.add(Step::Link, format!("link the plugin {PLUGIN}, accepting its tools and commands"));
     }
+    it.retire(&hooks)?;
+
+    let Takeover { mut plan, mut record, .. } = it;
+    plan.records[0] = Some(Record { linked: record.linked && !must_link, ..record.clone() });
+    record.linked |= must_link;
     if plan.has_host() {
         record.plugin_entry.take();
     }
@@ -78,7 +81,7 @@ pub fn plan(config: &Config, package: Package, options: Options, now: Timestamp)
 }
 
 impl Takeover<'_> {
-    fn place(&mut self, package: Package) -> Result<()> {
+    fn place(&mut self, package: Package, hooks: &[Found]) -> Result<()> {
         if package.is_at(&self.target) {
             return Ok(());
         }
@@ -90,7 +93,7 @@ impl Takeover<'_> {
             return Ok(());
         }
         self.check_holds_nothing_else(&target)?;
-        let is_ours = self.copies.iter().any(|copy| copy.path == target && copy.ours);
+        let is_ours = hooks.iter().any(|copy| copy.path == target && copy.ours);
         // After an upgrade, uninstall restores what came before the first install and not our earlier version.
         if !(is_ours && self.plan.before.1.is_some()) {
             self.record.moved.push(Moved { from: target.clone(), to: spare.clone(), load_path: None });
@@ -132,12 +135,12 @@ impl Takeover<'_> {
         Ok(())
     }
 
-    fn enable_plugin(&mut self) {
+    fn enable_plugin(&mut self, plugins: &[Found]) {
         let listed = discovery::paths(self.config, &self.config.json["plugins"]["load"]["paths"]);
         let written = self.sections.list(LOAD_PATHS).to_vec();
         let own = listed.iter().find(|(_, path)| *path == self.target).map(|(at, _)| *at);
         let mut is_shadowed = false;
-        for copy in self.copies.iter().filter(|copy| copy.name == PLUGIN && copy.path != self.target) {
+        for copy in plugins.iter().filter(|copy| copy.path != self.target) {
             let Source::LoadPath(at) = copy.source else { continue };
             if listed.iter().any(|(index, path)| *index == at && path.starts_with(&copy.path)) {
                 self.sections.remove(LOAD_PATHS, written[at].clone());
@@ -169,26 +172,24 @@ impl Takeover<'_> {
     }
 
     /// A copy in one of the host's own folders is moved. One that a setting points at is the user's, and stays.
-    fn retire_copies(&mut self) -> Result<()> {
-        let mut gone = vec![self.target.clone()];
-        let (pointed_at, scanned): (Vec<_>, Vec<_>) = std::mem::take(&mut self.copies)
-            .into_iter()
-            .partition(|copy| matches!(copy.source, Source::ExtraDir(_) | Source::LoadPath(_)));
-        for copy in scanned {
-            if gone.iter().any(|folder| copy.path.starts_with(folder)) {
+    fn retire(&mut self, copies: &[Found]) -> Result<()> {
+        let is_pointed_at = |copy: &&Found| matches!(copy.source, Source::ExtraDir(_) | Source::LoadPath(_));
+        for copy in copies.iter().filter(|copy| !is_pointed_at(copy)).chain(copies.iter().filter(is_pointed_at)) {
+            if self.gone.iter().any(|gone| copy.path.starts_with(gone) || *gone == copy.path.join("HOOK.md")) {
+                continue;
+            }
+            if is_pointed_at(&copy) {
+                self.plan.notes.push(format!("The {} in {} stays there, unused.", copy.name, copy.path.display()));
                 continue;
             }
             let shares_a_pack = copy.name != PLUGIN && self.other_hook_in(&copy.package).is_some();
-            let from = if shares_a_pack { copy.path.join("HOOK.md") } else { copy.package };
+            let from = if shares_a_pack { copy.path.join("HOOK.md") } else { copy.package.clone() };
             self.check_holds_nothing_else(&from)?;
-            let to = self.plan.backup.join(format!("{}-{}", gone.len(), copy.name));
-            let load_path = (copy.source == Source::Npm && copy.wins).then_some(copy.path);
+            let to = self.plan.backup.join(format!("{}-{}", self.gone.len(), copy.name));
+            let load_path = (copy.source == Source::Npm && copy.wins).then(|| copy.path.clone());
             self.record.moved.push(Moved { from: from.clone(), to: to.clone(), load_path });
             self.plan.add(Step::Move { from: from.clone(), to }, format!("move {} to the backup", from.display()));
-            gone.push(from);
-        }
-        for copy in pointed_at.iter().filter(|copy| !gone.iter().any(|folder| copy.path.starts_with(folder))) {
-            self.plan.notes.push(format!("The {} in {} stays there, unused.", copy.name, copy.path.display()));
+            self.gone.push(from);
         }
         Ok(())
     }
