@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Pace, Result, Slow, Stamp, Text, read};
 
 /// More than this is not read and parsed on the event loop.
-pub(super) const QUICK_BYTES: u64 = 64 * 1024;
+pub const QUICK_BYTES: u64 = 64 * 1024;
 
 pub struct Cached<T> {
     path: PathBuf,

@@ -14,39 +14,53 @@ const REFILL: Duration = Duration::from_millis(50);
 pub fn edit<E: ToString>(
     path: &Path,
     max_bytes: u64,
-    change: impl Fn(&str) -> Result<Option<String>, E>,
+    change: impl FnMut(&str) -> Result<Option<String>, E>,
 ) -> Result<bool> {
     let path = &dunce::canonicalize(path).at(path)?;
-    let (folder, name) = path.parent().zip(path.file_name()).ok_or_else(|| Error::invalid(path, "it is not a file"))?;
-    let lock = FolderLock::acquire(folder)?;
-    // A rename changes one of a file's times, so the whole stamp would not do.
-    let marks = |file: &Text| (file.stamp.inode, file.stamp.modified);
-    let holds = |path: &Path, old: &Text| {
-        read(path, max_bytes).is_ok_and(|new| marks(&new) == marks(old) && new.text == old.text)
-    };
-    for _ in 0..TRIES {
-        let old = read(path, max_bytes)?;
-        if old.stamp.may_be_partial() {
-            std::thread::sleep(REFILL);
-        }
-        let text = match change(&old.text) {
-            Ok(Some(text)) => text,
-            _ if !holds(path, &old) => continue,
-            Ok(None) => return Ok(false),
-            Err(cause) => return Err(Error::invalid(path, cause)),
+    let folder = path.parent().ok_or_else(|| Error::invalid(path, "it is not a file"))?;
+    FolderLock::acquire(folder)?.edit(path, max_bytes, |_| false, change)
+}
+
+impl FolderLock {
+    /// As `edit`, for a caller that already holds the lock. `is_whole` spares the wait for an editor, in a format
+    /// that shows where it ends.
+    pub fn edit<E: ToString>(
+        &self,
+        path: &Path,
+        max_bytes: u64,
+        is_whole: impl Fn(&str) -> bool,
+        mut change: impl FnMut(&str) -> Result<Option<String>, E>,
+    ) -> Result<bool> {
+        let path = &dunce::canonicalize(path).at(path)?;
+        // A rename changes one of a file's times, so the whole stamp would not do.
+        let marks = |file: &Text| (file.stamp.inode, file.stamp.modified);
+        let holds = |path: &Path, old: &Text| {
+            read(path, max_bytes).is_ok_and(|new| marks(&new) == marks(old) && new.text == old.text)
         };
-        if old.lossy {
-            return Err(Error::invalid(path, Text::LOSSY));
+        for _ in 0..TRIES {
+            let old = read(path, max_bytes)?;
+            if old.stamp.may_be_partial() && !is_whole(&old.text) {
+                std::thread::sleep(REFILL);
+            }
+            let text = match change(&old.text) {
+                Ok(Some(text)) => text,
+                _ if !holds(path, &old) => continue,
+                Ok(None) => return Ok(false),
+                Err(cause) => return Err(Error::invalid(path, cause)),
+            };
+            if old.lossy {
+                return Err(Error::invalid(path, Text::LOSSY));
+            }
+            let bytes = old.encode(&text);
+            if bytes.len() as u64 > max_bytes {
+                return Err(Error::invalid(path, format!("it would grow past the limit of {max_bytes} bytes")));
+            }
+            if self.draft(path, &bytes, Access::Usual)?.commit_over(|displaced| holds(displaced, &old))? {
+                return Ok(true);
+            }
         }
-        let bytes = old.encode(&text);
-        if bytes.len() as u64 > max_bytes {
-            return Err(Error::invalid(path, format!("it would grow past the limit of {max_bytes} bytes")));
-        }
-        if lock.draft(name.as_ref(), &bytes, Access::Usual)?.commit_over(|displaced| holds(displaced, &old))? {
-            return Ok(true);
-        }
+        Err(Error::invalid(path, "another program keeps changing it"))
     }
-    Err(Error::invalid(path, "another program keeps changing it"))
 }
 
 #[cfg(test)]

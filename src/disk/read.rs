@@ -26,13 +26,16 @@ impl Text {
 
     /// `text` as bytes, saved in the way that this file was.
     pub fn encode(&self, text: &str) -> Vec<u8> {
-        let units = || "\u{FEFF}".encode_utf16().chain(text.encode_utf16());
-        match self.mark {
-            None => text.into(),
-            Some(encoding) if encoding == UTF_16LE => units().flat_map(u16::to_le_bytes).collect(),
-            Some(encoding) if encoding == UTF_16BE => units().flat_map(u16::to_be_bytes).collect(),
-            Some(_) => ["\u{FEFF}", text].concat().into(),
-        }
+        self.mark.map_or_else(|| text.into(), |encoding| encode(&["\u{FEFF}", text].concat(), encoding))
+    }
+}
+
+/// `text` in one of the encodings that a byte order mark can name.
+pub fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
+    match encoding {
+        _ if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        _ if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => text.into(),
     }
 }
 
@@ -48,7 +51,21 @@ pub fn read(path: &Path, max_bytes: u64) -> Result<Text> {
 
 /// The file's bytes, its stamp, and whether that stamp will show the next change.
 pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<(Vec<u8>, Stamp, bool)> {
-    let file = open(path).at(path)?;
+    let (file, stamp) = open(path, max_bytes)?;
+    let settled = stamp.is_settled();
+    let mut bytes = Vec::with_capacity(stamp.size as usize);
+    // What is appended meanwhile changes the stamp, so the next look sees it.
+    file.take(stamp.size).read_to_end(&mut bytes).at(path)?;
+    Ok((bytes, stamp, settled))
+}
+
+/// Opens a regular file of bounded size for reading.
+pub fn open(path: &Path, max_bytes: u64) -> Result<(File, Stamp)> {
+    let mut options = OpenOptions::new();
+    // Opening a FIFO would otherwise wait for a writer for ever.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, rustix::fs::OFlags::NONBLOCK.bits() as i32);
+    let file = options.read(true).open(path).at(path)?;
     let metadata = file.metadata().at(path)?;
     if !metadata.is_file() {
         return Err(Error::invalid(path, "it is not a regular file"));
@@ -57,19 +74,7 @@ pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<(Vec<u8>, Stamp, bool)>
     if stamp.size > max_bytes {
         return Err(Error::invalid(path, format!("it has {} bytes, over the limit of {max_bytes}", stamp.size)));
     }
-    let settled = stamp.is_settled();
-    let mut bytes = Vec::with_capacity(stamp.size as usize);
-    // What is appended meanwhile changes the stamp, so the next look sees it.
-    file.take(stamp.size).read_to_end(&mut bytes).at(path)?;
-    Ok((bytes, stamp, settled))
-}
-
-fn open(path: &Path) -> std::io::Result<File> {
-    let mut options = OpenOptions::new();
-    // Opening a FIFO would otherwise wait for a writer for ever.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, rustix::fs::OFlags::NONBLOCK.bits() as i32);
-    options.read(true).open(path)
+    Ok((file, stamp))
 }
 
 /// Where `path` really is, if no link takes it out of `boundary`.
