@@ -1,9 +1,12 @@
 //! A turn: which agent, which conversation, who is speaking and who can read the reply.
 //! The audience rule is decided here and nowhere else.
 
+mod runs;
+
 use std::fmt;
 use std::path::PathBuf;
 
+pub use self::runs::Runs;
 use crate::config::{Config, DEFAULT_AGENT, Heartbeat, Household};
 use crate::identity::Identity;
 use crate::session_key::{self, SessionKey, Shape};
@@ -278,8 +281,12 @@ impl<'a> Scene<'a> {
     fn cron_is_private(&self) -> bool {
         let Some(delivery) = &self.facts.delivery else { return self.is_closed() };
         let recipient = || {
-            let channel = given(&delivery.channel)?;
-            Identity::person(channel, bare_chat(channel, given(&delivery.to)?)?).ok()
+            // An isolated run's chat is where the host has resolved that it will deliver.
+            let Some(to) = given(&delivery.to) else {
+                return self.chat_as_person().filter(|_| matches!(self.shape, Shape::Cron { .. }));
+            };
+            let channel = given(&delivery.channel).filter(|name| *name != "last").or(self.channel.as_deref())?;
+            Identity::person(channel, bare_chat(channel, to)?).ok()
         };
         match given(&delivery.mode) {
             // A job that runs inside somebody's conversation leaves its reply in their transcript.

@@ -101,6 +101,10 @@ fn unattended_runs() {
             ("cron:j", "trigger=cron mode=announce to=telegram:1", Operator),
             ("cron:j", "trigger=cron mode=announce to=-5", Unknown(Doubt::Cron)),
             ("cron:j", "trigger=cron mode=announce", Unknown(Doubt::Cron)),
+            ("cron:j", "trigger=cron mode=announce on=telegram chat=1", Operator),
+            ("cron:j", "trigger=cron mode=announce on=telegram chat=2", Unknown(Doubt::Cron)),
+            ("cron:j", "trigger=cron mode=announce on=telegram chat=telegram", Unknown(Doubt::Cron)),
+            ("main", "trigger=cron mode=announce on=telegram chat=1", Unknown(Doubt::Cron)),
             ("cron:j", "trigger=cron mode=webhook to=1", Unknown(Doubt::Cron)),
         ],
     );
