@@ -10,6 +10,10 @@ export declare class Clawbrief {
   settleContinuity(): void | Promise<void>
   /** The process is ending with this exit code. It blocks until all is on disk. Any code but 0 counts as a crash. */
   exiting(code: number): void
+  /** Runs one of the intent tools. Resolves once any write is on disk. */
+  callTool(facts: Facts, call: ToolCall): Promise<ToolAnswer>
+  /** The outbox of the store that `config` names. Making one starts nothing. */
+  outbox(config?: string | undefined | null): Outbox
   /** The files to append to `bootstrapFiles`, which already holds `present`. */
   profileFiles(facts: Facts, present: Array<PresentFile>): Array<BootstrapFile> | Promise<Array<BootstrapFile>>
   /** Someone wrote. Resolves once their roster entry, and any new profile, is on disk. */
@@ -23,8 +27,31 @@ export declare class Clawbrief {
   report(message: string): void
 }
 
+/** One store's notifications. */
+export declare class Outbox {
+  /** `notifyExecutorIntervalMs`. */
+  readonly intervalMs: number
+  get folder(): string
+  /** From the next `pass` on, calls `wake` when something in the folder changes. It keeps no process alive. */
+  watch(wake: () => void): void
+  /** Whether what `wake` told of calls for a `pass`. */
+  hasNews(): boolean
+  /** Ends the watch. Later passes only write down reports. */
+  close(): void
+  /** Writes down `reports`, and marks what is due as `sending`. Each send that it gives must be reported. */
+  pass(config: string | undefined | null, reports: Array<Report>): Promise<Batch>
+  /** Archives what is finished or expired, and prunes old activity. */
+  tidy(config?: string | undefined | null): Promise<void>
+}
+
 /** The audit of a contacts folder, as JSON. */
 export declare function auditJson(folder: string): string
+
+export interface Batch {
+  sends: Array<Dispatch>
+  /** When to ask again, if that is before the next report or change. */
+  waitMs?: number
+}
 
 /** The index's timings on a contacts folder, as JSON. */
 export declare function benchmarkJson(folder: string, runs: number): string
@@ -47,6 +74,18 @@ export interface Delivery {
   mode?: string
   channel?: string
   to?: string
+}
+
+/** A notification that is `sending` on disk. */
+export interface Dispatch {
+  token: string
+  channel: string
+  target: string
+  account?: string
+  text: string
+  /** `openclawBin`. Without it, the host's own send is used. */
+  program?: string
+  timeoutMs: number
 }
 
 export interface EventAnswer {
@@ -121,8 +160,33 @@ export interface Program {
   node: string
 }
 
+export interface Report {
+  token: string
+  /** `refused` means that it certainly did not go. */
+  outcome: 'sent' | 'refused' | 'doubtful'
+  reason?: string
+}
+
 /** Runs `clawbrief` with `args`. */
 export declare function runCommand(args: Array<string>, program: Program): CommandOutput
+
+export interface ToolAnswer {
+  /** 200, or the HTTP status of a refusal. */
+  status: number
+  /** The result as JSON, or what to change. */
+  text: string
+}
+
+export interface ToolCall {
+  name: string
+  /** The model's arguments, as JSON. */
+  args: string
+  /** The context's `conversationReadOrigin`. */
+  origin?: string
+  /** From the context's `deliveryContext`. */
+  to?: string
+  accountId?: string
+}
 
 /** A user's message or a final reply. */
 export interface TranscriptMessage {

@@ -15,6 +15,7 @@ export class StandIn {
   typed = new Map();
   hooks = [];
   services = [];
+  tools = new Map();
 
   /**
    * `config` is the host's whole config. `routes` says how clawbrief is installed: as managed `hooks`, as a `plugin`, or both.
@@ -32,6 +33,7 @@ export class StandIn {
       on: (name, handler) => this.typed.set(name, [...(this.typed.get(name) ?? []), handler]),
       registerHook: (events, handler) => this.hooks.push({ events, handler }),
       registerService: (service) => this.services.push(service),
+      registerTool: (create, { name }) => this.tools.set(name, create),
       ...api,
     });
   }
@@ -101,6 +103,16 @@ export class StandIn {
     const event = await this.hook(`command:${command}`, sessionKey, context);
     await this.emit('before_reset', { messages, reason: command }, { agentId, sessionKey, workspaceDir });
     return event;
+  }
+
+  /** Calls a tool in a turn `from` somebody or, without `who`, as `/tools/invoke` does. Returns its result, or throws its refusal. */
+  async tool(name, args, who) {
+    const { agentId, sessionKey, channel, senderId, chatId } = this.context(who);
+    const caller = who
+      ? { messageChannel: channel, requesterSenderId: senderId, nativeChannelId: senderId && chatId, conversationReadOrigin: 'delegated' }
+      : { senderIsOwner: true, conversationReadOrigin: 'direct-operator' };
+    const deliveryContext = chatId && { channel, to: `${channel}:${chatId}`, accountId: 'default' };
+    return (await this.tools.get(name)({ agentId, sessionKey, deliveryContext, ...caller, ...who?.context }).execute('call', args)).details;
   }
 
   /** A whole turn. `told` is everything that clawbrief put into the model's request. */

@@ -17,6 +17,7 @@ import { attempt, configText, shared, textOf } from '../handler.js';
  * @property {(events: string[], handler: (event: any) => unknown, options: object) => void} [registerHook]
  * @property {(register: (context: { program: any }) => void, options: object) => void} [registerCli]
  * @property {(command: object) => void} [registerCommand]
+ * @property {(create: (context: any) => object, options: object) => void} [registerTool]
  * @property {(service: Service) => void} [registerService]
  */
 
@@ -43,9 +44,14 @@ export class Host {
     this.#config = undefined;
   }
 
-  /** The host's config as JSON. An edit outside the plugin's own entry makes no new instance, so it is asked anew. */
+  /** An edit outside the plugin's own entry makes no new instance, so the config is asked for anew each time. */
+  hostConfig() {
+    return this.api.runtime?.config?.current?.() ?? this.api.config;
+  }
+
+  /** The host's config as JSON. */
   config() {
-    const source = this.api.runtime?.config?.current?.() ?? this.api.config;
+    const source = this.hostConfig();
     if (!this.#config || this.#config.source !== source) {
       const own = source?.plugins?.entries?.['intent-context'];
       const entries = { 'intent-context': { ...own, config: this.api.pluginConfig ?? own?.config } };

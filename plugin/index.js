@@ -3,6 +3,8 @@ import { injectProfiles } from '../handler.js';
 import { registerCommands } from './commands.js';
 import { registerContinuity } from './continuity.js';
 import { Host } from './host.js';
+import { registerSender, startSender, stopSender } from './sender.js';
+import { registerTools } from './tools.js';
 import { registerTurns } from './turns.js';
 
 export default {
@@ -19,6 +21,8 @@ export default {
     registerTurns(host);
     registerContinuity(host);
     registerCommands(host);
+    registerTools(host);
+    registerSender(host);
     api.registerHook?.(
       ['agent:bootstrap', 'message:received', 'command:new'],
       (event) => injectProfiles(event, host.logger, host.config()),
@@ -26,8 +30,14 @@ export default {
     );
     api.registerService?.({
       id: 'clawbrief',
-      start: (context) => host.start(context),
-      stop: () => host.stop(),
+      async start(context) {
+        host.start(context);
+        await startSender(host);
+      },
+      async stop() {
+        await stopSender(host);
+        host.stop();
+      },
     });
   },
 };

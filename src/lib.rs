@@ -18,6 +18,7 @@ pub mod disk;
 
 // The parts, which never import each other.
 pub mod continuity;
+pub mod intents;
 pub mod profiles;
 
 // Owns the caches, with one method for each thing that the host asks.

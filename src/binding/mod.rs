@@ -12,6 +12,7 @@ use self::task::Answer;
 use self::values::{Facts, LogLine, Text};
 use crate::engine::{Draft, Engine, Request};
 use crate::time::Clock;
+use crate::turn;
 
 /// Owns every cache. A process needs one.
 #[napi]
@@ -22,6 +23,7 @@ pub struct Clawbrief {
 // napi-derive must meet the class before its methods, so these come after it.
 pub mod cli;
 pub mod continuity;
+pub mod intents;
 pub mod profiles;
 
 #[napi]
@@ -39,7 +41,7 @@ impl Clawbrief {
         facts: Facts,
         message: Option<String>,
     ) -> Result<Answer<'env, Option<Text>>> {
-        let (engine, mut request) = self.request(facts)?;
+        let (engine, mut request) = self.request_with(facts, |facts| self.engine.runs.begin(facts))?;
         request.message = message;
         let mut draft = Draft::default();
         task::read(env, move |pace| Ok(engine.prompt(&request, &mut draft, pace)?.prompt().map(Text::Own)))
@@ -58,8 +60,16 @@ impl Clawbrief {
     }
 
     fn request(&self, facts: Facts) -> Result<(Arc<Engine>, Request)> {
+        self.request_with(facts, |facts| facts)
+    }
+
+    fn request_with(
+        &self,
+        facts: Facts,
+        amend: impl FnOnce(turn::Facts) -> turn::Facts,
+    ) -> Result<(Arc<Engine>, Request)> {
         let setup = self.engine.setup(facts.config.as_deref()).map_err(failure)?;
-        Ok((self.engine.clone(), Request::new(setup, &facts.into(), Clock::system())))
+        Ok((self.engine.clone(), Request::new(setup, &amend(facts.into()), Clock::system())))
     }
 }
 

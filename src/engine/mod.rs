@@ -1,6 +1,7 @@
 //! Owns the parts and their caches, with one method for each thing that the host asks.
 
 mod continuity;
+mod intents;
 mod people;
 mod rehearsal;
 mod setup;
@@ -14,15 +15,18 @@ use crate::briefing::Briefing;
 use crate::call::Call;
 use crate::continuity::{Carrier, Continuity};
 use crate::disk::{self, Pace, Slow};
+use crate::intents::Intents;
 use crate::log::Log;
 use crate::profiles::{Present, Profiles};
 use crate::time::Clock;
-use crate::turn::{Facts, Turn};
+use crate::turn::{Facts, Runs, Turn};
 
 pub struct Engine {
     pub log: Log,
     pub profiles: Profiles,
     pub continuity: Continuity,
+    pub intents: Intents,
+    pub runs: Runs,
     setups: Setups,
 }
 
@@ -53,6 +57,8 @@ impl Engine {
         Self {
             profiles: Profiles::new(&log, watch),
             continuity: Continuity::new(&log, watch),
+            intents: Intents::new(&log),
+            runs: Runs::default(),
             setups: Setups::default(),
             log,
         }
@@ -78,9 +84,11 @@ impl Engine {
     /// and those before it are not.
     pub fn prompt(&self, request: &Request, draft: &mut Draft, pace: Pace) -> Result<Briefing, Slow> {
         let (call, setup) = (request.call(pace), &request.setup);
-        let parts: [Offer; 2] = [&|briefing| self.profiles.prompt(call, &setup.profiles, briefing), &|briefing| {
-            self.continuity_sections(request, Carrier::Prompt, pace, briefing)
-        }];
+        let parts: [Offer; 3] = [
+            &|briefing| self.profiles.prompt(call, &setup.profiles, briefing),
+            &|briefing| self.continuity_sections(request, Carrier::Prompt, pace, briefing),
+            &|briefing| self.intents.prompt(call, &setup.intents, briefing),
+        ];
         for offer in &parts[draft.parts_done..] {
             let mut own = Briefing::default();
             offer(&mut own)?;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::config::{Config, Places, Problem};
 use crate::disk::{self, config_file::ConfigFile};
 use crate::log::{Log, Part};
-use crate::{continuity, profiles};
+use crate::{continuity, intents, profiles};
 
 /// The hooks and the plugin can each hold another version while the host reloads.
 const MAX_VERSIONS: usize = 4;
@@ -17,6 +17,7 @@ pub struct Setup {
     pub config: Config,
     pub profiles: profiles::Settings,
     pub continuity: continuity::Settings,
+    pub intents: intents::Settings,
 }
 
 impl Setup {
@@ -25,6 +26,7 @@ impl Setup {
         let setup = Self {
             profiles: profiles::Settings::read(&config),
             continuity: continuity::Settings::read(&config),
+            intents: intents::Settings::read(&config),
             config,
         };
         setup.problems().for_each(|(part, problem)| log.of(part).warn_once(problem));
@@ -33,7 +35,11 @@ impl Setup {
 
     /// Each setting that has a bad value.
     pub fn problems(&self) -> impl Iterator<Item = (Part, &Problem)> {
-        let parts = [(Part::Profiles, &self.profiles.problems), (Part::Continuity, &self.continuity.problems)];
+        let parts = [
+            (Part::Profiles, &self.profiles.problems),
+            (Part::Continuity, &self.continuity.problems),
+            (Part::Intents, &self.intents.problems),
+        ];
         parts.into_iter().flat_map(|(part, problems)| problems.iter().map(move |problem| (part, problem)))
     }
 }

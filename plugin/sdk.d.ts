@@ -1,0 +1,2 @@
+// The host supplies its SDK at run time, so it is not among our packages.
+declare module 'openclaw/plugin-sdk/channel-outbound';

@@ -1,0 +1,142 @@
+// Drives a store's outbox: asks it what is due, sends that, and reports back. A process has one sender for each store.
+import { AsyncResource } from 'node:async_hooks';
+import { shared } from '../handler.js';
+import { deliver } from './transport.js';
+
+/**
+ * @typedef {import('./host.js').Host} Host
+ * @typedef {import('../index.d.ts').Outbox} Outbox
+ */
+
+/** How long a stopping gateway waits for sends under way, which would otherwise be left in doubt. */
+const DRAIN_MS = 3000;
+
+/**
+ * By folder, for every plugin instance. A stopped sender stays, so that a late tool call does not start another.
+ * @type {Map<string, Sender>}
+ */
+const senders = (/** @type {{ senders?: Map<string, Sender> }} */ (shared).senders ??= new Map());
+
+class Sender {
+  stopped = false;
+  /** @type {import('../index.d.ts').Report[]} */
+  #reports = [];
+  /** @type {Set<Promise<unknown>>} */
+  #busy = new Set();
+  #passing = false;
+  #again = false;
+  #tidying = false;
+  /** @type {NodeJS.Timeout | undefined} */
+  #retry;
+  #backstop;
+
+  /**
+   * @param {Host} host
+   * @param {Outbox} outbox
+   */
+  constructor(host, outbox) {
+    this.host = host;
+    this.outbox = outbox;
+    // The host ties what runs inside a tool call to that request. A send must outlive it.
+    this.wake = AsyncResource.bind(() => this.#wake());
+    outbox.watch(() => void (!this.stopped && outbox.hasNews() && this.wake()));
+    this.#backstop = setInterval(() => this.#tick(), outbox.intervalMs).unref();
+    this.#tick();
+  }
+
+  async stop() {
+    this.stopped = true;
+    clearInterval(this.#backstop);
+    this.outbox.close();
+    const drained = (async () => {
+      while (this.#busy.size > 0) await Promise.all(this.#busy);
+    })();
+    let timer;
+    await Promise.race([drained, new Promise((resolve) => (timer = setTimeout(resolve, DRAIN_MS)))]);
+    clearTimeout(timer);
+  }
+
+  #tick() {
+    this.wake();
+    if (this.#tidying) return;
+    this.#tidying = true;
+    this.#track(this.host.attempt(() => this.outbox.tidy(this.host.config())).then(() => (this.#tidying = false)));
+  }
+
+  #wake() {
+    this.#again = true;
+    if (!this.#passing) this.#track(this.#pass());
+  }
+
+  async #pass() {
+    this.#passing = true;
+    while (this.#again) {
+      this.#again = false;
+      clearTimeout(this.#retry);
+      const reports = [...this.#reports];
+      const batch = await this.host.attempt(() => this.outbox.pass(this.host.config(), reports));
+      if (!batch) break;
+      this.#reports.splice(0, reports.length);
+      for (const send of batch.sends) this.#track(this.#send(send));
+      if (batch.waitMs !== undefined && !this.stopped) this.#retry = setTimeout(this.wake, batch.waitMs).unref();
+    }
+    this.#passing = false;
+    // What this one has just written down may be a retry, or may wait for the disk. That is its successor's to finish.
+    const successor = senders.get(this.outbox.folder);
+    if (this.stopped && !successor?.stopped) successor?.wake();
+  }
+
+  /** @param {import('../index.d.ts').Dispatch} send */
+  async #send(send) {
+    const outcome = await deliver(send, this.host.hostConfig());
+    this.#reports.push({ token: send.token, ...outcome });
+    this.wake();
+  }
+
+  /** @param {Promise<unknown>} work */
+  #track(work) {
+    this.#busy.add(work);
+    void work.then(() => this.#busy.delete(work));
+  }
+}
+
+/**
+ * Makes `host` the sender for its store, if `replaces` says so of the present one. Otherwise wakes that one.
+ * @param {Host} host
+ * @param {(present: Sender) => boolean} replaces
+ */
+function install(host, replaces) {
+  return host.attempt((engine) => {
+    const outbox = engine.outbox(host.config());
+    const present = senders.get(outbox.folder);
+    if (present && !replaces(present)) return present.stopped ? undefined : present.wake();
+    if (present && !present.stopped) void present.stop();
+    senders.set(outbox.folder, new Sender(host, outbox));
+  });
+}
+
+/**
+ * The service starts. On a reload the host may start the new instance before it stops the old.
+ * @param {Host} host
+ */
+export const startSender = (host) => install(host, () => true);
+
+/**
+ * Something may be due. This starts a sender only where no service ever has.
+ * @param {Host} host
+ */
+export const wakeSender = (host) => install(host, () => false);
+
+/** @param {Host} host */
+export async function stopSender(host) {
+  await Promise.all([...senders.values()].filter((sender) => sender.host === host && !sender.stopped).map((sender) => sender.stop()));
+}
+
+/**
+ * For a host that starts no services. Where one does, these find its sender and leave it be.
+ * @param {Host} host
+ */
+export function registerSender(host) {
+  host.api.on('gateway_start', () => install(host, (present) => present.stopped));
+  host.api.on('gateway_stop', () => stopSender(host));
+}

@@ -1,0 +1,122 @@
+// The intent tools as the model sees them. The engine checks each call and carries it out.
+import { textOf } from '../handler.js';
+import { wakeSender } from './sender.js';
+
+/** @param {string} description */
+const text = (description) => ({ type: 'string', description });
+/** @param {string} description */
+const object = (description) => ({ type: 'object', additionalProperties: true, description });
+
+/** @type {{ name: string, label: string, description: string, properties: object, required?: string[], fires?: boolean }[]} */
+export const TOOLS = [
+  {
+    name: 'log_activity',
+    label: 'Log activity',
+    description: 'Note something that happened, for other agents to see. With type and data, also triggers each pending intent that the event matches.',
+    properties: {
+      text: text('What happened, in a sentence.'),
+      agent: text('The name to log it under. For outside systems; leave it out.'),
+      type: text('The trigger type of the event, from list_trigger_types.'),
+      data: object("The event's fields, which are matched against intents' conditions and fill their templates."),
+    },
+    required: ['text'],
+    fires: true,
+  },
+  {
+    name: 'intent_create',
+    label: 'Create an intent',
+    description: 'Wait for an event ("tell me when the parcel comes"), then send a message or leave a task for an agent. For a time, use cron instead.',
+    properties: {
+      trigger_type: text('The kind of event, from list_trigger_types.'),
+      description: text('What is awaited and why. It is the message if there is no template.'),
+      notify_agent: text('The agent that is shown the intent once it fires. Default: you.'),
+      trigger_data: object(
+        'Conditions that must all hold: "k": value, "k_contains": text, "min_k" or "max_k": number. ' +
+          'Use "description": text only for what a watching agent must judge. None means any event of the type.',
+      ),
+      action_type: { ...text('notify (default) sends a message at once. agent_task waits for the next turn of notify_agent.'), enum: ['notify', 'agent_task'] },
+      action_message_template: text("The message. {{k}} is replaced by the event's field k."),
+      expires_at: text('An ISO 8601 time. Default: in 24 hours.'),
+      channel: text("The channel to notify on. Default: this chat's."),
+      target: text('The chat to notify. Default: this one, or else the owner.'),
+    },
+    required: ['trigger_type', 'description'],
+  },
+  {
+    name: 'intent_update',
+    label: 'Update an intent',
+    description: 'Mark an intent as triggered (you saw it happen), completed (you did the task) or cancelled.',
+    properties: {
+      id: text("The intent's id."),
+      status: { type: 'string', enum: ['triggered', 'completed', 'cancelled'] },
+      message: text('What you saw, or what came of it.'),
+      trigger_data: object("With triggered: the fields that fill the intent's template."),
+    },
+    required: ['id', 'status'],
+    fires: true,
+  },
+  {
+    name: 'intent_list',
+    label: 'List intents',
+    description: 'List intents, newest first. Without a status, lists those that are not finished.',
+    properties: {
+      status: { type: 'string', enum: ['pending', 'triggered', 'sending', 'completed', 'cancelled', 'expired', 'failed'] },
+      type: text('Only this trigger type.'),
+    },
+  },
+  {
+    name: 'list_trigger_types',
+    label: 'List trigger types',
+    description: 'List the kinds of event that an intent can wait for, and the agents that watch for each.',
+    properties: {},
+  },
+];
+
+/**
+ * The host shows the model an error's message, and shows an HTTP caller only that of an error with this name.
+ * @param {{ status: number, text: string }} answer
+ */
+const refusal = ({ status, text: message }) => Object.assign(new Error(message), { name: 'ToolInputError', status });
+
+/**
+ * @param {import('./host.js').Host} host
+ * @param {any} context the tool's context
+ * @param {string} name
+ * @param {unknown} args
+ */
+async function call(host, context, name, args) {
+  const { sessionKey, agentId, workspaceDir, messageChannel, requesterSenderId, nativeChannelId, senderIsOwner, deliveryContext } = context;
+  const answer = await host.attempt((engine) => {
+    const facts = host.facts({ sessionKey, agentId, workspaceDir, channel: messageChannel, senderId: requesterSenderId, chatId: nativeChannelId });
+    return engine.callTool(
+      { ...facts, senderIsOwner: senderIsOwner === true },
+      {
+        name,
+        args: JSON.stringify(args ?? {}),
+        origin: textOf(context.conversationReadOrigin),
+        to: textOf(deliveryContext?.to),
+        accountId: textOf(deliveryContext?.accountId),
+      },
+    );
+  });
+  if (answer?.status !== 200) throw refusal(answer ?? { status: 500, text: "clawbrief is not working; the gateway's log says why" });
+  return { content: [{ type: 'text', text: answer.text }], details: JSON.parse(answer.text) };
+}
+
+/** @param {import('./host.js').Host} host */
+export function registerTools(host) {
+  for (const { properties, required, fires, ...about } of TOOLS) {
+    const parameters = { type: 'object', properties, ...(required && { required }), additionalProperties: false };
+    const create = (context = {}) => ({
+      ...about,
+      parameters,
+      /** @type {(callId: string, args: unknown) => Promise<object>} */
+      async execute(_callId, args) {
+        const result = await call(host, context, about.name, args);
+        if (fires) await wakeSender(host);
+        return result;
+      },
+    });
+    host.api.registerTool?.(create, { name: about.name });
+  }
+}

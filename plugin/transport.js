@@ -1,0 +1,91 @@
+// Hands one notification to the host, and says honestly what became of it.
+import { spawn } from 'node:child_process';
+import { messageOf } from '../handler.js';
+
+/**
+ * @typedef {import('../index.d.ts').Dispatch} Dispatch
+ * @typedef {Omit<import('../index.d.ts').Report, 'token'>} Outcome
+ */
+
+const SDK = 'openclaw/plugin-sdk/channel-outbound';
+const MAX_STDERR = 2000;
+
+/** @type {(reason: string) => Outcome} */
+const refused = (reason) => ({ outcome: 'refused', reason });
+/** @type {(reason: string) => Outcome} */
+const doubtful = (reason) => ({ outcome: 'doubtful', reason });
+
+/**
+ * Never rejects, and settles within the send's timeout.
+ * @param {Dispatch} send
+ * @param {unknown} cfg the host's config
+ * @returns {Promise<Outcome>}
+ */
+export function deliver(send, cfg) {
+  return new Promise((resolve) => {
+    const abort = new AbortController();
+    const timer = setTimeout(() => {
+      resolve(doubtful(`no answer within ${send.timeoutMs} ms`));
+      abort.abort();
+    }, send.timeoutMs).unref();
+    (send.program ? viaProgram(send.program, send, abort.signal) : viaHost(send, cfg))
+      .then(resolve, (error) => resolve(doubtful(messageOf(error))))
+      .finally(() => clearTimeout(timer));
+  });
+}
+
+/**
+ * @param {Dispatch} send
+ * @param {unknown} cfg
+ * @returns {Promise<Outcome>}
+ */
+async function viaHost({ channel, target, account, text }, cfg) {
+  let sdk;
+  try {
+    sdk = await import('openclaw/plugin-sdk/channel-outbound');
+  } catch (error) {
+    return refused(`cannot load ${SDK}; set openclawBin to send without it (${messageOf(error)})`);
+  }
+  // With `caller`, the host's queue lets go of a message that provably did not leave, so its last outcome is ours to record.
+  const request = { cfg, channel, to: target, accountId: account, payloads: [{ text }], deliveryRetryOwner: 'caller' };
+  const { status, reason, error, payloadOutcomes = [] } = await sdk.sendDurableMessageBatch(request);
+  if (status === 'sent') return { outcome: 'sent' };
+  const why = status === 'suppressed' ? `the host suppressed it (${reason})` : messageOf(error);
+  if (error?.queueCustody === 'held') return doubtful(`${why}; the host's queue may still deliver it`);
+  const mayHaveLeft = [{ status, reason, sentBeforeError: error?.sentBeforeError }, ...payloadOutcomes].some(
+    (part) => !['failed', 'suppressed'].includes(part.status) || part.sentBeforeError || part.reason === 'adapter_returned_no_identity',
+  );
+  return mayHaveLeft ? doubtful(why) : refused(why);
+}
+
+/**
+ * @param {string} program
+ * @param {Dispatch} send
+ * @param {AbortSignal} signal
+ * @returns {Promise<Outcome>}
+ */
+function viaProgram(program, { channel, target, account, text }, signal) {
+  // OpenClaw picks options such as --help and --profile out of the whole line before it parses the command.
+  const message = /^--?[a-z][\w-]*(=|$)|^--$/i.test(text) ? [`--message=${text}`] : ['-m', text];
+  const args = ['message', 'send', '--channel', channel, '--target', target, ...message, ...(account ? ['--account', account] : [])];
+  return new Promise((resolve) => {
+    let stderr = '';
+    try {
+      const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'], signal, killSignal: 'SIGKILL', windowsHide: true });
+      child.on('error', (error) => resolve((child.pid ? doubtful : refused)(`cannot run openclawBin: ${error.message}`)));
+      child.stderr?.setEncoding('utf8').on('data', (data) => (stderr = (stderr + data).slice(-MAX_STDERR)));
+      /** @type {(code: number | null, killedBy: string | null) => void} */
+      const ended = (code, killedBy) => {
+        child.stderr?.destroy();
+        if (code === 0) resolve({ outcome: 'sent' });
+        // A shell wrapper reports its child's death by a signal as 128 plus that signal's number.
+        else if (code === null || (code > 128 && code < 160)) resolve(doubtful(`openclawBin was killed (${killedBy ?? code})`));
+        else resolve(refused(`openclawBin exited with ${code}: ${stderr.trim().split('\n').at(-1)}`));
+      };
+      // A process that it left running can keep stderr open, and then `close` never comes.
+      child.on('close', ended).on('exit', (code, killedBy) => setTimeout(ended, 200, code, killedBy).unref());
+    } catch (error) {
+      resolve(refused(`cannot run openclawBin: ${messageOf(error)}`));
+    }
+  });
+}

@@ -1,0 +1,188 @@
+//! The plugin's tools, and the outbox that its sender drives.
+
+use std::sync::Arc;
+
+use napi::bindgen_prelude::*;
+use napi::threadsafe_function::ThreadsafeFunctionCallMode;
+use napi_derive::napi;
+use parking_lot::Mutex;
+
+use super::values::Facts;
+use super::{Clawbrief, failure, task};
+use crate::disk::{self, Access};
+use crate::engine::Engine;
+use crate::intents::lookout::Lookout;
+use crate::intents::outbox::{Outcome, Pass};
+use crate::intents::tools::ReplyTo;
+use crate::intents::{Settings, Store};
+use crate::log::Part;
+use crate::time::Clock;
+
+#[napi(object, object_to_js = false)]
+pub struct ToolCall {
+    pub name: String,
+    /// The model's arguments, as JSON.
+    pub args: String,
+    /// The context's `conversationReadOrigin`.
+    pub origin: Option<String>,
+    /// From the context's `deliveryContext`.
+    pub to: Option<String>,
+    pub account_id: Option<String>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ToolAnswer {
+    /// 200, or the HTTP status of a refusal.
+    pub status: u32,
+    /// The result as JSON, or what to change.
+    pub text: String,
+}
+
+/// A notification that is `sending` on disk.
+#[napi(object, object_from_js = false)]
+pub struct Dispatch {
+    pub token: String,
+    pub channel: String,
+    pub target: String,
+    pub account: Option<String>,
+    pub text: String,
+    /// `openclawBin`. Without it, the host's own send is used.
+    pub program: Option<String>,
+    pub timeout_ms: f64,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct Report {
+    pub token: String,
+    /// `refused` means that it certainly did not go.
+    #[napi(ts_type = "'sent' | 'refused' | 'doubtful'")]
+    pub outcome: String,
+    pub reason: Option<String>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Batch {
+    pub sends: Vec<Dispatch>,
+    /// When to ask again, if that is before the next report or change.
+    pub wait_ms: Option<f64>,
+}
+
+/// One store's notifications.
+#[napi]
+pub struct Outbox {
+    engine: Arc<Engine>,
+    store: Arc<Store>,
+    lookout: Arc<Mutex<Option<Lookout>>>,
+    /// `notifyExecutorIntervalMs`.
+    #[napi(readonly)]
+    pub interval_ms: f64,
+}
+
+#[napi]
+impl Clawbrief {
+    /// Runs one of the intent tools. Resolves once any write is on disk.
+    #[napi(catch_unwind, ts_return_type = "Promise<ToolAnswer>")]
+    pub fn call_tool<'env>(&self, env: &'env Env, facts: Facts, call: ToolCall) -> Result<Object<'env>> {
+        let (engine, request) =
+            self.request_with(facts, |facts| self.engine.runs.of_tool_call(facts, call.origin.as_deref()))?;
+        let reply_to = ReplyTo { to: call.to, account: call.account_id };
+        task::spawn_write(env, move || {
+            Ok(match engine.call_tool(&request, &reply_to, &call.name, &call.args) {
+                Ok(result) => ToolAnswer { status: 200, text: result.to_string() },
+                Err(refusal) => ToolAnswer { status: refusal.http_status(), text: refusal.to_string() },
+            })
+        })
+    }
+
+    /// The outbox of the store that `config` names. Making one starts nothing.
+    #[napi(catch_unwind)]
+    pub fn outbox(&self, config: Option<String>) -> Result<Outbox> {
+        let settings = &self.engine.setup(config.as_deref()).map_err(failure)?.intents;
+        let (store, interval_ms) = (self.engine.intents.store(settings), settings.interval.as_millis_f64());
+        Ok(Outbox { engine: self.engine.clone(), store, lookout: Arc::default(), interval_ms })
+    }
+}
+
+#[napi]
+impl Outbox {
+    #[napi(getter, catch_unwind)]
+    pub fn folder(&self) -> String {
+        self.store.folder.to_string_lossy().into_owned()
+    }
+
+    /// From the next `pass` on, calls `wake` when something in the folder changes. It keeps no process alive.
+    #[napi(catch_unwind)]
+    pub fn watch(&self, wake: Function<(), ()>) -> Result<()> {
+        let wake = wake.build_threadsafe_function().weak::<true>().max_queue_size::<1>().build()?;
+        let wake = move || _ = wake.call((), ThreadsafeFunctionCallMode::NonBlocking);
+        // If this fails, the folder above is watched, and the first write says what is wrong.
+        let _ = disk::create_folder(&self.store.folder, Access::OwnerOnly);
+        *self.lookout.lock() = Some(Lookout::new(&self.store.folder, Arc::new(wake)));
+        Ok(())
+    }
+
+    /// Whether what `wake` told of calls for a `pass`.
+    #[napi(catch_unwind)]
+    pub fn has_news(&self) -> bool {
+        self.lookout.try_lock().is_none_or(|mut lookout| lookout.as_mut().is_some_and(Lookout::has_news))
+    }
+
+    /// Ends the watch. Later passes only write down reports.
+    #[napi(catch_unwind)]
+    pub fn close(&self) {
+        self.lookout.lock().take();
+    }
+
+    /// Writes down `reports`, and marks what is due as `sending`. Each send that it gives must be reported.
+    #[napi(catch_unwind, ts_return_type = "Promise<Batch>")]
+    pub fn pass<'env>(&self, env: &'env Env, config: Option<String>, reports: Vec<Report>) -> Result<Object<'env>> {
+        let setup = self.engine.setup(config.as_deref()).map_err(failure)?;
+        let (store, lookout, log) = (self.store.clone(), self.lookout.clone(), self.engine.log.of(Part::Intents));
+        task::spawn_write(env, move || {
+            let aimed = lookout.lock().as_mut().map(Lookout::aim);
+            aimed.iter().filter_map(|aimed| aimed.as_ref().err()).for_each(|error| log.warn_once(error));
+            let outcomes = reports.into_iter().map(Into::into).collect();
+            Ok(Batch::new(
+                store.pass(&setup.intents, &setup.config, &Clock::system(), outcomes, aimed.is_some()),
+                &setup.intents,
+            ))
+        })
+    }
+
+    /// Archives what is finished or expired, and prunes old activity.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn tidy<'env>(&self, env: &'env Env, config: Option<String>) -> Result<Object<'env>> {
+        let (setup, store) = (self.engine.setup(config.as_deref()).map_err(failure)?, self.store.clone());
+        task::spawn_write(env, move || {
+            store.tidy(&setup.intents, &Clock::system());
+            Ok(())
+        })
+    }
+}
+
+impl From<Report> for (String, Outcome) {
+    fn from(report: Report) -> Self {
+        let reason = report.reason.unwrap_or_default();
+        let outcome = match report.outcome.as_str() {
+            "sent" => Outcome::Sent,
+            "refused" => Outcome::Refused(reason),
+            _ => Outcome::Doubtful(reason),
+        };
+        (report.token, outcome)
+    }
+}
+
+impl Batch {
+    fn new(pass: Pass, settings: &Settings) -> Self {
+        let sends = pass.sends.into_iter().map(|(token, notification)| Dispatch {
+            token,
+            channel: notification.route.channel,
+            target: notification.route.target,
+            account: notification.route.account,
+            text: notification.text,
+            program: settings.program.as_ref().map(|path| path.to_string_lossy().into_owned()),
+            timeout_ms: settings.send_timeout.as_millis_f64(),
+        });
+        Self { sends: sends.collect(), wait_ms: pass.wait.map(|wait| wait.as_millis_f64().ceil()) }
+    }
+}

@@ -1,0 +1,209 @@
+//! `recent-activity.jsonl` in memory, by agent and time. After an append, only the new bytes are read.
+
+use std::borrow::Cow;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::PathBuf;
+
+use encoding_rs::{Encoding, UTF_8};
+use foldhash::HashMap;
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::journal;
+use super::settings::Scope;
+use crate::config::id_text;
+use crate::disk::{self, At, Pace, QUICK_BYTES, Slow, Stamp};
+use crate::text;
+use crate::time::Clock;
+
+/// This much of what was read last must still be there for a longer file to count as appended to.
+const ANCHOR: usize = 16 << 10;
+const MAX_SHOWN: usize = 500;
+const MAX_NAME: usize = 100;
+
+/// One line of the file.
+#[derive(Deserialize)]
+pub struct Line<'a> {
+    #[serde(default)]
+    agent: Value,
+    #[serde(borrow)]
+    text: Cow<'a, str>,
+    timestamp: Value,
+    origin: Option<String>,
+}
+
+impl<'a> Line<'a> {
+    pub fn parse(line: &'a str, clock: &Clock) -> Option<(Timestamp, Self)> {
+        let line: Self = serde_json::from_str(line.trim_start_matches('\u{FEFF}')).ok()?;
+        Some((clock.parse_json(&line.timestamp)?, line))
+    }
+}
+
+/// Who wrote an entry. The two kinds are kept apart, so that neither can crowd the other out of a prompt.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Operator,
+    Others,
+}
+
+/// The times and numbers of entries, in order, for each `Source`.
+type Lanes = [Vec<(Timestamp, usize)>; 2];
+
+pub struct Activity {
+    path: PathBuf,
+    /// The file when it was last read, and whether that stamp will show the next change.
+    seen: Option<(Stamp, bool)>,
+    encoding: &'static Encoding,
+    /// Where reading goes on, and the bytes just before that.
+    offset: u64,
+    anchor: Vec<u8>,
+    /// Each entry as it is shown after its time.
+    entries: Vec<Box<str>>,
+    all: Lanes,
+    by_agent: HashMap<String, Lanes>,
+    by_origin: HashMap<String, Vec<Timestamp>>,
+    lines: usize,
+    /// How many lines are not entries, and the number of the first.
+    skipped: Option<(usize, usize)>,
+}
+
+impl Activity {
+    pub fn new(path: PathBuf) -> Self {
+        Self {
+            path,
+            seen: None,
+            encoding: UTF_8,
+            offset: 0,
+            anchor: Vec::new(),
+            entries: Vec::new(),
+            all: Lanes::default(),
+            by_agent: HashMap::default(),
+            by_origin: HashMap::default(),
+            lines: 0,
+            skipped: None,
+        }
+    }
+
+    /// Catches up with the file. A missing one is empty.
+    pub fn refresh(&mut self, clock: &Clock, pace: Pace) -> Result<disk::Result<()>, Slow> {
+        let stamp = Stamp::of(&self.path);
+        if let (Some((seen, settled)), Some(stamp)) = (self.seen, stamp) {
+            if seen == stamp && settled {
+                return Ok(Ok(()));
+            }
+            if seen == stamp || (seen.inode == stamp.inode && seen.size < stamp.size) {
+                if stamp.size.saturating_sub(self.offset) > QUICK_BYTES {
+                    pace.may_wait()?;
+                }
+                if self.read_on(clock).unwrap_or(false) {
+                    return Ok(Ok(()));
+                }
+            }
+        }
+        // Letting go of many entries is slow too.
+        if stamp.map_or(0, |stamp| stamp.size).max(self.offset) > QUICK_BYTES {
+            pace.may_wait()?;
+        }
+        *self = Self::new(std::mem::take(&mut self.path));
+        Ok(disk::optional(self.read_on(clock)).map(drop))
+    }
+
+    /// Returns false if the file no longer starts as it did.
+    fn read_on(&mut self, clock: &Clock) -> disk::Result<bool> {
+        let (mut file, stamp) = disk::open(&self.path, journal::MAX_READ)?;
+        let (settled, start) = (stamp.is_settled(), self.offset - self.anchor.len() as u64);
+        let size = stamp.size.saturating_sub(start);
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.seek(SeekFrom::Start(start)).and_then(|_| file.take(size).read_to_end(&mut bytes)).at(&self.path)?;
+        let Some(new) = bytes.strip_prefix(self.anchor.as_slice()) else { return Ok(false) };
+        if self.offset == 0 {
+            self.encoding = journal::encoding(new);
+        }
+        let decode = |bytes| self.encoding.decode_without_bom_handling(bytes).0;
+        let (whole, tail) = new.split_at(journal::whole_lines(new, self.encoding));
+        // A last line without its ending is either complete or still being written.
+        let taken = if Line::parse(&decode(tail), clock).is_some() { new } else { whole };
+        let end = self.anchor.len() + taken.len();
+        self.add(&decode(taken), clock);
+        self.anchor = bytes[end.saturating_sub(ANCHOR)..end].to_vec();
+        (self.offset, self.seen) = (start + end as u64, Some((stamp, settled)));
+        Ok(true)
+    }
+
+    fn add(&mut self, text: &str, clock: &Clock) {
+        let is_bulk = text.len() as u64 > QUICK_BYTES;
+        for line in text::lines(text) {
+            let number = self.lines + 1;
+            self.lines += usize::from(line.next > line.end());
+            let Some((at, entry)) = Line::parse(line.text, clock) else {
+                if !text::one_line(line.text).is_empty() {
+                    self.skipped.get_or_insert((0, number)).0 += 1;
+                }
+                continue;
+            };
+            let agent = text::snippet(id_text(&entry.agent).unwrap_or("unknown"), MAX_NAME);
+            let origin = entry.origin.as_ref().map(|origin| text::snippet(origin, MAX_NAME));
+            let mark = origin.map(|origin| format!(" (from {origin}, not the operator)")).unwrap_or_default();
+            let shown = format!("{agent}{mark}: {}", text::snippet(&entry.text, MAX_SHOWN));
+            let (source, key) = (usize::from(entry.origin.is_some()), (at, self.entries.len()));
+            self.entries.push(shown.into());
+            for lanes in [&mut self.all, self.by_agent.entry(agent.to_lowercase()).or_default()] {
+                let lane = &mut lanes[source];
+                lane.insert(if is_bulk { lane.len() } else { lane.partition_point(|other| *other < key) }, key);
+            }
+            if let Some(origin) = entry.origin {
+                self.by_origin.entry(origin).or_default().push(at);
+            }
+        }
+        if is_bulk {
+            self.by_agent.values_mut().chain([&mut self.all]).flatten().for_each(|lane| lane.sort());
+        }
+    }
+
+    /// How many entries of `scope` and `source` lie from `from` to `to`, and those entries, newest first.
+    pub fn between(
+        &self,
+        scope: &Scope,
+        source: Source,
+        (from, to): (Timestamp, Timestamp),
+    ) -> (usize, impl Iterator<Item = (Timestamp, &str)> + use<'_>) {
+        let lanes = match scope {
+            Scope::All => vec![&self.all],
+            Scope::Only(agents) => agents.iter().filter_map(|agent| self.by_agent.get(agent)).collect(),
+        };
+        let mut lanes: Vec<_> = lanes.into_iter().map(|lanes| lanes[source as usize].as_slice()).collect();
+        for lane in &mut lanes {
+            *lane = &lane[..lane.partition_point(|(at, _)| *at <= to)];
+            *lane = &lane[lane.partition_point(|(at, _)| *at < from)..];
+        }
+        let count = lanes.iter().map(|lane| lane.len()).sum();
+        let newest = move || {
+            let (at, entry) = *lanes.iter_mut().max_by_key(|lane| lane.last().copied())?.split_off_last()?;
+            Some((at, &*self.entries[entry]))
+        };
+        (count, std::iter::from_fn(newest))
+    }
+
+    pub fn count(&self, scope: &Scope, span: (Timestamp, Timestamp)) -> usize {
+        self.between(scope, Source::Operator, span).0 + self.between(scope, Source::Others, span).0
+    }
+
+    /// How many entries `origin` has written since `from`.
+    pub fn count_from(&self, origin: &str, from: Timestamp) -> usize {
+        self.by_origin.get(origin).map_or(0, |times| times.iter().rev().take_while(|at| **at >= from).count())
+    }
+
+    pub fn size(&self) -> u64 {
+        self.seen.map_or(0, |(stamp, _)| stamp.size)
+    }
+
+    /// The lines that are not entries, if there are any.
+    pub fn fault(&self) -> Option<disk::Error> {
+        let (count, first) = self.skipped?;
+        let others = if count > 1 { ", like some later ones," } else { "" };
+        let cause =
+            format!("line {first}{others} is skipped: it is not a JSON object with a text and a readable timestamp");
+        Some(disk::Error::invalid(&self.path, cause))
+    }
+}

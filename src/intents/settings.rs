@@ -1,0 +1,186 @@
+//! The settings under `plugins.entries.intent-context.config`.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+use jiff::SignedDuration;
+use serde_json::Value;
+
+use super::notification::host_has;
+use crate::config::{self, Config, Problem};
+use crate::identity::{Identity, Kind};
+use crate::turn::Audience;
+
+pub const PATH: [&str; 4] = ["plugins", "entries", "intent-context", "config"];
+const HOUR: usize = 3_600_000;
+const TEN_YEARS: usize = 87_600 * HOUR;
+
+#[derive(Debug)]
+pub struct Settings {
+    pub folder: PathBuf,
+    /// `None` where the setting is absent, so that each agent acts for its own id.
+    agents: Option<HashMap<String, Agent>>,
+    /// Each type and what it means. Without any, every type is accepted.
+    pub trigger_types: Vec<(String, String)>,
+    pub interval: SignedDuration,
+    pub send_timeout: SignedDuration,
+    pub window: SignedDuration,
+    pub retention: SignedDuration,
+    pub max_chars: usize,
+    pub program: Option<PathBuf>,
+    pub fallback_channel: Option<String>,
+    pub problems: Vec<Problem>,
+    pub(super) serial: u64,
+}
+
+/// What one agent is told. Names are in lower case.
+#[derive(Clone, Debug, Default)]
+pub struct Agent {
+    pub watches: Vec<String>,
+    pub acts_for: Vec<String>,
+    pub ambient: Scope,
+    audiences: Scope,
+}
+
+#[derive(Clone, Debug)]
+pub enum Scope {
+    All,
+    Only(Vec<String>),
+}
+
+impl Default for Scope {
+    fn default() -> Self {
+        Self::Only(Vec::new())
+    }
+}
+
+impl Settings {
+    pub fn read(config: &Config) -> Self {
+        let settings = config.plugin_settings();
+        let span = |key, default, range: RangeInclusive<usize>| {
+            SignedDuration::from_millis(settings.number(key, default, range) as i64)
+        };
+        let mut problems = Vec::new();
+        let agents =
+            settings.read("agents", "an object with an entry for each agent", Value::as_object).map(|agents| {
+                let read = |id: &String| {
+                    let own = config::Settings::at(&config.json, &[&PATH[..], &["agents", id]].concat());
+                    let agent = Agent::read(&own);
+                    problems.extend(own.problems());
+                    (id.trim().to_lowercase(), agent)
+                };
+                agents.keys().map(read).collect()
+            });
+        let trigger_types = settings.read("triggerTypes", "an object of types and their descriptions", |value| {
+            let pair = |(name, text): (&String, &Value)| Some((name.trim().to_lowercase(), text.as_str()?.to_owned()));
+            value.as_object()?.iter().map(pair).collect()
+        });
+        let folder = settings.text("intentsDir").map(|path| config.places.resolve(path));
+        Self {
+            folder: folder.unwrap_or_else(|| config.places.state.join("intents")),
+            agents,
+            trigger_types: trigger_types.unwrap_or_default(),
+            interval: span("notifyExecutorIntervalMs", 60_000, 10..=24 * 24 * HOUR),
+            send_timeout: span("notifyTimeoutMs", 60_000, 10..=HOUR),
+            window: span("recentActivityWindowMs", 6 * HOUR, 0..=TEN_YEARS),
+            retention: span("logRetentionMs", 48 * HOUR, 1..=TEN_YEARS),
+            max_chars: settings.number("maxContextChars", 6_000, 0..=1_000_000),
+            program: settings.read("openclawBin", "a program that exists", |value| program(config, value.as_str()?)),
+            fallback_channel: settings.read("fallbackNotifyChannel", "a channel that the host has", |value| {
+                Some(value.as_str()?.trim().to_lowercase()).filter(|channel| host_has(config, channel))
+            }),
+            problems: [settings.problems(), problems].concat(),
+            serial: super::serial(),
+        }
+    }
+
+    /// `None` for an agent that `agents` leaves out.
+    pub fn agent(&self, id: &str) -> Option<Cow<'_, Agent>> {
+        match &self.agents {
+            Some(agents) => agents.get(id).map(Cow::Borrowed),
+            None => Some(Cow::Owned(Agent { acts_for: vec![id.to_owned()], ..Agent::default() })),
+        }
+    }
+
+    /// Whether some agent is shown the tasks for `name`.
+    pub fn has_actor(&self, name: &str, config: &Config) -> bool {
+        match &self.agents {
+            Some(agents) => agents.values().any(|agent| agent.acts_for.iter().any(|own| own == name)),
+            None => config.agent_ids().iter().any(|id| id == name),
+        }
+    }
+
+    /// The agents that watch for `kind`, sorted.
+    pub fn watchers(&self, kind: &str) -> Vec<&str> {
+        let watching = self.agents.iter().flatten().filter(|(_, agent)| agent.watches.iter().any(|own| own == kind));
+        let mut ids: Vec<_> = watching.map(|(id, _)| id.as_str()).collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    pub fn watched_types(&self) -> impl Iterator<Item = &String> {
+        self.agents.iter().flatten().flat_map(|(_, agent)| &agent.watches)
+    }
+}
+
+impl Agent {
+    fn read(settings: &config::Settings) -> Self {
+        let names = |value: &Value| {
+            let name = |item| Some(config::id_text(item)?.to_lowercase());
+            let mut names: Vec<_> = value.as_array()?.iter().map(name).collect::<Option<_>>()?;
+            names.sort_unstable();
+            names.dedup();
+            Some(names)
+        };
+        // An entry does not say whether it is a person or a room, and the two are spelled by different rules.
+        let chats = |value: &Value| {
+            let labels = |item: &Value| {
+                let parse = |kind| Identity::parse(kind, item.as_str()?).ok();
+                let audiences =
+                    [parse(Kind::Person).map(Audience::Person), parse(Kind::Room).map(Some).map(Audience::Room)];
+                Some(audiences.iter().flatten().filter_map(origin).collect::<Vec<_>>()).filter(|all| !all.is_empty())
+            };
+            Some(value.as_array()?.iter().map(labels).collect::<Option<Vec<_>>>()?.concat())
+        };
+        let scope = |key, expected, list: &dyn Fn(&Value) -> Option<Vec<String>>| {
+            let read = |value: &Value| if value == "all" { Some(Scope::All) } else { list(value).map(Scope::Only) };
+            settings.read(key, expected, read).unwrap_or_default()
+        };
+        Self {
+            watches: settings.read("watchedTriggerTypes", "a list of trigger types", names).unwrap_or_default(),
+            acts_for: settings.read("actorFor", "a list of names", names).unwrap_or_default(),
+            ambient: scope("ambientScope", "\"all\" or a list of agent ids", &names),
+            audiences: scope("audiences", "\"all\" or a list of channel:id", &chats),
+        }
+    }
+
+    /// Whether the audience that `origin` names may see and use intents. `None` is the operator.
+    pub fn allows(&self, origin: Option<&str>) -> bool {
+        match (&self.audiences, origin) {
+            (Scope::Only(chats), Some(origin)) => chats.iter().any(|chat| chat == origin),
+            _ => true,
+        }
+    }
+}
+
+/// How records name an audience other than the operator.
+pub fn origin(audience: &Audience) -> Option<String> {
+    match audience {
+        Audience::Operator => None,
+        Audience::Person(person) => Some(person.to_string()),
+        Audience::Room(Some(room)) => Some(format!("room {room}")),
+        Audience::Room(None) | Audience::Unknown(_) => Some("an unknown chat".to_owned()),
+    }
+}
+
+/// A path, or a bare name on `PATH`.
+fn program(config: &Config, name: &str) -> Option<PathBuf> {
+    let name = name.trim();
+    if name.contains(std::path::is_separator) {
+        return Some(config.places.resolve(name)).filter(|path| path.is_file());
+    }
+    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(&file)).find(|path| path.is_file())
+}

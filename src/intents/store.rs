@@ -1,0 +1,135 @@
+//! One `intentsDir`: its three files as they are now, and the one way to change them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+use serde::Serialize;
+
+use super::activity::Activity;
+use super::journal;
+use super::ledger::{self, Ledger};
+use super::lock::{StoreLock, Wait};
+use super::outbox::Flights;
+use super::selection::Selections;
+use crate::disk::{self, Access, Cached, Error, Pace, Slow};
+use crate::log::Log;
+use crate::time::Clock;
+
+pub const MAX_BYTES: u64 = 64 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum File {
+    Pending,
+    Archive,
+}
+
+impl File {
+    pub const BOTH: [Self; 2] = [Self::Pending, Self::Archive];
+
+    pub fn name(self) -> &'static str {
+        if self == Self::Pending { "pending.json" } else { "archive.json" }
+    }
+}
+
+pub struct Store {
+    pub folder: PathBuf,
+    pub(super) log: Log,
+    files: [Mutex<Held>; 2],
+    pub(super) activity: Mutex<Activity>,
+    pub(super) selections: Selections,
+    pub(super) flights: Mutex<Flights>,
+    /// This process's writers queue here, which is fairer and quicker than polling for the lock.
+    turnstile: Mutex<Wait>,
+}
+
+struct Held {
+    file: Cached<disk::Result<Arc<Ledger>>>,
+    last: Arc<Ledger>,
+}
+
+/// The store, locked against every other writer.
+pub struct Writer<'a> {
+    pub store: &'a Store,
+    pub lock: StoreLock,
+    _turn: MutexGuard<'a, Wait>,
+}
+
+impl Store {
+    pub fn new(folder: &Path, log: Log) -> Self {
+        let held = |file: File| Held { file: Cached::new(folder.join(file.name()), MAX_BYTES), last: Arc::default() };
+        Self {
+            folder: folder.to_owned(),
+            log,
+            files: File::BOTH.map(held).map(Mutex::new),
+            activity: Mutex::new(Activity::new(folder.join(journal::NAME))),
+            selections: Selections::default(),
+            flights: Mutex::default(),
+            turnstile: Mutex::default(),
+        }
+    }
+
+    pub fn path(&self, file: File) -> PathBuf {
+        self.folder.join(file.name())
+    }
+
+    /// The file as it is now. A missing one is empty.
+    pub fn ledger(&self, file: File, clock: &Clock, pace: Pace) -> Result<disk::Result<Arc<Ledger>>, Slow> {
+        let mut held = pace.lock(&self.files[file as usize])?;
+        let Held { file: cached, last } = &mut *held;
+        let current = cached.get(pace, |text| {
+            let (text, path) = (disk::optional(text)?, self.path(file));
+            if text.as_ref().is_some_and(|text| text.lossy) {
+                return Err(Error::invalid(&path, disk::Text::LOSSY));
+            }
+            let parsed = Ledger::parse(text.as_ref().map_or("", |text| &text.text), last, clock);
+            *last = Arc::new(parsed.map_err(|cause| Error::invalid(&path, cause))?);
+            last.faults.iter().for_each(|fault| self.log.warn_once(Error::invalid(&path, fault)));
+            Ok(last.clone())
+        });
+        current.cloned()
+    }
+
+    /// As `ledger`, off the event loop.
+    pub fn read(&self, file: File, clock: &Clock) -> disk::Result<Arc<Ledger>> {
+        disk::patiently(|pace| self.ledger(file, clock, pace))
+    }
+
+    pub fn writer(&self) -> disk::Result<Writer<'_>> {
+        let mut turn = self.turnstile.lock();
+        Ok(Writer { store: self, lock: StoreLock::acquire(&self.folder, &mut turn)?, _turn: turn })
+    }
+}
+
+impl Writer<'_> {
+    /// Replaces the file with the text that `change` makes from its records, and gives what else `change` returns.
+    /// `change` runs again if a person saves the file meanwhile.
+    pub fn change<T>(
+        &self,
+        file: File,
+        clock: &Clock,
+        mut change: impl FnMut(&Ledger) -> (Option<String>, T),
+    ) -> disk::Result<T> {
+        let path = self.store.path(file);
+        if !path.exists() {
+            match change(&Ledger::default()) {
+                (None, result) => return Ok(result),
+                _ => self.lock.own.create(file.name(), b"[]\n", Access::OwnerOnly)?,
+            };
+        }
+        let earlier = self.store.files[file as usize].lock().last.clone();
+        let mut last_result = None;
+        self.lock.own.edit(
+            &path,
+            MAX_BYTES,
+            |text| text.trim_end().ends_with(']'),
+            |old| {
+                let (text, result) = change(&Ledger::parse(old, &earlier, clock)?);
+                last_result = Some(result);
+                Ok::<_, String>(text.map(|new| ledger::in_style_of(old, new)))
+            },
+        )?;
+        Ok(last_result.expect("an edit that succeeds has called `change`"))
+    }
+}
