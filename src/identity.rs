@@ -59,13 +59,16 @@ impl Identity {
 
     pub fn new(kind: Kind, channel: &str, value: &str) -> Result<Self, Invalid> {
         let (channel, value) = (channel.trim().to_ascii_lowercase(), value.trim());
-        if is_placeholder(value) || channel == "<channel>" {
+        if channel == "<channel>" {
             return Err(Invalid::Placeholder);
         }
         if !is_channel_name(&channel) {
             return Err(Invalid::Channel);
         }
         let value = normalise(kind, &channel, value)?;
+        if is_placeholder(&value) {
+            return Err(Invalid::Placeholder);
+        }
         let breaks_line = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
         let climbs = value.split(['/', '\\']).any(|segment| matches!(segment, "." | ".."));
         if value.is_empty() || text::len(&value) > MAX_VALUE || value.contains(breaks_line) || climbs {
@@ -126,7 +129,7 @@ fn is_placeholder(value: &str) -> bool {
     let ending = value.get(value.len().saturating_sub(5)..).unwrap_or_default();
     value.eq_ignore_ascii_case("unknown")
         || ending.eq_ignore_ascii_case("-todo")
-        || (value.contains('<') && (value.contains("<user_id>") || value.contains("<group_id>")))
+        || (value.contains('<') && ["<user_id>", "<group_id>"].iter().any(|name| value.to_lowercase().contains(name)))
 }
 
 fn ignores_case(kind: Kind, channel: &str, value: &str) -> bool {
@@ -151,7 +154,7 @@ fn normalise(kind: Kind, channel: &str, value: &str) -> Result<String, Invalid> 
     }
     Ok(match channel {
         "slack" => without_slack_team(value).to_uppercase(),
-        "twitter" | "x" => value.trim_start_matches('@').trim_start().to_lowercase(),
+        "twitter" | "x" => value.trim_start_matches(|c: char| c == '@' || c.is_whitespace()).to_lowercase(),
         _ if ignores_case(kind, channel, value) => value.to_lowercase(),
         _ => value.to_owned(),
     })
@@ -159,7 +162,8 @@ fn normalise(kind: Kind, channel: &str, value: &str) -> Result<String, Invalid> 
 
 /// Enterprise Grid writes `team:<t>:user:<u>` and `team:<t>:channel:<c>`. The last part is unique by itself.
 fn without_slack_team(value: &str) -> &str {
-    text::strip_prefix_any_case(value, "team:").and_then(|rest| rest.splitn(3, ':').nth(2)).unwrap_or(value)
+    let last = text::strip_prefix_any_case(value, "team:").and_then(|rest| rest.splitn(3, ':').nth(2));
+    last.filter(|id| id.bytes().all(|byte| byte.is_ascii_alphanumeric())).unwrap_or(value)
 }
 
 #[cfg(test)]
@@ -224,7 +228,7 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded())]
         #[test]
-        fn normalising_twice_changes_nothing(text in "(sms|slack|x|matrix|Signal):[+@]?[0-9a-zA-Z ().:/@é-]{0,20}") {
+        fn normalising_twice_changes_nothing(text in "(sms|slack|x|matrix|Signal):(team:t:user:|[+@ ]){0,3}[0-9a-zA-Z ().:/@é-]{0,20}") {
             if let Ok(once) = person(&text) {
                 prop_assert_eq!(person(&once), Ok(once.clone()));
             }
