@@ -159,3 +159,64 @@ test('a closed pipe is not an error', async (t) => {
   const [stderr, [code]] = await Promise.all([child.stderr.toArray(), once(child, 'exit')]);
   assert.deepEqual([code, stderr], [0, []]);
 });
+
+const vault = { 'memory/.clawvault.json': '{}', 'memory/boiler.md': '# Boiler\nThe boiler is serviced every October. Ask telegram:700000006.\n' };
+
+test('forget lists, and with --yes removes, all that is held on one person', async (t) => {
+  const intent = { id: 'i1', status: 'pending', description: 'Call back', action: { type: 'notify', target: '+12025550106' } };
+  const files = { ...vault, '../intents/pending.json': JSON.stringify([intent]) };
+  const host = await world(t, { withCases: true, files, config: everyone });
+  const [bram, quiz] = [host.read('memory/contacts/bram.md'), host.read(`memory/groups/telegram-${QUIZ}.md`)];
+  for (const [from, text] of [['700000006', 'CANARY-SAID'], ['700000007', 'CANARY-KEPT']]) await host.turn({ from, text });
+  await host.hook('command:new', 'agent:main:main', { cfg: host.config, workspaceDir: host.workspace });
+  const before = snapshot(host.workspace);
+  const held = json('forget', 'discord:900000000000000006');
+  assert.deepEqual([held.profiles.length, held.rosters.length, held.recaps.length, held.intents], [1, 3, 1, ['i1']]);
+  assert.deepEqual([held.vaultNotes, snapshot(host.workspace)], [[host.at('memory/boiler.md')], before]);
+
+  const [moved] = json('forget', 'discord:900000000000000006', '--yes').movedTo;
+  assert.deepEqual([fs.readFileSync(moved, 'utf8'), moved.startsWith(host.workspace + path.sep)], [bram, false]);
+  assert.equal(host.read(`memory/groups/telegram-${QUIZ}.md`), quiz.replace("  - '700000006'\n", ''));
+  assert.deepEqual(Object.keys(files).map(host.read), Object.values(files));
+  assert.equal(await host.prompt({ from: '700000006' }), '');
+  assert.deepEqual(canaries(await host.prompt({ from: '700000007' })), ['CASS', 'KEPT']);
+  assert.equal(JSON.stringify(snapshot(host.state)).includes('CANARY-SAID'), false);
+});
+
+test('forget does not choose between colliding files, nor take an id that another claims', async (t) => {
+  const host = await world(t, { withCases: true });
+  assert.match(clawbrief('forget', 'slack:U0TWIN0009', '--yes').stderr, /several files claim/);
+  assert.deepEqual(json('forget', 'telegram:700000009', '--yes').identities, ['telegram:700000009']);
+  assert.match(host.read('memory/groups/slack-C0GARDEN15.md'), /U0TWIN0009/);
+});
+
+test('recall searches as a turn does, and explain uses up no recap', async (t) => {
+  const host = await world(t, { files: vault, config: { commands: { ownerAllowFrom: ['telegram:1'] } } });
+  const text = 'When is the boiler serviced?';
+  const [memory] = json('recall', ...text.split(' ')).memories;
+  assert.deepEqual([memory.path, memory.score > 0], ['boiler.md', true]);
+  assert.match(clawbrief('recall', 'thanks').stdout, /^Nothing in /);
+  await host.turn({ from: '1', text: 'CANARY-SAID' });
+  await host.hook('command:new', 'agent:main:main', { cfg: host.config, workspaceDir: host.workspace });
+  const shown = [1, 2, 3, 4].map(() => json('explain', 'telegram:1', '--message', text).prependContext);
+  const prompt = await host.prompt({ from: '1', text });
+  assert.match(prompt, /CANARY-SAID[^]*boiler\.md|boiler\.md[^]*CANARY-SAID/);
+  assert.deepEqual(new Set(shown), new Set([prompt]));
+});
+
+test('intents lists, shows, cancels and retries', async (t) => {
+  const notify = { type: 'notify', channel: 'telegram', target: '1' };
+  const records = [
+    { id: 'wait', status: 'pending', description: 'Parcel', trigger: { type: 'door' }, action: notify },
+    { id: 'doubt', status: 'failed', doubtful: true, last_error: 'timed out', description: 'Kiln', action: notify },
+  ];
+  const host = await world(t, { routes: [], files: { '../intents/pending.json': JSON.stringify(records) } });
+  assert.match(clawbrief('intents', 'list').stdout, /^pending +wait {2}Parcel\nin doubt +doubt {2}Kiln\n +timed out\n$/);
+  assert.deepEqual(json('intents', 'show', 'doubt').record, records[1]);
+  assert.deepEqual([clawbrief('intents', 'retry', 'wait').status, clawbrief('intents', 'show', 'none').status], [1, 1]);
+  assert.deepEqual([json('intents', 'retry', 'doubt').status, json('intents', 'cancel', 'wait').status], ['triggered', 'cancelled']);
+  assert.deepEqual(json('intents', 'list', '--status', 'triggered').intents.map(({ id }) => id), ['doubt']);
+  host.write('../intents/pending.json', '[{');
+  const { status, stdout } = clawbrief('intents', 'list');
+  assert.deepEqual([status, /pending\.json/.test(stdout)], [1, true]);
+});

@@ -3,10 +3,13 @@
 mod audit;
 mod doctor;
 mod explain;
+mod forget;
 mod install;
+mod intents;
 mod link;
 mod page;
 mod people;
+mod recall;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -17,8 +20,10 @@ use serde::Serialize;
 
 use self::page::Page;
 use crate::disk;
-use crate::engine::{Engine, Setup};
+use crate::engine::{Engine, Request, Setup};
 use crate::identity::{Identity, Kind};
+use crate::time::Clock;
+use crate::turn::{Facts, GATEWAY_CLIENT};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,7 +55,10 @@ enum Command {
     People(people::Args),
     Link(link::LinkArgs),
     Unlink(link::UnlinkArgs),
+    Forget(forget::Args),
     Audit(audit::Args),
+    Intents(intents::Args),
+    Recall(recall::Args),
     Install(install::InstallArgs),
     Uninstall(install::UninstallArgs),
 }
@@ -113,6 +121,9 @@ pub fn run(args: Vec<String>, program: Program) -> Output {
         Command::People(_) => context.finish(people::run(context)),
         Command::Link(args) => context.finish(link::link(context, args)),
         Command::Unlink(args) => context.finish(link::unlink(context, args)),
+        Command::Forget(args) => context.finish(forget::run(context, args)),
+        Command::Intents(args) => context.finish(intents::run(context, args)),
+        Command::Recall(args) => context.finish(recall::run(context, args)),
         Command::Audit(args) => context.finish(audit::run(context, args)),
         Command::Install(args) => context.finish(install::install(context, args)),
         Command::Uninstall(args) => context.finish(install::uninstall(context, args)),
@@ -133,6 +144,17 @@ impl Context {
             Some(agent) if known.contains(agent) => Ok(vec![agent.clone()]),
             Some(agent) => Err(Failure::Usage(format!("there is no agent '{agent}'; there is: {}", known.join(", ")))),
         }
+    }
+
+    /// For each of `agents`, a dry run of the operator's turn.
+    fn requests(&self) -> Result<Vec<Request>, Failure> {
+        let setup = self.setup()?;
+        let request = |agent| {
+            let (session_key, channel) = (Some(format!("agent:{agent}:main")), Some(GATEWAY_CLIENT.to_owned()));
+            let facts = Facts { session_key, channel, ..Facts::default() };
+            Request { dry_run: true, ..Request::new(setup.clone(), &facts, Clock::system()) }
+        };
+        Ok(self.agents(&setup)?.into_iter().map(request).collect())
     }
 
     /// The workspace of the agent named with `--agent`, or else of the default one.

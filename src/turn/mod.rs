@@ -13,7 +13,7 @@ use crate::session_key::{self, SessionKey, Shape};
 use crate::text;
 
 /// The provider of gateway clients, whose "sender" is a kind of client and not a person.
-const GATEWAY_CLIENT: &str = "webchat";
+pub const GATEWAY_CLIENT: &str = "webchat";
 /// Channels whose direct keys hold something other than the sender's exact id.
 const PEER_IS_NOT_SENDER: [&str; 5] = ["googlechat", "irc", "matrix", "voice", GATEWAY_CLIENT];
 /// Channels on which a call or a visit has one authenticated person, whatever its key looks like.

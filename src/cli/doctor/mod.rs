@@ -3,6 +3,7 @@
 mod files;
 mod host;
 mod installation;
+mod stores;
 
 use std::fmt::Display;
 
@@ -72,8 +73,8 @@ pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
             return Ok(report);
         }
     };
-    let (config, agents) = (&setup.config, context.agents(&setup)?);
-    let workspaces: Vec<_> = agents.iter().map(|agent| config.workspace(agent)).collect();
+    let (config, requests) = (&setup.config, context.requests()?);
+    let workspaces: Vec<_> = requests.iter().map(|request| request.turn.workspace.clone()).collect();
     let copies = crate::install::discovery::copies(config);
     report.check("addon", |report| installation::addon(report, &context.program, &copies));
     report.check("copies", |report| installation::shadows(report, config, &copies));
@@ -84,6 +85,8 @@ pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
     report.check("transcripts", |report| host::transcripts(report, &context.engine, &setup, &workspaces[0]));
     report.check("folders", |report| files::folders(report, &setup, &workspaces));
     report.check("profiles", |report| files::profiles(report, &setup, &workspaces));
+    report.check("vault", |report| requests.iter().for_each(|request| stores::vault(report, &context.engine, request)));
+    report.check("intents", |report| stores::intents(report, &context.engine, &requests[0]));
     report.ok = report.is_fine();
     Ok(report)
 }

@@ -1,0 +1,88 @@
+// Breaks a working install in each way that doctor knows, and mends it with the fix as printed, on the host's real command.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { after, before, test } from 'node:test';
+import { addonNames } from '../../handler.js';
+import { BIN } from '../support/command.js';
+import { profiles } from '../support/world.js';
+import { ENTRY, install, start } from './rig.js';
+
+let gw;
+const at = (name) => path.join(gw.stateDir, name);
+const shell = (line) => spawnSync('sh', ['-c', line], { env: { ...gw.env, PATH: `${at('bin')}:${gw.env.PATH}` }, encoding: 'utf8' });
+const plugin = (entry) => ({ plugins: { entries: { 'intent-context': entry } } });
+const failed = (fields) => JSON.stringify([{ id: "it's", description: 'Kiln', action: { type: 'notify', channel: 'telegram', target: '1' }, ...fields }]);
+
+before(async () => {
+  gw = await start({
+    boot: false,
+    config: { commands: { ownerAllowFrom: ['telegram:1'] }, session: { dmScope: 'per-channel-peer' } },
+    setup(rig) {
+      install(rig);
+      rig.write('workspace/memory/.clawvault.json', '{}');
+      rig.write('workspace/memory/groups/telegram--5.md', 'A room.');
+      rig.write('workspace/memory/contacts/ann.md', '---\nid: telegram:1\n---\n');
+      for (const [name, script] of [['openclaw', ENTRY], ['clawbrief', BIN]]) {
+        rig.write(`bin/${name}`, `#!/bin/sh\nexec node '${script}' "$@"\n`);
+        fs.chmodSync(path.join(rig.stateDir, 'bin', name), 0o755);
+      }
+    },
+  });
+});
+after(() => gw?.stop());
+
+function doctor() {
+  const { status, stdout } = shell('clawbrief doctor --json');
+  return { status, findings: JSON.parse(stdout).findings };
+}
+
+/** How to break it, what doctor must say and, where the fix is not a command, how a person would follow it. */
+const faults = {
+  'a damaged addon': [() => gw.write(`hooks/profile-injector/${addonNames()[0]}`, 'junk'), /addon .* does not load/],
+  'a disabled hook': [() => gw.configure(profiles({ enabled: false })), /hook profile-injector is not enabled/],
+  'an older copy': [
+    () => ['HOOK.md', 'handler.js'].forEach((name) => gw.write(`hooks/profile-injector.old/${name}`, '---\nname: profile-injector\n---\n')),
+    /older profile-injector, from .*profile-injector\.old/,
+  ],
+  'no permission': [() => gw.configure(plugin({ hooks: { allowConversationAccess: false } })), /allowConversationAccess/],
+  'no owner': [() => gw.configure({ commands: { ownerAllowFrom: ['*'] } }), /no owner/, (fix) => shell(fix.replace('<your id>', 'telegram:1'))],
+  'a bad setting': [() => gw.configure(profiles({ groupInclusion: { maxContacts: 500 } })), /maxContacts must be/],
+  'a shared transcript': [() => gw.configure({ session: { dmScope: 'main' } }), /share one transcript/],
+  'a read-only folder': [() => fs.chmodSync(at('workspace/memory/groups'), 0o555), /groups is not writable/],
+  'no vault': [() => fs.rmSync(at('workspace/memory/.clawvault.json')), /no vault is found/],
+  'a collision': [
+    () => gw.write('workspace/memory/contacts/twin.md', '---\nid: telegram:2\nidentities: [telegram:1]\n---\n'),
+    /collision: telegram:1 is claimed by .*ann\.md, .*twin\.md/,
+    () => shell('clawbrief unlink telegram:1'),
+  ],
+  'an unreadable profile': [
+    () => gw.write('workspace/memory/contacts/bob.md', '---\nid: "telegram:3\n---\n'),
+    /bob\.md, line 2: a quote is not closed/,
+    (fix) => gw.write(/edit (.*) at line 2/.exec(fix)[1], '---\nid: "telegram:3"\n---\n'),
+  ],
+  'an unreadable store': [() => gw.write('intents/pending.json', '[{'), /pending\.json/, (fix) => gw.write(/correct (.*?),/.exec(fix)[1], '[]')],
+  'a damaged checkpoint': [() => gw.write('workspace/memory/.clawvault/last-checkpoint.json', '{'), /last-checkpoint\.json/],
+  'a failed send': [() => gw.write('intents/pending.json', failed({ status: 'failed', last_error: 'refused' })), /is failed: refused/],
+  'a doubtful send': [() => gw.write('intents/pending.json', failed({ status: 'failed', doubtful: true, last_error: 'timed out' })), /in doubt/],
+  'a past failure': [
+    () => gw.write('intents/pending.json', failed({ status: 'completed', completion_result: 'Failed to send notification: timed out' })),
+    /past failure/,
+  ],
+};
+
+test('a working install has no finding', () => assert.deepEqual(doctor(), { status: 0, findings: [] }));
+
+for (const [name, [damage, message, follow = shell]] of Object.entries(faults)) {
+  test(name, () => {
+    gw.config = JSON.parse(fs.readFileSync(gw.configPath, 'utf8'));
+    damage();
+    const { status, findings } = doctor();
+    assert.deepEqual([status, findings.length], [1, 1], JSON.stringify(findings));
+    assert.match(findings[0].message, message);
+    assert.ok(shell('clawbrief doctor').stdout.includes(`fix  ${findings[0].fix}\n`));
+    const result = follow(findings[0].fix);
+    assert.deepEqual(doctor(), { status: 0, findings: [] }, result?.stderr);
+  });
+}

@@ -1,0 +1,154 @@
+//! `clawbrief forget`: all that is held on one person, and removing it.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::page::{Page, joined};
+use super::{Context, Failure, Report, link};
+use crate::continuity::holdings::{self, Holding};
+use crate::disk;
+use crate::engine::Request;
+use crate::identity::{Identity, Kind};
+use crate::profiles::census::{self, Room};
+use crate::profiles::senders::{self, Sender};
+
+/// List all that clawbrief holds on a person and, with --yes, remove it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  clawbrief forget telegram:1002\n  clawbrief forget telegram:1002 --yes")]
+pub struct Args {
+    /// Any of their ids
+    #[arg(value_name = "CHANNEL:ID", value_parser = super::person)]
+    id: Identity,
+    /// Remove it. The profile is moved out of the workspace, not deleted
+    #[arg(long, short)]
+    yes: bool,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Held {
+    removed: bool,
+    identities: Vec<Identity>,
+    profiles: Vec<PathBuf>,
+    moved_to: Vec<PathBuf>,
+    rosters: Vec<PathBuf>,
+    recaps: Vec<Holding>,
+    recent_sender: bool,
+    /// These and the intents are only named.
+    vault_notes: Vec<PathBuf>,
+    intents: Vec<String>,
+    /// What could not be searched or changed.
+    errors: Vec<String>,
+    #[serde(skip)]
+    rooms: Vec<Room>,
+}
+
+pub fn run(context: &Context, Args { id, yes }: Args) -> Result<Held, Failure> {
+    let requests = context.requests()?;
+    let places = &requests[0].setup.config.places;
+    let mut held = Held { identities: vec![id.clone()], ..Held::default() };
+    for request in &requests {
+        held.find_profile(context, request, &id, yes)?;
+    }
+    requests.iter().for_each(|request| held.find_traces(context, request));
+    let ids = held.identities.clone();
+    let is_them = |sender: &Sender| ids.iter().any(|id| id.as_str() == sender.id);
+    held.recent_sender = held.attempt(senders::list(places)).is_some_and(|all| all.iter().any(is_them));
+    held.recaps = holdings::list(places, &ids);
+    let review = context.engine.review_intents(&requests[0].setup, &requests[0].clock);
+    held.intents = review.mentioning(&ids).into_iter().map(|intent| intent.id).collect();
+    if !yes {
+        return Ok(held);
+    }
+    let before = held.errors.len();
+    for room in std::mem::take(&mut held.rooms) {
+        held.attempt(census::remove_members(&room, &ids));
+    }
+    held.attempt(holdings::remove(places, &ids));
+    if held.recent_sender {
+        held.attempt(senders::change(places, |all| all.retain(|sender| !is_them(sender))));
+    }
+    // The profile goes last, because a second try needs it to know their other ids.
+    if held.errors.len() == before {
+        let moved: Vec<_> = held.profiles.iter().map(|file| disk::move_aside(file, &places.removed())).collect();
+        held.moved_to = moved.into_iter().filter_map(|result| held.attempt(result)).collect();
+    }
+    held.removed = held.errors.len() == before;
+    Ok(held)
+}
+
+impl Held {
+    fn find_profile(&mut self, context: &Context, request: &Request, id: &Identity, yes: bool) -> Result<(), Failure> {
+        let census = context.engine.census(&request.setup, &request.turn.workspace);
+        let files = census.files_of(id);
+        if yes {
+            link::only_file(id, files.clone())?;
+        }
+        if let [file] = files.as_slice() {
+            // An id that another file claims as well may be somebody else's.
+            let claimed = census.files(Kind::Person).remove(file).unwrap_or_default();
+            add(&mut self.identities, claimed.into_iter().filter(|id| census.files_of(id).len() == 1));
+        }
+        add(&mut self.profiles, files);
+        Ok(())
+    }
+
+    fn find_traces(&mut self, context: &Context, request: &Request) {
+        let rooms = context.engine.census(&request.setup, &request.turn.workspace).rooms();
+        for room in rooms.into_iter().filter(|room| room.members.iter().any(|id| self.identities.contains(id))) {
+            add(&mut self.rosters, [room.file.clone()]);
+            self.rooms.push(room);
+        }
+        if let (Ok(vault), Ok(found)) =
+            (context.engine.vault(request), context.engine.notes_mentioning(request, &self.identities))
+        {
+            add(&mut self.vault_notes, found.notes.iter().map(|note| vault.join(note)));
+            add(&mut self.errors, found.errors.iter().map(ToString::to_string));
+        }
+    }
+
+    fn attempt<T>(&mut self, result: disk::Result<T>) -> Option<T> {
+        result.map_err(|error| self.errors.push(error.to_string())).ok()
+    }
+}
+
+/// Agents can share a workspace or a vault.
+fn add<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
+    for item in items {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}
+
+impl Report for Held {
+    fn show(&self, page: &mut Page) {
+        let recap = |held: &Holding| match &held.key {
+            Some(key) => format!("{} messages in {key}", held.messages),
+            None => format!("{}, which cannot be read", held.path.display()),
+        };
+        let paths = |paths: &'_ [PathBuf]| paths.iter().map(|path| Path::display(path).to_string()).collect::<Vec<_>>();
+        page.line(format_args!("Ids: {}", joined(&self.identities)));
+        page.list("Profile", paths(&self.profiles));
+        page.list("Roster entries", paths(&self.rosters));
+        page.list("Recaps", self.recaps.iter().map(recap));
+        page.list("Recent senders", self.recent_sender.then_some("their id and display name"));
+        page.list("Vault notes that hold one of these ids, which are yours to edit", paths(&self.vault_notes));
+        page.list("Intents that hold one of these ids, which are yours to edit", &self.intents);
+        page.list("Could not be searched or changed", &self.errors);
+        page.list("The profile was moved to", paths(&self.moved_to));
+        let is_empty =
+            self.profiles.is_empty() && self.rosters.is_empty() && self.recaps.is_empty() && !self.recent_sender;
+        page.heading(match (is_empty, self.removed, self.errors.is_empty()) {
+            (true, ..) => "There is nothing to remove.",
+            (_, true, _) => "Removed. The host's own transcripts are not touched.",
+            (_, _, true) => "Nothing was changed. Add --yes to remove it.",
+            _ => "Not all of it is removed. Mend what is listed, then run this with --yes.",
+        });
+    }
+
+    fn is_fine(&self) -> bool {
+        self.errors.is_empty()
+    }
+}

@@ -1,0 +1,120 @@
+//! `clawbrief intents`: what is waiting, sent, failed or in doubt.
+
+use clap::Subcommand;
+use serde::Serialize;
+
+use super::page::{self, Page, Style};
+use super::{Context, Failure, Report};
+use crate::intents::Status;
+use crate::intents::review::{Declined, Summary};
+use crate::text;
+use crate::time::Clock;
+
+const EXAMPLES: &str = "Examples:\n  clawbrief intents list --status failed\n  clawbrief intents retry 3f2a9c1e";
+
+/// See what is waiting, sent, failed or in doubt; cancel it, or send it again
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List the intents, archived ones too
+    List {
+        /// Only those with this status
+        #[arg(long, value_parser = clap::builder::PossibleValuesParser::new(Status::ALL.map(Status::name)))]
+        status: Option<String>,
+    },
+    /// Show one intent in full
+    Show { id: String },
+    /// Cancel an intent, or dismiss its failure
+    Cancel { id: String },
+    /// Have the gateway send a failed or doubtful notification again
+    Retry { id: String },
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Intents {
+    List { intents: Vec<Summary>, errors: Vec<String> },
+    Shown(Summary),
+    Changed(Summary),
+}
+
+pub fn run(context: &Context, Args { action }: Args) -> Result<Intents, Failure> {
+    let (setup, clock) = (context.setup()?, Clock::system());
+    context.agents(&setup)?;
+    let review = context.engine.review_intents(&setup, &clock);
+    let result = match action {
+        Action::List { status } => {
+            let acts_for = |agent: &String, name: &str| {
+                setup
+                    .intents
+                    .agent(agent)
+                    .is_some_and(|agent| agent.acts_for.iter().any(|own| own.eq_ignore_ascii_case(name)))
+            };
+            let mut intents = review.list();
+            intents.retain(|intent| status.as_ref().is_none_or(|status| status == intent.status.name()));
+            intents.retain(|intent| context.agent.as_ref().is_none_or(|agent| acts_for(agent, &intent.notify_agent)));
+            Ok(Intents::List { intents, errors: review.errors().iter().map(ToString::to_string).collect() })
+        }
+        Action::Show { id } => {
+            let missing = || review.errors().into_iter().next().map_or(Declined::NotFound(id.clone()), Declined::Disk);
+            review.find(&id).map(Intents::Shown).ok_or_else(missing)
+        }
+        Action::Cancel { id } => review.cancel(&id).map(Intents::Changed),
+        Action::Retry { id } => review.retry(&id).map(Intents::Changed),
+    };
+    result.map_err(|declined| Failure::Failed(declined.to_string()))
+}
+
+/// What became of an intent, in a word or two.
+pub fn state(intent: &Summary) -> &'static str {
+    match intent.status {
+        _ if intent.doubtful => "in doubt",
+        _ if intent.past_failure => "never sent",
+        status => status.name(),
+    }
+}
+
+fn line(page: &mut Page, intent: &Summary) {
+    let style = match &intent.last_error {
+        Some(_) => Style::Red,
+        None if intent.status.is_closed() => Style::Faint,
+        None => Style::Green,
+    };
+    let (id, description) = (text::one_line(&intent.id), text::snippet(&intent.description, 100));
+    page.labelled(style, format_args!("{:11}", state(intent)), format_args!("{id}  {description}"));
+    if let Some(why) = intent.last_error.as_ref().or(intent.no_route.as_ref().filter(|_| !intent.status.is_closed())) {
+        page.line(format_args!("{:11}{}", "", text::one_line(why)));
+    }
+}
+
+impl Report for Intents {
+    fn show(&self, page: &mut Page) {
+        match self {
+            Self::List { intents, errors } => {
+                intents.iter().for_each(|intent| line(page, intent));
+                if intents.is_empty() && errors.is_empty() {
+                    page.line("There are no intents.");
+                }
+                page.list("Cannot be read", errors);
+            }
+            Self::Shown(intent) => {
+                line(page, intent);
+                page.list("Goes to", intent.route.iter().map(|route| format!("{}:{}", route.channel, route.target)));
+                page.list("Message", &intent.message);
+                page.heading("Record");
+                page.line(page::json(&intent.record).trim_end());
+            }
+            Self::Changed(intent) => line(page, intent),
+        }
+    }
+
+    fn is_fine(&self) -> bool {
+        !matches!(self, Self::List { errors, .. } if !errors.is_empty())
+    }
+}

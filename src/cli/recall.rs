@@ -1,0 +1,60 @@
+//! `clawbrief recall`: the vault search of an operator's turn, with scores.
+
+use std::path::PathBuf;
+
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
+use super::page::{Page, Style};
+use super::{Context, Failure, Report};
+use crate::continuity::recall::Memory;
+use crate::continuity::vault::NoVault;
+
+/// Search the vault as the operator's turn would, with scores
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  clawbrief recall when is the boiler due")]
+pub struct Args {
+    #[arg(required = true)]
+    question: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Recalled {
+    vault: PathBuf,
+    #[serde(serialize_with = "as_json")]
+    memories: Vec<Memory>,
+    /// Notes that were skipped, and why.
+    warnings: Vec<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Recalled, Failure> {
+    let (engine, request) = (&context.engine, context.requests()?.swap_remove(0));
+    let failed = |why: NoVault| Failure::Failed(why.to_string());
+    let vault = engine.vault(&request).map_err(failed)?;
+    if !request.setup.continuity.enabled || request.setup.continuity.max_results == 0 {
+        return Err(Failure::Failed(
+            "recall is off; see enabled and maxContextResults under hooks.internal.entries.clawvault".into(),
+        ));
+    }
+    let memories = engine.recall(&request, &args.question.join(" ")).map_err(failed)?;
+    let warnings = engine.log.take().into_iter().filter(|line| line.warning).map(|line| line.text).collect();
+    Ok(Recalled { vault, memories, warnings })
+}
+
+fn as_json<S: Serializer>(memories: &[Memory], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(memories.iter().map(|Memory { title, path, date, passage, score }| {
+        json!({ "title": title, "path": path, "date": date.to_string(), "passage": passage, "score": score })
+    }))
+}
+
+impl Report for Recalled {
+    fn show(&self, page: &mut Page) {
+        for memory in &self.memories {
+            page.labelled(Style::Faint, format_args!("{:6.2} ", memory.score), memory.line());
+        }
+        if self.memories.is_empty() {
+            page.line(format_args!("Nothing in {} answers that.", self.vault.display()));
+        }
+        page.list("Warnings", &self.warnings);
+    }
+}
