@@ -105,21 +105,25 @@ impl Sentence {
         let chance = 0.2 * evidence.crowding;
         let enough =
             |least_strength: f32, least_share: f32| strength >= least_strength + chance && share >= least_share;
+        // A vault of any size that holds every word of a question knows something about it.
+        let complete = share > 0.99 && beside >= 1.0;
         match self.manner {
             Manner::Personal => {
-                named
-                    || (titled && share >= 0.25)
-                    || share >= 0.7
-                    || enough(0.45, 0.5)
-                    || enough(0.7, 0.3)
-                    || enough(2.0, 0.15)
+                named || (titled && share >= 0.25) || share >= 0.5 || enough(0.45, 0.3) || enough(2.0, 0.15)
             }
             Manner::Question => {
-                named || (titled && share >= 0.5) || enough(0.7, 0.8) || enough(1.5, 0.55) || enough(2.5, 0.3)
+                named
+                    || complete
+                    || (titled && share >= 0.3)
+                    || enough(0.45, 0.99)
+                    || enough(0.7, 0.7)
+                    || enough(0.95, 0.5)
+                    || enough(1.5, 0.45)
+                    || enough(2.5, 0.3)
             }
-            Manner::General => (named && share >= 0.35) || enough(1.5, 0.9) || enough(2.5, 0.6),
+            Manner::General => (named && share >= 0.35) || enough(1.5, 0.8) || enough(2.5, 0.55),
             Manner::Remark => {
-                ((named || titled) && share >= 0.3) || enough(1.5, 0.75) || enough(2.0, 0.5) || enough(3.0, 0.3)
+                ((named || titled) && share >= 0.3) || enough(1.5, 0.6) || enough(2.0, 0.5) || enough(3.0, 0.3)
             }
         }
     }

@@ -55,6 +55,15 @@ fn a_tiny_vault_answers_its_questions_and_nothing_else() {
 }
 
 #[test]
+fn one_telling_word_is_enough_in_a_large_vault() {
+    let filler = "Another line.\n\n".repeat(20_000);
+    let index = index(&[("a.md", &filler), ("b.md", "We saw a quokka.")]);
+    for message in ["quokka", "Tell me about the quokka", "What does the vault say about quokkas?"] {
+        assert_eq!(paths(&index, message), ["b.md"], "{message}");
+    }
+}
+
+#[test]
 fn finds_chinese_and_japanese_inside_a_sentence() {
     let index = index(&[
         ("a.md", "今天下午去了银行。护照放在书房的第二个抽屉里，明年三月到期。"),
