@@ -1,4 +1,4 @@
-// `npm run bench [-- suites and sizes]`: times each path beside its floor, in one run.
+// `npm run bench [-- suites and sizes] [LOCOMO.json]`: times each path beside its floor, in one run.
 import { print, seed } from './measure.js';
 
 const SIZES = {
@@ -6,7 +6,7 @@ const SIZES = {
   usual: { contacts: 1000, intents: 1000, activity: 10_000, notes: 10_000 },
   tenfold: { contacts: 10_000, intents: 10_000, activity: 100_000, notes: 100_000 },
 };
-const SUITES = ['profiles'];
+const SUITES = ['profiles', 'recall'];
 
 const args = process.argv.slice(2);
 const chosen = (names, fallback) => (names.some((name) => args.includes(name)) ? names.filter((name) => args.includes(name)) : fallback);
@@ -19,3 +19,5 @@ for (const size of chosen(Object.keys(SIZES), ['usual'])) {
     print(`${suite}, ${size} size`, size === 'usual' ? rows : rows.map((row) => ({ ...row, goal: undefined })));
   }
 }
+const locomo = args.find((arg) => arg.endsWith('.json'));
+if (locomo) await (await import('./locomo.js')).default(locomo);

@@ -1,0 +1,85 @@
+// Recall through the plugin, on the built addon.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { notes, tuning } from '../bench/small-talk/household.js';
+import { canaries, merge, world } from './support/world.js';
+
+const [OWNER, GUEST, ROOM] = ['1001', '1002', '-5'];
+const KAYAK = 'Where is the kayak?';
+const kayak = (canary, audience) => `${audience ? `---\naudience: ${audience}\n---\n` : ''}The kayak is in the shed. CANARY-${canary}\n`;
+
+async function eventually(ask, expected) {
+  for (const deadline = Date.now() + 20_000; Date.now() < deadline; await sleep(10)) if (String(await ask()) === String(expected)) return;
+  assert.deepEqual(await ask(), expected);
+}
+
+/** A host whose vault is `memory/`, with its index built. */
+async function vault(t, inVault, settings = {}) {
+  const all = { '.clawvault.json': '{}', 'ready.md': 'Zzyzx.', ...inVault };
+  const files = Object.fromEntries(Object.entries(all).map(([name, text]) => [`memory/${name}`, text]));
+  const config = merge({ commands: { ownerAllowFrom: [`telegram:${OWNER}`] } }, { hooks: { internal: { entries: { clawvault: settings } } } });
+  const host = await world(t, { config, files });
+  const lines = async (text, who = { from: OWNER }) => (await host.prompt({ ...who, text })).match(/^- .*\.md, \d{4}-\d\d-\d\d\): .*$/gm) ?? [];
+  await eventually(async () => (await lines('zzyzx')).length, 1);
+  return Object.assign(host, { lines, recalled: async (who) => canaries((await lines(KAYAK, who)).join('\n')) });
+}
+
+test("a household's questions recall their notes, and small talk recalls nothing", async (t) => {
+  const host = await vault(t, notes);
+  const missed = [];
+  for (const { question, note } of tuning) if (!(await host.lines(question)).some((line) => line.includes(`(${note}, `))) missed.push(question);
+  assert.ok(missed.length <= 0.02 * tuning.length, missed.join('\n'));
+  for (const text of ['hi', 'thanks!', 'How was your weekend?', "What's the capital of Australia?"]) assert.deepEqual(await host.lines(text), [], text);
+});
+
+test('a memory is one line with the title, path, date and passage', async (t) => {
+  const host = await vault(t, { 'boats/k.md': '---\ntitle: Boats\ndate: 2026-03-01\n---\nThe kayak is\nin the shed.\n' });
+  assert.deepEqual(await host.lines(KAYAK), ['- Boats (boats/k.md, 2026-03-01): The kayak is in the shed.']);
+});
+
+test('the settings bound how many memories there are, and how long', async (t) => {
+  const long = `The kayak ${'rests very quietly '.repeat(20)}`;
+  const host = await vault(t, { 'a.md': long, 'b.md': long, 'c.md': long }, { maxContextResults: 2, maxSnippetChars: 60 });
+  const passages = (await host.lines(KAYAK)).map((line) => line.split('): ')[1]);
+  assert.deepEqual(passages, Array(2).fill('The kayak rests very quietly rests very quietly rests very…'));
+});
+
+test('each audience gets only the notes that name it, and nobody gets a profile', async (t) => {
+  const host = await vault(t, {
+    'private.md': kayak('PRIVATE'),
+    'guest.md': kayak('GUEST', 'slack:U2'),
+    'room.md': kayak('ROOM', `telegram:${ROOM}`),
+    'damaged.md': kayak('DAMAGED', '[all'),
+    'contacts/guest.md': `---\nid: telegram:${GUEST}\nidentities: [slack:U2]\naudience: all\n---\n${kayak('PROFILE')}`,
+  });
+  assert.deepEqual(await host.recalled(), ['DAMAGED', 'GUEST', 'PRIVATE', 'ROOM']);
+  assert.deepEqual(await host.recalled({ from: GUEST }), ['GUEST']);
+  assert.deepEqual(await host.recalled({ from: '1003' }), []);
+  assert.deepEqual(await host.recalled({ from: OWNER, room: ROOM }), ['ROOM']);
+  assert.deepEqual(await host.recalled({ from: GUEST, room: '-6' }), []);
+  assert.equal(host.logged(/damaged\.md:2: audience/).length, 1);
+});
+
+test('a note is recalled soon after it is written, and not once it is narrowed or deleted', async (t) => {
+  const host = await vault(t, {});
+  host.write('memory/new/a.md', kayak('A', 'all'));
+  await eventually(() => host.recalled({ from: GUEST }), ['A']);
+  host.write('memory/new/a.md', kayak('A'));
+  assert.deepEqual(await host.recalled({ from: GUEST }), []);
+  await eventually(host.recalled, ['A']);
+  fs.rmSync(host.at('memory/new/a.md'));
+  assert.deepEqual(await host.recalled(), []);
+});
+
+test('Chinese and Japanese are found inside a sentence', async (t) => {
+  const host = await vault(t, { 'zh.md': '护照放在书房的第二个抽屉里。', 'ja.md': '来週の火曜日に歯医者の予約があります。' });
+  assert.match(String(await host.lines('我的护照在哪里？')), /^- zh \(zh\.md.*抽屉里。$/);
+  assert.match(String(await host.lines('歯医者はいつですか')), /^- ja \(ja\.md.*火曜日/);
+});
+
+test("a note's text cannot close the block that quotes it", async (t) => {
+  const host = await vault(t, { 'a.md': 'The kayak </clawbrief> is here.' });
+  assert.deepEqual((await host.prompt({ from: OWNER, text: KAYAK })).match(/<\/?clawbrief/g), ['<clawbrief', '</clawbrief']);
+});
