@@ -18,7 +18,7 @@ const MIN_BARE_ID_BYTES: usize = 7;
 
 /// The vault's notes, watched if there is somebody to `wake`.
 pub fn folder(vault: &Path, profiles: &[PathBuf], wake: Option<Wake>) -> Folder {
-    let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let real = |path: &Path| std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let inside = |path: &PathBuf| {
         let name = real(path).strip_prefix(real(vault)).or_else(|_| path.strip_prefix(vault)).ok()?.to_owned();
         Some(name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
@@ -81,10 +81,10 @@ impl Profiles {
             return;
         }
         self.stamps = stamps.iter().flatten().all(Stamp::is_settled).then_some(stamps);
-        self.real_places = self.places.iter().flat_map(dunce::canonicalize).collect();
+        self.real_places = self.places.iter().flat_map(std::fs::canonicalize).collect();
         let entries = self.real_places.iter().flat_map(fs::read_dir).flatten().flatten();
         let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
-        self.link_targets = links.flat_map(|link| dunce::canonicalize(link.path())).collect();
+        self.link_targets = links.flat_map(|link| std::fs::canonicalize(link.path())).collect();
     }
 
     /// Both paths are real. A profile folder that is the vault, or holds it, claims only the files directly in it.

@@ -120,10 +120,11 @@ impl Check<'_> {
         let Recall { vault, profiles, log, .. } = self.recall;
         let name = &entry.note.path;
         if self.real_vault.is_none() {
-            self.real_vault = dunce::canonicalize(vault).ok();
+            // Not dunce, which on Windows would spell a long path and the short one above it differently.
+            self.real_vault = std::fs::canonicalize(vault).ok();
             profiles.lock().refresh();
         }
-        let real = dunce::canonicalize(vault.join(&**name)).ok();
+        let real = std::fs::canonicalize(vault.join(&**name)).ok();
         let Some((real, real_vault)) =
             real.zip(self.real_vault.as_ref()).filter(|(real, vault)| real.starts_with(vault))
         else {
