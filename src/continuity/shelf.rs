@@ -157,7 +157,7 @@ impl<T: Record> Inner<T> {
         };
         let written = lock.as_ref().map_err(Clone::clone).and_then(|lock| {
             if unreadable {
-                std::fs::rename(path, set_aside_name(path)).at(path)?;
+                disk::rename(path, set_aside_name(path)).at(path)?;
             }
             save(lock, path, &*value)
         });

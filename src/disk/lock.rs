@@ -177,7 +177,13 @@ pub fn is_writable(folder: &Path) -> bool {
     allowed && fs::metadata(folder).is_ok_and(|about| cfg!(windows) || !about.permissions().readonly())
 }
 
-fn sync(file: &File) -> io::Result<()> {
+/// `fs::rename`, waiting out a program that has the file open for a moment.
+pub fn rename(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
+    when_free(|| fs::rename(&from, &to))
+}
+
+/// Returns once `file` is on disk.
+pub fn sync(file: &File) -> io::Result<()> {
     match file.sync_all() {
         // On macOS that asks for a flush of the drive's own cache, which network shares refuse.
         #[cfg(target_os = "macos")]

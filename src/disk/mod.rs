@@ -18,7 +18,7 @@ pub use self::aside::move_aside;
 pub use self::cached::{Cached, QUICK_BYTES};
 pub use self::edit::edit;
 pub use self::folder::{Change, Folder, Name, Rules, Suspect};
-pub use self::lock::{Access, FolderLock, create_folder, is_writable};
+pub use self::lock::{Access, FolderLock, create_folder, is_writable, rename, sync};
 pub use self::read::{Text, encode, open, read, read_bytes, resolve_inside};
 pub use self::stamp::Stamp;
 pub use self::watch::{Wake, Watch};

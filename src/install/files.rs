@@ -17,7 +17,7 @@ pub fn relocate(from: &Path, to: &Path) -> Result<()> {
         return Err(io::Error::from(ErrorKind::AlreadyExists)).at(to);
     }
     disk::create_folder(&to.with_file_name(""), Access::Usual)?;
-    match fs::rename(from, to) {
+    match disk::rename(from, to) {
         Err(error) if error.kind() == ErrorKind::CrossesDevices => copy_across(from, to),
         result => result.at(from),
     }
@@ -49,8 +49,8 @@ fn copy_across(from: &Path, to: &Path) -> Result<()> {
     };
     let (arriving, leaving) = (hidden(to)?, hidden(from)?);
     let moved = copy(from, &arriving.join("it"))
-        .and_then(|()| fs::rename(arriving.join("it"), to).at(to))
-        .and_then(|()| fs::rename(from, leaving.join("it")).at(from));
+        .and_then(|()| disk::rename(arriving.join("it"), to).at(to))
+        .and_then(|()| disk::rename(from, leaving.join("it")).at(from));
     for folder in [arriving, leaving] {
         // What cannot be cleared now is cleared by the next move.
         let _ = fs::remove_dir_all(folder);
@@ -83,7 +83,7 @@ pub fn copy_file(from: &Path, to: &Path) -> Result<()> {
         let mut file = fs::File::create_new(to)?;
         file.set_permissions(source.metadata()?.permissions())?;
         io::copy(&mut source, &mut file)?;
-        file.sync_all()
+        disk::sync(&file)
     };
     write().at(to)
 }

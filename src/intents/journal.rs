@@ -54,7 +54,7 @@ impl Writer<'_> {
             let is_torn = !end.is_empty() && !end.ends_with(&disk::encode("\n", encoding));
             let mut file = OpenOptions::new().append(true).open(&path)?;
             file.write_all(&disk::encode(&[if is_torn { "\n" } else { "" }, lines].concat(), encoding))?;
-            file.sync_data()
+            disk::sync(&file)
         };
         write().at(&path)
     }

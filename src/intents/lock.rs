@@ -56,7 +56,7 @@ impl StoreLock {
 impl Drop for StoreLock {
     fn drop(&mut self) {
         let staged = self.folder.join(STAGED);
-        if fs::rename(self.folder.join(META), &staged).is_ok() && fs::remove_dir(self.folder.join(LOCK)).is_ok() {
+        if disk::rename(self.folder.join(META), &staged).is_ok() && fs::remove_dir(self.folder.join(LOCK)).is_ok() {
             let _ = fs::remove_file(staged);
         }
     }
@@ -87,7 +87,7 @@ fn take(folder: &Path) -> Result<bool> {
         json!({ "pid": std::process::id(), "startedAt": Clock::system().now.as_millisecond(), "holder": HOLDER });
     let made = fs::write(&staged, ours.to_string()).and_then(|()| fs::create_dir(&lock));
     match made {
-        Ok(()) => fs::rename(&staged, &meta).at(&meta).map(|()| true),
+        Ok(()) => disk::rename(&staged, &meta).at(&meta).map(|()| true),
         Err(error) => {
             let _ = fs::remove_file(&staged);
             if error.kind() == ErrorKind::AlreadyExists { Ok(false) } else { Err(error).at(&lock) }
