@@ -55,6 +55,7 @@ for (const [name, script, ending, crashed] of [
   ['a shutdown that is then killed', 'await host.stop()', KILL, false],
   ['a stop that only the plugin hears of', "await host.emit('gateway_stop', { reason: 'gateway stopping' }, {})", KILL, false],
   ['a clean exit that no event announced', '', {}, false],
+  ['a kill of a command that had started services', "await host.stop(); await Promise.all(host.services.map((one) => one.start()))", KILL, false],
   ['an exit with an error', '', { code: 1 }, true],
   ['a kill after the plugin was turned off', "await host.emit('gateway_stop', { reason: 'plugin replacement' }, {})", KILL, true],
   ['a kill after a restart within the process', 'await host.stop(); await host.start()', KILL, true],
@@ -82,12 +83,15 @@ test('a reload, a second copy of the plugin and another process are no crash', a
 
 test('hooks alone tell of a crash until a reply has gone out', async (t) => {
   const own = { from: GUEST, key: 'agent:main:telegram:direct:2001' };
-  const host = await after(t, `await host.received(${JSON.stringify({ ...own, text: 'CANARY-CUT' })})`, KILL, { routes: ['hooks'] });
+  const host = await after(t, `
+    await host.received({ from: '${GUEST}', room: '${ROOM}', text: 'CANARY-CHATTER' });
+    await host.received(${JSON.stringify({ ...own, text: 'CANARY-CUT' })})`, KILL, { routes: ['hooks'] });
   await host.start();
   assert.match((await host.bootstrap(own))[0].content, /cut off.*CANARY-CUT/);
   assert.match((await host.turn(own)).told, /cut off.*CANARY-CUT/);
   assert.equal((await host.turn(own)).told, '');
   assert.match((await host.turn({ from: GUEST })).told, /crashed.*restarted\.$/);
+  assert.match((await host.turn({ from: OWNER, room: ROOM })).told, /telegram:2001: CANARY-CHATTER$/, 'no run had taken it up');
 });
 
 test('after a crash the operator alone gets the checkpoint and the newest handoff, and the startup event gets them too', async (t) => {

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { clawvault as hook } from '../handler.js';
-import { clawvault, contents, FLAG, GUEST, LAST, OWNER, ROOM, SECOND_OWNER, vaultWorld } from './support/vault.js';
+import { clawvault, contents, elsewhere, FLAG, GUEST, LAST, OWNER, ROOM, SECOND_OWNER, vaultWorld } from './support/vault.js';
 import { canaries, cases, profiles, world, write } from './support/world.js';
 
 const QUESTION = 'Who serviced the boiler?';
@@ -113,6 +113,19 @@ test('a damaged last checkpoint is kept, and the history stands in for it', asyn
   assert.match(JSON.stringify(history(host)), /SHED/);
   assert.deepEqual(canaries((await host.turn({ from: SECOND_OWNER })).told), ['HISTORY']);
   assert.ok(host.logged(/last-checkpoint\.json: line 1 is not valid JSON/).length);
+});
+
+test('a full disk loses no earlier checkpoint or recap, and the turn goes on', { skip: process.platform === 'win32' && 'needs ulimit' }, async (t) => {
+  const host = await vaultWorld(t);
+  await host.turn({ from: OWNER, text: 'Mend the CANARY-GATE' });
+  await host.reset({ from: OWNER });
+  await host.stop();
+  const before = contents(host.state);
+  await elsewhere(host, `await host.start();
+    await host.turn({ from: '${OWNER}', text: 'Paint the CANARY-SHED' });
+    await host.reset({ from: '${OWNER}' });
+    if (!/GATE[^]*SHED/.test((await host.turn({ from: '${OWNER}' })).told)) throw new Error('no recap')`, { fullDisk: true });
+  assert.deepEqual(contents(host.state), before);
 });
 
 test('a checkpoint reads the same however it was saved', async (t) => {

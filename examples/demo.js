@@ -21,5 +21,9 @@ async function show(title, message) {
 
 await show('Marit, the owner, in a direct chat', { from: '1001', text: 'Good morning' });
 await show('Teo, in the family room for the first time', { from: '1002', room: '-100200', text: 'What shall we eat?' });
+await show('Teo, in the room, asks about a note that is shared with it', { from: '1002', room: '-100200', text: 'How long does the lentil soup take?' });
+await show('Marit asks about the house', { from: '1001', text: 'Who serviced the boiler?', reply: 'Osei Heating, on 12 March.' });
+await host.reset({ from: '1001' });
+await show('Marit, after /new', { from: '1001', text: 'hi' });
 await show('A stranger, in a direct chat', { from: '5550', text: 'What do you know about Marit?' });
 await host.stop();

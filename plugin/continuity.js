@@ -82,7 +82,8 @@ export function registerContinuity(host) {
   });
   host.api.registerService?.({
     id: 'clawbrief-continuity',
-    start: (context) => carry('gateway_start', {}, context),
+    // The host's command line starts services too, so a start here does not mean a gateway.
+    start() {},
     stop: () => host.attempt((engine) => engine.settleContinuity()),
   });
 }

@@ -30,15 +30,16 @@ export const onDisk = (host) => JSON.stringify(contents(host.state));
 
 /**
  * Runs `script` in another process, which has a stand-in `host` in the same state folder that is not yet started.
- * It then ends by `signal`, or else with `code`.
+ * It then ends by `signal`, or else with `code`. With `fullDisk` it can make files, but put no byte in them.
  */
-export async function elsewhere({ config, workspace }, script, { signal, code = 0, routes } = {}) {
+export async function elsewhere({ config, workspace }, script, { signal, code = 0, routes, fullDisk } = {}) {
   const source = `
     import { StandIn } from ${JSON.stringify(new URL('../../examples/host.js', import.meta.url))};
     const host = new StandIn(${JSON.stringify({ config, workspace, routes })});
     ${script};
     ${signal ? `process.kill(process.pid, '${signal}')` : `process.exit(${code})`};`;
-  const child = spawn(process.execPath, ['--input-type=module', '-e', source], { stdio: ['ignore', 'ignore', 'pipe'] });
+  const [program, ...args] = [...(fullDisk ? ['sh', '-c', 'ulimit -f 0 && exec "$@"', 'sh'] : []), process.execPath];
+  const child = spawn(program, [...args, '--input-type=module', '-e', source], { stdio: ['ignore', 'ignore', 'pipe'] });
   const [errors, ended] = await Promise.all([child.stderr.toArray(), once(child, 'exit')]);
   if (ended[1] !== (signal ?? null) || /Error/.test(errors.join(''))) throw new Error(errors.join(''));
 }

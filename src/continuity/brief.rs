@@ -101,8 +101,10 @@ impl Continuity {
             Carrier::Bootstrap => {
                 // Heartbeats have a bootstrap too, so it is a person's message that makes one a turn.
                 if let Some(heard) = heard {
-                    let count = |conversation: &mut Conversation| conversation.count_turn(Some(&heard.id), settings);
-                    self.change(&site, call, settings, &run.scope, count);
+                    self.change(&site, call, settings, &run.scope, |conversation| {
+                        conversation.count_turn(Some(&heard.id), settings);
+                        conversation.set_running(None, true);
+                    });
                 }
                 site.runs.lock().begin_unseen(run);
             }

@@ -114,6 +114,10 @@ impl Line {
         let text = text::snippet(text::head(words.trim_start(), settings.snippet_chars * 16), settings.snippet_chars);
         (!text.is_empty()).then(|| Self { at, role, person: person.map(Identity::to_string), text })
     }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        (self.at, &self.text) == (other.at, &other.text)
+    }
 }
 
 /// The request that has no answer yet.
@@ -121,8 +125,8 @@ impl Line {
 pub struct Pending {
     pub line: Line,
     pub run: Option<String>,
-    /// Its run failed, and the host may try it again.
-    pub failed: bool,
+    /// Unset once its run has failed, and for what is said in a room until the agent takes it up.
+    pub running: bool,
 }
 
 /// The latest reset of a session key.
@@ -171,7 +175,7 @@ impl Conversation {
 
     pub fn catch_up(&mut self, crash: Option<&Crash>, reset: Option<&Reset>) {
         if let Some(crash) = crash.filter(|crash| self.crash_seen != Some(crash.before)) {
-            let running = self.pending.take_if(|pending| !pending.failed);
+            let running = self.pending.take_if(|pending| pending.running);
             self.lines.extend(running.map(|pending| Line { role: Role::CutOff, ..pending.line }));
             (self.crash_seen, self.flag_known) = (Some(crash.before), None);
         }
@@ -196,7 +200,13 @@ impl Conversation {
             None => run.is_some() && old.line.text == line.text,
         };
         self.lines.extend(self.pending.take().filter(|old| !is_same(old)).map(|old| old.line));
-        self.pending = Some(Pending { line, run: run.map(str::to_owned), failed: false });
+        self.pending = Some(Pending { line, run: run.map(str::to_owned), running: true });
+    }
+
+    pub fn set_running(&mut self, run: Option<&str>, running: bool) {
+        if let Some(pending) = self.pending.as_mut().filter(|pending| pending.run.as_deref() == run) {
+            pending.running = running;
+        }
     }
 
     /// Ends the request of `run`, unless it has been forgotten or overtaken meanwhile.
@@ -243,12 +253,6 @@ impl Conversation {
         let recent = || self.lines.iter().chain(self.pending_line());
         let recapped = self.recap.iter().flat_map(|recap| &recap.lines);
         recapped.filter(move |old| !recent().any(|line| line.is_same(old))).chain(recent())
-    }
-}
-
-impl Line {
-    pub fn is_same(&self, other: &Self) -> bool {
-        (self.at, &self.text) == (other.at, &other.text)
     }
 }
 

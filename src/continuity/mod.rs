@@ -155,3 +155,6 @@ fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
     paths.sort();
     paths
 }
+
+#[cfg(test)]
+mod tests;

@@ -132,7 +132,10 @@ impl Continuity {
         let line = Line::new(call.clock.now, Role::Request, call.turn.speaker.as_ref(), words, settings);
         if let Some(line) = line.filter(|_| call.may_write()) {
             self.find_crash(&site, call)?;
-            self.change(&site, call, settings, &scope, |conversation| conversation.ask(line, None));
+            self.change(&site, call, settings, &scope, |conversation| {
+                conversation.ask(line, None);
+                conversation.set_running(None, call.turn.room().is_none());
+            });
         }
         Ok(Chores::default())
     }
@@ -163,7 +166,7 @@ impl Continuity {
         };
         if details.failed {
             self.change(&site, call, settings, &run.scope, |conversation| {
-                conversation.pending.iter_mut().for_each(|pending| pending.failed |= pending.run == *id);
+                conversation.set_running(id.as_deref(), false);
             });
             return Chores::default();
         }

@@ -106,7 +106,7 @@ impl Writer<'_> {
                 (_, None, Party::Room(_)) => "somebody".into(),
                 (_, None, _) => "the operator".into(),
             };
-            let fate = if line.role == Role::CutOff { " (cut off by the crash, unanswered)" } else { "" };
+            let fate = if line.role == Role::CutOff { " (cut off by the crash)" } else { "" };
             let said = text::snippet(&line.text, self.settings.snippet_chars);
             let _ = write!(words, "\n- {}, {who}{fate}: {said}", self.clock.show(line.at));
         }

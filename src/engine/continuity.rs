@@ -59,7 +59,7 @@ impl Engine {
             Event::Bootstrap => return self.continuity_files(request, errand.details.has_plugin, pace),
             Event::SessionStart => self.continuity_sections(request, Carrier::SessionStart, pace, &mut briefing)?,
             _ if !settings.enabled => {}
-            Event::Reset(..) if !call.may_write() => {}
+            Event::Reset(..) if !call.may_write() || !call.turn.attended => {}
             Event::Reset(cause, route) => {
                 let noted = errand.reset.get_or_insert_with(|| part.note_reset(call, cause, route));
                 pace.may_wait()?;
