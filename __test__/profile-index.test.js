@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { canaries, profiles, root, world } from './support/world.js';
+import { canaries, notOnWindows, profiles, root, world } from './support/world.js';
 
 const person = (canary, ...ids) => `---\nidentities: [${ids.map((id) => `"telegram:${id}"`)}]\n---\nCANARY-${canary}\n`;
 const ANN = 'memory/contacts/ann.md';
@@ -39,7 +39,7 @@ test('new files, renames, deletions and new collisions are noticed', async (t) =
   assert.equal(await who(host, '1'), 'BOB');
 });
 
-test('a folder that is deleted and made again is watched again', async (t) => {
+test('a folder that is deleted and made again is watched again', notOnWindows('deletes a watched folder'), async (t) => {
   const host = await world(t, { files: { [ANN]: person('ANN', 1) } });
   assert.equal(await who(host, '1'), 'ANN');
   fs.rmSync(host.at('memory'), { recursive: true });
@@ -51,7 +51,7 @@ test('a folder that is deleted and made again is watched again', async (t) => {
   await soon(host, '3', 'NEW');
 });
 
-test('a link counts only if it stays in the workspace, and its target is watched', async (t) => {
+test('a link counts only if it stays in the workspace, and its target is watched', notOnWindows('needs symlinks'), async (t) => {
   const host = await world(t, { files: { 'people/ann.md': person('ANN', 1), '../out.md': person('OUT', 2), 'memory/contacts/cy.md': person('CY', 4) } });
   fs.symlinkSync(host.at('people/ann.md'), host.at(ANN));
   fs.symlinkSync(host.at('../out.md'), host.at('memory/contacts/telegram-2.md'));

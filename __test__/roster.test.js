@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { profiles, root, world } from './support/world.js';
+import { notOnWindows, profiles, root, world } from './support/world.js';
 
 const ROOM = 'memory/groups/telegram--5.md';
 const before = '---\nmembers:\n  - "1"\n---\nRoom\n';
@@ -23,7 +23,7 @@ test('two processes adding 200 members each keep all 400', async (t) => {
   assert.deepEqual(host.list('memory/groups'), ['telegram--5.md']);
 });
 
-test('an edit keeps the mode and the encoding, and goes through a link', async (t) => {
+test('an edit keeps the mode and the encoding, and goes through a link', notOnWindows('needs modes and symlinks'), async (t) => {
   const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
   const host = await world(t, { files: { 'rooms/five.md': utf16(before), 'memory/groups/_keep': '' } });
   fs.chmodSync(host.at('rooms/five.md'), 0o640);

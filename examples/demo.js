@@ -5,7 +5,14 @@ import path from 'node:path';
 import { StandIn } from './host.js';
 
 const state = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-demo-'));
-process.on('exit', () => fs.rmSync(state, { recursive: true, force: true }));
+process.on('exit', () => {
+  try {
+    fs.rmSync(state, { recursive: true, force: true });
+  } catch (error) {
+    // Windows can keep a folder for as long as this process watches it.
+    if (process.platform !== 'win32') throw error;
+  }
+});
 fs.cpSync(new URL('household', import.meta.url), state, { recursive: true });
 for (const name of Object.keys(process.env)) if (/^(OPENCLAW|CLAWVAULT)_/.test(name)) delete process.env[name];
 process.env.OPENCLAW_STATE_DIR = state;

@@ -41,5 +41,6 @@ export async function elsewhere({ config, workspace }, script, { signal, code = 
   const [program, ...args] = [...(fullDisk ? ['sh', '-c', 'ulimit -f 0 && exec "$@"', 'sh'] : []), process.execPath];
   const child = spawn(program, [...args, '--input-type=module', '-e', source], { stdio: ['ignore', 'ignore', 'pipe'] });
   const [errors, ended] = await Promise.all([child.stderr.toArray(), once(child, 'exit')]);
-  if (ended[1] !== (signal ?? null) || /Error/.test(errors.join(''))) throw new Error(errors.join(''));
+  // Windows reports no signal for a process that ends itself with one.
+  if ((process.platform !== 'win32' && ended[1] !== (signal ?? null)) || /Error/.test(errors.join(''))) throw new Error(errors.join(''));
 }

@@ -9,6 +9,8 @@ export const root = fileURLToPath(new URL('../..', import.meta.url));
 export const cases = path.join(root, '__test__/cases');
 
 export const isWindows = process.platform === 'win32';
+/** The options of a test that cannot run on Windows. */
+export const notOnWindows = (why) => ({ skip: isWindows && `not on Windows: it ${why}` });
 
 const isPlain = (value) => value && typeof value === 'object' && !Array.isArray(value);
 
