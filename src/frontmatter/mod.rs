@@ -107,7 +107,7 @@ impl<'a> Frontmatter<'a> {
     /// The values of `key` as prose, which may be folded over several lines and hold commas and colons.
     pub fn sentences(&self, key: &str) -> Vec<String> {
         let Some(entry) = self.named(key).next() else { return Vec::new() };
-        let value = &self.text[entry.value.clone()];
+        let value = &self.text[entry.value.clone()].replace('\u{A0}', " ");
         let one_a_line = || self.list(key).items.into_iter().map(|item| item.text).collect();
         let mut sentences = yaml(value).or_else(|| Some(vec![yaml(value)?])).unwrap_or_else(one_a_line);
         sentences.retain(|sentence: &String| !sentence.trim().is_empty());

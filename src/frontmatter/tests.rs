@@ -122,3 +122,15 @@ proptest! {
         prop_assert!(parsed["m"].ends_with(&added));
     }
 }
+
+#[test]
+fn reads_sentences_however_they_are_listed() {
+    for value in [
+        "\n  - Ring, twice\n  - >-\n    Sign\n    it",
+        "\n\u{A0} -\u{A0}Ring, twice\n  - Sign it",
+        " ['Ring, twice', Sign it]",
+    ] {
+        let text = format!("---\nnext:{value}\n---\n");
+        assert_eq!(Frontmatter::parse(&text).sentences("next"), ["Ring, twice", "Sign it"], "{value}");
+    }
+}
