@@ -27,6 +27,7 @@ pub struct Household {
 /// Where a scheduled heartbeat delivers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Heartbeat {
+    Nobody,
     OwnerOrNobody,
     /// To whichever chat last used its session.
     LastChat,
@@ -141,7 +142,7 @@ impl Household {
         // With no owner, the host takes the first concrete id of a channel's allow list.
         let finds_stranger = || accounts.iter().flat_map(Account::allow_from).any(|id| Allowed::parse(id).is_some());
         match non_blank(get("target")).unwrap_or("owner") {
-            "none" => Heartbeat::OwnerOrNobody,
+            "none" => Heartbeat::Nobody,
             "owner" if self.has_owner() || !finds_stranger() => Heartbeat::OwnerOrNobody,
             "last" => Heartbeat::LastChat,
             channel if self.names_owner(channel, get("to")) => Heartbeat::OwnerOrNobody,

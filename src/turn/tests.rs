@@ -14,6 +14,7 @@ fn turn(key: &str, facts: &str, mut config: Value) -> Turn {
         chat_id: get("chat"),
         trigger: get("trigger"),
         provenance: get("provenance"),
+        started_by: get("by"),
         sender_is_owner: get("owner").map(|_| true),
         delivery: get("mode").map(|mode| Delivery {
             mode: Some(mode),
@@ -109,7 +110,12 @@ fn unattended_runs() {
         ],
     );
     let last = json!({ "agents": { "defaults": { "heartbeat": { "target": "last" } } } });
+    let none = json!({ "agents": { "defaults": { "heartbeat": { "target": "none" } } } });
     check(&last, &[("main", "trigger=heartbeat", Unknown(Doubt::Heartbeat))]);
+    check(&last, &[("main", "trigger=heartbeat on=telegram chat=1", Operator)]);
+    check(&last, &[("main", "trigger=heartbeat by=heartbeat on=telegram chat=2", Unknown(Doubt::Heartbeat))]);
+    check(&none, &[("main", "trigger=heartbeat by=heartbeat on=telegram chat=2", Operator)]);
+    check(&none, &[("main", "trigger=heartbeat by=cron on=telegram chat=2", Unknown(Doubt::Heartbeat))]);
 }
 
 #[test]
