@@ -29,6 +29,11 @@ class Sender {
   /** @type {NodeJS.Timeout | undefined} */
   #retry;
   #backstop;
+  /**
+   * As it was at the last pass. Outcomes still come in after the host has retired this instance.
+   * @type {{ text?: string, whole?: unknown }}
+   */
+  #config = {};
 
   /**
    * @param {Host} host
@@ -74,7 +79,10 @@ class Sender {
       this.#again = false;
       clearTimeout(this.#retry);
       const reports = [...this.#reports];
-      const batch = await this.host.attempt(() => this.outbox.pass(this.host.config(), reports));
+      const batch = await this.host.attempt(() => {
+        if (!this.stopped) this.#config = { text: this.host.config(), whole: this.host.hostConfig() };
+        return this.outbox.pass(this.#config.text, reports);
+      });
       if (!batch) break;
       this.#reports.splice(0, reports.length);
       for (const send of batch.sends) this.#track(this.#send(send));
@@ -88,7 +96,7 @@ class Sender {
 
   /** @param {import('../index.d.ts').Dispatch} send */
   async #send(send) {
-    const outcome = await deliver(send, this.host.hostConfig());
+    const outcome = await deliver(send, this.#config.whole);
     this.#reports.push({ token: send.token, ...outcome });
     this.wake();
   }

@@ -132,6 +132,9 @@ impl Activity {
     }
 
     fn add(&mut self, text: &str, clock: &Clock) {
+        // The last read may have ended in the middle of a CRLF.
+        let was_at_return = self.anchor.ends_with(&disk::encode("\r", self.encoding));
+        let text = text.strip_prefix('\n').filter(|_| was_at_return).unwrap_or(text);
         let is_bulk = text.len() as u64 > QUICK_BYTES;
         for line in text::lines(text) {
             let number = self.lines + 1;

@@ -24,12 +24,14 @@ pub fn encoding(start: &[u8]) -> &'static Encoding {
     Encoding::for_bom(start).map_or(UTF_8, |(encoding, _)| encoding)
 }
 
-/// Where each line of `bytes` that has its line feed ends.
+/// Where each line of `bytes` that has its ending ends.
 fn line_ends<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> impl DoubleEndedIterator<Item = usize> + 'a {
-    let feed = disk::encode("\n", encoding);
-    memchr::memchr_iter(b'\n', bytes).filter_map(move |at| {
+    let [feed, carriage] = ["\n", "\r"].map(|ending| disk::encode(ending, encoding));
+    memchr::memchr2_iter(b'\n', b'\r', bytes).filter_map(move |at| {
         let start = at - at % feed.len();
-        bytes[start..].starts_with(&feed).then_some(start + feed.len())
+        let (unit, rest) = bytes[start..].split_at_checked(feed.len())?;
+        let is_lone_return = unit == carriage && !rest.is_empty() && !rest.starts_with(&feed);
+        (unit == feed || is_lone_return).then_some(start + feed.len())
     })
 }
 

@@ -95,6 +95,7 @@ impl Store {
                 .for_each(|flight| flight.outcome = Some(outcome.clone()));
         }
         let mut pass = Pass { sends: Vec::new(), wait: None };
+        let mut written = Vec::new();
         for file in File::BOTH {
             let (sends, news) = (Vec::new(), Vec::new());
             let round = Round {
@@ -111,7 +112,7 @@ impl Store {
             };
             let wait = match round.play(clock) {
                 Ok((mut round, wait)) => {
-                    round.flights.0.retain(|flight| flight.file != file || flight.outcome.is_none());
+                    written.push(file);
                     *flights = round.flights;
                     pass.sends.append(&mut round.sends);
                     round.news.iter().for_each(|line| self.log.warn_once(line));
@@ -124,6 +125,7 @@ impl Store {
             };
             pass.wait = pass.wait.into_iter().chain(wait).min();
         }
+        flights.0.retain(|flight| flight.outcome.is_none() || !written.contains(&flight.file));
         pass
     }
 }

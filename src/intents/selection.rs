@@ -13,7 +13,7 @@ use super::intent::{Expiry, Intent, Status, description};
 use super::ledger::Ledger;
 use super::list::List;
 use super::notification::is_chat;
-use super::settings::{Agent, Settings};
+use super::settings::{Agent, Settings, origin};
 use crate::call::Call;
 use crate::identity::Identity;
 use crate::text::snippet;
@@ -101,16 +101,15 @@ fn select(call: Call, settings: &Settings, agent: &Agent, ledgers: [&Ledger; 2],
     for list in [&mut failures, &mut sent] {
         list.sort_by_key(|intent| Reverse(intent.changed_at));
     }
-    let list = |intents: &[&Intent], line: fn(&Intent, &Value, &Clock) -> String| {
-        let lines =
-            intents.iter().map(|intent| format!("- [{}] {}", intent.label(), line(intent, &intent.json(), clock)));
+    let list = |intents: &[&Intent], line: &dyn Fn(&Intent, &Value) -> String| {
+        let lines = intents.iter().map(|intent| format!("- [{}] {}", intent.label(), line(intent, &intent.json())));
         List::new(intents.len(), lines, settings.max_chars)
     };
     Selection {
-        actions: list(&actions, action),
-        failures: list(&failures, failure),
-        sent: list(&sent, sent_line),
-        watches: list(&watches, watch),
+        actions: list(&actions, &action),
+        failures: list(&failures, &failure),
+        sent: list(&sent, &|intent, json| sent_line(intent, json, call)),
+        watches: list(&watches, &|intent, json| watch(intent, json, clock)),
         for_others,
         unwatched,
         expired,
@@ -136,7 +135,7 @@ fn detail(label: &str, value: &Value, max: usize) -> String {
     }
 }
 
-fn action(intent: &Intent, json: &Value, _: &Clock) -> String {
+fn action(intent: &Intent, json: &Value) -> String {
     let action = match intent.notifies {
         true => " | action: notify (clawbrief sends it; do not send it yourself)".to_owned(),
         false => {
@@ -165,7 +164,7 @@ fn watch(intent: &Intent, json: &Value, clock: &Clock) -> String {
         + &expiry
 }
 
-fn failure(intent: &Intent, json: &Value, _: &Clock) -> String {
+fn failure(intent: &Intent, json: &Value) -> String {
     let state = match intent.status {
         Status::Failed if json["doubtful"] == true => "in doubt, it may have arrived",
         Status::Failed => "failed",
@@ -174,7 +173,10 @@ fn failure(intent: &Intent, json: &Value, _: &Clock) -> String {
     format!("{} | {state}{}", about(intent, json), detail("reason", &json["last_error"], MAX_PHRASE))
 }
 
-fn sent_line(intent: &Intent, json: &Value, clock: &Clock) -> String {
-    let time = intent.changed_at.map(|at| clock.show(at)).unwrap_or_default();
-    format!("{time} {}{}", about(intent, json), detail("text", &json["sent_text"], MAX_PHRASE))
+/// The chat has read the text. Why it was sent is for whoever made the intent.
+fn sent_line(intent: &Intent, json: &Value, call: Call) -> String {
+    let time = intent.changed_at.map(|at| call.clock.show(at)).unwrap_or_default();
+    let is_own = origin(&call.turn.audience).is_none_or(|origin| intent.origin == Some(origin));
+    let about = if is_own { format!(" {}", about(intent, json)) } else { String::new() };
+    format!("{time}{about}{}", detail("text", &json["sent_text"], MAX_PHRASE))
 }
