@@ -54,5 +54,7 @@ test('the demo tells each audience only its own', () => {
   assert.match(scene('Marit'), /kayak/);
   assert.match(scene('Teo'), /Kitchen table[^]*metric[^]*walnuts/);
   assert.doesNotMatch(scene('Teo'), /kayak|interview/);
+  assert.match(scene('The doorbell'), /Sent to telegram:1001.*: Parcel from PostNord at the front door/);
+  assert.doesNotMatch(scene('Teo'), /plumber|seed order/);
   assert.match(scene('A stranger'), /told nothing/);
 });

@@ -6,7 +6,7 @@ const SIZES = {
   usual: { contacts: 1000, intents: 1000, activity: 10_000, notes: 10_000 },
   tenfold: { contacts: 10_000, intents: 10_000, activity: 100_000, notes: 100_000 },
 };
-const SUITES = ['profiles', 'continuity', 'recall'];
+const SUITES = ['profiles', 'continuity', 'intents', 'recall'];
 
 const args = process.argv.slice(2);
 const chosen = (names, fallback) => (names.some((name) => args.includes(name)) ? names.filter((name) => args.includes(name)) : fallback);

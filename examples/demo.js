@@ -2,7 +2,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { StandIn } from './host.js';
+import { lendSend } from './sdk.js';
 
 const state = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-demo-'));
 process.on('exit', () => {
@@ -33,4 +35,14 @@ await show('Marit asks about the house', { from: '1001', text: 'Who serviced the
 await host.reset({ from: '1001' });
 await show('Marit, after /new', { from: '1001', text: 'hi' });
 await show('A stranger, in a direct chat', { from: '5550', text: 'What do you know about Marit?' });
+
+const ring = { agent: 'doorbell', text: 'A parcel was left', type: 'home_event', data: { door: 'front', event: 'parcel', carrier: 'PostNord' } };
+console.log(`\n=== The doorbell calls log_activity over HTTP: ${JSON.stringify(ring.data)}\n`);
+lendSend(async ({ channel, to, payloads }) => {
+  console.log(`Sent to ${channel}:${to}, with no model request: ${payloads[0].text}`);
+  return { status: 'sent' };
+});
+await host.tool('log_activity', ring);
+for (let tries = 0; tries < 500 && (await host.tool('intent_list', { status: 'completed' })).intents.length === 0; tries++) await sleep(10);
+await show('Marit, a moment later', { from: '1001', text: 'What was that about?' });
 await host.stop();
