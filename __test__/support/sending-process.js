@@ -21,7 +21,8 @@ at('before the claim');
 await host.start();
 process.stdin.on('end', () => host.stop()).resume();
 console.log('ready');
-for (let n = 0; mode === 'create' && n < Number(detail); n++) {
+const count = mode === 'create' ? Number(detail) : 0;
+for (let n = 0; n < count; n++) {
   const name = `${process.pid}-${n}`;
   await host.tool('intent_create', { trigger_type: name, description: name });
   fs.writeSync(1, `created ${name}\n`);
