@@ -166,7 +166,7 @@ describe('the installer', { skip }, () => {
     });
   }
 
-  for (const FAULT of ['plugins uninstall:after:exit', 'config patch:before:exit', 'config patch:after:SIGINT', 'config patch:before:SIGKILL']) {
+  for (const FAULT of ['plugins uninstall:after:SIGINT', 'config patch:before:exit', 'config patch:after:SIGINT', 'config patch:before:SIGKILL']) {
     test(`uninstall loses no setting after ${FAULT}`, (t) => {
       const my = used(t);
       const before = my.state();
@@ -178,6 +178,14 @@ describe('the installer', { skip }, () => {
       assert.deepEqual(my.state(), before);
     });
   }
+
+  test('uninstall goes on if the host will not forget the plugin', (t) => {
+    const my = used(t);
+    const before = my.state();
+    my.ok(['install']);
+    assert.match(my.ok(['uninstall'], { FAULT: 'plugins uninstall:before:exit' }).notes.join(), /the host said exit/);
+    assert.deepEqual(my.state(), before);
+  });
 
   test('if the config cannot be put back, the folder that it names stays', (t) => {
     const my = used(t);

@@ -131,7 +131,12 @@ impl Plan {
                 }
                 result => result?,
             },
-            Step::Unlink => self.host()?.unlink()?,
+            // The host refuses where `plugins` is an `$include`, or where it has lost its record. Neither should trap the user.
+            Step::Unlink => {
+                let note =
+                    |error| format!("OpenClaw may keep a record of the plugin, though it no longer loads it. {error}");
+                return Ok(self.host()?.unlink().err().map(note));
+            }
         }
         Ok(None)
     }

@@ -13,6 +13,16 @@ use crate::disk::{self, config_file};
 pub const HOOK_ENTRIES: &[&str] = &["hooks", "internal", "entries"];
 pub const LOAD_PATHS: &[&str] = &["plugins", "load", "paths"];
 pub const PLUGIN_ENTRY: &[&str] = &["plugins", "entries", "intent-context"];
+const SECTIONS: [&str; 2] = ["hooks", "plugins"];
+/// All that we, or the host on our behalf, ever change. Others may change the rest meanwhile.
+const TOUCHED: [&[&str]; 6] = [
+    &["hooks", "internal", "enabled"],
+    HOOK_ENTRIES,
+    LOAD_PATHS,
+    PLUGIN_ENTRY,
+    &["plugins", "allow"],
+    &["plugins", "deny"],
+];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -77,7 +87,7 @@ impl Sections {
         let expanded = config_file::ConfigFile::read(file)?.json;
         let written = disk::optional(config_file::parse(file))?.unwrap_or_default();
         let mut sections = Self { json: Value::Object(Map::new()), spread: false, changes: Vec::new() };
-        for name in ["hooks", "plugins"] {
+        for name in SECTIONS {
             let included = written.get("$include").is_some() || written[name].to_string().contains("\"$include\"");
             sections.spread |= included;
             sections.put(&[name], if included { &expanded } else { &written }[name].clone());
@@ -134,7 +144,17 @@ impl Sections {
     /// a config, and then the hook entries stay, which does no harm.
     pub fn save(&self, file: &Path, host: &Host) -> Result<bool> {
         let now = Self::read(file)?;
-        let Some(patch) = difference(&now.json, &self.json) else { return Ok(true) };
+        let mut wanted = now.clone();
+        for key in TOUCHED.into_iter().filter(|key| self.get(key) != now.get(key)) {
+            wanted.put(key, self.get(key).clone());
+        }
+        // A section that ends up empty must keep its `$include`.
+        for name in SECTIONS.into_iter().filter(|name| now.spread && !now.json[name].is_null()) {
+            if wanted.json[name].is_null() {
+                wanted.json[name] = Value::Object(Map::new());
+            }
+        }
+        let Some(patch) = difference(&now.json, &wanted.json) else { return Ok(true) };
         let patches = if now.spread { by_setting(&patch) } else { vec![patch.clone()] };
         match patches.iter().try_for_each(|patch| host.patch(patch)) {
             Err(error) if error.to_string().contains("size-drop") && patch.get("hooks").is_some() => {
