@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fsp from 'node:fs/promises';
 import path from 'node:path';
-import { freshHost, race, random } from './measure.js';
+import { FLAT, LINEAR, freshHost, race, random } from './measure.js';
 
 const OWNER = '1000';
 const alone = { commands: { ownerAllowFrom: [`telegram:${OWNER}`] }, hooks: { internal: { entries: { 'profile-injector': { enabled: false } } } } };
@@ -28,8 +28,6 @@ function withVault(base, options) {
 }
 
 export default async function continuity({ contacts }) {
-  const { info } = console;
-  console.info = () => {};
   let host = await withVault(config).start();
   await writeConversations(host, contacts);
   const small = path.join(host.state, 'floor.json');
@@ -40,14 +38,15 @@ export default async function continuity({ contacts }) {
   const ended = { success: true, messages: [{ role: 'user', content: TEXT }, { role: 'assistant', content: TEXT }] };
   const owner = { from: OWNER, text: TEXT };
   const told = (pattern) => (text) => assert.match(text, pattern);
+  const warm = { runs: RUNS, floor: read, growth: FLAT };
   const flushed = { runs: FLUSHED_RUNS, floor: write };
   const main = (name, context) => () => host.hook(name, 'agent:main:main', { cfg: host.config, workspaceDir: host.workspace, ...context });
   const typed = (name, event) => () => host.emit(name, event, host.context(owner));
   const rows = [
-    await race({ name: '`before_prompt_build`, without a search', runs: RUNS, floor: read, ours: () => host.prompt({ from: someone(), text: TEXT }), check: told(/^$/) }),
-    await race({ name: '`agent:bootstrap`, beside the plugin', runs: RUNS, floor: read, ours: () => host.bootstrap(owner) }),
-    await race({ name: '`message:received`, beside the plugin', runs: RUNS, floor: read, ours: () => host.received(owner) }),
-    await race({ name: '`message:sent`, beside the plugin', runs: RUNS, floor: read, ours: () => host.sent(owner) }),
+    await race({ name: '`before_prompt_build`, without a search', ...warm, ours: () => host.prompt({ from: someone(), text: TEXT }), check: told(/^$/) }),
+    await race({ name: '`agent:bootstrap`, beside the plugin', ...warm, ours: () => host.bootstrap(owner) }),
+    await race({ name: '`message:received`, beside the plugin', ...warm, ours: () => host.received(owner) }),
+    await race({ name: '`message:sent`, beside the plugin', ...warm, ours: () => host.sent(owner) }),
     await race({
       name: '`agent_end` (flushed)', ...flushed, before: (run) => host.prompt({ ...owner, runId: `${run}` }),
       ours: (run) => host.emit('agent_end', ended, host.context({ ...owner, runId: `${run}` })),
@@ -71,7 +70,7 @@ export default async function continuity({ contacts }) {
   }
   const [start, stop] = [typed('gateway_start', {}), typed('gateway_stop', {})];
   rows.push(
-    await race({ name: `A start, which looks over ${contacts} conversations`, runs: 10, before: stop, ours: start }),
+    await race({ name: 'A start, which looks over a conversation for each contact', growth: LINEAR, runs: 10, before: stop, ours: start }),
     await race({ name: 'A stop', runs: 10, before: start, ours: stop }),
   );
 
@@ -79,11 +78,10 @@ export default async function continuity({ contacts }) {
   const own = { ...owner, key: `agent:main:telegram:direct:${OWNER}` };
   await host.turn(own);
   rows.push(
-    await race({ name: '`agent:bootstrap`, hooks alone', runs: RUNS, floor: read, ours: () => host.bootstrap(own) }),
+    await race({ name: '`agent:bootstrap`, hooks alone', ...warm, ours: () => host.bootstrap(own) }),
     await race({ name: '`message:received`, hooks alone (flushed)', ...flushed, ours: () => host.received(own) }),
     await race({ name: '`message:sent`, hooks alone (flushed)', ...flushed, before: () => host.received(own), ours: () => host.sent(own) }),
     await race({ name: '`session:start`', runs: FLUSHED_RUNS, floor: read, ours: () => host.hook('session:start', own.key, { cfg: host.config, initialPrompt: TEXT }) }),
   );
-  console.info = info;
   return rows;
 }

@@ -1,23 +1,71 @@
-// `npm run bench [-- suites and sizes] [LOCOMO.json]`: times each path beside its floor, in one run.
-import { print, seed } from './measure.js';
+// `npm run bench [-- suites and sizes] [--full] [LOCOMO.json]`: runs each suite in a process of its own, and prints its table.
+// `--full` runs everything at every size, and rewrites the figures and the chart in docs/.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { seed } from './measure.js';
+import { conditions, misses, publish, table } from './report.js';
 
 const SIZES = {
   household: { contacts: 12, intents: 10, activity: 100, notes: 100 },
   usual: { contacts: 1000, intents: 1000, activity: 10_000, notes: 10_000 },
   tenfold: { contacts: 10_000, intents: 10_000, activity: 100_000, notes: 100_000 },
 };
-const SUITES = ['profiles', 'continuity', 'intents', 'recall'];
+/** `only` names the sizes that a suite runs at, where that is not all. */
+const SUITES = {
+  whole: { title: 'All three parts on' },
+  profiles: { title: 'Profiles' },
+  intents: { title: 'Intents' },
+  continuity: { title: 'Continuity' },
+  recall: { title: 'Recall' },
+  clawvault: { title: 'Recall against ClawVault 3.5.2', only: ['household', 'usual'], floor: 'ClawVault' },
+  commands: { title: 'Commands', floor: '`node -e 0`' },
+  holds: { title: 'Event-loop holds, at the 99th percentile', only: ['usual', 'tenfold'] },
+  soak: { title: 'Soak', only: ['usual'] },
+};
+
+/** Node's own variables can double the time that it takes to start, which would flatter the commands. */
+const ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('NODE_')));
+
+/** Calls the default export of `module` in a new process. Gives its result, and what it printed. */
+async function apart(module, argument) {
+  const child = fork(new URL('child.js', import.meta.url), [module, JSON.stringify(argument)], {
+    execArgv: ['--expose-gc'],
+    env: { ...ENV, SEED: seed },
+    stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
+  });
+  let rows;
+  child.on('message', (message) => (rows = message));
+  const [printed, [code]] = await Promise.all([text(child.stdout), once(child, 'close')]);
+  if (code !== 0 || !rows) throw new Error(`bench/${module}.js failed\n${printed}`);
+  return { rows, printed: printed.trim() };
+}
 
 const args = process.argv.slice(2);
-const chosen = (names, fallback) => (names.some((name) => args.includes(name)) ? names.filter((name) => args.includes(name)) : fallback);
+const [full, locomo] = [args.includes('--full'), args.find((arg) => arg.endsWith('.json'))];
+const names = [...Object.keys(SUITES), 'quality'];
+const known = [...names, ...Object.keys(SIZES), '--full'];
+const stray = args.find((arg) => arg !== locomo && !known.includes(arg));
+if (stray) throw new Error(`"${stray}" is not LoCoMo's JSON file, nor one of: ${known.join(', ')}`);
+const chosen = (all, fallback) => (full ? all : all.some((name) => args.includes(name)) ? all.filter((name) => args.includes(name)) : fallback);
+const [suites, sizes] = [chosen(names, names), chosen(Object.keys(SIZES), ['usual'])];
 
-console.log(`Seed ${seed}, Node ${process.version}`);
-for (const size of chosen(Object.keys(SIZES), ['usual'])) {
-  for (const suite of chosen(SUITES, SUITES)) {
-    const rows = await (await import(`./${suite}.js`)).default(SIZES[size]);
-    // The goals are set for the usual size.
-    print(`${suite}, ${size} size`, size === 'usual' ? rows : rows.map((row) => ({ ...row, goal: undefined })));
+console.log(conditions());
+const results = {};
+for (const [name, suite] of Object.entries(SUITES).filter(([each]) => suites.includes(each))) {
+  const [rows, began] = [{}, Date.now()];
+  for (const size of sizes.filter((each) => suite.only?.includes(each) ?? true)) {
+    rows[size] = (await apart(name, { ...SIZES[size], full })).rows;
   }
+  if (!Object.values(rows).some((some) => some.length > 0)) continue;
+  results[name] = { ...suite, rows };
+  console.log(`\n${suite.title} (${Math.round((Date.now() - began) / 1000)} s)\n\n${table(results[name])}`);
 }
-const locomo = args.find((arg) => arg.endsWith('.json'));
-if (locomo) await (await import('./locomo.js')).default(locomo);
+const quality = {};
+if (suites.includes('quality')) quality.household = (await apart('quality', {})).printed;
+if (locomo) quality.locomo = (await apart('locomo', locomo)).printed;
+for (const printed of Object.values(quality)) console.log(`\n${printed}`);
+
+const missed = Object.values(results).flatMap(misses);
+console.log(`\n${missed.length > 0 ? `Missed:\n${missed.join('\n')}` : 'Every goal for time and memory is met.'}`);
+if (full) publish(results, quality);

@@ -5,7 +5,7 @@ import fsp from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lendSend } from '../examples/sdk.js';
-import { freshHost, race, random } from './measure.js';
+import { FLAT, LINEAR, freshHost, race, random } from './measure.js';
 
 const WORDS = ['parcel', 'arrived', 'front', 'door', 'boiler', 'refund', 'from', 'the', 'garden', 'gate', 'Müller', '会議', '🌱'];
 const TYPES = ['home_event', 'transaction', 'email', 'presence'];
@@ -52,14 +52,14 @@ export default async function intents(size) {
   };
   const turn = () => host.prompt(OWNER);
   const isWhole = (text) => assert.match(text, /ACTION NEEDED[^]*WATCHING FOR[^]*RECENT ACTIVITY/);
-  const [runs, writes] = size.intents > 1000 ? [30, 10] : [200, 25];
+  const [runs, writes] = size.intents > 1000 ? [15, 3] : [100, 10];
   await sleep(100);
-  const rows = [await race({ name: 'First turn', runs: 1, floor, ours: turn, check: isWhole })];
+  const rows = [await race({ name: 'First turn', growth: LINEAR, runs: 1, floor, ours: turn, check: isWhole })];
   await host.start();
   await sleep(100);
   rows.push(
-    await race({ name: 'Turn', goal: 30, runs, floor, ours: turn, check: isWhole }),
-    await race({ name: 'Turn, back to back', runs: 3000, ours: turn, check: isWhole }),
+    await race({ name: 'Turn', chart: 'Intents and activity', goal: 30, runs, floor, ours: turn, check: isWhole }),
+    await race({ name: 'Turn, back to back', growth: FLAT, runs: 3000, ours: turn, check: isWhole }),
     await race({
       name: 'Turn just after a line is appended', goal: 10, runs, floor, ours: turn,
       before: (run) => fs.appendFileSync(log, entry('scout', `appended ${run}.`, 0)),
@@ -80,7 +80,7 @@ export default async function intents(size) {
     await tool('log_activity', event, ({ triggered }) => assert.deepEqual(triggered, []), ', an event that matches nothing'),
     await tool('intent_create', create, ({ id }) => ids.push(id), ' (flushed)'),
     await race({
-      name: "From `log_activity` to the host's send (goal: under 50 ms)", runs: writes,
+      name: "From `log_activity` to the host's send", usualLimit: 50, growth: LINEAR, runs: writes,
       before: () => sleep(size.intents / 10 + 50),
       ours: (run) => Promise.all([host.tool('log_activity', event(run)), new Promise((sent) => (onSend = sent))]),
       check: ([{ triggered }], run) => assert.deepEqual(triggered, [ids[run]]),

@@ -5,6 +5,9 @@ import os from 'node:os';
 import path from 'node:path';
 import { StandIn } from '../examples/host.js';
 
+/** How many times its cost at the usual size a path may cost at ten times that. A scan is given a fifth for noise. */
+export const [FLAT, RECALL, LINEAR] = [2, 5, 12];
+
 /** Each run has a fresh seed, unless SEED repeats one. */
 export const seed = Number(process.env.SEED ?? Date.now() % 1e6);
 let state = seed + 1;
@@ -33,11 +36,17 @@ export async function timed(work) {
   return performance.now() - began;
 }
 
+/** The process's resident memory in MB, without JavaScript's garbage. */
+export function megabytes() {
+  globalThis.gc();
+  return process.memoryUsage.rss() / 1e6;
+}
+
 /**
- * Times `ours` and `floor` by turns, `runs` times each, and gives the medians as a row of results.
+ * Times `ours` and `floor` by turns, `runs` times each, and gives the medians as a row for report.js.
  * `before(run)` is not timed. `check(result, run)` must throw if ours gave the wrong answer.
  */
-export async function race({ name, goal, runs, ours, floor, before, check }) {
+export async function race({ runs, ours, floor, before, check, ...row }) {
   const [own, plain] = [[], []];
   for (let run = 0; run < runs; run++) {
     if (floor) plain.push(await timed(() => floor(run)));
@@ -46,27 +55,20 @@ export async function race({ name, goal, runs, ours, floor, before, check }) {
     own.push(await timed(async () => (result = await ours(run))));
     check?.(result, run);
   }
-  return { name, goal, ms: quantile(own, 0.5), p99: quantile(own, 0.99), floorMs: floor && quantile(plain, 0.5) };
+  return { ...row, value: quantile(own, 0.5), floorMs: floor && quantile(plain, 0.5) };
 }
 
-/** A new state folder that this process uses from now on, and a host in it that is not yet started. */
+/** The median of `runs` times of `work`. */
+export const median = async (runs, work) => (await race({ runs, ours: work })).value;
+
+/** A new home folder that this process uses from now on, and a host in it that is not yet started. */
 export function freshHost(config = {}, options) {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-bench-')));
-  process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-bench-')));
+  process.on('exit', () => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+  const state = path.join(home, '.openclaw');
   for (const name of Object.keys(process.env)) if (/^(OPENCLAW|CLAWVAULT)_/.test(name)) delete process.env[name];
-  process.env.OPENCLAW_STATE_DIR = folder;
-  fs.writeFileSync(path.join(folder, 'openclaw.json'), JSON.stringify(config));
-  return Object.assign(new StandIn({ config, workspace: path.join(folder, 'workspace'), ...options }), { state: folder });
-}
-
-const figure = (number) => (number === undefined ? '' : number >= 100 ? number.toFixed(0) : number.toPrecision(3));
-
-/** Prints rows of results. `goal` is the least ratio of the floor's time to ours. */
-export function print(title, rows) {
-  console.log(`\n${title}\n\n| Path | ms | p99 ms | Floor ms | Ratio | Goal |\n|---|---|---|---|---|---|`);
-  for (const { name, ms, p99, floorMs, goal } of rows) {
-    const ratio = floorMs ? `${figure(floorMs / ms)}x` : '';
-    const verdict = goal ? `${goal}x${floorMs / ms >= goal ? '' : ' MISSED'}` : '';
-    console.log(`| ${name} | ${figure(ms)} | ${figure(p99)} | ${figure(floorMs)} | ${ratio} | ${verdict} |`);
-  }
+  Object.assign(process.env, { HOME: home, OPENCLAW_STATE_DIR: state });
+  fs.mkdirSync(state);
+  fs.writeFileSync(path.join(state, 'openclaw.json'), JSON.stringify(config));
+  return Object.assign(new StandIn({ config, workspace: path.join(state, 'workspace'), ...options }), { home, state });
 }

@@ -5,7 +5,7 @@ import fsp from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import hook from '../handler.js';
-import { freshHost, race, random, readAll } from './measure.js';
+import { FLAT, LINEAR, freshHost, race, random, readAll } from './measure.js';
 
 const WORDS = ['prefers', 'short', 'answers', 'garden', 'Tuesday', 'allergic', 'to', 'cycles', 'the', 'choir', 'dentist', 'and'];
 const OTHER_WORDS = ['café', 'Müller', '会議は午前中', 'день', '🌱'];
@@ -13,7 +13,7 @@ const MEMBERS = 10;
 export const config = { hooks: { internal: { entries: { 'profile-injector': { groupInclusion: { enabled: true } } } } } };
 
 /** About 2 KB. Every third has text that is not ASCII, and every second a private section. */
-function contact(n, alias = `slack:U${n}`) {
+export function contact(n, alias = `slack:U${n}`) {
   const words = n % 3 ? WORDS : [...WORDS, ...OTHER_WORDS];
   const line = () => `- ${Array.from({ length: 10 }, () => words[random(words.length)]).join(' ')}\n`;
   let text = `---\nid: "telegram:${1000 + n}"\nidentities:\n  - "${alias}"\n  - "sms:+1202${5000000 + n}"\nname: "Person ${n}"\n---\n# Person ${n}\n`;
@@ -42,24 +42,24 @@ export default async function profiles({ contacts: count }) {
     return context.bootstrapFiles;
   };
   const files = (expected) => (got) => assert.equal(got.length, expected);
-  const runs = count > 1000 ? 5 : 15;
+  const runs = count > 1000 ? 3 : 15;
   const someone = (run) => run % Math.min(count, 200);
   // A workspace under a new name has no index yet.
   const alias = (run) => `${host.workspace}-${run}`;
   await sleep(100);
   const rows = [
     await race({
-      name: 'First lookup in a workspace', goal: 5, runs, floor: everyContact, check: files(1),
+      name: 'First lookup in a workspace', chart: 'First profile lookup', goal: 5, growth: LINEAR, runs, floor: everyContact, check: files(1),
       before: (run) => fs.symlinkSync(host.workspace, alias(run)),
       ours: (run) => bootstrap('slack:direct:u3', alias(run)),
     }),
     await race({
-      name: 'Direct turn', goal: 3, runs: 3000, check: files(1),
+      name: 'Direct turn', chart: 'One profile', goal: 3, growth: FLAT, runs: 3000, check: files(1),
       floor: (run) => fsp.readFile(contacts[someone(run)], 'utf8'),
       ours: (run) => bootstrap(`telegram:direct:${1000 + someone(run)}`),
     }),
     await race({
-      name: `Room turn with ${MEMBERS} members`, goal: 10, runs: 2000, check: files(MEMBERS + 1),
+      name: `Room turn with ${MEMBERS} members`, chart: `A room and ${MEMBERS} members`, goal: 10, growth: FLAT, runs: 2000, check: files(MEMBERS + 1),
       floor: () => readAll([room, ...contacts.slice(0, MEMBERS)]),
       ours: () => bootstrap('telegram:group:-5'),
     }),
@@ -74,7 +74,7 @@ export default async function profiles({ contacts: count }) {
     return hook({ type: 'message', action: 'received', sessionKey: 'agent:main:telegram:group:-5', context });
   };
   rows.push(
-    await race({ name: '`message:received`, a known member', runs: 2000, floor: () => fsp.readFile(room, 'utf8'), goal: 3, ours: () => received('1001') }),
+    await race({ name: '`message:received`, a known member', runs: 2000, floor: () => fsp.readFile(room, 'utf8'), goal: 3, growth: FLAT, ours: () => received('1001') }),
     await race({ name: '`message:received`, a new member (flushed)', runs: 50, ours: (run) => received(String(run + 1)) }),
   );
   return rows;

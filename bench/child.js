@@ -1,0 +1,6 @@
+// The process in which index.js runs one suite.
+const [module, argument] = process.argv.slice(2);
+// The hooks log to the console.
+console.info = console.warn = () => {};
+const rows = await (await import(`./${module}.js`)).default(JSON.parse(argument));
+process.send(rows ?? [], () => process.disconnect());

@@ -1,0 +1,53 @@
+// Whether anything grows over many mixed turns, with edits and reloads. It reads /proc, so it needs Linux.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { megabytes } from './measure.js';
+import { edit, reloadCalls, somebody, turnCalls } from './traffic.js';
+import { acceptSends, everything, untilIndexed } from './whole.js';
+
+const RELOADS = 50;
+const AT_ONCE = 50;
+/** The caches fill during this many reloads, and growth is counted from then on. */
+const WARM_UP = 10;
+
+async function holdings() {
+  await sleep(300);
+  // The listing's own descriptor is closed by the time it is read.
+  const descriptors = fs.readdirSync('/proc/self/fdinfo').map((name) => `/proc/self/fdinfo/${name}`).filter((file) => fs.existsSync(file));
+  const watches = descriptors.flatMap((file) => fs.readFileSync(file, 'utf8').match(/^inotify/gm) ?? []);
+  return { Memory: megabytes(), Threads: fs.readdirSync('/proc/self/task').length, Descriptors: descriptors.length, Watches: watches.length };
+}
+
+export default async function soak(size) {
+  if (process.platform !== 'linux') return console.error('The soak is skipped: it needs Linux.');
+  const turns = size.full ? 100_000 : 20_000;
+  acceptSends();
+  const world = everything(size);
+  const inOrder = async (calls) => {
+    for (const call of calls) await call();
+  };
+  await world.host.start();
+  await untilIndexed(world);
+  let warm;
+  for (let reload = 1; reload <= RELOADS; reload++) {
+    await inOrder(reloadCalls(world));
+    for (let done = 0; done < turns / RELOADS; done += AT_ONCE) {
+      edit(world);
+      await Promise.all(Array.from({ length: AT_ONCE }, () => inOrder(turnCalls(world, somebody(world)))));
+    }
+    if (reload === WARM_UP) warm = await holdings();
+  }
+  const last = await holdings();
+  assert.match(await world.host.prompt({ from: '1000' }), /Person 0[^]*WATCHING FOR/);
+  await untilIndexed(world);
+  await world.host.stop();
+  const after = (reloads) => `after ${((turns * reloads) / RELOADS).toLocaleString('en')} turns and ${reloads} reloads`;
+  return Object.keys(last).flatMap((name) => {
+    const [unit, slack] = name === 'Memory' ? ['MB', 1.1] : ['', 1];
+    return [
+      { name: `${name} ${after(WARM_UP)}`, unit, value: warm[name] },
+      { name: `${name} ${after(RELOADS)}`, unit, value: last[name], limit: warm[name] * slack },
+    ];
+  });
+}
