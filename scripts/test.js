@@ -1,5 +1,6 @@
 // `npm test`: sets everything up, then runs the Rust tests, the JS tests on the built addon, and the gateway tests.
 // `npm run test:gateway [names]`: only the gateway tests whose files have those names, on the addon as it is.
+// `npm run test:routes [names]`: the same for the ways of installing, which take too long for `npm test`.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -29,7 +30,7 @@ function install(folder, then) {
 const isolated = [process.getuid?.() === 0 ? '-n' : '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
 
 const [only, ...names] = process.argv.slice(2);
-if (only !== 'gateway') {
+if (!only) {
   install(root);
   if ((await types(build('release'))) !== fs.readFileSync(path.join(root, 'index.d.ts'), 'utf8')) {
     console.error('index.d.ts is not what the build generates. Run `npm run build:dev`.');
@@ -45,7 +46,9 @@ if (spawnSync('unshare', [...isolated, 'true']).status === 0) {
     run('npm', ['rebuild', 'node'], { cwd: gateway });
     run('npm', ['rebuild'], { cwd: gateway, env: { ...process.env, PATH: `${path.dirname(node24)}:${process.env.PATH}` } });
   });
-  const files = names.length > 0 ? names.map((name) => path.join(gateway, `${name}.test.js`)) : testsIn(gateway);
+  const folder = only === 'routes' ? path.join(gateway, 'routes') : gateway;
+  if (only === 'routes') install(folder);
+  const files = names.length > 0 ? names.map((name) => path.join(folder, `${name}.test.js`)) : testsIn(folder);
   run('unshare', [...isolated, node24, '--test', '--test-reporter=spec', '--test-concurrency=2', ...files]);
 } else {
   console.log('SKIPPED: the gateway tests need Linux, with `unshare` and `ip`, and leave to make a network namespace.');

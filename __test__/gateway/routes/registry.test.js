@@ -1,0 +1,136 @@
+// The routes through a registry: verdaccio on loopback, with no uplink.
+import assert from 'node:assert/strict';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { before, test } from 'node:test';
+import { promisify } from 'node:util';
+import { runServer } from 'verdaccio';
+import { oldHook, oldPlugin } from '../../support/originals.js';
+import { profiles, merge, snapshot } from '../../support/world.js';
+import { sleep, until } from '../rig.js';
+import { BRAM, CASS, QUIZ, assertBriefed, dropIn, household, openclaw, restart, rosterCount, run, scratch, seen, tarball } from './route.js';
+
+const GRANT = 'plugins.entries.intent-context.hooks.allowConversationAccess';
+let registry;
+
+before(async (t) => {
+  const home = scratch(t);
+  const packages = { clawbrief: { access: '$all', publish: '$all' } };
+  const server = await runServer({ configPath: path.join(home, 'config.yaml'), storage: home, uplinks: {}, packages, web: { enable: false }, log: { level: 'fatal' } });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => server.close().closeAllConnections());
+  const address = `//127.0.0.1:${server.address().port}/`;
+  registry = `http:${address}`;
+  const args = ['publish', tarball(t), `--registry=${registry}`, `--${address}:_authToken=anybody`];
+  await promisify(execFile)('npm', args, { cwd: home, env: { HOME: home, PATH: process.env.PATH } });
+});
+
+const clawbrief = async (gw, ...args) => JSON.parse((await run(gw, ['clawbrief', ...args, '--json'])).stdout);
+
+test('openclaw plugins install npm:clawbrief', async (t) => {
+  const gw = await household(t, async (rig) => {
+    rig.env.npm_config_registry = registry;
+    await openclaw(rig, 'plugins', 'install', 'npm:clawbrief', '--force', '--accept-capabilities');
+    await openclaw(rig, 'config', 'set', GRANT, 'true');
+  });
+
+  await t.test('briefs the model', async () => {
+    await assertBriefed(gw);
+    assert.deepEqual(await seen(gw, BRAM, QUIZ), ['BRAM', 'QUIZ']);
+  });
+
+  await t.test('with the drop-ins too, nothing is injected, written or sent twice', async () => {
+    for (const name of ['profile-injector', 'clawvault']) {
+      dropIn(gw, name);
+      await openclaw(gw, 'hooks', 'enable', name);
+    }
+    await restart(gw);
+    await assertBriefed(gw);
+    assert.deepEqual([await seen(gw, CASS, QUIZ), rosterCount(gw, CASS)], [['CASS', 'QUIZ'], 1]);
+    const action = { type: 'notify', message_template: 'Ding dong' };
+    gw.write('intents/archive.json', JSON.stringify([{ id: 'bell', status: 'triggered', action }]));
+    const rings = () => gw.sent.filter(({ text }) => text === 'Ding dong').length;
+    await until(rings, 'the notification');
+    await sleep(3000);
+    assert.equal(rings(), 1);
+  });
+
+  await t.test('clawbrief install takes its place, and uninstall gives it back', async () => {
+    await gw.shutdown();
+    await run(gw, ['npm', 'install', '-g', 'clawbrief']);
+    await clawbrief(gw, 'install');
+    assert.match((await openclaw(gw, 'plugins', 'doctor')).stdout, /checks passed/);
+    await clawbrief(gw, 'uninstall');
+    await gw.boot();
+    await assertBriefed(gw);
+  });
+});
+
+test('npm install -g clawbrief, then clawbrief install, over all three originals', async (t) => {
+  const OLD = ['MINE', 'OLD-CLAWVAULT', 'OLD-INTENT-CONTEXT', 'OLD-PROFILE-INJECTOR'];
+  const entry = { hooks: { allowConversationAccess: true }, config: { agents: { main: { actorFor: ['main'] } } } };
+  const config = merge(profiles({ groupInclusion: { enabled: true } }), {
+    hooks: { internal: { entries: { clawvault: { enabled: true }, mine: { enabled: true } } } },
+    plugins: { entries: { 'intent-context': entry } },
+  });
+  const setup = async (rig) => {
+    for (const name of ['profile-injector', 'clawvault']) oldHook(path.join(rig.stateDir, 'hooks', name), name);
+    oldHook(path.join(rig.stateDir, 'hooks/mine'), 'mine', 'MINE');
+    oldPlugin(path.join(rig.home, 'old'));
+    await openclaw(rig, 'plugins', 'install', './old', '--force', '--accept-capabilities');
+    await run(rig, ['npm', 'install', '-g', 'clawbrief', '--registry', registry]);
+  };
+  const gw = await household(t, setup, config);
+  const settings = () => (({ hooks, plugins }) => ({ hooks, plugins }))(JSON.parse(fs.readFileSync(gw.configPath, 'utf8')));
+  const original = settings();
+  const stranger = () => seen(gw, 42);
+
+  await t.test('Ctrl-C while the host links the plugin leaves the originals working', async () => {
+    assert.deepEqual(await stranger(), OLD);
+    await gw.shutdown();
+    const installer = spawn('clawbrief', ['install'], { env: gw.env, cwd: gw.home, detached: true });
+    await until(() => !fs.existsSync(path.join(gw.stateDir, 'extensions/intent-context')), 'the old plugin to be moved');
+    await sleep(1000);
+    process.kill(-installer.pid, 'SIGINT');
+    assert.match(String(await installer.stderr.toArray()), /interrupted\nEverything is back as it was/);
+    assert.deepEqual(settings(), original);
+    await gw.boot();
+    assert.deepEqual(await stranger(), OLD);
+  });
+
+  await t.test('it takes over beside a running gateway, keeping settings and other hooks', async () => {
+    const { doctor, notes } = await clawbrief(gw, 'install');
+    assert.doesNotMatch(notes.join(), /cannot load/);
+    assert.deepEqual(doctor.findings.filter(({ check }) => ['addon', 'copies', 'hooks', 'plugin'].includes(check)), []);
+    assert.deepEqual((await clawbrief(gw, 'install')).changes, []);
+    await restart(gw);
+    await assertBriefed(gw, 'MINE');
+    assert.deepEqual(await seen(gw, CASS, QUIZ), ['BRAM', 'CASS', 'MINE', 'QUIZ', 'TOBIAH']);
+  });
+
+  await t.test('an upgrade does not disturb the running gateway', async () => {
+    fs.appendFileSync(path.join(gw.home, 'lib/node_modules/clawbrief/handler.js'), '// newer\n');
+    assert.match((await clawbrief(gw, 'install')).changes.join(), /copy clawbrief/);
+    assert.deepEqual(await seen(gw, BRAM), ['BRAM', 'MINE']);
+  });
+
+  await t.test('openclaw hooks disable and enable work', async () => {
+    for (const [command, expected] of [['disable', ['MINE']], ['enable', ['BRAM', 'MINE']]]) {
+      const logged = gw.log.length;
+      await openclaw(gw, 'hooks', command, 'profile-injector');
+      await until(() => /reload applied/.test(gw.log.slice(logged)), 'the reload', 30_000);
+      assert.deepEqual(await seen(gw, BRAM), expected);
+    }
+  });
+
+  await t.test('uninstall brings the originals back, and keeps the data', async () => {
+    const data = () => [path.join(gw.workspace, 'memory'), path.join(gw.stateDir, 'intents')].map(snapshot);
+    const kept = data();
+    await clawbrief(gw, 'uninstall');
+    assert.deepEqual([settings(), data()], [merge(original, profiles({ enabled: true })), kept]);
+    await restart(gw);
+    assert.deepEqual(await stranger(), OLD);
+  });
+});
