@@ -147,6 +147,9 @@ export default async function profileInjector(event) {
   await injectProfiles(event, console);
 }
 
+/** Where callers of the ClawVault hook put an event's whole name. */
+const NAME_FIELDS = ['type', 'event', 'eventName', 'name', 'hook', 'trigger'];
+
 /**
  * The clawvault hook, as the host calls it or as the plugin does.
  * @param {HookEvent & Record<string, any>} event
@@ -155,7 +158,7 @@ export default async function profileInjector(event) {
  */
 export function clawvaultEvent(event, logger, config) {
   return attempt(logger, async (engine) => {
-    const { context = {}, messages } = event;
+    const [context, messages] = [event.context ?? {}, event.messages];
     // Where both routes are installed, each is given the event, with the same context and messages.
     const seen = (shared.seen ??= new WeakMap());
     if (messages && seen.get(context) === messages) return;
@@ -163,7 +166,7 @@ export function clawvaultEvent(event, logger, config) {
     const session = context.previousSessionEntry ?? context.sessionEntry ?? context;
     const first = /** @type {any} */ (messages?.find?.((/** @type {any} */ message) => message?.role === 'user'));
     const answer = await engine.continuityEvent(hookFacts(event, config), {
-      names: [`${event.type}:${event.action}`, event.type, event.event, event.name].filter((name) => typeof name === 'string'),
+      names: [`${event.type}:${event.action}`, ...NAME_FIELDS.map((field) => event[field])].filter((name) => typeof name === 'string'),
       text: textOf(context.content) ?? textOf(context.initialPrompt) ?? (first && contentOf(first)),
       failed: context.success === false,
       source: textOf(context.commandSource ?? context.reason),

@@ -113,3 +113,16 @@ test('after a crash the operator alone gets the checkpoint and the newest handof
   assert.match(told, /handoffs\/handoff-2026-07-25-1830\.md.*\n- Working on: CANARY-HANDOFF, and more\n- Next steps: Ring: twice\n/);
   assert.ok(!fs.existsSync(host.at(FLAG)));
 });
+
+test('the hook knows an event wherever its name is, and with or without a context', async (t) => {
+  const host = await vaultWorld(t, { routes: ['hooks'], files: { [FLAG]: '2026-07-26T11:45:00Z' } });
+  const named = ['type', 'event', 'eventName', 'name', 'hook', 'trigger'].map((field) => ({ [field]: 'Gateway/startup' }));
+  for (const name of [{ type: 'gateway', action: 'startup' }, ...named]) {
+    for (const context of [undefined, null, {}]) {
+      const event = { ...name, context, messages: [] };
+      await clawvault(event);
+      assert.match(event.messages.join(), /unfinished checkpoint/, JSON.stringify(event));
+    }
+  }
+  assert.deepEqual(host.logged(/^\[clawbrief\]/), []);
+});
