@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { random } from './measure.js';
-import { household, interruptions } from './silence.js';
+import { interruptions, silence } from './silence.js';
 import { percent, vaultHost } from './vault.js';
 
 /** 10,000 notes of 1 KB, of turns drawn at random: real language, in which many words meet by chance. */
@@ -42,7 +42,7 @@ export default async function locomo(file, scorer = path.join(path.dirname(file)
     await host.stop();
   }
   console.log(`| All | ${cells(all)} | | |\n| Goal | | 91% | 67% | 2% | 15% | 15% |`);
-  await household('A household, among 10,000 notes of LoCoMo turns', crowd(conversations));
+  await silence('Invented vaults, among 10,000 notes of LoCoMo turns', crowd(conversations));
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

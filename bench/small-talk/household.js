@@ -1,4 +1,5 @@
 // An invented family's notes, in prose and lists, with questions that they answer. Model-written and model-labelled.
+import { labelled } from './labelled.js';
 
 /** @type {Record<string, string>} */
 export const notes = {
@@ -24,113 +25,125 @@ export const notes = {
   'garden.md': '# Garden\n\nPlanted garlic in the raised bed in November. The tomatoes got blight last year, so move them to the greenhouse. Prune the apple tree in February.',
 };
 
-/** @param {Record<string, string[]>} byNote */
-const labelled = (byNote) => Object.entries(byNote).flatMap(([note, asked]) => asked.map((question) => ({ question, note })));
-
-/** The questions that the ranking and the gate were tuned on. */
 export const tuning = labelled({
   'house/wifi.md': [
     "what's the wifi password?", 'wifi password', 'Where is the router?', 'Hi! Hope you are well. Which network should guests use?',
     'A friend is over and wants to get on the wifi', "What's the name of our network?", 'Which cupboard is the router in?',
+    'Send me the wi-fi details please', 'Is there a guest network?', 'I forgot the internet password',
   ],
   'house/boiler.md': [
-    'When was the boiler serviced?', "Can you remind me what the heating guy said about the valve, I'm at the shop now", 'is the boiler still under warranty', 'The boiler is making a strange noise again',
-    'What pressure should the boiler be at?', 'Which company looked at our boiler?', 'Does the valve need replacing?',
+    'When was the boiler serviced?', "Can you remind me what the heating guy said about the valve, I'm at the shop now",
+    'is the boiler still under warranty', 'The boiler is making a strange noise again', 'What pressure should the boiler be at?',
+    'Which company looked at our boiler?', 'Does the valve need replacing?', 'What did the boiler engineer say?',
+    'How long is the warranty on the boiler?', 'Who are Osei Heating?', 'no hot water, think the boiler died',
   ],
   'house/bins.md': [
-    'When is bin day?', 'which night does the recycling go out', 'When is the trash collected?',
-    'Do the bins go out tonight?', 'What do I need for garden waste?',
+    'When is bin day?', 'which night does the recycling go out', 'When is the trash collected?', 'Do the bins go out tonight?',
+    'What do I need for garden waste?', 'Is it recycling this week?', 'How often is general rubbish picked up?',
+    'What was the brown sticker for?',
   ],
   'house/trades.md': [
     'Who is our plumber?', "I need the electrician's number", 'The sink is leaking. Do we have a plumber?',
-    "What's Ravi's phone number?", 'Who cleans our windows?', 'Have we got an electrician?',
+    "What's Ravi's phone number?", 'Who cleans our windows?', 'Have we got an electrician?', "What's the plumber called?",
+    'Give me the number for the window cleaner', 'Who is Jo Tallis?', 'we need a plumber asap',
   ],
   'house/keys.md': [
-    'Who has our spare key?', "what's the code for the shed",
-    "I'm locked out, who has a key?", 'padlock code?', 'What number does Mrs Abara live at?',
+    'Who has our spare key?', "what's the code for the shed", "I'm locked out, who has a key?", 'padlock code?',
+    'What number does Mrs Abara live at?', 'Which neighbour has the spare key?', 'How do I get into the shed?', 'cant open the padlock',
   ],
   'house/paint.md': [
-    'What colour did we paint the kitchen?', 'Is there any paint left?',
-    'Which shade is the living room painted?', 'Where did we put the leftover paint?',
+    'What colour did we paint the kitchen?', 'Is there any paint left?', 'Which shade is the living room painted?',
+    'Where did we put the leftover paint?', 'Which room is Sage Mist?', 'What paint is in the garage?',
   ],
   'health/dentist.md': [
-    'When is the dentist?', "What time is Theo's dental appointment?", 'dentist',
-    'Who needs a filling?', 'What do I have to bring to the dentist?', 'When do we see Dr Whitlock?',
+    'When is the dentist?', "What time is Theo's dental appointment?", 'dentist', 'Who needs a filling?',
+    'What do I have to bring to the dentist?', 'When do we see Dr Whitlock?', "What's our dentist's name?",
+    'Do I need the referral letter?', 'When is the next dentist visit?', 'heading to the dentist now',
   ],
   'health/allergies.md': [
-    'What is Mina allergic to?', 'Can Theo take penicillin?', 'where is the epipen',
-    'Is sesame OK for Mina?', 'When does the EpiPen expire?', 'Do the kids have any allergies?',
+    'What is Mina allergic to?', 'Can Theo take penicillin?', 'where is the epipen', 'Is sesame OK for Mina?',
+    'When does the EpiPen expire?', 'Do the kids have any allergies?', 'Who is allergic to peanuts?', "Which bag is Mina's EpiPen in?",
+    "What's Theo's allergy?",
   ],
   'car.md': [
-    'When is the MOT due?', 'Who is my car insured with?', 'what should the tire pressure be',
-    "What's our insurance policy number?", 'When does the car insurance renew?', 'How many psi in the front tyres?',
+    'When is the MOT due?', 'Who is my car insured with?', 'what should the tire pressure be', "What's our insurance policy number?",
+    'When does the car insurance renew?', 'How many psi in the front tyres?', 'Does the Skoda need an MOT soon?',
+    'What is the rear tyre pressure?', 'Which insurer covers the car?', 'taking the skoda in tomorrow', 'car insurance',
   ],
   'kids/school.md': [
     "Who is Mina's teacher at school?", 'What time is pick-up?', 'How much is the museum trip?', 'Which days do the kids need PE kit?',
-    'When is parents evening?', 'What year is Mina in?', 'What time does school finish?',
+    'When is parents evening?', 'What year is Mina in?', 'What time does school finish?', 'Is it a PE day on Thursday?',
+    'Where is the school trip going?', "Who's Ms Okafor?",
   ],
   'kids/clubs.md': [
     'What time is swimming?', 'How much do we pay for piano lessons?', 'does theo have football this weekend',
-    'Which pool does Theo swim at?', 'Who teaches Mina piano?', 'What clubs are on Saturday?',
+    'Which pool does Theo swim at?', 'Who teaches Mina piano?', 'What clubs are on Saturday?', "What's the piano teacher's name?",
+    'Which day is football?', "When's Theo's swimming lesson?", 'running late for piano',
   ],
   'pets/biscuit.md': [
-    'How much do I feed the dog?', "When is Biscuit's booster due?", 'Which vet do we use?',
-    'How much kibble does Biscuit get?', 'What breed is our dog?', 'How often is the worming tablet?',
+    'How much do I feed the dog?', "When is Biscuit's booster due?", 'Which vet do we use?', 'How much kibble does Biscuit get?',
+    'What breed is our dog?', 'How often is the worming tablet?', 'How old is Biscuit?', 'When does the dog need his vaccination?',
+    "What's the vet called?", 'biscuit is off his food',
   ],
   'food/lasagne.md': [
-    'How long does the lasagne bake?', "How do I make grandma's lasagne?",
-    'What oven temperature for the lasagne?', 'How much mince goes in the lasagne?',
+    'How long does the lasagne bake?', "How do I make grandma's lasagne?", 'What oven temperature for the lasagne?',
+    'How much mince goes in the lasagne?', 'Got the lasagne recipe?', 'How many tins of tomatoes for the lasagne?',
+    'making lasagne tonight',
   ],
   'food/shopping.md': [
-    "What's on the shopping list?", 'Do we need eggs?',
-    'Are batteries on the list?', "I'm at the supermarket, read me the shopping list",
+    "What's on the shopping list?", 'Do we need eggs?', 'Are batteries on the list?',
+    "I'm at the supermarket, read me the shopping list", 'What shopping do we need?', 'Did I put coffee on the list?',
   ],
   'travel/lisbon.md': [
     'When is our flight to Lisbon?', 'Which hotel did we book?', 'Whose passport needs renewing?', 'Tell me about the Lisbon plans',
     "What's the booking reference for the hotel?", 'Which airport do we fly from?', 'When do we get back from Lisbon?',
+    'Where are we staying in Lisbon?', "When does Theo's passport run out?", 'What time do we leave Gatwick?', 'packing for lisbon',
   ],
   'money/mortgage.md': [
-    "What's our mortgage rate?", 'How much is the mortgage each month?',
-    'When does the fixed mortgage end?', 'Who is our mortgage with?',
+    "What's our mortgage rate?", 'How much is the mortgage each month?', 'When does the fixed mortgage end?',
+    'Who is our mortgage with?', 'What day does the mortgage payment go out?', 'What do we pay Northgate?',
+    'thinking about overpaying the mortgage',
   ],
   'family/birthdays.md': [
-    "When is mom's birthday?", 'What should I get Mina for her birthday?',
-    "When's Uncle Ferris's birthday?", 'What would Mum like as a present?',
+    "When is mom's birthday?", 'What should I get Mina for her birthday?', "When's Uncle Ferris's birthday?",
+    'What would Mum like as a present?', 'Whose birthday is in November?', 'Who wanted roller skates?',
   ],
   'work/database.md': [
-    'Why did we choose Postgres?', 'Who owns the migration?', 'What database does billing use?', 'Draft an update for Priya about the billing migration',
-    "What's the deadline for the migration?", 'Why not MongoDB?',
+    'Why did we choose Postgres?', 'Who owns the migration?', 'What database does billing use?',
+    'Draft an update for Priya about the billing migration', "What's the deadline for the migration?", 'Why not MongoDB?',
+    'What is Priya working on?', 'What did we decide about the database?',
   ],
   'work/deploys.md': [
-    'How do I roll back a deploy?', 'When does production go out?',
-    'How often does staging deploy?', 'What has to pass before a production release?',
+    'How do I roll back a deploy?', 'When does production go out?', 'How often does staging deploy?',
+    'What has to pass before a production release?', "What's the rollback command?", 'Which day do we deploy to production?',
   ],
   'garden.md': [
     'When should I prune the apple tree?', 'What did we plant in the raised bed?', 'what went wrong with the tomatoes',
-    'Where is the garlic planted?', 'Should the tomatoes go in the greenhouse?',
+    'Where is the garlic planted?', 'Should the tomatoes go in the greenhouse?', 'Which plants had blight?',
+    'What needs pruning in February?',
   ],
 });
 
 /** Written after the tuning stopped. */
 export const unseen = labelled({
-  'house/wifi.md': ['Send me the wi-fi details please', 'Is there a guest network?', 'I forgot the internet password'],
-  'house/boiler.md': ['What did the boiler engineer say?', 'How long is the warranty on the boiler?', 'Who are Osei Heating?'],
-  'house/bins.md': ['Is it recycling this week?', 'How often is general rubbish picked up?', 'What was the brown sticker for?'],
-  'house/trades.md': ["What's the plumber called?", 'Give me the number for the window cleaner', 'Who is Jo Tallis?'],
-  'house/keys.md': ['Which neighbour has the spare key?', 'How do I get into the shed?'],
-  'house/paint.md': ['Which room is Sage Mist?', 'What paint is in the garage?'],
-  'health/dentist.md': ["What's our dentist's name?", 'Do I need the referral letter?', 'When is the next dentist visit?'],
-  'health/allergies.md': ['Who is allergic to peanuts?', "Which bag is Mina's EpiPen in?", "What's Theo's allergy?"],
-  'car.md': ['Does the Skoda need an MOT soon?', 'What is the rear tyre pressure?', 'Which insurer covers the car?'],
-  'kids/school.md': ['Is it a PE day on Thursday?', 'Where is the school trip going?', "Who's Ms Okafor?"],
-  'kids/clubs.md': ["What's the piano teacher's name?", 'Which day is football?', "When's Theo's swimming lesson?"],
-  'pets/biscuit.md': ['How old is Biscuit?', 'When does the dog need his vaccination?', "What's the vet called?"],
-  'food/lasagne.md': ['Got the lasagne recipe?', 'How many tins of tomatoes for the lasagne?'],
-  'food/shopping.md': ['What shopping do we need?', 'Did I put coffee on the list?'],
-  'travel/lisbon.md': ['Where are we staying in Lisbon?', "When does Theo's passport run out?", 'What time do we leave Gatwick?'],
-  'money/mortgage.md': ['What day does the mortgage payment go out?', 'What do we pay Northgate?'],
-  'family/birthdays.md': ['Whose birthday is in November?', 'Who wanted roller skates?'],
-  'work/database.md': ['What is Priya working on?', 'What did we decide about the database?'],
-  'work/deploys.md': ["What's the rollback command?", 'Which day do we deploy to production?'],
-  'garden.md': ['Which plants had blight?', 'What needs pruning in February?'],
+  'house/wifi.md': ['how do visitors get on the wifi', 'router needs a reboot, where is it'],
+  'house/boiler.md': ['boiler pressure has dropped to 0.5', 'Which part did the engineer want to change?'],
+  'house/bins.md': ['putting the recycling out', 'Which day do they take the garbage?'],
+  'house/trades.md': ['number for ravi', 'The lights keep tripping, which electrician did we use?'],
+  'house/keys.md': ['shed combination', 'Does anyone nearby hold a spare key?'],
+  'house/paint.md': ['I want to touch up the kitchen paint', 'living room colour'],
+  'health/dentist.md': ['is theo getting a filling', 'Have we got a dentist appointment coming up?'],
+  'health/allergies.md': ['Is hummus with sesame safe for the children?', 'epipen expiry'],
+  'car.md': ['pumping up the tyres', 'When must the MOT be done by?'],
+  'kids/school.md': ['does mina need her pe kit today', 'What do we owe for the museum?'],
+  'kids/clubs.md': ['where is swimming', 'What does Mr Lindqvist charge?'],
+  'pets/biscuit.md': ['taking the dog to the vet', 'How many grams of kibble?'],
+  'food/lasagne.md': ['lasagne oven time', 'How long should the mince simmer?'],
+  'food/shopping.md': ['anything to add to the shopping list', 'Were we out of oat milk?'],
+  'travel/lisbon.md': ['lisbon hotel name', 'Are the passports valid for the summer?'],
+  'money/mortgage.md': ['when can we remortgage', 'Which bank has the mortgage?'],
+  'family/birthdays.md': ['gift ideas for mum', 'When was Ferris born?'],
+  'work/database.md': ['postgres or mongo, what did we settle on'],
+  'work/deploys.md': ['need to undo the production deploy'],
+  'garden.md': ['When did the garlic go in?', 'about to prune the apple tree'],
 });

@@ -3,7 +3,22 @@
 use super::dates;
 use super::lexicon::{self, Register};
 use super::question::{Said, Topics};
+use super::topic::Topic;
 use super::words::Script;
+
+/// What a word counts for, where a specific word that one note holds counts for 1.
+const EVERYDAY_WORD: f32 = 0.5;
+const LIKE_WORD: f32 = 0.75;
+/// What a word loses by being in every note.
+const COMMON_LOSS: f32 = 0.5;
+/// What a word counts against a passage that lacks it. People ask in their own words, but have one word for a name.
+const MISSING_WORD: f32 = 0.5;
+const MISSING_NAME: f32 = 2.0;
+/// What a word gains by being in the note's title, and by being a name that the note is about.
+const TITLE_GAIN: f32 = 1.3;
+const NAME_GAIN: f32 = 2.0;
+/// How much more support is needed for each step of `Evidence::crowding`.
+const CHANCE: f32 = 0.08;
 
 /// Which topics of the question a passage bears out.
 #[derive(Clone, Copy, Debug)]
@@ -16,8 +31,6 @@ pub struct Evidence {
     pub exact: Topics,
     /// In its note's title, tags or file name.
     pub title: Topics,
-    /// In its heading or label.
-    pub heading: Topics,
     /// The names that its note is about.
     pub names: Topics,
     /// Its note is from a day that the question names.
@@ -38,10 +51,25 @@ enum Manner {
     Remark,
 }
 
+impl Manner {
+    /// The support that a passage needs.
+    fn bar(self) -> f32 {
+        match self {
+            Self::Personal => 0.2,
+            Self::Question => 0.35,
+            Self::Remark => 0.45,
+            Self::General => 0.95,
+        }
+    }
+}
+
 #[derive(Debug)]
 struct Anchor {
     topic: Topics,
     weight: f32,
+    name: bool,
+    /// From 0 to 1, how widespread the very word is in the vault, and how widespread with those like it.
+    common: (f32, f32),
 }
 
 #[derive(Debug)]
@@ -54,11 +82,12 @@ pub struct Sentence {
 }
 
 impl Sentence {
-    pub fn read(text: &str, words: &[Said]) -> Self {
+    pub fn read(text: &str, words: &[Said], topics: &[Topic]) -> Self {
         let mut anchors: Vec<Anchor> = Vec::new();
         for word in words {
-            let anchor = Anchor { topic: word.topic.map_or(0, |at| 1 << at), weight: weight(word) };
-            if anchor.weight > 0.0 && anchors.iter().all(|other| other.topic & anchor.topic == 0) {
+            let (topic, common) = word.topic.map_or((0, (0.0, 0.0)), |at| (1 << at, topics[at].common));
+            let anchor = Anchor { topic, weight: weight(word), name: word.capital, common };
+            if anchor.weight > 0.0 && anchors.iter().all(|other| other.topic & topic == 0) {
                 anchors.push(anchor);
             }
         }
@@ -85,47 +114,39 @@ impl Sentence {
     }
 
     pub fn is_answered_by(&self, evidence: &Evidence) -> bool {
-        let sum = |topics: Topics| -> f32 {
-            let matched = self.anchors.iter().filter(|anchor| anchor.topic & topics != 0);
-            matched.map(|anchor| anchor.weight * if anchor.topic & evidence.exact == 0 { 0.7 } else { 1.0 }).sum()
-        };
-        let total: f32 = self.anchors.iter().map(|anchor| anchor.weight).sum();
-        if evidence.dated && self.past && total <= 0.5 {
-            return true;
-        }
-        let beside = sum(evidence.beside);
-        if beside == 0.0 {
-            return false;
-        }
-        // `share` is how much of the sentence the passage accounts for, and `strength` how many words' worth that is.
-        let named = self.anchors.iter().any(|anchor| anchor.topic & evidence.names != 0 && anchor.weight >= 1.0);
-        let titled = sum(evidence.title) >= 1.0;
-        let share = (3.0 * beside + sum(evidence.anywhere)) / 4.0 / total;
-        let strength = beside + sum(evidence.title | evidence.heading) / 2.0;
-        let chance = 0.2 * evidence.crowding;
-        let enough =
-            |least_strength: f32, least_share: f32| strength >= least_strength + chance && share >= least_share;
-        // A vault of any size that holds every word of a question knows something about it.
-        let complete = share > 0.99 && beside >= 1.0;
-        match self.manner {
-            Manner::Personal => {
-                named || (titled && share >= 0.25) || share >= 0.5 || enough(0.45, 0.3) || enough(2.0, 0.15)
+        let only_the_day = || self.anchors.iter().map(|anchor| anchor.weight).sum::<f32>() <= EVERYDAY_WORD;
+        (evidence.dated && self.past && only_the_day())
+            || self.support(evidence) >= self.manner.bar() + CHANCE * evidence.crowding
+    }
+
+    /// How many words' worth of the sentence a passage bears out, times the share of the sentence that this is.
+    fn support(&self, evidence: &Evidence) -> f32 {
+        let (mut found, mut gained, mut missing, mut specific) = (0.0, 0.0, 0.0, false);
+        for anchor in &self.anchors {
+            let is_in = |topics: Topics| anchor.topic & topics != 0;
+            let worth = |common: f32| anchor.weight * (1.0 - COMMON_LOSS * common);
+            if !is_in(evidence.beside) {
+                let stranger = anchor.name && !is_in(evidence.anywhere);
+                missing += worth(anchor.common.0) * if stranger { MISSING_NAME } else { MISSING_WORD };
+                continue;
             }
-            Manner::Question => {
-                named
-                    || complete
-                    || (titled && share >= 0.3)
-                    || enough(0.45, 0.99)
-                    || enough(0.7, 0.7)
-                    || enough(0.95, 0.5)
-                    || enough(1.5, 0.45)
-                    || enough(2.5, 0.3)
-            }
-            Manner::General => (named && share >= 0.35) || enough(1.5, 0.8) || enough(2.5, 0.55),
-            Manner::Remark => {
-                ((named || titled) && share >= 0.3) || enough(1.5, 0.6) || enough(2.0, 0.5) || enough(3.0, 0.3)
-            }
+            let worth = if is_in(evidence.exact) { worth(anchor.common.0) } else { LIKE_WORD * worth(anchor.common.1) };
+            found += worth;
+            gained += worth
+                * if is_in(evidence.names) {
+                    NAME_GAIN
+                } else if is_in(evidence.title) {
+                    TITLE_GAIN
+                } else {
+                    0.0
+                };
+            specific |= anchor.weight > EVERYDAY_WORD;
         }
+        // Small talk is made of remarks in everyday words.
+        if found == 0.0 || (self.manner == Manner::Remark && !specific) {
+            return 0.0;
+        }
+        (found + gained) * found / (found + missing)
     }
 }
 
@@ -135,8 +156,7 @@ fn weight(word: &Said) -> f32 {
         // Dates are matched against a note's own. "Jan" and "Mar" may be people.
         _ if dates::is_date_word(&word.text) && (word.text.len() != 3 || word.text == "may") => return 0.0,
         Register::Chat => return 0.0,
-        Register::Everyday if !word.capital => 0.5,
-        Register::Specific if word.capital => 1.5,
+        Register::Everyday if !word.capital => EVERYDAY_WORD,
         _ => 1.0,
     };
     // One word of these scripts is several overlapping pairs, and a pair that no note holds often straddles two words.

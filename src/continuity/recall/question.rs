@@ -90,7 +90,7 @@ impl Question {
         Self {
             periods: Periods::named(&all, today),
             asks_when: sentences.iter().any(|(_, words)| asks_when(words)),
-            sentences: sentences.iter().map(|(text, words)| Sentence::read(text, words)).collect(),
+            sentences: sentences.iter().map(|(text, words)| Sentence::read(text, words, &topics)).collect(),
             topics,
             follows,
             sieve,

@@ -12,9 +12,9 @@ use crate::text;
 
 const MAX_LINES_PER_NOTE: usize = 2;
 /// What is left of a passage's score when its note is already quoted.
-const SECOND_LINE: f32 = 0.72;
+const SECOND_LINE: f32 = 0.62;
 /// Far below the best passage, a line is noise even if there is room for it.
-const LEAST_SHARE_OF_BEST: f32 = 0.45;
+const LEAST_SHARE_OF_BEST: f32 = 0.3;
 const CUT: char = '…';
 
 pub struct Quote<'a> {

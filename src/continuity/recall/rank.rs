@@ -12,9 +12,9 @@ const POSTINGS_BUDGET: usize = 30_000;
 const BM25_K1: f32 = 1.6;
 const BM25_B: f32 = 0.75;
 /// What a note gains by being from the very day that the question names.
-const DATE_BONUS: f32 = 6.0;
+const DATE_BONUS: f32 = 10.0;
 /// How much of its note's score a passage inherits.
-const NOTE_SHARE: f32 = 0.8;
+const NOTE_SHARE: f32 = 1.2;
 
 pub struct Candidate<'a> {
     pub entry: &'a Entry,
@@ -101,7 +101,6 @@ fn score_passages<'a>(
     let title = question.matches(entry.keywords());
     let of_note = Evidence {
         beside: 0,
-        heading: 0,
         anywhere: matches.iter().fold(title.any, |all, matches| all | matches.any),
         exact: matches.iter().fold(title.exact, |all, matches| all | matches.exact),
         title: title.exact,
@@ -128,20 +127,20 @@ fn score_passages<'a>(
         let length = outline.tokens.len() as f32 / usual_length;
         // Each topic counts once, at the first place in this list that holds it.
         let places = [
-            (own.exact, 1.0 / (1.0 + 0.07 * (length - 1.0))),
+            (own.exact, 1.0 / (1.0 + 0.12 * (length - 1.0))),
             (own.any, 0.8),
             (if answers { near(-1) } else { 0 }, 0.95),
             (heading | title.any, 0.6),
             (near(-1), 0.5),
             (near(1), 0.45),
-            (near(-2) | near(2), 0.25),
+            (near(-2) | near(2), 0.4),
         ];
         let (mut score, mut counted) = (0.0, 0);
         for (topics, share) in places {
             score += share * question.weight(topics & !counted);
             counted |= topics;
         }
-        score += 0.2 * question.weight(own.any & (near(-1) | near(1))) + 0.25 * question.weight(own.paired);
+        score += 0.25 * question.weight(own.paired);
         if outline.asks {
             score *= 0.75;
         }
@@ -151,7 +150,7 @@ fn score_passages<'a>(
         if own.label & own.exact != 0 {
             score = 1.1 * (score + 3.0);
         }
-        let evidence = Evidence { beside, heading: heading | own.label, ..of_note };
+        let evidence = Evidence { beside, ..of_note };
         candidates.push(Candidate { entry, passage: at, score: score + note_score, evidence });
     }
     candidates

@@ -9,7 +9,10 @@ const MAX_GUESSES: usize = 4;
 const MIN_PREFIX_BYTES: usize = 4;
 /// Names are cut shorter than other words: "Mel", "Sam".
 const MIN_NAME_PREFIX_BYTES: usize = 3;
+const MAX_ENDING_BYTES: usize = 3;
 const MIN_MISSPELT_BYTES: usize = 5;
+/// In a vault of fewer notes, being in all of them does not make a word common.
+const FEW_NOTES: f32 = 100.0;
 
 pub struct Topic {
     pub stem: String,
@@ -18,6 +21,8 @@ pub struct Topic {
     pub near: Vec<TermId>,
     /// About how many notes hold it.
     pub notes: usize,
+    /// From 0 to 1, how widespread the very word is, and how widespread with those near it.
+    pub common: (f32, f32),
     /// Its inverse document frequency, among notes and among passages.
     pub note_weight: f32,
     pub passage_weight: f32,
@@ -35,7 +40,9 @@ impl Topic {
             if stem.len() >= shortest {
                 near.extend(vocabulary.extending(stem).map(|(_, term)| term).filter(shown).take(MAX_GUESSES));
             }
-            let shorter = (shortest.max(stem.len().saturating_sub(3))..stem.len()).map(|end| &stem[..end]);
+            // A word that no note holds may be a compound: "Zahnarzttermin" finds "Zahnarzt".
+            let cut = if exact.is_some() { MAX_ENDING_BYTES } else { MAX_ENDING_BYTES.max(stem.len() / 2) };
+            let shorter = (shortest.max(stem.len().saturating_sub(cut))..stem.len()).map(|end| &stem[..end]);
             let related = lexicon::related(stem).iter().map(String::as_str);
             near.extend(shorter.chain(related).filter_map(|stem| vocabulary.find(stem)).filter(shown));
             near.extend(compounds.filter_map(|stem| vocabulary.find(&stem)).filter(shown));
@@ -52,16 +59,26 @@ impl Topic {
             return None;
         }
 
-        let topic = Self { stem: stem.to_owned(), exact, near, notes: 0, note_weight: 0.0, passage_weight: 0.0 };
+        let topic = Self {
+            stem: stem.to_owned(),
+            exact,
+            near,
+            notes: 0,
+            common: (0.0, 0.0),
+            note_weight: 0.0,
+            passage_weight: 0.0,
+        };
         let (mut notes, mut passages) = (0.0, 0.0);
         for (term, share) in topic.terms(if exact.is_some() { 0.5 } else { 1.0 }) {
             let spread = view.spread(term);
             notes += share * spread.0 as f32;
             passages += share * spread.1 as f32;
         }
-        let emphasis = if lexicon::register(stem) == Register::Chat { 0.5 } else { 1.0 };
+        let emphasis = if lexicon::register(stem) == Register::Chat { 0.8 } else { 1.0 };
         let rarity = |holding: f32, of: usize| emphasis * ((of as f32 + 1.0) / (holding.min(of as f32) + 0.5)).ln();
+        let common = |holding: f32| (holding.max(1.0).ln() / (view.totals.notes as f32 + FEW_NOTES).ln()).min(1.0);
         Some(Self {
+            common: (common(exact.map_or(0.0, |term| view.spread(term).0 as f32)), common(notes)),
             notes: notes as usize,
             note_weight: rarity(notes, view.totals.notes),
             passage_weight: rarity(passages, view.totals.passages.max(view.totals.notes)),

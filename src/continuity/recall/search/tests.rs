@@ -55,6 +55,23 @@ fn a_tiny_vault_answers_its_questions_and_nothing_else() {
 }
 
 #[test]
+fn remarks_fragments_and_compounds_find_their_note() {
+    let mut notes = HOME.to_vec();
+    notes.push(("termine.md", "Der Zahnarzt erwartet uns am Montag."));
+    let index = index(&notes);
+    for (message, path) in [
+        ("heading to the dentist now", "dentist.md"),
+        ("can theo safely swallow penicillin", "allergies.md"),
+        ("wann ist mein Zahnarzttermin", "termine.md"),
+    ] {
+        assert_eq!(paths(&index, message), [path], "{message}");
+    }
+    for message in ["Until next time", "Did Alexander Fleming discover penicillin?"] {
+        assert_eq!(paths(&index, message), [""; 0], "{message}");
+    }
+}
+
+#[test]
 fn one_telling_word_is_enough_in_a_large_vault() {
     let filler = "Another line.\n\n".repeat(20_000);
     let index = index(&[("a.md", &filler), ("b.md", "We saw a quokka.")]);
