@@ -74,7 +74,7 @@ impl FolderLock {
         if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
             return Err(Error::invalid(&draft.target, "it is read-only"));
         }
-        optional(when_free(|| fs::remove_file(&draft.path)).at(&draft.path))?;
+        optional(when_free(|| fs::remove_file(&draft.path)).at(&draft.target))?;
         let mut options = OpenOptions::new();
         let private = access == Access::OwnerOnly || old.is_some();
         set_mode(options.write(true).create_new(true), private);
