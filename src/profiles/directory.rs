@@ -211,7 +211,9 @@ impl Directory {
                 Change::Gone(name) => self.drop_file(&name),
                 Change::Unreadable(name, error) => {
                     self.log.warn_once(&error);
-                    self.put_file(name, File { claims: Vec::new(), profile: Some(Err(error)) });
+                    // It is still that person's file. A miss would make them a second one, and the two would collide.
+                    let claims = self.files.get(&name).map(|file| file.claims.clone()).unwrap_or_default();
+                    self.put_file(name, File { claims, profile: Some(Err(error)) });
                 }
             }
         }
