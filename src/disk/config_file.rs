@@ -8,6 +8,8 @@ use serde_json::{Map, Value};
 use super::{Error, Result, Stamp, optional, read};
 
 const MAX_BYTES: u64 = 2 << 20;
+/// With its includes, each counted as often as it is named.
+const MAX_BYTES_IN_ALL: u64 = 4 << 20;
 const MAX_INCLUDE_DEPTH: usize = 10;
 const MAX_FILES: usize = 1_000;
 const MAX_NESTING: usize = 100;
@@ -44,6 +46,12 @@ impl ConfigFile {
         }
         let file = read(path, MAX_BYTES)?;
         self.sources.push((path.to_owned(), Some(file.stamp), file.settled));
+        if self.sources.iter().filter_map(|(_, stamp, _)| Some(stamp.as_ref()?.size)).sum::<u64>() > MAX_BYTES_IN_ALL {
+            return Err(Error::invalid(
+                path,
+                format!("with this $include the config passes {MAX_BYTES_IN_ALL} bytes in all"),
+            ));
+        }
         let mut json = from_text(&file.text, path)?;
         self.expand(&mut json, path, depth)?;
         Ok(json)
