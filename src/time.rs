@@ -31,7 +31,7 @@ impl Clock {
         self.zone.clone().unwrap_or_else(TimeZone::system)
     }
 
-    /// ISO 8601 with or without a zone, RFC 2822, or seconds or milliseconds since 1970.
+    /// ISO 8601 with or without a zone, RFC 2822, JavaScript's own form, or seconds or milliseconds since 1970.
     /// Day and month in an unknown order (`01/02/2026`) are not guessed.
     pub fn parse(&self, text: &str) -> Option<Timestamp> {
         let text = text.trim();
@@ -41,6 +41,9 @@ impl Clock {
         if let Some(number) = text.parse::<f64>().ok().filter(|number| *number >= FIRST_SECOND) {
             let milliseconds = if number < FIRST_MILLISECOND { number * 1000.0 } else { number };
             return Timestamp::from_millisecond(milliseconds as i64).ok();
+        }
+        if let Some(instant) = from_javascript(text) {
+            return Some(instant);
         }
         let iso =
             text.replace('/', "-").replace(" UTC", "Z").replace(" GMT", "Z").replace(" +", "+").replace(" -", "-");
@@ -66,6 +69,11 @@ impl Clock {
     }
 }
 
+/// What JavaScript makes of a `Date` that is put into text. The zone's name that follows adds nothing to the offset.
+fn from_javascript(text: &str) -> Option<Timestamp> {
+    Timestamp::strptime("%a %b %d %Y %H:%M:%S GMT%z", text.split(" (").next()?).ok()
+}
+
 /// As JavaScript's `toISOString` writes it, for files that other programs read.
 pub fn iso(instant: Timestamp) -> String {
     format!("{instant:.3}")
@@ -86,6 +94,7 @@ mod tests {
             "2026-07-26 11:10:00 UTC",
             "2026-07-26 04:10:00 -0700",
             "Sun, 26 Jul 2026 11:10:00 GMT",
+            "Sun Jul 26 2026 13:10:00 GMT+0200 (Central European Summer Time)",
             "1785064200000",
             "1785064200.0",
         ];
