@@ -23,6 +23,7 @@ pub struct Text {
 
 impl Text {
     pub const LOSSY: &str = "it is not valid UTF-8; save it as UTF-8";
+    pub const HAS_NUL: &str = "it holds NUL bytes, so it is not text; save it as UTF-8";
 
     /// `text` as bytes, saved in the way that this file was.
     pub fn encode(&self, text: &str) -> Vec<u8> {
@@ -44,7 +45,7 @@ pub fn read(path: &Path, max_bytes: u64) -> Result<Text> {
     let (text, _, lossy) = UTF_8.decode(&bytes);
     let text = Cow::into_owned(text);
     if text.contains('\0') {
-        return Err(Error::invalid(path, "it holds NUL bytes, so it is not text; save it as UTF-8"));
+        return Err(Error::invalid(path, Text::HAS_NUL));
     }
     Ok(Text { text, lossy, stamp, settled, mark: Encoding::for_bom(&bytes).map(|(encoding, _)| encoding) })
 }

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::journal;
 use super::settings::Scope;
 use crate::config::id_text;
-use crate::disk::{self, At, Pace, QUICK_BYTES, Slow, Stamp};
+use crate::disk::{self, At, Pace, QUICK_BYTES, Slow, Stamp, Text};
 use crate::text;
 use crate::time::Clock;
 
@@ -21,6 +21,7 @@ use crate::time::Clock;
 const ANCHOR: usize = 16 << 10;
 const MAX_SHOWN: usize = 500;
 const MAX_NAME: usize = 100;
+const NOT_AN_ENTRY: &str = "it is not a JSON object with a text and a readable timestamp";
 
 /// One line of the file.
 #[derive(Deserialize)]
@@ -64,8 +65,10 @@ pub struct Activity {
     by_agent: HashMap<String, Lanes>,
     by_origin: HashMap<String, Vec<Timestamp>>,
     lines: usize,
-    /// How many lines are not entries, and the number of the first.
-    skipped: Option<(usize, usize)>,
+    /// How many lines are not entries, and the number and fault of the first.
+    skipped: Option<(usize, usize, &'static str)>,
+    /// Some bytes were not valid, and stand as U+FFFD.
+    lossy: bool,
 }
 
 impl Activity {
@@ -82,6 +85,7 @@ impl Activity {
             by_origin: HashMap::default(),
             lines: 0,
             skipped: None,
+            lossy: false,
         }
     }
 
@@ -120,12 +124,14 @@ impl Activity {
         if self.offset == 0 {
             self.encoding = journal::encoding(new);
         }
-        let decode = |bytes| self.encoding.decode_without_bom_handling(bytes).0;
+        let decode = |bytes| self.encoding.decode_without_bom_handling(bytes);
         let (whole, tail) = new.split_at(journal::whole_lines(new, self.encoding));
         // A last line without its ending is either complete or still being written.
-        let taken = if Line::parse(&decode(tail), clock).is_some() { new } else { whole };
+        let taken = if Line::parse(&decode(tail).0, clock).is_some() { new } else { whole };
         let end = self.anchor.len() + taken.len();
-        self.add(&decode(taken), clock);
+        let (text, lossy) = decode(taken);
+        self.lossy |= lossy;
+        self.add(&text, clock);
         self.anchor = bytes[end.saturating_sub(ANCHOR)..end].to_vec();
         (self.offset, self.seen) = (start + end as u64, Some((stamp, settled)));
         Ok(true)
@@ -141,7 +147,8 @@ impl Activity {
             self.lines += usize::from(line.next > line.end());
             let Some((at, entry)) = Line::parse(line.text, clock) else {
                 if !text::one_line(line.text).is_empty() {
-                    self.skipped.get_or_insert((0, number)).0 += 1;
+                    let cause = if line.text.contains('\0') { Text::HAS_NUL } else { NOT_AN_ENTRY };
+                    self.skipped.get_or_insert((0, number, cause)).0 += 1;
                 }
                 continue;
             };
@@ -203,10 +210,10 @@ impl Activity {
 
     /// The lines that are not entries, if there are any.
     pub fn fault(&self) -> Option<disk::Error> {
-        let (count, first) = self.skipped?;
+        let Some((count, first, cause)) = self.skipped else {
+            return self.lossy.then(|| disk::Error::invalid(&self.path, Text::LOSSY));
+        };
         let others = if count > 1 { ", like some later ones," } else { "" };
-        let cause =
-            format!("line {first}{others} is skipped: it is not a JSON object with a text and a readable timestamp");
-        Some(disk::Error::invalid(&self.path, cause))
+        Some(disk::Error::invalid(&self.path, format!("line {first}{others} is skipped: {cause}")))
     }
 }
