@@ -88,6 +88,11 @@ impl<'a> Frontmatter<'a> {
         self.named(key).next().is_some()
     }
 
+    /// The number of the line on which `key` stands.
+    pub fn line(&self, key: &str) -> Option<usize> {
+        self.named(key).next().map(|entry| entry.line.number)
+    }
+
     /// The single value of `key`, as text whatever it looks like.
     pub fn text(&self, key: &str) -> Option<String> {
         let entry = self.named(key).next()?;

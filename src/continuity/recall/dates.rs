@@ -91,9 +91,18 @@ impl Periods {
     }
 }
 
+/// `14.03.2026` or `3/14/2026` at the start of `text`, if only one order of day and month makes a date of it.
+fn year_last(text: &str) -> Option<Date> {
+    let mut numbers = text.split(['.', '/', '-', ' ', ',']);
+    let (one, other) = (numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?);
+    let year = numbers.next().filter(|year| year.len() == 4)?.parse().ok()?;
+    let (month_first, day_first) = (Date::new(year, one, other).ok(), Date::new(year, other, one).ok());
+    if one == other { month_first } else { month_first.xor(day_first) }
+}
+
 /// The first whole date in a frontmatter value or a path. Day and month in an unknown order are not guessed.
 pub fn written(text: &str) -> Option<Date> {
-    text.get(..10).and_then(|start| start.parse().ok()).or_else(|| {
+    text.get(..10).and_then(|start| start.parse().ok()).or_else(|| year_last(text)).or_else(|| {
         let mut all = Vec::new();
         words::all(text, |word| all.push(word.text.to_owned()));
         (0..all.len())

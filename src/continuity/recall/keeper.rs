@@ -213,14 +213,13 @@ pub fn parse(vault: &Path, name: &Name, file: &Text, zone: &TimeZone, log: &Log)
     let path = || vault.join(&**name).display().to_string();
     let modified = Timestamp::try_from(file.stamp.modified).unwrap_or_default();
     // The Markdown parser is handed anything that people save, and one note must not cost the rest.
-    let Ok((note, warning)) = catch_unwind(AssertUnwindSafe(|| Note::parse(name.clone(), &file.text, modified, zone)))
+    let Ok((note, warnings)) = catch_unwind(AssertUnwindSafe(|| Note::parse(name.clone(), &file.text, modified, zone)))
     else {
         log.warn_once(format!("{}: its Markdown cannot be parsed; it is not recalled", path()));
         return None;
     };
-    if let Some(warning) = warning {
-        let (line, cause) = (warning.line, warning.cause);
-        log.warn_once(format!("{}:{line}: audience: {cause}; the note is recalled for the operator only", path()));
+    for warning in warnings {
+        log.warn_once(format!("{}:{}: {}", path(), warning.line, warning.cause));
     }
     if file.lossy {
         log.warn_once(format!("{}: {}", path(), Text::LOSSY));

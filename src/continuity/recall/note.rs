@@ -27,8 +27,8 @@ pub struct Note {
 }
 
 impl Note {
-    /// `modified` dates a note that gives no date itself. The warning says why it is not shared as it asks to be.
-    pub fn parse(path: Arc<str>, source: &str, modified: Timestamp, zone: &TimeZone) -> (Self, Option<Warning>) {
+    /// `modified` dates a note that gives no date itself. The warnings say what of its frontmatter could not be used.
+    pub fn parse(path: Arc<str>, source: &str, modified: Timestamp, zone: &TimeZone) -> (Self, Vec<Warning>) {
         let frontmatter = Frontmatter::parse(source);
         let file = path.rsplit('/').next().unwrap_or(&path);
         let name = file.rsplit_once('.').map_or(file, |(name, _)| name);
@@ -43,15 +43,24 @@ impl Note {
         }
 
         let keywords = frontmatter.list("tags").texts().fold(name.to_owned(), |all, tag| all + " " + tag);
-        let written = ["date", "created"].into_iter().find_map(|key| dates::written(&frontmatter.text(key)?));
+        let mut warnings = Vec::new();
+        let written = ["date", "created"].into_iter().find_map(|key| {
+            let value = frontmatter.text(key)?;
+            let date = dates::written(&value);
+            if date.is_none() && value.contains(|c: char| c.is_ascii_digit()) {
+                let cause = format!("{key}: it does not name one day, so it is not used; write it as YYYY-MM-DD");
+                warnings.push(Warning::new(frontmatter.line(key)?, cause));
+            }
+            date
+        });
         let date = written
             .or_else(|| dates::written(&path))
             .unwrap_or_else(|| modified.to_zoned_datetime(zone.clone()).date());
-        let (audience, warning) = match Audience::read(&frontmatter, source) {
-            Ok(audience) => (audience, None),
-            Err(warning) => (Audience::Operator, Some(warning)),
-        };
-        (Self { path, title, keywords, date, audience, body }, warning)
+        let audience = Audience::read(&frontmatter, source).unwrap_or_else(|Warning { line, cause }| {
+            warnings.push(Warning::new(line, format!("audience: {cause}; the note is recalled for the operator only")));
+            Audience::Operator
+        });
+        (Self { path, title, keywords, date, audience, body }, warnings)
     }
 }
 
