@@ -79,6 +79,18 @@ export const TOOLS = [
 const refusal = ({ status, text: message }) => Object.assign(new Error(message), { name: 'ToolInputError', status });
 
 /**
+ * Arguments nested so deeply that they cannot be written out become no JSON at all, which the engine refuses.
+ * @param {unknown} args
+ */
+function jsonOf(args) {
+  try {
+    return JSON.stringify(args);
+  } catch {
+    return '';
+  }
+}
+
+/**
  * @param {import('./host.js').Host} host
  * @param {any} context the tool's context
  * @param {string} name
@@ -92,7 +104,7 @@ async function call(host, context, name, args) {
       { ...facts, senderIsOwner: senderIsOwner === true },
       {
         name,
-        args: JSON.stringify(args ?? {}),
+        args: jsonOf(args ?? {}),
         origin: textOf(context.conversationReadOrigin),
         to: textOf(deliveryContext?.to),
         accountId: textOf(deliveryContext?.accountId),
