@@ -40,7 +40,8 @@ impl Continuity {
         }
         let (reset, mut since) = (Reset { at: now, cause }, None);
         self.resets.update(&site.reset_path(key), |last| {
-            since = last.map(|last| last.at);
+            // A reset that lies ahead means that the clock has moved back, and would hide all that was said since.
+            since = last.map(|last| last.at).filter(|at| *at <= now);
             Some(reset.clone())
         });
         echoes.insert(key.clone(), (route, reset, since));
