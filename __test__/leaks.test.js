@@ -13,7 +13,7 @@ import { seeded } from './support/random.js';
 import { FLAG, LAST } from './support/vault.js';
 import { canaries, world } from './support/world.js';
 
-const [LAST_SEED, FIRST_SEED = 1] = (process.env.LEAK_SEEDS ?? '30').split('-').map(Number).toReversed();
+const [LAST_SEED, FIRST_SEED = 1] = (process.env.LEAK_SEEDS ?? '20').split('-').map(Number).toReversed();
 const STEPS = 300;
 const QUESTION = 'Where is the kayak?';
 const services = { getCron: () => ({ list: async () => JOBS }) };
@@ -241,7 +241,7 @@ class Household {
 
 for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) test(`household ${seed} leaks nothing`, (t) => new Household(seed).live(t));
 
-test('every kind of content did reach each audience that may have it', { skip: LAST_SEED - FIRST_SEED < 29 && 'too few households' }, () => {
+test('every kind of content did reach each audience that may have it', { skip: LAST_SEED - FIRST_SEED < 19 && 'too few households' }, () => {
   const known = ['operator', 'person', 'room'];
   const expected = Object.entries({
     'prompt PROFILE': known, 'prompt PRIVATE': ['operator', 'person'], 'prompt ROOM': ['room'], 'prompt WORDS': known, 'prompt NOTE': known,

@@ -1,0 +1,249 @@
+// What disks, editors, git and clocks do to the files, for every part at once.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FALSE_CLOCK, NAMESPACE, UNPRIVILEGED, confined, test } from './support/confined.js';
+import { FILE, OWNER, all, filesOf, household } from './support/household.js';
+import { due, eventually, records } from './support/intents.js';
+import { LAST, contents } from './support/vault.js';
+import { canaries, notOnWindows, profiles } from './support/world.js';
+
+const run = (program, ...args) => execFileSync(program, args, { stdio: 'pipe' });
+const creating = { config: profiles({ createOnMiss: true }), settings: { notifyExecutorIntervalMs: 100 } };
+
+/** Makes each part write `id`, and gives the tools' refusals. */
+async function writeEverything(host, id) {
+  await host.received({ room: '-5', from: id });
+  await host.turn({ ...OWNER, text: `Mend fence number ${id}` });
+  await host.reset(OWNER);
+  const calls = [host.tool('log_activity', { text: id }), host.tool('intent_create', { trigger_type: 'door', description: id })];
+  return (await Promise.allSettled(calls)).flatMap(({ reason }) => reason?.message ?? []);
+}
+
+async function writesWork(host, id) {
+  assert.deepEqual(await writeEverything(host, id), []);
+  for (const name of [FILE.room, FILE.intents, FILE.activity, LAST, `memory/contacts/telegram-${id}.md`]) assert.ok(host.read(name).includes(id), name);
+  for (const entry of host.read(FILE.activity).trim().split('\n')) JSON.parse(entry);
+}
+
+/** Between `fail` and `mend` nothing can be written. Turns go on, each failure names `cause`, and no file changes. */
+async function survives(host, cause, fail, mend) {
+  await host.shows(all(1));
+  await writesWork(host, '70001');
+  await host.stop();
+  host.write(FILE.intents, JSON.stringify([...records(host.at('../intents')), due('bell', { description: 'The bell rang' })]));
+  const before = contents(host.state);
+  fail();
+  await host.start();
+  const refusals = await writeEverything(host, '70002');
+  assert.deepEqual(refusals.map((message) => cause.test(message) && /intents/.test(message)), [true, true], String(refusals));
+  assert.deepEqual(await host.seen(), all(1));
+  assert.match((await host.turn(OWNER)).told, /Mend fence number 70002/);
+  for (const file of [/hall\.md/, /telegram-70002\.md/, /\.clawvault/, /recaps/, /pending\.json|intents/]) {
+    await eventually(() => host.logged(file).some((entry) => cause.test(entry)), 3000).catch(() => assert.fail(`${file} in\n${host.log.join('\n')}`));
+  }
+  const after = contents(host.state);
+  for (const [file, text] of Object.entries(before)) assert.equal(after[file], text, file);
+  assert.deepEqual(host.notified, [], 'what cannot be recorded would be sent twice');
+  mend();
+  await writesWork(host, '70003');
+  await eventually(() => records(host.at('../intents')).find(({ id }) => id === 'bell').status === 'completed');
+  assert.deepEqual(host.notified, ['The bell rang']);
+}
+
+/** Puts this process's temporary folder on a small disk of its own. */
+function ownDisk() {
+  const disk = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-disk-'));
+  run('mount', '-t', 'tmpfs', '-o', 'size=1m', 'tmpfs', disk);
+  process.env.TMPDIR = disk;
+  process.once('exit', () => (run('umount', '-l', disk), fs.rmdirSync(disk)));
+  return disk;
+}
+
+confined('a full disk costs only the writes, and says so', NAMESPACE, async (t) => {
+  const filler = path.join(ownDisk(), 'filler');
+  const fill = () => assert.throws(() => fs.writeFileSync(filler, Buffer.alloc(2 << 20)), /ENOSPC/);
+  await survives(await household(t, creating), /No space left/, fill, () => fs.rmSync(filler));
+});
+
+confined('a read-only disk costs only the writes, and says so', NAMESPACE, async (t) => {
+  const disk = ownDisk();
+  const remount = (how) => () => run('mount', '-o', `remount,bind,${how}`, disk);
+  await survives(await household(t, creating), /Read-only file system/, remount('ro'), remount('rw'));
+});
+
+confined('files that we may not write cost only the writes, and say so', UNPRIVILEGED, async (t) => {
+  const host = await household(t, creating);
+  await survives(host, /Permission denied|read-only/, () => run('chmod', '-R', 'a-w', host.state), () => run('chmod', '-R', 'u+w', host.state));
+});
+
+confined('a file or folder that we may not read is named, and is back once we may', UNPRIVILEGED, async (t) => {
+  const host = await household(t);
+  for (const [part, name] of [...Object.entries(FILE), ...['profile', 'room', 'note'].map((one) => [one, path.dirname(FILE[one])])]) {
+    await host.shows(all(1), `before ${name}`);
+    fs.chmodSync(host.at(name), 0);
+    await host.shows(all(1, part), name);
+    await eventually(async () => (await host.seen()) && host.logged(new RegExp(`${path.basename(name)}/?: Permission denied`)).length, 3000)
+      .catch(() => assert.fail(`${name} in\n${host.log.join('\n')}`));
+    fs.chmodSync(host.at(name), 0o700);
+  }
+  await host.shows(all(1), 'at the end');
+});
+
+confined('with no watches left, every change still shows and notifications still go', NAMESPACE, async (t) => {
+  assert.doesNotMatch(fs.readFileSync('/proc/self/uid_map', 'utf8'), /4294967295/, 'the limit must be that of our own namespace');
+  fs.writeFileSync('/proc/sys/user/max_inotify_watches', '0');
+  const host = await household(t, creating);
+  await host.shows(all(1));
+  host.writeAll(2);
+  await host.shows(all(2), 'edits');
+  for (const part of ['profile', 'room', 'note']) fs.renameSync(host.at(FILE[part]), host.at(FILE[part].replace('.md', '-moved.md')));
+  await host.shows(all(2), 'new names');
+  host.write(FILE.intents, JSON.stringify([due('bell')]));
+  await eventually(() => host.notified.length === 1);
+  for (const folder of ['contacts', 'groups', 'memory', 'intents']) assert.equal(host.logged(new RegExp(`${folder}: it cannot be watched`)).length, 1, `${folder} in\n${host.log.join('\n')}`);
+});
+
+test('folders that are deleted, or moved away, and made again are followed and written to', notOnWindows('deletes watched folders'), async (t) => {
+  const host = await household(t, { config: creating.config });
+  const folders = ['memory', '../intents', '../clawbrief'].map(host.at);
+  let version = 1;
+  for (const remove of [(folder) => fs.rmSync(folder, { recursive: true, maxRetries: 5 }), (folder) => fs.renameSync(folder, `${folder}-${version}`)]) {
+    for (const looksMeanwhile of [true, false]) {
+      await host.shows(all(version));
+      await writesWork(host, `7000${version}`);
+      folders.forEach(remove);
+      if (looksMeanwhile) assert.deepEqual(await host.seen(), []);
+      // Files that were made for the owner and the room meanwhile would collide with the ones that come back.
+      fs.rmSync(folders[0], { recursive: true, force: true });
+      host.write('memory/.clawvault.json', '{}');
+      host.writeAll(++version);
+      await host.shows(all(version), `${remove}`);
+      host.writeAll(++version);
+      await host.shows(all(version), `an edit after ${remove}`);
+      const intents = host.read(FILE.intents);
+      host.write(FILE.intents, JSON.stringify([due(`bell${version}`)]));
+      await eventually(async () => (await host.seen()) && host.notified.includes(`about bell${version}`), 3000);
+      await eventually(() => host.read(FILE.intents).includes('completed'));
+      host.write(FILE.intents, intents);
+    }
+  }
+});
+
+test('after git swaps hundreds of files, nothing of the other branch is told', async (t) => {
+  const host = await household(t);
+  const git = (...args) => run('git', '-C', host.state, '-c', 'user.name=Test', '-c', 'user.email=test@example.org', '-c', 'core.autocrlf=false', ...args);
+  git('init');
+  for (const version of [1, 2]) {
+    git('checkout', '-b', `v${version}`);
+    host.writeAll(version);
+    for (let n = 0; n < 150; n++) {
+      host.write(`memory/contacts/c${n}.md`, `---\nid: telegram:${5000 + ((n + version) % 150)}\n---\nCANARY-C${n}\n`);
+      host.write(`memory/v${version}/${n % 10}/${n}.md`, `Filler ${n}`);
+    }
+    fs.rmSync(host.at(`memory/v${version - 1}`), { recursive: true, force: true });
+    git('add', '-A', 'workspace', 'intents');
+    git('commit', '-m', `v${version}`);
+  }
+  for (const version of [1, 2, 1, 2]) {
+    git('checkout', `v${version}`);
+    assert.deepEqual((await host.seen()).filter((name) => !all(version).includes(name)), []);
+    for (let n = 0; n < 150; n += 7) assert.deepEqual(canaries(await host.prompt({ from: `${5000 + ((n + version) % 150)}` })), [`C${n}`]);
+    await host.shows(all(version));
+  }
+});
+
+for (const [name, save] of Object.entries({
+  'a rename over the file': (file, text) => (fs.writeFileSync(`${file}.tmp`, text), fs.renameSync(`${file}.tmp`, file)),
+  'a rename to a backup, then a new file': (file, text) => (fs.renameSync(file, `${file}~`), fs.writeFileSync(file, text)),
+  'a same-size edit that keeps its time': (file, text) => (fs.writeFileSync(file, text, { flag: 'r+' }), fs.utimesSync(file, 1.8e9, 1.8e9)),
+})) {
+  test(`${name} shows at once, however soon it follows the last`, async (t) => {
+    const host = await household(t);
+    await host.shows(all(1));
+    for (let version = 10; version < 40; version++) {
+      host.writeAll(version, (file, text) => save(host.at(file), text));
+      // A note may be missing for a moment, but is never stale.
+      assert.deepEqual((await host.seen()).filter((one) => one !== `NOTE-${version}`), all(version, 'note'));
+      if (version % 5 === 0) await host.shows(all(version));
+      if (version % 10 === 0) await sleep(30);
+    }
+  });
+}
+
+test('a member is not lost to a person who saves the room file from before they joined', async (t) => {
+  const host = await household(t);
+  for (const version of [2, 3, 4]) {
+    await host.received({ room: '-5', from: '7' });
+    host.write(FILE.room, filesOf(version)[FILE.room]);
+    await host.received({ room: '-5', from: '7' });
+    assert.equal(host.read(FILE.room), filesOf(version)[FILE.room].replace('"1001"\n', '"1001"\n  - "7"\n'));
+  }
+});
+
+for (const [name, make, cause] of [
+  ['a FIFO', (file) => run('mkfifo', file), /not a regular file/],
+  ['a link to itself', (file) => fs.symlinkSync(path.basename(file), file), /symbolic links/],
+]) {
+  test(`${name} beside a file, or in its place, costs only that file and is named`, notOnWindows('needs FIFOs and symlinks'), async (t) => {
+    const host = await household(t, creating);
+    await host.shows(all(1));
+    for (const folder of ['memory', 'memory/contacts', 'memory/groups']) {
+      make(host.at(`${folder}/x.md`));
+      fs.symlinkSync('..', host.at(`${folder}/up`));
+    }
+    await writesWork(host, '70001');
+    for (const [part, file] of Object.entries(FILE)) {
+      fs.copyFileSync(host.at(file), host.at('kept'));
+      make(host.at(path.basename(file)));
+      fs.renameSync(host.at(path.basename(file)), host.at(file));
+      await writeEverything(host, '70001');
+      await host.shows(all(1, part), file);
+      await eventually(async () => (await host.seen()) && host.logged(new RegExp(path.basename(file))).some((entry) => cause.test(entry)), 3000)
+        .catch(() => assert.fail(`${file} in\n${host.log.join('\n')}`));
+      assert.ok(!fs.lstatSync(host.at(file)).isFile(), `${file} was replaced`);
+      fs.renameSync(host.at('kept'), host.at(file));
+      await host.shows(all(1), `after ${file}`);
+    }
+  });
+
+  test(`${name} in place of any file of our own stops no turn, reset or restart`, notOnWindows('needs FIFOs and symlinks'), async (t) => {
+    const host = await household(t, creating);
+    await writesWork(host, '70001');
+    const ours = Object.keys(contents(host.state)).filter((file) => /claw(brief|vault)\//.test(path.relative(host.state, file)));
+    await host.stop();
+    const others = ['memory/.clawvault/dirty-death.flag', 'memory/contacts/_EXAMPLE-contact.md', '../intents/archive.json', '../openclaw.json'];
+    for (const file of [...ours, ...others.map(host.at)]) {
+      fs.rmSync(file, { force: true });
+      make(file);
+    }
+    await host.start();
+    await writeEverything(host, '70002');
+    await host.shows(all(1));
+    assert.match((await host.turn(OWNER)).told, /Mend fence number 70002/);
+  });
+}
+
+confined('a clock that moves back stops nothing, and hides only activity that now lies ahead, saying so', FALSE_CLOCK, async (t) => {
+  const host = await household(t, creating);
+  await host.shows(all(1));
+  await writesWork(host, '70001');
+  const before = Date.now();
+  process.env.FAKETIME = '-3h';
+  assert.ok(Date.now() < before - 10_000_000);
+  assert.deepEqual(await host.seen(), all(1, 'activity'));
+  assert.equal(host.logged(/activity that is dated in the future/).length, 1);
+  await writesWork(host, '70002');
+  assert.match((await host.turn(OWNER)).told, /number 70001[^]*number 70002/);
+  await host.tool('intent_create', { trigger_type: 'bell', description: 'The bell rang' });
+  await host.tool('log_activity', { text: 'rang', type: 'bell' });
+  await eventually(() => host.notified.length === 1);
+  for (let version = 10; version < 30; version++) {
+    host.writeAll(version);
+    assert.deepEqual((await host.seen()).filter((one) => one !== `NOTE-${version}`), all(version, 'note'));
+  }
+  await host.shows(all(29));
+});
