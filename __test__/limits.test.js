@@ -148,6 +148,20 @@ confined('deeply nested JSON costs only its own record', CAPPED, async (t) => {
   });
 });
 
+confined('JSON that fits its file but would fill memory once parsed is refused', CAPPED, async (t) => {
+  const zeros = `[${'0,'.repeat(10_000_000)}0]`;
+  const files = {
+    [FILE.intents]: `[{"id":"wide","status":"pending","x":${zeros}},${filesOf(1)[FILE.intents].slice(1)}`,
+    [FILE.activity]: `{"agent":${zeros},"text":"x","timestamp":1}\n${filesOf(1)[FILE.activity]}`,
+    '../intents/archive.json': zeros,
+  };
+  const host = await household(t, { files });
+  await quickly('wide JSON', async () => {
+    await host.shows(all(1));
+    for (const parts of [['pending.json', '4 MiB'], ['jsonl', '4 MiB'], ['archive.json', '1000000 records']]) await says(host, ...parts);
+  });
+});
+
 confined('text and counts past their limits are cut or refused', CAPPED, async (t) => {
   const huge = 'word '.repeat(MIB / 4);
   const files = {

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::intent::{MAX_RECORD_BYTES, TOO_LARGE};
 use super::journal;
 use super::settings::Scope;
 use crate::config::id_text;
@@ -36,6 +37,9 @@ pub struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub fn parse(line: &'a str, clock: &Clock) -> Option<(Timestamp, Self)> {
+        if line.len() > MAX_RECORD_BYTES {
+            return None;
+        }
         let line: Self = serde_json::from_str(line.trim_start_matches('\u{FEFF}')).ok()?;
         Some((clock.parse_json(&line.timestamp)?, line))
     }
@@ -147,7 +151,11 @@ impl Activity {
             self.lines += usize::from(line.next > line.end());
             let Some((at, entry)) = Line::parse(line.text, clock) else {
                 if !text::one_line(line.text).is_empty() {
-                    let cause = if line.text.contains('\0') { Text::HAS_NUL } else { NOT_AN_ENTRY };
+                    let cause = match line.text {
+                        text if text.contains('\0') => Text::HAS_NUL,
+                        text if text.len() > MAX_RECORD_BYTES => TOO_LARGE,
+                        _ => NOT_AN_ENTRY,
+                    };
                     self.skipped.get_or_insert((0, number, cause)).0 += 1;
                 }
                 continue;

@@ -11,6 +11,9 @@ use crate::text;
 use crate::time::Clock;
 
 const MAX_ID: usize = 200;
+/// Of one record or activity line. Parsed JSON can take fifty times the room of its text.
+pub const MAX_RECORD_BYTES: usize = 4 << 20;
+pub const TOO_LARGE: &str = "it is over the limit of 4 MiB";
 /// The original plugin marks a failed send `completed`, with a result that starts so.
 pub const PAST_FAILURE: &str = "Failed to send";
 
@@ -83,6 +86,9 @@ impl fmt::Display for Status {
 impl Intent {
     /// The error says what is wrong, and quotes nothing.
     pub fn parse(raw: &str, clock: &Clock) -> Result<Self, &'static str> {
+        if raw.len() > MAX_RECORD_BYTES {
+            return Err(TOO_LARGE);
+        }
         let json: Value = serde_json::from_str(raw).map_err(|_| "it is nested too deeply or has a broken escape")?;
         if !json.is_object() {
             return Err("it is not an object");

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::intent::{Expiry, Intent};
@@ -10,6 +11,7 @@ use crate::text;
 use crate::time::Clock;
 
 const MAX_FAULTS: usize = 20;
+const MAX_RECORDS: usize = 1_000_000;
 
 #[derive(Debug, Default)]
 pub struct Ledger {
@@ -26,6 +28,15 @@ pub enum Edit {
     Remove,
 }
 
+fn describe(error: serde_json::Error) -> String {
+    let fault = match error.classify() {
+        serde_json::error::Category::Eof => "is cut off",
+        serde_json::error::Category::Data => "is not a JSON list",
+        _ => "is not valid JSON",
+    };
+    format!("it {fault} at line {}, column {}; it is left as it is until it is repaired", error.line(), error.column())
+}
+
 impl Ledger {
     /// Records that `earlier` already has are not parsed again.
     pub fn parse(text: &str, earlier: &Self, clock: &Clock) -> Result<Self, String> {
@@ -33,18 +44,13 @@ impl Ledger {
         if text.trim().is_empty() {
             return Ok(ledger);
         }
-        let raws: Vec<&RawValue> = serde_json::from_str(text).map_err(|error| {
-            let fault = match error.classify() {
-                serde_json::error::Category::Eof => "is cut off",
-                serde_json::error::Category::Data => "is not a JSON list",
-                _ => "is not valid JSON",
-            };
-            format!(
-                "it {fault} at line {}, column {}; it is left as it is until it is repaired",
-                error.line(),
-                error.column()
-            )
-        })?;
+        // Counting takes no memory, and only a file with that many commas needs it.
+        let has_too_many = || serde_json::from_str::<Vec<IgnoredAny>>(text).map(|all| all.len() > MAX_RECORDS);
+        let commas = memchr::memchr_iter(b',', text.as_bytes()).count();
+        if commas >= MAX_RECORDS && has_too_many().map_err(describe)? {
+            return Err(format!("it is over the limit of {MAX_RECORDS} records; it is left as it is"));
+        }
+        let raws: Vec<&RawValue> = serde_json::from_str(text).map_err(describe)?;
         let known: HashMap<&str, &Arc<Intent>> =
             earlier.records.iter().flatten().map(|intent| (&*intent.raw, intent)).collect();
         let mut faults = 0;
