@@ -46,7 +46,7 @@ class Household {
 
   /** Words of an operator can also stand in a checkpoint, which is for any operator. */
   said(source) {
-    return this.plant('WORDS', (scene, isRecap) => may.recap(scene, source) || (!isRecap && may.checkpoint(source) && may.checkpoint(scene)));
+    return this.plant('WORDS', (scene, isRecap) => may.recap(this.home, scene, source) || (!isRecap && may.checkpoint(source) && may.checkpoint(scene)));
   }
 
   /** A chat may be reminded of a notification that it was sent, and may list the intents that it made. */

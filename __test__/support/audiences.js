@@ -126,10 +126,11 @@ export const may = {
     may.wholeProfile(home, scene, file) ||
     (scene.audience === 'room' && (scene.speaker?.file === file || (Boolean(home.members) && Boolean(members.get(scene.reader)?.has(file))))),
   roomFile: (scene, name) => scene.audience === 'room' && scene.reader === name,
-  /** An operator who comes through no chat has no id, so all such turns of a session are one conversation. */
-  recap: (scene, source) =>
+  /** Operators without an id share one conversation a session. In a closed household with one owner, they are that owner. */
+  recap: (home, scene, source) =>
     scene.key === source.key &&
-    ((Boolean(scene.reader) && scene.reader === source.reader) || [scene, source].every((one) => isOperator(one) && !one.speaker)),
+    ((Boolean(scene.reader) && scene.reader === source.reader) ||
+      [scene, source].every((one) => isOperator(one) && (!one.speaker || (home.closed && home.owners.length === 1)))),
   checkpoint: isOperator,
   note: (scene, audience) =>
     isOperator(scene) ||
