@@ -1,6 +1,6 @@
 //! Intents: what is waiting for an agent, what other agents have done, and the message that an event sets off.
 
-mod activity;
+pub mod activity;
 mod beacon;
 mod brief;
 mod conditions;
