@@ -153,7 +153,7 @@ fn normalise(kind: Kind, channel: &str, value: &str) -> Result<String, Invalid> 
         return if valid { Ok(format!("+{digits}")) } else { Err(Invalid::Phone) };
     }
     Ok(match channel {
-        "slack" => without_slack_team(value).to_uppercase(),
+        "slack" => without_slack_team(&value.to_uppercase()).to_owned(),
         "twitter" | "x" => value.trim_start_matches(|c: char| c == '@' || c.is_whitespace()).to_lowercase(),
         _ if ignores_case(kind, channel, value) => value.to_lowercase(),
         _ => value.to_owned(),
@@ -184,6 +184,7 @@ mod tests {
             ("facetime:Odile@Example.com", "facetime:odile@example.com"),
             ("x:@Odile", "x:odile"),
             ("slack:team:t01:user:u0abc", "slack:U0ABC"),
+            ("slack:team:::ß", "slack:SS"),
             ("msteams:AB08", "msteams:ab08"),
             ("matrix:@Fen:example.org", "matrix:@Fen:example.org"),
             ("whatsapp:12025550106@lid", "whatsapp:12025550106@lid"),
