@@ -7,6 +7,7 @@ pub mod config;
 pub mod frontmatter;
 pub mod identity;
 pub mod log;
+pub mod recent;
 pub mod session_key;
 pub mod text;
 pub mod time;

@@ -140,7 +140,8 @@ impl Household {
     fn read_heartbeat(&self, own: &Value, defaults: &Value, accounts: &[Account]) -> Heartbeat {
         let get = |key| own.get(key).unwrap_or(&defaults[key]);
         // With no owner, the host takes the first concrete id of a channel's allow list.
-        let finds_stranger = || accounts.iter().flat_map(Account::allow_from).any(|id| Allowed::parse(id).is_some());
+        let finds_stranger =
+            || accounts.iter().flat_map(Account::allow_from).any(|id| Allowed::parse_listed(id).is_some());
         match non_blank(get("target")).unwrap_or("owner") {
             "none" => Heartbeat::Nobody,
             "owner" if self.has_owner() || !finds_stranger() => Heartbeat::OwnerOrNobody,
@@ -154,7 +155,17 @@ impl Household {
 impl Allowed {
     /// Wildcards, `@names`, access groups and `channel:user:id` name nobody.
     fn parse(entry: &Value) -> Option<Self> {
+        Self::from_text(id_text(entry)?)
+    }
+
+    /// A channel's own list also takes `user:<id>` and a mention, `<@id>`.
+    fn parse_listed(entry: &Value) -> Option<Self> {
         let text = id_text(entry)?;
+        let mention = text.strip_prefix("<@").and_then(|rest| rest.trim_start_matches('!').strip_suffix('>'));
+        Self::from_text(mention.or_else(|| text.strip_prefix("user:")).unwrap_or(text))
+    }
+
+    fn from_text(text: &str) -> Option<Self> {
         let (channel, id) = match text.split_once(':').map(|(prefix, id)| (prefix.trim().to_lowercase(), id.trim())) {
             Some((prefix, _)) if matches!(&*prefix, "accessgroup" | "user") => return None,
             Some((prefix, id)) if prefix == "tg" => (Some("telegram".to_owned()), id),
@@ -171,7 +182,8 @@ impl Allowed {
             return None;
         }
         let number = self.id.trim_end_matches("@s.whatsapp.net");
-        if matches!(channel, "whatsapp" | "signal") && number.bytes().all(|byte| byte.is_ascii_digit()) {
+        if matches!(channel, "whatsapp" | "signal") && number.chars().all(|c| c.is_ascii_digit() || " ().-".contains(c))
+        {
             return Identity::person(channel, &format!("+{number}")).ok();
         }
         Identity::person(channel, &self.id).ok()
@@ -211,7 +223,7 @@ impl<'a> Account<'a> {
 }
 
 fn person_in(entry: &Value, channel: &str) -> Option<Identity> {
-    Allowed::parse(entry)?.on(&channel.to_lowercase())
+    Allowed::parse_listed(entry)?.on(&channel.to_lowercase())
 }
 
 fn accounts(json: &Value) -> Vec<Account<'_>> {
@@ -239,7 +251,7 @@ fn owners(json: &Value, accounts: &[Account]) -> Vec<Allowed> {
     let mut owners: Vec<Allowed> = Vec::new();
     for account in accounts {
         for entry in account.allow_from() {
-            let Some(allowed) = Allowed::parse(entry) else { return Vec::new() };
+            let Some(allowed) = Allowed::parse_listed(entry) else { return Vec::new() };
             if owners.first().is_some_and(|first| first.id != allowed.id) {
                 return Vec::new();
             }
@@ -276,6 +288,7 @@ mod tests {
             (json!("Telegram:1001"), "telegram:1001", true),
             (json!("tg:1001"), "telegram:1001", true),
             (json!(1001), "discord:1001", true),
+            (json!("whatsapp:1 (202) 555-0101"), "whatsapp:+12025550101", true),
             (json!("whatsapp:12025550101"), "whatsapp:+12025550101", true),
             (json!("whatsapp:12025550101"), "whatsapp:12025550101@lid", false),
             (json!("@Fen:example.org"), "matrix:@Fen:example.org", true),
@@ -294,6 +307,7 @@ mod tests {
         let with = |other: Value| json!({ "channels": { "telegram": { "allowFrom": [1001] }, "discord": { "allowFrom": other } } });
         assert!(owns(with(json!([])), "telegram:1001"));
         assert!(!owns(with(json!([])), "discord:1001"));
+        assert!(owns(with(json!(["user:1001", "<@!1001>"])), "discord:1001"));
         assert!(!owns(with(json!(["*"])), "telegram:1001"));
         assert!(!owns(with(json!(["7"])), "telegram:1001"));
     }

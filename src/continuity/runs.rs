@@ -3,7 +3,6 @@
 
 use std::path::PathBuf;
 
-use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::brief::QUESTION_CHARS;
@@ -14,10 +13,8 @@ use super::{Continuity, Settings, Site, transcript};
 use crate::call::Call;
 use crate::disk::Slow;
 use crate::identity::Identity;
+use crate::recent::Recent;
 use crate::text;
-
-/// The host does not report the end of every run, so the oldest make room.
-const MAX_RUNS: usize = 1_000;
 
 /// A turn that has been briefed and has not finished.
 pub(super) struct Run {
@@ -53,32 +50,10 @@ pub(super) struct Runs {
     pub swept: Option<Timestamp>,
 }
 
-struct Recent<K, V>(HashMap<K, (u64, V)>, u64);
-
 /// What is left to do, on a thread that may wait, after an event has been noted.
 #[derive(Default)]
 pub struct Chores {
     lower: Option<Flag>,
-}
-
-impl<K, V> Default for Recent<K, V> {
-    fn default() -> Self {
-        Self(HashMap::default(), 0)
-    }
-}
-
-impl<K: Eq + std::hash::Hash, V> Recent<K, V> {
-    fn insert(&mut self, key: K, value: V) {
-        self.1 += 1;
-        if self.0.len() >= 2 * MAX_RUNS {
-            self.0.retain(|_, (number, _)| self.1 - *number <= MAX_RUNS as u64);
-        }
-        self.0.insert(key, (self.1, value));
-    }
-
-    fn remove(&mut self, key: &K) -> Option<V> {
-        self.0.remove(key).map(|(_, value)| value)
-    }
 }
 
 impl Run {
@@ -97,15 +72,13 @@ impl Runs {
         self.unseen.insert(run.scope.key.clone(), run);
     }
 
-    pub fn heard(&self, scope: &Scope) -> Option<Heard> {
-        self.heard.0.get(scope).map(|(_, heard)| heard.clone())
+    pub fn heard(&mut self, scope: &Scope) -> Option<Heard> {
+        self.heard.get(scope).cloned()
     }
 
     /// The request on `key` that a message to `chat` answers.
     fn take_heard(&mut self, key: &str, chat: Option<&str>) -> Option<(Scope, Heard)> {
-        let waiting =
-            self.heard.0.iter().filter(|(scope, (_, heard))| scope.key == key && heard.chat.as_deref() == chat);
-        let scope = waiting.max_by_key(|(_, (number, _))| *number)?.0.clone();
+        let scope = self.heard.latest(|scope, heard| scope.key == key && heard.chat.as_deref() == chat)?.clone();
         self.heard.remove(&scope).map(|heard| (scope, heard))
     }
 }

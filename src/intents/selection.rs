@@ -16,11 +16,11 @@ use super::notification::is_chat;
 use super::settings::{Agent, Settings, origin};
 use crate::call::Call;
 use crate::identity::Identity;
+use crate::recent::Recent;
 use crate::text::snippet;
 use crate::time::Clock;
 use crate::turn::Audience;
 
-const MAX_KEPT: usize = 256;
 const MAX_PHRASE: usize = 400;
 const MAX_DATA: usize = 1_000;
 
@@ -41,22 +41,18 @@ pub struct Selection {
 type Key = (String, bool, Option<Identity>);
 
 #[derive(Default)]
-pub struct Selections(Mutex<HashMap<Key, Arc<Selection>>>);
+pub struct Selections(Mutex<Recent<Key, Arc<Selection>>>);
 
 impl Selections {
     pub fn get(&self, call: Call, settings: &Settings, agent: &Agent, ledgers: [&Ledger; 2]) -> Arc<Selection> {
         let key = (call.turn.agent.clone(), call.turn.audience == Audience::Operator, call.turn.chat().cloned());
         let serials = [settings.serial, ledgers[0].serial, ledgers[1].serial];
-        let is_current = |kept: &&Arc<Selection>| kept.serials == serials && kept.valid.contains(&call.clock.now);
+        let is_current = |kept: &&mut Arc<Selection>| kept.serials == serials && kept.valid.contains(&call.clock.now);
         if let Some(kept) = self.0.lock().get(&key).filter(is_current) {
             return kept.clone();
         }
         let selection = Arc::new(select(call, settings, agent, ledgers, serials));
-        let mut kept = self.0.lock();
-        if kept.len() >= MAX_KEPT {
-            kept.clear();
-        }
-        kept.insert(key, selection.clone());
+        self.0.lock().insert(key, selection.clone());
         selection
     }
 }

@@ -15,7 +15,6 @@ pub mod template;
 
 use std::path::Path;
 
-use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use self::cards::{Card, Dealer};
@@ -28,11 +27,11 @@ use crate::call::Call;
 use crate::disk::Slow;
 use crate::identity::Kind;
 use crate::log::{Log, Part};
+use crate::recent::Recent;
 use crate::turn::{Audience, Doubt, HOOKS_ALONE};
 
 /// The most of one profile that goes into the prompt, which is what the host allows a bootstrap file.
 const MAX_PROMPT_CHARS: usize = 20_000;
-const MAX_CONVERSATIONS: usize = 1_000;
 
 /// A bootstrap file that the host or another hook has already put in.
 pub struct Present {
@@ -55,7 +54,7 @@ pub struct Profiles {
     pub store: Store,
     senders: Senders,
     log: Log,
-    said: Mutex<HashMap<String, Said>>,
+    said: Mutex<Recent<String, Said>>,
 }
 
 impl Profiles {
@@ -167,22 +166,17 @@ impl Profiles {
     /// `is_repeat` is set when both routes of installing fire for one bootstrap.
     fn remember(&self, key: &str, cards: Vec<Card>, left_out: usize, is_repeat: bool) {
         let mut conversations = self.said.lock();
-        if cards.is_empty() {
-            conversations.remove(key);
-            return;
+        let said = conversations.remove(key).unwrap_or_default();
+        if !cards.is_empty() {
+            let unclaimed = said.unclaimed + usize::from(!is_repeat);
+            conversations.insert(key.to_owned(), Said { cards, left_out, unclaimed, ..said });
         }
-        if conversations.len() >= MAX_CONVERSATIONS {
-            conversations.clear();
-        }
-        let said = conversations.entry(key.to_owned()).or_default();
-        (said.cards, said.left_out) = (cards, left_out);
-        said.unclaimed += usize::from(!is_repeat);
     }
 
     /// How this run's bootstrap showed `contact`, if it did, and how many members it left out.
     fn recall(&self, call: Call, contact: Option<&Card>) -> (Option<Card>, usize) {
         let mut conversations = self.said.lock();
-        let Some(said) = conversations.get_mut(&call.turn.key).filter(|_| call.config.hooks_fire()) else {
+        let Some(said) = conversations.get(&call.turn.key).filter(|_| call.config.hooks_fire()) else {
             return (None, 0);
         };
         if said.unclaimed == 0 && (said.claimed_by.is_none() || said.claimed_by != call.turn.run_id) {

@@ -115,9 +115,9 @@ impl Turn {
         Self {
             workspace: given(&facts.workspace_dir)
                 .map_or_else(|| config.workspace(&agent), |dir| config.places.resolve(dir)),
-            keyed: scene
-                .as_ref()
-                .is_some_and(|scene| matches!(scene.shape, Shape::Room { .. }) || scene.peer().is_some()),
+            keyed: scene.as_ref().is_some_and(|scene| {
+                matches!(scene.shape, Shape::Room { .. }) || (scene.peer().is_some() && !scene.chat_is_room())
+            }),
             attended: is_attended(facts, key.as_ref().map(|key| key.shape)),
             among_owners: speaker.is_none() && audience == Audience::Operator && scene.is_some_and(|s| s.is_closed()),
             speaker_name: given(&facts.sender_name).map(str::to_owned),
@@ -200,7 +200,9 @@ impl<'a> Scene<'a> {
             return Audience::Operator;
         }
         let shares_with_rooms = self.household.routes_rooms_to_main(self.agent, self.channel.as_deref());
-        if self.shape == Shape::Main && shares_with_rooms && !self.chat_is_direct() {
+        // The host can bind a room to any session, whatever its key looks like.
+        let is_bound_room = self.sender.is_some() && self.chat_is_room();
+        if is_bound_room || (self.shape == Shape::Main && shares_with_rooms && !self.chat_is_direct()) {
             // Without a sender, the chat id is whichever one the session last used.
             let room = self.sender.as_ref().zip(self.chat).map(|(sender, id)| Identity::room(sender.channel(), id));
             return Audience::Room(room.and_then(Result::ok));
@@ -259,6 +261,15 @@ impl<'a> Scene<'a> {
         ONE_TO_ONE.contains(&sender.channel()) || self.chat_as_person().as_ref() == Some(sender)
     }
 
+    /// Only some channels' ids show it.
+    fn chat_is_room(&self) -> bool {
+        match (self.channel.as_deref(), self.chat) {
+            (Some("telegram"), Some(chat)) => chat.starts_with('-'),
+            (Some("whatsapp"), Some(chat)) => chat.ends_with("@g.us"),
+            _ => false,
+        }
+    }
+
     fn chat_as_person(&self) -> Option<Identity> {
         Identity::person(self.channel.as_deref()?, self.chat?).ok()
     }
@@ -267,6 +278,7 @@ impl<'a> Scene<'a> {
         let configured = |channel: &String| channel == GATEWAY_CLIENT || self.household.channels.contains(channel);
         self.shape == Shape::Main
             && self.household.is_closed(self.agent)
+            && !self.chat_is_room()
             && self.channel.as_ref().is_none_or(configured)
     }
 

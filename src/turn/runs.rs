@@ -1,16 +1,14 @@
 //! Lends a tool call what only its run's prompt was told. A tool's context does not say whether the run is a heartbeat,
 //! a cron job or another session's message, nor where it delivers.
 
-use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use super::{Facts, given};
-
-const MAX_SESSIONS: usize = 1_000;
+use crate::recent::Recent;
 
 /// The latest run of each session, if it has no sender. The host runs one at a time in a session.
 #[derive(Default)]
-pub struct Runs(Mutex<HashMap<String, Facts>>);
+pub struct Runs(Mutex<Recent<String, Facts>>);
 
 impl Runs {
     /// A run's prompt is being built. Gives the facts back.
@@ -20,9 +18,6 @@ impl Runs {
         if given(&facts.sender_id).is_some() {
             runs.remove(key);
             return facts;
-        }
-        if runs.len() >= MAX_SESSIONS {
-            runs.clear();
         }
         runs.insert(key.clone(), facts.clone());
         facts
@@ -38,9 +33,9 @@ impl Runs {
         if origin.map_or(is_owner && tool.channel.is_none(), |origin| origin == "direct-operator") {
             return Facts { channel: tool.channel.filter(|_| !is_owner), ..tool };
         }
-        let runs = self.0.lock();
+        let mut runs = self.0.lock();
         let is_this_run = |run: &&Facts| run.channel.is_none() || run.channel == tool.channel;
-        let run = tool.session_key.as_ref().and_then(|key| runs.get(key)).filter(is_this_run);
+        let run = tool.session_key.as_ref().and_then(|key| runs.get(key).map(|run| &*run)).filter(is_this_run);
         run.cloned().unwrap_or(tool)
     }
 }

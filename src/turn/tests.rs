@@ -62,7 +62,9 @@ fn default_routing() {
             ("direct:1", "", Unknown(Doubt::NoSender)),
             ("subagent:x", "on=telegram from=1 chat=1", Unknown(Doubt::Subagent)),
             ("voice:1", "on=voice from=1", Unknown(Doubt::NoSender)),
-            ("acp:x", "on=telegram from=1 chat=-5", Unknown(Doubt::ChatKind)),
+            ("acp:x", "on=discord from=1 chat=5", Unknown(Doubt::ChatKind)),
+            ("main", "on=telegram from=1 chat=-5", room("telegram", "-5")),
+            ("whatsapp:direct:+12025550101", "on=whatsapp from=+12025550101 chat=12@g.us", room("whatsapp", "12@g.us")),
             ("", "on=telegram from=1 chat=1", Unknown(Doubt::Key)),
         ],
     );
@@ -126,6 +128,7 @@ fn a_closed_household() {
         &[
             ("main", "", Operator),
             ("main", "on=telegram from=2 chat=2", person("2")),
+            ("main", "on=telegram chat=-5", Unknown(Doubt::NoSender)),
             ("main", "on=discord", Unknown(Doubt::NoSender)),
             ("direct:1", "", Operator),
         ],
