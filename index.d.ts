@@ -132,8 +132,6 @@ export interface Facts {
   trigger?: string
   /** The kind of the host's `inputProvenance`. */
   provenance?: string
-  /** Its `sourceTool`. */
-  startedBy?: string
   runId?: string
   /** Only a tool's context has it. */
   senderIsOwner?: boolean

@@ -84,7 +84,6 @@ export class Host {
       chatId: textOf(context.chatId ?? context.channelContext?.chat?.id ?? context.channelId),
       trigger: textOf(context.trigger),
       provenance: textOf(context.inputProvenance?.kind),
-      startedBy: textOf(context.inputProvenance?.sourceTool),
       runId: textOf(context.runId),
     };
   }

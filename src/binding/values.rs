@@ -23,8 +23,6 @@ pub struct Facts {
     pub trigger: Option<String>,
     /// The kind of the host's `inputProvenance`.
     pub provenance: Option<String>,
-    /// Its `sourceTool`.
-    pub started_by: Option<String>,
     pub run_id: Option<String>,
     /// Only a tool's context has it.
     pub sender_is_owner: Option<bool>,
@@ -51,7 +49,6 @@ impl From<Facts> for turn::Facts {
             chat_id: facts.chat_id,
             trigger: facts.trigger,
             provenance: facts.provenance,
-            started_by: facts.started_by,
             run_id: facts.run_id,
             sender_is_owner: facts.sender_is_owner,
             delivery: facts.delivery.map(|Delivery { mode, channel, to }| turn::Delivery { mode, channel, to }),

@@ -27,7 +27,6 @@ pub struct Household {
 /// Where a scheduled heartbeat delivers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Heartbeat {
-    Nobody,
     OwnerOrNobody,
     /// To whichever chat last used its session.
     LastChat,
@@ -143,7 +142,7 @@ impl Household {
         let finds_stranger =
             || accounts.iter().flat_map(Account::allow_from).any(|id| Allowed::parse_listed(id).is_some());
         match non_blank(get("target")).unwrap_or("owner") {
-            "none" => Heartbeat::Nobody,
+            "none" => Heartbeat::OwnerOrNobody,
             "owner" if self.has_owner() || !finds_stranger() => Heartbeat::OwnerOrNobody,
             "last" => Heartbeat::LastChat,
             channel if self.names_owner(channel, get("to")) => Heartbeat::OwnerOrNobody,

@@ -37,8 +37,6 @@ pub struct Facts {
     pub trigger: Option<String>,
     /// `external_user`, or how the host itself came to start the run.
     pub provenance: Option<String>,
-    /// What within the host started it: `heartbeat` for a scheduled one, and `cron` or another name for a wake-up.
-    pub started_by: Option<String>,
     pub run_id: Option<String>,
     /// A tool context's `senderIsOwner`.
     pub sender_is_owner: Option<bool>,
@@ -283,15 +281,11 @@ impl<'a> Scene<'a> {
     }
 
     /// A wake-up that carries a chat is delivered there, whatever the heartbeat's own target.
-    /// A scheduled heartbeat that delivers to nobody carries the session's last chat, which means nothing.
+    /// The host merges wake-ups into scheduled heartbeats, so even one that it calls scheduled proves nothing.
     fn heartbeat_is_private(&self) -> bool {
-        let is_scheduled = given(&self.facts.started_by) == Some("heartbeat");
         match (self.chat_as_person(), self.household.heartbeat(self.agent)) {
-            (_, Heartbeat::Nobody) if is_scheduled && self.shape == Shape::Main => true,
             (Some(chat), _) if !self.household.is_owner(&chat) => false,
-            (_, Heartbeat::Nobody | Heartbeat::OwnerOrNobody) => {
-                !matches!(self.shape, Shape::Direct { .. }) || self.peer().is_some()
-            }
+            (_, Heartbeat::OwnerOrNobody) => !matches!(self.shape, Shape::Direct { .. }) || self.peer().is_some(),
             (chat, Heartbeat::LastChat) => (chat.is_some() && self.shape == Shape::Main) || self.is_closed(),
             (_, Heartbeat::Elsewhere) => false,
         }

@@ -14,7 +14,6 @@ fn turn(key: &str, facts: &str, mut config: Value) -> Turn {
         chat_id: get("chat"),
         trigger: get("trigger"),
         provenance: get("provenance"),
-        started_by: get("by"),
         sender_is_owner: get("owner").map(|_| true),
         delivery: get("mode").map(|mode| Delivery {
             mode: Some(mode),
@@ -115,9 +114,14 @@ fn unattended_runs() {
     let none = json!({ "agents": { "defaults": { "heartbeat": { "target": "none" } } } });
     check(&last, &[("main", "trigger=heartbeat", Unknown(Doubt::Heartbeat))]);
     check(&last, &[("main", "trigger=heartbeat on=telegram chat=1", Operator)]);
-    check(&last, &[("main", "trigger=heartbeat by=heartbeat on=telegram chat=2", Unknown(Doubt::Heartbeat))]);
-    check(&none, &[("main", "trigger=heartbeat by=heartbeat on=telegram chat=2", Operator)]);
-    check(&none, &[("main", "trigger=heartbeat by=cron on=telegram chat=2", Unknown(Doubt::Heartbeat))]);
+    check(
+        &none,
+        &[("main", "trigger=heartbeat", Operator), ("main", "trigger=heartbeat on=telegram chat=1", Operator)],
+    );
+    for target in ["none", "last", "owner", "telegram"] {
+        let config = json!({ "agents": { "defaults": { "heartbeat": { "target": target, "to": "1" } } } });
+        check(&config, &[("main", "trigger=heartbeat on=telegram chat=2", Unknown(Doubt::Heartbeat))]);
+    }
 }
 
 #[test]
