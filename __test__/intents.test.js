@@ -180,7 +180,9 @@ test('pruning loses no line that another program appends meanwhile, without the 
     for (let n = 0; n < 5; n++) fs.appendFileSync(host.file(LOG), line('old', 'stale', 9e8) + line('new', `${count++}`));
     inodes.add(fs.statSync(host.file(LOG)).birthtimeMs);
   }
-  await eventually(() => !fs.readFileSync(host.file(LOG), 'utf8').includes('stale'));
+  // In the middle of a pruning the log looks done, while late lines are still to be carried over.
+  const isClean = () => !fs.readFileSync(host.file(LOG), 'utf8').includes('stale');
+  await eventually(() => isClean() && !fs.existsSync(host.file('.lock')) && isClean());
   await host.stop();
   const kept = fs.readFileSync(host.file(LOG), 'utf8').trim().split('\n').map((entry) => Number(JSON.parse(entry).text));
   assert.deepEqual(kept.toSorted((a, b) => a - b), Array.from({ length: count }, (_, n) => n));

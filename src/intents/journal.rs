@@ -1,10 +1,12 @@
 //! Writes `recent-activity.jsonl`, to which other programs append without taking any lock.
 
-use std::fs::OpenOptions;
+use std::fs::{self, OpenOptions};
 use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::Path;
 use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
+use foldhash::HashSet;
 use jiff::Timestamp;
 
 use super::activity::Line;
@@ -13,6 +15,8 @@ use crate::disk::{self, Access, At};
 use crate::time::Clock;
 
 pub const NAME: &str = "recent-activity.jsonl";
+/// A second name for the log as it was before a pruning, until the lines appended to it meanwhile are in the new one.
+pub const OUTGOING: &str = ".recent-activity.pruning";
 /// The file is kept under this size, by dropping its oldest lines down to `COMFORTABLE`.
 pub const MAX_KEPT: u64 = 32 << 20;
 pub const COMFORTABLE: u64 = 24 << 20;
@@ -40,6 +44,32 @@ pub fn whole_lines(bytes: &[u8], encoding: &'static Encoding) -> usize {
     line_ends(bytes, encoding).next_back().unwrap_or(0)
 }
 
+/// The whole lines of `bytes` that a pruning keeps, and where the unfinished last line starts.
+fn survivors(bytes: &[u8], cutoff: Timestamp, clock: &Clock) -> (Vec<u8>, usize) {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+    let excess = if bytes.len() as u64 > MAX_KEPT { bytes.len() - COMFORTABLE as usize } else { 0 };
+    // A line that is not an entry has no time, and stays for as long as the next entry does.
+    let (mut kept, mut undecided, mut start) = (bytes[..mark].to_vec(), mark, mark);
+    for end in line_ends(bytes, encoding) {
+        let line = encoding.decode_without_bom_handling(&bytes[start..end]).0;
+        let keep = Line::parse(&line, clock).map(|(at, _)| at >= cutoff);
+        if let Some(keep) = if start < excess { Some(false) } else { keep } {
+            kept.extend(if keep { &bytes[undecided..end] } else { &[] });
+            undecided = end;
+        }
+        start = end;
+    }
+    kept.extend(&bytes[undecided..start]);
+    (kept, start)
+}
+
+/// The open file and all that it holds now.
+fn read(path: &Path) -> disk::Result<(fs::File, Vec<u8>)> {
+    let (mut file, mut bytes) = (disk::open(path, MAX_READ)?.0, Vec::new());
+    file.read_to_end(&mut bytes).at(path)?;
+    Ok((file, bytes))
+}
+
 impl Writer<'_> {
     /// Adds `lines`, which end in a line feed, and returns once they are on disk.
     pub fn append(&self, lines: &str) -> disk::Result<()> {
@@ -63,24 +93,12 @@ impl Writer<'_> {
 
     /// Drops the entries from before `cutoff` and, from a file that is too large, the first lines.
     pub fn prune(&self, cutoff: Timestamp, clock: &Clock) -> disk::Result<()> {
-        let path = self.store.folder.join(NAME);
-        let (mut old, _) = disk::open(&path, MAX_READ)?;
-        let mut bytes = Vec::new();
-        old.read_to_end(&mut bytes).at(&path)?;
-        let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
+        let [path, outgoing] = [NAME, OUTGOING].map(|name| self.store.folder.join(name));
+        self.rescue(&outgoing, cutoff, clock)?;
+        let Some((mut old, mut bytes)) = disk::optional(read(&path))? else { return Ok(()) };
+        let (encoding, was_too_large) = (encoding(&bytes), bytes.len() as u64 > MAX_KEPT);
         let decode = |bytes: &[u8]| encoding.decode_without_bom_handling(bytes).0.into_owned();
-        let excess = if bytes.len() as u64 > MAX_KEPT { bytes.len() - COMFORTABLE as usize } else { 0 };
-        // A line that is not an entry has no time, and stays for as long as the next entry does.
-        let (mut kept, mut undecided, mut start) = (bytes[..mark].to_vec(), mark, mark);
-        for end in line_ends(&bytes, encoding) {
-            let keep = Line::parse(&decode(&bytes[start..end]), clock).map(|(at, _)| at >= cutoff);
-            if let Some(keep) = if start < excess { Some(false) } else { keep } {
-                kept.extend(if keep { &bytes[undecided..end] } else { &[] });
-                undecided = end;
-            }
-            start = end;
-        }
-        kept.extend(&bytes[undecided..start]);
+        let (kept, start) = survivors(&bytes, cutoff, clock);
         let mut rest = bytes.split_off(start);
         let tail_is_old = Line::parse(&decode(&rest), clock).is_some_and(|(at, _)| at < cutoff);
         if tail_is_old {
@@ -88,8 +106,11 @@ impl Writer<'_> {
         } else if kept.len() == start {
             return Ok(());
         }
-        self.lock.own.replace(dunce::canonicalize(&path).at(&path)?, &kept, Access::OwnerOnly)?;
-        if excess > 0 {
+        let target = dunce::canonicalize(&path).at(&path)?;
+        // A disk without hard links must still be pruned.
+        let _ = fs::hard_link(&target, &outgoing);
+        self.lock.own.replace(target, &kept, Access::OwnerOnly)?;
+        if was_too_large {
             self.store.log.warn_once(format_args!(
                 "{} passed {MAX_KEPT} bytes, so its oldest lines were dropped",
                 path.display()
@@ -103,6 +124,25 @@ impl Writer<'_> {
         }
         std::thread::sleep(STRAGGLER);
         old.read_to_end(&mut rest).at(&path)?;
-        if rest.is_empty() { Ok(()) } else { self.append(&format!("{}\n", decode(&rest).trim_end())) }
+        if !rest.is_empty() {
+            self.append(&format!("{}\n", decode(&rest).trim_end()))?;
+        }
+        disk::optional(fs::remove_file(&outgoing).at(&outgoing)).map(drop)
+    }
+
+    /// Finishes a pruning that was cut off, by adding the lines that only the `outgoing` file has.
+    fn rescue(&self, outgoing: &Path, cutoff: Timestamp, clock: &Clock) -> disk::Result<()> {
+        let Some((_, old)) = disk::optional(read(outgoing))? else { return Ok(()) };
+        let new = disk::optional(read(&self.store.folder.join(NAME)))?.map(|(_, bytes)| bytes).unwrap_or_default();
+        let (mut kept, start) = survivors(&old, cutoff, clock);
+        kept.extend(&old[start..]);
+        let (kept, new) = (UTF_8.decode(&kept).0, UTF_8.decode(&new).0);
+        let present: HashSet<_> = new.split(['\n', '\r']).chain([""]).collect();
+        let lost: String =
+            kept.split(['\n', '\r']).filter(|line| !present.contains(line)).flat_map(|line| [line, "\n"]).collect();
+        if !lost.is_empty() {
+            self.append(&lost)?;
+        }
+        fs::remove_file(outgoing).at(outgoing)
     }
 }

@@ -53,7 +53,8 @@ impl Store {
         let read = disk::patiently(|pace| activity.refresh(clock, pace));
         let is_due = activity.count(&Scope::All, (Timestamp::MIN, overdue)) > 0 || activity.size() > journal::MAX_KEPT;
         drop(activity);
-        if is_due { self.writer()?.prune(before(settings.retention), clock) } else { read }
+        let was_cut_off = self.folder.join(journal::OUTGOING).exists();
+        if is_due || was_cut_off { self.writer()?.prune(before(settings.retention), clock) } else { read }
     }
 }
 
