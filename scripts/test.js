@@ -3,6 +3,7 @@
 // `npm run test:routes [names]`: the same for the ways of installing, which take too long for `npm test`.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { build, root, run, types } from './build.js';
 
@@ -26,6 +27,14 @@ function install(folder, then) {
   fs.writeFileSync(done, lock);
 }
 
+/** npm installs a git package's development dependencies too, and the route tests have no network. */
+function fillCache() {
+  const cwd = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-cache-'));
+  for (const name of ['package-lock.json', 'package.json']) fs.copyFileSync(path.join(root, name), path.join(cwd, name));
+  run('npm', ['install', '--force', '--ignore-scripts', '--include=dev', '--no-audit', '--loglevel=error'], { cwd });
+  fs.rmSync(cwd, { recursive: true });
+}
+
 /** The gateway runs in a network namespace that has only loopback. */
 const isolated = [process.getuid?.() === 0 ? '-n' : '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
 
@@ -47,7 +56,10 @@ if (spawnSync('unshare', [...isolated, 'true']).status === 0) {
     run('npm', ['rebuild'], { cwd: gateway, env: { ...process.env, PATH: `${path.dirname(node24)}:${process.env.PATH}` } });
   });
   const folder = only === 'routes' ? path.join(gateway, 'routes') : gateway;
-  if (only === 'routes') install(folder);
+  if (only === 'routes') {
+    install(folder);
+    fillCache();
+  }
   const files = names.length > 0 ? names.map((name) => path.join(folder, `${name}.test.js`)) : testsIn(folder);
   run('unshare', [...isolated, node24, '--test', '--test-reporter=spec', '--test-concurrency=2', ...files]);
 } else {

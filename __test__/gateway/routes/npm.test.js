@@ -28,8 +28,8 @@ test('the tarball, with no Rust, beside a hook that runs without an entry', asyn
 test('a git URL, which builds from source', async (t) => {
   const add = (gw, cwd) => {
     const origin = repository(t);
-    // npm installs a git package's development dependencies too, here from the cache that `npm ci` filled.
-    const env = { ...process.env, ...rust(gw), npm_config_offline: 'true', npm_config_audit: 'false' };
+    // This needs the real HOME, whose npm cache scripts/test.js has filled.
+    const env = { ...process.env, ...rust(gw), npm_config_offline: 'true', npm_config_audit: 'false', npm_config_loglevel: 'error' };
     execFileSync('npm', ['install', `git+${pathToFileURL(origin)}`], { cwd, env, stdio: 'pipe' });
     remove(origin);
   };
