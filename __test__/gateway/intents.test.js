@@ -114,7 +114,7 @@ test('the model creates an intent; a near miss yields no message, and the event 
   assert.deepEqual([refused.status, refused.body.error.message], [400, 'there is no argument txet; the arguments are: text, agent, type, data']);
 });
 
-test('a cron run is the operator, in its prompt and its tools, only if it cannot reach the stranger who wrote last', async () => {
+test('a cron run is the operator, in its prompt and its tools, only if it delivers to nobody or to an owner', async () => {
   const job = (fields) => async () => {
     const schedule = { kind: 'at', at: new Date(Date.now() + 100).toISOString() };
     const isolated = { sessionTarget: 'isolated', payload: { kind: 'agentTurn', message: 'look' } };
@@ -165,7 +165,7 @@ test("a subagent is not the operator, even an owner's", async () => {
   assert.match(results[0][1], /not available.*subagent/);
 });
 
-test('a heartbeat is the operator, in its prompt and its tools, only if it delivers to nobody or to an owner', async () => {
+test('a heartbeat is the operator, in its prompt and its tools, only if it cannot reach the stranger who wrote last', async () => {
   for (const [heartbeat, expected] of [[{ target: 'owner' }, OPERATOR], [{ target: 'none' }, OUTSIDER], [{ target: 'last' }, OUTSIDER]]) {
     const every = (value) => () => reconfigure({ agents: { entries: { main: { heartbeat: { ...heartbeat, every: value } } } } });
     await ask(STRANGER);
