@@ -13,9 +13,10 @@ pub mod text;
 pub mod time;
 pub mod turn;
 
-// Files, and what the engine hands to a part.
+// Files, threads, and what the engine hands to a part.
 pub mod call;
 pub mod disk;
+pub mod threads;
 
 // The parts, which never import each other.
 pub mod continuity;

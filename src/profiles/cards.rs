@@ -78,7 +78,7 @@ impl Dealer<'_> {
     }
 
     fn members(&mut self, cards: &mut Vec<Card>, limits: Members, contact: Option<&Card>) -> Result<usize, Slow> {
-        let roster = cards[0].profile.roster(cards[0].identity.channel());
+        let roster = cards[0].profile.roster(cards[0].identity.channel(), self.call.pace)?;
         if let Some(warning) = roster.warnings.first() {
             self.briefing.withhold(
                 Part::Profiles,

@@ -8,10 +8,13 @@ use parking_lot::Mutex;
 
 use super::private;
 use crate::briefing::Defused;
+use crate::disk::{Pace, Slow};
 use crate::frontmatter::{Form, Frontmatter, Item, Warning};
 use crate::identity::{self, Identity, Invalid, Kind};
 
 pub const MAX_BYTES: u64 = 1 << 20;
+/// A longer room file can list more members than the event loop has time to parse.
+const QUICK_ROSTER_BYTES: usize = 8 << 10;
 
 /// What a file's `id` and `identities` say.
 #[derive(Debug, Default)]
@@ -73,10 +76,15 @@ impl Profile {
     }
 
     /// The members of this room, whose bare ids are on `channel`.
-    pub fn roster(&self, channel: &str) -> Arc<Roster> {
-        let mut held = self.roster.lock();
-        held.take_if(|roster| roster.channel != channel);
-        held.get_or_insert_with(|| Arc::new(Roster::read(self.whole.as_str(), channel))).clone()
+    pub fn roster(&self, channel: &str, pace: Pace) -> Result<Arc<Roster>, Slow> {
+        let mut held = pace.lock(&self.roster)?;
+        if let Some(roster) = held.as_ref().filter(|roster| roster.channel == channel) {
+            return Ok(roster.clone());
+        }
+        if self.whole.as_str().len() > QUICK_ROSTER_BYTES {
+            pace.may_wait()?;
+        }
+        Ok(held.insert(Arc::new(Roster::read(self.whole.as_str(), channel))).clone())
     }
 }
 
@@ -100,5 +108,18 @@ impl Roster {
 
     pub fn has(&self, person: &Identity) -> bool {
         self.ids.contains(person)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_roster_is_parsed_off_the_event_loop_and_then_answers_on_it() {
+        let members: String = (1..=2_000).map(|n| format!("  - {n}\n")).collect();
+        let room = Profile::new(Path::new("room.md"), &format!("---\nmembers:\n{members}---\n"));
+        let count = |pace| room.roster("telegram", pace).map(|roster| roster.members.len());
+        assert_eq!([Pace::Quick, Pace::Patient, Pace::Quick].map(count), [Err(Slow), Ok(2_000), Ok(2_000)]);
     }
 }

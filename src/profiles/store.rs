@@ -14,6 +14,7 @@ use crate::disk::{self, Access, FolderLock, Slow, Text};
 use crate::frontmatter::{Warning, edit};
 use crate::identity::{Identity, Kind};
 use crate::log::Log;
+use crate::threads;
 
 /// Each holds a watch, of which Linux allows a user 128.
 const MAX_FOLDERS: usize = 48;
@@ -42,14 +43,15 @@ impl Store {
         let root = settings.folder(kind).under(workspace);
         let mut open = self.open.lock();
         let known = open.iter().rposition(|folder| folder.kind == kind && folder.root.as_os_str() == root.as_os_str());
-        let folder =
-            known.map(|at| open.remove(at)).filter(|folder| folder.settings == settings.index).unwrap_or_else(|| {
-                let rules = directory::rules(&root, workspace, settings.index, self.watch);
-                let directory = Arc::new(Mutex::new(Directory::new(kind, rules, settings.index, self.log.clone())));
-                Open { root, kind, settings: settings.index, directory }
-            });
+        let mut known = known.map(|at| open.remove(at));
+        known.take_if(|folder| folder.settings != settings.index).into_iter().for_each(threads::discard);
+        let folder = known.unwrap_or_else(|| {
+            let rules = directory::rules(&root, workspace, settings.index, self.watch);
+            let directory = Arc::new(Mutex::new(Directory::new(kind, rules, settings.index, self.log.clone())));
+            Open { root, kind, settings: settings.index, directory }
+        });
         if open.len() >= MAX_FOLDERS {
-            open.remove(0);
+            threads::discard(open.remove(0));
         }
         open.push(folder);
         open[open.len() - 1].directory.clone()
@@ -90,7 +92,7 @@ impl Store {
 
     /// Adds `person` to the room's roster, unless they are in it.
     pub fn enrol(&self, call: Call, room: &Profile, channel: &str, person: &Identity) -> Result<(), Slow> {
-        if room.roster(channel).has(person) {
+        if room.roster(channel, call.pace)?.has(person) {
             return Ok(());
         }
         call.pace.may_wait()?;

@@ -3,7 +3,6 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::thread::Builder;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -15,6 +14,7 @@ use super::index::Index;
 use super::note::Note;
 use crate::disk::{self, Change, Folder, Name, Stamp, Suspect, Text, Wake};
 use crate::log::Log;
+use crate::threads::beside;
 
 /// The index is locked for this many notes at a time.
 const BATCH: usize = 512;
@@ -168,15 +168,6 @@ impl Keeper<'_> {
         self.folder.error.iter().chain(&self.folder.unwatched).for_each(|error| log.warn_once(error));
         self.shared.finish_look(self.folder.unwatched.is_none() && self.folder.error.is_none() && vault.is_dir());
     }
-}
-
-/// Runs `other` on a second thread while `own` runs on this one.
-fn beside<T>(mut other: impl FnMut() + Send, own: impl FnOnce() -> T) -> T {
-    let (started, result) = std::thread::scope(|scope| (Builder::new().spawn_scoped(scope, &mut other).is_ok(), own()));
-    if !started {
-        other();
-    }
-    result
 }
 
 /// Puts changes into the index, and returns the notes for which it has no room.
