@@ -28,7 +28,9 @@ impl<T> Cached<T> {
     pub fn get(&mut self, pace: Pace, parse: impl FnOnce(Result<Text>) -> T) -> Result<&T, Slow> {
         let stamp = Stamp::of(&self.path);
         if !self.settled || self.held.as_ref().is_none_or(|(held, _)| *held != stamp) {
-            if stamp.is_some_and(|stamp| stamp.size > QUICK_BYTES) {
+            // Letting go of what a large file held is slow too.
+            let old = self.held.as_ref().and_then(|(old, _)| *old);
+            if [stamp, old].iter().flatten().any(|stamp| stamp.size > QUICK_BYTES) {
                 pace.may_wait()?;
             }
             let text = read(&self.path, self.max_bytes);

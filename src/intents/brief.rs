@@ -49,7 +49,7 @@ pub fn offer(store: &Store, call: Call, settings: &Settings, briefing: &mut Brie
         settings,
         &agent,
         ledgers.each_ref().map(|ledger| ledger.as_deref().unwrap_or(&empty)),
-    );
+    )?;
     let setting = |key| format!("agents.{}.{key}", call.turn.agent);
     note(briefing, selection.for_others, "triggered intents", || {
         format!("their notify_agent is not in {}", setting("actorFor"))

@@ -15,12 +15,15 @@ use super::list::List;
 use super::notification::is_chat;
 use super::settings::{Agent, Settings, origin};
 use crate::call::Call;
+use crate::disk::Slow;
 use crate::identity::Identity;
 use crate::recent::Recent;
 use crate::text::snippet;
 use crate::time::Clock;
 use crate::turn::Audience;
 
+/// More intents than this are not gone through on the event loop.
+const QUICK_INTENTS: usize = 2_000;
 const MAX_PHRASE: usize = 400;
 const MAX_DATA: usize = 1_000;
 
@@ -44,16 +47,25 @@ type Key = (String, bool, Option<Identity>);
 pub struct Selections(Mutex<Recent<Key, Arc<Selection>>>);
 
 impl Selections {
-    pub fn get(&self, call: Call, settings: &Settings, agent: &Agent, ledgers: [&Ledger; 2]) -> Arc<Selection> {
+    pub fn get(
+        &self,
+        call: Call,
+        settings: &Settings,
+        agent: &Agent,
+        ledgers: [&Ledger; 2],
+    ) -> Result<Arc<Selection>, Slow> {
         let key = (call.turn.agent.clone(), call.turn.audience == Audience::Operator, call.turn.chat().cloned());
         let serials = [settings.serial, ledgers[0].serial, ledgers[1].serial];
         let is_current = |kept: &&mut Arc<Selection>| kept.serials == serials && kept.valid.contains(&call.clock.now);
         if let Some(kept) = self.0.lock().get(&key).filter(is_current) {
-            return kept.clone();
+            return Ok(kept.clone());
+        }
+        if ledgers.iter().flat_map(|ledger| ledger.intents()).nth(QUICK_INTENTS).is_some() {
+            call.pace.may_wait()?;
         }
         let selection = Arc::new(select(call, settings, agent, ledgers, serials));
         self.0.lock().insert(key, selection.clone());
-        selection
+        Ok(selection)
     }
 }
 
