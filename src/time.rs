@@ -1,5 +1,7 @@
 //! Reading instants as people and programs spell them, and writing them for files and for the model.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -25,6 +27,11 @@ impl Clock {
 
     pub fn at(now: Timestamp) -> Self {
         Self { now, zone: None }
+    }
+
+    /// How long ago the clock was read.
+    pub fn age(&self) -> Duration {
+        Timestamp::now().duration_since(self.now).try_into().unwrap_or_default()
     }
 
     pub fn zone(&self) -> TimeZone {

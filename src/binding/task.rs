@@ -11,9 +11,16 @@ use crate::disk::{self, Pace, Slow};
 /// A value now, or a promise of it.
 pub type Answer<'env, T> = Either<T, Object<'env>>;
 
-/// Writers can wait seconds for another process's lock. On Node's own four workers that would stall its file I/O.
-static WRITERS: LazyLock<std::result::Result<ThreadPool, ThreadPoolBuildError>> =
-    LazyLock::new(|| ThreadPoolBuilder::new().num_threads(4).thread_name(|n| format!("clawbrief-{n}")).build());
+type Pool = LazyLock<std::result::Result<ThreadPool, ThreadPoolBuildError>>;
+
+/// A reader can wait for an index and a writer for another process's lock. On Node's own four workers either would
+/// stall the host's file I/O, and in one pool a held lock would stall turns.
+static READERS: Pool = LazyLock::new(|| pool("read"));
+static WRITERS: Pool = LazyLock::new(|| pool("write"));
+
+fn pool(name: &'static str) -> std::result::Result<ThreadPool, ThreadPoolBuildError> {
+    ThreadPoolBuilder::new().num_threads(4).thread_name(move |_| format!("clawbrief-{name}")).build()
+}
 
 pub trait Output: ToNapiValue + TypeName + Send + 'static {}
 impl<T: ToNapiValue + TypeName + Send + 'static> Output for T {}
@@ -21,47 +28,40 @@ impl<T: ToNapiValue + TypeName + Send + 'static> Output for T {}
 pub trait Work<T>: FnMut(Pace) -> std::result::Result<T, Slow> + Send + 'static {}
 impl<T, F: FnMut(Pace) -> std::result::Result<T, Slow> + Send + 'static> Work<T> for F {}
 
-/// Answers at once if `work` can, and otherwise from one of Node's workers.
-pub fn read<T: Output>(env: &Env, mut work: impl Work<T>) -> Result<Answer<'_, T>> {
-    if let Ok(value) = work(Pace::Quick) {
-        return Ok(Either::A(value));
-    }
-    let promise = env.spawn(Reading(Box::new(work)))?.promise_object();
-    Ok(Either::B(Object::from_raw(env.raw(), promise.raw())))
+/// Answers at once if `work` can, and otherwise from a reader's thread.
+pub fn read<T: Output>(env: &Env, work: impl Work<T>) -> Result<Answer<'_, T>> {
+    answer(env, &READERS, work)
 }
 
 /// Answers at once if `work` finds nothing to write, and otherwise once it is on disk.
-pub fn write<T: Output>(env: &Env, mut work: impl Work<T>) -> Result<Answer<'_, T>> {
-    match work(Pace::Quick) {
-        Ok(value) => Ok(Either::A(value)),
-        Err(Slow) => spawn_write(env, move || Ok(disk::patiently(work))).map(Either::B),
-    }
+pub fn write<T: Output>(env: &Env, work: impl Work<T>) -> Result<Answer<'_, T>> {
+    answer(env, &WRITERS, work)
 }
 
 /// A promise of what `work` returns on a writer's thread.
 pub fn spawn_write<T: Output>(env: &Env, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<Object<'_>> {
-    let writers = WRITERS.as_ref().map_err(super::failure)?;
+    spawn(env, &WRITERS, work)
+}
+
+fn answer<'env, T: Output>(env: &'env Env, pool: &Pool, mut work: impl Work<T>) -> Result<Answer<'env, T>> {
+    match work(Pace::Quick) {
+        Ok(value) => Ok(Either::A(value)),
+        Err(Slow) => spawn(env, pool, move || Ok(disk::patiently(work))).map(Either::B),
+    }
+}
+
+fn spawn<'env, T: Output>(
+    env: &'env Env,
+    pool: &Pool,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<Object<'env>> {
+    let pool = pool.as_ref().map_err(super::failure)?;
     let (deferred, promise) = env.create_deferred()?;
-    writers.spawn_fifo(move || {
+    pool.spawn_fifo(move || {
         let result = guarded(work);
         deferred.resolve(move |_| result);
     });
     Ok(promise)
-}
-
-struct Reading<T>(Box<dyn Work<T>>);
-
-impl<T: Output> Task for Reading<T> {
-    type Output = T;
-    type JsValue = T;
-
-    fn compute(&mut self) -> Result<T> {
-        guarded(|| Ok(disk::patiently(&mut self.0)))
-    }
-
-    fn resolve(&mut self, _: Env, output: T) -> Result<T> {
-        Ok(output)
-    }
 }
 
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {

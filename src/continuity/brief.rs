@@ -23,6 +23,8 @@ use crate::turn::{Audience, Doubt, HOOKS_ALONE};
 
 pub(super) const QUESTION_CHARS: usize = 500;
 const INDEX_WAIT: Duration = Duration::from_millis(500);
+/// Enough for a built index to take in an edit.
+const LEAST_INDEX_WAIT: Duration = Duration::from_millis(20);
 /// A dry run stands for a gateway whose index is long since built.
 const DRY_INDEX_WAIT: Duration = Duration::from_secs(600);
 /// For how long a crash is news to somebody who was not talking to the agent before it.
@@ -133,7 +135,9 @@ impl Continuity {
         let recall = self.indexes.get(&call.config.places.state, vault, around.profile_paths(), &self.log);
         let limits = Limits { results: settings.max_results, snippet_chars: settings.snippet_chars };
         let question = briefing::without_blocks(message);
-        let wait = if call.dry_run { DRY_INDEX_WAIT } else { INDEX_WAIT };
+        // Time spent queued behind other turns counts, or each would wait for all before it.
+        let left = INDEX_WAIT.saturating_sub(call.clock.age()).max(LEAST_INDEX_WAIT);
+        let wait = if call.dry_run { DRY_INDEX_WAIT } else { left };
         match recall.search(text::head(question.trim_start(), QUESTION_CHARS), reader, limits, call.clock, wait) {
             Outcome::Found(memories) => Some(memories),
             Outcome::NotReady => None,
