@@ -30,23 +30,38 @@ pub fn is_control(c: char) -> bool {
 
 /// `text` as one line: each run of white space and controls becomes one space.
 pub fn one_line(text: &str) -> String {
-    let mut line = String::with_capacity(text.len());
-    for word in text.split(|c: char| c.is_whitespace() || is_control(c)).filter(|word| !word.is_empty()) {
-        if !line.is_empty() {
-            line.push(' ');
-        }
-        line.push_str(word);
+    flattened(text).into_owned()
+}
+
+fn flattened(text: &str) -> Cow<'_, str> {
+    // Each gap but the space starts with one of these bytes. Without an early exit, the loops take many bytes at once.
+    let may_be_gap = |byte: u8| (byte < b' ') | (byte == 0x7F) | matches!(byte, 0xC2 | 0xE1..=0xE3 | 0xEF);
+    let bytes = text.as_bytes();
+    let has_gap = bytes.iter().fold(false, |found, &byte| found | may_be_gap(byte));
+    let has_run =
+        bytes.iter().zip(bytes.iter().skip(1)).fold(false, |found, (&a, &b)| found | ((a == b' ') & (b == b' ')));
+    if !has_gap && !has_run {
+        return text.trim_matches(' ').into();
     }
-    line
+    text.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").into()
+}
+
+fn is_gap(c: char) -> bool {
+    c.is_whitespace() || is_control(c)
 }
 
 /// One line of at most `max`, ending in `…` if it was cut.
 pub fn snippet(text: &str, max: usize) -> String {
-    let line = one_line(text);
+    borrowed_snippet(text, max).into_owned()
+}
+
+/// As `snippet`, with no copy of a text that is one already.
+pub fn borrowed_snippet(text: &str, max: usize) -> Cow<'_, str> {
+    let line = flattened(text);
     match max {
-        _ if len(&line) <= max => line,
-        0 => String::new(),
-        _ => format!("{}…", head(&line, max - 1).trim_end()),
+        _ if line.len() <= max || len(&line) <= max => line,
+        0 => "".into(),
+        _ => format!("{}…", head(&line, max - 1).trim_end()).into(),
     }
 }
 
@@ -109,6 +124,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn every_gap_is_flattened() {
+        for gap in (char::MIN..=char::MAX).filter(|c| is_gap(*c)) {
+            assert_eq!(one_line(&format!("{gap}a{gap}b{gap}")), "a b", "{gap:?}");
+            assert_eq!(one_line(&format!("a{gap}{gap}b")), "a b", "{gap:?}");
+        }
+    }
 
     #[test]
     fn flattens_and_cuts() {

@@ -63,8 +63,9 @@ pub struct Activity {
     /// Where reading goes on, and the bytes just before that.
     offset: u64,
     anchor: Vec<u8>,
-    /// Each entry as it is shown after its time.
-    entries: Vec<Box<str>>,
+    /// Each entry as it is shown after its time, end to end, and where each and the next one starts.
+    shown: String,
+    starts: Vec<usize>,
     all: Lanes,
     by_agent: HashMap<String, Lanes>,
     by_origin: HashMap<String, Vec<Timestamp>>,
@@ -83,7 +84,8 @@ impl Activity {
             encoding: UTF_8,
             offset: 0,
             anchor: Vec::new(),
-            entries: Vec::new(),
+            shown: String::new(),
+            starts: vec![0],
             all: Lanes::default(),
             by_agent: HashMap::default(),
             by_origin: HashMap::default(),
@@ -160,12 +162,12 @@ impl Activity {
                 }
                 continue;
             };
-            let agent = text::snippet(id_text(&entry.agent).unwrap_or("unknown"), MAX_NAME);
+            let agent = text::borrowed_snippet(id_text(&entry.agent).unwrap_or("unknown"), MAX_NAME);
             let origin = entry.origin.as_ref().map(|origin| text::snippet(origin, MAX_NAME));
             let mark = origin.map(|origin| format!(" (from {origin}, not the operator)")).unwrap_or_default();
-            let shown = format!("{agent}{mark}: {}", text::snippet(&entry.text, MAX_SHOWN));
-            let (source, key) = (usize::from(entry.origin.is_some()), (at, self.entries.len()));
-            self.entries.push(shown.into());
+            let (source, key) = (usize::from(entry.origin.is_some()), (at, self.starts.len() - 1));
+            self.shown.extend([&*agent, &mark, ": ", &text::borrowed_snippet(&entry.text, MAX_SHOWN)]);
+            self.starts.push(self.shown.len());
             for lanes in [&mut self.all, self.by_agent.entry(agent.to_lowercase()).or_default()] {
                 let lane = &mut lanes[source];
                 lane.insert(if is_bulk { lane.len() } else { lane.partition_point(|other| *other < key) }, key);
@@ -198,7 +200,7 @@ impl Activity {
         let count = lanes.iter().map(|lane| lane.len()).sum();
         let newest = move || {
             let (at, entry) = *lanes.iter_mut().max_by_key(|lane| lane.last().copied())?.split_off_last()?;
-            Some((at, &*self.entries[entry]))
+            Some((at, &self.shown[self.starts[entry]..self.starts[entry + 1]]))
         };
         (count, std::iter::from_fn(newest))
     }
