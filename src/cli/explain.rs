@@ -10,7 +10,7 @@ use crate::briefing::Briefing;
 use crate::identity::Identity;
 use crate::log::Part;
 use crate::session_key::SessionKey;
-use crate::turn::{Audience, Facts};
+use crate::turn::{Audience, Facts, Turn};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -95,7 +95,11 @@ pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
         chat_id: args.room.as_ref().or(speaker).map(|chat| chat.value().to_owned()),
         ..Facts::default()
     };
-    let (turn, briefing) = context.engine.rehearse(setup, &facts, args.message.as_deref().unwrap_or_default());
+    let rehearse = || context.engine.rehearse(setup.clone(), &facts, args.message.as_deref().unwrap_or_default());
+    let (turn, briefing) = match Turn::new(&facts, &setup.config).audience {
+        Audience::Operator => context.engine.reading_intents(&setup, rehearse),
+        _ => rehearse(),
+    };
     let audience = match turn.audience {
         Audience::Operator => "operator",
         Audience::Person(_) => "person",

@@ -12,6 +12,7 @@ mod people;
 mod recall;
 
 use std::io::IsTerminal;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -114,7 +115,8 @@ pub fn run(args: Vec<String>, program: Program) -> Output {
         Err(help) => return Output { stdout: help.render().to_string(), ..Output::default() },
     };
     let agent = cli.agent.map(|agent| agent.to_lowercase());
-    let context = &Context { engine: Engine::new(false), program, agent, json: cli.json };
+    // The process ends next, which frees the caches faster than dropping them would.
+    let context = &*ManuallyDrop::new(Context { engine: Engine::new(false), program, agent, json: cli.json });
     match cli.command {
         Command::Explain(args) => context.finish(explain::run(context, args)),
         Command::Doctor(_) => context.finish(doctor::run(context)),

@@ -6,6 +6,7 @@ use super::{Engine, Request, Setup};
 use crate::disk::Pace;
 use crate::intents::review::Review;
 use crate::intents::tools::{Caller, Refusal, ReplyTo};
+use crate::threads;
 use crate::time::Clock;
 
 impl Engine {
@@ -13,6 +14,11 @@ impl Engine {
     pub fn call_tool(&self, request: &Request, reply_to: &ReplyTo, name: &str, json: &str) -> Result<Value, Refusal> {
         let settings = &request.setup.intents;
         Caller::new(&self.intents.store(settings), request.call(Pace::Patient), settings, reply_to).run(name, json)
+    }
+
+    /// Runs `work` while another thread reads the store, for a command that will need it.
+    pub fn reading_intents<T>(&self, setup: &Setup, work: impl FnOnce() -> T) -> T {
+        threads::beside(|| drop(self.review_intents(setup, &Clock::system()).errors()), work)
     }
 
     pub fn review_intents<'a>(&self, setup: &'a Setup, clock: &'a Clock) -> Review<'a> {

@@ -72,7 +72,7 @@ pub fn audit(folder: &Path, workspace: &Path, kind: Kind, check_yaml: bool) -> d
 
     let mut audit =
         Audit { contacts_dir: folder.to_owned(), markdown_files, indexed_files: read.len(), ..Audit::default() };
-    let mut claimants: BTreeMap<Identity, Vec<PathBuf>> = BTreeMap::new();
+    let mut claimants: foldhash::HashMap<Identity, Vec<PathBuf>> = Default::default();
     let mut by_name: Vec<(Identity, PathBuf)> = Vec::new();
     for (name, found) in read {
         let (path, named) = (files.path(&name), file_name::identity(&name, kind));
@@ -99,7 +99,7 @@ pub fn audit(folder: &Path, workspace: &Path, kind: Kind, check_yaml: bool) -> d
     claimants.values_mut().for_each(directory::drop_second_names);
     audit.resolvable_identities = claimants.values().filter(|paths| paths.len() == 1).count();
     claimants.retain(|_, paths| paths.len() > 1);
-    Ok(Audit { explicit_identity_collisions: claimants, ..audit })
+    Ok(Audit { explicit_identity_collisions: claimants.into_iter().collect(), ..audit })
 }
 
 fn findings(change: Change<Findings>) -> Option<(Name, Findings)> {

@@ -1,5 +1,6 @@
 //! Whether the host would load clawbrief, and let it work.
 
+use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -10,6 +11,7 @@ use crate::disk;
 use crate::install::discovery::{Found, Source};
 use crate::log::Part;
 
+const PIECE: usize = 64 << 10;
 const INSTALL: &str = "clawbrief install";
 const ENTRY: &str = "plugins.entries.intent-context";
 
@@ -116,7 +118,14 @@ fn is_current(copy: &Found) -> bool {
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {
-    let bytes = |path| disk::read_bytes(path, 1 << 28).ok().map(|(bytes, ..)| bytes);
-    let stamps = disk::Stamp::of(one).zip(disk::Stamp::of(other));
-    stamps.is_some_and(|(a, b)| a == b || (a.size == b.size && bytes(one) == bytes(other)))
+    let open = |path| disk::open(path, 1 << 28).ok();
+    let Some(((mut one, stamp), (mut other, other_stamp))) = open(one).zip(open(other)) else { return false };
+    // In pieces, because fresh memory for two whole addons costs more than reading them.
+    let (mut left, mut right) = (vec![0; PIECE], vec![0; PIECE]);
+    let mut is_same_piece = |start: u64| {
+        let length = PIECE.min((stamp.size - start) as usize);
+        let (left, right) = (&mut left[..length], &mut right[..length]);
+        one.read_exact(left).and_then(|()| other.read_exact(right)).is_ok() && left == right
+    };
+    stamp == other_stamp || (stamp.size == other_stamp.size && (0..stamp.size).step_by(PIECE).all(&mut is_same_piece))
 }

@@ -76,16 +76,20 @@ pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
     let (config, requests) = (&setup.config, context.requests()?);
     let workspaces: Vec<_> = requests.iter().map(|request| request.turn.workspace.clone()).collect();
     let copies = crate::install::discovery::copies(config);
-    report.check("addon", |report| installation::addon(report, &context.program, &copies));
-    report.check("copies", |report| installation::shadows(report, config, &copies));
-    report.check("hooks", |report| installation::hooks(report, config, &copies));
-    report.check("plugin", |report| installation::plugin(report, config, &copies));
-    report.check("owner", |report| host::owner(report, config));
-    report.check("settings", |report| host::settings(report, &setup, &workspaces));
-    report.check("transcripts", |report| host::transcripts(report, &context.engine, &setup, &workspaces[0]));
-    report.check("folders", |report| files::folders(report, &setup, &workspaces));
-    report.check("profiles", |report| files::profiles(report, &setup, &workspaces));
-    report.check("vault", |report| requests.iter().for_each(|request| stores::vault(report, &context.engine, request)));
+    context.engine.reading_intents(&setup, || {
+        report.check("addon", |report| installation::addon(report, &context.program, &copies));
+        report.check("copies", |report| installation::shadows(report, config, &copies));
+        report.check("hooks", |report| installation::hooks(report, config, &copies));
+        report.check("plugin", |report| installation::plugin(report, config, &copies));
+        report.check("owner", |report| host::owner(report, config));
+        report.check("settings", |report| host::settings(report, &setup, &workspaces));
+        report.check("transcripts", |report| host::transcripts(report, &context.engine, &setup, &workspaces[0]));
+        report.check("folders", |report| files::folders(report, &setup, &workspaces));
+        report.check("profiles", |report| files::profiles(report, &setup, &workspaces));
+        report.check("vault", |report| {
+            requests.iter().for_each(|request| stores::vault(report, &context.engine, request))
+        });
+    });
     report.check("intents", |report| stores::intents(report, &context.engine, &requests[0]));
     report.ok = report.is_fine();
     Ok(report)
