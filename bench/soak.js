@@ -22,6 +22,8 @@ async function holdings() {
 export default async function soak(size) {
   if (process.platform !== 'linux') return console.error('The soak is skipped: it needs Linux.');
   const turns = size.full ? 100_000 : 20_000;
+  // Time is not what is measured here, and on a disk the flushes would take minutes.
+  if (fs.existsSync('/dev/shm') && !process.env.TMPDIR) process.env.TMPDIR = '/dev/shm';
   acceptSends();
   const world = everything(size);
   const inOrder = async (calls) => {
