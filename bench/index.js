@@ -2,6 +2,9 @@
 // `--full` runs everything at every size, and rewrites the figures and the chart in docs/.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { seed } from './measure.js';
 import { conditions, misses, publish, table } from './report.js';
@@ -27,11 +30,15 @@ const SUITES = {
 /** Node's own variables can double the time that it takes to start, which would flatter the commands. */
 const ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('NODE_')));
 
+/** Where the notes wait between suites, because writing them takes longer than most suites do. */
+const SPARE_NOTES = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-bench-'));
+process.on('exit', () => fs.rmSync(SPARE_NOTES, { recursive: true, force: true })).on('SIGINT', () => process.exit(130));
+
 /** Calls the default export of `module` in a new process. Gives its result, and what it printed. */
 async function apart(module, argument) {
   const child = fork(new URL('child.js', import.meta.url), [module, JSON.stringify(argument)], {
     execArgv: ['--expose-gc'],
-    env: { ...ENV, SEED: seed },
+    env: { ...ENV, SEED: seed, SPARE_NOTES },
     stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
   });
   let rows;

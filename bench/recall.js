@@ -26,9 +26,15 @@ export function note(n) {
   return text;
 }
 
-/** Writes `count` notes, three folders deep, and returns the files. */
-export const writeVault = (vault, count) =>
-  Array.from({ length: count }, (_, n) => writeNotes(vault, { [`area-${n % 5}/topic-${n % 25}/part-${n % 100}/note-${n}.md`]: note(n) })[0]);
+/** Puts `count` notes into `vault`, four folders deep, and returns the files. The suites of a run pass one set on. */
+export function writeVault(vault, count) {
+  const names = Array.from({ length: count }, (_, n) => `notes/area-${n % 5}/topic-${n % 25}/part-${n % 100}/note-${n}.md`);
+  const [own, spare] = [path.join(vault, 'notes'), process.env.SPARE_NOTES && path.join(process.env.SPARE_NOTES, `${count}`)];
+  if (spare && fs.existsSync(spare)) fs.renameSync(spare, own);
+  else names.forEach((name, n) => writeNotes(vault, { [name]: note(n) }));
+  if (spare) process.prependListener('exit', () => fs.renameSync(own, spare));
+  return names.map((name) => path.join(vault, name));
+}
 
 /** A question that the note in `file` answers. */
 export const questionOn = (file) => `What did we say about ${/^- (.*)\.$/m.exec(fs.readFileSync(file, 'utf8'))[1]}?`;

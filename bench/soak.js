@@ -23,7 +23,7 @@ export default async function soak(size) {
   if (process.platform !== 'linux') return console.error('The soak is skipped: it needs Linux.');
   const turns = size.full ? 100_000 : 20_000;
   // Time is not what is measured here, and on a disk the flushes would take minutes.
-  if (fs.existsSync('/dev/shm') && !process.env.TMPDIR) process.env.TMPDIR = '/dev/shm';
+  if (fs.existsSync('/dev/shm')) Object.assign(process.env, { TMPDIR: '/dev/shm', SPARE_NOTES: '' });
   acceptSends();
   const world = everything(size);
   const inOrder = async (calls) => {
