@@ -2,8 +2,10 @@
 const [WIDTH, LEFT, RIGHT, TOP, ROW] = [800, 250, 130, 56, 30];
 const [OURS, FLOOR, INK, GRID] = ['#0b6bcb', '#8a929b', '#1f2328', '#e3e6ea'];
 
-/** `paths` hold a `name`, and `ours` and `floor` in milliseconds. `amount` and `ratio` put numbers into words. */
-export function chart(paths, amount, ratio) {
+const tick = (ms) => (ms < 1 ? `${Math.round(ms * 1000)} µs` : ms < 1000 ? `${ms} ms` : `${ms / 1000} s`);
+
+/** `paths` hold a `name`, and `ours` and `floor` in milliseconds. `ratio` puts a number into words. */
+export function chart(paths, ratio) {
   const powers = paths.flatMap(({ ours, floor }) => [Math.log10(ours), Math.log10(floor)]);
   const [least, most] = [Math.floor(Math.min(...powers)), Math.ceil(Math.max(...powers))];
   const x = (ms) => Math.round(LEFT + ((Math.log10(ms) - least) / (most - least)) * (WIDTH - LEFT - RIGHT));
@@ -18,7 +20,7 @@ export function chart(paths, amount, ratio) {
     text(16, 24, 'Median time at the usual size'),
     dot(LEFT, 24, OURS) + text(LEFT + 12, 24, 'clawbrief'),
     dot(LEFT + 100, 24, FLOOR) + text(LEFT + 112, 24, 'plain Node reading the files, or ClawVault'),
-    ...ticks.map((ms) => line(x(ms), TOP - 8, x(ms), bottom, GRID) + text(x(ms), bottom + 14, amount(ms), 'middle')),
+    ...ticks.map((ms) => line(x(ms), TOP - 8, x(ms), bottom, GRID) + text(x(ms), bottom + 14, tick(ms), 'middle')),
     ...paths.map(({ name, ours, floor }, n) => {
       const y = TOP + n * ROW + 10;
       const marks = line(x(ours), y, x(floor), y, FLOOR) + dot(x(floor), y, FLOOR) + dot(x(ours), y, OURS);

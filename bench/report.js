@@ -75,5 +75,5 @@ export function publish(results, quality) {
   }
   fs.writeFileSync(file, page);
   const bars = Object.values(results).flatMap(({ rows }) => rows.usual.filter((row) => row.chart));
-  fs.writeFileSync(new URL('performance.svg', DOCS), chart(bars.map((row) => ({ name: row.chart, ours: row.value, floor: row.floorMs })), amount, ratio));
+  fs.writeFileSync(new URL('performance.svg', DOCS), chart(bars.map((row) => ({ name: row.chart, ours: row.value, floor: row.floorMs })), ratio));
 }
