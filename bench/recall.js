@@ -17,9 +17,9 @@ const word = () => VOCABULARY[Math.floor(VOCABULARY.length ** (random(1e6) / 1e6
 
 const sentence = (extra = '') => `${Array.from({ length: 6 }, () => `${GRAMMAR[random(GRAMMAR.length)]} ${word()}`).join(' ')}${extra}.`;
 
-/** About 1 KB of prose and list. Every third has text that is not ASCII. */
+/** About 1 KB of prose and list. Every third has text that is not ASCII, and one in a hundred is for everybody. */
 export function note(n) {
-  let text = `---\ntitle: "${word()} ${word()}"\ndate: 202${n % 6}-0${1 + (n % 9)}-1${n % 10}\ntags: [${word()}]\n---\n\n`;
+  let text = `---\ntitle: "${word()} ${word()}"\ndate: 202${n % 6}-0${1 + (n % 9)}-1${n % 10}\ntags: [${word()}]\n${n % 100 ? '' : 'audience: all\n'}---\n\n`;
   while (Buffer.byteLength(text) < 900) {
     text += `${sentence()} ${sentence(n % 3 ? '' : ` ${OTHER_SCRIPTS[random(OTHER_SCRIPTS.length)]}`)}\n\n- ${sentence()}\n\n`;
   }

@@ -9,7 +9,7 @@ use super::audience::{Audience, Reader};
 use super::dates::{self, Day};
 use super::note::Note;
 use super::passages::label;
-use super::vocabulary::{NoteId, TermId, Vocabulary};
+use super::vocabulary::{NoteId, Posting, TermId, Vocabulary};
 use super::words;
 use crate::disk::Stamp;
 
@@ -113,11 +113,12 @@ impl Index {
 
     fn tokenize(&mut self, id: NoteId, note: Note, stamp: Option<Stamp>) -> Entry {
         let mut tokens = Vec::with_capacity(note.body.text.len() / 6);
+        let is_shared = note.audience != Audience::Operator;
         let mut read = |tokens: &mut Vec<Token>, text: &str, label_end: usize| {
             let (start, mut tells_time) = (tokens.len(), false);
             self.vocabulary.next_passage();
             words::searched(text, |word| {
-                let term = self.vocabulary.add(word.text, id);
+                let term = self.vocabulary.add(word.text, id, is_shared);
                 let capital = if word.capital { Token::CAPITAL } else { 0 };
                 tokens.push(Token(term | capital | if word.at < label_end { Token::LABEL } else { 0 }));
                 tells_time |= self.vocabulary.tells_time(term);
@@ -214,13 +215,23 @@ impl View<'_> {
         self.totals.notes == self.index.notes() || self.open[self.index.summaries[note as usize].circle as usize]
     }
 
+    /// A term's postings, without most of those that the reader cannot see. `shows` decides on the rest.
+    pub fn postings(&self, term: TermId) -> &[Posting] {
+        let vocabulary = &self.index.vocabulary;
+        if self.totals.notes == self.index.notes() {
+            vocabulary.postings(term)
+        } else {
+            vocabulary.shared_postings(term)
+        }
+    }
+
     /// How many notes, and how many passages, hold a term.
     pub fn spread(&self, term: TermId) -> (usize, usize) {
         let vocabulary = &self.index.vocabulary;
         if self.totals.notes == self.index.notes() {
             return (vocabulary.postings(term).len(), vocabulary.passages(term));
         }
-        let shown = vocabulary.postings(term).iter().filter(|posting| self.shows(posting.note()));
+        let shown = self.postings(term).iter().filter(|posting| self.shows(posting.note()));
         shown.fold((0, 0), |(notes, passages), posting| (notes + 1, passages + usize::from(posting.count())))
     }
 }

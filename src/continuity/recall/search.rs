@@ -46,6 +46,9 @@ pub fn search(
     mut may_quote: impl FnMut(&Entry) -> bool,
 ) -> Vec<Memory> {
     let view = index.view(reader);
+    if view.totals.notes == 0 {
+        return Vec::new();
+    }
     let question = Question::read(message, &view, today);
     if limits.results == 0 || !question.may_be_answered() {
         return Vec::new();

@@ -31,6 +31,8 @@ impl Posting {
 struct Term {
     stem: Key,
     postings: Vec<Posting>,
+    /// Those of notes that somebody besides the operator may see. Most vaults have few.
+    shared: Vec<Posting>,
     /// The sum of the postings' counts.
     passages: u32,
     last_passage: u64,
@@ -55,7 +57,7 @@ impl Vocabulary {
     }
 
     /// Records a word of the current passage. A note's words are all added before the next note's.
-    pub fn add(&mut self, word: &str, note: NoteId) -> TermId {
+    pub fn add(&mut self, word: &str, note: NoteId, is_shared: bool) -> TermId {
         let id = self.intern(word);
         let term = &mut self.terms[id as usize];
         if std::mem::replace(&mut term.last_passage, self.passage) != self.passage {
@@ -65,6 +67,10 @@ impl Vocabulary {
                 _ => term.postings.push(Posting(note << 8 | 1)),
             }
             term.passages += 1;
+            if is_shared {
+                term.shared.pop_if(|last| last.note() == note);
+                term.shared.extend(term.postings.last());
+            }
         }
         id
     }
@@ -95,6 +101,7 @@ impl Vocabulary {
         for id in terms {
             let term = &mut self.terms[id as usize];
             term.postings.retain(|posting| !gone(posting.note()));
+            term.shared.retain(|posting| !gone(posting.note()));
             term.passages = term.postings.iter().map(|posting| u32::from(posting.count())).sum();
             if term.postings.is_empty() {
                 self.by_stem.remove(&std::mem::take(term).stem);
@@ -116,6 +123,10 @@ impl Vocabulary {
 
     pub fn postings(&self, term: TermId) -> &[Posting] {
         &self.terms[term as usize].postings
+    }
+
+    pub fn shared_postings(&self, term: TermId) -> &[Posting] {
+        &self.terms[term as usize].shared
     }
 
     pub fn passages(&self, term: TermId) -> usize {
