@@ -66,7 +66,8 @@ export function table(suite) {
 /** Replaces what stands between `<!-- name -->` and `<!-- /name -->`. What was not measured stays as it is. */
 export function publish(results, quality) {
   const file = new URL('performance.md', DOCS);
-  const parts = { conditions: conditions(), ...Object.fromEntries(Object.entries(results).map(([name, suite]) => [name, table(suite)])), ...quality };
+  const opening = `${conditions()}\n\n![Each path's time beside its floor's](performance.svg)`;
+  const parts = { conditions: opening, ...Object.fromEntries(Object.entries(results).map(([name, suite]) => [name, table(suite)])), ...quality };
   let page = fs.readFileSync(file, 'utf8');
   for (const [name, part] of Object.entries(parts)) {
     const marked = new RegExp(`(<!-- ${name} -->)[^]*(<!-- /${name} -->)`);
