@@ -3,6 +3,6 @@ const [module, argument] = process.argv.slice(2);
 // The hooks log to the console.
 console.info = console.warn = () => {};
 // Ending in this way removes the temporary folders.
-for (const event of ['SIGINT', 'disconnect']) process.on(event, () => process.exit());
+for (const event of ['SIGINT', 'SIGTERM', 'disconnect']) process.on(event, () => process.exit());
 const rows = await (await import(`./${module}.js`)).default(JSON.parse(argument));
 process.send(rows ?? [], () => process.disconnect());

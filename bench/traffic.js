@@ -1,5 +1,6 @@
 // A gateway's day, for the holds and the soak: turns from everybody, tool calls, people's edits, and reloads.
 import fs from 'node:fs';
+import path from 'node:path';
 import { StandIn } from '../examples/host.js';
 import { random } from './measure.js';
 import { contact } from './profiles.js';
@@ -48,6 +49,7 @@ export function reloadCalls(world) {
   const { host: old } = world;
   const config = structuredClone(old.config);
   config.hooks.internal.entries['profile-injector'].identityResolution = { maxFiles: 100_000 + ++runs };
+  fs.writeFileSync(path.join(old.state, 'openclaw.json'), JSON.stringify(config));
   const host = new StandIn({ config, workspace: old.workspace });
   world.host = Object.assign(host, { state: old.state, log: old.log });
   return [
