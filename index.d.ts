@@ -88,6 +88,9 @@ export interface Dispatch {
   timeoutMs: number
 }
 
+/** The file from which the host fills in its environment, if there is one. */
+export declare function envFile(): string | null
+
 export interface EventAnswer {
   /** To append to `bootstrapFiles`. */
   files: Array<BootstrapFile>

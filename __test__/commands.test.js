@@ -180,6 +180,7 @@ test('forget lists, and with --yes removes, all that is held on one person', asy
   assert.deepEqual(Object.keys(files).map(host.read), Object.values(files));
   assert.equal(await host.prompt({ from: '700000006' }), '');
   assert.deepEqual(canaries(await host.prompt({ from: '700000007' })), ['CASS', 'KEPT']);
+  await host.stop();
   assert.equal(JSON.stringify(snapshot(host.state)).includes('CANARY-SAID'), false);
 });
 
@@ -219,4 +220,39 @@ test('intents lists, shows, cancels and retries', async (t) => {
   host.write('../intents/pending.json', '[{');
   const { status, stdout } = clawbrief('intents', 'list');
   assert.deepEqual([status, /pending\.json/.test(stdout)], [1, true]);
+});
+
+test('forget takes the files that would take over, and keeps to the agent that is named', async (t) => {
+  const files = { 'memory/contacts/ann.md': '---\nid: telegram:1\nidentities: [slack:U1]\n---\n', 'memory/contacts/slack-U1.md': 'CANARY-OLD' };
+  const host = await world(t, { files, config: { agents: { entries: { main: { default: true }, pax: {} } } } });
+  await host.turn({ from: '1', text: 'CANARY-SAID' });
+  assert.deepEqual(json('forget', 'telegram:1', '--agent', 'pax', '--yes').recaps, []);
+  const held = json('forget', 'telegram:1', '--yes');
+  assert.deepEqual([held.recaps.length, held.movedTo.length, host.list('memory/contacts')], [1, 2, []]);
+});
+
+test('a profile that cannot be read is named, and gets no stub to collide with', async (t) => {
+  const host = await world(t, { config: creating, files: { 'memory/contacts/ann.md': '---\nid: telegram:77\n' } });
+  for (const from of ['77', '88']) await host.turn({ from });
+  assert.deepEqual(host.list('memory/contacts'), ['ann.md', 'telegram-88.md']);
+  assert.match(clawbrief('explain', 'telegram:77').stderr, /ann\.md:1: .*no closing/);
+  assert.equal(clawbrief('forget', 'telegram:77').status, 1);
+});
+
+test('unlink fails while the id still resolves', async (t) => {
+  await world(t, { files: { 'memory/contacts/telegram-1.md': '---\nidentities: [telegram:1]\n---\n' } });
+  assert.match(clawbrief('unlink', 'telegram:1').stderr, /still its `id` or its name/);
+});
+
+test("commands take the host's own variables, and explain knows its limits", async (t) => {
+  const config = { env: { vars: { FOLDER: 'people' } }, session: { dmScope: 'per-channel-peer' }, ...profiles({ contactDir: '${FOLDER}' }) };
+  await world(t, { config, files: { '../.env': 'OPENCLAW_WORKSPACE_DIR=~/other\n', '../other/people/telegram-1.md': 'x'.repeat(20_001) } });
+  assert.ok(json('explain', 'telegram:1').leftOut.some(({ what }) => what === 'part of CONTACT_PROFILE.md'));
+});
+
+test("doctor's fixes name the profile, and a command that is there", async (t) => {
+  await world(t, { routes: ['hooks'], config: profiles({ enabled: false }) });
+  const env = { ...process.env, PATH: '', OPENCLAW_PROFILE: 'work' };
+  const { stdout } = spawnSync(process.execPath, [BIN, 'doctor'], { env, encoding: 'utf8' });
+  assert.match(stdout, /fix {2}openclaw --profile work config set[^]*fix {2}OPENCLAW_PROFILE=work node .*clawbrief\.js'? install/);
 });

@@ -92,3 +92,9 @@ test('an editor that keeps saving the file meanwhile loses nothing', needsExchan
   await host.received({ room: '-5', from: '2' });
   assert.match(host.read(ROOM), /"2"\]\n---\nsave 400\.$/);
 });
+
+test('in a file for rooms on two channels, an id from the second is written in full', async (t) => {
+  const host = await world(t, { files: { [ROOM]: '---\nid: telegram:-5\nidentities: [discord:9]\nmembers: ["1"]\n---\n' } });
+  await host.received({ channel: 'discord', room: '9', from: '1' });
+  assert.match(host.read(ROOM), /members: \["1", "discord:1"\]/);
+});

@@ -20,6 +20,8 @@ export async function run(args) {
   let output;
   try {
     const addon = loadAddon();
+    const variables = addon.envFile();
+    if (variables) process.loadEnvFile?.(variables);
     const folder = fileURLToPath(new URL('..', import.meta.url));
     output = addon.runCommand(args, { addon: shared.addonName ?? '', package: folder, node: process.execPath });
   } catch (error) {

@@ -11,8 +11,20 @@ const MAX_VALUE: usize = 320;
 const PHONE_CHANNELS: &[&str] =
     &["bluebubbles", "facetime", "imessage", "phone", "portal", "rcs", "signal", "sms", "whatsapp"];
 /// Only for telling `slack:U1` from an id that holds a colon. Any other channel name works too.
-const OTHER_CHANNELS: &[&str] =
-    &["discord", "feishu", "googlechat", "irc", "line", "matrix", "mattermost", "msteams", "slack", "telegram"];
+const OTHER_CHANNELS: &[&str] = &[
+    "discord",
+    "feishu",
+    "googlechat",
+    "irc",
+    "line",
+    "matrix",
+    "mattermost",
+    "msteams",
+    "nextcloud-talk",
+    "slack",
+    "synology-chat",
+    "telegram",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -38,6 +50,8 @@ pub enum Invalid {
     Value,
     #[error("a phone number has 7-15 digits after its +")]
     Phone,
+    #[error("write one id and nothing else, and not an @name; /brief in a chat shows it")]
+    Extra,
 }
 
 impl Identity {
@@ -58,7 +72,7 @@ impl Identity {
     }
 
     pub fn new(kind: Kind, channel: &str, value: &str) -> Result<Self, Invalid> {
-        let (channel, value) = (channel.trim().to_ascii_lowercase(), value.trim());
+        let (channel, value) = (channel.trim().to_ascii_lowercase(), value.trim_matches(is_padding));
         if channel == "<channel>" {
             return Err(Invalid::Placeholder);
         }
@@ -116,6 +130,11 @@ impl Serialize for Identity {
     }
 }
 
+/// An address book pastes a number between direction marks.
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}')
+}
+
 pub fn is_channel_name(name: &str) -> bool {
     let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
     (1..=MAX_CHANNEL).contains(&name.len()) && name.bytes().all(allowed)
@@ -153,8 +172,9 @@ fn normalise(kind: Kind, channel: &str, value: &str) -> Result<String, Invalid> 
         return if valid { Ok(format!("+{digits}")) } else { Err(Invalid::Phone) };
     }
     Ok(match channel {
+        "telegram" | "discord" if value.starts_with('@') || value.contains([' ', ',']) => return Err(Invalid::Extra),
         "slack" => without_slack_team(&value.to_uppercase()).to_owned(),
-        "twitter" | "x" => value.trim_start_matches(|c: char| c == '@' || c.is_whitespace()).to_lowercase(),
+        "twitter" | "x" => value.trim_start_matches(|c: char| c == '@' || is_padding(c)).to_lowercase(),
         _ if ignores_case(kind, channel, value) => value.to_lowercase(),
         _ => value.to_owned(),
     })
@@ -182,6 +202,7 @@ mod tests {
             (" Telegram : 1001 ", "telegram:1001"),
             ("sms:+1 (202) 555-0101", "sms:+12025550101"),
             ("facetime:Odile@Example.com", "facetime:odile@example.com"),
+            ("sms:\u{202A}+1 202 555 0101\u{202C}", "sms:+12025550101"),
             ("x:@Odile", "x:odile"),
             ("slack:team:t01:user:u0abc", "slack:U0ABC"),
             ("slack:team:::ß", "slack:SS"),
@@ -206,6 +227,8 @@ mod tests {
             ("telegram:", Invalid::Value),
             ("irc:a/../b", Invalid::Value),
             ("irc:a\nb", Invalid::Value),
+            ("telegram:12 (old phone)", Invalid::Extra),
+            ("telegram:@ann", Invalid::Extra),
             ("sms:+123", Invalid::Phone),
             (&format!("irc:{}", "a".repeat(321)), Invalid::Value),
         ] {

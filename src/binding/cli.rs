@@ -33,6 +33,13 @@ pub fn run_command(args: Vec<String>, program: Program) -> CommandOutput {
     CommandOutput { stdout, stderr, code }
 }
 
+/// The file from which the host fills in its environment, if there is one.
+#[napi(catch_unwind)]
+pub fn env_file() -> Option<String> {
+    let file = crate::config::Places::current().state.join(".env");
+    file.is_file().then(|| file.to_string_lossy().into_owned())
+}
+
 #[napi]
 impl Clawbrief {
     /// The reply to `/brief`.

@@ -11,6 +11,7 @@ use crate::disk;
 use crate::engine::Request;
 use crate::identity::{Identity, Kind};
 use crate::profiles::census::{self, Room};
+use crate::profiles::file_name;
 use crate::profiles::senders::{self, Sender};
 
 /// List all that clawbrief holds on a person and, with --yes, remove it
@@ -30,6 +31,8 @@ pub struct Args {
 pub struct Held {
     removed: bool,
     identities: Vec<Identity>,
+    /// Another profile claims these too, so nothing is done about them.
+    shared_identities: Vec<Identity>,
     profiles: Vec<PathBuf>,
     moved_to: Vec<PathBuf>,
     rosters: Vec<PathBuf>,
@@ -53,9 +56,16 @@ pub fn run(context: &Context, Args { id, yes }: Args) -> Result<Held, Failure> {
     }
     requests.iter().for_each(|request| held.find_traces(context, request));
     let ids = held.identities.clone();
-    let is_them = |sender: &Sender| ids.iter().any(|id| id.as_str() == sender.id);
+    let agent = context.agent.as_deref();
+    let is_them = |sender: &Sender| {
+        ids.iter().any(|id| id.as_str() == sender.id) && agent.is_none_or(|agent| agent == sender.agent)
+    };
+    if held.profiles.is_empty() {
+        // Theirs may be among what could not be read.
+        held.errors.extend(context.profile_warnings());
+    }
     held.recent_sender = held.attempt(senders::list(places)).is_some_and(|all| all.iter().any(is_them));
-    held.recaps = holdings::list(places, &ids);
+    held.recaps = holdings::list(places, &ids, agent);
     let review = context.engine.review_intents(&requests[0].setup, &requests[0].clock);
     held.intents = review.mentioning(&ids).into_iter().map(|intent| intent.id).collect();
     if !yes {
@@ -65,7 +75,7 @@ pub fn run(context: &Context, Args { id, yes }: Args) -> Result<Held, Failure> {
     for room in std::mem::take(&mut held.rooms) {
         held.attempt(census::remove_members(&room, &ids));
     }
-    held.attempt(holdings::remove(places, &ids));
+    held.attempt(holdings::remove(places, &ids, agent));
     if held.recent_sender {
         held.attempt(senders::change(places, |all| all.retain(|sender| !is_them(sender))));
     }
@@ -81,16 +91,26 @@ pub fn run(context: &Context, Args { id, yes }: Args) -> Result<Held, Failure> {
 impl Held {
     fn find_profile(&mut self, context: &Context, request: &Request, id: &Identity, yes: bool) -> Result<(), Failure> {
         let census = context.engine.census(&request.setup, &request.turn.workspace);
-        let files = census.files_of(id);
+        let owners = |id: &Identity| census.files_but_stubs(id);
+        let files = owners(id);
         if yes {
             link::only_file(id, files.clone())?;
         }
+        let mut all = census.files(Kind::Person);
         if let [file] = files.as_slice() {
             // An id that another file claims as well may be somebody else's.
-            let claimed = census.files(Kind::Person).remove(file).unwrap_or_default();
-            add(&mut self.identities, claimed.into_iter().filter(|id| census.files_of(id).len() == 1));
+            let (own, shared): (Vec<_>, _) =
+                all.remove(file).unwrap_or_default().into_iter().partition(|id| owners(id).len() == 1);
+            add(&mut self.identities, own);
+            add(&mut self.shared_identities, shared);
         }
-        add(&mut self.profiles, files);
+        // A file with one of their ids as its name would take over once the profile is gone.
+        let is_theirs = |(file, claims): &(PathBuf, Vec<Identity>)| {
+            let named = file.file_name().and_then(|name| file_name::identity(name.to_str()?, Kind::Person));
+            named.is_some() && named.iter().chain(claims).all(|id| self.identities.contains(id))
+        };
+        let named: Vec<_> = all.into_iter().filter(is_theirs).map(|(file, _)| file).collect();
+        add(&mut self.profiles, files.into_iter().chain(named));
         Ok(())
     }
 
@@ -130,6 +150,7 @@ impl Report for Held {
         };
         let paths = |paths: &'_ [PathBuf]| paths.iter().map(|path| Path::display(path).to_string()).collect::<Vec<_>>();
         page.line(format_args!("Ids: {}", joined(&self.identities)));
+        page.list("Passed over, because another profile claims them too", &self.shared_identities);
         page.list("Profile", paths(&self.profiles));
         page.list("Roster entries", paths(&self.rosters));
         page.list("Recaps", self.recaps.iter().map(recap));

@@ -63,13 +63,15 @@ pub fn install(context: &Context, InstallArgs { hooks_only, dry_run }: InstallAr
         let command = install::target(&Places::current()).join("bin").join("clawbrief.js");
         done.next.push(format!("node {} install", doctor::quoted(command.display())));
     }
-    done.next.extend(["openclaw hooks enable profile-injector", RESTART].map(String::from));
+    done.next.extend(
+        ["openclaw hooks enable profile-injector", RESTART].map(|line| doctor::as_typed(line, &context.program)),
+    );
     Ok(done)
 }
 
 pub fn uninstall(context: &Context, UninstallArgs { dry_run }: UninstallArgs) -> Result<Done, Failure> {
     let (mut done, _) = perform(context, dry_run, |config| install::plan_uninstall(config, Timestamp::now()))?;
-    done.next.extend(done.backup.as_ref().map(|_| RESTART.to_owned()));
+    done.next.extend(done.backup.as_ref().map(|_| doctor::as_typed(RESTART, &context.program)));
     Ok(done)
 }
 

@@ -48,7 +48,7 @@ pub fn link(context: &Context, LinkArgs { known, new }: LinkArgs) -> Result<Link
         return Err(Failure::Failed("identityResolution.enabled is false, so no linked id would resolve".to_owned()));
     }
     let census = context.engine.census(&setup, &workspace);
-    let file = only_file(&known, census.files_of(&known))?.ok_or_else(|| no_profile(&known))?;
+    let file = only_file(&known, census.files_but_stubs(&known))?.ok_or_else(|| no_profile(&known))?;
     let (own, others): (Vec<_>, Vec<_>) = census.files_of(&new).into_iter().partition(|other| *other == file);
     if let Some(other) = others.iter().find(|other| !census.is_stub(other, &new)) {
         let cause = format!(
@@ -69,7 +69,9 @@ pub fn link(context: &Context, LinkArgs { known, new }: LinkArgs) -> Result<Link
 
 pub fn unlink(context: &Context, UnlinkArgs { id }: UnlinkArgs) -> Result<Linked, Failure> {
     let setup = context.setup()?;
-    let files = context.engine.census(&setup, &context.workspace(&setup)?).files_of(&id);
+    let workspace = context.workspace(&setup)?;
+    let census = context.engine.census(&setup, &workspace);
+    let files = census.files_of(&id);
     let first = files.first().ok_or_else(|| no_profile(&id))?.clone();
     let file =
         only_file(&id, files.into_iter().filter(|file| census::has_alias(file, &id)).collect())?.ok_or_else(|| {
@@ -79,6 +81,10 @@ pub fn unlink(context: &Context, UnlinkArgs { id }: UnlinkArgs) -> Result<Linked
             ))
         })?;
     let changed = census::remove_alias(&file, &id)?;
+    if census.files_of(&id).contains(&file) {
+        let cause = format!("{id} is out of the identities of {}, but is still its `id` or its name", file.display());
+        return Err(Failure::Failed(cause));
+    }
     Ok(Linked { id, file, linked: false, changed, moved_aside: Vec::new() })
 }
 

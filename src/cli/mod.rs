@@ -23,6 +23,7 @@ use self::page::Page;
 use crate::disk;
 use crate::engine::{Engine, Request, Setup};
 use crate::identity::{Identity, Kind};
+use crate::log::Part;
 use crate::time::Clock;
 use crate::turn::{Facts, GATEWAY_CLIENT};
 
@@ -37,7 +38,7 @@ Exit codes: 0 fine, 1 a finding or a failure, 2 a wrong call.";
 
 /// See what an OpenClaw agent is told and why, and fix it. No gateway needs to be running.
 #[derive(Parser)]
-#[command(name = "clawbrief", version, after_help = EXAMPLES, no_binary_name = true, bin_name = "clawbrief")]
+#[command(name = "clawbrief", version, propagate_version = true, after_help = EXAMPLES, no_binary_name = true, bin_name = "clawbrief")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -164,6 +165,14 @@ impl Context {
         Ok(setup.config.workspace(&self.agents(setup)?[0]))
     }
 
+    /// What the index could not read since this was last asked, which may be why a profile was not found.
+    fn profile_warnings(&self) -> Vec<String> {
+        let prefix = format!("[{}] ", Part::Profiles.host_name());
+        let lines =
+            self.engine.log.take().into_iter().filter_map(|line| Some(line.text.strip_prefix(&prefix)?.to_owned()));
+        lines.filter(|line| !line.starts_with("left out ")).collect()
+    }
+
     fn finish(&self, result: Result<impl Report, Failure>) -> Output {
         let report = match result {
             Ok(report) => report,
@@ -180,7 +189,8 @@ impl Context {
             report.show(&mut page);
             page.into()
         };
-        Output { stdout, stderr: String::new(), code: u8::from(!report.is_fine()) }
+        let stderr = self.profile_warnings().iter().map(|line| format!("warning: {line}\n")).collect();
+        Output { stdout, stderr, code: u8::from(!report.is_fine()) }
     }
 }
 

@@ -295,7 +295,7 @@ mod tests {
             (json!("telegram:1001"), "discord:1001", false),
             (json!("telegram:user:1001"), "telegram:1001", false),
             (json!("*"), "telegram:*", false),
-            (json!("@ann"), "telegram:@ann", false),
+            (json!("@ann"), "irc:@ann", false),
         ] {
             assert_eq!(owns(json!({ "commands": { "ownerAllowFrom": [entry] } }), id), expected, "{entry} {id}");
         }

@@ -17,6 +17,13 @@ impl Places {
         Self::from_env(|name| std::env::var(name).ok())
     }
 
+    /// The host's `--profile`, which it passes on as a variable.
+    pub fn profile() -> Option<String> {
+        std::env::var("OPENCLAW_PROFILE")
+            .ok()
+            .filter(|name| !name.trim().is_empty() && !name.eq_ignore_ascii_case("default"))
+    }
+
     pub fn from_env(env: impl Fn(&str) -> Option<String>) -> Self {
         let env = |name| env(name).filter(|value| !value.trim().is_empty());
         let user_home = env("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default();

@@ -14,6 +14,7 @@ use crate::call::Call;
 use crate::config::Places;
 use crate::disk::{self, Access, At, FolderLock, Stamp};
 use crate::identity::Identity;
+use crate::session_key::SessionKey;
 use crate::time::Clock;
 
 const SWEEP_EVERY: SignedDuration = SignedDuration::from_hours(6);
@@ -32,18 +33,18 @@ pub struct Holding {
     pub unanswered: usize,
 }
 
-/// What is held on whoever has `ids`.
-pub fn list(places: &Places, ids: &[Identity]) -> Vec<Holding> {
-    find(&Site::new(places), ids).into_iter().map(|(holding, _)| holding).collect()
+/// What is held on whoever has `ids`, for one agent or for all.
+pub fn list(places: &Places, ids: &[Identity], agent: Option<&str>) -> Vec<Holding> {
+    find(&Site::new(places), ids, agent).into_iter().map(|(holding, _)| holding).collect()
 }
 
 /// Removes all that `list` gives, and returns it.
-pub fn remove(places: &Places, ids: &[Identity]) -> disk::Result<Vec<Holding>> {
+pub fn remove(places: &Places, ids: &[Identity], agent: Option<&str>) -> disk::Result<Vec<Holding>> {
     let site = Site::new(places);
     disk::create_folder(&site.recaps, Access::OwnerOnly)?;
     FolderLock::acquire(&site.folder)?.replace("forgotten", b"{\"version\":1}\n", Access::OwnerOnly)?;
     let lock = FolderLock::acquire(&site.recaps)?;
-    let found = find(&site, ids);
+    let found = find(&site, ids, agent);
     for (Holding { path, .. }, rest) in &found {
         match rest {
             Some(rest) => shelf::save(&lock, path, rest)?,
@@ -65,7 +66,7 @@ pub fn unreadable(places: &Places, vault: Option<&Path>, clock: &Clock) -> Vec<d
 }
 
 /// Each holding, and for a room what remains without it.
-fn find(site: &Site, ids: &[Identity]) -> Vec<(Holding, Option<Conversation>)> {
+fn find(site: &Site, ids: &[Identity], agent: Option<&str>) -> Vec<(Holding, Option<Conversation>)> {
     let parties: Vec<_> = ids.iter().flat_map(|id| [Party::person(id), Party::Room(id.to_string())]).collect();
     let prefixes: Vec<_> = parties.iter().map(Party::file_prefix).collect();
     let is_theirs = |line: &Line| ids.iter().any(|id| line.person.as_deref() == Some(id.as_str()));
@@ -85,7 +86,9 @@ fn find(site: &Site, ids: &[Identity]) -> Vec<(Holding, Option<Conversation>)> {
         conversation.retain(|line| !is_theirs(line));
         (is_whole || messages > 0).then(|| (holding, (!is_whole).then_some(conversation)))
     };
-    paths.into_iter().filter_map(holding).collect()
+    let agent_of = |held: &Holding| Some(SessionKey::parse(held.key.as_deref()?)?.agent.to_lowercase());
+    let is_asked = |(held, _): &(Holding, _)| agent.is_none() || agent_of(held).as_deref() == agent;
+    paths.into_iter().filter_map(holding).filter(is_asked).collect()
 }
 
 impl Continuity {

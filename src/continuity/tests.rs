@@ -120,12 +120,12 @@ fn forgetting_somebody_beside_a_gateway_shows_in_its_next_turn() {
     assert!(world.turn((1, Some(5)), None).contains("telegram:3"));
     world.gateway.flush();
 
-    let held = holdings::list(places, &ids);
+    let held = holdings::list(places, &ids, None);
     let mut counts: Vec<_> = held.iter().map(|one| (one.room.as_deref(), one.messages, one.unanswered)).collect();
     counts.sort();
     assert_eq!(counts, [(None, 3, 1), (Some("telegram:-5"), 2, 0)]);
-    assert_eq!(holdings::remove(places, &ids).unwrap(), held);
-    assert_eq!(holdings::list(places, &ids), []);
+    assert_eq!(holdings::remove(places, &ids, None).unwrap(), held);
+    assert_eq!(holdings::list(places, &ids, None), []);
 
     // The host's transcript still has their words.
     let (channel, sender_id, at) = (Some("telegram".into()), Some("3".into()), Some(Clock::system().now - KEEP / 2));
@@ -152,7 +152,7 @@ fn a_dry_run_writes_nothing_and_an_unreadable_record_is_named() {
     let path = files_in(&Site::new(places).recaps, "json").remove(0);
     fs::write(&path, "[").unwrap();
     assert_eq!(holdings::unreadable(places, None, &Clock::system())[0].path, path);
-    assert_eq!(holdings::list(places, &[Identity::person("telegram", "1").unwrap()])[0].path, path);
+    assert_eq!(holdings::list(places, &[Identity::person("telegram", "1").unwrap()], None)[0].path, path);
 }
 
 proptest! {

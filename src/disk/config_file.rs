@@ -28,6 +28,9 @@ impl ConfigFile {
             None if optional(read(path, MAX_BYTES))?.is_none() => config.sources.push((path.to_owned(), None, true)),
             _ => config.json = config.load(path, 0)?,
         }
+        let own = config.json["env"].clone();
+        let own = |name: &str| Some(own["vars"][name].as_str().or(own[name].as_str())?.to_owned());
+        substitute_all(&mut config.json, &|name| std::env::var(name).ok().or_else(|| own(name)));
         Ok(config)
     }
 
@@ -35,6 +38,11 @@ impl ConfigFile {
     pub fn is_current(&self, path: &Path) -> bool {
         self.sources[0].0 == path
             && self.sources.iter().all(|(path, stamp, settled)| *settled && Stamp::of(path) == *stamp)
+    }
+
+    /// The files that `$include` brought in.
+    pub fn includes(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().skip(1).map(|(path, ..)| path.as_path())
     }
 
     fn load(&mut self, path: &Path, depth: usize) -> Result<Value> {
@@ -59,7 +67,6 @@ impl ConfigFile {
 
     fn expand(&mut self, value: &mut Value, path: &Path, depth: usize) -> Result<()> {
         match value {
-            Value::String(text) if text.contains("${") => *text = substitute(text, |name| std::env::var(name).ok()),
             Value::Array(items) => items.iter_mut().try_for_each(|item| self.expand(item, path, depth))?,
             Value::Object(entries) => {
                 let include = entries.shift_remove("$include");
@@ -127,6 +134,15 @@ fn merge(base: &mut Value, over: Value) {
         }
         (Value::Array(base), Value::Array(over)) => base.extend(over),
         (base, over) => *base = over,
+    }
+}
+
+fn substitute_all(value: &mut Value, env: &dyn Fn(&str) -> Option<String>) {
+    match value {
+        Value::String(text) if text.contains("${") => *text = substitute(text, env),
+        Value::Array(items) => items.iter_mut().for_each(|item| substitute_all(item, env)),
+        Value::Object(entries) => entries.values_mut().for_each(|entry| substitute_all(entry, env)),
+        _ => {}
     }
 }
 

@@ -65,6 +65,14 @@ pub fn join(root: &Path, name: &str) -> PathBuf {
     if cfg!(windows) { root.join(name.replace('/', "\\")) } else { root.join(name) }
 }
 
+/// The program `name` on the PATH.
+pub fn program(name: &str) -> Option<PathBuf> {
+    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ""] } else { &[""] };
+    let folders = std::env::var_os("PATH")?;
+    let names = |folder: PathBuf| endings.iter().map(move |ending| folder.join([name, ending].concat()));
+    std::env::split_paths(&folders).flat_map(names).find(|program| program.is_file())
+}
+
 /// Where a call runs. A call is tried on the event loop first, and again on a worker if it answers `Slow`,
 /// so it must change nothing that matters before it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

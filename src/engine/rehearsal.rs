@@ -25,6 +25,7 @@ impl Engine {
             briefing.append(patiently(|pace| self.profile_files(&bootstrap, &[], pace)));
             briefing.append(patiently(|pace| self.continuity_files(&bootstrap, true, pace)));
         }
+        note_host_limits(&setup, &mut briefing);
         let mut prompt = patiently(|pace| self.prompt(&request, &mut Draft::default(), pace));
         if let Some(block) = setup.config.plugin_blocks().next() {
             briefing.skip(Part::Core, "all that the plugin adds", block);
@@ -35,5 +36,23 @@ impl Engine {
         }
         briefing.append(prompt);
         (request.turn, briefing)
+    }
+}
+
+/// The host has budgets of its own for bootstrap files, and cuts them after we are done.
+fn note_host_limits(setup: &Setup, briefing: &mut Briefing) {
+    let limit =
+        |key: &str, default| setup.config.json["agents"]["defaults"][key].as_u64().map_or(default, |n| n as usize);
+    let (each, mut left) = (limit("bootstrapMaxChars", 20_000), limit("bootstrapTotalMaxChars", 60_000));
+    let mut cut = Vec::new();
+    for section in &mut briefing.sections {
+        section.budget.get_or_insert(each);
+        cut.extend(
+            (section.text.length() > each.min(left)).then(|| (section.part, format!("part of {}", section.title))),
+        );
+        left -= section.text.length().min(each).min(left);
+    }
+    for (part, what) in cut {
+        briefing.skip(part, what, "the host cuts it to agents.defaults.bootstrapMaxChars or bootstrapTotalMaxChars");
     }
 }

@@ -8,6 +8,9 @@ use super::scalar::{self, Quote};
 use super::{Entry, Warning, indent, split_pair, yaml};
 use crate::text::{self, Line};
 
+/// What follows such a line may belong to another key, and so name somebody else.
+const STRAY: &str = "from here on the lines belong to no key, and are not read; check their indents and dashes";
+
 #[derive(Clone, Debug, Default)]
 pub struct List {
     pub items: Vec<Item>,
@@ -71,14 +74,19 @@ impl List {
         match first.text.trim_start().chars().next() {
             Some('[') => list.read_brackets(&lines),
             Some('|' | '>') if inline => list.read_loose(&lines[1..]),
-            _ if inline && lines.len() == 1 => {
+            _ if inline => {
                 list.read_run(first, first.start);
+                list.warnings.extend(lines.get(1).map(|line| Warning::new(line.number, STRAY)));
                 list.style = if list.items.is_empty() { Style::Empty } else { Style::Bare };
             }
             _ if !inline && after_dash(first.text).is_some() => list.read_dashes(&lines),
             _ => list.read_loose(&lines),
         }
         list
+    }
+
+    pub(super) fn unread(why: Option<Warning>) -> Self {
+        Self { warnings: Vec::from_iter(why), ..Self::default() }
     }
 
     /// A key that stands twice holds the values of both.
@@ -140,9 +148,7 @@ impl List {
     fn read_dashes(&mut self, mut lines: &[Line]) {
         while let Some(first) = lines.first() {
             let Some(value) = after_dash(first.text) else {
-                self.warnings.push(Warning::new(first.number, "this line of the list does not start with a dash"));
-                lines = &lines[1..];
-                continue;
+                return self.warnings.push(Warning::new(first.number, STRAY));
             };
             let is_object = is_blank(value) || split_pair(value).is_some();
             let belongs = |line: &&Line| is_object && indent(line.text) > indent(first.text);
@@ -151,7 +157,11 @@ impl List {
             if is_object {
                 self.read_object(value, own);
             } else {
-                self.read_value(value, first.number, first.start, false);
+                let value = value.trim_end().trim_end_matches(',');
+                let length = self.read_value(value, first.number, first.start, false);
+                if length.is_some_and(|length| !is_blank(value[length..].trim_start_matches(','))) {
+                    self.warnings.push(Warning::new(first.number, "more follows the value; write one a line"));
+                }
             }
             let next = own[own.len() - 1].next;
             self.items[before..].iter_mut().for_each(|item| item.span = first.start..next);

@@ -62,15 +62,25 @@ pub struct Frontmatter<'a> {
 impl<'a> Frontmatter<'a> {
     pub fn parse(text: &'a str) -> Self {
         let without = |fences| Self { text, fences, entries: Vec::new() };
-        let is_preamble = |line: &str| line.is_empty() || (line.starts_with("<!--") && line.ends_with("-->"));
-        let mut lines = text::lines(text).skip_while(|line| is_preamble(line.text.trim()));
+        let mut in_comment = false;
+        let mut lines = text::lines(text).skip_while(|line| {
+            let is_comment = in_comment || line.text.trim_start().starts_with("<!--");
+            in_comment = is_comment && !line.text.contains("-->");
+            is_comment || line.text.trim().is_empty()
+        });
         let Some(open) = lines.next().filter(|line| opens(line.text)) else { return without(Fences::Absent) };
-        let mut inside = Vec::with_capacity(16);
+        let (mut inside, mut block) = (Vec::with_capacity(16), None);
         for line in lines {
-            if closes(line.text) {
-                let fences = Fences::Closed { close: line.start, body: line.next };
-                return Self { text, fences, entries: entries(text, &inside) };
+            // Under `key: |`, whatever is indented is text.
+            block = block.filter(|key| line.text.trim().is_empty() || indent(line.text) > *key);
+            if block.is_none() && closes(line.text) {
+                let (fences, entries) = (Fences::Closed { close: line.start, body: line.next }, entries(text, &inside));
+                if entries.is_empty() || !has_body(&inside) {
+                    return Self { text, fences, entries };
+                }
+                break;
             }
+            block = block.or_else(|| starts_block(line.text).then(|| indent(line.text)));
             inside.push(line);
         }
         without(Fences::Unclosed { line: open.number })
@@ -106,7 +116,19 @@ impl<'a> Frontmatter<'a> {
     /// The values of `key`, whether it holds a list or a single value.
     pub fn list(&self, key: &str) -> List {
         let lists = self.named(key).map(|entry| List::read(self.text, entry));
-        lists.reduce(List::followed_by).unwrap_or_default()
+        lists.reduce(List::followed_by).unwrap_or_else(|| List::unread(self.misplaced(key)))
+    }
+
+    /// Set if `key` stands indented under a single value, where no key can be.
+    fn misplaced(&self, key: &str) -> Option<Warning> {
+        self.entries.iter().filter(|entry| entry.value.end > entry.line.next).find_map(|entry| {
+            let mut lines = text::lines(&self.text[entry.value.clone()]);
+            let value = lines.next()?.text.trim_start();
+            let is_it = |line: &Line| split_pair(line.text).is_some_and(|(name, _)| name.eq_ignore_ascii_case(key));
+            let line =
+                lines.find(is_it).filter(|_| !value.is_empty() && !value.starts_with(['|', '>', '[', '{', '#']))?;
+            Some(Warning::new(entry.line.number + line.number - 1, format!("`{key}` is indented, so it is not read")))
+        })
     }
 
     /// The values of `key` as prose, which may be folded over several lines and hold commas and colons.
@@ -147,7 +169,7 @@ fn yaml<T: serde::de::DeserializeOwned>(source: &str) -> Option<T> {
 
 /// `---`, perhaps with a language or a comment after it.
 fn opens(line: &str) -> bool {
-    let rest = line.trim().strip_prefix("---").map(str::trim_start);
+    let rest = line.trim().strip_prefix("---").map(|rest| rest.trim_start_matches('-').trim_start());
     rest.is_some_and(|rest| rest.starts_with('#') || matches!(rest, "" | "yaml" | "yml" | "js" | "javascript" | "json"))
 }
 
@@ -157,7 +179,18 @@ fn closes(line: &str) -> bool {
     line == "..." || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
 }
 
-fn indent(line: &str) -> usize {
+pub fn starts_block(line: &str) -> bool {
+    split_pair(line).is_some_and(|(_, value)| value.trim_start().starts_with(['|', '>']))
+}
+
+/// Whether a heading with prose under it stands among `lines`: the closing fence was forgotten, and a rule taken for it.
+fn has_body(lines: &[Line]) -> bool {
+    let is_prose = |line: &str| line.starts_with(char::is_alphabetic) && !line.contains(':');
+    let filled = || lines.iter().map(|line| line.text).filter(|line| !line.trim().is_empty());
+    filled().zip(filled().skip(1)).any(|(one, next)| one.starts_with('#') && is_prose(next))
+}
+
+pub fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
@@ -166,7 +199,7 @@ fn split_key(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(':')?;
     let key = key.trim();
     let key = ['"', '\''].iter().find_map(|quote| key.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(key);
-    key.starts_with(|c: char| c.is_alphanumeric() || c == '_').then_some((key, value))
+    key.starts_with(|c: char| !"-#[]{*@+\"'“”„‘’".contains(c)).then_some((key, value))
 }
 
 /// As `split_key`, but as YAML has it: the colon ends the line or a space follows it.

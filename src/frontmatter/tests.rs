@@ -33,6 +33,29 @@ fn reads_a_list_however_it_is_written() {
 }
 
 #[test]
+fn another_keys_values_never_join_the_list() {
+    for (rest, warnings) in [("👪 family:\n  - 2", 0), (" family:\n  - 2", 1), ("note: |\n  ---\n  m: 2", 0)] {
+        for start in ["m: 1", "m:\n  - 1,"] {
+            let list = Frontmatter::parse(&file(&format!("{start}\n{rest}"))).list("m");
+            assert_eq!(
+                (list.texts().collect::<Vec<_>>(), list.warnings.len()),
+                (vec!["1"], warnings),
+                "{start} {rest}"
+            );
+        }
+    }
+    assert_eq!(values(&file("m: 1\n# others:\n  - 2")), ["1"]);
+}
+
+#[test]
+fn finds_the_fences_that_were_meant() {
+    for text in ["----\nm: 1\n---\n", "<!-- a\nb -->\n---\nm: 1\n---\n", "---\nrules: |\n  ---\n  ...\nm: 1\n ---\n"] {
+        assert_eq!(values(text), ["1"], "{text}");
+    }
+    assert!(Frontmatter::parse("---\nm:\n- 1\n\n# Ann\nBuy\n- milk\n\n---\n").unclosed().is_some());
+}
+
+#[test]
 fn rules_in_the_body_are_not_fences() {
     assert!(values("# Title\n---\nm: 1\n---\n").is_empty());
     assert_eq!(Frontmatter::parse("---\nJust prose.\n---\n").body_start(), 0);
@@ -91,7 +114,16 @@ fn removes_only_what_is_picked() {
 
 #[test]
 fn leaves_alone_what_it_cannot_edit_safely() {
-    for entries in ["m: [1, 2", "m:\n  - \"1", "m: *all", "m:\n  count: 3", "m: 1\nm: 2", "m: |\n  1"] {
+    for entries in [
+        "m: [1, 2",
+        "m:\n  - \"1",
+        "m: *all",
+        "m:\n  count: 3",
+        "m: 1\nm: 2",
+        "a: 1\n m: [1]",
+        "m:\n- \"1\", \"2\"",
+        "m: |\n  1",
+    ] {
         assert!(edit::add(&file(entries), "m", "7").is_err(), "{entries}");
     }
     assert_eq!(edit::add("---\nm: [1]\n", "m", "7").unwrap_err().line, 1);

@@ -8,7 +8,8 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 use super::{Error, Result};
-use crate::disk::At;
+use crate::config::Places;
+use crate::disk::{self, At};
 use crate::log::Part;
 
 pub struct Host {
@@ -17,11 +18,7 @@ pub struct Host {
 
 impl Host {
     pub fn on_path() -> Option<Self> {
-        let names: &[&str] = if cfg!(windows) { &["openclaw.exe", "openclaw.cmd"] } else { &["openclaw"] };
-        let path = std::env::var_os("PATH")?;
-        let mut programs =
-            std::env::split_paths(&path).flat_map(|folder| names.iter().map(move |name| folder.join(name)));
-        Some(Self { program: programs.find(|program| program.is_file())? })
+        Some(Self { program: disk::program("openclaw")? })
     }
 
     /// One validated, atomic write. In `patch`, null removes a key.
@@ -52,6 +49,11 @@ impl Host {
     fn run(&self, args: &[impl AsRef<OsStr>], input: &str) -> Result<Vec<u8>> {
         let mut command = Command::new(&self.program);
         command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // The variable alone does not move the host's state folder, as its flag does.
+        if Places::profile().is_some() {
+            let places = Places::current();
+            command.env("OPENCLAW_STATE_DIR", places.state).env("OPENCLAW_CONFIG_PATH", places.config_file);
+        }
         let mut child = command.spawn().at(&self.program)?;
         // If it ends without reading, its exit status says why.
         let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));

@@ -109,6 +109,10 @@ impl Plan {
     fn prepare(&self, lock: &FolderLock) -> Result<()> {
         disk::create_folder(&self.backup, Access::OwnerOnly)?;
         disk::optional(files::copy_file(&self.places.config_file, &self.backup.join("openclaw.json")))?;
+        for (number, file) in disk::config_file::ConfigFile::read(&self.places.config_file)?.includes().enumerate() {
+            let name = format!("include-{}-{}", number + 1, file.file_name().unwrap_or_default().display());
+            files::copy_file(file, &self.backup.join(name))?;
+        }
         if let Some((package, copy)) = &self.staged {
             package.stage(copy)?;
         }

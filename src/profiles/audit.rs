@@ -10,7 +10,7 @@ use super::profile::{Claims, Roster};
 use super::settings::IndexSettings;
 use super::{directory, file_name};
 use crate::disk::{self, At, Change, Folder, Name, Text};
-use crate::frontmatter::{Frontmatter, Warning};
+use crate::frontmatter::{Frontmatter, Warning, edit};
 use crate::identity::{Identity, Invalid, Kind};
 
 /// Channels on which one number is likely to be one person.
@@ -130,7 +130,7 @@ fn examine(name: &str, text: &Text, kind: Kind, check_yaml: bool) -> Findings {
     }
     found.harmful.extend(text.lossy.then(|| Warning::new(1, Text::LOSSY)));
     if kind == Kind::Room {
-        found.harmful.extend(front.list(Roster::KEY).warnings);
+        found.harmful.extend(edit::add(&text.text, Roster::KEY, "1").err().filter(|why| !found.harmful.contains(why)));
     }
     found
 }

@@ -66,6 +66,15 @@ impl Census<'_> {
         }
     }
 
+    /// As `files_of`, but an unedited `createOnMiss` file gives way to any other.
+    pub fn files_but_stubs(&self, person: &Identity) -> Vec<PathBuf> {
+        let mut files = self.files_of(person);
+        if files.len() > 1 {
+            files.retain(|file| !self.is_stub(file, person));
+        }
+        files
+    }
+
     /// Whether `file` is just what `createOnMiss` writes for `person`, under some name and on some day.
     pub fn is_stub(&self, file: &Path, person: &Identity) -> bool {
         let is_named = file.file_name().is_some_and(|name| *name == *file_name::of(person));

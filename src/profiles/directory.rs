@@ -12,6 +12,7 @@ use crate::disk::{self, Change, Folder, Name, Pace, Rules, Slow, Suspect, Text};
 use crate::frontmatter::{Frontmatter, Warning};
 use crate::identity::{Identity, Invalid, Kind};
 use crate::log::Log;
+use crate::text;
 
 #[derive(Debug)]
 pub enum Lookup {
@@ -24,6 +25,8 @@ pub enum Lookup {
 
 struct File {
     claims: Vec<Identity>,
+    /// In lower case, the start of a file whose claims could not all be read.
+    damaged: Option<String>,
     /// Kept only for files that a turn has asked for.
     profile: Option<disk::Result<Arc<Profile>>>,
 }
@@ -36,6 +39,7 @@ pub struct Directory {
     indexed: bool,
     files: HashMap<Name, File>,
     claimants: HashMap<Identity, Vec<Name>>,
+    damaged: HashMap<Name, String>,
     /// The names that are not in lower case, under that form.
     mixed_case: HashMap<String, Vec<Name>>,
     /// Whether a miss since the last `refresh` has already looked for new files.
@@ -59,7 +63,7 @@ pub fn rules(root: &Path, workspace: &Path, settings: IndexSettings, watch: bool
 
 impl Directory {
     pub fn new(kind: Kind, rules: Rules, settings: IndexSettings, log: Log) -> Self {
-        let (files, claimants, mixed_case) = Default::default();
+        let (files, claimants, damaged, mixed_case) = Default::default();
         let folder = Folder::new(rules);
         Self {
             kind,
@@ -68,6 +72,7 @@ impl Directory {
             indexed: settings.enabled,
             files,
             claimants,
+            damaged,
             mixed_case,
             looked_for_new: false,
             log,
@@ -106,10 +111,14 @@ impl Directory {
     }
 
     /// Why a miss does not prove that no file claims the identity, or no room is left for one more.
-    pub fn why_no_new_file(&self) -> Option<String> {
-        let full = self.folder.names().len() >= self.settings.max_files;
-        let why_full = || format!("{} holds identityResolution.maxFiles files", self.folder.root().display());
-        self.folder.error.as_ref().map(ToString::to_string).or_else(|| full.then(why_full))
+    pub fn why_no_new_file(&self, identity: &Identity) -> Option<String> {
+        let (root, value) = (self.folder.root().display(), identity.value().to_lowercase());
+        let is_full = self.folder.names().len() >= self.settings.max_files;
+        let damaged = self.damaged.iter().find(|(_, text)| text.contains(&value));
+        let damaged = damaged
+            .map(|(name, _)| format!("{} is damaged, and may be {identity}'s", self.folder.path(name).display()));
+        let full = is_full.then(|| format!("{root} holds identityResolution.maxFiles files"));
+        self.folder.error.as_ref().map(ToString::to_string).or(full).or(damaged)
     }
 
     pub fn is_claimed(&self, identity: &Identity) -> bool {
@@ -200,7 +209,8 @@ impl Directory {
                 log.warn_once(format_args!("{}:{line}: {cause}", root.join(&**name).display()));
             }
             let profile = keep_text.then(|| Ok(Arc::new(Profile::new(&root.join(&**name), &text.text))));
-            File { claims: claims.ids, profile }
+            let damaged = (!claims.warnings.is_empty()).then(|| text::head(&text.text, 4096).to_lowercase());
+            File { claims: claims.ids, damaged, profile }
         };
         let changes = self.folder.reload(suspects, parse);
         self.files.reserve(changes.len().saturating_sub(self.files.len()));
@@ -213,14 +223,15 @@ impl Directory {
                     self.log.warn_once(&error);
                     // It is still that person's file. A miss would make them a second one, and the two would collide.
                     let claims = self.files.get(&name).map(|file| file.claims.clone()).unwrap_or_default();
-                    self.put_file(name, File { claims, profile: Some(Err(error)) });
+                    self.put_file(name, File { claims, damaged: None, profile: Some(Err(error)) });
                 }
             }
         }
     }
 
-    fn put_file(&mut self, name: Name, file: File) {
+    fn put_file(&mut self, name: Name, mut file: File) {
         self.drop_file(&name);
+        self.damaged.extend(file.damaged.take().map(|text| (name.clone(), text)));
         for identity in &file.claims {
             self.claimants.entry(identity.clone()).or_default().push(name.clone());
         }
@@ -229,6 +240,7 @@ impl Directory {
 
     fn drop_file(&mut self, name: &Name) {
         let Some(file) = self.files.remove(name) else { return };
+        self.damaged.remove(name);
         for identity in file.claims {
             let Some(names) = self.claimants.get_mut(&identity) else { continue };
             names.retain(|claimant| claimant != name);

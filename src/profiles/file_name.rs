@@ -41,7 +41,9 @@ pub fn matches(name: &str, exact: &str, identity: &Identity, kind: Kind) -> bool
 
 /// The identity that `name` stands for. `ann-lee.md` is a person's name, and not the id `lee` on a channel `ann`.
 pub fn identity(name: &str, kind: Kind) -> Option<Identity> {
-    let (channel, value) = stem(name)?.split_once('-')?;
+    let stem = stem(name)?;
+    let mut splits = stem.match_indices('-').map(|(at, _)| (&stem[..at], &stem[at + 1..]));
+    let (channel, value) = splits.find(|(channel, _)| identity::is_known_channel(channel)).or(stem.split_once('-'))?;
     let identity = match value.strip_prefix('~') {
         Some(encoded) => Identity::new(kind, channel, str::from_utf8(&URL_SAFE_NO_PAD.decode(encoded).ok()?).ok()?),
         None => Identity::new(kind, channel, value),
@@ -66,8 +68,8 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded())]
         #[test]
-        fn a_name_is_one_path_part_and_leads_back(value in "[ -~é]{1,20}") {
-            if let Ok(id) = Identity::person("matrix", &value) {
+        fn a_name_is_one_path_part_and_leads_back(channel in "matrix|nextcloud-talk", value in "[ -~é]{1,20}") {
+            if let Ok(id) = Identity::person(&channel, &value) {
                 prop_assert!(!of(&id).contains(['/', '\\']));
                 prop_assert_eq!(identity(&of(&id), Kind::Person), Some(id));
             }

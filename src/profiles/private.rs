@@ -36,8 +36,11 @@ pub fn without_private(text: &str) -> Option<String> {
         hiding.take_if(ends);
         let in_code =
             code.get(code.partition_point(|block| block.end <= line.start)).is_some_and(|b| b.contains(&line.start));
-        let is_comment =
-            |heading: &Heading| line.start < body && (matches!(heading.level, 1 | LABEL) || heading.underlined);
+        let is_comment = |heading: &Heading| {
+            line.start < body
+                && lines[..index].last().is_some_and(|before| !before.text.is_empty())
+                && (matches!(heading.level, 1 | LABEL) || heading.underlined)
+        };
         let starts =
             private_heading(line, lines.get(index + 1), real).filter(|heading| !in_code && !is_comment(heading));
         hiding = [hiding, starts].into_iter().flatten().min_by_key(|heading| heading.level);

@@ -57,6 +57,8 @@ pub struct Profile {
 #[derive(Debug)]
 pub struct Roster {
     channel: String,
+    /// The channel of its bare ids: that of the file's first id, where one file serves rooms on several.
+    home: String,
     /// In the file's order, each once, with the id as it is written.
     pub members: Vec<(Identity, String)>,
     ids: HashSet<Identity>,
@@ -92,11 +94,13 @@ impl Roster {
     pub const KEY: &str = "members";
 
     pub fn read(text: &str, channel: &str) -> Self {
-        let list = Frontmatter::parse(text).list(Self::KEY);
+        let front = Frontmatter::parse(text);
+        let home = Claims::read(&front, Kind::Room).ids.first().map_or(channel, Identity::channel).to_owned();
+        let list = front.list(Self::KEY);
         let mut ids = HashSet::default();
-        let members = list.items.into_iter().filter_map(|item| Some((Self::member(&item, channel)?, item.text)));
+        let members = list.items.into_iter().filter_map(|item| Some((Self::member(&item, &home)?, item.text)));
         let members = members.filter(|(id, _)| ids.insert(id.clone())).collect();
-        Self { channel: channel.to_owned(), members, ids, warnings: list.warnings }
+        Self { channel: channel.to_owned(), home, members, ids, warnings: list.warnings }
     }
 
     /// Who an entry of the list is. `name: Ann` is nobody, but `telegram: 7` is.
@@ -104,6 +108,15 @@ impl Roster {
         let names_channel = |(key, _)| key == channel || identity::is_known_channel(key);
         let is_id = item.form != Form::Pair || item.text.split_once(':').is_some_and(names_channel);
         Identity::listed(channel, &item.text).ok().filter(|_| is_id)
+    }
+
+    /// How `person` is written in this list.
+    pub fn entry<'a>(&self, person: &'a Identity) -> &'a str {
+        if Identity::listed(&self.home, person.value()).as_ref() == Ok(person) {
+            person.value()
+        } else {
+            person.as_str()
+        }
     }
 
     pub fn has(&self, person: &Identity) -> bool {

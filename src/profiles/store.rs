@@ -71,7 +71,7 @@ impl Store {
         if !(matches!(found, Lookup::Missing) && settings.create_on_miss && is_certain && call.may_write()) {
             return Ok(found);
         }
-        if let Some(why) = call.pace.lock(&shared)?.why_no_new_file() {
+        if let Some(why) = call.pace.lock(&shared)?.why_no_new_file(identity) {
             self.log.warn_once(format_args!("createOnMiss creates nothing: {why}"));
             return Ok(found);
         }
@@ -96,11 +96,9 @@ impl Store {
             return Ok(());
         }
         call.pace.may_wait()?;
-        let is_bare = Identity::listed(channel, person.value()).as_ref() == Ok(person);
-        let entry = if is_bare { person.value() } else { person.as_str() };
         let add = |text: &str| {
-            let added = (!Roster::read(text, channel).has(person)).then(|| edit::add(text, Roster::KEY, entry));
-            added.transpose()
+            let roster = Roster::read(text, channel);
+            (!roster.has(person)).then(|| edit::add(text, Roster::KEY, roster.entry(person))).transpose()
         };
         if let Err(error) = disk::edit(&room.path, profile::MAX_BYTES, add) {
             self.log.warn_once(format_args!("cannot add to the roster of {error}"));

@@ -2,7 +2,7 @@
 
 use super::profile::{Claims, Roster};
 use crate::frontmatter::scalar::{self, Quote};
-use crate::frontmatter::{Frontmatter, Warning, edit};
+use crate::frontmatter::{self, Frontmatter, Warning, edit};
 use crate::identity::{Identity, Invalid, Kind};
 use crate::text;
 
@@ -24,8 +24,15 @@ pub fn render(template: &str, values: &Values) -> Result<String, Warning> {
     let is_example = |id: &str| Identity::person("example", id) == Err(Invalid::Placeholder);
     let template = edit::remove(&template, Roster::KEY, |item| is_example(&item.text))?;
     let (front, body) = template.split_at(Frontmatter::parse(&template).body_start());
-    let front: String =
-        text::lines(front).map(|line| values.fill_yaml(line.text) + &front[line.end()..line.next]).collect();
+    let mut block = None;
+    let fill = |line: text::Line| {
+        // Under `key: |` any one line is text.
+        block = block.filter(|key| line.text.trim().is_empty() || frontmatter::indent(line.text) > *key);
+        let filled = if block.is_some() { values.fill(line.text) } else { values.fill_yaml(line.text) };
+        block = block.or_else(|| frontmatter::starts_block(line.text).then(|| frontmatter::indent(line.text)));
+        filled + &front[line.end()..line.next]
+    };
+    let front: String = text::lines(front).map(fill).collect();
     // The id goes in before the body does, so that a name at the body's start cannot pass for a fence.
     let eol = text::line_ending(&template);
     let front = if front.is_empty() { format!("---{eol}id:{eol}---{eol}") } else { front };
@@ -85,6 +92,7 @@ impl Values<'_> {
 
     /// Fills one line of frontmatter value by value, quoting each that took a name or an id.
     fn fill_yaml(&self, line: &str) -> String {
+        let line = &line.replacen("<channel>: ", &format!("{}: ", self.identity.channel()), 1);
         let after_dash = line.trim_start().strip_prefix("- ").unwrap_or(line).trim_start();
         let is_key = |key: &str| key.chars().all(|c| c.is_alphanumeric() || "_- ".contains(c));
         let mut rest = after_dash
@@ -126,6 +134,12 @@ mod tests {
             rendered(template, Kind::Room, ""),
             "---\nid: \"telegram:7\"\nidentities: []\nmembers:\n  - 5\n---\n"
         );
+    }
+
+    #[test]
+    fn keys_and_blocks_of_text_are_not_quoted() {
+        let text = rendered("---\nnote: |\n  Met <Name>\n<channel>: <user_id>\n---\n", Kind::Person, "Ann");
+        assert_eq!(text, "---\nnote: |\n  Met Ann\ntelegram: \"7\"\nid: \"telegram:7\"\n---\n");
     }
 
     #[test]

@@ -21,6 +21,14 @@ pub fn settings(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
     let outside = workspaces
         .iter()
         .flat_map(|workspace| places.as_flattened().iter().filter_map(|place| place.problem(workspace)));
+    for (workspace, place) in
+        workspaces.iter().flat_map(|workspace| places.as_flattened().iter().map(move |place| (workspace, place)))
+    {
+        if let Some((_, named)) = place.chosen.as_ref().filter(|_| !place.under(workspace).exists()) {
+            let message = format!("{} is {}, which does not exist", named.setting, place.under(workspace).display());
+            report.note(message, by_hand("create it, or correct the setting"));
+        }
+    }
     for problem in setup.problems().map(|(_, problem)| problem).chain(outside) {
         report.problem(problem, command(format_args!("openclaw config unset {}", quoted(&problem.setting))));
     }

@@ -45,8 +45,11 @@ pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     for winner in copies.iter().filter(|copy| copy.wins && !is_current(copy)) {
         let message = format!("the host loads an older {}, from {}", winner.name, winner.path.display());
         let is_ready = copies.iter().any(|copy| copy.name == winner.name && is_current(copy));
-        // A folder that the config names cannot just be moved.
-        if is_ready && matches!(winner.source, Source::Managed | Source::Extensions) {
+        // A folder that the config names cannot just be moved, nor can a pack that has other hooks.
+        if is_ready
+            && (winner.ours || winner.package == winner.path)
+            && matches!(winner.source, Source::Managed | Source::Extensions)
+        {
             let (from, to) = (quoted(winner.package.display()), quoted(config.places.removed().display()));
             report.problem(message, command(format_args!("mkdir -p {to} && mv {from} {to}")));
         } else {
@@ -85,7 +88,15 @@ pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
         );
     }
     if !copies.iter().any(|copy| copy.name == Part::Intents.host_name()) {
-        report.note(format_args!("{ENTRY} is set, but the plugin is in none of the usual folders"), command(INSTALL));
+        let paths =
+            config.json["plugins"]["load"]["paths"].as_array().into_iter().flatten().filter_map(|path| path.as_str());
+        let is_gone = paths.map(|path| config.places.resolve(path)).any(|path| !path.exists());
+        let record = if is_gone { Diagnosis::problem } else { Diagnosis::note };
+        record(
+            report,
+            format_args!("{ENTRY} is set, but the plugin is in none of the usual folders"),
+            command(INSTALL),
+        );
     }
     let list = |key: &str, keep: bool| {
         let others =

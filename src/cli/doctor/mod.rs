@@ -10,7 +10,8 @@ use std::fmt::Display;
 use serde::Serialize;
 
 use super::page::{Page, Style};
-use super::{Context, Failure, Report};
+use super::{Context, Failure, Program, Report};
+use crate::config::Places;
 
 /// Check the installation, the settings and the files, and say how to fix each problem
 #[derive(clap::Args)]
@@ -62,6 +63,19 @@ pub fn quoted(word: impl Display) -> String {
     shlex::try_quote(&word).map_or_else(|_| format!("{word:?}"), Into::into)
 }
 
+/// `fix` as it must be typed here, where `clawbrief` may not be on the PATH and a profile may be selected.
+pub fn as_typed(fix: &str, program: &Program) -> String {
+    match (fix.split_once(' '), Places::profile()) {
+        (Some(("openclaw", rest)), Some(profile)) => format!("openclaw --profile {} {rest}", quoted(profile)),
+        (Some(("clawbrief", rest)), profile) => {
+            let profile = profile.map(|name| format!("OPENCLAW_PROFILE={} ", quoted(name))).unwrap_or_default();
+            let script = || format!("node {}", quoted(program.package.join("bin").join("clawbrief.js").display()));
+            format!("{profile}{} {rest}", crate::disk::program("clawbrief").map_or_else(script, |_| "clawbrief".into()))
+        }
+        _ => fix.to_owned(),
+    }
+}
+
 pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
     let mut report = Diagnosis::default();
     let setup = match context.engine.setup(None) {
@@ -91,6 +105,7 @@ pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
         });
     });
     report.check("intents", |report| stores::intents(report, &context.engine, &requests[0]));
+    report.findings.iter_mut().for_each(|finding| finding.fix.fix = as_typed(&finding.fix.fix, &context.program));
     report.ok = report.is_fine();
     Ok(report)
 }
