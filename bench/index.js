@@ -62,7 +62,7 @@ const results = {};
 for (const [name, suite] of Object.entries(SUITES).filter(([each]) => suites.includes(each))) {
   const [rows, began] = [{}, Date.now()];
   for (const size of sizes.filter((each) => suite.only?.includes(each) ?? true)) {
-    rows[size] = (await apart(name, { ...SIZES[size], full })).rows;
+    rows[size] = (await apart(name, SIZES[size])).rows;
   }
   if (!Object.values(rows).some((some) => some.length > 0)) continue;
   results[name] = { ...suite, rows };

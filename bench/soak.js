@@ -6,6 +6,7 @@ import { megabytes } from './measure.js';
 import { edit, reloadCalls, somebody, turnCalls } from './traffic.js';
 import { acceptSends, everything, untilIndexed } from './whole.js';
 
+const TURNS = 100_000;
 const RELOADS = 50;
 const AT_ONCE = 50;
 /** The caches fill during this many reloads, and growth is counted from then on. */
@@ -21,7 +22,6 @@ async function holdings() {
 
 export default async function soak(size) {
   if (process.platform !== 'linux') return console.error('The soak is skipped: it needs Linux.');
-  const turns = size.full ? 100_000 : 20_000;
   // Time is not what is measured here, and on a disk the flushes would take minutes.
   if (fs.existsSync('/dev/shm')) Object.assign(process.env, { TMPDIR: '/dev/shm', SPARE_NOTES: '' });
   acceptSends();
@@ -34,7 +34,7 @@ export default async function soak(size) {
   let warm;
   for (let reload = 1; reload <= RELOADS; reload++) {
     await inOrder(reloadCalls(world));
-    for (let done = 0; done < turns / RELOADS; done += AT_ONCE) {
+    for (let done = 0; done < TURNS / RELOADS; done += AT_ONCE) {
       edit(world);
       await Promise.all(Array.from({ length: AT_ONCE }, () => inOrder(turnCalls(world, somebody(world)))));
     }
@@ -44,7 +44,7 @@ export default async function soak(size) {
   assert.match(await world.host.prompt({ from: '1000' }), /Person 0[^]*WATCHING FOR/);
   await untilIndexed(world);
   await world.host.stop();
-  const after = (reloads) => `after ${((turns * reloads) / RELOADS).toLocaleString('en')} turns and ${reloads} reloads`;
+  const after = (reloads) => `after ${((TURNS * reloads) / RELOADS).toLocaleString('en')} turns and ${reloads} reloads`;
   return Object.keys(last).flatMap((name) => {
     const [unit, slack] = name === 'Memory' ? ['MB', 1.1] : ['', 1];
     return [
