@@ -17,8 +17,8 @@ const MISSING_NAME: f32 = 2.0;
 /// What a word gains by being in the note's title, and by being a name that the note is about.
 const TITLE_GAIN: f32 = 1.3;
 const NAME_GAIN: f32 = 2.0;
-/// How much more support is needed for each step of `Evidence::crowding`.
-const CHANCE: f32 = 0.08;
+/// How much more support is needed in a crowded vault. Any more, and a large one silences too many real questions.
+const CHANCE: f32 = 0.28;
 
 /// Which topics of the question a passage bears out.
 #[derive(Clone, Copy, Debug)]
@@ -116,7 +116,7 @@ impl Sentence {
     pub fn is_answered_by(&self, evidence: &Evidence) -> bool {
         let only_the_day = || self.anchors.iter().map(|anchor| anchor.weight).sum::<f32>() <= EVERYDAY_WORD;
         (evidence.dated && self.past && only_the_day())
-            || self.support(evidence) >= self.manner.bar() + CHANCE * evidence.crowding
+            || self.support(evidence) >= self.manner.bar() + CHANCE * evidence.crowding.min(1.0)
     }
 
     /// How many words' worth of the sentence a passage bears out, times the share of the sentence that this is.
