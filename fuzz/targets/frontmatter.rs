@@ -23,7 +23,10 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         assert_eq!((values(&after, "id"), body(&after)), (values(before, "id"), body(before)));
     }
     if let Ok(after) = edit::remove(before, "m", |item| item.text == value) {
-        assert_eq!(values(&after, "m"), values(before, "m").into_iter().filter(|text| text != value).collect::<Vec<_>>());
+        assert_eq!(
+            values(&after, "m"),
+            values(before, "m").into_iter().filter(|text| text != value).collect::<Vec<_>>()
+        );
         assert_eq!((values(&after, "id"), body(&after)), (values(before, "id"), body(before)));
     }
 });

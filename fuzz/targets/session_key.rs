@@ -13,7 +13,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let turn = Turn::new(&facts, &Config::new(Default::default(), Places::from_env(|_| Some("/home".into()))));
     match SessionKey::parse(&key).map(|key| key.shape) {
         Some(Shape::Room { .. }) => assert!(matches!(turn.audience, Audience::Room(_))),
-        None | Some(Shape::Subagent) => assert!(matches!(turn.audience, Audience::Unknown(_)) && turn.speaker.is_none()),
+        None | Some(Shape::Subagent) => {
+            assert!(matches!(turn.audience, Audience::Unknown(_)) && turn.speaker.is_none())
+        }
         Some(_) => assert!(turn.audience != Audience::Operator || turn.speaker.is_none(), "nobody is an owner here"),
     }
 });
