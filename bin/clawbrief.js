@@ -1,4 +1,2 @@
 #!/usr/bin/env node
-import { run } from './run.js';
-
-await run(process.argv.slice(2));
+void require('./run.js').run(process.argv.slice(2));

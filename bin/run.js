@@ -1,6 +1,22 @@
 // Runs the command line, for `clawbrief` and for `openclaw brief`.
-import { fileURLToPath } from 'node:url';
-import { loadAddon, messageOf, shared } from '../handler.js';
+// This folder is CommonJS, because starting Node's ES module loader takes about as long as most commands do.
+const fs = require('node:fs');
+const path = require('node:path');
+
+const root = path.dirname(__dirname);
+
+/** @returns {Promise<{ addon: import('../handler.js').Addon, name: string }>} */
+async function load() {
+  try {
+    const start = `clawbrief.${process.platform}-${process.arch}`;
+    const name = fs.readdirSync(root).find((file) => file.startsWith(start) && file.endsWith('.node')) ?? start;
+    return { addon: require(path.join(root, name)), name };
+  } catch {
+    // The hook's loader tries each C library, and says how to build what is missing.
+    const { loadAddon, shared } = await import('../handler.js');
+    return { addon: loadAddon(), name: shared.addonName ?? '' };
+  }
+}
 
 /**
  * @param {'stdout' | 'stderr'} name
@@ -16,18 +32,17 @@ function write(name, text) {
 }
 
 /** @param {string[]} args */
-export async function run(args) {
+exports.run = async (args) => {
   let output;
   try {
-    const addon = loadAddon();
+    const { addon, name } = await load();
     const variables = addon.envFile();
     if (variables) process.loadEnvFile?.(variables);
-    const folder = fileURLToPath(new URL('..', import.meta.url));
-    output = addon.runCommand(args, { addon: shared.addonName ?? '', package: folder, node: process.execPath });
+    output = addon.runCommand(args, { addon: name, package: root, node: process.execPath });
   } catch (error) {
-    output = { stdout: '', stderr: `error: ${messageOf(error)}\n`, code: 1 };
+    output = { stdout: '', stderr: `error: ${error instanceof Error ? error.message : error}\n`, code: 1 };
   }
   const fault = await write('stdout', output.stdout);
   await write('stderr', fault ? `error: cannot write the result: ${fault.message}\n` : output.stderr);
   process.exitCode = fault ? 1 : output.code;
-}
+};
