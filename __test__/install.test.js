@@ -262,6 +262,14 @@ describe('the installer', { skip }, () => {
     }
   });
 
+  test('with OPENCLAW_PROFILE it changes that profile alone', (t) => {
+    const my = home(t);
+    write(my.at('.openclaw-work/openclaw.json'), '{}');
+    const { next } = my.ok(['install'], { OPENCLAW_PROFILE: 'work' });
+    assert.deepEqual([my.config(), next.at(-1)], [{}, 'openclaw --profile work gateway restart']);
+    assert.match(fs.readFileSync(my.at('.openclaw-work/openclaw.json'), 'utf8'), /allowConversationAccess/);
+  });
+
   test('install.sh says how to get Rust', (t) => {
     const my = home(t);
     for (const program of [process.execPath, '/usr/bin/dirname']) fs.symlinkSync(program, my.at(`bin/${path.basename(program)}`));
