@@ -69,18 +69,15 @@ impl<'a> Frontmatter<'a> {
             is_comment || line.text.trim().is_empty()
         });
         let Some(open) = lines.next().filter(|line| opens(line.text)) else { return without(Fences::Absent) };
-        let (mut inside, mut block) = (Vec::with_capacity(16), None);
-        for line in lines {
-            // Under `key: |`, whatever is indented is text.
-            block = block.filter(|key| line.text.trim().is_empty() || indent(line.text) > *key);
-            if block.is_none() && closes(line.text) {
+        let mut inside = Vec::with_capacity(16);
+        for (line, in_block) in mark_blocks(lines) {
+            if !in_block && closes(line.text) {
                 let (fences, entries) = (Fences::Closed { close: line.start, body: line.next }, entries(text, &inside));
                 if entries.is_empty() || !has_body(&inside) {
                     return Self { text, fences, entries };
                 }
                 break;
             }
-            block = block.or_else(|| starts_block(line.text).then(|| indent(line.text)));
             inside.push(line);
         }
         without(Fences::Unclosed { line: open.number })
@@ -179,8 +176,17 @@ fn closes(line: &str) -> bool {
     line == "..." || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
 }
 
-pub fn starts_block(line: &str) -> bool {
-    split_pair(line).is_some_and(|(_, value)| value.trim_start().starts_with(['|', '>']))
+/// Each line, and whether it is indented under a `key: |` or `key: >`, where anything is text.
+pub fn mark_blocks<'a>(lines: impl Iterator<Item = Line<'a>>) -> impl Iterator<Item = (Line<'a>, bool)> {
+    let starts_block = |line| split_pair(line).is_some_and(|(_, value)| value.trim_start().starts_with(['|', '>']));
+    let mut key_indent = None;
+    lines.map(move |line| {
+        let in_block = key_indent.is_some_and(|key| line.text.trim().is_empty() || indent(line.text) > key);
+        if !in_block {
+            key_indent = starts_block(line.text).then(|| indent(line.text));
+        }
+        (line, in_block)
+    })
 }
 
 /// Whether a heading with prose under it stands among `lines`: the closing fence was forgotten, and a rule taken for it.
@@ -190,7 +196,7 @@ fn has_body(lines: &[Line]) -> bool {
     filled().zip(filled().skip(1)).any(|(one, next)| one.starts_with('#') && is_prose(next))
 }
 
-pub fn indent(line: &str) -> usize {
+fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 

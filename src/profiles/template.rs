@@ -24,15 +24,11 @@ pub fn render(template: &str, values: &Values) -> Result<String, Warning> {
     let is_example = |id: &str| Identity::person("example", id) == Err(Invalid::Placeholder);
     let template = edit::remove(&template, Roster::KEY, |item| is_example(&item.text))?;
     let (front, body) = template.split_at(Frontmatter::parse(&template).body_start());
-    let mut block = None;
-    let fill = |line: text::Line| {
-        // Under `key: |` any one line is text.
-        block = block.filter(|key| line.text.trim().is_empty() || frontmatter::indent(line.text) > *key);
-        let filled = if block.is_some() { values.fill(line.text) } else { values.fill_yaml(line.text) };
-        block = block.or_else(|| frontmatter::starts_block(line.text).then(|| frontmatter::indent(line.text)));
+    let fill = |(line, in_block): (text::Line, bool)| {
+        let filled = if in_block { values.fill(line.text) } else { values.fill_yaml(line.text) };
         filled + &front[line.end()..line.next]
     };
-    let front: String = text::lines(front).map(fill).collect();
+    let front: String = frontmatter::mark_blocks(text::lines(front)).map(fill).collect();
     // The id goes in before the body does, so that a name at the body's start cannot pass for a fence.
     let eol = text::line_ending(&template);
     let front = if front.is_empty() { format!("---{eol}id:{eol}---{eol}") } else { front };
