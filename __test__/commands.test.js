@@ -8,7 +8,8 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { VERSION } from '../handler.js';
 import { BIN, clawbrief, json } from './support/command.js';
-import { canaries, profiles, snapshot, world } from './support/world.js';
+import { intents } from './support/intents.js';
+import { canaries, merge, profiles, snapshot, world } from './support/world.js';
 
 const QUIZ = '-1007000000013';
 const everyone = profiles({ groupInclusion: { enabled: true } });
@@ -255,4 +256,44 @@ test("doctor's fixes name the profile, and a command that is there", async (t) =
   const env = { ...process.env, PATH: '', OPENCLAW_PROFILE: 'work' };
   const { stdout } = spawnSync(process.execPath, [BIN, 'doctor'], { env, encoding: 'utf8' });
   assert.match(stdout, /fix {2}openclaw --profile work config set[^]*fix {2}OPENCLAW_PROFILE=work node .*clawbrief\.js'? install/);
+});
+
+const settingsFindings = () => json('doctor').findings.filter(({ check }) => check === 'settings');
+
+test('a name that is no setting is reported by doctor and in the log, with the nearest real one', async (t) => {
+  const slips = { createOnMis: true, autoroster: true, contacDir: 'a', maxContacts: 3, groupInclusion: { enable: true }, identityResolutions: {} };
+  const hooks = { hooks: { internal: { entries: { 'profile-injector': { ...slips, 'groupInclusion.maxTotalChars': 9, remark: 'mine' }, clawvault: { vaultpath: '/v' } } } } };
+  const host = await world(t, { config: merge(hooks, intents({ intentDir: 'a', agents: { main: { actorsFor: [] } } })) });
+  await host.turn({ from: '1' });
+  const findings = settingsFindings();
+  const short = ({ problem, message }) => [problem, message.replaceAll(/\S+\.(profile-injector|clawvault|config)\./g, '').replace(' is not a setting, and is ignored', '')];
+  assert.deepEqual(findings.map(short), [
+    [true, 'createOnMis; did you mean createOnMiss?'],
+    [true, 'autoroster; did you mean autoRoster?'],
+    [true, 'contacDir; did you mean contactDir?'],
+    [true, 'maxContacts; did you mean groupInclusion.maxContacts?'],
+    [true, 'groupInclusion.enable; did you mean groupInclusion.enabled?'],
+    [true, 'identityResolutions; did you mean identityResolution?'],
+    [true, 'groupInclusion.maxTotalChars is ignored, because a key holds a dot; write each part as an object inside the last'],
+    [false, 'remark'],
+    [true, 'vaultpath; did you mean vaultPath?'],
+    [true, 'intentDir; did you mean intentsDir?'],
+    [true, 'agents.main.actorsFor; did you mean agents.main.actorFor?'],
+  ]);
+  for (const { message } of findings) assert.equal(host.log.filter((line) => line.endsWith(message)).length, 1, message);
+});
+
+test("each setting in the docs' tables and the manifest is a real one", async (t) => {
+  const read = (file) => fs.readFileSync(new URL(`../${file}`, import.meta.url), 'utf8');
+  const documented = (page) => {
+    const cells = read(`docs/${page}.md`).split('## Settings')[1].split('\n## ')[0].match(/^\| `[^|]+/gm);
+    return cells.flatMap((cell) => cell.match(/(?<=`)[\w.<>]+(?=`)/g));
+  };
+  const unset = (names) => names.map((name) => name.split('.').reduceRight((value, key) => ({ [key.replace('<id>', 'main')]: value }), null)).reduce(merge);
+  const { properties } = JSON.parse(read('openclaw.plugin.json')).configSchema;
+  const inManifest = [...Object.keys(properties), ...Object.keys(properties.agents.additionalProperties.properties).map((key) => `agents.<id>.${key}`)];
+  assert.deepEqual(documented('intents').toSorted(), inManifest.toSorted());
+  const entries = { 'profile-injector': { ...unset(documented('profiles')), contactDir: '.', env: { A: 'b' } }, clawvault: unset(documented('continuity')) };
+  await world(t, { config: merge({ hooks: { internal: { entries } } }, intents(unset(inManifest))) });
+  assert.deepEqual(settingsFindings(), []);
 });

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 pub use self::household::{Heartbeat, Household};
 pub use self::places::Places;
-pub use self::settings::{Problem, Settings};
+pub use self::settings::{Cause, Problem, Settings};
 use crate::log::Part;
 
 pub const DEFAULT_AGENT: &str = "main";

@@ -1,28 +1,65 @@
 //! Reads one part's settings. A bad value is noted by name, and the default is used for that key alone.
+//! The names that a part asks for are all its settings, so any other name in its entry is noted too.
 
 use std::cell::RefCell;
+use std::fmt;
 use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
+/// How alike two names must be, from 0 to 1, for one to be taken as a slip for the other.
+const ALIKE: f64 = 0.6;
+
 pub struct Settings<'a> {
     value: &'a Value,
     name: String,
+    asked: RefCell<Vec<String>>,
     problems: RefCell<Vec<Problem>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the setting {setting} must be {expected}; using the default")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     /// The full name, as `openclaw config set` takes it.
     pub setting: String,
-    pub expected: String,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    BadValue {
+        expected: String,
+    },
+    /// `nearest` is a full name.
+    UnknownName {
+        nearest: Option<String>,
+    },
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let setting = &self.setting;
+        match &self.cause {
+            Cause::BadValue { expected } => write!(f, "the setting {setting} must be {expected}; using the default"),
+            Cause::UnknownName { nearest: None } => write!(f, "{setting} is not a setting, and is ignored"),
+            Cause::UnknownName { nearest: Some(nearest) } if nearest == setting => {
+                write!(
+                    f,
+                    "{setting} is ignored, because a key holds a dot; write each part as an object inside the last"
+                )
+            }
+            Cause::UnknownName { nearest: Some(nearest) } => {
+                write!(f, "{setting} is not a setting, and is ignored; did you mean {nearest}?")
+            }
+        }
+    }
 }
 
 impl<'a> Settings<'a> {
     pub fn at(root: &'a Value, path: &[&str]) -> Self {
         let value = path.iter().fold(root, |value, key| &value[key]);
-        Self { value, name: path.join("."), problems: RefCell::default() }
+        // The host lets any hook's entry hold `env`.
+        let asked = if path.starts_with(&["hooks"]) { vec!["env".to_owned()] } else { Vec::new() };
+        Self { value, name: path.join("."), asked: asked.into(), problems: RefCell::default() }
     }
 
     /// The value at the dotted `key` through `convert`, or `None` if it is unset or `convert` refuses it.
@@ -35,6 +72,7 @@ impl<'a> Settings<'a> {
     }
 
     fn find(&self, key: &str) -> Option<&'a Value> {
+        self.asked.borrow_mut().push(key.to_owned());
         let (parent, leaf) = match key.rsplit_once('.') {
             Some((parent, leaf)) => (self.read(parent, "an object", as_object)?, leaf),
             None => (self.value, key),
@@ -43,7 +81,7 @@ impl<'a> Settings<'a> {
     }
 
     pub fn problem(&self, key: &str, expected: &str) -> Problem {
-        Problem { setting: format!("{}.{key}", self.name), expected: expected.to_owned() }
+        Problem { setting: format!("{}.{key}", self.name), cause: Cause::BadValue { expected: expected.to_owned() } }
     }
 
     pub fn refuse(&self, key: &str, expected: &str) {
@@ -68,9 +106,37 @@ impl<'a> Settings<'a> {
         self.read(key, "text that is not empty", super::non_blank)
     }
 
+    /// Call it once every setting has been read.
     pub fn problems(self) -> Vec<Problem> {
+        self.note_unknown_names("", self.value);
         self.problems.into_inner()
     }
+
+    fn note_unknown_names(&self, prefix: &str, group: &Value) {
+        let asked = self.asked.borrow();
+        for (name, value) in group.as_object().into_iter().flatten() {
+            let (key, inside) = (format!("{prefix}{name}"), format!("{prefix}{name}."));
+            if name.contains('.') || !asked.contains(&key) {
+                let full = |key: &str| format!("{}.{key}", self.name);
+                let cause = Cause::UnknownName { nearest: nearest(&key, &asked).map(full) };
+                self.problems.borrow_mut().push(Problem { setting: full(&key), cause });
+            } else if asked.iter().any(|other| other.starts_with(&inside)) {
+                self.note_unknown_names(&inside, value);
+            }
+        }
+    }
+}
+
+/// By the last part of each name, so that a key at the wrong level is found too. The whole name breaks a tie.
+fn nearest<'a>(key: &str, known: &'a [String]) -> Option<&'a str> {
+    let alike = |one: &str, other: &str| {
+        let [one, other] = [one, other].map(|name| crate::text::head(name, 100).to_lowercase());
+        strsim::normalized_levenshtein(&one, &other)
+    };
+    let last = |name| str::rsplit(name, '.').next().unwrap_or(name);
+    let scored = known.iter().map(|name| (alike(last(key), last(name)), alike(key, name), name));
+    let close = scored.filter(|(score, ..)| *score >= ALIKE);
+    close.max_by(|one, other| one.0.total_cmp(&other.0).then(one.1.total_cmp(&other.1))).map(|(.., name)| &**name)
 }
 
 fn as_object(value: &Value) -> Option<&Value> {

@@ -101,8 +101,9 @@ impl Settings {
 
 impl Place {
     fn read(config: &Config, settings: &config::Settings, keys: &[&str], default: &'static str) -> Self {
-        let chosen = keys.iter().find_map(|key| {
-            let text = settings.text(key)?;
+        // Each spelling is read, or a second one would be reported as no setting.
+        let given: Vec<_> = keys.iter().filter_map(|key| Some((key, settings.text(key)?))).collect();
+        let chosen = given.into_iter().find_map(|(key, text)| {
             let path = if text.starts_with('~') { config.places.resolve(text) } else { PathBuf::from(text) };
             let path = without_dots(&path).or_else(|| {
                 settings.refuse(key, INSIDE);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Diagnosis, by_hand, command, quoted, set};
-use crate::config::Config;
+use crate::config::{Cause, Config};
 use crate::engine::{Engine, Setup};
 use crate::identity::{Identity, Kind};
 
@@ -17,20 +17,29 @@ pub fn owner(report: &mut Diagnosis, config: &Config) {
 }
 
 pub fn settings(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
+    let (config, mut outside) = (&setup.config, Vec::new());
     let places = [Kind::Person, Kind::Room].map(|kind| [setup.profiles.folder(kind), setup.profiles.template(kind)]);
-    let outside = workspaces
-        .iter()
-        .flat_map(|workspace| places.as_flattened().iter().filter_map(|place| place.problem(workspace)));
-    for (workspace, place) in
-        workspaces.iter().flat_map(|workspace| places.as_flattened().iter().map(move |place| (workspace, place)))
-    {
-        if let Some((_, named)) = place.chosen.as_ref().filter(|_| !place.under(workspace).exists()) {
-            let message = format!("{} is {}, which does not exist", named.setting, place.under(workspace).display());
-            report.note(message, by_hand("create it, or correct the setting"));
+    for workspace in workspaces {
+        for place in places.as_flattened() {
+            let path = place.under(workspace);
+            if let Some(problem) = place.problem(workspace) {
+                outside.push(problem);
+            } else if let Some((_, named)) = place.chosen.as_ref().filter(|_| !path.exists()) {
+                let message = format!("{} is {}, which does not exist", named.setting, path.display());
+                report.note(message, by_hand("create it, or correct the setting"));
+            }
         }
     }
     for problem in setup.problems().map(|(_, problem)| problem).chain(outside) {
-        report.problem(problem, command(format_args!("openclaw config unset {}", quoted(&problem.setting))));
+        let edit = |verb| by_hand(format_args!("{verb} it in {}", config.places.config_file.display()));
+        match problem.cause {
+            Cause::BadValue { .. } => {
+                report.problem(problem, command(format_args!("openclaw config unset {}", quoted(&problem.setting))))
+            }
+            Cause::UnknownName { nearest: Some(_) } => report.problem(problem, edit("correct")),
+            // A name that is like none of ours may be the operator's own remark.
+            Cause::UnknownName { nearest: None } => report.note(problem, edit("correct or remove")),
+        }
     }
 }
 
