@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { VERSION } from '../handler.js';
 import { BIN, clawbrief, json } from './support/command.js';
 import { intents } from './support/intents.js';
-import { canaries, merge, profiles, snapshot, world } from './support/world.js';
+import { canaries, merge, notOnWindows, profiles, snapshot, world } from './support/world.js';
 
 const QUIZ = '-1007000000013';
 const everyone = profiles({ groupInclusion: { enabled: true } });
@@ -256,6 +256,20 @@ test("doctor's fixes name the profile, and a command that is there", async (t) =
   const env = { ...process.env, PATH: '', OPENCLAW_PROFILE: 'work' };
   const { stdout } = spawnSync(process.execPath, [BIN, 'doctor'], { env, encoding: 'utf8' });
   assert.match(stdout, /fix {2}openclaw --profile work config set[^]*fix {2}OPENCLAW_PROFILE=work node .*clawbrief\.js'? install/);
+});
+
+test('forget and link leave no link to a profile that they moved', notOnWindows('needs leave to make links'), async (t) => {
+  const files = { 'people/ann.md': '---\nid: telegram:1\n---\n', 'memory/contacts/bob.md': '---\nid: telegram:2\n---\n', 'memory/contacts/cy.md': '---\nid: telegram:3\n---\n' };
+  const host = await world(t, { files, config: creating });
+  await host.turn({ from: '4' });
+  const links = { 'a.md': '../../people/ann.md', 'b.md': 'a.md', 'telegram-1.md': '../../people/ann.md', '_bob.md': 'bob.md', 'robert.md': 'bob.md', 'z.md': 'telegram-4.md', 'y.md': 'cy.md' };
+  for (const [name, target] of Object.entries(links)) fs.symlinkSync(target, host.at(`memory/contacts/${name}`));
+  for (const id of ['telegram:1', 'telegram:2']) {
+    const { movedTo, errors } = json('forget', id, '--yes');
+    assert.deepEqual([movedTo.length, errors], [1, []]);
+  }
+  assert.equal(json('link', 'telegram:3', 'telegram:4').movedAside.length, 1);
+  assert.deepEqual([host.list('memory/contacts'), host.list('people')], [['cy.md', 'y.md'], []]);
 });
 
 const settingsFindings = () => json('doctor').findings.filter(({ check }) => check === 'settings');

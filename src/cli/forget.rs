@@ -11,8 +11,8 @@ use crate::disk;
 use crate::engine::Request;
 use crate::identity::{Identity, Kind};
 use crate::profiles::census::{self, Room};
-use crate::profiles::file_name;
 use crate::profiles::senders::{self, Sender};
+use crate::profiles::{directory, file_name};
 
 /// List all that clawbrief holds on a person and, with --yes, remove it
 #[derive(clap::Args)]
@@ -81,7 +81,7 @@ pub fn run(context: &Context, Args { id, yes }: Args) -> Result<Held, Failure> {
     }
     // The profile goes last, because a second try needs it to know their other ids.
     if held.errors.len() == before {
-        let moved: Vec<_> = held.profiles.iter().map(|file| disk::move_aside(file, &places.removed())).collect();
+        let moved: Vec<_> = held.profiles.iter().map(|file| link::move_out(file, places)).collect();
         held.moved_to = moved.into_iter().filter_map(|result| held.attempt(result)).collect();
     }
     held.removed = held.errors.len() == before;
@@ -111,6 +111,7 @@ impl Held {
         };
         let named: Vec<_> = all.into_iter().filter(is_theirs).map(|(file, _)| file).collect();
         add(&mut self.profiles, files.into_iter().chain(named));
+        directory::drop_second_names(&mut self.profiles);
         Ok(())
     }
 

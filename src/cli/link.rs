@@ -1,12 +1,14 @@
 //! `clawbrief link` and `unlink`: one id more or less in a profile's `identities`.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::page::{Page, joined};
 use super::{Context, Failure, Report};
-use crate::disk;
+use crate::config::Places;
+use crate::disk::{self, At};
 use crate::identity::Identity;
 use crate::profiles::census;
 
@@ -60,10 +62,7 @@ pub fn link(context: &Context, LinkArgs { known, new }: LinkArgs) -> Result<Link
     }
     // In this order a running gateway never sees the id without a file, and so makes no new stub.
     let added = own.is_empty() && census::add_alias(&file, &new)?;
-    let moved_aside = others
-        .iter()
-        .map(|stub| disk::move_aside(stub, &setup.config.places.removed()))
-        .collect::<Result<Vec<_>, _>>()?;
+    let moved_aside = others.iter().map(|stub| move_out(stub, &setup.config.places)).collect::<Result<Vec<_>, _>>()?;
     Ok(Linked { id: new, file, linked: true, changed: added || !moved_aside.is_empty(), moved_aside })
 }
 
@@ -86,6 +85,17 @@ pub fn unlink(context: &Context, UnlinkArgs { id }: UnlinkArgs) -> Result<Linked
         return Err(Failure::Failed(cause));
     }
     Ok(Linked { id, file, linked: false, changed, moved_aside: Vec::new() })
+}
+
+/// Moves a profile out of the workspace, and returns where to. Each link to it in its folder goes too.
+pub fn move_out(file: &Path, places: &Places) -> disk::Result<PathBuf> {
+    let (folder, real) = (file.with_file_name(""), dunce::canonicalize(file).at(file)?);
+    let names = fs::read_dir(&folder).at(&folder)?.flatten().map(|entry| entry.path());
+    let leads_there = |name: &PathBuf| name.is_symlink() && dunce::canonicalize(name).is_ok_and(|end| end == real);
+    let links: Vec<_> = names.filter(leads_there).collect();
+    let moved = disk::move_aside(file, &places.removed())?;
+    links.iter().try_for_each(|link| disk::optional(fs::remove_file(link).at(link)).map(drop))?;
+    Ok(moved)
 }
 
 /// The one file among `files`, if there is any.
