@@ -1,13 +1,14 @@
 // What is published.
 import assert from 'node:assert/strict';
-import { execSync } from 'node:child_process';
+import { execFileSync, execSync } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { test } from 'node:test';
 import { VERSION } from '../handler.js';
 import { clawbrief } from './support/command.js';
 import { packedFiles } from './support/package.js';
-import { root } from './support/world.js';
+import { cases, notOnWindows, root, write } from './support/world.js';
 
 const read = (file) => fs.readFileSync(path.join(root, file), 'utf8');
 const manifest = JSON.parse(read('package.json'));
@@ -32,6 +33,8 @@ test('the package holds these files and no others', () => {
     'package.json',
     'plugin/*.d.ts',
     'plugin/*.js',
+    'scripts/prepare.js',
+    'scripts/profiles.js',
     'skills/intents/SKILL.md',
   ];
   assert.deepEqual([...new Set(packedFiles().map(kind))].toSorted(), expected);
@@ -54,4 +57,34 @@ test('there is one version', () => {
 
 test("the checkout's own `npm install` starts no build", () => {
   execSync('npm run prepare', { cwd: root, stdio: 'pipe', env: { ...process.env, RUSTC: 'no-such-compiler' } });
+});
+
+function scratch(t) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief package-'));
+  t.after(() => fs.rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+test('an unpacked package installs with no Rust, and has the audit and the benchmark', (t) => {
+  const folder = scratch(t);
+  for (const file of packedFiles()) fs.cpSync(path.join(root, file), path.join(folder, 'package', file));
+  write(path.join(folder, 'project/package.json'), '{}');
+  const env = { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_/i.test(name))), RUSTC: 'no-such-compiler' };
+  const npm = (where, line) => execSync(`npm ${line}`, { cwd: path.join(folder, where), env, encoding: 'utf8', stdio: 'pipe' });
+  npm('project', 'install --offline --no-audit ../package');
+  assert.equal(npm('project', 'exec --offline -- clawbrief --version').trim(), `clawbrief ${VERSION}`);
+  const contacts = path.join(cases, 'workspace/memory/contacts');
+  for (const script of ['audit', 'benchmark']) assert.equal(JSON.parse(npm('package', `run --silent ${script} -- "${contacts}"`)).contactsDir, contacts);
+});
+
+// On macOS /bin/bash is 3.2, and on Debian /bin/sh knows only POSIX.
+test('install.sh builds and then installs, passing on its arguments, in the oldest shells', notOnWindows('has no /bin/sh'), (t) => {
+  const folder = scratch(t);
+  const programs = { 'scripts/build.js': 'process.exit(Number(process.env.BUILD))', 'bin/clawbrief.js': 'console.log(JSON.stringify(process.argv.slice(2)))' };
+  for (const [name, text] of Object.entries({ ...programs, 'install.sh': read('install.sh') })) write(path.join(folder, name), text);
+  for (const shell of ['/bin/sh', '/bin/bash'].filter((name) => fs.existsSync(name))) {
+    const run = (BUILD, ...args) => JSON.parse(execFileSync(shell, [path.join(folder, 'install.sh'), ...args], { env: { ...process.env, BUILD } }));
+    assert.deepEqual([run('0'), run('0', '--agent', 'a b')], [['install'], ['install', '--agent', 'a b']]);
+    assert.throws(() => run('3'), { status: 3, stdout: Buffer.alloc(0) });
+  }
 });
