@@ -40,6 +40,16 @@ test('a task goes from created through triggered to completed, and each turn sho
   assert.deepEqual(sent, []);
 });
 
+test('a notification that has not gone cannot be completed, only cancelled', async (t) => {
+  const retry = { next_attempt_at: new Date(Date.now() + 60_000).toISOString() };
+  const host = await store(t, { settings, files: { 'pending.json': [due('waiting', retry), due('lost', { status: 'failed' })] } });
+  for (const id of ['waiting', 'lost']) {
+    await assert.rejects(host.tool('intent_update', { id, status: 'completed' }, OWNER), /sent; .*use the status cancelled/);
+    await host.tool('intent_update', { id, status: 'cancelled' }, OWNER);
+  }
+  assert.deepEqual([host.records().map(({ status }) => status), sent], [['cancelled', 'cancelled'], []]);
+});
+
 test("a notification goes to the caller's own chat unless the operator names another", async (t) => {
   const host = await store(t, { settings });
   const via = (to, accountId) => ({ context: { deliveryContext: { to, accountId } } });

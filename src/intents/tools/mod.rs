@@ -168,6 +168,9 @@ impl<'a> Caller<'a> {
             (Status::Sending, _) => Err("its outcome will be recorded; leave it"),
             (status, _) if status.is_closed() => Err("cannot change any more"),
             (Status::Failed, Status::Completed) => Err("was not sent; use the status cancelled to dismiss it"),
+            (Status::Triggered, Status::Completed) if intent.notifies && self.is_own(intent) => {
+                Err("its message has yet to be sent; leave it, or use the status cancelled to stop it")
+            }
             (status, _)
                 if !self.is_own(intent)
                     && (status, wanted, intent.notifies) != (Status::Triggered, Status::Completed, false) =>
