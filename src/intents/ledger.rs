@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
@@ -15,6 +15,7 @@ const MAX_RECORDS: usize = 1_000_000;
 
 #[derive(Debug, Default)]
 pub struct Ledger {
+    text: Box<str>,
     records: Vec<Result<Arc<Intent>, Box<str>>>,
     /// What is wrong with single records. None quotes the file.
     pub faults: Vec<String>,
@@ -38,11 +39,14 @@ fn describe(error: serde_json::Error) -> String {
 }
 
 impl Ledger {
-    /// Records that `earlier` already has are not parsed again.
-    pub fn parse(text: &str, earlier: &Self, clock: &Clock) -> Result<Self, String> {
-        let mut ledger = Self { serial: super::serial(), ..Self::default() };
+    /// What `earlier` already has is not parsed again: the whole text, which is read several times around a write, or a record.
+    pub fn parse(text: &str, earlier: &Arc<Self>, clock: &Clock) -> Result<Arc<Self>, String> {
+        if *earlier.text == *text {
+            return Ok(earlier.clone());
+        }
+        let mut ledger = Self { text: text.into(), serial: super::serial(), ..Self::default() };
         if text.trim().is_empty() {
-            return Ok(ledger);
+            return Ok(Arc::new(ledger));
         }
         // Counting takes no memory, and only a file with that many commas needs it.
         let has_too_many = || serde_json::from_str::<Vec<IgnoredAny>>(text).map(|all| all.len() > MAX_RECORDS);
@@ -51,8 +55,8 @@ impl Ledger {
             return Err(format!("it is over the limit of {MAX_RECORDS} records; it is left as it is"));
         }
         let raws: Vec<&RawValue> = serde_json::from_str(text).map_err(describe)?;
-        let known: HashMap<&str, &Arc<Intent>> =
-            earlier.records.iter().flatten().map(|intent| (&*intent.raw, intent)).collect();
+        let mut known = HashMap::with_capacity(earlier.records.len());
+        known.extend(earlier.records.iter().flatten().map(|intent| (&*intent.raw, intent)));
         let mut faults = 0;
         for (index, raw) in raws.iter().map(|raw| raw.get()).enumerate() {
             let parsed =
@@ -72,7 +76,7 @@ impl Ledger {
         if faults > MAX_FAULTS {
             ledger.faults.push(format!("{} more records have faults", faults - MAX_FAULTS));
         }
-        Ok(ledger)
+        Ok(Arc::new(ledger))
     }
 
     pub fn intents(&self) -> impl DoubleEndedIterator<Item = &Intent> {
@@ -81,7 +85,7 @@ impl Ledger {
 
     /// The file's text with each record edited and `added` at its end, or `None` if that changes nothing.
     pub fn rewrite(&self, mut edit: impl FnMut(&Intent) -> Edit, added: &[&str]) -> Option<String> {
-        let (mut text, mut changed) = (String::from("["), !added.is_empty());
+        let (mut text, mut changed) = (String::with_capacity(self.text.len()) + "[", !added.is_empty());
         let mut push = |record: &str| text.extend([if text.len() == 1 { "\n  " } else { ",\n  " }, record]);
         for record in &self.records {
             match record.as_ref().map(|intent| (edit(intent), intent)) {

@@ -84,7 +84,7 @@ impl Store {
                 return Err(Error::invalid(&path, disk::Text::LOSSY));
             }
             let parsed = Ledger::parse(text.as_ref().map_or("", |text| &text.text), last, clock);
-            *last = Arc::new(parsed.map_err(|cause| Error::invalid(&path, cause))?);
+            *last = parsed.map_err(|cause| Error::invalid(&path, cause))?;
             last.faults.iter().for_each(|fault| self.log.warn_once(Error::invalid(&path, fault)));
             Ok(last.clone())
         });
@@ -125,7 +125,7 @@ impl Writer<'_> {
             MAX_BYTES,
             |text| text.trim_end().ends_with(']'),
             |old| {
-                let (text, result) = change(&Ledger::parse(old, &earlier, clock)?);
+                let (text, result) = change(&*Ledger::parse(old, &earlier, clock)?);
                 last_result = Some(result);
                 Ok::<_, String>(text.map(|new| ledger::in_style_of(old, new)))
             },
