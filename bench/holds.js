@@ -75,7 +75,7 @@ export default async function eventLoop(size) {
     { name: "The longest wait of the host's own file I/O meanwhile", value: slowestRead },
     await holds('Warm turns', times(400, (make) => make(turnCalls(world, somebody(world))))),
     await holds('Turns just after edits', times(100, (make) => (edit(world), make(turnCalls(world, somebody(world)))))),
-    await holds('Tools', times(8, (make, n) => {
+    await holds('Tools', times(100, (make, n) => {
       let id;
       return make([
         () => host.tool('list_trigger_types', {}),
