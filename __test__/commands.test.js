@@ -311,3 +311,29 @@ test("each setting in the docs' tables and the manifest is a real one", async (t
   await world(t, { config: merge({ hooks: { internal: { entries } } }, intents(unset(inManifest))) });
   assert.deepEqual(settingsFindings(), []);
 });
+
+test('a bad setting is a warning on stderr, even beside an error, but doctor says it once', async (t) => {
+  await world(t, { config: merge(profiles({ autoRoster: 'no' }), { hooks: { internal: { entries: { clawvault: { vaultpath: '/v' } } } } }) });
+  assert.match(clawbrief('recall', 'boiler').stderr, /^warning: .*autoRoster must be.*\nwarning: .*vaultpath is not a setting.*\nerror: No vault/);
+  assert.deepEqual([clawbrief('forget', 'telegram:1').status, clawbrief('doctor').stderr], [0, '']);
+});
+
+test('doctor notes intent settings for an agent that does not exist', async (t) => {
+  await world(t, { config: intents({ agents: { Main: {}, mian: {} } }) });
+  assert.deepEqual(settingsFindings().map(({ message }) => /entry for '(\w+)', but the agents are: main$/.exec(message)[1]), ['mian']);
+});
+
+test('an empty answer or a room in place of a person does not mislead', async (t) => {
+  const host = await world(t, { files: { '../intents/pending.json': '[{ "id": "a", "status": "pending" }]' } });
+  assert.equal(clawbrief('intents', 'list', '--status', 'failed').stdout, 'None matches, of 1 intent.\n');
+  assert.match(clawbrief('people').stdout, /^0 profiles in .*\n.*telegram-1001\.md/);
+  host.write('memory/contacts/telegram-1001.md', 'Ann');
+  assert.match(clawbrief('people').stdout, /^1 profile in .*\n {2}telegram-1001\.md {2}telegram:1001\n$/);
+  const { status, stderr } = clawbrief('explain', 'telegram:-100200');
+  assert.deepEqual([status, /is a room.*--room/.test(stderr)], [2, true]);
+});
+
+test('explain takes any person where rooms share the main session', async (t) => {
+  await world(t, { config: { session: { groupScope: 'main' } } });
+  assert.deepEqual(['telegram:1', 'slack:U1', 'matrix:@A:b.c', 'whatsapp:+12025550141'].map((id) => json('explain', id).audience), Array(4).fill('person'));
+});

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::page::{Page, joined};
+use super::page::{Page, counted, joined};
 use super::{Context, Failure, Report};
 use crate::disk::At;
 use crate::identity::Kind;
@@ -30,8 +30,8 @@ impl Report for Audit {
     fn show(&self, page: &mut Page) {
         let name = |path: &Path| path.strip_prefix(&self.contacts_dir).unwrap_or(path).display().to_string();
         let names = |paths: &[PathBuf]| joined(paths.iter().map(|path| name(path)));
-        let (files, ids) = (self.indexed_files, self.resolvable_identities);
-        page.line(format_args!("{}: {files} profiles, {ids} ids that resolve", self.contacts_dir.display()));
+        let (files, ids) = (counted(self.indexed_files, "profile"), counted(self.resolvable_identities, "usable id"));
+        page.line(format_args!("{}: {files}, {ids}", self.contacts_dir.display()));
         let collisions = self.explicit_identity_collisions.iter().map(|(id, paths)| format!("{id}: {}", names(paths)));
         page.list("Collisions: neither file is used for the id, until only one claims it", collisions);
         let nameless = self.files_without_resolvable_identity.iter().map(|path| name(path));

@@ -82,6 +82,7 @@ pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
     {
         return Err(Failure::Usage(format!("{speaker} cannot speak in {room}; give their id on {}", room.channel())));
     }
+    let is_direct = args.room.is_none() && args.key.is_none();
     let key = args.key.or_else(|| Some(setup.config.session_key(speaker?, args.room.as_ref(), agent)));
     if let Some((key, agent)) =
         key.as_deref().and_then(SessionKey::parse).zip(agent).filter(|(key, agent)| key.agent != *agent)
@@ -97,6 +98,9 @@ pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
     };
     let rehearse = || context.engine.rehearse(setup.clone(), &facts, args.message.as_deref().unwrap_or_default());
     let (turn, briefing) = match Turn::new(&facts, &setup.config).audience {
+        Audience::Room(Some(room)) if is_direct => {
+            return Err(Failure::Usage(format!("{room} is a room; give a person's id, and --room {room}")));
+        }
         Audience::Operator => context.engine.reading_intents(&setup, rehearse),
         _ => rehearse(),
     };

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::page::{Page, joined};
-use super::{Context, Failure, Report, link};
+use super::page::{Page, counted, joined};
+use super::profile::{move_out, only_file};
+use super::{Context, Failure, Report};
 use crate::continuity::holdings::{self, Holding};
 use crate::disk;
 use crate::engine::Request;
@@ -81,7 +82,7 @@ pub fn run(context: &Context, Args { id, yes }: Args) -> Result<Held, Failure> {
     }
     // The profile goes last, because a second try needs it to know their other ids.
     if held.errors.len() == before {
-        let moved: Vec<_> = held.profiles.iter().map(|file| link::move_out(file, places)).collect();
+        let moved: Vec<_> = held.profiles.iter().map(|file| move_out(file, places)).collect();
         held.moved_to = moved.into_iter().filter_map(|result| held.attempt(result)).collect();
     }
     held.removed = held.errors.len() == before;
@@ -94,7 +95,7 @@ impl Held {
         let owners = |id: &Identity| census.files_but_stubs(id);
         let files = owners(id);
         if yes {
-            link::only_file(id, files.clone())?;
+            only_file(id, files.clone())?;
         }
         let mut all = census.files(Kind::Person);
         if let [file] = files.as_slice() {
@@ -146,7 +147,7 @@ fn add<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
 impl Report for Held {
     fn show(&self, page: &mut Page) {
         let recap = |held: &Holding| match &held.key {
-            Some(key) => format!("{} messages in {key}", held.messages),
+            Some(key) => format!("{} in {key}", counted(held.messages, "message")),
             None => format!("{}, which cannot be read", held.path.display()),
         };
         let paths = |paths: &'_ [PathBuf]| paths.iter().map(|path| Path::display(path).to_string()).collect::<Vec<_>>();

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::doctor::{self, Diagnosis};
 use super::page::Page;
+use super::shell::{as_typed, quoted};
 use super::{Context, Failure, Report};
 use crate::config::{Config, Places};
 use crate::install::{self, Options, Package, Plan};
@@ -60,18 +61,16 @@ pub fn install(context: &Context, InstallArgs { hooks_only, dry_run }: InstallAr
     }
     done.doctor = Some(doctor::run(context)?);
     if !has_host && !hooks_only {
-        let command = install::target(&Places::current()).join("bin").join("clawbrief.js");
-        done.next.push(format!("node {} install", doctor::quoted(command.display())));
+        let command = install::script(&install::target(&Places::current()));
+        done.next.push(format!("node {} install", quoted(command.display())));
     }
-    done.next.extend(
-        ["openclaw hooks enable profile-injector", RESTART].map(|line| doctor::as_typed(line, &context.program)),
-    );
+    done.next.extend(["openclaw hooks enable profile-injector", RESTART].map(|line| as_typed(line, &context.program)));
     Ok(done)
 }
 
 pub fn uninstall(context: &Context, UninstallArgs { dry_run }: UninstallArgs) -> Result<Done, Failure> {
     let (mut done, _) = perform(context, dry_run, |config| install::plan_uninstall(config, Timestamp::now()))?;
-    done.next.extend(done.backup.as_ref().map(|_| doctor::as_typed(RESTART, &context.program)));
+    done.next.extend(done.backup.as_ref().map(|_| as_typed(RESTART, &context.program)));
     Ok(done)
 }
 

@@ -3,7 +3,7 @@
 use clap::Subcommand;
 use serde::Serialize;
 
-use super::page::{self, Page, Style};
+use super::page::{self, Page, Style, counted};
 use super::{Context, Failure, Report};
 use crate::intents::Status;
 use crate::intents::review::{Declined, Summary};
@@ -39,7 +39,13 @@ enum Action {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Intents {
-    List { intents: Vec<Summary>, errors: Vec<String> },
+    List {
+        intents: Vec<Summary>,
+        errors: Vec<String>,
+        /// With those that `--status` and `--agent` leave out.
+        #[serde(skip)]
+        total: usize,
+    },
     Shown(Summary),
     Changed(Summary),
 }
@@ -57,9 +63,10 @@ pub fn run(context: &Context, Args { action }: Args) -> Result<Intents, Failure>
                     .is_some_and(|agent| agent.acts_for.iter().any(|own| own.eq_ignore_ascii_case(name)))
             };
             let mut intents = review.list();
+            let total = intents.len();
             intents.retain(|intent| status.as_ref().is_none_or(|status| status == intent.status.name()));
             intents.retain(|intent| context.agent.as_ref().is_none_or(|agent| acts_for(agent, &intent.notify_agent)));
-            Ok(Intents::List { intents, errors: review.errors().iter().map(ToString::to_string).collect() })
+            Ok(Intents::List { intents, errors: review.errors().iter().map(ToString::to_string).collect(), total })
         }
         Action::Show { id } => {
             let missing = || review.errors().into_iter().next().map_or(Declined::NotFound(id.clone()), Declined::Disk);
@@ -96,10 +103,13 @@ fn line(page: &mut Page, intent: &Summary) {
 impl Report for Intents {
     fn show(&self, page: &mut Page) {
         match self {
-            Self::List { intents, errors } => {
+            Self::List { intents, errors, total } => {
                 intents.iter().for_each(|intent| line(page, intent));
                 if intents.is_empty() && errors.is_empty() {
-                    page.line("There are no intents.");
+                    page.line(match total {
+                        0 => "There are no intents.".to_owned(),
+                        _ => format!("None matches, of {}.", counted(*total, "intent")),
+                    });
                 }
                 page.list("Cannot be read", errors);
             }

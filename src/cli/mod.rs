@@ -9,7 +9,9 @@ mod intents;
 mod link;
 mod page;
 mod people;
+mod profile;
 mod recall;
+mod shell;
 
 use std::io::IsTerminal;
 use std::mem::ManuallyDrop;
@@ -87,6 +89,10 @@ struct Context {
     program: Program,
     agent: Option<String>,
     json: bool,
+    /// The settings that are ignored, which may be why a result is not the expected one.
+    bad_settings: Vec<String>,
+    /// `doctor` reports all that would be a warning.
+    warns: bool,
 }
 
 /// A command's result, for programs and for people.
@@ -116,8 +122,13 @@ pub fn run(args: Vec<String>, program: Program) -> Output {
         Err(help) => return Output { stdout: help.render().to_string(), ..Output::default() },
     };
     let agent = cli.agent.map(|agent| agent.to_lowercase());
+    let engine = Engine::new(false);
+    // Reading the config logs each bad setting. A command that needs the config reports a failure to read it.
+    let _ = engine.setup(None);
+    let bad_settings = engine.log.take().into_iter().map(|line| line.text).collect();
+    let warns = !matches!(cli.command, Command::Doctor(_) | Command::Install(_));
     // The process ends next, which frees the caches faster than dropping them would.
-    let context = &*ManuallyDrop::new(Context { engine: Engine::new(false), program, agent, json: cli.json });
+    let context = &*ManuallyDrop::new(Context { engine, program, agent, json: cli.json, bad_settings, warns });
     match cli.command {
         Command::Explain(args) => context.finish(explain::run(context, args)),
         Command::Doctor(_) => context.finish(doctor::run(context)),
@@ -174,10 +185,15 @@ impl Context {
     }
 
     fn finish(&self, result: Result<impl Report, Failure>) -> Output {
+        let warnings = self.bad_settings.iter().cloned().chain(self.profile_warnings()).filter(|_| self.warns);
+        let stderr: String = warnings.map(|line| format!("warning: {line}\n")).collect();
         let report = match result {
             Ok(report) => report,
             Err(failure) => {
-                return failed(&format!("error: {failure}\n"), 1 + u8::from(matches!(failure, Failure::Usage(_))));
+                return failed(
+                    &format!("{stderr}error: {failure}\n"),
+                    1 + u8::from(matches!(failure, Failure::Usage(_))),
+                );
             }
         };
         let stdout = if self.json {
@@ -189,7 +205,6 @@ impl Context {
             report.show(&mut page);
             page.into()
         };
-        let stderr = self.profile_warnings().iter().map(|line| format!("warning: {line}\n")).collect();
         Output { stdout, stderr, code: u8::from(!report.is_fine()) }
     }
 }

@@ -69,6 +69,11 @@ pub fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
+/// For a `noun` whose plural adds an s.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// JSON escapes only the first 32 controls by itself.
 pub fn json(value: &impl Serialize) -> String {
     let json = serde_json::to_string_pretty(value)

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::page::{Page, Style, joined};
+use super::page::{Page, Style, counted, joined};
 use super::{Context, Failure, Report};
 use crate::identity::{Identity, Kind};
 use crate::profiles::senders;
@@ -75,7 +75,12 @@ impl Report for People {
     fn show(&self, page: &mut Page) {
         let in_rooms =
             |rooms: &[Identity]| if rooms.is_empty() { String::new() } else { format!("  in {}", joined(rooms)) };
-        page.heading(format_args!("{} profiles in {}", self.profiles.len(), self.contacts_dir.display()));
+        page.heading(format_args!("{} in {}", counted(self.profiles.len(), "profile"), self.contacts_dir.display()));
+        if self.profiles.is_empty() {
+            page.line(
+                "  To add one, write a Markdown file there that is named after the id, such as telegram-1001.md.",
+            );
+        }
         for Known { file, identities, rooms } in &self.profiles {
             let ids = if identities.is_empty() { "no id".to_owned() } else { joined(identities) };
             let name = file.file_name().unwrap_or_default().display();

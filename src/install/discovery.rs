@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::PLUGIN;
 use crate::config::Config;
 use crate::disk;
 use crate::frontmatter::Frontmatter;
@@ -46,12 +47,16 @@ pub struct Found {
     pub wins: bool,
 }
 
+pub fn hook_names() -> [&'static str; 2] {
+    [Part::Profiles, Part::Continuity].map(Part::host_name)
+}
+
 /// Every copy of the hooks `profile-injector` and `clawvault` and of the plugin `intent-context`.
 /// The plugin registers both hooks by itself too, which is not listed.
 pub fn copies(config: &Config) -> Vec<Found> {
     let mut found = hooks(config);
-    found.retain(|hook| [Part::Profiles, Part::Continuity].iter().any(|part| hook.name == part.host_name()));
-    found.extend(plugins(config).into_iter().filter(|plugin| plugin.name == Part::Intents.host_name()));
+    found.retain(|hook| hook_names().contains(&hook.name.as_str()));
+    found.extend(plugins(config).into_iter().filter(|plugin| plugin.name == PLUGIN));
     found
 }
 
@@ -63,7 +68,7 @@ pub fn hooks(config: &Config) -> Vec<Found> {
         found.extend(packages.iter().flat_map(|package| hooks_in(package, &source)).rev());
     };
     add(folders(&config.places.state.join("hooks"), false), Source::Managed);
-    for (index, dir) in paths(config, &config.json["hooks"]["internal"]["load"]["extraDirs"]).into_iter().rev() {
+    for (index, dir) in extra_dirs(config).into_iter().rev() {
         let is_package = dir.join("HOOK.md").exists() || !declared_hooks(&dir).is_empty();
         add(if is_package { vec![dir] } else { folders(&dir, false) }, Source::ExtraDir(index));
     }
@@ -77,7 +82,7 @@ pub fn hooks(config: &Config) -> Vec<Found> {
 fn plugins(config: &Config) -> Vec<Found> {
     let mut found = Vec::new();
     let plugins_in = |roots: Vec<PathBuf>, source| roots.into_iter().filter_map(move |root| plugin_in(&root, &source));
-    for (index, path) in paths(config, &config.json["plugins"]["load"]["paths"]) {
+    for (index, path) in load_paths(config) {
         let roots = match path.parent() {
             Some(folder) if path.is_file() => vec![folder.to_owned()],
             _ if path.join("openclaw.plugin.json").exists() => vec![path],
@@ -164,13 +169,21 @@ fn folders(parent: &Path, follow_links: bool) -> Vec<PathBuf> {
     found
 }
 
+pub fn load_paths(config: &Config) -> Vec<(usize, PathBuf)> {
+    paths(config, &config.json["plugins"]["load"]["paths"])
+}
+
+pub(super) fn extra_dirs(config: &Config) -> Vec<(usize, PathBuf)> {
+    paths(config, &config.json["hooks"]["internal"]["load"]["extraDirs"])
+}
+
 /// The paths in a list setting, each with its place in the list.
-pub(super) fn paths(config: &Config, list: &Value) -> Vec<(usize, PathBuf)> {
+fn paths(config: &Config, list: &Value) -> Vec<(usize, PathBuf)> {
     let texts = list.as_array().into_iter().flatten().map(|path| path.as_str().unwrap_or_default().trim());
     texts.enumerate().filter(|(_, path)| !path.is_empty()).map(|(at, path)| (at, config.places.resolve(path))).collect()
 }
 
-fn workspaces(config: &Config) -> Vec<PathBuf> {
+pub(super) fn workspaces(config: &Config) -> Vec<PathBuf> {
     config.agent_ids().iter().map(|agent| config.workspace(agent)).collect()
 }
 

@@ -7,10 +7,9 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use super::{Error, Result};
+use super::{Error, PLUGIN, Result};
 use crate::config::Places;
 use crate::disk::{self, At};
-use crate::log::Part;
 
 pub struct Host {
     program: PathBuf,
@@ -35,7 +34,7 @@ impl Host {
 
     /// Has the host forget the plugin. It drops the plugin's settings too.
     pub fn unlink(&self) -> Result<()> {
-        self.run(&["plugins", "uninstall", Part::Intents.host_name(), "--keep-files", "--force"], "").map(drop)
+        self.run(&["plugins", "uninstall", PLUGIN, "--keep-files", "--force"], "").map(drop)
     }
 
     /// The hooks that run while the config names none, the host's own among them.

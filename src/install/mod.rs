@@ -12,7 +12,7 @@ mod removal;
 mod settings;
 mod takeover;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use self::package::Package;
 pub use self::plan::Plan;
@@ -21,6 +21,8 @@ pub use self::takeover::{Options, plan as plan_install};
 use crate::config::Places;
 use crate::disk::{self, Access, FolderLock};
 use crate::log::Part;
+
+pub const PLUGIN: &str = "intent-context";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -49,6 +51,11 @@ pub fn lock(places: &Places) -> Result<FolderLock> {
 /// Where the package goes: both hooks and the plugin.
 pub fn target(places: &Places) -> PathBuf {
     places.state.join("hooks").join(Part::Profiles.host_name())
+}
+
+/// The `clawbrief` command in a copy of the package.
+pub fn script(package: &Path) -> PathBuf {
+    package.join("bin").join("clawbrief.js")
 }
 
 /// Holds the record and the backups. The host scans none of it.

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{Error, Result, files};
+use super::{Error, Result, files, script};
 use crate::disk::{self, Access, At};
 
 /// npm takes these whatever `files` says.
@@ -67,7 +67,7 @@ impl Package {
         let config = trial.join("openclaw.json");
         fs::write(&config, TRIAL_CONFIG).at(&config)?;
         let output = Command::new(&self.node)
-            .arg(copy.join("bin").join("clawbrief.js"))
+            .arg(script(copy))
             .args(["explain", "telegram:1"])
             .envs([("OPENCLAW_STATE_DIR", &trial), ("OPENCLAW_WORKSPACE_DIR", &trial)])
             .env_remove("OPENCLAW_CONFIG_PATH")

@@ -8,9 +8,8 @@ use super::discovery::{self, Source};
 use super::plan::Step;
 use super::record::Record;
 use super::settings::{HOOK_ENTRIES, LOAD_PATHS, PLUGIN_ENTRY, Sections};
-use super::{Plan, Result, files, target};
+use super::{PLUGIN, Plan, Result, files, target};
 use crate::config::Config;
-use crate::log::Part;
 
 pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
     let mut plan = Plan::new(&config.places, now)?;
@@ -19,7 +18,7 @@ pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
     let recovered = record.recover(&mut sections);
     let target = target(&config.places);
     let ours: Vec<_> = discovery::copies(config).into_iter().filter(|copy| copy.ours).collect();
-    let listed = discovery::paths(config, &config.json["plugins"]["load"]["paths"]);
+    let listed = discovery::load_paths(config);
     let own_path =
         listed.iter().find(|(_, path)| *path == target).map(|(at, _)| sections.list(LOAD_PATHS)[*at].clone());
 
@@ -53,7 +52,7 @@ pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
     }
     // Only now, because a gateway that still runs the old hooks refuses this while their files are gone.
     if must_unlink {
-        plan.add(Step::Unlink, format!("unlink the plugin {}, keeping its settings", Part::Intents.host_name()));
+        plan.add(Step::Unlink, format!("unlink the plugin {PLUGIN}, keeping its settings"));
     }
     if must_unlink || recovered || !sections.changes.is_empty() {
         plan.host()?;
@@ -78,9 +77,8 @@ pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
         }
     }
     if ours.iter().any(|copy| matches!(copy.source, Source::Npm | Source::Extensions)) {
-        let id = Part::Intents.host_name();
         plan.notes
-            .push(format!("OpenClaw installed a copy itself; `openclaw plugins uninstall {id}` removes that one."));
+            .push(format!("OpenClaw installed a copy itself; `openclaw plugins uninstall {PLUGIN}` removes that one."));
     }
     plan.records = [plan.before.1.is_some().then_some(record), None];
     Ok(plan)

@@ -6,13 +6,13 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Result;
 use super::host::Host;
+use super::{PLUGIN, Result};
 use crate::disk::{self, config_file};
 
 pub const HOOK_ENTRIES: &[&str] = &["hooks", "internal", "entries"];
 pub const LOAD_PATHS: &[&str] = &["plugins", "load", "paths"];
-pub const PLUGIN_ENTRY: &[&str] = &["plugins", "entries", "intent-context"];
+pub const PLUGIN_ENTRY: &[&str] = &["plugins", "entries", PLUGIN];
 const SECTIONS: [&str; 2] = ["hooks", "plugins"];
 /// All that we, or the host on our behalf, ever change. Others may change the rest meanwhile.
 const TOUCHED: [&[&str]; 6] = [

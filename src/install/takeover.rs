@@ -8,11 +8,9 @@ use super::discovery::{self, Found, Source};
 use super::plan::Step;
 use super::record::{Moved, Record};
 use super::settings::{HOOK_ENTRIES, LOAD_PATHS, PLUGIN_ENTRY, Sections};
-use super::{Error, Package, Plan, Result, files, target};
+use super::{Error, PLUGIN, Package, Plan, Result, files, target};
 use crate::config::Config;
 use crate::log::Part;
-
-const PLUGIN: &str = "intent-context";
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -106,11 +104,11 @@ impl Takeover<'_> {
     fn enable_hooks(&mut self, options: Options) -> Result<()> {
         let switch = ["hooks", "internal", "enabled"];
         let internal = &self.config.json["hooks"]["internal"];
-        let mut names = [Part::Profiles, Part::Continuity].map(|part| part.host_name().to_owned()).to_vec();
+        let mut names = discovery::hook_names().map(str::to_owned).to_vec();
         // The first entry turns the host's open discovery into an allowlist.
         if internal["enabled"] == true
             && internal["entries"].as_object().is_none_or(|entries| entries.is_empty())
-            && discovery::paths(self.config, &internal["load"]["extraDirs"]).is_empty()
+            && discovery::extra_dirs(self.config).is_empty()
         {
             self.plan
                 .notes
@@ -136,7 +134,7 @@ impl Takeover<'_> {
     }
 
     fn enable_plugin(&mut self, plugins: &[Found]) {
-        let listed = discovery::paths(self.config, &self.config.json["plugins"]["load"]["paths"]);
+        let listed = discovery::load_paths(self.config);
         let written = self.sections.list(LOAD_PATHS).to_vec();
         let own = listed.iter().find(|(_, path)| *path == self.target).map(|(at, _)| *at);
         let mut is_shadowed = false;
@@ -195,7 +193,7 @@ impl Takeover<'_> {
     }
 
     fn other_hook_in(&self, folder: &Path) -> Option<Found> {
-        let replaced = [Part::Profiles, Part::Continuity].map(Part::host_name);
+        let replaced = discovery::hook_names();
         let mut hooks = discovery::hooks(self.config).into_iter();
         hooks.find(|hook| hook.path.starts_with(folder) && !replaced.contains(&hook.name.as_str()))
     }
@@ -207,7 +205,7 @@ impl Takeover<'_> {
         let named = [vault, config.plugin_settings().text("intentsDir")].into_iter().flatten();
         let mut kept = named
             .map(|path| config.places.resolve(path))
-            .chain(config.agent_ids().into_iter().map(|agent| config.workspace(&agent)))
+            .chain(discovery::workspaces(config))
             .chain(self.other_hook_in(folder).map(|hook| hook.path));
         let Some(inside) = kept.find(|path| path.starts_with(folder)) else { return Ok(()) };
         let (folder, inside) = (folder.display(), inside.display());

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Diagnosis, by_hand, command, quoted, set};
+use serde_json::Value;
+
+use super::{Diagnosis, ENTRY, by_hand, command, quoted, set};
 use crate::config::{Cause, Config};
 use crate::engine::{Engine, Setup};
 use crate::identity::{Identity, Kind};
@@ -40,6 +42,19 @@ pub fn settings(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
             // A name that is like none of ours may be the operator's own remark.
             Cause::UnknownName { nearest: None } => report.note(problem, edit("correct or remove")),
         }
+    }
+    agents(report, config);
+}
+
+/// An entry of `agents` under a misspelt id leaves the real agent untold.
+fn agents(report: &mut Diagnosis, config: &Config) {
+    let (settings, known) = (config.plugin_settings(), config.agent_ids());
+    let named = settings.read("agents", "", Value::as_object).into_iter().flat_map(|agents| agents.keys());
+    for id in named.filter(|id| !known.contains(&id.trim().to_lowercase())) {
+        report.note(
+            format_args!("{ENTRY}.config.agents has an entry for '{id}', but the agents are: {}", known.join(", ")),
+            by_hand(format_args!("correct or remove it in {}", config.places.config_file.display())),
+        );
     }
 }
 

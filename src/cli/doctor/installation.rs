@@ -4,16 +4,15 @@ use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::{Diagnosis, command, quoted, set};
+use super::{Diagnosis, ENTRY, command, quoted, set};
 use crate::cli::Program;
 use crate::config::{Config, PluginBlock};
 use crate::disk;
-use crate::install::discovery::{Found, Source};
-use crate::log::Part;
+use crate::install::PLUGIN;
+use crate::install::discovery::{self, Found, Source};
 
 const PIECE: usize = 64 << 10;
 const INSTALL: &str = "clawbrief install";
-const ENTRY: &str = "plugins.entries.intent-context";
 
 /// This command's own addon has loaded. The gateway uses the one in the installed copy.
 pub fn addon(report: &mut Diagnosis, program: &Program, copies: &[Found]) {
@@ -65,7 +64,7 @@ pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
             set("hooks.internal.enabled", true),
         );
     }
-    for name in [Part::Profiles, Part::Continuity].map(Part::host_name) {
+    for name in discovery::hook_names() {
         let entry = &config.json["hooks"]["internal"]["entries"][name];
         let is_installed = copies.iter().any(|copy| copy.name == name && copy.ours);
         // The plugin registers both hooks, and only `false` stops those.
@@ -83,14 +82,12 @@ pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
         let record = if copies.iter().any(|copy| copy.ours) { Diagnosis::note } else { Diagnosis::problem };
         return record(
             report,
-            "the plugin is not installed, so there is no speaker on a shared session, recall or intents",
+            "the plugin is not installed, so there are no intents, and a shared session gets no speaker, recap or recall",
             command(INSTALL),
         );
     }
-    if !copies.iter().any(|copy| copy.name == Part::Intents.host_name()) {
-        let paths =
-            config.json["plugins"]["load"]["paths"].as_array().into_iter().flatten().filter_map(|path| path.as_str());
-        let is_gone = paths.map(|path| config.places.resolve(path)).any(|path| !path.exists());
+    if !copies.iter().any(|copy| copy.name == PLUGIN) {
+        let is_gone = discovery::load_paths(config).iter().any(|(_, path)| !path.exists());
         let record = if is_gone { Diagnosis::problem } else { Diagnosis::note };
         record(
             report,
@@ -99,9 +96,8 @@ pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
         );
     }
     let list = |key: &str, keep: bool| {
-        let others =
-            config.json["plugins"][key].as_array().into_iter().flatten().filter(|id| *id != Part::Intents.host_name());
-        let ids = others.cloned().chain(keep.then(|| Part::Intents.host_name().into()));
+        let others = config.json["plugins"][key].as_array().into_iter().flatten().filter(|id| *id != PLUGIN);
+        let ids = others.cloned().chain(keep.then(|| PLUGIN.into()));
         set(&format!("plugins.{key}"), ids.collect::<serde_json::Value>())
     };
     for block in config.plugin_blocks() {
@@ -118,8 +114,7 @@ pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
 }
 
 fn has_plugin(config: &Config, copies: &[Found]) -> bool {
-    let name = Part::Intents.host_name();
-    copies.iter().any(|copy| copy.name == name) || !config.json["plugins"]["entries"][name].is_null()
+    copies.iter().any(|copy| copy.name == PLUGIN) || !config.json["plugins"]["entries"][PLUGIN].is_null()
 }
 
 fn is_current(copy: &Found) -> bool {

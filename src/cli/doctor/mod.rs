@@ -9,9 +9,11 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use super::page::{Page, Style};
-use super::{Context, Failure, Program, Report};
-use crate::config::Places;
+use super::page::{Page, Style, counted};
+use super::shell::{as_typed, quoted};
+use super::{Context, Failure, Report};
+
+const ENTRY: &str = "plugins.entries.intent-context";
 
 /// Check the installation, the settings and the files, and say how to fix each problem
 #[derive(clap::Args)]
@@ -55,25 +57,6 @@ fn by_hand(step: impl Display) -> Fix {
 
 fn set(setting: &str, value: impl Display) -> Fix {
     command(format_args!("openclaw config set {} {}", quoted(setting), quoted(value)))
-}
-
-/// One word for a POSIX shell.
-pub fn quoted(word: impl Display) -> String {
-    let word = word.to_string();
-    shlex::try_quote(&word).map_or_else(|_| format!("{word:?}"), Into::into)
-}
-
-/// `fix` as it must be typed here, where `clawbrief` may not be on the PATH and a profile may be selected.
-pub fn as_typed(fix: &str, program: &Program) -> String {
-    match (fix.split_once(' '), Places::profile()) {
-        (Some(("openclaw", rest)), Some(profile)) => format!("openclaw --profile {} {rest}", quoted(profile)),
-        (Some(("clawbrief", rest)), profile) => {
-            let profile = profile.map(|name| format!("OPENCLAW_PROFILE={} ", quoted(name))).unwrap_or_default();
-            let script = || format!("node {}", quoted(program.package.join("bin").join("clawbrief.js").display()));
-            format!("{profile}{} {rest}", crate::disk::program("clawbrief").map_or_else(script, |_| "clawbrief".into()))
-        }
-        _ => fix.to_owned(),
-    }
 }
 
 pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
@@ -148,8 +131,7 @@ impl Report for Diagnosis {
         }
         match self.findings.iter().filter(|finding| finding.problem).count() {
             0 => page.heading("No problem found."),
-            1 => page.heading("1 problem."),
-            count => page.heading(format_args!("{count} problems.")),
+            count => page.heading(format_args!("{}.", counted(count, "problem"))),
         }
     }
 

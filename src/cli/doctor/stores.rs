@@ -23,7 +23,7 @@ pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
         Err(NoVault::NotFound { workspace }) => {
             let (folder, marker) = (quoted(workspace.join("memory").display()), quoted(MARKER));
             let message = format!(
-                "no vault is found for {}, so nothing is recalled; hooks.internal.entries.clawvault.maxContextResults 0 does without",
+                "no vault is found for {}, so nothing is recalled; make one or, to do without, set hooks.internal.entries.clawvault.maxContextResults to 0",
                 workspace.display()
             );
             report.problem(
