@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Deserialize;
 
 use super::scalar::{self, Quote};
-use super::{Entry, Warning, indent, split_pair, yaml};
+use super::{Entry, Warning, indent, split_pair, strict_yaml};
 use crate::text::{self, Line};
 
 /// What follows such a line may belong to another key, and so name somebody else.
@@ -222,10 +222,14 @@ fn qualified(channel: Option<String>, id: &str) -> String {
 
 /// The id in `{ id: … }`, and that object's length.
 fn inline_object(source: &str) -> Result<(Option<String>, usize), &'static str> {
+    const INVALID: &str = "an object in { } must be valid YAML on one line";
     // A brace may stand inside quotes, so the object ends at the first one that YAML accepts.
-    let mut ends = source.match_indices('}').map(|(at, _)| at + 1).take(4);
-    let (object, length) = ends
-        .find_map(|end| Some((yaml::<Object>(&source[..end])?, end)))
-        .ok_or("an object in { } must be valid YAML on one line")?;
+    let ends = source.match_indices('}').map(|(at, _)| at + 1).take(4);
+    let read = |end| strict_yaml::<Object>(&source[..end], INVALID).map(|object| (object, end));
+    let mut found = Err(INVALID);
+    for end in ends {
+        found = found.or_else(|_| read(end));
+    }
+    let (object, length) = found?;
     Ok((object.id.map(|id| qualified(object.channel, &id)), length))
 }

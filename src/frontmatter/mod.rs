@@ -8,7 +8,7 @@ pub mod scalar;
 use std::ops::Range;
 
 use serde::Serialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 pub use self::list::{Form, Item, List};
 use crate::text::{self, Line};
@@ -160,8 +160,16 @@ impl<'a> Frontmatter<'a> {
     }
 }
 
-fn yaml<T: serde::de::DeserializeOwned>(source: &str) -> Option<T> {
-    (source.len() <= MAX_YAML_BYTES).then(|| serde_yaml::from_str(source).ok())?
+fn yaml<T: DeserializeOwned>(source: &str) -> Option<T> {
+    strict_yaml(source, "").ok()
+}
+
+/// Fails with `invalid`, or with the limit that `source` is over.
+fn strict_yaml<T: DeserializeOwned>(source: &str, invalid: &'static str) -> Result<T, &'static str> {
+    if source.len() > MAX_YAML_BYTES {
+        return Err("a value with escapes, or an object in { }, is over the limit of 4 KiB");
+    }
+    serde_yaml::from_str(source).map_err(|_| invalid)
 }
 
 /// `---`, perhaps with a language or a comment after it.

@@ -1,6 +1,6 @@
 //! One value on one line. It is always text: `+1202…` keeps its plus, and a 19-digit id its digits.
 
-use super::yaml;
+use super::strict_yaml;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Quote {
@@ -58,7 +58,8 @@ fn quoted(source: &str, quote: Quote) -> Result<Scalar, &'static str> {
             _ => at += 1,
         }
     }
-    let text = if escapes { yaml(&source[..=at]).ok_or("a \\ escape is not valid")? } else { source[1..at].to_owned() };
+    let text =
+        if escapes { strict_yaml(&source[..=at], "a \\ escape is not valid")? } else { source[1..at].to_owned() };
     Ok(Scalar { text: Some(text), length: at + 1, quote })
 }
 

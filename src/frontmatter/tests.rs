@@ -72,6 +72,18 @@ fn reads_single_values_as_text() {
 }
 
 #[test]
+fn a_value_that_needs_the_yaml_parser_is_read_up_to_its_limit() {
+    for (start, end) in [("\"\\t", "\""), ("{ id: ", " }")] {
+        let read = |bytes: usize| {
+            let value = [start, &"a".repeat(bytes - start.len() - end.len()), end].concat();
+            let list = Frontmatter::parse(&file(&format!("m:\n- 1\nm: [{value}]"))).list("m");
+            (list.items.len(), list.warnings.iter().filter(|warning| warning.cause.contains("limit of 4 KiB")).count())
+        };
+        assert_eq!([read(4096), read(4097)], [(2, 0), (1, 1)], "{start}");
+    }
+}
+
+#[test]
 fn adds_in_the_lists_own_style() {
     for (before, after) in [
         ("m:\n- 1 # one\n# end", "m:\n- 1 # one\n- 7\n# end"),
