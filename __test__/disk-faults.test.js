@@ -93,6 +93,28 @@ confined('a file or folder that we may not read is named, and is back once we ma
   await host.shows(all(1), 'at the end');
 });
 
+confined('a folder in the vault that we may not read costs no idle time, and is followed once we may', UNPRIVILEGED, async (t) => {
+  const host = await household(t);
+  await host.shows(all(1));
+  // A new watch meets the folder as it walks the vault.
+  fs.chmodSync(host.at('memory/boats'), 0);
+  fs.chmodSync(host.at('memory'), 0o755);
+  await host.shows(all(1, 'note'));
+  const wakings = () => fs.readdirSync('/proc/self/task').map((id) => {
+    const status = fs.readFileSync(`/proc/self/task/${id}/status`, 'utf8');
+    return /clawbrief-recal/.test(status) ? /^voluntary_ctxt_switches.*/m.exec(status)[0] : '';
+  }).join('');
+  await eventually(async () => {
+    const before = wakings();
+    await sleep(200);
+    return before && before === wakings();
+  }, 3000);
+  fs.chmodSync(host.at('memory/boats'), 0o700);
+  await host.shows(all(1));
+  host.write('memory/boats/walrus.md', 'The walrus is in the pond. CANARY-WALRUS');
+  await eventually(async () => canaries(await host.prompt({ ...OWNER, text: 'Where is the walrus?' })).includes('WALRUS'), 3000);
+});
+
 confined('with no watches left, every change still shows and notifications still go', NAMESPACE, async (t) => {
   assert.doesNotMatch(fs.readFileSync('/proc/self/uid_map', 'utf8'), /4294967295/, 'the limit must be that of our own namespace');
   fs.writeFileSync('/proc/sys/user/max_inotify_watches', '0');

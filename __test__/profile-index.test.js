@@ -62,6 +62,24 @@ test('a link counts only if it stays in the workspace, and its target is watched
   await soon(host, '3', 'ANN');
 });
 
+test("a link's target is followed through an editor's save, and after its folder is made again", notOnWindows('needs symlinks'), async (t) => {
+  const host = await world(t, { files: { 'people/ann.md': person('ANN', 1), 'memory/contacts/cy.md': '' } });
+  fs.symlinkSync(host.at('people/ann.md'), host.at(ANN));
+  assert.equal(await who(host, '1'), 'ANN');
+  fs.renameSync(host.at('people/ann.md'), host.at('people/ann.md~'));
+  await soon(host, '1', '');
+  await sleep(50);
+  await who(host, '9');
+  host.write('people/ann.md', person('ANN', 2));
+  await soon(host, '2', 'ANN');
+  fs.rmSync(host.at('people'), { recursive: true });
+  host.write('people/ann.md', person('ANN', 3));
+  await sleep(50);
+  await soon(host, '3', 'ANN');
+  host.write('people/ann.md', person('ANN', 4));
+  await soon(host, '4', 'ANN');
+});
+
 test('past maxFiles only exact names resolve and nothing is created, until the folder shrinks', async (t) => {
   const files = { [ANN]: person('ANN', 1), 'memory/contacts/telegram-2.md': 'CANARY-BOB', 'memory/contacts/extra.md': '' };
   const host = await world(t, { files, config: profiles({ createOnMiss: true, identityResolution: { maxFiles: 2 } }) });

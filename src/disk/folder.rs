@@ -138,9 +138,7 @@ impl Folder {
             _ => (self.watch, self.listed) = (None, None),
         }
         let same_folder = self.listed.zip(root).is_some_and(|((_, old, _), new)| old.inode == new.inode);
-        if self.watch.as_ref().is_some_and(|(_, real)| self.backlog.contains(real))
-            || (self.listed.is_some() && !same_folder)
-        {
+        if self.listed.is_some() && !same_folder {
             (self.watch, self.listed) = (None, None);
         }
         if self.listed.is_some_and(|(at, ..)| at.elapsed() < self.rules.recheck) {
@@ -192,13 +190,17 @@ impl Folder {
     }
 
     fn start_watch(&mut self) {
-        if self.watch.is_some() || !self.rules.watch {
+        if !self.rules.watch {
             return;
+        }
+        if let Some((watch, _)) = &self.watch {
+            return watch.catch_up();
         }
         let Ok(real) = dunce::canonicalize(self.root()) else { return };
         let watch = Watch::new(&real, self.rules.recursive, self.rules.wake.clone());
         self.unwatched = watch.as_ref().err().cloned();
         self.watch = watch.ok().map(|watch| (watch, real));
+        self.links.retain(|_, target| target.parent().is_some_and(Path::is_dir));
         for target in self.links.values().cloned().collect::<Vec<_>>() {
             self.watch_target(&target);
         }
@@ -322,6 +324,8 @@ impl Folder {
                 self.links.insert(name.clone(), target);
             }
             Some(_) => {}
+            // An editor may have moved the target away to save it.
+            None if matches!(change, Change::Unreadable(..)) => {}
             None => drop(self.links.remove(name)),
         }
         change
@@ -333,4 +337,42 @@ type Loaded<T> = (Change<T>, Option<Stamp>, Option<PathBuf>);
 fn name_under(root: &Path, path: &Path) -> Option<Name> {
     let name = path.strip_prefix(root).ok()?.to_string_lossy();
     Some(name.replace(std::path::MAIN_SEPARATOR, "/").into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_seen_in_a_folder_that_was_reported_a_moment_ago() {
+        let root = tempfile::tempdir().unwrap();
+        let (wake, woken) = std::sync::mpsc::channel();
+        // It holds up the watcher's thread between reporting a folder and watching it, as a busy machine does.
+        let wake: Wake = Arc::new(move || {
+            let _ = wake.send(());
+            std::thread::sleep(Duration::from_millis(100));
+        });
+        let mut folder = Folder::new(Rules {
+            root: root.path().to_owned(),
+            boundary: root.path().to_owned(),
+            recursive: true,
+            wanted: Arc::new(|_, _| true),
+            max_bytes: 100,
+            watch: true,
+            wake: Some(wake),
+            recheck: Duration::MAX,
+            threads: 1,
+        });
+        let mut sees_note =
+            || folder.suspects(Pace::Patient).unwrap().iter().any(|suspect| &**suspect.name() == "new/note.md");
+        let wait = || woken.recv_timeout(Duration::from_secs(10)).expect("a change is reported");
+        assert!(!sees_note());
+        fs::create_dir(root.path().join("new")).unwrap();
+        wait();
+        assert!(!sees_note());
+        fs::write(root.path().join("new/note.md"), "").unwrap();
+        while !sees_note() {
+            wait();
+        }
+    }
 }

@@ -1,14 +1,15 @@
-//! Collects the paths that the system says have changed. It holds no other state, and its news can be late.
+//! Collects the paths that the system says have changed. Its news can be late, and on a network share there may be none.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
 
 use super::lock::LOCK_FILE;
 use super::{Error, Result};
+use crate::threads;
 
 /// Past this many changes, looking at everything is cheaper than keeping the list.
 const MAX_PATHS: usize = 10_000;
@@ -17,50 +18,123 @@ const MAX_PATHS: usize = 10_000;
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
 
 pub struct Watch {
-    watcher: RecommendedWatcher,
-    /// `None` once some changes were lost.
-    changed: Arc<Mutex<Option<HashSet<PathBuf>>>>,
+    /// Set until the watch is dropped.
+    watcher: Option<RecommendedWatcher>,
+    news: Arc<Mutex<News>>,
+}
+
+#[derive(Default)]
+struct News {
+    changed: HashSet<PathBuf>,
+    /// Some changes went unreported, or will.
+    is_lost: bool,
+    /// The folders that were asked for. The watch on one ends when it is deleted, and goes with it when it is moved.
+    roots: HashSet<PathBuf>,
+    /// Folders below those that could not be watched, such as one that we may not read.
+    refused: HashSet<PathBuf>,
 }
 
 impl Watch {
     /// Changes are reported under `folder` as it is spelled here, so give its real path.
     pub fn new(folder: &Path, recursive: bool, wake: Option<Wake>) -> Result<Self> {
-        let changed = Arc::new(Mutex::new(Some(HashSet::default())));
-        let shared = changed.clone();
-        let note = move |event: notify::Result<Event>| {
-            // Whoever is woken may take the lock, which must not wake them again.
-            if matches!(event.as_ref().map(|event| &*event.paths), Ok([path]) if path.ends_with(LOCK_FILE)) {
-                return;
-            }
-            let mut changed = shared.lock();
-            match (event, changed.as_mut()) {
-                (Ok(event), Some(paths)) if !event.need_rescan() && paths.len() < MAX_PATHS => {
-                    paths.extend(event.paths)
-                }
-                _ => *changed = None,
-            }
-            drop(changed);
-            wake.iter().for_each(|wake| wake());
+        let news = Arc::<Mutex<News>>::default();
+        let shared = news.clone();
+        let note = move |event| {
+            let is_news = shared.lock().note(event);
+            wake.iter().filter(|_| is_news).for_each(|wake| wake());
         };
         // Without the mask, each of our own reads would be an event.
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
         let watcher = RecommendedWatcher::new(note, config).map_err(|error| unwatched(folder, &error))?;
-        let mut watch = Self { watcher, changed };
+        let mut watch = Self { watcher: Some(watcher), news };
         watch.add(folder, recursive)?;
         Ok(watch)
     }
 
-    pub fn add(&mut self, folder: &Path, recursive: bool) -> Result<()> {
+    pub(super) fn add(&mut self, folder: &Path, recursive: bool) -> Result<()> {
         let mode = if recursive { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
-        self.watcher.watch(folder, mode).map_err(|error| unwatched(folder, &error))
+        self.news.lock().roots.insert(folder.to_owned());
+        self.watcher.iter_mut().try_for_each(|watcher| watcher.watch(folder, mode).map_err(|e| unwatched(folder, &e)))
     }
 
-    /// What changed since the last call, or `None` if anything may have.
+    /// Returns once each new folder that has been reported is watched itself. On Linux the report comes first.
+    pub(super) fn catch_up(&self) {
+        // The watcher's thread answers this only between two batches of events.
+        let _ = self.watcher.as_ref().map(Watcher::watched_paths);
+    }
+
+    /// What changed since the last call. `None` if anything may have, and then only a new watch can be trusted.
     pub fn take(&self) -> Option<HashSet<PathBuf>> {
-        self.changed.lock().replace(HashSet::default())
+        let mut news = self.news.lock();
+        let changed = std::mem::take(&mut news.changed);
+        (!news.is_lost).then_some(changed)
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        // There, dropping the watcher waits for its thread, which the event loop must not.
+        if cfg!(target_os = "macos") {
+            threads::discard(self.watcher.take());
+        }
+    }
+}
+
+impl News {
+    /// Returns whether the watch's owner should look.
+    fn note(&mut self, event: notify::Result<Event>) -> bool {
+        match event {
+            // Whoever is woken may take the lock, which must not wake them again.
+            Ok(event) if matches!(&*event.paths, [path] if path.ends_with(LOCK_FILE)) => return false,
+            Ok(event) => {
+                let needs_new_watch = |path| self.roots.contains(path) || self.refused.contains(path);
+                self.is_lost |=
+                    event.need_rescan() || event.paths.iter().any(needs_new_watch) || self.changed.len() >= MAX_PATHS;
+                self.changed.extend(event.paths.into_iter().filter(|_| !self.is_lost));
+            }
+            // The rest of the tree is watched. A new watch would meet the same folder, and so on for ever.
+            Err(notify::Error { kind: ErrorKind::Io(_), paths, .. })
+                if paths.first().is_some_and(|path| !self.roots.contains(path)) =>
+            {
+                self.refused.extend(paths);
+                return false;
+            }
+            Err(_) => self.is_lost = true,
+        }
+        true
     }
 }
 
 fn unwatched(folder: &Path, error: &notify::Error) -> Error {
     Error::invalid(folder, format!("it cannot be watched, so it is scanned instead ({error})"))
+}
+
+#[cfg(test)]
+mod tests {
+    use notify::EventKind;
+    use notify::event::Flag;
+
+    use super::*;
+
+    #[test]
+    fn is_lost_only_when_changes_may_go_unreported() {
+        let change = |path: &str| Ok(Event::new(EventKind::Any).add_path(path.into()));
+        let denied = |path: &str| Err(notify::Error::io(std::io::Error::other("denied")).add_path(path.into()));
+        let flood = |count| (0..count).map(|n| change(&format!("vault/{n}.md"))).collect();
+        for (events, is_lost) in [
+            (flood(MAX_PATHS), false),
+            (flood(MAX_PATHS + 1), true),
+            (vec![Ok(Event::new(EventKind::Other).set_flag(Flag::Rescan))], true),
+            (vec![Err(notify::Error::new(ErrorKind::MaxFilesWatch).add_path("vault/new".into()))], true),
+            (vec![change("vault")], true),
+            (vec![denied("vault")], true),
+            (vec![denied("vault/shut"), denied("vault/shut"), change("vault/a.md")], false),
+            (vec![denied("vault/shut"), change("vault/shut")], true),
+        ] {
+            let mut news = News { roots: HashSet::from_iter(["vault".into()]), ..News::default() };
+            let last = format!("{:?}", events.last());
+            events.into_iter().for_each(|event| _ = news.note(event));
+            assert_eq!(news.is_lost, is_lost, "{last}");
+        }
+    }
 }
