@@ -45,9 +45,14 @@ impl Marker {
     }
 
     fn take(path: &Path) -> disk::Result<Option<Self>> {
-        let file = OpenOptions::new().read(true).write(true).open(path).at(path)?;
+        // NFS grants an exclusive lock only on a file that is open for writing.
+        Self::lock(OpenOptions::new().read(true).write(true).open(path).at(path)?, path)
+    }
+
+    fn lock(file: File, path: &Path) -> disk::Result<Option<Self>> {
         match FileExt::try_lock(&file) {
-            Ok(()) => Ok(Some(Self { path: path.to_owned(), file })),
+            // A gateway that has stopped since the file was opened has removed it, and left its lock free.
+            Ok(()) => Ok(path.exists().then(|| Self { path: path.to_owned(), file })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error).at(path),
         }
@@ -63,5 +68,22 @@ impl Drop for Marker {
     fn drop(&mut self) {
         // A child that the gateway is spawning shares the descriptor for a moment.
         let _ = FileExt::unlock(&self.file);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stop_while_another_process_looks_is_no_crash() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(MARKER);
+        fs::write(&path, "").unwrap();
+        let running = Marker::take(&path).unwrap().unwrap();
+        assert!(Marker::take(&path).unwrap().is_none());
+        let opened = File::open(&path).unwrap();
+        running.remove().unwrap();
+        assert!(Marker::lock(opened, &path).unwrap().is_none());
     }
 }
