@@ -6,6 +6,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import hook, { VERSION, addonNames } from '../handler.js';
+import { vaultWorld } from './support/vault.js';
 import { canaries, root, world } from './support/world.js';
 
 /** Copies `names` to a folder of their own, and runs two bootstraps through that copy in a new process. */
@@ -40,6 +41,41 @@ test('no event makes the hook or the plugin throw', async (t) => {
     assert.equal(await host.emit('before_prompt_build', context, context), undefined);
   }
   assert.equal(await hook(), undefined);
+});
+
+test('a worker thread can load it, and end or be ended while its calls are under way', async (t) => {
+  const host = await vaultWorld(t, { files: { 'memory/contacts/telegram-1001.md': 'CANARY-ANN' } });
+  const source = `
+    import { parentPort, workerData } from 'node:worker_threads';
+    import { StandIn } from ${JSON.stringify(pathToFileURL(`${root}/examples/host.js`))};
+    const host = await new StandIn(${JSON.stringify({ config: host.config, workspace: host.workspace })}).start();
+    const { told } = await host.turn({ from: '1001' });
+    for (let n = 0; n < 20; n++) void Promise.all([host.tool('log_activity', { text: 'busy' }), host.prompt({ from: '1001' })]);
+    parentPort.postMessage(told);
+    if (workerData === 'exits') process.exit(0);`;
+  host.write('../worker.mjs', source);
+  host.write('../main.mjs', `
+    import { once } from 'node:events';
+    import fs from 'node:fs';
+    import { Worker } from 'node:worker_threads';
+    for (const workerData of ['is ended', 'exits', 'runs out']) {
+      const worker = new Worker(new URL('worker.mjs', import.meta.url), { workerData, stdout: true });
+      const [exited, [told]] = [once(worker, 'exit'), await once(worker, 'message')];
+      if (workerData === 'is ended') void worker.terminate();
+      await exited;
+      fs.writeFileSync(new URL('intents/pending.json', import.meta.url), '[]');
+      console.log(told);
+    }`);
+  await host.stop();
+  const { status, stdout, stderr } = spawnSync(process.execPath, [host.at('../main.mjs')], { encoding: 'utf8', timeout: 60_000 });
+  assert.deepEqual([status, canaries(stdout), /panic/.test(stderr)], [0, ['ANN', 'ANN', 'ANN'], false], stderr);
+});
+
+test('half a surrogate pair or a NUL in a message costs only that character', async (t) => {
+  const host = await vaultWorld(t);
+  await host.turn({ from: '1001', text: 'Mend \ud83c the\0fence 🌱' });
+  await host.reset({ from: '1001' });
+  assert.match(await host.prompt({ from: '1001' }), /Mend \ufffd the fence 🌱/);
 });
 
 test('every file has the same version', () => {

@@ -30,6 +30,8 @@ pub mod profiles;
 impl Clawbrief {
     #[napi(constructor, catch_unwind)]
     pub fn new() -> Self {
+        // Node may unload an addon when the worker that loaded it ends, and the engine's threads outlive that.
+        retain_current_module_for_unload_safety();
         Self { engine: Arc::new(Engine::new(true)) }
     }
 

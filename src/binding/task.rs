@@ -19,7 +19,12 @@ static READERS: Pool = LazyLock::new(|| pool("read"));
 static WRITERS: Pool = LazyLock::new(|| pool("write"));
 
 fn pool(name: &'static str) -> std::result::Result<ThreadPool, ThreadPoolBuildError> {
-    ThreadPoolBuilder::new().num_threads(4).thread_name(move |_| format!("clawbrief-{name}")).build()
+    // Without a handler, rayon aborts the process on a panic that `guarded` does not cover.
+    ThreadPoolBuilder::new()
+        .num_threads(4)
+        .thread_name(move |_| format!("clawbrief-{name}"))
+        .panic_handler(drop)
+        .build()
 }
 
 pub trait Output: ToNapiValue + TypeName + Send + 'static {}
@@ -78,5 +83,12 @@ mod tests {
     fn a_panic_becomes_an_error() {
         let error = super::guarded::<()>(|| panic!("row {}", 7)).unwrap_err();
         assert_eq!(error.reason, "internal error: row 7");
+    }
+
+    #[test]
+    fn a_pool_outlives_a_panic() {
+        let pool = super::pool("test").unwrap();
+        pool.spawn_broadcast(|_| panic!("outside the guard"));
+        assert_eq!(pool.broadcast(|_| ()).len(), 4);
     }
 }
