@@ -1,36 +1,38 @@
 //! clawbrief briefs an OpenClaw agent before each turn. Each group of modules uses only the groups above it;
-//! `docs/architecture.md` has the invariants.
+//! `docs/architecture.md` has the invariants. Only napi and `fuzz/` need public modules, and in the others the compiler
+//! finds what is unused.
 
 // Plain values, with no I/O.
-pub mod briefing;
+mod briefing;
 pub mod config;
 pub mod frontmatter;
 pub mod identity;
-pub mod log;
-pub mod recent;
+mod log;
+mod recent;
 pub mod session_key;
-pub mod text;
+mod text;
 pub mod time;
 pub mod turn;
 
 // Files, threads, and what the engine hands to a part.
-pub mod call;
-pub mod disk;
-pub mod threads;
+mod caches;
+mod call;
+mod disk;
+mod threads;
 
 // The parts, which never import each other.
-pub mod continuity;
+mod continuity;
 pub mod intents;
 pub mod profiles;
 
 // Owns the caches, with one method for each thing that the host asks.
-pub mod engine;
+mod engine;
 
 // Installing, and finding what is installed.
-pub mod install;
+mod install;
 
 // The command line, on that same engine.
-pub mod cli;
+mod cli;
 
 // The only code that knows napi.
 pub mod binding;

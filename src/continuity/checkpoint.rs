@@ -97,8 +97,7 @@ pub fn write(vault: &Path, fresh: &Fresh, clock: &Clock, log: &Log) -> disk::Res
     let mut at = clock.now;
     let json = loop {
         let json = encode(fresh, at);
-        let name = format!("{}.json", time::iso(at).replace([':', '.'], "-"));
-        if history_lock.create(name, json.as_bytes(), Access::OwnerOnly)? {
+        if history_lock.create(history_name(at), json.as_bytes(), Access::OwnerOnly)? {
             break json;
         }
         at += SignedDuration::from_millis(1);
@@ -151,6 +150,10 @@ fn read(path: &Path, clock: &Clock) -> disk::Result<Checkpoint> {
     })
 }
 
+fn history_name(at: Timestamp) -> String {
+    format!("{}.json", time::iso(at).replace([':', '.'], "-"))
+}
+
 /// Newest first.
 fn history(folder: &Path) -> Vec<PathBuf> {
     let mut paths = super::files_in(folder, "json");
@@ -161,7 +164,7 @@ fn history(folder: &Path) -> Vec<PathBuf> {
 fn prune(folder: &Path, clock: &Clock) -> disk::Result<()> {
     let paths = history(folder);
     // Names sort by time, so most writes need not read any file.
-    let cutoff = time::iso(clock.now - KEEP).replace([':', '.'], "-");
+    let cutoff = history_name(clock.now - KEEP);
     let is_old = |path: &PathBuf| path.file_name().is_some_and(|name| name < cutoff.as_str());
     if !paths.iter().skip(ALWAYS_KEPT).any(is_old) {
         return Ok(());

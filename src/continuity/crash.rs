@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Site;
-use crate::disk::{self, Access, At, FolderLock, Stamp};
+use crate::disk::{self, Access, At, FolderLock};
 
 const MARKER: &str = "gateway.running";
 
@@ -39,7 +39,7 @@ impl Marker {
     /// The marker that a crash left, and what is known of that crash.
     pub fn abandoned(site: &Site, _: &FolderLock, now: Timestamp) -> disk::Result<Option<(Self, Crash)>> {
         let Some(marker) = disk::optional(Self::take(&site.folder.join(MARKER)))?.flatten() else { return Ok(None) };
-        let written = [&marker.path, &site.recaps].map(|path| Timestamp::try_from(Stamp::of(path)?.modified).ok());
+        let written = [&marker.path, &site.recaps].map(|path| disk::modified(path));
         let after = written.into_iter().flatten().max().map_or(now, |after| after.min(now));
         Ok(Some((marker, Crash { after, before: now })))
     }

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use serde::Serialize;
 
 use super::conversation::{Conversation, KEEP, Line, Party, Reset, Role};
@@ -12,7 +12,7 @@ use super::crash::Crash;
 use super::{Continuity, Settings, Site, checkpoint, files_in, shelf};
 use crate::call::Call;
 use crate::config::Places;
-use crate::disk::{self, Access, At, FolderLock, Stamp};
+use crate::disk::{self, Access, At, FolderLock};
 use crate::identity::Identity;
 use crate::session_key::SessionKey;
 use crate::time::Clock;
@@ -101,10 +101,7 @@ impl Continuity {
         }
         runs.swept = Some(now);
         drop(runs);
-        let is_old = |path: &Path| {
-            let written = Stamp::of(path).and_then(|stamp| Timestamp::try_from(stamp.modified).ok());
-            written.is_some_and(|written| now.duration_since(written) > KEEP)
-        };
+        let is_old = |path: &Path| disk::modified(path).is_some_and(|written| now.duration_since(written) > KEEP);
         for folder in [&site.folder, &site.recaps, &site.resets] {
             let paths = [files_in(folder, "json"), files_in(folder, shelf::DAMAGED)].concat();
             for path in paths.iter().filter(|path| is_old(path)) {

@@ -1,7 +1,5 @@
 //! `/new`, `/reset`, automatic resets and compaction: arms the recaps of a session key, and writes a checkpoint.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 use jiff::{SignedDuration, Timestamp};
 
@@ -10,7 +8,7 @@ use super::conversation::{Conversation, KEEP, Line, Party, Reset, Role, Scope, S
 use super::event::{Cause, Details, Route};
 use super::{Continuity, Settings, Site, transcript, vault};
 use crate::call::Call;
-use crate::disk::Stamp;
+use crate::disk;
 use crate::turn::Audience;
 
 /// The host's two events for one reset are no further apart than this.
@@ -93,7 +91,7 @@ impl Continuity {
     ) -> Vec<String> {
         let requests = |party: Party| {
             let scope = Scope { key: call.turn.key.clone(), party };
-            let stored: Option<Arc<_>> = self.conversations.get(&scope.path(&site.recaps));
+            let stored = self.conversations.get(&scope.path(&site.recaps));
             let mut conversation = Conversation::of(&scope, stored.as_deref());
             conversation.trim(call.clock.now, settings);
             let lines = conversation.lines.iter().chain(conversation.pending_line());
@@ -113,7 +111,7 @@ impl Continuity {
     /// Takes from the host's transcript the conversations that we never saw, such as those from before we were installed.
     fn adopt(&self, site: &Site, call: Call, settings: &Settings, details: &Details) {
         // The transcript still holds the words of whoever was forgotten.
-        let forgotten = Stamp::of(&site.forgotten).and_then(|stamp| Timestamp::try_from(stamp.modified).ok());
+        let forgotten = disk::modified(&site.forgotten);
         let mut messages = details.messages.clone();
         if messages.is_empty() && forgotten.is_none_or(|at| call.clock.now.duration_since(at) > KEEP) {
             // With no senders in it, only a room's or a lone person's key can say whose it is.

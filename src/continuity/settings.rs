@@ -2,10 +2,11 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::vault::Named;
 use crate::config::{Config, Problem};
+use crate::disk;
 use crate::log::Part;
 
 #[derive(Clone, Debug)]
@@ -51,7 +52,6 @@ impl Settings {
 
     /// Whether ClawVault's own command is on the `PATH`.
     pub(super) fn has_cli(&self) -> bool {
-        let name = if cfg!(windows) { "clawvault.cmd" } else { "clawvault" };
-        env::split_paths(&self.search_path).any(|folder| Path::is_file(&folder.join(name)))
+        disk::program_in(&self.search_path, "clawvault").is_some()
     }
 }

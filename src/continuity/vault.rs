@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use super::Settings;
 use super::recall::Recall;
+use crate::caches::Caches;
 use crate::log::Log;
 
 const MARKER: &str = ".clawvault.json";
@@ -49,43 +50,33 @@ pub fn find(settings: &Settings, workspace: &Path) -> Result<PathBuf, NoVault> {
         .ok_or_else(|| NoVault::NotFound { workspace: workspace.to_owned() })
 }
 
-struct Open {
+struct Key {
     vault: PathBuf,
     state: PathBuf,
     excluded: Vec<PathBuf>,
-    recall: Arc<Recall>,
 }
 
-/// The most recently used comes last.
 #[derive(Default)]
-pub(super) struct Indexes(Mutex<Vec<Open>>);
+pub(super) struct Indexes(Mutex<Caches<Key, Recall, MAX_INDEXES>>);
 
 impl Indexes {
     /// The index of `vault`, which is begun if there is none that leaves out all of `excluded`.
     pub fn get(&self, state: &Path, vault: &Path, mut excluded: Vec<PathBuf>, log: &Log) -> Arc<Recall> {
         let mut all = self.0.lock();
-        let held = all.iter().position(|open| open.vault == vault).map(|at| all.remove(at));
-        let open = match held {
-            Some(open) if excluded.iter().all(|path| open.excluded.contains(path)) => open,
-            _ => {
-                // Workspaces that share a vault would otherwise rebuild it by turns.
-                excluded.extend(held.into_iter().flat_map(|open| open.excluded));
-                excluded.sort();
-                excluded.dedup();
-                let recall = Arc::new(Recall::open(vault, &excluded, log.clone()));
-                Open { vault: vault.to_owned(), state: state.to_owned(), excluded, recall }
-            }
-        };
-        if all.len() >= MAX_INDEXES {
-            all.remove(0);
+        let fits = |key: &Key| key.vault == vault && excluded.iter().all(|path| key.excluded.contains(path));
+        if let Some(recall) = all.find(fits) {
+            return recall;
         }
-        let recall = open.recall.clone();
-        all.push(open);
-        recall
+        // Workspaces that share a vault would otherwise rebuild it by turns.
+        excluded.extend(all.remove(|key| key.vault == vault).into_iter().flat_map(|key| key.excluded));
+        excluded.sort();
+        excluded.dedup();
+        let recall = Recall::open(vault, &excluded, log.clone());
+        all.insert(Key { vault: vault.to_owned(), state: state.to_owned(), excluded }, recall)
     }
 
     /// Frees what was opened for the gateway whose state folder is `state`, but for the vaults in `kept`.
     pub fn close(&self, state: &Path, kept: &[PathBuf]) {
-        self.0.lock().retain(|open| open.state != state || kept.contains(&open.vault));
+        self.0.lock().remove(|key| key.state == state && !kept.contains(&key.vault));
     }
 }

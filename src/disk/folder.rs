@@ -2,6 +2,7 @@
 //! `suspects` says which files may have changed, and `reload` reads those that did.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,7 +11,7 @@ use std::time::{Duration, Instant};
 use foldhash::{HashMap, HashSet};
 
 use super::cached::QUICK_BYTES;
-use super::{At, Error, Pace, Result, Slow, Stamp, Text, Wake, Watch, optional, read, resolve_inside};
+use super::{At, Error, Pace, Result, Slow, Stamp, Text, Wake, Watch, open, optional, read, resolve_inside};
 
 /// More changed files than this are not read on the event loop.
 const QUICK_FILES: usize = 16;
@@ -189,6 +190,14 @@ impl Folder {
         if pace == Pace::Quick && is_large() { Err(Slow) } else { Ok(()) }
     }
 
+    /// The first `bytes` of a file, whatever its size and whatever it holds.
+    pub fn peek(&self, name: &str, bytes: usize) -> Result<Vec<u8>> {
+        let (path, mut start) = (self.path(name), Vec::new());
+        let (file, _) = open(&resolve_inside(&path, &self.rules.boundary)?, u64::MAX)?;
+        file.take(bytes as u64).read_to_end(&mut start).at(&path)?;
+        Ok(start)
+    }
+
     fn start_watch(&mut self) {
         if !self.rules.watch {
             return;
@@ -222,7 +231,7 @@ impl Folder {
         };
         let linked = self.links.iter().filter(|(_, target)| self.backlog.contains(*target));
         let mut suspects: Vec<_> = linked.map(|(name, _)| Suspect::Present(name.clone())).collect();
-        for name in self.backlog.iter().filter_map(|path| name_under(real, path)) {
+        for name in self.backlog.iter().filter_map(|path| super::name_under(real, path)).map(Name::from) {
             let kind = fs::symlink_metadata(self.path(&name)).ok().map(|metadata| metadata.file_type());
             let is_known = self.files.contains_key(&name);
             let holds_files =
@@ -333,11 +342,6 @@ impl Folder {
 }
 
 type Loaded<T> = (Change<T>, Option<Stamp>, Option<PathBuf>);
-
-fn name_under(root: &Path, path: &Path) -> Option<Name> {
-    let name = path.strip_prefix(root).ok()?.to_string_lossy();
-    Some(name.replace(std::path::MAIN_SEPARATOR, "/").into())
-}
 
 #[cfg(test)]
 mod tests {

@@ -10,6 +10,7 @@ mod read;
 mod stamp;
 mod watch;
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,7 +21,7 @@ pub use self::edit::edit;
 pub use self::folder::{Change, Folder, Name, Rules, Suspect};
 pub use self::lock::{Access, FolderLock, create_folder, is_writable, rename, sync};
 pub use self::read::{Text, encode, open, read, read_bytes, resolve_inside};
-pub use self::stamp::Stamp;
+pub use self::stamp::{Stamp, modified};
 pub use self::watch::{Wake, Watch};
 
 /// What went wrong, and with which path. The cause never quotes the file.
@@ -37,6 +38,10 @@ impl Error {
     /// A fault in what the file holds.
     pub fn invalid(path: &Path, cause: impl ToString) -> Self {
         Self { path: path.to_owned(), cause: Arc::new(io::Error::new(io::ErrorKind::InvalidData, cause.to_string())) }
+    }
+
+    pub fn is_invalid(&self) -> bool {
+        self.cause.kind() == io::ErrorKind::InvalidData
     }
 
     pub fn is_missing(&self) -> bool {
@@ -65,12 +70,21 @@ pub fn join(root: &Path, name: &str) -> PathBuf {
     if cfg!(windows) { root.join(name.replace('/', "\\")) } else { root.join(name) }
 }
 
+/// The name that `join` turns into `path`, if that is under `root`.
+pub fn name_under(root: &Path, path: &Path) -> Option<String> {
+    Some(path.strip_prefix(root).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
 /// The program `name` on the PATH.
 pub fn program(name: &str) -> Option<PathBuf> {
+    program_in(&std::env::var_os("PATH")?, name)
+}
+
+/// As `program`, for a worker, which must not read the environment while JavaScript may be changing it.
+pub fn program_in(folders: &OsStr, name: &str) -> Option<PathBuf> {
     let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ""] } else { &[""] };
-    let folders = std::env::var_os("PATH")?;
     let names = |folder: PathBuf| endings.iter().map(move |ending| folder.join([name, ending].concat()));
-    std::env::split_paths(&folders).flat_map(names).find(|program| program.is_file())
+    std::env::split_paths(folders).flat_map(names).find(|program| program.is_file())
 }
 
 /// Where a call runs. A call is tried on the event loop first, and again on a worker if it answers `Slow`,

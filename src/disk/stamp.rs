@@ -38,6 +38,11 @@ impl Stamp {
     }
 }
 
+/// When the file at `path` was last written.
+pub fn modified(path: &Path) -> Option<jiff::Timestamp> {
+    Stamp::of(path)?.modified.try_into().ok()
+}
+
 impl From<&Metadata> for Stamp {
     fn from(metadata: &Metadata) -> Self {
         let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde_json::Value;
 
+use crate::caches::Caches;
 use crate::config::{Config, Places, Problem};
 use crate::disk::{self, config_file::ConfigFile};
 use crate::log::{Log, Part};
@@ -21,7 +22,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    fn new(json: Value, places: Places, log: &Log) -> Arc<Self> {
+    fn new(json: Value, places: Places, log: &Log) -> Self {
         let config = Config::new(json, places);
         let setup = Self {
             profiles: profiles::Settings::read(&config),
@@ -30,7 +31,7 @@ impl Setup {
             config,
         };
         setup.problems().for_each(|(part, problem)| log.of(part).warn_once(problem));
-        Arc::new(setup)
+        setup
     }
 
     /// Each setting that has a bad value.
@@ -46,7 +47,7 @@ impl Setup {
 
 #[derive(Default)]
 pub struct Setups {
-    given: Mutex<Vec<(String, Arc<Setup>)>>,
+    given: Mutex<Caches<(String, Places), Setup, MAX_VERSIONS>>,
     from_file: Mutex<Option<(ConfigFile, Arc<Setup>)>>,
 }
 
@@ -57,13 +58,11 @@ impl Setups {
         let places = Places::current();
         let Some(json) = json else { return self.read_file(places, log) };
         let mut given = self.given.lock();
-        if let Some((_, setup)) = given.iter().find(|(text, setup)| text == json && setup.config.places == places) {
-            return Ok(setup.clone());
+        if let Some(setup) = given.find(|(text, known)| text == json && *known == places) {
+            return Ok(setup);
         }
         let parsed = serde_json::from_str(json).map_err(|error| disk::Error::invalid(&places.config_file, error))?;
-        given.truncate(MAX_VERSIONS - 1);
-        given.insert(0, (json.to_owned(), Setup::new(parsed, places, log)));
-        Ok(given[0].1.clone())
+        Ok(given.insert((json.to_owned(), places.clone()), Setup::new(parsed, places, log)))
     }
 
     fn read_file(&self, places: Places, log: &Log) -> disk::Result<Arc<Setup>> {
@@ -74,7 +73,7 @@ impl Setups {
             }
             _ => {
                 let mut file = ConfigFile::read(&places.config_file)?;
-                let setup = Setup::new(file.json.take(), places, log);
+                let setup = Arc::new(Setup::new(file.json.take(), places, log));
                 Ok(held.insert((file, setup)).1.clone())
             }
         }

@@ -20,17 +20,18 @@ mod tidy;
 pub mod tools;
 
 use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 
 pub use self::intent::Status;
-pub use self::notification::Route;
 use self::review::Review;
 pub use self::settings::Settings;
-pub use self::store::{File, Store};
+pub use self::store::Store;
 use crate::briefing::Briefing;
+use crate::caches::Caches;
 use crate::call::Call;
 use crate::config::Config;
 use crate::disk::Slow;
@@ -42,7 +43,7 @@ const MAX_STORES: usize = 8;
 
 pub struct Intents {
     log: Log,
-    stores: Mutex<Vec<Arc<Store>>>,
+    stores: Mutex<Caches<PathBuf, Store, MAX_STORES>>,
 }
 
 impl Intents {
@@ -53,15 +54,8 @@ impl Intents {
     /// The process's one `Store` for the folder that `settings` names. It touches no file.
     pub fn store(&self, settings: &Settings) -> Arc<Store> {
         let mut stores = self.stores.lock();
-        if let Some(store) = stores.iter().find(|store| store.folder == settings.folder) {
-            return store.clone();
-        }
-        if stores.len() >= MAX_STORES {
-            stores.retain(|store| Arc::strong_count(store) > 1);
-        }
-        let store = Arc::new(Store::new(&settings.folder, self.log.clone()));
-        stores.push(store.clone());
-        store
+        let known = stores.find(|folder| *folder == settings.folder);
+        known.unwrap_or_else(|| stores.insert(settings.folder.clone(), Store::new(&settings.folder, self.log.clone())))
     }
 
     /// Adds what is waiting for the turn's agent. It only reads.

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::notification::host_has;
 use crate::config::{self, Config, Problem};
+use crate::disk;
 use crate::identity::{Identity, Kind};
 use crate::turn::Audience;
 
@@ -181,6 +182,7 @@ fn program(config: &Config, name: &str) -> Option<PathBuf> {
     if name.contains(std::path::is_separator) {
         return Some(config.places.resolve(name)).filter(|path| path.is_file());
     }
-    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(&file)).find(|path| path.is_file())
+    // On Windows, Node starts a script only through a shell, which would act on a notification's text.
+    disk::program(name)
+        .filter(|path| !cfg!(windows) || path.extension().is_some_and(|own| own.eq_ignore_ascii_case("exe")))
 }

@@ -19,10 +19,7 @@ const MIN_BARE_ID_BYTES: usize = 7;
 /// The vault's notes, watched if there is somebody to `wake`.
 pub fn folder(vault: &Path, profiles: &[PathBuf], wake: Option<Wake>) -> Folder {
     let real = |path: &Path| std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let inside = |path: &PathBuf| {
-        let name = real(path).strip_prefix(real(vault)).or_else(|_| path.strip_prefix(vault)).ok()?.to_owned();
-        Some(name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
-    };
+    let inside = |path: &PathBuf| disk::name_under(&real(vault), &real(path)).or_else(|| disk::name_under(vault, path));
     let profiles: Vec<String> = profiles.iter().filter_map(inside).collect();
     Folder::new(Rules {
         root: vault.to_owned(),

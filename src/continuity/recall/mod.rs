@@ -92,7 +92,8 @@ impl Recall {
     }
 
     /// How many notes are indexed, or `None` if the index is not ready within `wait`.
-    pub fn notes(&self, wait: Duration) -> Option<usize> {
+    #[cfg(test)]
+    fn notes(&self, wait: Duration) -> Option<usize> {
         let deadline = Instant::now() + wait;
         self.shared.ready(deadline).then(|| Some(self.shared.index.try_read_until(deadline)?.notes()))?
     }
@@ -131,8 +132,7 @@ impl Check<'_> {
             self.doubted.push(name.clone());
             return false;
         };
-        let real_name = real.strip_prefix(real_vault).ok().and_then(Path::to_str).unwrap_or_default();
-        let real_name = real_name.replace(std::path::MAIN_SEPARATOR, "/");
+        let real_name = disk::name_under(real_vault, &real).unwrap_or_default();
         let links_to_a_note = real_name != **name && self.index.entry_at(&real_name).is_some();
         if links_to_a_note || profiles.lock().claim(&real, real_vault) {
             return false;
