@@ -196,6 +196,37 @@ for (const [name, save] of Object.entries({
   });
 }
 
+for (const [name, begin] of Object.entries({ 'moved to a backup': (file) => fs.renameSync(file, `${file}~`), emptied: (file) => fs.truncateSync(file) })) {
+  test(`createOnMiss makes no second file while an editor has ${name} the first`, async (t) => {
+    const host = await household(t, creating);
+    await host.shows(all(1));
+    for (const part of ['profile', 'room']) {
+      begin(host.at(FILE[part]));
+      const [seen] = await Promise.all([host.seen(), sleep(60).then(() => host.write(FILE[part], filesOf(1)[FILE[part]]))]);
+      assert.deepEqual([seen, host.list(path.dirname(FILE[part])).filter((file) => file.startsWith('telegram'))], [all(1), []]);
+    }
+    fs.rmSync(host.at(FILE.profile));
+    await host.received(OWNER);
+    assert.ok(host.list('memory/contacts').includes('telegram-1001.md'), 'a profile that stays away is replaced');
+  });
+}
+
+confined('createOnMiss makes no file for somebody whose own may be one that has never been read', UNPRIVILEGED, async (t) => {
+  const profile = (id) => `---\nid: telegram:${id}\n---\n`;
+  const files = { 'memory/contacts/large.md': profile(70001).padEnd(2 ** 20 + 1), 'memory/contacts/wide.md': Buffer.from(profile(70002), 'utf16le') };
+  const host = await household(t, { ...creating, files });
+  const stubs = async (...senders) => {
+    for (const from of senders) await host.received({ from });
+    return host.list('memory/contacts').flatMap((name) => /^telegram-(\d+)/.exec(name)?.[1] ?? []);
+  };
+  assert.deepEqual(await stubs('70001', '70002', '70003'), ['70003']);
+  fs.writeFileSync(host.at('memory/contacts/shut.md'), profile(70004), { mode: 0 });
+  assert.deepEqual(await stubs('70004', '70005'), ['70003']);
+  for (const cause of [/large\.md is damaged.*70001/, /wide\.md is damaged.*70002/, /shut\.md cannot be opened.*70005/]) assert.equal(host.logged(cause).length, 1, String(cause));
+  fs.chmodSync(host.at('memory/contacts/shut.md'), 0o600);
+  await eventually(async () => String(await stubs('70004', '70005')) === '70003,70005', 3000);
+});
+
 test('a member is not lost to a person who saves the room file from before they joined', async (t) => {
   const host = await household(t);
   for (const version of [2, 3, 4]) {

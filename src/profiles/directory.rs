@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use foldhash::HashMap;
 
@@ -12,7 +13,11 @@ use crate::disk::{self, Change, Folder, Name, Pace, Rules, Slow, Suspect, Text};
 use crate::frontmatter::{Frontmatter, Warning};
 use crate::identity::{Identity, Invalid, Kind};
 use crate::log::Log;
+use crate::recent::Recent;
 use crate::text;
+
+/// How much of a damaged file is searched for an id.
+const START_BYTES: usize = 4_096;
 
 #[derive(Debug)]
 pub enum Lookup {
@@ -25,10 +30,16 @@ pub enum Lookup {
 
 struct File {
     claims: Vec<Identity>,
-    /// In lower case, the start of a file whose claims could not all be read.
-    damaged: Option<String>,
+    damaged: Option<Damaged>,
     /// Kept only for files that a turn has asked for.
     profile: Option<disk::Result<Arc<Profile>>>,
+}
+
+/// A file whose claims could not all be read.
+enum Damaged {
+    /// In lower case.
+    Starts(String),
+    Unopened,
 }
 
 pub struct Directory {
@@ -39,7 +50,9 @@ pub struct Directory {
     indexed: bool,
     files: HashMap<Name, File>,
     claimants: HashMap<Identity, Vec<Name>>,
-    damaged: HashMap<Name, String>,
+    damaged: HashMap<Name, Damaged>,
+    /// When each id was last seen to leave a file.
+    left: Recent<Identity, Instant>,
     /// The names that are not in lower case, under that form.
     mixed_case: HashMap<String, Vec<Name>>,
     /// Whether a miss since the last `refresh` has already looked for new files.
@@ -73,6 +86,7 @@ impl Directory {
             files,
             claimants,
             damaged,
+            left: Recent::default(),
             mixed_case,
             looked_for_new: false,
             log,
@@ -114,11 +128,20 @@ impl Directory {
     pub fn why_no_new_file(&self, identity: &Identity) -> Option<String> {
         let (root, value) = (self.folder.root().display(), identity.value().to_lowercase());
         let is_full = self.folder.names().len() >= self.settings.max_files;
-        let damaged = self.damaged.iter().find(|(_, text)| text.contains(&value));
-        let damaged = damaged
-            .map(|(name, _)| format!("{} is damaged, and may be {identity}'s", self.folder.path(name).display()));
+        let damaged = self.damaged.iter().find_map(|(name, damaged)| {
+            let fault = match damaged {
+                Damaged::Starts(text) => text.contains(&value).then_some("is damaged")?,
+                Damaged::Unopened => "cannot be opened",
+            };
+            Some(format!("{} {fault}, and may be {identity}'s", self.folder.path(name).display()))
+        });
         let full = is_full.then(|| format!("{root} holds identityResolution.maxFiles files"));
         self.folder.error.as_ref().map(ToString::to_string).or(full).or(damaged)
+    }
+
+    /// When the file of an identity that is now missing was found to be gone, or to claim it no longer.
+    pub fn missing_since(&mut self, identity: &Identity) -> Option<Instant> {
+        self.left.get(identity).copied()
     }
 
     pub fn is_claimed(&self, identity: &Identity) -> bool {
@@ -209,7 +232,8 @@ impl Directory {
                 log.warn_once(format_args!("{}:{line}: {cause}", root.join(&**name).display()));
             }
             let profile = keep_text.then(|| Ok(Arc::new(Profile::new(&root.join(&**name), &text.text))));
-            let damaged = (!claims.warnings.is_empty()).then(|| text::head(&text.text, 4096).to_lowercase());
+            let damaged = (!claims.warnings.is_empty())
+                .then(|| Damaged::Starts(text::head(&text.text, START_BYTES).to_lowercase()));
             File { claims: claims.ids, damaged, profile }
         };
         let changes = self.folder.reload(suspects, parse);
@@ -223,15 +247,25 @@ impl Directory {
                     self.log.warn_once(&error);
                     // It is still that person's file. A miss would make them a second one, and the two would collide.
                     let claims = self.files.get(&name).map(|file| file.claims.clone()).unwrap_or_default();
-                    self.put_file(name, File { claims, damaged: None, profile: Some(Err(error)) });
+                    let damaged = claims.is_empty().then(|| self.peek(&name)).flatten();
+                    self.put_file(name, File { claims, damaged, profile: Some(Err(error)) });
                 }
             }
         }
     }
 
+    /// What can be told of a file that has never been read. `None` for what is no profile at all, such as a FIFO.
+    fn peek(&self, name: &str) -> Option<Damaged> {
+        match self.folder.peek(name, START_BYTES) {
+            // Without its NUL bytes, UTF-16 shows an id too.
+            Ok(start) => Some(Damaged::Starts(String::from_utf8_lossy(&start).replace('\0', "").to_lowercase())),
+            Err(error) => (!error.is_invalid() && self.folder.path(name).is_file()).then_some(Damaged::Unopened),
+        }
+    }
+
     fn put_file(&mut self, name: Name, mut file: File) {
         self.drop_file(&name);
-        self.damaged.extend(file.damaged.take().map(|text| (name.clone(), text)));
+        self.damaged.extend(file.damaged.take().map(|damaged| (name.clone(), damaged)));
         for identity in &file.claims {
             self.claimants.entry(identity.clone()).or_default().push(name.clone());
         }
@@ -246,6 +280,7 @@ impl Directory {
             names.retain(|claimant| claimant != name);
             if names.is_empty() {
                 self.claimants.remove(&identity);
+                self.left.insert(identity, Instant::now());
             }
         }
     }

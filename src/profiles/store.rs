@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -9,26 +10,26 @@ use super::directory::{self, Directory, Lookup};
 use super::profile::{self, Profile, Roster};
 use super::settings::{IndexSettings, Settings};
 use super::{file_name, template};
+use crate::caches::Caches;
 use crate::call::Call;
 use crate::disk::{self, Access, FolderLock, Slow, Text};
 use crate::frontmatter::{Warning, edit};
 use crate::identity::{Identity, Kind};
 use crate::log::Log;
-use crate::threads;
 
 /// Each holds a watch, of which Linux allows a user 128.
 const MAX_FOLDERS: usize = 48;
+/// How long an editor or git may leave a file missing or empty while it replaces it.
+const SAVING: Duration = Duration::from_millis(500);
 
-struct Open {
+struct Key {
     root: PathBuf,
     kind: Kind,
     settings: IndexSettings,
-    directory: Arc<Mutex<Directory>>,
 }
 
 pub struct Store {
-    /// The most recently used comes last.
-    open: Mutex<Vec<Open>>,
+    open: Mutex<Caches<Key, Mutex<Directory>, MAX_FOLDERS>>,
     watch: bool,
     log: Log,
 }
@@ -42,19 +43,14 @@ impl Store {
         settings.folder(kind).problem(workspace).into_iter().for_each(|problem| self.log.warn_once(problem));
         let root = settings.folder(kind).under(workspace);
         let mut open = self.open.lock();
-        let known = open.iter().rposition(|folder| folder.kind == kind && folder.root.as_os_str() == root.as_os_str());
-        let mut known = known.map(|at| open.remove(at));
-        known.take_if(|folder| folder.settings != settings.index).into_iter().for_each(threads::discard);
-        let folder = known.unwrap_or_else(|| {
-            let rules = directory::rules(&root, workspace, settings.index, self.watch);
-            let directory = Arc::new(Mutex::new(Directory::new(kind, rules, settings.index, self.log.clone())));
-            Open { root, kind, settings: settings.index, directory }
-        });
-        if open.len() >= MAX_FOLDERS {
-            threads::discard(open.remove(0));
+        let is_it = |key: &Key| key.kind == kind && key.root.as_os_str() == root.as_os_str();
+        if let Some(directory) = open.find(|key| is_it(key) && key.settings == settings.index) {
+            return directory;
         }
-        open.push(folder);
-        open[open.len() - 1].directory.clone()
+        open.remove(is_it);
+        let rules = directory::rules(&root, workspace, settings.index, self.watch);
+        let directory = Directory::new(kind, rules, settings.index, self.log.clone());
+        open.insert(Key { root, kind, settings: settings.index }, Mutex::new(directory))
     }
 
     /// The file of the turn's speaker or room, which `createOnMiss` makes if there is none.
@@ -71,16 +67,28 @@ impl Store {
         if !(matches!(found, Lookup::Missing) && settings.create_on_miss && is_certain && call.may_write()) {
             return Ok(found);
         }
-        if let Some(why) = call.pace.lock(&shared)?.why_no_new_file(identity) {
-            self.log.warn_once(format_args!("createOnMiss creates nothing: {why}"));
+        let may_create = || {
+            let why_not = call.pace.lock(&shared)?.why_no_new_file(identity);
+            Ok(why_not.inspect(|why| self.log.warn_once(format_args!("createOnMiss creates nothing: {why}"))).is_none())
+        };
+        if !may_create()? {
             return Ok(found);
         }
-        // An alias saved a moment ago would collide with the new file.
-        let created = matches!(look(true)?, Lookup::Missing).then(|| self.create(call, settings, kind, identity));
+        // An alias saved a moment ago would collide with the new file, and so would a profile that is being saved.
+        let mut found = look(true)?;
+        let missing_since = shared.lock().missing_since(identity);
+        while matches!(found, Lookup::Missing) && missing_since.is_some_and(|since| since.elapsed() < SAVING) {
+            std::thread::sleep(SAVING / 20);
+            found = look(true)?;
+        }
+        if !matches!(found, Lookup::Missing) || !may_create()? {
+            return Ok(found);
+        }
+        let created = self.create(call, settings, kind, identity);
         let found = look(false)?;
         match created {
-            Some(Err(error)) => self.log.warn_once(format_args!("cannot create a profile for {identity}: {error}")),
-            Some(Ok(false)) if matches!(found, Lookup::Missing) => self.log.warn_once(format_args!(
+            Err(error) => self.log.warn_once(format_args!("cannot create a profile for {identity}: {error}")),
+            Ok(false) if matches!(found, Lookup::Missing) => self.log.warn_once(format_args!(
                 "cannot create a profile for {identity}: the name {} is taken, perhaps in another case; \
                  write a profile with that `id` under any other name",
                 file_name::of(identity)
@@ -148,5 +156,23 @@ impl Store {
             }
             template::render(template::MINIMAL, values)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::{Config, Places};
+
+    #[test]
+    fn the_49th_folder_takes_the_place_of_the_least_recently_used() {
+        let store = Store::new(Log::default(), false);
+        let settings = Settings::read(&Config::new(serde_json::json!({}), Places::current()));
+        let open = |n: usize| store.directory(Path::new(&n.to_string()), &settings, Kind::Person);
+        let first: Vec<_> = (0..48).map(|n| Arc::downgrade(&open(n))).collect();
+        open(0);
+        open(48);
+        let is_kept = |n: &usize| std::ptr::eq(first[*n].as_ptr(), Arc::as_ptr(&open(*n)));
+        assert!((2..48).chain([0]).all(|n| is_kept(&n)) && !is_kept(&1));
     }
 }
