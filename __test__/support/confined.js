@@ -20,6 +20,8 @@ export const FALSE_CLOCK = {
   needs: 'libfaketime',
   command: faketime ? ['env', `LD_PRELOAD=${faketime}`, 'FAKETIME=+0', 'FAKETIME_NO_CACHE=1', 'FAKETIME_DONT_FAKE_MONOTONIC=1', 'NO_FAKE_STAT=1'] : ['false'],
 };
+/** Every clock runs twenty times as fast, and every sleep is as much shorter. */
+export const FAST_CLOCK = { needs: 'libfaketime', command: faketime ? ['env', `LD_PRELOAD=${faketime}`, 'FAKETIME=+0 x20', 'NO_FAKE_STAT=1'] : ['false'] };
 /** 768 MiB of data, so reading a file of 1 GiB ends the process. */
 export const CAPPED = { needs: 'prlimit', command: ['prlimit', `--data=${768 << 20}`] };
 

@@ -28,3 +28,17 @@ pub fn move_aside(file: &Path, folder: &Path) -> Result<PathBuf> {
     source.flush()?;
     Ok(folder.join(kept))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_over_the_limit_stays() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, aside) = (folder.path().join("ann.md"), folder.path().join("removed"));
+        fs::File::create(&file).unwrap().set_len((256 << 20) + 1).unwrap();
+        assert!(move_aside(&file, &aside).unwrap_err().to_string().contains("over the limit of 268435456"));
+        assert!(file.exists() && fs::read_dir(aside).unwrap().count() == 0);
+    }
+}

@@ -86,4 +86,14 @@ mod tests {
         assert_eq!(fs::read_to_string(&path).unwrap(), "new and ours");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
+
+    #[test]
+    fn gives_up_on_a_file_that_changes_during_every_try() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("room.md");
+        fs::write(&path, "x").unwrap();
+        let add = |text: &str| fs::write(&path, [text, "x"].concat()).map(|()| Some("ours".to_owned()));
+        assert!(edit(&path, 100, add).unwrap_err().to_string().contains("keeps changing"));
+        assert_eq!(fs::read_to_string(&path).unwrap(), "x".repeat(1 + 20));
+    }
 }
