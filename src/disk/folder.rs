@@ -203,7 +203,10 @@ impl Folder {
             return;
         }
         if let Some((watch, _)) = &self.watch {
-            return watch.catch_up();
+            if self.rules.recursive {
+                watch.catch_up();
+            }
+            return;
         }
         let Ok(real) = dunce::canonicalize(self.root()) else { return };
         let watch = Watch::new(&real, self.rules.recursive, self.rules.wake.clone());
