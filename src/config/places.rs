@@ -19,9 +19,7 @@ impl Places {
 
     /// The host's `--profile`, which it passes on as a variable.
     pub fn profile() -> Option<String> {
-        std::env::var("OPENCLAW_PROFILE")
-            .ok()
-            .filter(|name| !name.trim().is_empty() && !name.eq_ignore_ascii_case("default"))
+        profile_in(|name| std::env::var(name).ok())
     }
 
     pub fn from_env(env: impl Fn(&str) -> Option<String>) -> Self {
@@ -29,9 +27,9 @@ impl Places {
         let user_home = env("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default();
         let home = env("OPENCLAW_HOME").map(|path| resolve(&user_home, &path)).unwrap_or(user_home);
         let path = |name| env(name).map(|path| resolve(&home, &path));
-        let state = path("OPENCLAW_STATE_DIR").unwrap_or_else(|| match env("OPENCLAW_PROFILE") {
-            Some(profile) if !profile.eq_ignore_ascii_case("default") => home.join(format!(".openclaw-{profile}")),
-            _ => home.join(".openclaw"),
+        let state = path("OPENCLAW_STATE_DIR").unwrap_or_else(|| match profile_in(env) {
+            Some(profile) => home.join(format!(".openclaw-{profile}")),
+            None => home.join(".openclaw"),
         });
         Self {
             config_file: path("OPENCLAW_CONFIG_PATH").unwrap_or_else(|| state.join("openclaw.json")),
@@ -56,6 +54,11 @@ impl Places {
     pub fn own(&self) -> PathBuf {
         self.state.join("clawbrief")
     }
+}
+
+fn profile_in(env: impl Fn(&'static str) -> Option<String>) -> Option<String> {
+    let name = env("OPENCLAW_PROFILE")?.trim().to_owned();
+    (!name.is_empty() && !name.eq_ignore_ascii_case("default")).then_some(name)
 }
 
 fn resolve(home: &Path, path: &str) -> PathBuf {
