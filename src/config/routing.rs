@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Config, id_text, items, non_blank};
-use crate::identity::Identity;
+use crate::identity::{Identity, Kind};
 
 /// Channels whose keys call a room a `channel`, and not a `group`.
 const HAVE_CHANNELS: [&str; 5] = ["discord", "matrix", "mattermost", "msteams", "slack"];
@@ -13,7 +13,7 @@ impl Config {
     pub fn session_key(&self, person: &Identity, room: Option<&Identity>, agent: Option<&str>) -> String {
         let chat = room.unwrap_or(person);
         let channel = chat.channel();
-        let binding = self.binding(chat, agent);
+        let binding = self.binding(chat, room.is_some(), agent);
         let bound = non_blank(&binding["agentId"]).map(str::to_lowercase);
         let agent = agent.map(str::to_owned).or(bound).unwrap_or_else(|| self.agent_ids().swap_remove(0));
         let scope = |key| binding["session"][key].as_str().or(self.json["session"][key].as_str());
@@ -21,7 +21,8 @@ impl Config {
         let rest = match (room, scope("groupScope"), scope("dmScope")) {
             (Some(_), Some("main"), _) => "main".to_owned(),
             (Some(room), ..) => {
-                let id = if channel == "slack" { room.value().to_lowercase() } else { room.value().to_owned() };
+                let id =
+                    if room.ignores_case(Kind::Room) { room.value().to_lowercase() } else { room.value().to_owned() };
                 format!("{channel}:{}:{id}", if HAVE_CHANNELS.contains(&channel) { "channel" } else { "group" })
             }
             (None, _, Some("per-peer")) => format!("direct:{}", peer()),
@@ -32,8 +33,8 @@ impl Config {
         format!("agent:{agent}:{rest}")
     }
 
-    /// The binding for this very chat, or else the one for all of its channel's default account.
-    fn binding(&self, chat: &Identity, agent: Option<&str>) -> &Value {
+    /// The binding for this very chat, for every chat of its kind, or else for all of its channel's default account.
+    fn binding(&self, chat: &Identity, in_room: bool, agent: Option<&str>) -> &Value {
         let is = |value: &Value, wanted: &str| id_text(value).is_some_and(|text| text.eq_ignore_ascii_case(wanted));
         let applies = |binding: &&Value| {
             let (rule, account) = (&binding["match"], &binding["match"]["accountId"]);
@@ -45,6 +46,10 @@ impl Config {
         let whole_channel =
             |binding: &&Value| ["peer", "guildId", "teamId"].iter().all(|key| binding["match"][key].is_null());
         let own = bindings.clone().find(|binding| is(&binding["match"]["peer"]["id"], chat.value()));
+        let is_direct =
+            |binding: &Value| ["direct", "dm"].iter().any(|kind| is(&binding["match"]["peer"]["kind"], kind));
+        let any_peer = |binding: &&Value| binding["match"]["peer"]["id"] == "*" && is_direct(binding) != in_room;
+        let own = own.or_else(|| bindings.clone().find(any_peer));
         own.or_else(|| bindings.clone().find(whole_channel)).unwrap_or(&Value::Null)
     }
 
@@ -65,7 +70,11 @@ mod tests {
     fn routes_as_the_host_does() {
         let (ann, room) = (Identity::person("slack", "U1").unwrap(), Identity::room("slack", "C1").unwrap());
         let to_pax = json!({ "agentId": "pax", "match": { "channel": "slack", "peer": { "id": "C1" } }, "session": { "groupScope": "main" } });
+        let any_room =
+            json!({ "agentId": "pax", "match": { "channel": "slack", "peer": { "kind": "channel", "id": "*" } } });
         for (json, room, expected) in [
+            (json!({ "bindings": [any_room] }), Some(&room), "agent:pax:slack:channel:c1"),
+            (json!({ "bindings": [any_room] }), None, "agent:main:main"),
             (json!({}), None, "agent:main:main"),
             (json!({}), Some(&room), "agent:main:slack:channel:c1"),
             (json!({ "session": { "dmScope": "per-channel-peer" } }), None, "agent:main:slack:direct:u1"),
