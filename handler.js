@@ -87,8 +87,8 @@ export function configText(cfg) {
   if (!cfg || typeof cfg !== 'object') return undefined;
   let text = configTexts.get(cfg);
   if (text === undefined) {
-    const { agents, bindings, channels, commands, hooks, plugins, session } = cfg;
-    text = JSON.stringify({ agents, bindings, channels, commands, hooks, plugins, session });
+    const { agents, bindings, channels, commands, gateway, hooks, plugins, session } = cfg;
+    text = JSON.stringify({ agents, bindings, channels, commands, gateway: { roles: gateway?.roles }, hooks, plugins, session });
     configTexts.set(cfg, text);
   }
   return text;
@@ -117,6 +117,7 @@ export function hookFacts({ sessionKey, type, context }, config) {
     workspaceDir: textOf(context.workspaceDir),
     channel: textOf(context.messageChannel ?? context.messageProvider ?? provider),
     senderId: textOf(context.senderId ?? metadata?.senderId ?? channelContext?.sender?.id),
+    isCommand: type === 'command',
     senderName: textOf(context.senderName ?? metadata?.senderName),
     chatId: textOf(context.conversationId ?? context.chatId ?? channelContext?.chat?.id ?? sessionEntry?.delivery?.context?.to),
   };

@@ -129,6 +129,8 @@ export interface Facts {
   /** The provider, such as `telegram`. */
   channel?: string
   senderId?: string
+  /** Whether they come with a command such as `/new`, for which the host respells the sender. */
+  isCommand?: boolean
   senderName?: string
   chatId?: string
   /** `user`, `heartbeat`, `cron` and so on. */

@@ -20,7 +20,7 @@ export function registerCommands(host) {
     // Somebody who has no profile yet needs it most, and it tells them only about themselves.
     requireAuth: false,
     async handler(/** @type {any} */ context) {
-      const facts = { ...host.facts(context), chatId: textOf(context.from) };
+      const facts = { ...host.facts(context), chatId: textOf(context.from), isCommand: true };
       return { text: (await host.attempt((engine) => engine.whoAmI(facts))) ?? "clawbrief is not working; the gateway's log says why." };
     },
   });

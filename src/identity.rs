@@ -156,7 +156,7 @@ fn ignores_case(kind: Kind, channel: &str, value: &str) -> bool {
         // The host lower-cases every other room in its session keys, which is all that a hook sees.
         Kind::Room => !matches!(channel, "signal" | "matrix"),
         Kind::Person => {
-            matches!(channel, "slack" | "msteams" | "twitter" | "x")
+            matches!(channel, "line" | "slack" | "msteams" | "twitter" | "x")
                 || (PHONE_CHANNELS.contains(&channel) && (value.contains('@') || value.starts_with("uuid:")))
         }
     }
@@ -174,10 +174,17 @@ fn normalise(kind: Kind, channel: &str, value: &str) -> Result<String, Invalid> 
     Ok(match channel {
         "telegram" | "discord" if value.starts_with('@') || value.contains([' ', ',']) => return Err(Invalid::Extra),
         "slack" => without_slack_team(&value.to_uppercase()).to_owned(),
+        "line" => capitalised(value),
         "twitter" | "x" => value.trim_start_matches(|c: char| c == '@' || is_padding(c)).to_lowercase(),
         _ if ignores_case(kind, channel, value) => value.to_lowercase(),
         _ => value.to_owned(),
     })
+}
+
+/// A LINE id is a capital and then hex digits, and LINE takes it in no other case.
+fn capitalised(value: &str) -> String {
+    let recase = |(at, c): (usize, char)| if at == 0 { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() };
+    value.char_indices().map(recase).collect()
 }
 
 /// Enterprise Grid writes `team:<t>:user:<u>` and `team:<t>:channel:<c>`. The last part is unique by itself.
@@ -207,6 +214,7 @@ mod tests {
             ("slack:team:t01:user:u0abc", "slack:U0ABC"),
             ("slack:team:::ß", "slack:SS"),
             ("msteams:AB08", "msteams:ab08"),
+            ("line:u4AF4", "line:U4af4"),
             ("matrix:@Fen:example.org", "matrix:@Fen:example.org"),
             ("whatsapp:12025550106@lid", "whatsapp:12025550106@lid"),
             ("brand-new:AbC/1", "brand-new:AbC/1"),
@@ -252,7 +260,7 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded())]
         #[test]
-        fn normalising_twice_changes_nothing(text in "(sms|slack|x|matrix|Signal):(team:t:user:|[+@ ]){0,3}[0-9a-zA-Z ().:/@é-]{0,20}") {
+        fn normalising_twice_changes_nothing(text in "(sms|slack|x|matrix|line|Signal):(team:t:user:|[+@ ]){0,3}[0-9a-zA-Z ().:/@é-]{0,20}") {
             if let Ok(once) = person(&text) {
                 prop_assert_eq!(person(&once), Ok(once.clone()));
             }

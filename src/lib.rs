@@ -4,6 +4,7 @@
 
 // Plain values, with no I/O.
 mod briefing;
+mod channel;
 pub mod config;
 pub mod frontmatter;
 pub mod identity;

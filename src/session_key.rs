@@ -61,6 +61,8 @@ fn shape(rest: &str) -> Option<Shape<'_>> {
         let (kind, id) = tail.split_once(':').unwrap_or((tail, ""));
         match kind {
             "group" | "channel" | "room" => return Some(Shape::Room { channel: first, id: chat_of(id)? }),
+            // Feishu calls the comments on a document direct, though all of its readers see them.
+            "direct" if id.starts_with("comment-doc:") => break,
             "direct" | "dm" => return Some(Shape::Direct { channel: Some(first), peer: chat_of(id)? }),
             _ => tail = id,
         }
@@ -89,6 +91,7 @@ mod tests {
             ("telegram:work:direct:1001:thread:1001:7", Shape::Direct { channel: Some("telegram"), peer: "1001" }),
             ("feishu:group:oc_1:sender:ou_3", Shape::Room { channel: "feishu", id: "oc_1" }),
             ("msteams:channel:19:a@thread.tacv2:thread:1", Shape::Room { channel: "msteams", id: "19:a@thread.tacv2" }),
+            ("feishu:default:direct:comment-doc:docx:t1", Shape::Other { namespace: "feishu" }),
             ("subagent:telegram:direct:1001", Shape::Subagent),
             ("cron:j1:run:r1", Shape::Cron { job: "j1" }),
             ("voice:12025550101", Shape::Other { namespace: "voice" }),

@@ -67,7 +67,7 @@ function direct(home, random) {
   const peer = `direct:${home.linksAnn && speaker.file === 'ANN' ? 'ann' : id.toLowerCase()}`;
   const key = { main: 'main', 'per-peer': peer, 'per-channel-peer': `${channel}:${peer}` }[home.dmScope] ?? `${channel}:default:${peer}`;
   const scene = { key, speaker, who: { channel, from: id, chat }, chat: `${channel}:${chat}` };
-  if (key === 'main' && home.roomsOnMain && chat !== id) return { ...scene, audience: 'room', reader: scene.chat };
+  if (key === 'main' && home.roomsOnMain && chat !== id && channel !== 'slack') return { ...scene, audience: 'room', reader: scene.chat };
   return { ...scene, audience: home.owners.includes(speaker) ? 'operator' : 'person', reader: speaker.name };
 }
 

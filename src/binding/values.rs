@@ -17,6 +17,8 @@ pub struct Facts {
     /// The provider, such as `telegram`.
     pub channel: Option<String>,
     pub sender_id: Option<String>,
+    /// Whether they come with a command such as `/new`, for which the host respells the sender.
+    pub is_command: Option<bool>,
     pub sender_name: Option<String>,
     pub chat_id: Option<String>,
     /// `user`, `heartbeat`, `cron` and so on.
@@ -45,6 +47,7 @@ impl From<Facts> for turn::Facts {
             workspace_dir: facts.workspace_dir,
             channel: facts.channel,
             sender_id: facts.sender_id,
+            is_command: facts.is_command == Some(true),
             sender_name: facts.sender_name,
             chat_id: facts.chat_id,
             trigger: facts.trigger,

@@ -2,11 +2,10 @@
 
 use serde_json::Value;
 
-use super::{DEFAULT_AGENT, agents, id_text, items, non_blank};
-use crate::identity::{self, Identity};
-
-/// Keys under `channels` that are not channels.
-const NOT_CHANNELS: [&str; 2] = ["defaults", "modelByChannel"];
+use super::accounts::{Account, Allowed, accounts, person_in};
+use super::{DEFAULT_AGENT, agents, items, non_blank};
+use crate::channel;
+use crate::identity::Identity;
 
 #[derive(Debug, Default)]
 pub struct Household {
@@ -17,6 +16,10 @@ pub struct Household {
     pub writers: Option<Vec<Identity>>,
     /// Whether more people can be let in by pairing, which the config does not record.
     pub pairs: bool,
+    /// Whether a gateway client can be somebody with a limited role, which no turn's context shows.
+    pub has_guests: bool,
+    /// Whether whoever is in a Discord voice channel talks on the session of a direct chat.
+    pub voice_on_direct: bool,
     only_owners_write: bool,
     rooms_on_main: Vec<Route>,
     link_labels: Vec<String>,
@@ -33,13 +36,6 @@ pub enum Heartbeat {
     Elsewhere,
 }
 
-/// A concrete entry of an allow list. Without a channel it holds on every channel.
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Allowed {
-    channel: Option<String>,
-    id: String,
-}
-
 /// Rooms that share the main session. `None` stands for any.
 #[derive(Debug)]
 struct Route {
@@ -47,21 +43,16 @@ struct Route {
     channel: Option<String>,
 }
 
-/// One login on a channel, which inherits what it does not set.
-struct Account<'a> {
-    channel: &'a str,
-    own: &'a Value,
-    base: &'a Value,
-}
-
 impl Household {
-    pub(super) fn read(json: &Value) -> Self {
-        let accounts = accounts(json);
+    pub(super) fn read(json: &Value, is_set: impl Fn(&str) -> bool) -> Self {
+        let accounts = accounts(json, is_set);
         let enabled: Vec<_> = accounts.iter().filter(|account| account.is_enabled()).collect();
         let labels = json["session"]["identityLinks"].as_object().into_iter().flat_map(|links| links.keys());
         let mut household = Self {
             owners: owners(json, &accounts),
             channels: enabled.iter().map(|account| account.channel.to_lowercase()).collect(),
+            has_guests: has_guests(json),
+            voice_on_direct: enabled.iter().any(|account| account.voices_a_direct_chat()),
             rooms_on_main: rooms_on_main(json),
             link_labels: labels.map(|label| label.trim().to_lowercase()).collect(),
             ..Self::default()
@@ -71,8 +62,11 @@ impl Household {
         household.writers = writers.map(|lists| lists.concat());
         household.pairs = enabled.iter().any(|account| account.policy() == "pairing");
         let all_owners = household.writers.as_ref().is_some_and(|all| all.iter().all(|id| household.is_owner(id)));
+        let calls = &json["plugins"]["entries"]["voice-call"];
+        let calls_on_main = calls["enabled"] != false && calls["config"]["sessionScope"] == "main";
+        let lets_others_in = household.pairs || household.has_guests || household.voice_on_direct || calls_on_main;
         // With no channel in the config, the gateway may be running ones that the environment started.
-        household.only_owners_write = all_owners && !household.pairs && !enabled.is_empty();
+        household.only_owners_write = all_owners && !lets_others_in && !enabled.is_empty();
         let defaults = &json["agents"]["defaults"]["heartbeat"];
         let named = agents(json).into_iter().map(|(id, entry)| (Some(id), &entry["heartbeat"]));
         household.heartbeats = named
@@ -133,7 +127,7 @@ impl Household {
     }
 
     fn names_owner(&self, channel: &str, entry: &Value) -> bool {
-        person_in(entry, channel).is_some_and(|person| self.is_owner(&person))
+        person_in(entry, channel::named(&channel.to_lowercase())).is_some_and(|person| self.is_owner(&person))
     }
 
     fn read_heartbeat(&self, own: &Value, defaults: &Value, accounts: &[Account]) -> Heartbeat {
@@ -149,97 +143,6 @@ impl Household {
             _ => Heartbeat::Elsewhere,
         }
     }
-}
-
-impl Allowed {
-    /// Wildcards, `@names`, access groups and `channel:user:id` name nobody.
-    fn parse(entry: &Value) -> Option<Self> {
-        Self::from_text(id_text(entry)?)
-    }
-
-    /// A channel's own list also takes `user:<id>` and a mention, `<@id>`.
-    fn parse_listed(entry: &Value) -> Option<Self> {
-        let text = id_text(entry)?;
-        let mention = text.strip_prefix("<@").and_then(|rest| rest.trim_start_matches('!').strip_suffix('>'));
-        Self::from_text(mention.or_else(|| text.strip_prefix("user:")).unwrap_or(text))
-    }
-
-    fn from_text(text: &str) -> Option<Self> {
-        let (channel, id) = match text.split_once(':').map(|(prefix, id)| (prefix.trim().to_lowercase(), id.trim())) {
-            Some((prefix, _)) if matches!(&*prefix, "accessgroup" | "user") => return None,
-            Some((prefix, id)) if prefix == "tg" => (Some("telegram".to_owned()), id),
-            Some((prefix, id)) if prefix != "uuid" && identity::is_channel_name(&prefix) => (Some(prefix), id),
-            _ => (None, text),
-        };
-        let is_name = id.starts_with('@') && !id.contains(':');
-        let is_vague = id.is_empty() || id.contains('*') || id.to_lowercase().starts_with("user:");
-        (!is_name && !is_vague).then(|| Self { channel, id: id.to_owned() })
-    }
-
-    fn on(&self, channel: &str) -> Option<Identity> {
-        if self.channel.as_deref().is_some_and(|own| own != channel) {
-            return None;
-        }
-        let number = self.id.trim_end_matches("@s.whatsapp.net");
-        if matches!(channel, "whatsapp" | "signal") && number.chars().all(|c| c.is_ascii_digit() || " ().-".contains(c))
-        {
-            return Identity::person(channel, &format!("+{number}")).ok();
-        }
-        Identity::person(channel, &self.id).ok()
-    }
-}
-
-impl<'a> Account<'a> {
-    /// A setting, which some channels keep under `dm`.
-    fn get(&self, key: &str, under_dm: &str) -> &'a Value {
-        let find = |entry: &'a Value| entry.get(key).or_else(|| entry["dm"].get(under_dm));
-        find(self.own).or_else(|| find(self.base)).unwrap_or(&Value::Null)
-    }
-
-    fn allow_from(&self) -> &'a [Value] {
-        items(self.get("allowFrom", "allowFrom"))
-    }
-
-    fn policy(&self) -> &'a str {
-        if self.get("dmEnabled", "enabled") == false {
-            "disabled"
-        } else {
-            self.get("dmPolicy", "policy").as_str().unwrap_or("pairing")
-        }
-    }
-
-    fn writers(&self) -> Option<Vec<Identity>> {
-        match self.policy() {
-            "disabled" => Some(Vec::new()),
-            "allowlist" | "pairing" => self.allow_from().iter().map(|entry| person_in(entry, self.channel)).collect(),
-            _ => None,
-        }
-    }
-
-    fn is_enabled(&self) -> bool {
-        self.own["enabled"] != false && self.base["enabled"] != false
-    }
-}
-
-fn person_in(entry: &Value, channel: &str) -> Option<Identity> {
-    Allowed::parse_listed(entry)?.on(&channel.to_lowercase())
-}
-
-fn accounts(json: &Value) -> Vec<Account<'_>> {
-    let channels = json["channels"].as_object().into_iter().flatten();
-    let mut accounts = Vec::new();
-    for (channel, base) in channels.filter(|(name, _)| !NOT_CHANNELS.contains(&name.as_str())) {
-        let named: Vec<_> = base["accounts"].as_object().into_iter().flat_map(|accounts| accounts.values()).collect();
-        // Credentials beside named accounts make one more, the default account.
-        let is_login = |key: &String| {
-            let key = key.to_lowercase();
-            key == "account" || ["token", "secret", "password", "auth", "key"].iter().any(|word| key.contains(word))
-        };
-        let has_login = base.as_object().is_some_and(|base| base.keys().any(is_login));
-        let implied = named.is_empty() || (has_login && base["accounts"]["default"].is_null());
-        accounts.extend(named.into_iter().chain(implied.then_some(base)).map(|own| Account { channel, own, base }));
-    }
-    accounts
 }
 
 fn owners(json: &Value, accounts: &[Account]) -> Vec<Allowed> {
@@ -261,6 +164,11 @@ fn owners(json: &Value, accounts: &[Account]) -> Vec<Allowed> {
     owners
 }
 
+fn has_guests(json: &Value) -> bool {
+    let mut roles = json["gateway"]["roles"]["definitions"].as_object().into_iter().flatten();
+    roles.any(|(_, role)| items(&role["scopes"]).iter().all(|scope| scope != "operator.admin"))
+}
+
 fn rooms_on_main(json: &Value) -> Vec<Route> {
     let joins_main = |entry: &&Value| entry["session"]["groupScope"] == "main";
     let bound = items(&json["bindings"]).iter().filter(joins_main).map(|binding| Route {
@@ -277,8 +185,10 @@ mod tests {
     use super::*;
     use crate::identity::Kind;
 
+    const UUID: &str = "0a000000-0000-4000-8000-000000000001";
+
     fn owns(json: Value, id: &str) -> bool {
-        Household::read(&json).is_owner(&Identity::parse(Kind::Person, id).unwrap())
+        Household::read(&json, |_| false).is_owner(&Identity::parse(Kind::Person, id).unwrap())
     }
 
     #[test]
@@ -294,6 +204,17 @@ mod tests {
             (json!("matrix:@Fen:example.org"), "matrix:@fen:example.org", false),
             (json!("telegram:1001"), "discord:1001", false),
             (json!("telegram:user:1001"), "telegram:1001", false),
+            (json!("whatsapp:12025550101@c.us"), "whatsapp:+12025550101", true),
+            (json!("user:1001"), "discord:1001", true),
+            (json!("user:1001"), "telegram:1001", false),
+            (json!("discord:<@!1001>"), "discord:1001", true),
+            (json!("discord:user:1001"), "discord:1001", false),
+            (json!("teams:AB08"), "msteams:ab08", true),
+            (json!("lark:ou_1"), "feishu:ou_1", true),
+            (json!("gchat:1001"), "googlechat:users/1001", true),
+            (json!("googlechat:users/1001"), "googlechat:users/1001", true),
+            (json!(format!("signal:{UUID}")), &format!("signal:uuid:{UUID}"), true),
+            (json!(format!("signal:uuid:{UUID}")), &format!("signal:uuid:{UUID}"), true),
             (json!("*"), "telegram:*", false),
             (json!("@ann"), "irc:@ann", false),
         ] {
@@ -307,6 +228,7 @@ mod tests {
         assert!(owns(with(json!([])), "telegram:1001"));
         assert!(!owns(with(json!([])), "discord:1001"));
         assert!(owns(with(json!(["user:1001", "<@!1001>"])), "discord:1001"));
+        assert!(owns(json!({ "channels": { "slack": { "allowFrom": ["team:T1:user:U1"] } } }), "slack:U1"));
         assert!(!owns(with(json!(["*"])), "telegram:1001"));
         assert!(!owns(with(json!(["7"])), "telegram:1001"));
     }
@@ -315,6 +237,10 @@ mod tests {
     fn a_household_is_closed_only_where_the_config_proves_it() {
         let shut = json!({ "dmPolicy": "allowlist", "allowFrom": ["1001"] });
         let to_room = json!({ "defaults": { "heartbeat": { "target": "telegram", "to": "-100" } } });
+        let off = json!({ "a": { "dmPolicy": "disabled" } });
+        let voice = |target| json!({ "dmPolicy": "disabled", "voice": { "agentSession": { "mode": "target", "target": target } } });
+        let calls = |scope| json!({ "entries": { "voice-call": { "config": { "sessionScope": scope } } } });
+        let role = |scope| json!({ "roles": { "definitions": { "a": { "scopes": [scope] } } } });
         for (mut json, expected) in [
             (json!({ "channels": { "telegram": shut, "slack": { "dmPolicy": "disabled" } } }), true),
             (json!({ "channels": { "telegram": shut, "slack": { "enabled": false } } }), true),
@@ -329,10 +255,26 @@ mod tests {
             (json!({ "channels": { "telegram": shut }, "session": { "groupScope": "main" } }), false),
             (json!({ "channels": { "telegram": shut }, "bindings": [{ "session": { "groupScope": "main" } }] }), false),
             (json!({ "channels": { "telegram": shut }, "agents": to_room }), false),
+            (json!({ "channels": { "telegram": shut, "discord": { "accounts": off } } }), true),
+            (json!({ "channels": { "telegram": shut, "slack": { "accounts": off } } }), false),
+            (json!({ "channels": { "telegram": shut, "imessage": { "cliPath": "imsg", "accounts": off } } }), false),
+            (json!({ "channels": { "telegram": shut, "irc": { "host": "h", "nick": "n", "accounts": off } } }), false),
+            (
+                json!({ "channels": { "telegram": shut, "googlechat": { "serviceAccountFile": "f", "accounts": off } } }),
+                false,
+            ),
+            (json!({ "channels": { "telegram": shut, "matrix": { "dm": { "policy": "disabled" } } } }), true),
+            (json!({ "channels": { "telegram": shut, "discord": voice("channel:14") } }), true),
+            (json!({ "channels": { "telegram": shut, "discord": voice("user:1001") } }), false),
+            (json!({ "channels": { "telegram": shut }, "plugins": calls("per-call") }), true),
+            (json!({ "channels": { "telegram": shut }, "plugins": calls("main") }), false),
+            (json!({ "channels": { "telegram": shut }, "gateway": role("operator.admin") }), true),
+            (json!({ "channels": { "telegram": shut }, "gateway": role("operator.write") }), false),
             (json!({}), false),
         ] {
             json["commands"] = json!({ "ownerAllowFrom": ["telegram:1001"] });
-            assert_eq!(Household::read(&json).is_closed("main"), expected, "{json}");
+            let household = Household::read(&json, |name| name == "SLACK_BOT_TOKEN");
+            assert_eq!(household.is_closed("main"), expected, "{json}");
         }
     }
 }

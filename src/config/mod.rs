@@ -1,6 +1,7 @@
 //! The host's configuration, as far as it concerns us: who the owners are, how chats are routed and where
 //! each agent works. Each part reads its own settings from it through `Settings`.
 
+mod accounts;
 mod household;
 mod places;
 mod routing;
@@ -42,7 +43,7 @@ pub enum PluginBlock {
 
 impl Config {
     pub fn new(json: Value, places: Places) -> Self {
-        Self { household: Household::read(&json), json, places }
+        Self { household: Household::read(&json, |name| std::env::var_os(name).is_some()), json, places }
     }
 
     /// The settings of a part that the host knows as a hook.
@@ -81,7 +82,8 @@ impl Config {
     /// Every agent's id, the default agent first.
     pub fn agent_ids(&self) -> Vec<String> {
         let mut agents = agents(&self.json);
-        agents.sort_by_key(|(_, entry)| entry["default"] != true);
+        let system = non_blank(&self.json["agents"]["defaults"]["systemAgent"]["agentId"]).unwrap_or_default();
+        agents.sort_by_key(|(id, entry)| (entry["default"] != true, !id.eq_ignore_ascii_case(system)));
         let ids: Vec<_> = agents.into_iter().map(|(id, _)| id).collect();
         if ids.is_empty() { vec![DEFAULT_AGENT.to_owned()] } else { ids }
     }
@@ -93,14 +95,17 @@ impl Config {
         if let Some(own) = agents.iter().find(|(id, _)| id == agent).and_then(|(_, entry)| folder(entry)) {
             return own;
         }
+        let defaults = &self.json["agents"]["defaults"];
         let marked: Vec<_> = agents.iter().filter(|(_, entry)| entry["default"] == true).collect();
         let inherits = match (agents.as_slice(), marked.as_slice()) {
             ([], _) => agent == DEFAULT_AGENT,
             ([(id, _)], _) => id == agent,
-            (_, [(id, _)]) => id == agent && self.json["agents"]["ownership"] != "explicit",
-            _ => false,
+            _ if self.json["agents"]["ownership"] == "explicit" => false,
+            (_, [(id, _)]) => id == agent,
+            // The running host drops the `default` mark, and records that agent here unless it is `main`.
+            _ => non_blank(&defaults["authInheritance"]["agentId"]).unwrap_or(DEFAULT_AGENT) == agent,
         };
-        match (folder(&self.json["agents"]["defaults"]), inherits) {
+        match (folder(defaults), inherits) {
             (Some(shared), true) => shared,
             (Some(shared), false) => shared.join(agent),
             (None, true) => self.places.default_workspace.clone(),
@@ -149,7 +154,14 @@ mod tests {
     #[test]
     fn finds_each_agents_workspace() {
         let two = json!([{ "id": "Pax", "default": true }, { "id": "scout" }]);
+        let loaded =
+            json!({ "defaults": { "authInheritance": { "agentId": "pax" } }, "entries": { "main": {}, "pax": {} } });
+        let with_main = json!({ "main": {}, "scout": {} });
         for (agents, agent, expected) in [
+            (loaded.clone(), "pax", "/home/a/.openclaw/workspace"),
+            (loaded, "main", "/home/a/.openclaw/workspace-main"),
+            (json!({ "entries": with_main }), "main", "/home/a/.openclaw/workspace"),
+            (json!({ "ownership": "explicit", "entries": with_main }), "main", "/home/a/.openclaw/workspace-main"),
             (json!({}), "main", "/home/a/.openclaw/workspace"),
             (json!({}), "scout", "/home/a/.openclaw/workspace-scout"),
             (json!({ "entries": { "pax": {} } }), "pax", "/home/a/.openclaw/workspace"),
@@ -159,5 +171,12 @@ mod tests {
         ] {
             assert_eq!(Config::of(json!({ "agents": agents })).workspace(agent), PathBuf::from(expected));
         }
+    }
+
+    #[test]
+    fn the_system_agent_is_the_default_where_none_is_marked() {
+        let agents =
+            json!({ "defaults": { "systemAgent": { "agentId": "pax" } }, "entries": { "scout": {}, "pax": {} } });
+        assert_eq!(Config::of(json!({ "agents": agents })).agent_ids(), ["pax", "scout"]);
     }
 }

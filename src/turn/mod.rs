@@ -7,10 +7,11 @@ use std::fmt;
 use std::path::PathBuf;
 
 pub use self::runs::Runs;
+use crate::channel;
+pub use crate::channel::bare_chat;
 use crate::config::{Config, DEFAULT_AGENT, Heartbeat, Household};
 use crate::identity::Identity;
-use crate::session_key::{self, SessionKey, Shape};
-use crate::text;
+use crate::session_key::{SessionKey, Shape};
 
 /// The provider of gateway clients, whose "sender" is a kind of client and not a person.
 pub const GATEWAY_CLIENT: &str = "webchat";
@@ -31,6 +32,8 @@ pub struct Facts {
     pub workspace_dir: Option<String>,
     pub channel: Option<String>,
     pub sender_id: Option<String>,
+    /// Whether they come with a command such as `/new`, for which the host respells the sender.
+    pub is_command: bool,
     pub sender_name: Option<String>,
     pub chat_id: Option<String>,
     /// `user`, `heartbeat`, `cron` and so on.
@@ -78,6 +81,8 @@ pub enum Doubt {
     NoSender,
     #[error("neither the session key nor the chat shows whether this is a direct chat")]
     ChatKind,
+    #[error("the gateway client may be a guest (gateway.roles has a role without operator.admin)")]
+    Guest,
 }
 
 #[derive(Clone, Debug)]
@@ -110,8 +115,11 @@ impl Turn {
         let audience = scene.as_ref().map_or(Audience::Unknown(Doubt::Key), Scene::audience);
         let scene = scene.filter(|_| !matches!(audience, Audience::Unknown(_)));
         let speaker = scene.as_ref().and_then(Scene::speaker);
+        // The Control UI can start a session in a project, and the host then gives that folder as the workspace.
+        let may_be_in_project = key.as_ref().is_some_and(|key| key.shape == Shape::Other { namespace: "dashboard" });
         Self {
             workspace: given(&facts.workspace_dir)
+                .filter(|_| !may_be_in_project)
                 .map_or_else(|| config.workspace(&agent), |dir| config.places.resolve(dir)),
             keyed: scene.as_ref().is_some_and(|scene| {
                 matches!(scene.shape, Shape::Room { .. }) || (scene.peer().is_some() && !scene.chat_is_room())
@@ -177,9 +185,10 @@ impl<'a> Scene<'a> {
         };
         // Caller ID, which is all that a voice call has, is not authentication.
         let authentic = channel.as_deref().filter(|channel| !matches!(*channel, GATEWAY_CLIENT | "voice"));
-        let sender =
-            authentic.zip(given(&facts.sender_id)).and_then(|(channel, id)| Identity::person(channel, id).ok());
         let chat = channel.as_deref().zip(given(&facts.chat_id)).and_then(|(channel, id)| bare_chat(channel, id));
+        let sender = authentic.zip(given(&facts.sender_id)).and_then(|(channel, id)| {
+            if facts.is_command { channel::commander(channel, id, chat) } else { Identity::person(channel, id).ok() }
+        });
         Self { facts, shape, agent, household, channel, sender, chat }
     }
 
@@ -195,7 +204,8 @@ impl<'a> Scene<'a> {
         }
         let is_cron = trigger == "cron" || matches!(self.shape, Shape::Cron { .. });
         if is_attended(self.facts, Some(self.shape)) && self.is_gateway_caller() {
-            return Audience::Operator;
+            return self
+                .operator_if(!self.household.has_guests || self.facts.sender_is_owner == Some(true), Doubt::Guest);
         }
         let shares_with_rooms = self.household.routes_rooms_to_main(self.agent, self.channel.as_deref());
         // The host can bind a room to any session, whatever its key looks like.
@@ -240,7 +250,8 @@ impl<'a> Scene<'a> {
             _ => None,
         };
         let channel = channel.or(self.channel.as_deref()).or(only_channel)?;
-        if PEER_IS_NOT_SENDER.contains(&channel) || self.household.is_link_label(peer) {
+        let is_overheard = channel == "discord" && self.household.voice_on_direct;
+        if is_overheard || PEER_IS_NOT_SENDER.contains(&channel) || self.household.is_link_label(peer) {
             return None;
         }
         Identity::person(channel, peer).ok()
@@ -253,23 +264,17 @@ impl<'a> Scene<'a> {
         self.channel.as_deref() == Some(GATEWAY_CLIENT) || (from_no_chat && self.facts.sender_is_owner == Some(true))
     }
 
-    /// A chat id that differs from the sender's proves nothing: on several channels it does in direct chats too.
     fn chat_is_direct(&self) -> bool {
         let Some(sender) = &self.sender else { return false };
-        ONE_TO_ONE.contains(&sender.channel()) || self.chat_as_person().as_ref() == Some(sender)
+        ONE_TO_ONE.contains(&sender.channel()) || self.chat.is_some_and(|chat| channel::is_direct(sender, chat))
     }
 
-    /// Only some channels' ids show it.
     fn chat_is_room(&self) -> bool {
-        match (self.channel.as_deref(), self.chat) {
-            (Some("telegram"), Some(chat)) => chat.starts_with('-'),
-            (Some("whatsapp"), Some(chat)) => chat.ends_with("@g.us"),
-            _ => false,
-        }
+        self.channel.as_deref().zip(self.chat).is_some_and(|(channel, chat)| channel::is_room(channel, chat))
     }
 
     fn chat_as_person(&self) -> Option<Identity> {
-        Identity::person(self.channel.as_deref()?, self.chat?).ok()
+        channel::person(self.channel.as_deref()?, self.chat?)
     }
 
     fn is_closed(&self) -> bool {
@@ -283,8 +288,8 @@ impl<'a> Scene<'a> {
     /// A wake-up that carries a chat is delivered there, whatever the heartbeat's own target.
     /// The host merges wake-ups into scheduled heartbeats, so even one that it calls scheduled proves nothing.
     fn heartbeat_is_private(&self) -> bool {
-        match (self.chat_as_person(), self.household.heartbeat(self.agent)) {
-            (Some(chat), _) if !self.household.is_owner(&chat) => false,
+        match (self.chat, self.household.heartbeat(self.agent)) {
+            (Some(_), _) if !self.chat_as_person().is_some_and(|chat| self.household.is_owner(&chat)) => false,
             (_, Heartbeat::OwnerOrNobody) => !matches!(self.shape, Shape::Direct { .. }) || self.peer().is_some(),
             (chat, Heartbeat::LastChat) => (chat.is_some() && self.shape == Shape::Main) || self.is_closed(),
             (_, Heartbeat::Elsewhere) => false,
@@ -299,7 +304,7 @@ impl<'a> Scene<'a> {
                 return self.chat_as_person().filter(|_| matches!(self.shape, Shape::Cron { .. }));
             };
             let channel = given(&delivery.channel).filter(|name| *name != "last").or(self.channel.as_deref())?;
-            Identity::person(channel, bare_chat(channel, to)?).ok()
+            channel::person(channel, bare_chat(channel, to)?)
         };
         match given(&delivery.mode) {
             // A job that runs inside somebody's conversation leaves its reply in their transcript.
@@ -318,14 +323,6 @@ fn is_attended(facts: &Facts, shape: Option<Shape>) -> bool {
 
 fn given(fact: &Option<String>) -> Option<&str> {
     fact.as_deref().map(str::trim).filter(|text| !text.is_empty())
-}
-
-/// The chat in an address such as `telegram:group:-100:topic:7`. For want of one, the host gives the channel's name.
-pub fn bare_chat<'a>(channel: &str, address: &'a str) -> Option<&'a str> {
-    let strip = |text: &'a str, prefix: &str| text::strip_prefix_any_case(text, prefix)?.strip_prefix(':');
-    let address = strip(address, channel).unwrap_or(address);
-    let address = ["group", "channel", "room", "user"].iter().find_map(|kind| strip(address, kind)).unwrap_or(address);
-    session_key::chat_of(address).filter(|chat| !chat.eq_ignore_ascii_case(channel))
 }
 
 #[cfg(test)]

@@ -1,0 +1,110 @@
+//! How each of the host's channels spells its chats and its senders, and what an id alone proves.
+
+use crate::identity::Identity;
+use crate::{session_key, text};
+
+/// What an address can hold between its channel and its chat. The last two are iMessage's services.
+const ADDRESS_KINDS: [&str; 9] = ["group", "channel", "room", "user", "chat", "chat_id", "conversation", "auto", "sms"];
+
+/// The channel that the host's config means by `name`, which is in lower case.
+pub fn named(name: &str) -> &str {
+    match name {
+        "tg" => "telegram",
+        "imsg" => "imessage",
+        "teams" => "msteams",
+        "lark" => "feishu",
+        "gchat" | "google-chat" => "googlechat",
+        "internet-relay-chat" => "irc",
+        _ => name,
+    }
+}
+
+/// The chat in an address such as `telegram:group:-100:topic:7`. For want of one, the host gives the channel's name.
+pub fn bare_chat<'a>(channel: &str, address: &'a str) -> Option<&'a str> {
+    let address = after(address, channel).unwrap_or(address);
+    let address = ADDRESS_KINDS.iter().find_map(|kind| after(address, kind)).unwrap_or(address);
+    // A turn in a Teams channel names the team first.
+    let address = address.split_once('/').filter(|_| channel == "msteams").map_or(address, |(_, chat)| chat);
+    session_key::chat_of(address).filter(|chat| !chat.eq_ignore_ascii_case(channel))
+}
+
+/// A person as allow lists and delivery targets name them, which is looser than a sender's id.
+pub fn person(channel: &str, id: &str) -> Option<Identity> {
+    let number = id.trim_end_matches("@s.whatsapp.net").trim_end_matches("@c.us");
+    let is_number = number.chars().all(|c| c.is_ascii_digit() || " ().-".contains(c));
+    let id = match channel {
+        "signal" if is_uuid(id) => format!("uuid:{id}"),
+        "signal" | "whatsapp" if is_number => format!("+{number}"),
+        "googlechat" if is_number => format!("users/{id}"),
+        _ => id.to_owned(),
+    };
+    Identity::person(channel, &id).ok()
+}
+
+/// Who sent a command. The host respells them as for an allow list, and of a Signal UUID keeps only the digits.
+pub fn commander(channel: &str, id: &str, chat: Option<&str>) -> Option<Identity> {
+    let is_its_digits = |uuid: &&str| id.chars().skip(1).eq(uuid.chars().filter(char::is_ascii_digit));
+    person(channel, chat.filter(|chat| channel == "signal" && is_uuid(chat)).filter(is_its_digits).unwrap_or(id))
+}
+
+/// Whether only a room can have this id. On Discord, Matrix, Mattermost, Feishu, Google Chat and iMessage none shows it.
+pub fn is_room(channel: &str, chat: &str) -> bool {
+    match channel {
+        "telegram" => chat.starts_with('-'),
+        "whatsapp" => chat.ends_with("@g.us"),
+        "signal" => chat.ends_with('='),
+        "slack" => chat.starts_with(['C', 'G']),
+        "line" => chat.starts_with(['C', 'R']),
+        "irc" => chat.starts_with(['#', '&']),
+        "msteams" => chat.contains("@thread."),
+        _ => false,
+    }
+}
+
+/// Whether the id shows that `sender` is alone in the chat. On several channels a direct chat has an id of its own.
+pub fn is_direct(sender: &Identity, chat: &str) -> bool {
+    match sender.channel() {
+        "slack" if chat.starts_with('D') => true,
+        "msteams" if chat.starts_with("a:") => true,
+        "irc" => nick(sender).eq_ignore_ascii_case(chat),
+        channel => person(channel, chat).as_ref() == Some(sender),
+    }
+}
+
+fn after<'a>(address: &'a str, prefix: &str) -> Option<&'a str> {
+    text::strip_prefix_any_case(address, prefix)?.strip_prefix(':')
+}
+
+fn nick(mask: &Identity) -> &str {
+    mask.value().split(['!', '@']).next().unwrap_or_default()
+}
+
+fn is_uuid(id: &str) -> bool {
+    id.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_chat_in_each_channels_address() {
+        for (channel, address, chat) in [
+            ("telegram", "telegram:-100:topic:7", "-100"),
+            ("whatsapp", "12@g.us", "12@g.us"),
+            ("discord", "channel:14", "14"),
+            ("signal", "group:aB/c=", "aB/c="),
+            ("imessage", "chat_id:5", "5"),
+            ("imessage", "auto:+12025550101", "+12025550101"),
+            ("matrix", "room:!AbC:example.org", "!AbC:example.org"),
+            ("msteams", "conversation:19:aB@thread.v2", "19:aB@thread.v2"),
+            ("googlechat", "googlechat:spaces/AAAA", "spaces/AAAA"),
+            ("irc", "channel:#hall", "#hall"),
+            ("line", "line:group:C0a", "C0a"),
+            ("feishu", "chat:oc_1", "oc_1"),
+        ] {
+            assert_eq!(bare_chat(channel, address), Some(chat));
+        }
+        assert_eq!(bare_chat("telegram", "telegram"), None);
+    }
+}
