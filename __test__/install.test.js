@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { describe, test } from 'node:test';
+import { addonNames } from '../handler.js';
 import { oldHook, oldPlugin } from './support/originals.js';
 import { packedFiles } from './support/package.js';
 import { merge, root, snapshot, write } from './support/world.js';
@@ -126,6 +127,15 @@ describe('the installer', { skip }, () => {
     my.ok(['uninstall']);
     assert.deepEqual(my.state()[1], files);
     assert.equal(my.config().hooks.internal.entries.clawvault.enabled, false);
+  });
+
+  test('the addon keeps its time, and doctor still finds it overwritten with as many bytes', (t) => {
+    const my = home(t);
+    my.ok(['install']);
+    const [own, copy] = [root, my.at('.openclaw/hooks/profile-injector')].map((folder) => path.join(folder, addonNames().find((name) => fs.existsSync(path.join(root, name)))));
+    assert.equal(fs.statSync(copy).mtimeMs, fs.statSync(own).mtimeMs);
+    fs.writeFileSync(copy, Buffer.alloc(fs.statSync(own).size));
+    assert.match(my.run(['doctor']).stdout, /the addon .* does not load/);
   });
 
   test('a package that does not work replaces nothing', (t) => {

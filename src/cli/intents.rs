@@ -10,7 +10,7 @@ use crate::intents::review::{Declined, Summary};
 use crate::text;
 use crate::time::Clock;
 
-const EXAMPLES: &str = "Examples:\n  clawbrief intents list --status failed\n  clawbrief intents retry 3f2a9c1e";
+const EXAMPLES: &str = "Examples:\n  clawbrief intents list --status failed\n  clawbrief intents retry i3f2a9c1e07b4";
 
 /// See what is waiting, sent, failed or in doubt; cancel it, or send it again
 #[derive(clap::Args)]

@@ -133,5 +133,6 @@ fn is_same_file(one: &Path, other: &Path) -> bool {
         let (left, right) = (&mut left[..length], &mut right[..length]);
         one.read_exact(left).and_then(|()| other.read_exact(right)).is_ok() && left == right
     };
-    stamp == other_stamp || (stamp.size == other_stamp.size && (0..stamp.size).step_by(PIECE).all(&mut is_same_piece))
+    stamp.size == other_stamp.size
+        && (stamp.modified == other_stamp.modified || (0..stamp.size).step_by(PIECE).all(&mut is_same_piece))
 }
