@@ -32,10 +32,8 @@ export declare class Outbox {
   /** `notifyExecutorIntervalMs`. */
   readonly intervalMs: number
   get folder(): string
-  /** From the next `pass` on, calls `wake` when something in the folder changes. It keeps no process alive. */
+  /** From the next `pass` on, calls `wake` when an intents file may have changed. It keeps no process alive. */
   watch(wake: () => void): void
-  /** Whether what `wake` told of calls for a `pass`. */
-  hasNews(): boolean
   /** Ends the watch. Later passes only write down reports. */
   close(): void
   /** Writes down `reports`, and marks what is due as `sending`. Each send that it gives must be reported. */

@@ -44,7 +44,7 @@ class Sender {
     this.outbox = outbox;
     // The host ties what runs inside a tool call to that request. A send must outlive it.
     this.wake = AsyncResource.bind(() => this.#wake());
-    outbox.watch(() => void (!this.stopped && outbox.hasNews() && this.wake()));
+    outbox.watch(() => void (!this.stopped && this.wake()));
     this.#backstop = setInterval(() => this.#tick(), outbox.intervalMs).unref();
     this.#tick();
   }

@@ -110,7 +110,7 @@ impl Outbox {
         self.store.folder.to_string_lossy().into_owned()
     }
 
-    /// From the next `pass` on, calls `wake` when something in the folder changes. It keeps no process alive.
+    /// From the next `pass` on, calls `wake` when an intents file may have changed. It keeps no process alive.
     #[napi(catch_unwind)]
     pub fn watch(&self, wake: Function<(), ()>) -> Result<()> {
         let wake = wake.build_threadsafe_function().weak::<true>().max_queue_size::<1>().build()?;
@@ -119,12 +119,6 @@ impl Outbox {
         let _ = disk::create_folder(&self.store.folder, Access::OwnerOnly);
         *self.lookout.lock() = Some(Lookout::new(&self.store.folder, Arc::new(wake)));
         Ok(())
-    }
-
-    /// Whether what `wake` told of calls for a `pass`.
-    #[napi(catch_unwind)]
-    pub fn has_news(&self) -> bool {
-        self.lookout.try_lock().is_none_or(|mut lookout| lookout.as_mut().is_some_and(Lookout::has_news))
     }
 
     /// Ends the watch. Later passes only write down reports.

@@ -36,11 +36,22 @@ struct News {
 
 impl Watch {
     /// Changes are reported under `folder` as it is spelled here, so give its real path.
-    pub fn new(folder: &Path, recursive: bool, wake: Option<Wake>) -> Result<Self> {
+    pub(super) fn new(folder: &Path, recursive: bool, wake: Option<Wake>) -> Result<Self> {
+        // Whoever is woken may take the lock, which must not wake them again.
+        Self::sifted(folder, recursive, wake, |path| !path.ends_with(LOCK_FILE))
+    }
+
+    /// As `new`, but a change counts only if its path `matters`.
+    pub fn sifted(
+        folder: &Path,
+        recursive: bool,
+        wake: Option<Wake>,
+        matters: impl Fn(&Path) -> bool + Send + 'static,
+    ) -> Result<Self> {
         let news = Arc::<Mutex<News>>::default();
         let shared = news.clone();
         let note = move |event| {
-            let is_news = shared.lock().note(event);
+            let is_news = shared.lock().note(event, &matters);
             wake.iter().filter(|_| is_news).for_each(|wake| wake());
         };
         // Without the mask, each of our own reads would be an event.
@@ -82,14 +93,16 @@ impl Drop for Watch {
 
 impl News {
     /// Returns whether the watch's owner should look.
-    fn note(&mut self, event: notify::Result<Event>) -> bool {
+    fn note(&mut self, event: notify::Result<Event>, matters: impl Fn(&Path) -> bool) -> bool {
         match event {
-            // Whoever is woken may take the lock, which must not wake them again.
-            Ok(event) if matches!(&*event.paths, [path] if path.ends_with(LOCK_FILE)) => return false,
-            Ok(event) => {
+            Ok(mut event) => {
                 let needs_new_watch = |path| self.roots.contains(path) || self.refused.contains(path);
-                self.is_lost |=
-                    event.need_rescan() || event.paths.iter().any(needs_new_watch) || self.changed.len() >= MAX_PATHS;
+                let is_lost = event.need_rescan() || event.paths.iter().any(needs_new_watch);
+                event.paths.retain(|path| matters(path));
+                if !is_lost && event.paths.is_empty() {
+                    return false;
+                }
+                self.is_lost |= is_lost || self.changed.len() >= MAX_PATHS;
                 self.changed.extend(event.paths.into_iter().filter(|_| !self.is_lost));
             }
             // The rest of the tree is watched. A new watch would meet the same folder, and so on for ever.
@@ -133,8 +146,17 @@ mod tests {
         ] {
             let mut news = News { roots: HashSet::from_iter(["vault".into()]), ..News::default() };
             let last = format!("{:?}", events.last());
-            events.into_iter().for_each(|event| _ = news.note(event));
+            events.into_iter().for_each(|event| _ = news.note(event, |_| true));
             assert_eq!(news.is_lost, is_lost, "{last}");
         }
+    }
+
+    #[test]
+    fn wakes_only_for_what_matters_or_ends_the_watch() {
+        let mut news = News { roots: HashSet::from_iter(["store".into()]), ..News::default() };
+        let mut wakes = |path: &str| {
+            news.note(Ok(Event::new(EventKind::Any).add_path(path.into())), |path| path.ends_with("pending.json"))
+        };
+        assert_eq!(["store/.lock", "store/pending.json", "store"].map(&mut wakes), [false, true, true]);
     }
 }

@@ -28,33 +28,31 @@ impl Lookout {
 
     /// Makes sure that the right folder is watched. Call it before each read of the files.
     pub fn aim(&mut self) -> disk::Result<()> {
-        let target = self.folder.ancestors().find_map(|folder| {
-            let path = dunce::canonicalize(folder).ok()?;
-            let awaited = self.folder.strip_prefix(folder).ok()?.iter().next().map(|name| path.join(name));
-            Some(Target { inode: Stamp::of(&path)?.inode, path, awaited })
-        });
-        if self.watch.as_ref().map(|(_, watched)| watched) != target.as_ref() {
-            self.watch = None;
-            if let Some(target) = target {
-                self.watch = Some((Watch::new(&target.path, false, Some(self.wake.clone()))?, target));
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether anything but locks, drafts and activity has changed since the last call.
-    pub fn has_news(&mut self) -> bool {
-        let Some((watch, target)) = &self.watch else { return false };
-        let changed = watch.take();
+        let target = self.target();
         // A folder that is made again can get its old inode, so the stamp alone would not show that the watch is dead.
-        if changed.as_ref().is_none_or(|paths| paths.contains(&target.path)) {
-            self.watch = None;
-            return true;
-        }
-        let matters = |path: &PathBuf| match &target.awaited {
+        self.watch.take_if(|(watch, watched)| watch.take().is_none() || Some(&*watched) != target.as_ref());
+        let (None, Some(target)) = (&self.watch, target) else { return Ok(()) };
+        // A write makes dozens of changes to locks and drafts, and each wake would take the event loop's time.
+        let awaited = target.awaited.clone();
+        let matters = move |path: &Path| match &awaited {
             Some(awaited) => path == awaited,
             None => File::BOTH.iter().any(|file| path.ends_with(file.name())),
         };
-        changed.iter().flatten().any(matters)
+        let watch = Watch::sifted(&target.path, false, Some(self.wake.clone()), matters);
+        // Nothing reports a folder that came or went just before the watch began.
+        if self.target().as_ref() != Some(&target) {
+            (self.wake)();
+            return Ok(());
+        }
+        self.watch = Some((watch?, target));
+        Ok(())
+    }
+
+    fn target(&self) -> Option<Target> {
+        self.folder.ancestors().find_map(|folder| {
+            let path = dunce::canonicalize(folder).ok()?;
+            let awaited = self.folder.strip_prefix(folder).ok()?.iter().next().map(|name| path.join(name));
+            Some(Target { inode: Stamp::of(&path)?.inode, path, awaited })
+        })
     }
 }
