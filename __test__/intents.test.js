@@ -164,6 +164,15 @@ test('expired and long finished intents move to the archive once, and failures s
   assert.deepEqual(summary('archive.json'), ['moved completed', 'gone expired', 'old completed']);
 });
 
+test('a move to the archive that was cut off is not repeated, whatever line endings the two files have', async (t) => {
+  const text = (ending) => JSON.stringify([task('moved', { status: 'completed' })], null, 2).replaceAll('\n', ending);
+  for (const [own, other] of [['\n', '\r\n'], ['\r\n', '\n']]) {
+    const host = await store(t, { files: { 'pending.json': text(own), 'archive.json': text(other) } });
+    await eventually(() => host.records().length === 0);
+    assert.equal(host.records('archive.json').length, 1);
+  }
+});
+
 test('a large archive is rolled over, and loses nothing', async (t) => {
   const archive = Array.from({ length: 900 }, (_, n) => task(`a${n}`, { status: n ? 'completed' : 'failed', description: 'x'.repeat(10_000) }));
   const host = await store(t, { files: { 'pending.json': [task('last', { status: 'cancelled' })], 'archive.json': archive } });

@@ -44,7 +44,7 @@ pub fn read(path: &Path, max_bytes: u64) -> Result<Text> {
     let (bytes, stamp, settled) = read_bytes(path, max_bytes)?;
     let (text, _, lossy) = UTF_8.decode(&bytes);
     let text = Cow::into_owned(text);
-    if text.contains('\0') {
+    if memchr::memchr(0, text.as_bytes()).is_some() {
         return Err(Error::invalid(path, Text::HAS_NUL));
     }
     Ok(Text { text, lossy, stamp, settled, mark: Encoding::for_bom(&bytes).map(|(encoding, _)| encoding) })

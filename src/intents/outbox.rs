@@ -151,11 +151,12 @@ impl Round<'_> {
             let beacon = Some(Arc::new(Beacon::light(&writer)?));
             writer.change(self.file, clock, |ledger| {
                 let mut round = Self { beacon: beacon.clone(), ..self.clone() };
-                let text = ledger.rewrite(
+                let new = ledger.rewrite(
                     |intent| round.next(intent).map_or(Edit::Keep, |new| Edit::Replace(intent.with(new))),
                     &[],
+                    clock,
                 );
-                (text, round)
+                (new, round)
             })
         };
         let round = write().map_err(|error| Fault { error, has_work: true })?;

@@ -220,7 +220,7 @@ impl Store {
                     }
                     None => Edit::Keep,
                 };
-                (ledger.rewrite(edit, &[]), changed)
+                (ledger.rewrite(edit, &[], clock), changed)
             })?;
             if changed {
                 return Ok(());

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::activity::Activity;
 use super::journal;
-use super::ledger::{self, Ledger};
+use super::ledger::Ledger;
 use super::lock::{StoreLock, Wait};
 use super::outbox::Flights;
 use super::selection::Selections;
@@ -46,6 +46,7 @@ pub struct Store {
 
 struct Held {
     file: Cached<disk::Result<Arc<Ledger>>>,
+    /// What was last read or written, which the next read need not parse again.
     last: Arc<Ledger>,
 }
 
@@ -103,13 +104,13 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// Replaces the file with the text that `change` makes from its records, and gives what else `change` returns.
+    /// Replaces the file with what `change` makes of it, and gives what else `change` returns.
     /// `change` runs again if a person saves the file meanwhile.
     pub fn change<T>(
         &self,
         file: File,
         clock: &Clock,
-        mut change: impl FnMut(&Ledger) -> (Option<String>, T),
+        mut change: impl FnMut(&Ledger) -> (Option<Ledger>, T),
     ) -> disk::Result<T> {
         let path = self.store.path(file);
         if !path.exists() {
@@ -118,18 +119,21 @@ impl Writer<'_> {
                 _ => self.lock.own.create(file.name(), b"[]\n", Access::OwnerOnly)?,
             };
         }
-        let earlier = self.store.files[file as usize].lock().last.clone();
-        let mut last_result = None;
+        let held = &self.store.files[file as usize];
+        let (earlier, mut outcome) = (held.lock().last.clone(), None);
         self.lock.own.edit(
             &path,
             MAX_BYTES,
             |text| text.trim_end().ends_with(']'),
             |old| {
-                let (text, result) = change(&*Ledger::parse(old, &earlier, clock)?);
-                last_result = Some(result);
-                Ok::<_, String>(text.map(|new| ledger::in_style_of(old, new)))
+                let (new, _) = outcome.insert(change(&*Ledger::parse(old, &earlier, clock)?));
+                Ok::<_, String>(new.as_ref().map(|new| new.text.clone()))
             },
         )?;
-        Ok(last_result.expect("an edit that succeeds has called `change`"))
+        let (new, result) = outcome.expect("an edit that succeeds has called `change`");
+        if let Some(new) = new {
+            held.lock().last = Arc::new(new);
+        }
+        Ok(result)
     }
 }

@@ -38,9 +38,9 @@ impl Store {
         // The archive comes first. After a crash between the two writes, it already has these very records.
         writer.change(File::Archive, clock, |archive| {
             let present: HashSet<&str> = archive.intents().map(|intent| &*intent.raw).collect();
-            let is_new = |raw: &&str| !present.contains(raw) && !present.contains(&*raw.replace('\n', "\r\n"));
+            let is_new = |raw: &&str| !present.contains(&*archive.in_style(raw));
             let added: Vec<_> = leaving.iter().map(|(_, raw)| raw.as_str()).filter(is_new).collect();
-            (archive.rewrite(|_| Edit::Keep, &added), ())
+            (archive.rewrite(|_| Edit::Keep, &added, clock), ())
         })?;
         writer.remove(File::Pending, leaving.iter().map(|(raw, _)| &**raw).collect(), clock)
     }
@@ -66,9 +66,9 @@ impl Writer<'_> {
         let archive = self.store.read(File::Archive, clock)?;
         let finished: Vec<_> =
             archive.intents().filter(|intent| intent.status.is_closed()).map(|intent| &*intent.raw).collect();
-        let Some(text) = Ledger::default().rewrite(|_| Edit::Keep, &finished) else { return Ok(()) };
+        let Some(dated) = Ledger::default().rewrite(|_| Edit::Keep, &finished, clock) else { return Ok(()) };
         let name = format!("archive-{}.json", clock.now.strftime("%Y-%m-%dT%H%M%SZ"));
-        if self.lock.own.create(name, text.as_bytes(), Access::OwnerOnly)? {
+        if self.lock.own.create(name, dated.text.as_bytes(), Access::OwnerOnly)? {
             self.remove(File::Archive, finished.into_iter().collect(), clock)?;
         }
         Ok(())
@@ -76,7 +76,7 @@ impl Writer<'_> {
 
     fn remove(&self, file: File, raws: HashSet<&str>, clock: &Clock) -> disk::Result<()> {
         let edit = |intent: &Intent| if raws.contains(&*intent.raw) { Edit::Remove } else { Edit::Keep };
-        self.change(file, clock, |ledger| (ledger.rewrite(edit, &[]), ()))
+        self.change(file, clock, |ledger| (ledger.rewrite(edit, &[], clock), ()))
     }
 }
 

@@ -69,7 +69,7 @@ impl Caller<'_> {
             self.store.read(File::Pending, clock)?;
             self.store.writer()?.change(File::Pending, clock, |ledger| {
                 let has_room = ledger.intents().filter(|intent| self.is_own(intent)).count() < limit;
-                (has_room.then(|| ledger.rewrite(|_| Edit::Keep, &[&new])).flatten(), has_room)
+                (has_room.then(|| ledger.rewrite(|_| Edit::Keep, &[&new], clock)).flatten(), has_room)
             })
         };
         match add().map_err(|error| self.fault(error))? {

@@ -101,7 +101,7 @@ impl Caller<'_> {
                 ids.push(intent.id.clone());
                 Edit::Replace(intent.with(fired.clone()))
             };
-            (ledger.rewrite(edit, &[]), ids)
+            (ledger.rewrite(edit, &[], clock), ids)
         })
     }
 }
