@@ -1,30 +1,20 @@
-// The routes through a registry: verdaccio on loopback, with no uplink.
+// The routes through a registry.
 import assert from 'node:assert/strict';
-import { execFile, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { before, test } from 'node:test';
-import { promisify } from 'node:util';
-import { runServer } from 'verdaccio';
 import { oldHook, oldPlugin } from '../../support/originals.js';
 import { profiles, merge, snapshot } from '../../support/world.js';
 import { sleep, until } from '../rig.js';
-import { BRAM, CASS, QUIZ, assertBriefed, dropIn, household, openclaw, restart, rosterCount, run, scratch, seen, tarball } from './route.js';
+import { publish } from './registry.js';
+import { BRAM, CASS, QUIZ, assertBriefed, dropIn, household, openclaw, restart, rosterCount, run, seen, tarball } from './route.js';
 
 const GRANT = 'plugins.entries.intent-context.hooks.allowConversationAccess';
 let registry;
 
 before(async (t) => {
-  const home = scratch(t);
-  const packages = { clawbrief: { access: '$all', publish: '$all' } };
-  const server = await runServer({ configPath: path.join(home, 'config.yaml'), storage: home, uplinks: {}, packages, web: { enable: false }, log: { level: 'fatal' } });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  t.after(() => server.close().closeAllConnections());
-  const address = `//127.0.0.1:${server.address().port}/`;
-  registry = `http:${address}`;
-  const args = ['publish', tarball(t), `--registry=${registry}`, `--${address}:_authToken=anybody`];
-  await promisify(execFile)('npm', args, { cwd: home, env: { HOME: home, PATH: process.env.PATH } });
+  registry = await publish(t, tarball(t));
 });
 
 const clawbrief = async (gw, ...args) => JSON.parse((await run(gw, ['clawbrief', ...args, '--json'])).stdout);
