@@ -1,6 +1,8 @@
 // What the host hands over on other channels than Telegram, and with its config as it has loaded it.
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { test } from 'node:test';
+import { intents, records } from './support/intents.js';
 import { canaries, profiles, world } from './support/world.js';
 
 const creating = profiles({ createOnMiss: true });
@@ -38,5 +40,23 @@ test('a gateway client gets no notes where it may be a guest', async (t) => {
       assert.deepEqual(canaries((await host.turn({ channel: 'webchat', text })).told), expected);
       assert.equal(host.logged(/gateway\.roles/).length > 0, expected.length === 0);
     });
+  }
+});
+
+test("an intent notifies its maker's chat by an address that the channel takes", async (t) => {
+  const host = await world(t, { config: intents({ agents: { main: { audiences: 'all' } } }) });
+  for (const [channel, from, room, to, target] of [
+    ['line', 'U4af4', 'c0a', 'line:group:C0a', 'C0a'],
+    ['imessage', '+12025550101', '5', 'chat_id:5', 'chat_id:5'],
+    ['imessage', '+12025550101', undefined, 'chat_id:4', '+12025550101'],
+    ['msteams', 'ab08', '19:ab@thread.v2', 'conversation:19:aB@thread.v2', 'conversation:19:aB@thread.v2'],
+    ['msteams', 'ab08', undefined, 'conversation:a:1Xy', 'user:ab08'],
+    ['googlechat', 'users/7', 'spaces/aaa', 'googlechat:spaces/aAa', 'spaces/aAa'],
+    ['signal', '+12025550101', 'aB/c=', undefined, 'group:aB/c='],
+    ['irc', 'bram!~b@example.net', undefined, 'irc:bram', 'bram'],
+  ]) {
+    const who = { channel, from, room, context: { deliveryContext: { channel, to } } };
+    const { id } = await host.tool('intent_create', { trigger_type: 'door', description: 'A caller' }, who);
+    assert.equal(records(path.join(host.state, 'intents')).find((record) => record.id === id).action.target, target);
   }
 });

@@ -1,6 +1,6 @@
 //! How each of the host's channels spells its chats and its senders, and what an id alone proves.
 
-use crate::identity::Identity;
+use crate::identity::{Identity, Kind};
 use crate::{session_key, text};
 
 /// What an address can hold between its channel and its chat. The last two are iMessage's services.
@@ -71,6 +71,25 @@ pub fn is_direct(sender: &Identity, chat: &str) -> bool {
     }
 }
 
+/// A chat as the host's send takes it. On these channels a bare id would be taken for another kind of chat.
+pub fn address(kind: Kind, id: &Identity) -> String {
+    let prefix = match (id.channel(), kind) {
+        ("irc", Kind::Person) => return nick(id).to_owned(),
+        ("discord" | "mattermost" | "msteams", Kind::Person) => "user:",
+        ("discord" | "mattermost", Kind::Room) => "channel:",
+        ("signal", Kind::Room) => "group:",
+        ("imessage", Kind::Room) => "chat_id:",
+        _ => "",
+    };
+    format!("{prefix}{}", id.value())
+}
+
+/// A turn's own address as the host's send takes it, without the channel's name. It keeps its topic and its case.
+pub fn reply_address<'a>(channel: &str, address: &'a str) -> &'a str {
+    // LINE reads `group:` only after its own name.
+    bare_chat(channel, address).filter(|_| channel == "line").or(after(address, channel)).unwrap_or(address)
+}
+
 fn after<'a>(address: &'a str, prefix: &str) -> Option<&'a str> {
     text::strip_prefix_any_case(address, prefix)?.strip_prefix(':')
 }
@@ -89,22 +108,39 @@ mod tests {
 
     #[test]
     fn finds_the_chat_in_each_channels_address() {
-        for (channel, address, chat) in [
-            ("telegram", "telegram:-100:topic:7", "-100"),
-            ("whatsapp", "12@g.us", "12@g.us"),
-            ("discord", "channel:14", "14"),
-            ("signal", "group:aB/c=", "aB/c="),
-            ("imessage", "chat_id:5", "5"),
-            ("imessage", "auto:+12025550101", "+12025550101"),
-            ("matrix", "room:!AbC:example.org", "!AbC:example.org"),
-            ("msteams", "conversation:19:aB@thread.v2", "19:aB@thread.v2"),
-            ("googlechat", "googlechat:spaces/AAAA", "spaces/AAAA"),
-            ("irc", "channel:#hall", "#hall"),
-            ("line", "line:group:C0a", "C0a"),
-            ("feishu", "chat:oc_1", "oc_1"),
+        for (channel, address, chat, reply) in [
+            ("telegram", "telegram:-100:topic:7", "-100", "-100:topic:7"),
+            ("whatsapp", "12@g.us", "12@g.us", "12@g.us"),
+            ("discord", "channel:14", "14", "channel:14"),
+            ("signal", "group:aB/c=", "aB/c=", "group:aB/c="),
+            ("imessage", "chat_id:5", "5", "chat_id:5"),
+            ("imessage", "auto:+12025550101", "+12025550101", "auto:+12025550101"),
+            ("matrix", "room:!AbC:example.org", "!AbC:example.org", "room:!AbC:example.org"),
+            ("msteams", "conversation:19:aB@thread.v2", "19:aB@thread.v2", "conversation:19:aB@thread.v2"),
+            ("googlechat", "googlechat:spaces/AAAA", "spaces/AAAA", "spaces/AAAA"),
+            ("irc", "channel:#hall", "#hall", "channel:#hall"),
+            ("line", "line:group:C0a", "C0a", "C0a"),
+            ("feishu", "chat:oc_1", "oc_1", "chat:oc_1"),
         ] {
-            assert_eq!(bare_chat(channel, address), Some(chat));
+            assert_eq!((bare_chat(channel, address), reply_address(channel, address)), (Some(chat), reply));
         }
         assert_eq!(bare_chat("telegram", "telegram"), None);
+    }
+
+    #[test]
+    fn addresses_a_chat_as_its_channel_parses_it() {
+        for (kind, id, expected) in [
+            (Kind::Person, "telegram:1", "1"),
+            (Kind::Person, "discord:1", "user:1"),
+            (Kind::Person, "mattermost:a1", "user:a1"),
+            (Kind::Person, "msteams:ab08", "user:ab08"),
+            (Kind::Person, "irc:bram!~b@example.net", "bram"),
+            (Kind::Room, "discord:1", "channel:1"),
+            (Kind::Room, "signal:aB/c=", "group:aB/c="),
+            (Kind::Room, "imessage:5", "chat_id:5"),
+            (Kind::Room, "line:c0a", "C0a"),
+        ] {
+            assert_eq!(address(kind, &Identity::parse(kind, id).unwrap()), expected);
+        }
     }
 }

@@ -6,9 +6,10 @@ use serde_json::Value;
 use super::conditions::field;
 use super::intent::description;
 use super::settings::Settings;
+use crate::channel::{address, bare_chat};
 use crate::config::{Config, id_text};
 use crate::identity::{self, Identity, Kind};
-use crate::{text, turn};
+use crate::text;
 
 const MAX_MESSAGE: usize = 4_000;
 const MAX_TARGET: usize = 400;
@@ -71,7 +72,7 @@ impl Route {
 
     /// The chat as `channel:id`, without a topic or thread.
     pub fn chat(&self) -> String {
-        format!("{}:{}", self.channel, turn::bare_chat(&self.channel, &self.target).unwrap_or(&self.target))
+        format!("{}:{}", self.channel, bare_chat(&self.channel, &self.target).unwrap_or(&self.target))
     }
 }
 
@@ -83,15 +84,6 @@ pub fn channel_in(target: &str) -> Option<&str> {
 /// Whether `chat`, as `Route::chat` gives it, is `id`.
 pub fn is_chat(chat: &str, id: &Identity) -> bool {
     [Kind::Person, Kind::Room].into_iter().any(|kind| Identity::parse(kind, chat).as_ref() == Ok(id))
-}
-
-/// A chat as the host's send takes it. On Discord a bare number could be a person or a room.
-pub fn address(kind: Kind, id: &Identity) -> String {
-    match (id.channel(), kind) {
-        ("discord", Kind::Person) => format!("user:{}", id.value()),
-        ("discord", Kind::Room) => format!("channel:{}", id.value()),
-        _ => id.value().to_owned(),
-    }
 }
 
 /// A config without channels proves nothing, because the environment can start them.

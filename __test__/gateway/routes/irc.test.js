@@ -67,6 +67,11 @@ test('IRC', async (t) => {
     assert.deepEqual(await seen(OWNER, '#Hall'), ['HALL', 'OPEN']);
   });
 
+  await t.test('a notification goes to the nick of the owner', async () => {
+    gw.write('intents/archive.json', JSON.stringify([{ id: 'bell', status: 'triggered', action: { type: 'notify', message_template: 'Ding dong' } }]));
+    assert.equal((await until(() => gw.sent.find(({ text }) => text === 'Ding dong'), 'the notification', 30_000)).chatId, 'fen');
+  });
+
   await t.test('/brief names the profile', async () => {
     await gw.turn(() => irc.say(BRAM, 'rig', '/brief'));
     assert.match(gw.sent.at(-1).text, /Your profile is `?bram\.md/);

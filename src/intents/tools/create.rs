@@ -4,14 +4,15 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::{Answer, Args, Caller, MAX_NAME, MAX_TEXT, Refusal};
+use crate::channel::{address, bare_chat, reply_address};
 use crate::identity::Kind;
 use crate::intents::intent::{Status, record};
 use crate::intents::ledger::Edit;
 use crate::intents::notification::{self, Route};
 use crate::intents::store::File;
 use crate::intents::{conditions, new_id};
+use crate::text;
 use crate::time::iso;
-use crate::{text, turn};
 
 pub const ARGUMENTS: [&str; 9] = [
     "trigger_type",
@@ -133,13 +134,12 @@ impl Caller<'_> {
         let (chat, kind) = (turn.chat()?, if turn.room().is_some() { Kind::Room } else { Kind::Person });
         let channel = chat.channel();
         let is_this_chat = |to: &&str| {
-            turn::bare_chat(channel, to).is_some_and(|id| notification::is_chat(&format!("{channel}:{id}"), chat))
+            bare_chat(channel, to).is_some_and(|id| notification::is_chat(&format!("{channel}:{id}"), chat))
         };
         let exact = self.reply_to.to.as_deref().filter(is_this_chat);
-        let bare = exact.map(|to| text::strip_prefix_any_case(to, &format!("{channel}:")).unwrap_or(to).to_owned());
         Some(Route {
             channel: channel.to_owned(),
-            target: bare.unwrap_or_else(|| notification::address(kind, chat)),
+            target: exact.map_or_else(|| address(kind, chat), |to| reply_address(channel, to).to_owned()),
             account: self.reply_to.account.clone().filter(|account| account != "default"),
         })
     }
