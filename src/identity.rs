@@ -156,7 +156,7 @@ fn ignores_case(kind: Kind, channel: &str, value: &str) -> bool {
         // The host lower-cases every other room in its session keys, which is all that a hook sees.
         Kind::Room => !matches!(channel, "signal" | "matrix"),
         Kind::Person => {
-            matches!(channel, "line" | "slack" | "msteams" | "twitter" | "x")
+            matches!(channel, "irc" | "line" | "slack" | "msteams" | "twitter" | "x")
                 || (PHONE_CHANNELS.contains(&channel) && (value.contains('@') || value.starts_with("uuid:")))
         }
     }
@@ -214,6 +214,7 @@ mod tests {
             ("slack:team:t01:user:u0abc", "slack:U0ABC"),
             ("slack:team:::ß", "slack:SS"),
             ("msteams:AB08", "msteams:ab08"),
+            ("irc:Bram!~B@Example.net", "irc:bram!~b@example.net"),
             ("line:u4AF4", "line:U4af4"),
             ("matrix:@Fen:example.org", "matrix:@Fen:example.org"),
             ("whatsapp:12025550106@lid", "whatsapp:12025550106@lid"),

@@ -12,7 +12,7 @@ import { install, told, until } from '../rig.js';
 import { publish } from './registry.js';
 import { household, openclaw } from './route.js';
 
-const [OWNER, BRAM] = ['fen!~f@home.example.net', 'bram!~b@host.example.net'];
+const [OWNER, BRAM] = ['fen!~f@home.example.net', 'Bram!~b@host.example.net'];
 const QUESTION = 'Where is the kayak?';
 
 /** Welcomes the bot, and adds what it says to `sent`. */

@@ -99,8 +99,14 @@ mod tests {
 
     #[test]
     fn a_rooms_loose_spelling_does_not_admit_a_person() {
-        assert!(admits("audience: irc:Ann", Reader::Room(&[Identity::room("irc", "ann").unwrap()])));
-        assert!(!admits("audience: irc:Ann", Reader::Person(&[Identity::person("irc", "ann").unwrap()])));
+        assert!(admits(
+            "audience: nextcloud-talk:Ann",
+            Reader::Room(&[Identity::room("nextcloud-talk", "ann").unwrap()])
+        ));
+        assert!(!admits(
+            "audience: nextcloud-talk:Ann",
+            Reader::Person(&[Identity::person("nextcloud-talk", "ann").unwrap()])
+        ));
     }
 
     #[test]
