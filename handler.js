@@ -135,7 +135,9 @@ export function injectProfiles(event, logger, config) {
     if (name === 'message:received' || name === 'command:new') return engine.heard(hookFacts(event, config));
     const files = event.context?.bootstrapFiles;
     if (name === 'agent:bootstrap' && Array.isArray(files)) {
-      files.push(...(await engine.profileFiles(hookFacts(event, config), files)));
+      // Other hooks add to this list too, and an odd entry of theirs must not cost every profile.
+      const present = files.map((file) => ({ name: textOf(file?.name), path: textOf(file?.path) }));
+      files.push(...(await engine.profileFiles(hookFacts(event, config), present)));
     }
   });
 }

@@ -146,3 +146,9 @@ test('an id too long for a file name, and a damaged template, are named in the l
   assert.equal(host.logged(/_EXAMPLE-contact\.md: line 1: the frontmatter has no closing/).length, 1);
   assert.equal(fs.existsSync(host.at('memory/contacts/telegram-1.md')), true);
 });
+
+test("another hook's odd entry costs no profile", async (t) => {
+  const host = await world(t, { files: { 'memory/groups/telegram--5.md': 'CANARY-ROOM' } });
+  const got = await host.bootstrap({ room: '-5' }, { bootstrapFiles: [null, { name: {}, path: null }] });
+  assert.match(got[2].content, /CANARY-ROOM/);
+});

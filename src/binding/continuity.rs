@@ -7,10 +7,10 @@ use napi_derive::napi;
 use super::Clawbrief;
 use super::task::{self, Answer};
 use super::values::{BootstrapFile, Facts};
+use crate::channel::bare_chat;
 use crate::config::Places;
 use crate::continuity::event::{self, Event};
 use crate::engine::Errand;
-use crate::turn;
 
 /// What an event says besides the facts of its turn.
 #[napi(object, object_to_js = false)]
@@ -77,7 +77,7 @@ impl Clawbrief {
             Some(event) => event,
         };
         let address = facts.channel.as_deref().zip(facts.chat_id.as_deref());
-        let chat = address.and_then(|(channel, id)| Some(format!("{channel}:{}", turn::bare_chat(channel, id)?)));
+        let chat = address.and_then(|(channel, id)| Some(format!("{channel}:{}", bare_chat(channel, id)?)));
         let (engine, mut request) = self.request(facts)?;
         request.message = details.text.take();
         let mut errand = Errand::new(event, details.into(), chat);

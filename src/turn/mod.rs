@@ -7,8 +7,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 pub use self::runs::Runs;
-use crate::channel;
-pub use crate::channel::bare_chat;
+use crate::channel::{self, bare_chat};
 use crate::config::{Config, DEFAULT_AGENT, Heartbeat, Household};
 use crate::identity::Identity;
 use crate::session_key::{SessionKey, Shape};
