@@ -10,7 +10,7 @@ use super::dates::{self, Day};
 use super::note::Note;
 use super::passages::label;
 use super::vocabulary::{NoteId, Posting, TermId, Vocabulary};
-use super::words;
+use super::words::{self, Key};
 use crate::disk::Stamp;
 
 /// One word of a note: its term, and how it was written.
@@ -167,6 +167,8 @@ impl Index {
             }
             self.bytes -= entry.note.body.text.len();
             terms.extend(entry.tokens.iter().map(|token| token.term()));
+            // An empty place holds no word, and must not be found by its day either.
+            self.summaries[id as usize].day = Day::MIN;
             self.unused.push(id);
         }
         let mut gone = vec![false; self.entries.len()];
@@ -211,24 +213,34 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
+    fn shows_all(&self) -> bool {
+        self.totals.notes == self.index.notes()
+    }
+
     pub fn shows(&self, note: NoteId) -> bool {
-        self.totals.notes == self.index.notes() || self.open[self.index.summaries[note as usize].circle as usize]
+        self.shows_all() || self.open[self.index.summaries[note as usize].circle as usize]
     }
 
     /// A term's postings, without most of those that the reader cannot see. `shows` decides on the rest.
     pub fn postings(&self, term: TermId) -> &[Posting] {
         let vocabulary = &self.index.vocabulary;
-        if self.totals.notes == self.index.notes() {
-            vocabulary.postings(term)
-        } else {
-            vocabulary.shared_postings(term)
-        }
+        if self.shows_all() { vocabulary.postings(term) } else { vocabulary.shared_postings(term) }
+    }
+
+    /// Whether a note that the reader may see holds the term.
+    pub fn holds(&self, term: TermId) -> bool {
+        self.postings(term).iter().any(|posting| self.shows(posting.note()))
+    }
+
+    /// The longer stems that start with this one, without most of those that the reader cannot see.
+    pub fn extending(&self, stem: &str) -> impl Iterator<Item = (Key, TermId)> {
+        self.index.vocabulary.extending(stem, !self.shows_all())
     }
 
     /// How many notes, and how many passages, hold a term.
     pub fn spread(&self, term: TermId) -> (usize, usize) {
         let vocabulary = &self.index.vocabulary;
-        if self.totals.notes == self.index.notes() {
+        if self.shows_all() {
             return (vocabulary.postings(term).len(), vocabulary.passages(term));
         }
         let shown = self.postings(term).iter().filter(|posting| self.shows(posting.note()));

@@ -8,7 +8,7 @@ use super::vocabulary::NoteId;
 /// Only the passages of this many notes are scored.
 const SHORTLIST: usize = 16;
 /// Once this many postings are read, commoner words are left to the scoring of passages.
-const POSTINGS_BUDGET: usize = 30_000;
+pub const POSTINGS_BUDGET: usize = 30_000;
 const BM25_K1: f32 = 1.6;
 const BM25_B: f32 = 0.75;
 /// What a note gains by being from the very day that the question names.
@@ -40,12 +40,13 @@ pub fn rank<'a>(question: &Question, view: &View<'a>, wanted: usize) -> Vec<Cand
     candidates
 }
 
-/// The best notes by BM25 and date, with their scores. Of equals, the newer are kept.
+/// The best notes by BM25 and date, with their scores. Of equals the newer are kept, then the first by path.
 fn shortlist(question: &Question, view: &View, size: usize) -> Vec<(NoteId, f32)> {
     const CHUNK: usize = 32;
     let summaries = &view.index.summaries;
     let most_for_date = if question.periods.is_empty() { 0.0 } else { DATE_BONUS };
     let key = |&(id, score): &(NoteId, f32)| (score, summaries[id as usize].day);
+    let path = |&(id, _): &(NoteId, f32)| view.index.entry(id).map(|entry| &entry.note.path);
     let mut best: Vec<(NoteId, f32)> = Vec::new();
     let mut floor = f32::MIN_POSITIVE;
     for (first, chunk) in (0..).step_by(CHUNK).zip(bm25(question, view).chunks(CHUNK)) {
@@ -59,7 +60,9 @@ fn shortlist(question: &Question, view: &View, size: usize) -> Vec<(NoteId, f32)
             }
             let note = (id, score + DATE_BONUS * question.periods.fit(summaries[id as usize].day));
             if note.1 >= floor {
-                best.insert(best.partition_point(|other| key(other) >= key(&note)), note);
+                let is_ahead =
+                    |other: &_| key(other) > key(&note) || (key(other) == key(&note) && path(other) < path(&note));
+                best.insert(best.partition_point(is_ahead), note);
                 best.truncate(size);
                 floor = best.get(size - 1).map_or(floor, |last| last.1);
             }
@@ -81,7 +84,7 @@ fn bm25(question: &Question, view: &View) -> Vec<f32> {
         read += topic.notes;
         for (term, share) in topic.terms(0.6 / (topic.near.len() as f32).sqrt()) {
             let weight = share * topic.note_weight * (BM25_K1 + 1.0);
-            for posting in view.index.vocabulary.postings(term) {
+            for posting in view.postings(term) {
                 let (note, count) = (posting.note() as usize, f32::from(posting.count()));
                 scores[note] += weight * count / (count + BM25_K1 * (1.0 - BM25_B) + per_word * summaries[note].words);
             }

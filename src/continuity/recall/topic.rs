@@ -1,5 +1,7 @@
 //! One word of a question, with the terms of the vault that stand for it.
 
+use foldhash::HashSet;
+
 use super::dates;
 use super::index::View;
 use super::lexicon::{self, Register};
@@ -32,13 +34,13 @@ impl Topic {
     /// None if no note that the reader may see holds the word or one like it.
     pub fn find(stem: &str, name: bool, compounds: impl Iterator<Item = String>, view: &View) -> Option<Self> {
         let vocabulary = &view.index.vocabulary;
-        let shown = |term: &TermId| vocabulary.postings(*term).iter().any(|posting| view.shows(posting.note()));
+        let shown = |term: &TermId| view.holds(*term);
         let exact = vocabulary.find(stem).filter(shown);
         let mut near: Vec<TermId> = Vec::new();
         if stem.bytes().all(|byte| byte.is_ascii_lowercase()) && !dates::is_date_word(stem) {
             let shortest = if name { MIN_NAME_PREFIX_BYTES } else { MIN_PREFIX_BYTES };
             if stem.len() >= shortest {
-                near.extend(vocabulary.extending(stem).map(|(_, term)| term).filter(shown).take(MAX_GUESSES));
+                near.extend(view.extending(stem).map(|(_, term)| term).filter(shown).take(MAX_GUESSES));
             }
             // A word that no note holds may be a compound: "Zahnarzttermin" finds "Zahnarzt".
             let cut = if exact.is_some() { MAX_ENDING_BYTES } else { MAX_ENDING_BYTES.max(stem.len() / 2) };
@@ -47,13 +49,13 @@ impl Topic {
             near.extend(shorter.chain(related).filter_map(|stem| vocabulary.find(stem)).filter(shown));
             near.extend(compounds.filter_map(|stem| vocabulary.find(&stem)).filter(shown));
             if exact.is_none() && stem.len() >= MIN_MISSPELT_BYTES && lexicon::register(stem) == Register::Specific {
-                let misspelt = vocabulary
-                    .extending(&stem[..2])
-                    .filter(|(other, _)| one_slip_apart(stem.as_bytes(), &other.bytes()));
+                let misspelt =
+                    view.extending(&stem[..2]).filter(|(other, _)| one_slip_apart(stem.as_bytes(), &other.bytes()));
                 near.extend(misspelt.map(|(_, term)| term).filter(shown).take(MAX_GUESSES));
             }
-            near.sort_unstable();
-            near.dedup();
+            // Not by sorting: hidden notes move the terms' numbers, and the order of a sum moves its last digit.
+            let mut seen = HashSet::default();
+            near.retain(|&term| seen.insert(term));
         }
         if exact.is_none() && near.is_empty() {
             return None;

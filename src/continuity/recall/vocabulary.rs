@@ -44,6 +44,8 @@ pub struct Vocabulary {
     terms: Vec<Term>,
     unused: Vec<TermId>,
     by_stem: BTreeMap<Key, TermId>,
+    /// The stems that have shared postings.
+    by_shared_stem: BTreeMap<Key, TermId>,
     /// Stemming costs ten times as much as a look-up.
     by_form: HashMap<Key, TermId>,
     /// Counts the passages ever added.
@@ -68,6 +70,9 @@ impl Vocabulary {
             }
             term.passages += 1;
             if is_shared {
+                if term.shared.is_empty() {
+                    self.by_shared_stem.insert(term.stem, id);
+                }
                 term.shared.pop_if(|last| last.note() == note);
                 term.shared.extend(term.postings.last());
             }
@@ -103,6 +108,9 @@ impl Vocabulary {
             term.postings.retain(|posting| !gone(posting.note()));
             term.shared.retain(|posting| !gone(posting.note()));
             term.passages = term.postings.iter().map(|posting| u32::from(posting.count())).sum();
+            if term.shared.is_empty() {
+                self.by_shared_stem.remove(&term.stem);
+            }
             if term.postings.is_empty() {
                 self.by_stem.remove(&std::mem::take(term).stem);
                 self.unused.push(id);
@@ -115,9 +123,10 @@ impl Vocabulary {
         self.by_stem.get(&Key::of(stem)).copied()
     }
 
-    /// The longer stems that start with this one.
-    pub fn extending(&self, stem: &str) -> impl Iterator<Item = (Key, TermId)> {
-        let after = self.by_stem.range((Bound::Excluded(Key::of(stem)), Bound::Unbounded));
+    /// The longer stems that start with this one, in all notes or in the shared ones.
+    pub fn extending(&self, stem: &str, only_shared: bool) -> impl Iterator<Item = (Key, TermId)> {
+        let stems = if only_shared { &self.by_shared_stem } else { &self.by_stem };
+        let after = stems.range((Bound::Excluded(Key::of(stem)), Bound::Unbounded));
         after.map(|(&other, &id)| (other, id)).take_while(|(other, _)| other.bytes().starts_with(stem.as_bytes()))
     }
 

@@ -158,6 +158,31 @@ fn hidden_notes_change_nothing_for_a_reader() {
     assert_eq!(ask(&index(&notes), Reader::Room(&[])), []);
 }
 
+#[test]
+fn deleted_notes_take_no_place() {
+    let names: Vec<String> = (0..40).map(|n| format!("{n}/2024-03-12.md")).collect();
+    let mut notes: Vec<_> = names.iter().map(|name| (name.as_str(), "Gone.")).collect();
+    notes.push(("2024-01-05.md", "Baked a lemon cake."));
+    let mut index = index(&notes);
+    index.remove(names.iter().map(String::as_str));
+    assert_eq!(paths(&index, "Which cake did I bake yesterday?"), ["2024-01-05.md"]);
+}
+
+#[test]
+fn hidden_notes_use_none_of_the_postings_budget() {
+    let mut index = index(&[("shared.md", "---\naudience: all\n---\nThe kayak is in the shed.")]);
+    let ask = |index: &Index| search(index, "my kayak shed?", Reader::Room(&[]), LIMITS, TODAY, |_| true);
+    let alone = ask(&index);
+    for n in 0..=rank::POSTINGS_BUDGET {
+        index.insert(Note::of(&format!("{n}.md"), "---\naudience: telegram:2\n---\nkayak shed"), None);
+    }
+    assert_eq!(alone.len(), 1);
+    assert_eq!(ask(&index), alone);
+}
+
+/// Words that are near each other, so that a topic has several terms.
+const KAYAKS: &str = "((kayak|kayaker|kayakist|kayakmen|kaya|shed|sheddy|kayka|boat)(\n\n| )){1,5}";
+
 const PROSE: &str =
     "(kayak |shed |Ann: |会议|ﾊﾟ|é|🌱|[.?。*_`|>#\\[\\]<&\\\\] ?|- |\n|\n\n|\r|\t|\u{1b}|\u{2028}|[a-z]{1,30} ){0,150}";
 
@@ -192,6 +217,33 @@ proptest! {
         for reader in [Reader::Operator, Reader::Room(&[])] {
             let [edited, fresh] = [&edited, &fresh].map(|index| search(index, "my kayak shed?", reader, LIMITS, TODAY, |_| true));
             prop_assert_eq!(edited, fresh);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, ..crate::seeded() })]
+    #[test]
+    fn hidden_notes_move_no_score_and_break_no_tie(
+        hidden in prop::collection::vec((KAYAKS, any::<bool>(), any::<bool>()), 1..30),
+        shown in prop::collection::vec(KAYAKS, 1..4),
+    ) {
+        let (mut alone, mut among) = (Index::default(), Index::default());
+        let names: Vec<String> = (0..hidden.len()).map(|n| format!("hidden-{n}/2024-03-12.md")).collect();
+        for (name, (text, is_shared, _)) in names.iter().zip(&hidden) {
+            let audience = if *is_shared { "---\naudience: telegram:2\n---\n" } else { "" };
+            among.insert(Note::of(name, &format!("{audience}{text}")), None);
+        }
+        among.remove(names.iter().zip(&hidden).filter(|(_, (_, _, is_deleted))| *is_deleted).map(|(name, _)| name.as_str()));
+        // More equals than the shortlist holds.
+        for (n, text) in shown.iter().cycle().take(40).enumerate() {
+            let note = || Note::of(&format!("{n}/2024-03-1{}.md", n % 2 * 2), &format!("---\naudience: all\n---\n{text}"));
+            alone.insert(note(), None);
+            among.insert(note(), None);
+        }
+        for message in ["my kayak shed?", "where is our kayaak", "What did I do yesterday?", "my boat yesterday?"] {
+            let [alone, among] = [&alone, &among].map(|index| search(index, message, Reader::Room(&[]), LIMITS, TODAY, |_| true));
+            prop_assert_eq!(alone, among);
         }
     }
 }
