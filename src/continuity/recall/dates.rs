@@ -1,5 +1,6 @@
 //! The days that a question names: "on 7 May 2023", "in June", "2024-03-01", "last week", "2023年5月".
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
@@ -68,6 +69,10 @@ impl Periods {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn spans(&self) -> impl Iterator<Item = RangeInclusive<Day>> {
+        self.0.iter().map(|&(first, last)| first..=last)
     }
 
     /// From 0 to 1, how well a note of that day fits. A narrow period says more than a wide one.

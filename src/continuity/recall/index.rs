@@ -1,6 +1,7 @@
 //! The notes in memory, with the words of each passage, ready to be ranked.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -87,6 +88,8 @@ pub struct Index {
     /// The notes that share an audience form a circle.
     circles: Vec<Totals>,
     by_audience: HashMap<Audience, u32>,
+    /// How many notes each day has in each circle.
+    by_day: BTreeMap<(Day, u32), usize>,
     bytes: usize,
 }
 
@@ -105,8 +108,9 @@ impl Index {
         totals.passages += entry.outlines.len();
         totals.words += entry.tokens.len();
         self.bytes += entry.note.body.text.len();
-        self.summaries[id as usize] =
-            Summary { words: entry.tokens.len() as f32, day: dates::day(entry.note.date), circle };
+        let day = dates::day(entry.note.date);
+        *self.by_day.entry((day, circle)).or_default() += 1;
+        self.summaries[id as usize] = Summary { words: entry.tokens.len() as f32, day, circle };
         self.by_path.insert(entry.note.path.clone(), id);
         self.entries[id as usize] = Some(entry);
     }
@@ -158,7 +162,11 @@ impl Index {
         for path in paths {
             let Some(id) = self.by_path.remove(path) else { continue };
             let Some(entry) = self.entries[id as usize].take() else { continue };
-            let totals = &mut self.circles[self.summaries[id as usize].circle as usize];
+            let Summary { day, circle, .. } = self.summaries[id as usize];
+            if let Some(notes @ 2..) = self.by_day.remove(&(day, circle)) {
+                self.by_day.insert((day, circle), notes - 1);
+            }
+            let totals = &mut self.circles[circle as usize];
             totals.notes -= 1;
             totals.passages -= entry.outlines.len();
             totals.words -= entry.tokens.len();
@@ -235,6 +243,13 @@ impl View<'_> {
     /// The longer stems that start with this one, without most of those that the reader cannot see.
     pub fn extending(&self, stem: &str) -> impl Iterator<Item = (Key, TermId)> {
         self.index.vocabulary.extending(stem, !self.shows_all())
+    }
+
+    /// How many notes are from these days.
+    pub fn notes_of(&self, days: RangeInclusive<Day>) -> usize {
+        let from_first = self.index.by_day.range((*days.start(), 0)..);
+        let within = from_first.take_while(|((day, _), _)| days.contains(day));
+        within.filter(|((_, circle), _)| self.open[*circle as usize]).map(|(_, notes)| notes).sum()
     }
 
     /// How many notes, and how many passages, hold a term.

@@ -33,14 +33,24 @@ pub fn regular(word: &str) -> &str {
     FORMS.get(word).copied().unwrap_or(word)
 }
 
-pub fn register(stemmed: &str) -> Register {
-    static STEMS: LazyLock<HashMap<String, Register>> = LazyLock::new(|| {
-        let stems = |list, register| rows(list).flatten().map(move |word| (stem(word), register));
-        stems(include_str!("lexicon/everyday.txt"), Register::Everyday)
-            .chain(stems(include_str!("lexicon/chat.txt"), Register::Chat))
-            .collect()
+pub fn register(word: &str, stemmed: &str) -> Register {
+    type Registers = HashMap<String, Register>;
+    static LISTED: LazyLock<(Registers, Registers)> = LazyLock::new(|| {
+        let (mut forms, mut stems) = (Registers::default(), Registers::default());
+        let listed = |list, register| rows(list).flatten().map(move |word| (word, register));
+        let everyday = listed(include_str!("lexicon/everyday.txt"), Register::Everyday);
+        for (word, register) in everyday.chain(listed(include_str!("lexicon/chat.txt"), Register::Chat)) {
+            // "Tired" and "kidding" say nothing of tires and kids.
+            if (word.ends_with("ed") || word.ends_with("ing")) && stem(word) != word {
+                forms.insert(word.to_owned(), register);
+            } else {
+                stems.insert(stem(word), register);
+            }
+        }
+        (forms, stems)
     });
-    STEMS.get(stemmed).copied().unwrap_or(Register::Specific)
+    let (forms, stems) = &*LISTED;
+    forms.get(word).or_else(|| stems.get(stemmed)).copied().unwrap_or(Register::Specific)
 }
 
 /// The stems that people use in place of this one.
@@ -58,7 +68,8 @@ pub fn related(stemmed: &str) -> &'static [String] {
     STEMS.get(stemmed).map_or(&[], Vec::as_slice)
 }
 
-/// Whether a sentence holds one of a cue's phrases. `spaced` is its words, with a space before and after each.
+/// Whether a sentence holds one of a cue's phrases. `spaced` is its words, with a space before and after each, and a `^`
+/// before each clause.
 pub fn cued(cue: &str, spaced: &str, sentence: &str) -> bool {
     static PHRASES: LazyLock<HashMap<&str, Vec<String>>> = LazyLock::new(|| {
         let mut cues = HashMap::<_, Vec<String>>::default();
@@ -69,9 +80,5 @@ pub fn cued(cue: &str, spaced: &str, sentence: &str) -> bool {
         }
         cues
     });
-    PHRASES[cue].iter().any(|phrase| match phrase.strip_prefix(" ^") {
-        Some(start) => spaced.starts_with(start),
-        None if phrase.is_ascii() => spaced.contains(phrase),
-        None => sentence.contains(phrase),
-    })
+    PHRASES[cue].iter().any(|phrase| if phrase.starts_with(' ') { spaced } else { sentence }.contains(phrase))
 }

@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use super::dates::Periods;
 use super::gate::{Evidence, Sentence};
 use super::index::{Token, View};
+use super::lexicon::{self, Register};
 use super::passages::sentence_starts;
 use super::topic::Topic;
 use super::words::{self, Word};
@@ -52,6 +53,8 @@ pub struct Question {
 pub struct Said {
     pub text: String,
     pub capital: bool,
+    pub opens_clause: bool,
+    pub register: Register,
     /// Set for a word that is searched.
     pub stem: Option<String>,
     pub topic: Option<usize>,
@@ -70,7 +73,7 @@ impl Question {
                 let pairs = all[at.saturating_sub(1)..all.len().min(at + 2)].windows(2);
                 let pairs = pairs.filter(|pair| pair.iter().all(|word| word.stem.is_some()));
                 let compounds = pairs.map(|pair| words::stem(&format!("{}{}", pair[0].text, pair[1].text)));
-                topics.extend(Topic::find(stem, word.capital, compounds, view));
+                topics.extend(Topic::find(stem, word.capital, word.register, compounds, view));
             }
         }
         topics.sort_by(|a, b| b.passage_weight.total_cmp(&a.passage_weight));
@@ -145,7 +148,17 @@ fn said(sentence: &str) -> Vec<Said> {
         // A sentence's first capital shows no name.
         let word = Word { capital: word.capital && !said.is_empty() && !shouted, ..word };
         let stem = words::is_searched(word).then(|| words::stem(word.text));
-        said.push(Said { text: word.text.to_owned(), capital: word.capital, stem, topic: None });
+        let register = stem.as_ref().map_or(Register::Chat, |stem| lexicon::register(word.text, stem));
+        let after_pause = sentence.get(..word.at).is_some_and(|before| before.trim_end().ends_with([',', ';', ':']));
+        let opens_clause = said.is_empty() || after_pause;
+        said.push(Said {
+            text: word.text.to_owned(),
+            capital: word.capital,
+            opens_clause,
+            register,
+            stem,
+            topic: None,
+        });
     });
     said
 }

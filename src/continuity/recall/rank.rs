@@ -1,7 +1,7 @@
 //! Finds the notes that fit a question, then scores their passages.
 
-use super::gate::Evidence;
-use super::index::{Entry, View};
+use super::gate::{self, Evidence};
+use super::index::{Entry, Summary, View};
 use super::question::{Matches, Question, Topics, members};
 use super::vocabulary::NoteId;
 
@@ -10,9 +10,10 @@ const SHORTLIST: usize = 16;
 /// Once this many postings are read, commoner words are left to the scoring of passages.
 pub const POSTINGS_BUDGET: usize = 30_000;
 const BM25_K1: f32 = 1.6;
-const BM25_B: f32 = 0.75;
+const BM25_B: f32 = 0.9;
 /// What a note gains by being from the very day that the question names.
 const DATE_BONUS: f32 = 10.0;
+const LEAST_DATE_RARITY: f32 = 0.01;
 /// How much of its note's score a passage inherits.
 const NOTE_SHARE: f32 = 1.2;
 
@@ -28,8 +29,7 @@ pub fn rank<'a>(question: &Question, view: &View<'a>, wanted: usize) -> Vec<Cand
     let mut candidates = Vec::new();
     for (id, score) in shortlist(question, view, SHORTLIST.max(wanted.saturating_mul(2))) {
         let Some(entry) = view.index.entry(id) else { continue };
-        let dated = question.periods.fit(view.index.summaries[id as usize].day) > 0.0;
-        let mut passages = score_passages(question, view, entry, NOTE_SHARE * score, dated);
+        let mut passages = score_passages(question, view, entry, view.index.summaries[id as usize], score);
         passages.sort_by(|a, b| b.score.total_cmp(&a.score));
         candidates.extend(passages.into_iter().filter(|passage| question.is_answered_by(&passage.evidence)).take(6));
     }
@@ -44,7 +44,10 @@ pub fn rank<'a>(question: &Question, view: &View<'a>, wanted: usize) -> Vec<Cand
 fn shortlist(question: &Question, view: &View, size: usize) -> Vec<(NoteId, f32)> {
     const CHUNK: usize = 32;
     let summaries = &view.index.summaries;
-    let most_for_date = if question.periods.is_empty() { 0.0 } else { DATE_BONUS };
+    // A day that most notes share tells them apart no more than a common word does. A copied vault is all of one day.
+    let of_those_days: usize = question.periods.spans().map(|days| view.notes_of(days)).sum();
+    let rarity = 1.0 - of_those_days.saturating_sub(1) as f32 / view.totals.notes as f32;
+    let most_for_date = if question.periods.is_empty() { 0.0 } else { DATE_BONUS * rarity.max(LEAST_DATE_RARITY) };
     let key = |&(id, score): &(NoteId, f32)| (score, summaries[id as usize].day);
     let path = |&(id, _): &(NoteId, f32)| view.index.entry(id).map(|entry| &entry.note.path);
     let mut best: Vec<(NoteId, f32)> = Vec::new();
@@ -58,7 +61,7 @@ fn shortlist(question: &Question, view: &View, size: usize) -> Vec<(NoteId, f32)
             if score + most_for_date < floor || !view.shows(id) {
                 continue;
             }
-            let note = (id, score + DATE_BONUS * question.periods.fit(summaries[id as usize].day));
+            let note = (id, score + most_for_date * question.periods.fit(summaries[id as usize].day));
             if note.1 >= floor {
                 let is_ahead =
                     |other: &_| key(other) > key(&note) || (key(other) == key(&note) && path(other) < path(&note));
@@ -97,19 +100,24 @@ fn score_passages<'a>(
     question: &Question,
     view: &View,
     entry: &'a Entry,
+    summary: Summary,
     note_score: f32,
-    dated: bool,
 ) -> Vec<Candidate<'a>> {
     let matches: Vec<Matches> = entry.outlines.iter().map(|outline| question.matches(entry.tokens(outline))).collect();
     let title = question.matches(entry.keywords());
+    // "Boiler" is about the boiler, and "Boiler room door code" less so.
+    let named = entry.keywords().chunks(1).filter(|word| question.matches(word).any != 0).count();
+    let inherited =
+        NOTE_SHARE * note_score + question.weight(title.exact) * named as f32 / entry.keywords().len().max(1) as f32;
+    let dated = question.periods.fit(summary.day) > 0.0;
     let of_note = Evidence {
-        beside: 0,
+        within: 0,
         anywhere: matches.iter().fold(title.any, |all, matches| all | matches.any),
         exact: matches.iter().fold(title.exact, |all, matches| all | matches.exact),
         title: title.exact,
         names: names(&matches),
         dated,
-        crowding: (view.totals.passages as f32 / 100.0).log10().max(0.0),
+        chance: gate::chance(view.totals.passages, summary.words),
     };
     let usual_length = view.totals.words.max(1) as f32 / view.totals.passages.max(1) as f32;
 
@@ -122,17 +130,17 @@ fn score_passages<'a>(
         // A label belongs to its own line alone.
         let near =
             |offset| at.checked_add_signed(offset).and_then(|at| matches.get(at)).map_or(0, |m| m.any & !m.label);
-        let beside = own.any | near(-1) | near(1) | heading | title.any;
-        if beside == 0 && !dated {
+        let asked = if at > 0 && entry.outlines[at - 1].asks { near(-1) } else { 0 };
+        let within = own.any | asked | heading | title.any;
+        if within == 0 && !dated {
             continue;
         }
-        let answers = at > 0 && entry.outlines[at - 1].asks;
         let length = outline.tokens.len() as f32 / usual_length;
         // Each topic counts once, at the first place in this list that holds it.
         let places = [
             (own.exact, 1.0 / (1.0 + 0.12 * (length - 1.0))),
             (own.any, 0.8),
-            (if answers { near(-1) } else { 0 }, 0.95),
+            (asked, 0.95),
             (heading | title.any, 0.6),
             (near(-1), 0.5),
             (near(1), 0.45),
@@ -153,8 +161,8 @@ fn score_passages<'a>(
         if own.label & own.exact != 0 {
             score = 1.1 * (score + 3.0);
         }
-        let evidence = Evidence { beside, ..of_note };
-        candidates.push(Candidate { entry, passage: at, score: score + note_score, evidence });
+        let evidence = Evidence { within, ..of_note };
+        candidates.push(Candidate { entry, passage: at, score: score + inherited, evidence });
     }
     candidates
 }

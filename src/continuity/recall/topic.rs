@@ -11,8 +11,11 @@ const MAX_GUESSES: usize = 4;
 const MIN_PREFIX_BYTES: usize = 4;
 /// Names are cut shorter than other words: "Mel", "Sam".
 const MIN_NAME_PREFIX_BYTES: usize = 3;
+const MIN_TAIL_BYTES: usize = 6;
 const MAX_ENDING_BYTES: usize = 3;
 const MIN_MISSPELT_BYTES: usize = 5;
+/// A shorter word with one letter changed is usually another word.
+const MIN_MISTYPED_BYTES: usize = 7;
 /// In a vault of fewer notes, being in all of them does not make a word common.
 const FEW_NOTES: f32 = 100.0;
 
@@ -32,7 +35,13 @@ pub struct Topic {
 
 impl Topic {
     /// None if no note that the reader may see holds the word or one like it.
-    pub fn find(stem: &str, name: bool, compounds: impl Iterator<Item = String>, view: &View) -> Option<Self> {
+    pub fn find(
+        stem: &str,
+        name: bool,
+        register: Register,
+        compounds: impl Iterator<Item = String>,
+        view: &View,
+    ) -> Option<Self> {
         let vocabulary = &view.index.vocabulary;
         let shown = |term: &TermId| view.holds(*term);
         let exact = vocabulary.find(stem).filter(shown);
@@ -42,13 +51,18 @@ impl Topic {
             if stem.len() >= shortest {
                 near.extend(view.extending(stem).map(|(_, term)| term).filter(shown).take(MAX_GUESSES));
             }
-            // A word that no note holds may be a compound: "Zahnarzttermin" finds "Zahnarzt".
+            // A word that no note holds may be a compound: "Zahnarzttermin" finds "Zahnarzt", and "remortgage" "mortgage".
             let cut = if exact.is_some() { MAX_ENDING_BYTES } else { MAX_ENDING_BYTES.max(stem.len() / 2) };
             let shorter = (shortest.max(stem.len().saturating_sub(cut))..stem.len()).map(|end| &stem[..end]);
+            let is_unknown = exact.is_none();
+            let tails =
+                (2..=cut).filter(|start| is_unknown && start + MIN_TAIL_BYTES <= stem.len()).map(|at| &stem[at..]);
+            // "Planet" and "placebo" only begin like everyday words.
+            let parts = shorter.chain(tails).filter(|part| lexicon::register(part, part) == Register::Specific);
             let related = lexicon::related(stem).iter().map(String::as_str);
-            near.extend(shorter.chain(related).filter_map(|stem| vocabulary.find(stem)).filter(shown));
+            near.extend(parts.chain(related).filter_map(|stem| vocabulary.find(stem)).filter(shown));
             near.extend(compounds.filter_map(|stem| vocabulary.find(&stem)).filter(shown));
-            if exact.is_none() && stem.len() >= MIN_MISSPELT_BYTES && lexicon::register(stem) == Register::Specific {
+            if exact.is_none() && stem.len() >= MIN_MISSPELT_BYTES && register == Register::Specific {
                 let misspelt =
                     view.extending(&stem[..2]).filter(|(other, _)| one_slip_apart(stem.as_bytes(), &other.bytes()));
                 near.extend(misspelt.map(|(_, term)| term).filter(shown).take(MAX_GUESSES));
@@ -76,7 +90,7 @@ impl Topic {
             notes += share * spread.0 as f32;
             passages += share * spread.1 as f32;
         }
-        let emphasis = if lexicon::register(stem) == Register::Chat { 0.8 } else { 1.0 };
+        let emphasis = if register == Register::Chat { 0.8 } else { 1.0 };
         let rarity = |holding: f32, of: usize| emphasis * ((of as f32 + 1.0) / (holding.min(of as f32) + 0.5)).ln();
         let common = |holding: f32| (holding.max(1.0).ln() / (view.totals.notes as f32 + FEW_NOTES).ln()).min(1.0);
         Some(Self {
@@ -94,13 +108,14 @@ impl Topic {
     }
 }
 
-/// Whether one letter added, dropped or swapped with the next turns one word into the other.
+/// Whether one letter added, dropped, changed or swapped with the next turns one word into the other.
 fn one_slip_apart(a: &[u8], padded: &[u8]) -> bool {
     let b = padded.split(|&byte| byte == 0).next().unwrap_or_default();
     let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     match (&a[same..], &b[same..]) {
         ([_, a @ ..], b) | (b, [_, a @ ..]) if a == b => true,
-        ([a0, a1, a @ ..], [b0, b1, b @ ..]) => a0 == b1 && a1 == b0 && a == b,
+        ([a0, a1, a @ ..], [b0, b1, b @ ..]) if a0 == b1 && a1 == b0 && a == b => true,
+        ([_, one @ ..], [_, other @ ..]) => one == other && a.len() >= MIN_MISTYPED_BYTES,
         _ => false,
     }
 }
