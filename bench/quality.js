@@ -1,4 +1,4 @@
 // Recall's quality where no data set is needed.
 import { silence } from './silence.js';
 
-export default () => silence('Invented vaults of 13 to 20 notes');
+export default () => silence('Invented vaults of 11 to 20 notes');

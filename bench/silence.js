@@ -4,6 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import * as assistant from './small-talk/assistant.js';
 import * as home from './small-talk/household.js';
 import * as journal from './small-talk/journal.js';
 import * as team from './small-talk/team.js';
@@ -23,7 +24,7 @@ export async function interruptions(host, set = 'unseen') {
 }
 
 /** Measures each invented vault, among `others` if there are any. */
-export async function silence(title, others = {}, vaults = { household: home, team, journal }) {
+export async function silence(title, others = {}, vaults = { household: home, team, journal, assistant }) {
   console.log(`\n${title}\n\n| Vault | Prompts | Questions | Right note recalled | Silenced | Small talk recalls | Off-topic recalls |\n|---|---|---|---|---|---|---|`);
   for (const [name, vault] of Object.entries(vaults)) {
     const host = vaultHost();
@@ -47,7 +48,7 @@ export async function silence(title, others = {}, vaults = { household: home, te
 export const household = (title) => silence(title, {}, { household: home });
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  await silence('Vaults of 13 to 20 notes');
+  await silence('Vaults of 11 to 20 notes');
   const folder = process.argv[2];
   if (folder) {
     const names = fs.readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.md'));

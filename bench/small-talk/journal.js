@@ -19,36 +19,89 @@ export const notes = {
 };
 
 export const tuning = labelled({
-  '2026-01-04.md': ['where is noor moving', 'What was the book Noor gave me?', 'seeing Noor tonight', 'Who did I borrow Piranesi from?'],
-  '2026-01-11.md': ['my knee hurts again', 'what exercises did the physio give me', 'When can I start running again?', 'off to physio', 'Why did I pull out of the marathon?'],
-  '2026-01-19.md': ['what was that ramen place', 'How did Beatriz react?', 'meeting beatriz about my hours tomorrow', 'name of the ramen restaurant i liked'],
-  '2026-01-27.md': ['How much is the rent going up?', 'the mould is back', 'Which subscriptions have I cancelled?', 'what did the landlord promise'],
-  '2026-02-06.md': ['when can i pick up my bowl', "When is Dad's surgery?", 'Which glaze did I go for?', 'dad cataract date'],
-  '2026-02-14.md': ['How much does Callum owe me?', "where's the tent", 'What hydration worked for the bread?', 'baking sourdough tomorrow', "can't find the duvet"],
-  'de/wohnung.md': ['Wie hoch ist die Miete?', 'wie heißt unser hausmeister', 'Wo ist der Kellerschlüssel?', 'Wann wird die Miete abgebucht'],
-  'de/termine.md': ['Wann muss ich zum Zahnarzt?', 'wo sind die winterreifen', 'Bis wann ist die Steuererklärung fällig?', 'bin gleich beim Zahnarzt', 'Wann ist mein Zahnarzttermin?'],
-  'es/casa.md': ['¿Cómo se llama el fontanero?', 'donde esta mi pasaporte', '¿Cuál es la clave del portal?', 'cuanto cobra andres'],
-  'es/colegio.md': ['¿Qué día tiene natación Lucía?', 'cuando es la reunion de padres', '¿Cuánto hay que pagar por la excursión?'],
-  'zh/家里.md': ['我的护照在哪', '房租多少钱？', '妈妈的药怎么吃', '该交房租了'],
-  'zh/工作.md': ['评审是几点？', '报销找谁', '项目评审在哪里开'],
-  'ja/メモ.md': ['歯医者いつだっけ', 'ゴミの日は何曜日？', '自転車の鍵が見つからない', 'これから歯医者に行く'],
-  'ja/旅行.md': ['新幹線は何時？', '京都には何泊する？', 'お土産は何を買うんだった？'],
+  '2026-01-04.md': [
+    'where is noor moving', 'What was the book Noor gave me?', 'seeing Noor tonight', 'Who did I borrow Piranesi from?',
+    'What job did Noor get?', 'finished piranesi', 'who is going to rotterdam', 'when does noor leave', 'what book was i reading in january',
+    'where is noors new job',
+  ],
+  '2026-01-11.md': [
+    'my knee hurts again', 'what exercises did the physio give me', 'When can I start running again?', 'off to physio',
+    'Why did I pull out of the marathon?', 'What did Anders say was wrong?', 'how many sets of wall sits', 'knee exercises',
+    'am i allowed to run yet', 'whats wrong with my knee', 'physios name', 'how many step downs',
+  ],
+  '2026-01-19.md': [
+    'what was that ramen place', 'How did Beatriz react?', 'meeting beatriz about my hours tomorrow', 'name of the ramen restaurant i liked',
+    'Where did I have that great ramen?', 'the audit is over, time to talk to Beatriz', 'did i ask about the four day week',
+    'good ramen near work?', 'when are beatriz and i talking again',
+  ],
+  '2026-01-27.md': [
+    'How much is the rent going up?', 'the mould is back', 'Which subscriptions have I cancelled?', 'what did the landlord promise',
+    'new rent amount', 'Am I still paying for Netflix?', 'chasing the landlord about the bathroom', 'when does the rent increase start',
+    'has the landlord fixed the mold', 'do i still have the climbing membership',
+  ],
+  '2026-02-06.md': [
+    'when can i pick up my bowl', "When is Dad's surgery?", 'Which glaze did I go for?', 'dad cataract date', 'Is my pottery ready yet?',
+    'what day am i driving dad', 'dads op date', 'what colour glaze was it', 'can i go get the bowl now',
+  ],
+  '2026-02-14.md': [
+    'How much does Callum owe me?', "where's the tent", 'What hydration worked for the bread?', 'baking sourdough tomorrow',
+    "can't find the duvet", 'Has Callum repaid the loan?', 'what did i put in the loft', 'How did I get the sourdough to rise?',
+    'when is callum paying me back', 'going camping, where did the tent end up', 'sourdogh hydration', 'how much did i lend for the van',
+  ],
+  'de/wohnung.md': [
+    'Wie hoch ist die Miete?', 'wie heißt unser hausmeister', 'Wo ist der Kellerschlüssel?', 'Wann wird die Miete abgebucht',
+    'was zahlen wir an miete', 'Wer ist Herr Brandt?', 'Ich suche den Kellerschlüssel',
+  ],
+  'de/termine.md': [
+    'Wann muss ich zum Zahnarzt?', 'wo sind die winterreifen', 'Bis wann ist die Steuererklärung fällig?', 'bin gleich beim Zahnarzt',
+    'Wann ist mein Zahnarzttermin?', 'Um wie viel Uhr ist der Zahnarzt?', 'Frist Steuererklärung',
+  ],
+  'es/casa.md': [
+    '¿Cómo se llama el fontanero?', 'donde esta mi pasaporte', '¿Cuál es la clave del portal?', 'cuanto cobra andres', 'necesito un fontanero',
+    '¿Dónde guardamos los pasaportes?',
+  ],
+  'es/colegio.md': [
+    '¿Qué día tiene natación Lucía?', 'cuando es la reunion de padres', '¿Cuánto hay que pagar por la excursión?', '¿A qué hora es la natación?',
+    'precio del acuario',
+  ],
+  'zh/家里.md': ['我的护照在哪', '房租多少钱？', '妈妈的药怎么吃', '该交房租了', '护照哪天过期？', '几号交房租'],
+  'zh/工作.md': ['评审是几点？', '报销找谁', '项目评审在哪里开', '报销的截止日期是什么时候', '评审改到哪天了'],
+  'ja/メモ.md': ['歯医者いつだっけ', 'ゴミの日は何曜日？', '自転車の鍵が見つからない', 'これから歯医者に行く', '燃えるゴミはいつ出す？', '鍵はどこ'],
+  'ja/旅行.md': ['新幹線は何時？', '京都には何泊する？', 'お土産は何を買うんだった？', 'ホテルはいつから？', '新幹線の時間を教えて'],
 });
 
 /** Written after the tuning stopped. */
 export const unseen = labelled({
-  '2026-01-04.md': ['What job did Noor get?', 'finished piranesi', 'who is going to rotterdam'],
-  '2026-01-11.md': ['What did Anders say was wrong?', 'how many sets of wall sits', 'knee exercises'],
-  '2026-01-19.md': ['Where did I have that great ramen?', 'the audit is over, time to talk to Beatriz'],
-  '2026-01-27.md': ['new rent amount', 'Am I still paying for Netflix?', 'chasing the landlord about the bathroom'],
-  '2026-02-06.md': ['Is my pottery ready yet?', 'what day am i driving dad'],
-  '2026-02-14.md': ['Has Callum repaid the loan?', 'what did i put in the loft', 'How did I get the sourdough to rise?'],
-  'de/wohnung.md': ['was zahlen wir an miete', 'Wer ist Herr Brandt?', 'Ich suche den Kellerschlüssel'],
-  'de/termine.md': ['Um wie viel Uhr ist der Zahnarzt?', 'Frist Steuererklärung'],
-  'es/casa.md': ['necesito un fontanero', '¿Dónde guardamos los pasaportes?'],
-  'es/colegio.md': ['¿A qué hora es la natación?', 'precio del acuario'],
-  'zh/家里.md': ['护照哪天过期？', '几号交房租'],
-  'zh/工作.md': ['报销的截止日期是什么时候', '评审改到哪天了'],
-  'ja/メモ.md': ['燃えるゴミはいつ出す？', '鍵はどこ'],
-  'ja/旅行.md': ['ホテルはいつから？', '新幹線の時間を教えて'],
+  '2026-01-04.md': [
+    'whose copy of piranesi is this', "noor's leaving when", 'what did i batch cook that week', 'who did i walk by the canal with',
+    'is noor going to amsterdam or rotterdam', 'need to give noor her book back',
+  ],
+  '2026-01-11.md': [
+    'physio homework', 'how long do i have to rest the knee', 'was it ligament or tendon', 'am i still doing the half', 'who is anders',
+    'how many wallsits', 'when was my first physio',
+  ],
+  '2026-01-19.md': [
+    'that noodle place, kinka or something?', 'where did the part time conversation end up', 'what did beatriz say',
+    'is the four day thing happening', 'best ramen ive had', 'what were we waiting for the audit for',
+  ],
+  '2026-01-27.md': [
+    'whats my rent from april', 'did the landlord ever say anything about the damp', 'did i cancel netflx', 'have i started flat hunting',
+    'bathroom mould still not sorted', 'do i still pay for climbing',
+  ],
+  '2026-02-06.md': [
+    'whens dads eye thing', 'pottery pickup', 'did i promise to take dad to hospital', 'celadon was the glaze right', 'am i free on 3 march',
+    'how did pottery go',
+  ],
+  '2026-02-14.md': [
+    'callum still hasnt paid', 'who owes me money', 'wheres the thick duvet', 'what did i do differently when the sourdough worked',
+    'whats up in the attic', 'what did callum need the money for',
+  ],
+  'de/wohnung.md': ['wann geht die miete ab', 'name vom hausmeister', 'wo hängt der schlüssel für den keller', 'wie teuer ist die wohnung'],
+  'de/termine.md': ['zahnarzt wann nochmal', 'wo hab ich die winterreifen eingelagert', 'bis wann steuer', 'wie heißt mein zahnarzt'],
+  'es/casa.md': ['codigo del portal', 'cuanto nos cobra el fontanero', 'no encuentro los pasaportes', 'quien es andres'],
+  'es/colegio.md': ['cuando tiene piscina lucia', 'fecha reunion padres', 'cuanto cuesta lo del acuario'],
+  'zh/家里.md': ['护照放哪了', '这个月房租交多少', '降压药一天几片'],
+  'zh/工作.md': ['评审在哪个会议室', '报销交给谁', '周四下午有什么安排'],
+  'ja/メモ.md': ['歯医者は何曜日だった？', '自転車の鍵どこに置いたっけ', '明日ゴミの日？'],
+  'ja/旅行.md': ['京都いつ行くんだっけ', '新幹線何時発', 'お土産なに買う予定？'],
 });

@@ -18,34 +18,108 @@ export const notes = {
 };
 
 export const tuning = labelled({
-  'meetings/2026-03-02.md': ['why is the checkout redesign late', 'are we still supporting safari 14', 'who is doing the interviews?', 'cert rotation deadline', 'What were the action items from the last sync?', 'just sent Halvorsen the quote', 'When does the signing certificate have to be swapped?', 'any news on hiring'],
-  'meetings/retro.md': ['what came out of the retro', 'How fast should I respond to a pull request?', 'that upload test failed again', 'who took the flaky test', 'How slow were code reviews last sprint?'],
-  'runbooks/restore.md': ['How do I restore the db?', 'how long do we keep snapshots', 'need to restore prod from last night', 'Which bucket has the backups?', 'snapshot retention?', 'Walk me through a database restore'],
-  'runbooks/queue.md': ['QueueDepth is firing', 'the queue is backing up, what should I do', 'Who do I escalate to?', 'How many consumers should I scale to?', 'got paged for a backlog'],
-  'runbooks/vpn.md': ['vpn port', "I can't reach staging", 'How do I get VPN access?', 'who hands out wireguard configs', 'setting up the vpn on my new laptop'],
-  'oncall.md': ["who's on call", 'when is handover', 'Do I get anything for a weekend shift?', 'who is backup for yuki', 'show the rota'],
-  'decisions/search.md': ["Why didn't we go with Elasticsearch?", 'what search engine do we use', 'Someone is questioning the Meilisearch choice', 'What does ADR 7 say?'],
-  'decisions/pricing.md': ['how much is starter going to be', 'Is there a discount for charities?', 'trial length', 'When does the price increase kick in?', 'Are existing subscribers grandfathered?', 'Write an announcement about the Starter price change'],
-  'incidents/february.md': ['what caused the february outage', 'How long was login broken?', 'Did anyone get a refund?', 'Summarize the last incident'],
-  'clients/halvorsen.md': ['call with halvorsen in ten minutes', 'who is solveig', 'Which client wanted SSO?', 'When is the Halvorsen renewal?', 'what are their payment terms at halvorsen', 'How big is the Halvorsen deal?'],
-  'handbook/expenses.md': ['where do receipts go', 'How do I claim expenses?', "What's the conference budget?", 'Who approves a 700 euro monitor?', 'meal allowance when travelling'],
-  'handbook/office.md': ['door code', 'printer is out of toner', 'Where can a visitor park?', "what's the office address", 'Who sets the alarm?'],
-  'handbook/leave.md': ['how many vacation days do i get', 'When is Tomas away?', 'where is the offsite', 'booking trains for the offsite', 'Can I carry over unused holiday?'],
+  'meetings/2026-03-02.md': [
+    'why is the checkout redesign late', 'are we still supporting safari 14', 'who is doing the interviews?', 'cert rotation deadline',
+    'What were the action items from the last sync?', 'just sent Halvorsen the quote', 'When does the signing certificate have to be swapped?',
+    'any news on hiring', 'new date for checkout?', 'What is Tomas supposed to do about the certificate?', 'when are the frontend interviews',
+    'did ines send that quote', 'why did checkout slip', 'do we need to test on safari',
+  ],
+  'meetings/retro.md': [
+    'what came out of the retro', 'How fast should I respond to a pull request?', 'that upload test failed again', 'who took the flaky test',
+    'How slow were code reviews last sprint?', 'What did we agree on code reviews?', 'is the flaky test quarantined yet', 'sprint 41 takeaways',
+    'whats the sla on pull requests', 'whos fixing the flakey test',
+  ],
+  'runbooks/restore.md': [
+    'How do I restore the db?', 'how long do we keep snapshots', 'need to restore prod from last night', 'Which bucket has the backups?',
+    'snapshot retention?', 'Walk me through a database restore', 'what time do snapshots run', 'How long will a restore take?', 'dbctl command',
+    'someone dropped a table, how do we restore', 'how far back do snapshots go', 'steps to restore the databse',
+  ],
+  'runbooks/queue.md': [
+    'QueueDepth is firing', 'the queue is backing up, what should I do', 'Who do I escalate to?', 'How many consumers should I scale to?',
+    'got paged for a backlog', 'dead letter queue is filling up', 'What is the procedure for the QueueDepth alert?',
+    'queue alert going off again', 'what do i do about a poison message',
+  ],
+  'runbooks/vpn.md': [
+    'vpn port', "I can't reach staging", 'How do I get VPN access?', 'who hands out wireguard configs', 'setting up the vpn on my new laptop',
+    'wireguard endpoint', 'Does staging need the VPN?', 'new hire needs vpn', 'cant connect to staging from home', 'what port is wiregaurd on',
+  ],
+  'oncall.md': [
+    "who's on call", 'when is handover', 'Do I get anything for a weekend shift?', 'who is backup for yuki', 'show the rota',
+    'Who is primary the week of 9 March?', 'swapping my on-call shift with Kwame', 'whos oncall next week',
+    'do i get time off for working the weekend',
+  ],
+  'decisions/search.md': [
+    "Why didn't we go with Elasticsearch?", 'what search engine do we use', 'Someone is questioning the Meilisearch choice',
+    'What does ADR 7 say?', 'why meilisearch', 'At what catalogue size do we reconsider search?', 'why not elastic',
+    'remind me why we use meili',
+  ],
+  'decisions/pricing.md': [
+    'how much is starter going to be', 'Is there a discount for charities?', 'trial length', 'When does the price increase kick in?',
+    'Are existing subscribers grandfathered?', 'Write an announcement about the Starter price change', 'A nonprofit is asking about pricing',
+    'How many days is the free trial?', 'starter plan cost', 'when do prices go up', 'how long is the trial',
+    'do old customers pay the new price',
+  ],
+  'incidents/february.md': [
+    'what caused the february outage', 'How long was login broken?', 'Did anyone get a refund?', 'Summarize the last incident',
+    'root cause of the login outage', 'What monitor did we add after the downtime?', 'what happened with the login outage',
+    'how many customers got refunds',
+  ],
+  'clients/halvorsen.md': [
+    'call with halvorsen in ten minutes', 'who is solveig', 'Which client wanted SSO?', 'When is the Halvorsen renewal?',
+    'what are their payment terms at halvorsen', 'How big is the Halvorsen deal?', 'Who do we talk to at Halvorsen?',
+    'solveig emailed about the export again', 'halvorsen contract value', 'when does halvorsen expire', 'halvorson contact',
+    'prep me for the halvorsen meeting',
+  ],
+  'handbook/expenses.md': [
+    'where do receipts go', 'How do I claim expenses?', "What's the conference budget?", 'Who approves a 700 euro monitor?',
+    'meal allowance when travelling', 'deadline for receipts', 'Is there money for training?', 'what is ledgerly for',
+    'how much can i spend on dinner when traveling', 'reciepts deadline', 'can i expense a conference ticket',
+  ],
+  'handbook/office.md': [
+    'door code', 'printer is out of toner', 'Where can a visitor park?', "what's the office address", 'Who sets the alarm?',
+    'Which floor are we on?', 'where is the spare toner', 'a client needs parking at the office', 'whats the code to get in',
+    'im last out, do i set the alarm', 'office adress',
+  ],
+  'handbook/leave.md': [
+    'how many vacation days do i get', 'When is Tomas away?', 'where is the offsite', 'booking trains for the offsite',
+    'Can I carry over unused holiday?', 'offsite dates', 'How long is Tomas on parental leave?', 'how much holiday do we get',
+    'is tomas around in july', 'which city is the offsite in',
+  ],
 });
 
 /** Written after the tuning stopped. */
 export const unseen = labelled({
-  'meetings/2026-03-02.md': ['new date for checkout?', 'What is Tomas supposed to do about the certificate?', 'when are the frontend interviews'],
-  'meetings/retro.md': ['What did we agree on code reviews?', 'is the flaky test quarantined yet', 'sprint 41 takeaways'],
-  'runbooks/restore.md': ['what time do snapshots run', 'How long will a restore take?', 'dbctl command'],
-  'runbooks/queue.md': ['dead letter queue is filling up', 'What is the procedure for the QueueDepth alert?'],
-  'runbooks/vpn.md': ['wireguard endpoint', 'Does staging need the VPN?'],
-  'oncall.md': ['Who is primary the week of 9 March?', 'swapping my on-call shift with Kwame'],
-  'decisions/search.md': ['why meilisearch', 'At what catalogue size do we reconsider search?'],
-  'decisions/pricing.md': ['A nonprofit is asking about pricing', 'How many days is the free trial?', 'starter plan cost'],
-  'incidents/february.md': ['root cause of the login outage', 'What monitor did we add after the downtime?'],
-  'clients/halvorsen.md': ['Who do we talk to at Halvorsen?', 'solveig emailed about the export again', 'halvorsen contract value'],
-  'handbook/expenses.md': ['deadline for receipts', 'Is there money for training?', 'what is ledgerly for'],
-  'handbook/office.md': ['Which floor are we on?', 'where is the spare toner', 'a client needs parking at the office'],
-  'handbook/leave.md': ['offsite dates', 'How long is Tomas on parental leave?'],
+  'meetings/2026-03-02.md': [
+    'whats the holdup on checkout', 'who was at the last weekly', 'how many candidates is kwame seeing', 'what are my todos from the sync',
+    'signing cert expiry', 'did we kill safari support',
+  ],
+  'meetings/retro.md': ['how long are reviews taking', 'pr turnaround rule', 'yuki said shed do something about that test right', 'last retro notes'],
+  'runbooks/restore.md': [
+    'db is corrupted what now', 'do i stop workers before restoring', 'where do the snapshots live', 'whats the restore cmd',
+    'how old is the oldest snapshot we have',
+  ],
+  'runbooks/queue.md': [
+    'queuedepth runbook', 'scaled up consumers and its not helping', 'when should i wake tomas about the queue', 'messages piling up, ideas?',
+  ],
+  'runbooks/vpn.md': ['who do i ask for vpn', 'vpn hostname', 'why is staging timing out for me', 'need a wireguard conf'],
+  'oncall.md': ['who has the pager this week', 'is kwame on backup', 'handover time', 'whos covering the 9th', 'on call comp'],
+  'decisions/search.md': ['what was wrong with elasticsearch', 'when do we outgrow meilisearch', 'serach adr'],
+  'decisions/pricing.md': [
+    'starter is 19 or 24?', 'ngo wants a deal, whats our policy', 'will current subscribers be affected', 'is the trial changing',
+  ],
+  'incidents/february.md': [
+    'postmortem for the login thing', 'how long were we down in feb', 'what broke in the identity proxy',
+    'did we compensate anybody for the outage',
+  ],
+  'clients/halvorsen.md': [
+    'whats solveigs role', 'how much is halvorsen worth to us', 'what features do halvorsen keep asking for',
+    'when do halvorsen have to pay invoices', 'halverson contract end',
+  ],
+  'handbook/expenses.md': [
+    'per diem?', 'wheres the expenses tool', 'do i need sign off for a 600 euro chair', 'how do i submit a reciept', 'learning budget', 'when are expenses due',
+  ],
+  'handbook/office.md': [
+    'locked out of the office', 'wheres visitor parking', 'printer says replace cartridge', 'what address do i give the courier', 'which bay',
+  ],
+  'handbook/leave.md': ['pto allowance', 'how many days roll over', 'when does tomas get back', 'ghent dates', 'annual leave days', 'whens the team offsite again'],
 });
