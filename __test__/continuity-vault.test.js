@@ -187,6 +187,7 @@ test('session:start appends the recap and memories to its messages', async (t) =
   ]) {
     await hook({ ...event, sessionKey });
     assert.deepEqual(canaries(JSON.stringify(event.messages)), expected);
+    assert.equal(JSON.stringify(event.messages).includes('conversation before this session'), expected.length > 0);
   }
   assert.equal(host.logged(/^\[clawvault\] Injected session context \(2 recap, 1 memories\)$/).length, 2);
   assert.equal(host.logged(/^\[clawvault\] Fetching (session recap for context restoration|vault memories for session start prompt)$/).length, 6);

@@ -207,7 +207,7 @@ impl Continuity {
         conversation.catch_up(crash.as_deref(), reset.as_deref());
         let heard = (carrier == Carrier::Bootstrap).then(|| site.runs.lock().heard(&run.scope)).flatten();
         if carrier == Carrier::SessionStart {
-            conversation.catch_up(None, Some(&Reset { at: call.clock.now, cause: Cause::New }));
+            conversation.catch_up(None, Some(&Reset { at: call.clock.now, cause: Cause::SessionStart }));
         }
         conversation.trim(call.clock.now, settings);
 

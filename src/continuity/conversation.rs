@@ -181,7 +181,8 @@ impl Conversation {
         }
         if let Some(reset) = reset.filter(|reset| self.recap.as_ref().is_none_or(|recap| recap.reset != **reset)) {
             let is_lost = |line: &&Line| {
-                matches!(reset.cause, Cause::New | Cause::Reset) || reset.at.duration_since(line.at) > JUST_ASKED
+                !matches!(reset.cause, Cause::AutoReset | Cause::Compaction)
+                    || reset.at.duration_since(line.at) > JUST_ASKED
             };
             let lines = self.lines.iter().chain(self.pending_line().filter(is_lost)).cloned().collect();
             self.recap = Some(Recap { reset: reset.clone(), lines, turns: 0, last_run: None });

@@ -25,6 +25,8 @@ pub enum Cause {
     Reset,
     AutoReset,
     Compaction,
+    /// Never stored: the event is answered at once.
+    SessionStart,
 }
 
 /// The host tells of each reset twice: in a hook event, and in a typed event for plugins.
@@ -70,6 +72,7 @@ impl fmt::Display for Cause {
             Self::Reset => "/reset",
             Self::AutoReset => "an automatic reset",
             Self::Compaction => "compaction",
+            Self::SessionStart => "this session",
         })
     }
 }
