@@ -154,6 +154,9 @@ export interface PresentFile {
   path?: string
 }
 
+/** The state folder that `OPENCLAW_PROFILE` selects, where that is not the one in use. */
+export declare function profileState(): string | null
+
 /** What the command needs to know about the process that runs it. */
 export interface Program {
   /** The file name of the addon that was loaded. */

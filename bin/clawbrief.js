@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-void require('./run.js').run(process.argv.slice(2));
+void require('./run.js').run(process.argv.slice(2), { standalone: true });

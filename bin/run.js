@@ -31,11 +31,16 @@ function write(name, text) {
   });
 }
 
-/** @param {string[]} args */
-exports.run = async (args) => {
+/**
+ * @param {string[]} args
+ * @param {{ standalone?: boolean }} [options] without the host, `OPENCLAW_PROFILE` stands for its `--profile`
+ */
+exports.run = async (args, { standalone } = {}) => {
   let output;
   try {
     const { addon, name } = await load();
+    const state = standalone && addon.profileState();
+    if (state) process.env.OPENCLAW_STATE_DIR = state;
     const variables = addon.envFile();
     if (variables) process.loadEnvFile?.(variables);
     output = addon.runCommand(args, { addon: name, package: root, node: process.execPath });

@@ -7,6 +7,7 @@ use super::Clawbrief;
 use super::task::{self, Answer};
 use super::values::Facts;
 use crate::cli;
+use crate::config::Places;
 
 /// What the command needs to know about the process that runs it.
 #[napi(object, object_to_js = false)]
@@ -33,10 +34,17 @@ pub fn run_command(args: Vec<String>, program: Program) -> CommandOutput {
     CommandOutput { stdout, stderr, code }
 }
 
+/// The state folder that `OPENCLAW_PROFILE` selects, where that is not the one in use.
+#[napi(catch_unwind)]
+pub fn profile_state() -> Option<String> {
+    let Places { state, profile_state, .. } = Places::current();
+    (profile_state != state).then(|| profile_state.to_string_lossy().into_owned())
+}
+
 /// The file from which the host fills in its environment, if there is one.
 #[napi(catch_unwind)]
 pub fn env_file() -> Option<String> {
-    let file = crate::config::Places::current().state.join(".env");
+    let file = Places::current().state.join(".env");
     file.is_file().then(|| file.to_string_lossy().into_owned())
 }
 

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 pub struct Places {
     pub home: PathBuf,
     pub state: PathBuf,
+    /// What `state` would be if `OPENCLAW_PROFILE` had been given as `--profile`.
+    pub profile_state: PathBuf,
     pub config_file: PathBuf,
     pub default_workspace: PathBuf,
     /// `CLAWVAULT_PATH`, as it was given.
@@ -27,16 +29,17 @@ impl Places {
         let user_home = env("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default();
         let home = env("OPENCLAW_HOME").map(|path| resolve(&user_home, &path)).unwrap_or(user_home);
         let path = |name| env(name).map(|path| resolve(&home, &path));
-        let state = path("OPENCLAW_STATE_DIR").unwrap_or_else(|| match profile_in(env) {
-            Some(profile) => home.join(format!(".openclaw-{profile}")),
-            None => home.join(".openclaw"),
-        });
+        let state = path("OPENCLAW_STATE_DIR").unwrap_or_else(|| home.join(".openclaw"));
+        // The variable alone moves only the workspace. The host's `--profile` sets the state folder as well.
+        let profile = profile_in(env).filter(|_| env("OPENCLAW_STATE_DIR").is_none());
+        let profile_state = profile.map_or_else(|| state.clone(), |name| home.join(format!(".openclaw-{name}")));
         Self {
             config_file: path("OPENCLAW_CONFIG_PATH").unwrap_or_else(|| state.join("openclaw.json")),
-            default_workspace: path("OPENCLAW_WORKSPACE_DIR").unwrap_or_else(|| state.join("workspace")),
+            default_workspace: path("OPENCLAW_WORKSPACE_DIR").unwrap_or_else(|| profile_state.join("workspace")),
             vault: env("CLAWVAULT_PATH"),
             home,
             state,
+            profile_state,
         }
     }
 
@@ -65,4 +68,20 @@ fn resolve(home: &Path, path: &str) -> PathBuf {
     let path = Path::new(path.trim());
     let path = path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| home.join(rest));
     std::path::absolute(&path).unwrap_or(path)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_profile_without_a_state_folder_moves_only_the_workspace() {
+        for (state_dir, state, workspace) in
+            [("", "/h/.openclaw", "/h/.openclaw-work/workspace"), ("/s", "/s", "/s/workspace")]
+        {
+            let variables = [("HOME", "/h"), ("OPENCLAW_PROFILE", "work"), ("OPENCLAW_STATE_DIR", state_dir)];
+            let places = Places::from_env(|name| Some(variables.iter().find(|(key, _)| *key == name)?.1.to_owned()));
+            assert_eq!((places.state, places.default_workspace), (state.into(), workspace.into()));
+        }
+    }
 }

@@ -8,7 +8,6 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 use super::{Error, PLUGIN, Result};
-use crate::config::Places;
 use crate::disk::{self, At};
 
 pub struct Host {
@@ -48,11 +47,6 @@ impl Host {
     fn run(&self, args: &[impl AsRef<OsStr>], input: &str) -> Result<Vec<u8>> {
         let mut command = Command::new(&self.program);
         command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        // The variable alone does not move the host's state folder, as its flag does.
-        if Places::profile().is_some() {
-            let places = Places::current();
-            command.env("OPENCLAW_STATE_DIR", places.state).env("OPENCLAW_CONFIG_PATH", places.config_file);
-        }
         let mut child = command.spawn().at(&self.program)?;
         // If it ends without reading, its exit status says why.
         let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
