@@ -6,7 +6,7 @@ import path from 'node:path';
 
 const args = process.argv.slice(2);
 const command = args.slice(0, 2).join(' ');
-const [file, calls, struck] = [process.env.OPENCLAW_CONFIG_PATH ?? '.openclaw/openclaw.json', 'calls', 'struck'].map((name) => path.resolve(process.env.HOME, name));
+const [file, calls, struck] = [process.env.OPENCLAW_CONFIG_PATH ?? `${process.env.OPENCLAW_STATE_DIR ?? '.openclaw'}/openclaw.json`, 'calls', 'struck'].map((name) => path.resolve(process.env.HOME, name));
 const config = fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : {};
 const input = command === 'config patch' ? JSON.parse(fs.readFileSync(0, 'utf8')) : undefined;
 fs.appendFileSync(calls, `${command}\n`);
