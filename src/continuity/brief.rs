@@ -18,10 +18,8 @@ use crate::call::Call;
 use crate::disk::Slow;
 use crate::identity::Identity;
 use crate::log::Part;
-use crate::text;
 use crate::turn::{Audience, Doubt, HOOKS_ALONE};
 
-pub(super) const QUESTION_CHARS: usize = 500;
 const INDEX_WAIT: Duration = Duration::from_millis(500);
 /// Enough for a built index to take in an edit.
 const LEAST_INDEX_WAIT: Duration = Duration::from_millis(20);
@@ -138,7 +136,7 @@ impl Continuity {
         // Time spent queued behind other turns counts, or each would wait for all before it.
         let left = INDEX_WAIT.saturating_sub(call.clock.age()).max(LEAST_INDEX_WAIT);
         let wait = if call.dry_run { DRY_INDEX_WAIT } else { left };
-        match recall.search(text::head(question.trim_start(), QUESTION_CHARS), reader, limits, call.clock, wait) {
+        match recall.search(question.trim_start(), reader, limits, call.clock, wait) {
             Outcome::Found(memories) => Some(memories),
             Outcome::NotReady => None,
         }

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::brief::QUESTION_CHARS;
 use super::checkpoint::Flag;
 use super::conversation::{Line, Party, Role, Scope, Sight};
 use super::event::Details;
+use super::recall::MAX_QUESTION_CHARS;
 use super::{Continuity, Settings, Site, transcript};
 use crate::call::Call;
 use crate::disk::Slow;
@@ -98,7 +98,7 @@ impl Continuity {
             return Ok(Chores::default());
         }
         let (id, person) = (call.clock.now.as_nanosecond().to_string(), call.turn.speaker.clone());
-        let question = text::head(words, QUESTION_CHARS).to_owned();
+        let question = text::head(words, MAX_QUESTION_CHARS).to_owned();
         // This comes before anything that can wait, because the host does not wait for us before it bootstraps.
         let heard = Heard { id, question, chat: chat.map(str::to_owned), person };
         site.runs.lock().heard.insert(scope.clone(), heard);

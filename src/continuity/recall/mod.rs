@@ -31,6 +31,7 @@ use self::files::Profiles;
 pub use self::files::{Mentions, notes_mentioning};
 use self::index::{Entry, Index};
 use self::keeper::{Capacity, Shared};
+pub use self::question::MAX_QUESTION_CHARS;
 pub use self::search::{Limits, Memory};
 use crate::disk::{self, Name, Stamp};
 use crate::log::Log;

@@ -11,7 +11,7 @@ use super::topic::Topic;
 use super::words::{self, Word};
 use crate::text;
 
-const MAX_QUESTION_CHARS: usize = 500;
+pub const MAX_QUESTION_CHARS: usize = 500;
 /// A longer message keeps its rarest words.
 const MAX_TOPICS: usize = 24;
 
