@@ -54,7 +54,7 @@ export class Host {
     const source = this.hostConfig();
     if (!this.#config || this.#config.source !== source) {
       const own = source?.plugins?.entries?.['intent-context'];
-      const entries = { 'intent-context': { ...own, config: this.api.pluginConfig ?? own?.config } };
+      const entries = { ...source?.plugins?.entries, 'intent-context': { ...own, config: this.api.pluginConfig ?? own?.config } };
       this.#config = { source, text: configText({ ...source, plugins: { ...source?.plugins, entries } }) };
     }
     return this.#config.text;
