@@ -208,6 +208,14 @@ for (const [name, begin] of Object.entries({ 'moved to a backup': (file) => fs.r
     fs.rmSync(host.at(FILE.profile));
     await host.received(OWNER);
     assert.ok(host.list('memory/contacts').includes('telegram-1001.md'), 'a profile that stays away is replaced');
+
+    const byName = host.at('memory/contacts/telegram-7.md');
+    fs.writeFileSync(byName, 'No frontmatter.');
+    await host.prompt({ from: '7' });
+    begin(byName);
+    const flag = fs.existsSync(byName) ? 'w' : 'wx';
+    await Promise.all([host.received({ from: '7' }), sleep(60).then(() => fs.writeFileSync(byName, 'Saved.', { flag }))]);
+    assert.match(await host.prompt({ from: '7' }), /Saved\./);
   });
 }
 

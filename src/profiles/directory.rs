@@ -51,8 +51,8 @@ pub struct Directory {
     files: HashMap<Name, File>,
     claimants: HashMap<Identity, Vec<Name>>,
     damaged: HashMap<Name, Damaged>,
-    /// When each id was last seen to leave a file.
-    left: Recent<Identity, Instant>,
+    /// When each file was last seen to go, and each id to leave a file. Both stand under their file name in lower case.
+    left: Recent<String, Instant>,
     /// The names that are not in lower case, under that form.
     mixed_case: HashMap<String, Vec<Name>>,
     /// Whether a miss since the last `refresh` has already looked for new files.
@@ -141,7 +141,7 @@ impl Directory {
 
     /// When the file of an identity that is now missing was found to be gone, or to claim it no longer.
     pub fn missing_since(&mut self, identity: &Identity) -> Option<Instant> {
-        self.left.get(identity).copied()
+        self.left.get(&file_name::of(identity).to_lowercase()).copied()
     }
 
     pub fn is_claimed(&self, identity: &Identity) -> bool {
@@ -275,12 +275,13 @@ impl Directory {
     fn drop_file(&mut self, name: &Name) {
         let Some(file) = self.files.remove(name) else { return };
         self.damaged.remove(name);
+        self.left.insert(name.to_lowercase(), Instant::now());
         for identity in file.claims {
             let Some(names) = self.claimants.get_mut(&identity) else { continue };
             names.retain(|claimant| claimant != name);
             if names.is_empty() {
                 self.claimants.remove(&identity);
-                self.left.insert(identity, Instant::now());
+                self.left.insert(file_name::of(&identity).to_lowercase(), Instant::now());
             }
         }
     }
