@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
-import { intents, records } from './support/intents.js';
+import { intents, records, store, task } from './support/intents.js';
 import { canaries, profiles, world } from './support/world.js';
 
 const creating = profiles({ createOnMiss: true });
@@ -39,6 +39,30 @@ test('a gateway client gets no notes where it may be a guest', async (t) => {
       const host = await world(inner, { files: vault, config: { gateway: { roles: { definitions: { team: { scopes: [scope] } } } } } });
       assert.deepEqual(canaries((await host.turn({ channel: 'webchat', text })).told), expected);
       assert.equal(host.logged(/gateway\.roles/).length > 0, expected.length === 0);
+    });
+  }
+});
+
+test("a guest's /tools/invoke gets no intents, whatever session it names", async (t) => {
+  const host = await store(t, {
+    settings: { agents: { main: { actorFor: ['main'], audiences: ['telegram:7', 'telegram:-5'] } } },
+    files: { 'pending.json': [task('chore')] },
+    config: { gateway: { roles: { definitions: { team: { scopes: ['operator.write'] } } } } },
+  });
+  for (const key of ['main', 'telegram:direct:1001', 'telegram:direct:7', 'telegram:group:-5']) {
+    const list = (senderIsOwner) =>
+      host.tools.get('intent_list')({ agentId: 'main', sessionKey: `agent:main:${key}`, senderIsOwner, conversationReadOrigin: 'direct-operator' }).execute('call', {});
+    await assert.rejects(list(false), /may be a guest/, key);
+    assert.equal((await list(true)).details.intents.length, 1, key);
+  }
+});
+
+test("another plugin's calls on main open the household", async (t) => {
+  const channels = { telegram: { botToken: 'x', dmPolicy: 'allowlist', allowFrom: ['1001'] } };
+  for (const [sessionScope, expected] of [['per-phone', ['NOTE']], ['main', []]]) {
+    await t.test(sessionScope, async (inner) => {
+      const host = await world(inner, { files: vault, config: { channels, plugins: { entries: { 'voice-call': { enabled: true, config: { sessionScope } } } } } });
+      assert.deepEqual(canaries(await host.prompt({ text })), expected);
     });
   }
 });

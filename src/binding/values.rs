@@ -48,6 +48,7 @@ impl From<Facts> for turn::Facts {
             channel: facts.channel,
             sender_id: facts.sender_id,
             is_command: facts.is_command == Some(true),
+            chose_key: false,
             sender_name: facts.sender_name,
             chat_id: facts.chat_id,
             trigger: facts.trigger,

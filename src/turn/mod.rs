@@ -33,6 +33,8 @@ pub struct Facts {
     pub sender_id: Option<String>,
     /// Whether they come with a command such as `/new`, for which the host respells the sender.
     pub is_command: bool,
+    /// Whether a caller who is no admin named the session, which then says nothing of who reads the answer.
+    pub chose_key: bool,
     pub sender_name: Option<String>,
     pub chat_id: Option<String>,
     /// `user`, `heartbeat`, `cron` and so on.
@@ -194,6 +196,7 @@ impl<'a> Scene<'a> {
     fn audience(&self) -> Audience {
         let trigger = given(&self.facts.trigger).unwrap_or("user");
         match self.shape {
+            _ if self.facts.chose_key && self.household.has_guests => return Audience::Unknown(Doubt::Guest),
             Shape::Subagent => return Audience::Unknown(Doubt::Subagent),
             Shape::Room { channel, id } => return Audience::Room(Identity::room(channel, id).ok()),
             _ => {}

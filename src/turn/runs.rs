@@ -31,7 +31,7 @@ impl Runs {
         }
         // `/tools/invoke` belongs to no run, and its answer goes to the caller whatever channel it names.
         if origin.map_or(is_owner && tool.channel.is_none(), |origin| origin == "direct-operator") {
-            return Facts { channel: tool.channel.filter(|_| !is_owner), ..tool };
+            return Facts { channel: tool.channel.filter(|_| !is_owner), chose_key: !is_owner, ..tool };
         }
         let mut runs = self.0.lock();
         let is_this_run = |run: &&Facts| run.channel.is_none() || run.channel == tool.channel;
