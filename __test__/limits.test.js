@@ -248,7 +248,7 @@ confined('recall: a title is cut, and so are a message, its words and a word', C
     assert.deepEqual([await finds(`What is ${fits}?`, 'FITS'), await finds(`What is ${over}?`, 'OVER')], [true, false]);
     const after = (length) => finds('Where is the kayak'.padStart(length, '. '), 'NOTE-1');
     assert.deepEqual([await after(500), await after(506), await after(MIB)], [true, false, false]);
-    const among = (count) => finds(`Where is the kayak? ${crowd.slice(0, count).join(' ')}.`, 'NOTE-1');
+    const among = async (count) => (await ask(`Where is the kayak? ${crowd.slice(0, count).join(' ')}.`)).includes('(boats/');
     assert.deepEqual([await among(23), await among(24)], [true, false]);
   });
 });
