@@ -3,11 +3,13 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Access, At, Error, FolderLock, Result, Text, read};
+use super::{Access, At, Error, FolderLock, Result, Stamp, Text, read};
 
 const TRIES: usize = 20;
 /// Long enough for an editor that saves in place to finish.
 const REFILL: Duration = Duration::from_millis(50);
+/// Where the system does not tell, a file that was emptied is taken to be open for this long.
+const SLOW_REFILL: Duration = Duration::from_millis(1500);
 
 /// Rewrites the file, or what it links to, with what `change` makes of its text. `None` means that all is well as it is.
 /// Returns whether the file was written.
@@ -39,6 +41,10 @@ impl FolderLock {
         };
         for _ in 0..TRIES {
             let old = read(path, max_bytes)?;
+            if is_being_saved(path, &old.stamp) {
+                std::thread::sleep(2 * REFILL);
+                continue;
+            }
             if old.stamp.may_be_partial() && !is_whole(&old.text) {
                 std::thread::sleep(REFILL);
             }
@@ -59,16 +65,68 @@ impl FolderLock {
                 return Ok(true);
             }
         }
-        Err(Error::invalid(path, "another program keeps changing it"))
+        Err(Error::invalid(path, "another program keeps changing it, or has it open for writing"))
     }
+}
+
+/// After `slow-command > file`, all that the command has yet to write would go to the file that we replaced.
+fn is_being_saved(path: &Path, stamp: &Stamp) -> bool {
+    stamp.was_written_in_place() && has_writer(path).unwrap_or(stamp.size == 0 && stamp.age() < SLOW_REFILL)
+}
+
+/// The kernel refuses a read lease on a file that anybody has open for writing.
+#[cfg(target_os = "linux")]
+fn has_writer(path: &Path) -> Option<bool> {
+    use std::os::fd::AsRawFd;
+
+    const F_SETSIG: libc::c_int = 10;
+    /// NFS, CIFS and SMB2 also refuse when their server has lent them nothing.
+    const SHARES: [u32; 3] = [0x6969, 0xFF53_4D42, 0xFE53_4D42];
+
+    let (file, _) = super::open(path, u64::MAX).ok()?;
+    if SHARES.contains(&(rustix::fs::fstatfs(&file).ok()?.f_type as u32)) {
+        return None;
+    }
+    // SAFETY: the descriptor is open, and both commands take a number.
+    let set = |command, value: libc::c_int| unsafe { libc::fcntl(file.as_raw_fd(), command, value) } == 0;
+    // A writer that comes meanwhile has us signalled. The usual SIGIO would end the process, and SIGURG does nothing.
+    let is_granted = set(F_SETSIG, libc::SIGURG) && set(libc::F_SETLEASE, libc::F_RDLCK);
+    let is_refused = !is_granted && std::io::Error::last_os_error().kind() == std::io::ErrorKind::WouldBlock;
+    // A child that is being spawned shares the descriptor, and would keep the lease with it.
+    set(libc::F_SETLEASE, libc::F_UNLCK);
+    (is_granted || is_refused).then_some(is_refused)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn has_writer(_: &Path) -> Option<bool> {
+    None
 }
 
 #[cfg(test)]
 mod tests {
     use std::cell::Cell;
     use std::fs;
+    use std::io::Write;
 
     use super::*;
+
+    #[test]
+    fn a_slow_save_in_place_is_waited_for() {
+        for (start, rest) in [("", "new"), ("n", "ew")].into_iter().take(if cfg!(target_os = "linux") { 2 } else { 1 })
+        {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("room.md");
+            let mut file = fs::File::create(&path).unwrap();
+            file.write_all(start.as_bytes()).unwrap();
+            let saver = std::thread::spawn(move || {
+                std::thread::sleep(6 * REFILL);
+                file.write_all(rest.as_bytes()).unwrap();
+            });
+            edit(&path, 100, |text| Ok::<_, String>(Some(format!("{text} and ours")))).unwrap();
+            saver.join().unwrap();
+            assert_eq!(fs::read_to_string(&path).unwrap(), "new and ours");
+        }
+    }
 
     #[test]
     fn a_save_in_place_during_the_edit_is_kept() {

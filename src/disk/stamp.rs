@@ -23,7 +23,16 @@ impl Stamp {
     /// Whether a program may be part of the way through saving the file in place: it has just emptied it, or has just
     /// written more than the page that always goes in one piece.
     pub fn may_be_partial(&self) -> bool {
-        (self.size == 0 || self.size >= 4096) && self.changed == self.modified && !self.is_settled()
+        (self.size == 0 || self.size >= 4096) && self.was_written_in_place() && !self.is_settled()
+    }
+
+    /// Our own writes, and any rename, set the two times apart.
+    pub(super) fn was_written_in_place(&self) -> bool {
+        self.changed == self.modified
+    }
+
+    pub(super) fn age(&self) -> Duration {
+        SystemTime::now().duration_since(self.changed).unwrap_or_else(|ahead| ahead.duration())
     }
 
     pub fn of(path: &Path) -> Option<Self> {
@@ -32,9 +41,8 @@ impl Stamp {
 
     /// Whether any write from now on must give another stamp. Ask just before reading: if not, do not trust that read.
     pub fn is_settled(&self) -> bool {
-        let age = SystemTime::now().duration_since(self.changed).unwrap_or_else(|ahead| ahead.duration());
         let whole_second = self.changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|t| t.subsec_nanos() == 0);
-        age > if whole_second { COARSE_TICK } else { FINE_TICK }
+        self.age() > if whole_second { COARSE_TICK } else { FINE_TICK }
     }
 }
 
