@@ -225,3 +225,12 @@ test("the original plugin's example settings work, and a bad value costs only it
   assert.equal(await host.prompt({ from: '42', agent: 'scout' }), '');
   for (const key of ['openclawBin', 'fallbackNotifyChannel', 'agents.scout.audiences']) assert.equal(host.logged(new RegExp(`config.${key} must be`)).length, 1);
 });
+
+test('a word that is blanked out far back in the log goes, even if a line is added with it', async (t) => {
+  const log = line('scout', 'The pin is 1234') + line('other', 'x'.repeat(20_000));
+  const host = await store(t, { settings: { notifyExecutorIntervalMs: 100, agents: { main: { ambientScope: ['scout'] } } }, files: { 'recent-activity.jsonl': log } });
+  assert.match(await host.prompt(OWNER), /pin is 1234/);
+  const file = host.file('recent-activity.jsonl');
+  fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace('is 1234', 'is ****') + line('scout', 'More'), { flag: 'r+' });
+  await eventually(async () => /pin is \*{4}/.test(await host.prompt(OWNER)), 3000);
+});

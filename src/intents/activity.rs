@@ -24,13 +24,14 @@ const MAX_SHOWN: usize = 500;
 const MAX_NAME: usize = 100;
 const NOT_AN_ENTRY: &str = "it is not a JSON object with a text and a readable timestamp";
 
-/// One line of the file.
+/// One line of the file. PowerShell and .NET write their keys with a capital.
 #[derive(Deserialize)]
 pub struct Line<'a> {
-    #[serde(default)]
+    #[serde(default, alias = "Agent")]
     agent: Value,
-    #[serde(borrow)]
+    #[serde(borrow, alias = "Text")]
     text: Cow<'a, str>,
+    #[serde(alias = "Timestamp")]
     timestamp: Value,
     origin: Option<String>,
 }
@@ -63,6 +64,8 @@ pub struct Activity {
     /// Where reading goes on, and the bytes just before that.
     offset: u64,
     anchor: Vec<u8>,
+    /// Whether some change was taken for an append on the anchor's word alone.
+    is_pieced: bool,
     /// Each entry as it is shown after its time, end to end, and where each and the next one starts.
     shown: String,
     starts: Vec<usize>,
@@ -84,6 +87,7 @@ impl Activity {
             encoding: UTF_8,
             offset: 0,
             anchor: Vec::new(),
+            is_pieced: false,
             shown: String::new(),
             starts: vec![0],
             all: Lanes::default(),
@@ -106,6 +110,7 @@ impl Activity {
                 if stamp.size.saturating_sub(self.offset) > QUICK_BYTES {
                     pace.may_wait()?;
                 }
+                self.is_pieced |= seen != stamp && self.offset > ANCHOR as u64;
                 if self.read_on(clock).unwrap_or(false) {
                     return Ok(Ok(()));
                 }
@@ -117,6 +122,13 @@ impl Activity {
         }
         *self = Self::new(std::mem::take(&mut self.path));
         Ok(disk::optional(self.read_on(clock)).map(drop))
+    }
+
+    /// As `refresh`, but also finds an edit of the same length that an append has hidden.
+    pub fn refresh_whole(&mut self, clock: &Clock) -> disk::Result<()> {
+        disk::patiently(|pace| self.refresh(clock, pace))?;
+        self.seen = self.seen.filter(|_| !self.is_pieced);
+        disk::patiently(|pace| self.refresh(clock, pace))
     }
 
     /// Returns false if the file no longer starts as it did.

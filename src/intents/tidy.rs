@@ -50,7 +50,7 @@ impl Store {
         // Without some slack, a steady log would be rewritten at every look.
         let overdue = before(settings.retention + settings.retention / 50);
         let mut activity = self.activity.lock();
-        let read = disk::patiently(|pace| activity.refresh(clock, pace));
+        let read = activity.refresh_whole(clock);
         let is_due = activity.count(&Scope::All, (Timestamp::MIN, overdue)) > 0 || activity.size() > journal::MAX_KEPT;
         drop(activity);
         let was_cut_off = self.folder.join(journal::OUTGOING).exists();
