@@ -20,7 +20,7 @@ const SAVED = {
   'trailing spaces': (text) => text.replaceAll('\n', '  \n'),
   'no last line ending': (text) => text.trimEnd(),
 };
-/** For Markdown alone: JSON's keys have one spelling. */
+/** For Markdown alone. JSON's keys have tests of their own below. */
 const TYPED = {
   'capital keys and channels': (text) => text.replace(/^(id|identities|members|audience|title|date):|telegram:/gm, (word) => word[0].toUpperCase() + word.slice(1)),
   'upper case': (text) => text.replace(/^(id|identities|members|audience|title|date):|telegram:|Private/gm, (word) => word.toUpperCase()),
@@ -131,4 +131,28 @@ test("a note's date reads the same in any spelling, and an ambiguous one is name
   assert.deepEqual([misread, host.logged(/kayak\.md/)], [[], []]);
   host.write(FILE.note, '---\ndate: 01/02/2026\n---\nThe kayak is away.');
   await eventually(async () => (await host.told()) && host.logged(/kayak\.md:2: date: .*YYYY-MM-DD/).length === 1);
+});
+
+test('a slip in a hand-typed intent is named, and never sends the wrong message', async (t) => {
+  const door = { type: 'door', conditions: { side: 'back' } };
+  const slips = {
+    'trigger.conditions is misspelt': [{ trigger: { type: 'door', Conditions: door.conditions } }, { trigger: { type: 'door', condition: door.conditions } }],
+    'action.target is misspelt': [{ action: { type: 'notify', Target: '7' } }, { action: { type: 'notify', to: '7' } }],
+    'expires_at is misspelt': [{ ExpiresAt: '2020-01-01' }],
+    'its status is missing': [{ status: undefined, Status: 'pending' }],
+    'trigger.conditions must be': [{ min_n: '1,000' }, { side: ['front', 'back'] }, { side: null }, [{ side: 'front' }]].map((conditions) => ({ trigger: { ...door, conditions } })),
+    'action.type is neither': [{ action: { type: 'notification' } }],
+  };
+  const typed = Object.values(slips).flat().map((slip, n) => pending(`n${n}`, 'door', {}, slip));
+  const host = await household(t, { files: { [FILE.intents]: JSON.stringify([...typed, pending('clean', 'DOOR', { side: 'FRONT' }, { status: 'Pending', action: { type: 'Agent_Task' } })]) } });
+  const { triggered } = await host.tool('log_activity', { text: 'A knock', type: 'door', data: { side: 'front', n: 2000 } });
+  assert.deepEqual(triggered, [typed.at(-1).id, 'clean']);
+  for (const [cause, records] of Object.entries(slips)) assert.equal(host.logged(new RegExp(`pending\\.json: .*${cause}`)).length, records.length, cause);
+});
+
+test("an activity line's keys may have capitals, and a setting's are named", async (t) => {
+  const line = JSON.stringify({ Agent: 'Scout', Text: 'CANARY-SEEN', Timestamp: new Date() });
+  const host = await household(t, { config: profiles({ CreateOnMiss: true }), files: { [FILE.activity]: line } });
+  assert.match(await host.prompt(OWNER), /Scout: CANARY-SEEN/);
+  assert.equal(host.logged(/CreateOnMiss.*createOnMiss/).length, 1);
 });

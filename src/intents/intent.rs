@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::slips;
 use crate::config::id_text;
 use crate::text;
 use crate::time::Clock;
@@ -56,6 +57,8 @@ pub struct Intent {
     /// The chat that we sent it to, as `channel:id`.
     pub sent_to: Option<String>,
     pub has_error: bool,
+    /// Why it will not do what its writer meant. It quotes nothing.
+    pub flaw: Option<&'static str>,
 }
 
 impl Status {
@@ -98,6 +101,9 @@ impl Intent {
         if ["trigger", "action"].iter().any(|key| !json[key].is_object() && !json[key].is_null()) {
             return Err("its trigger or action is not an object");
         }
+        if let Some(slip) = slips::misspelling(&json).filter(|_| !status.is_closed()) {
+            return Err(slip);
+        }
         let name = |value| id_text(value).unwrap_or_default().to_lowercase();
         let expiry = match &json["expires_at"] {
             value if value.is_null() || value == "" => Expiry::Never,
@@ -117,6 +123,7 @@ impl Intent {
             retry_at: clock.parse_json(&json["next_attempt_at"]),
             sent_to: id_text(&json["sent_to"]).map(str::to_owned),
             has_error: !json["last_error"].is_null(),
+            flaw: slips::flaw(&json, expiry).filter(|_| !status.is_closed()),
         })
     }
 

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashMapExt};
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::intent::{Expiry, Intent};
+use super::intent::Intent;
 use crate::text;
 use crate::time::Clock;
 
@@ -51,11 +51,7 @@ impl Ledger {
     fn new(text: String, records: Vec<Record>) -> Self {
         let mut all = records.iter().zip(1..).filter_map(|(record, number)| match record {
             Err((_, cause)) => Some(format!("record {number} is skipped: {cause}")),
-            Ok(intent) if intent.expiry == Expiry::Unreadable && !intent.status.is_closed() => Some(format!(
-                "expires_at of {} is not a time such as 2026-07-26T18:00:00Z, so it neither expires nor matches events",
-                intent.label()
-            )),
-            Ok(_) => None,
+            Ok(intent) => intent.flaw.map(|flaw| format!("in {}, {flaw}", intent.label())),
         });
         let mut faults: Vec<_> = all.by_ref().take(MAX_FAULTS).collect();
         faults.extend(NonZero::new(all.count()).map(|more| format!("{more} more records have faults")));

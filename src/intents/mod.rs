@@ -15,6 +15,7 @@ pub mod outbox;
 pub mod review;
 mod selection;
 mod settings;
+mod slips;
 mod store;
 mod tidy;
 pub mod tools;

@@ -135,7 +135,7 @@ fn case_20_records_of_the_later_tools() {
     let mut world = World::new("tools", &["telegram:5"]);
     assert_eq!(world.statuses(), "t1 pending, t2 pending, t3 expired, t4 pending, t5 triggered");
     assert_eq!(world.outline(), "ACTION t5 WATCHING t1 t2 t4");
-    assert!(world.review().errors()[0].to_string().contains("expires_at of t4 is not a time"));
+    assert!(world.review().errors()[0].to_string().contains("in t4, expires_at is not a time"));
     assert_eq!(world.send(&Outcome::Sent), ["t5 telegram:5 Parcel at the door"]);
     for (kind, data, expected) in [
         ("custom", json!({ "description": "Cass brings up the picnic" }), json!([])),
