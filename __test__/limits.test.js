@@ -234,8 +234,8 @@ confined('recall: a title is cut, and so are a message, its words and a word', C
   const [fits, over] = ['q'.repeat(64), 'z'.repeat(65)];
   const files = {
     'memory/title.md': `---\ntitle: ${'x '.repeat(96)}narwhal ${'x '.repeat(100)}platypus\n---\nCANARY-TITLE`,
-    // Each of these words is rarer than the kayak.
-    ...Object.fromEntries(crowd.map((word, n) => [`memory/crowd/${n}.md`, word])), 'memory/boats/other.md': 'A second kayak.',
+    // Each of these words is rarer than the kayak. Their notes are too few to fill the shortlist.
+    ...Object.fromEntries(crowd.slice(12).map((word, n) => [`memory/crowd/${n}.md`, `${word}\n\n${crowd[n]}`])), 'memory/boats/other.md': 'A second kayak.',
     'memory/fits.md': `${fits} CANARY-FITS`, 'memory/over.md': `${over} CANARY-OVER`,
   };
   const host = await household(t, { files });
@@ -248,7 +248,7 @@ confined('recall: a title is cut, and so are a message, its words and a word', C
     assert.deepEqual([await finds(`What is ${fits}?`, 'FITS'), await finds(`What is ${over}?`, 'OVER')], [true, false]);
     const after = (length) => finds('Where is the kayak'.padStart(length, '. '), 'NOTE-1');
     assert.deepEqual([await after(500), await after(506), await after(MIB)], [true, false, false]);
-    const among = async (count) => (await ask(`Where is the kayak? ${crowd.slice(0, count).join(' ')}.`)).includes('(boats/');
+    const among = (count) => finds(`Where is the kayak? ${crowd.slice(0, count).join(' ')}.`, 'NOTE-1');
     assert.deepEqual([await among(23), await among(24)], [true, false]);
   });
 });
