@@ -215,5 +215,5 @@ test('where nothing can be written, turns and recaps go on from memory', async (
   await host.turn({ from: OWNER, text: 'CANARY-KEPT' });
   await host.reset({ from: OWNER });
   assert.deepEqual(await seen(host, { from: OWNER }), ['KEPT']);
-  assert.deepEqual([/kept in memory only: .*recaps/, /Auto-checkpoint failed: .*\.clawvault/].map((line) => host.logged(line).length), [1, 1]);
+  assert.deepEqual([/kept in memory until it can be saved: .*recaps/, /Auto-checkpoint failed: .*\.clawvault/].map((line) => host.logged(line).length), [1, 1]);
 });

@@ -164,7 +164,7 @@ impl Report for Held {
         let is_empty =
             self.profiles.is_empty() && self.rosters.is_empty() && self.recaps.is_empty() && !self.recent_sender;
         page.heading(match (is_empty, self.removed, self.errors.is_empty()) {
-            (true, ..) => "There is nothing to remove.",
+            (true, true, _) | (true, _, true) => "There is nothing to remove.",
             (_, true, _) => "Removed. The host's own transcripts are not touched.",
             (_, _, true) => "Nothing was changed. Add --yes to remove it.",
             _ => "Not all of it is removed. Mend what is listed, then run this with --yes.",

@@ -32,7 +32,8 @@ impl Marker {
     /// `None` if another process holds it. Any crash must have been dealt with under the same `lock`.
     pub fn place(site: &Site, lock: &FolderLock) -> disk::Result<Option<Self>> {
         let path = site.folder.join(MARKER);
-        lock.create(MARKER, b"{\"version\":1}\n", Access::OwnerOnly)?;
+        // A disk with no room for a byte can mostly still take an empty file.
+        lock.create(MARKER, b"", Access::OwnerOnly)?;
         Self::take(&path)
     }
 
@@ -46,7 +47,9 @@ impl Marker {
 
     fn take(path: &Path) -> disk::Result<Option<Self>> {
         // NFS grants an exclusive lock only on a file that is open for writing.
-        Self::lock(OpenOptions::new().read(true).write(true).open(path).at(path)?, path)
+        let writable = OpenOptions::new().read(true).write(true).open(path);
+        // A read-only disk, which a crash can leave, opens none that way.
+        Self::lock(writable.or_else(|_| disk::open(path, u64::MAX).map(|(file, _)| file))?, path)
     }
 
     fn lock(file: File, path: &Path) -> disk::Result<Option<Self>> {
@@ -58,9 +61,13 @@ impl Marker {
         }
     }
 
-    /// The lock goes last, so that nobody finds the marker without it.
-    pub fn remove(self) -> disk::Result<()> {
-        disk::optional(fs::remove_file(&self.path).at(&self.path)).map(drop)
+    /// The lock goes last, so that nobody finds the marker without it. One that cannot be removed stays `held`.
+    pub fn remove(held: &mut Option<Self>) -> disk::Result<()> {
+        if let Some(Self { path, .. }) = held {
+            disk::optional(fs::remove_file(&path).at(path))?;
+        }
+        *held = None;
+        Ok(())
     }
 }
 
@@ -83,7 +90,7 @@ mod tests {
         let running = Marker::take(&path).unwrap().unwrap();
         assert!(Marker::take(&path).unwrap().is_none());
         let opened = File::open(&path).unwrap();
-        running.remove().unwrap();
+        Marker::remove(&mut Some(running)).unwrap();
         assert!(Marker::lock(opened, &path).unwrap().is_none());
     }
 }

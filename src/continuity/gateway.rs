@@ -16,10 +16,14 @@ use crate::call::Call;
 use crate::config::Places;
 use crate::disk::{self, Access, FolderLock, Pace, Slow};
 
+const CANNOT_TELL: &str = "cannot tell whether the gateway crashed";
+
 #[derive(Default)]
 pub(super) struct Life {
     /// Whether this process has looked for a crash.
     has_looked: AtomicBool,
+    /// Whether the disk refused a step of `mark`, so that it must be tried again.
+    is_behind: AtomicBool,
     state: Mutex<State>,
 }
 
@@ -27,6 +31,8 @@ pub(super) struct Life {
 struct State {
     is_started: bool,
     marker: Option<Marker>,
+    /// The marker that a crash left. It is the only evidence until the crash's record is on disk, and stands in for ours.
+    dead: Option<Marker>,
     /// The crash that this process found.
     crash: Option<Crash>,
 }
@@ -47,10 +53,7 @@ impl Continuity {
         let is_first = !std::mem::replace(&mut state.is_started, true);
         if is_first {
             self.log.info("Checking for context death");
-            if let Err(error) = self.mark(&site, call, &mut state) {
-                self.log.warn_once(format_args!("a crash of this gateway will not be noticed: {error}"));
-            }
-            site.gateway.has_looked.store(true, Ordering::Release);
+            self.mark(&site, call, &mut state);
             self.log.info(match &state.crash {
                 Some(crash) => {
                     format!("Context death detected: the gateway crashed after {}", call.clock.show(crash.after))
@@ -75,12 +78,18 @@ impl Continuity {
     pub fn stop(&self, places: Option<&Places>) {
         let sites: Vec<_> =
             places.map_or_else(|| self.sites.lock().values().cloned().collect(), |places| vec![self.site(places)]);
+        let warn = |error| self.log.warn_once(format_args!("this stop will look like a crash: {error}"));
         for site in sites {
             site.runs.lock().swept = None;
-            let marker = std::mem::take(&mut *site.gateway.state.lock()).marker;
-            if let Some(Err(error)) = marker.map(Marker::remove) {
-                self.log.warn_once(format_args!("this stop will look like a crash: {error}"));
+            let mut state = site.gateway.state.lock();
+            let State { mut marker, mut dead, .. } = std::mem::take(&mut *state);
+            Marker::remove(&mut marker).unwrap_or_else(warn);
+            // If it is still there, the process's exit tries again, and a restart within the process goes on with it.
+            state.marker = marker;
+            if dead.is_some() && self.save_crash(&site) {
+                Marker::remove(&mut dead).unwrap_or_else(warn);
             }
+            site.gateway.is_behind.store(false, Ordering::Release);
         }
         self.flush();
     }
@@ -90,39 +99,74 @@ impl Continuity {
         if !site.gateway.has_looked.load(Ordering::Acquire) {
             call.pace.may_wait()?;
             let mut state = site.gateway.state.lock();
-            let found = disk::optional(FolderLock::acquire(&site.folder)).and_then(|lock| match lock {
-                Some(lock) if call.dry_run => Ok(Marker::abandoned(site, &lock, call.clock.now)?.map(|found| found.1)),
-                Some(lock) => self.record_crash(site, lock, call, &mut state).map(|_| None),
-                None => Ok(None),
-            });
-            match found {
-                Ok(Some(unrecorded)) => return Ok(Some(Arc::new(unrecorded))),
-                Ok(None) => {}
-                Err(error) => self.log.warn_once(format_args!("cannot tell whether the gateway crashed: {error}")),
+            if call.dry_run {
+                let found =
+                    FolderLock::acquire(&site.folder).and_then(|lock| Marker::abandoned(site, &lock, call.clock.now));
+                match disk::optional(found).map(Option::flatten) {
+                    Ok(Some((_, unrecorded))) => return Ok(Some(Arc::new(unrecorded))),
+                    Ok(None) => {}
+                    Err(error) => self.log.warn_once(format_args!("{CANNOT_TELL}: {error}")),
+                }
+            } else {
+                self.mark(site, call, &mut state);
             }
-            site.gateway.has_looked.fetch_or(!call.dry_run, Ordering::Release);
         }
         Ok(self.crash(site, call))
     }
 
-    fn mark(&self, site: &Site, call: Call, state: &mut State) -> disk::Result<()> {
-        disk::create_folder(&site.folder, Access::OwnerOnly)?;
-        let lock = self.record_crash(site, FolderLock::acquire(&site.folder)?, call, state)?;
-        state.marker = Marker::place(site, &lock)?;
-        let taken = || disk::Error::invalid(&site.folder, "another gateway is using it");
-        state.marker.as_ref().map(drop).ok_or_else(taken)
+    /// Takes up what the disk refused at the start. It goes with the end of a turn, so that nobody waits for it.
+    pub(super) fn mark_if_behind(&self, site: &Site, call: Call) -> Result<(), Slow> {
+        if site.gateway.is_behind.load(Ordering::Acquire) && !call.dry_run {
+            call.pace.may_wait()?;
+            self.mark(site, call, &mut site.gateway.state.lock());
+        }
+        Ok(())
     }
 
-    /// Turns an abandoned marker into a record. The record comes first, so that a crash just now loses nothing.
-    fn record_crash(&self, site: &Site, lock: FolderLock, call: Call, state: &mut State) -> disk::Result<FolderLock> {
-        let Some((marker, crash)) = Marker::abandoned(site, &lock, call.clock.now)? else { return Ok(lock) };
-        // The shelf takes this same lock. The marker's own keeps other processes from finding the crash again.
-        drop(lock);
-        self.crashes.update(&site.crash, |_| Some(crash.clone()));
+    fn mark(&self, site: &Site, call: Call, state: &mut State) {
+        let marked = self.try_mark(site, call, state);
+        if let Err(error) = &marked {
+            let cost =
+                if state.is_started { "for now, a crash of this gateway may not be noticed" } else { CANNOT_TELL };
+            self.log.warn_once(format_args!("{cost}: {error}"));
+        }
+        site.gateway.is_behind.store(marked.is_err() || state.dead.is_some(), Ordering::Release);
+        site.gateway.has_looked.store(true, Ordering::Release);
+    }
+
+    /// Turns an abandoned marker into a record and then, in a gateway, places our own. It goes on where it last failed.
+    fn try_mark(&self, site: &Site, call: Call, state: &mut State) -> disk::Result<()> {
+        if state.marker.is_some() {
+            return Ok(());
+        }
+        if state.is_started {
+            disk::create_folder(&site.folder, Access::OwnerOnly)?;
+        }
+        let Some(mut lock) = disk::optional(FolderLock::acquire(&site.folder))? else { return Ok(()) };
+        if let Some((marker, crash)) = Marker::abandoned(site, &lock, call.clock.now)? {
+            self.crashes.update(&site.crash, |_| Some(crash.clone()));
+            (state.dead, state.crash) = (Some(marker), Some(crash));
+        }
+        if state.dead.is_some() {
+            // The shelf takes this same lock. The marker's own keeps anybody from finding the crash again.
+            drop(lock);
+            if !self.save_crash(site) {
+                return Ok(());
+            }
+            lock = FolderLock::acquire(&site.folder)?;
+            Marker::remove(&mut state.dead)?;
+        }
+        if state.is_started {
+            let taken = || disk::Error::invalid(&site.folder, "another gateway is using it");
+            state.marker = Some(Marker::place(site, &lock)?.ok_or_else(taken)?);
+        }
+        Ok(())
+    }
+
+    /// Returns whether the record is now on disk.
+    fn save_crash(&self, site: &Site) -> bool {
         self.crashes.flush();
-        state.crash = Some(crash);
-        let lock = FolderLock::acquire(&site.folder)?;
-        marker.remove().map(|()| lock)
+        !self.crashes.is_unsaved(&site.crash)
     }
 
     fn open_vaults(&self, call: Call, settings: &Settings, around: &dyn Surroundings) {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::conversation::{Conversation, KEEP, Line, Party, Reset, Role};
 use super::crash::Crash;
-use super::{Continuity, Settings, Site, checkpoint, files_in, shelf};
+use super::{Continuity, FORGOTTEN, Settings, Site, checkpoint, files_in, shelf};
 use crate::call::Call;
 use crate::config::Places;
 use crate::disk::{self, Access, At, FolderLock};
@@ -38,13 +38,16 @@ pub fn list(places: &Places, ids: &[Identity], agent: Option<&str>) -> Vec<Holdi
     find(&Site::new(places), ids, agent).into_iter().map(|(holding, _)| holding).collect()
 }
 
-/// Removes all that `list` gives, and returns it.
-pub fn remove(places: &Places, ids: &[Identity], agent: Option<&str>) -> disk::Result<Vec<Holding>> {
+/// Removes all that `list` gives, and makes a running gateway drop the messages that it has failed to save.
+pub fn remove(places: &Places, ids: &[Identity], agent: Option<&str>) -> disk::Result<()> {
     let site = Site::new(places);
     disk::create_folder(&site.recaps, Access::OwnerOnly)?;
-    FolderLock::acquire(&site.folder)?.replace("forgotten", b"{\"version\":1}\n", Access::OwnerOnly)?;
+    // It comes first, so that a gateway either sees it or has saved what it held. It is empty, so that a full disk takes it.
+    FolderLock::acquire(&site.folder)?.replace(FORGOTTEN, b"", Access::OwnerOnly)?;
     let lock = FolderLock::acquire(&site.recaps)?;
-    let found = find(&site, ids, agent);
+    let mut found = find(&site, ids, agent);
+    // Whole files go first, which makes room for the rest.
+    found.sort_by_key(|(_, rest)| rest.is_some());
     for (Holding { path, .. }, rest) in &found {
         match rest {
             Some(rest) => shelf::save(&lock, path, rest)?,
@@ -52,7 +55,7 @@ pub fn remove(places: &Places, ids: &[Identity], agent: Option<&str>) -> disk::R
         }
     }
     lock.flush()?;
-    Ok(found.into_iter().map(|(holding, _)| holding).collect())
+    Ok(())
 }
 
 /// Each of our records that cannot be read, and the last checkpoint of `vault` if it cannot.
@@ -101,7 +104,13 @@ impl Continuity {
         }
         runs.swept = Some(now);
         drop(runs);
-        let is_old = |path: &Path| disk::modified(path).is_some_and(|written| now.duration_since(written) > KEEP);
+        // Removing a file would take with it the newer record that waits to replace it.
+        let is_old = |path: &Path| {
+            disk::modified(path).is_some_and(|written| now.duration_since(written) > KEEP)
+                && !(self.crashes.is_unsaved(path)
+                    || self.resets.is_unsaved(path)
+                    || self.conversations.is_unsaved(path))
+        };
         for folder in [&site.folder, &site.recaps, &site.resets] {
             let paths = [files_in(folder, "json"), files_in(folder, shelf::DAMAGED)].concat();
             for path in paths.iter().filter(|path| is_old(path)) {

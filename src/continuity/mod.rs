@@ -37,8 +37,10 @@ use self::shelf::Shelf;
 use self::vault::Indexes;
 use crate::call::Call;
 use crate::config::Places;
-use crate::disk;
+use crate::disk::{self, Stamp};
 use crate::log::{Log, Part};
+
+const FORGOTTEN: &str = "forgotten";
 
 pub struct Continuity {
     log: Log,
@@ -72,12 +74,17 @@ impl Site {
             recaps: folder.join("recaps"),
             resets: folder.join("resets"),
             crash: folder.join("crash.json"),
-            forgotten: folder.join("forgotten"),
+            forgotten: folder.join(FORGOTTEN),
             folder,
             gateway: Default::default(),
             runs: Mutex::default(),
             echoes: Mutex::default(),
         }
+    }
+
+    /// Changes with each `forget` in the state folder that holds `recap`.
+    fn last_forgetting(recap: &Path) -> Option<Stamp> {
+        Stamp::of(&recap.parent()?.with_file_name(FORGOTTEN))
     }
 
     fn reset_path(&self, key: &str) -> PathBuf {
@@ -91,7 +98,7 @@ impl Continuity {
         Self {
             is_lasting,
             sites: Mutex::default(),
-            conversations: Shelf::new(log.clone()),
+            conversations: Shelf::forgetful(log.clone(), Site::last_forgetting),
             resets: Shelf::new(log.clone()),
             crashes: Shelf::new(log.clone()),
             indexes: Indexes::default(),
@@ -99,7 +106,7 @@ impl Continuity {
         }
     }
 
-    /// Returns once all that has been noted is on disk.
+    /// Returns once all that has been noted is on disk, or has failed and been logged.
     pub fn flush(&self) {
         self.crashes.flush();
         self.resets.flush();

@@ -155,6 +155,7 @@ impl Continuity {
             call.pace.may_wait()?;
             flag.lower().unwrap_or_else(|error| self.log.warn_once(format_args!("cannot clear {error}")));
         }
+        self.mark_if_behind(&site, call)?;
         self.settle(call.pace)?;
         if call.may_write() && call.pace.may_wait().is_ok() {
             self.sweep_if_due(&site, call, settings);

@@ -1,9 +1,11 @@
 //! Small private records, one a file. A change takes effect in memory at once, and reaches the disk from another thread.
 //! A file that another process changed wins over what is still unwritten here, so that what it removed stays removed.
+//! A write that fails is tried again with each later flush, and never by a timer.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, mpsc};
+use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
@@ -16,6 +18,8 @@ use crate::log::Log;
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 2 << 20;
 const MAX_HELD: usize = 2_000;
+/// After this long, a flush that meets a failure leaves the other earlier failures to the next one.
+const RETRY_FOR: Duration = Duration::from_millis(50);
 /// The extension of a file that could not be read, and was moved out of the way.
 pub const DAMAGED: &str = "damaged";
 
@@ -32,6 +36,7 @@ struct Versioned<T> {
 enum State {
     Saved,
     Queued,
+    Failed,
     /// The file is being replaced under its folder's lock, so its stamp says nothing.
     Writing {
         changed_since: bool,
@@ -44,11 +49,18 @@ struct Held<T> {
     stamp: Option<Stamp>,
     unreadable: bool,
     state: State,
+    /// What `Forgetting` gave at the first failure, until a write succeeds.
+    failed_under: Option<Option<Stamp>>,
 }
+
+/// Gives, for a record's path, a stamp that changes when another process has removed what it could find on disk.
+type Forgetting = fn(&Path) -> Option<Stamp>;
 
 struct Records<T> {
     held: HashMap<PathBuf, Held<T>>,
     queue: VecDeque<PathBuf>,
+    failed: VecDeque<PathBuf>,
+    forgetting: Forgetting,
 }
 
 struct Inner<T> {
@@ -64,7 +76,13 @@ pub struct Shelf<T> {
 
 impl<T: Record> Shelf<T> {
     pub fn new(log: Log) -> Self {
-        let records = Mutex::new(Records { held: HashMap::default(), queue: VecDeque::new() });
+        Self::forgetful(log, |_| None)
+    }
+
+    /// A shelf that drops what it has failed to save once `forgetting` changes, since nobody else can reach that.
+    pub fn forgetful(log: Log, forgetting: Forgetting) -> Self {
+        let (held, queue, failed) = Default::default();
+        let records = Mutex::new(Records { held, queue, failed, forgetting });
         Self { inner: Arc::new(Inner { records, writing: Mutex::default(), log }), writer: OnceLock::new() }
     }
 
@@ -83,7 +101,7 @@ impl<T: Record> Shelf<T> {
         match held.state {
             State::Queued => {}
             State::Writing { .. } => held.state = State::Writing { changed_since: true },
-            State::Saved => {
+            State::Saved | State::Failed => {
                 held.state = State::Queued;
                 records.queue.push_back(path.to_owned());
                 drop(records);
@@ -99,7 +117,12 @@ impl<T: Record> Shelf<T> {
     }
 
     pub fn is_saved(&self) -> bool {
-        self.inner.records.lock().queue.is_empty() && !self.inner.writing.is_locked()
+        let records = self.inner.records.lock();
+        records.queue.is_empty() && records.failed.is_empty() && !self.inner.writing.is_locked()
+    }
+
+    pub fn is_unsaved(&self, path: &Path) -> bool {
+        self.inner.records.lock().held.get(path).is_some_and(|held| held.state != State::Saved)
     }
 
     fn start_writer(&self) -> mpsc::SyncSender<()> {
@@ -118,17 +141,22 @@ impl<T: Record> Records<T> {
         let is_current = |held: &Held<T>| match held.state {
             State::Writing { .. } => true,
             _ if held.unreadable && held.value.is_none() => false,
+            _ if held.failed_under.is_some_and(|then| then != (self.forgetting)(path)) => {
+                log.warn_once("messages that could not be saved were dropped, because `clawbrief forget` has run");
+                false
+            }
             _ => held.stamp == Stamp::of(path),
         };
         if !self.held.get(path).is_some_and(is_current) {
-            if self.held.len() >= MAX_HELD + self.queue.len() {
+            if self.held.len() >= MAX_HELD + self.queue.len() + self.failed.len() {
                 self.held.retain(|_, held| held.state != State::Saved);
             }
             let stamp = Stamp::of(path);
             let value = if stamp.is_some() { load(path) } else { Ok(None) };
             let value = value.inspect_err(|error| log.warn_once(format_args!("going on without {error}")));
             let (unreadable, value) = (value.is_err(), value.ok().flatten().map(Arc::new));
-            self.held.insert(path.to_owned(), Held { value, stamp, unreadable, state: State::Saved });
+            self.held
+                .insert(path.to_owned(), Held { value, stamp, unreadable, state: State::Saved, failed_under: None });
         }
         self.held.get_mut(path).expect("filled above")
     }
@@ -137,10 +165,23 @@ impl<T: Record> Records<T> {
 impl<T: Record> Inner<T> {
     fn flush(&self) {
         let _writing = self.writing.lock();
+        let (began, mut retries) = (Instant::now(), self.records.lock().failed.len());
         loop {
-            let Some(path) = self.records.lock().queue.pop_front() else { return };
+            let mut records = self.records.lock();
+            let path = match records.queue.pop_front() {
+                None if retries > 0 => {
+                    retries -= 1;
+                    records.failed.pop_front()
+                }
+                queued => queued,
+            };
+            drop(records);
+            let Some(path) = path else { return };
             if let Err(error) = self.write(&path) {
-                self.log.warn_once(format_args!("kept in memory only: {error}"));
+                self.log.warn_once(format_args!("kept in memory until it can be saved: {error}"));
+                if began.elapsed() > RETRY_FOR {
+                    retries = 0;
+                }
             }
         }
     }
@@ -151,7 +192,7 @@ impl<T: Record> Inner<T> {
         let (value, unreadable) = {
             let mut records = self.records.lock();
             let held = records.current(path, &self.log);
-            let Some(value) = held.value.clone().filter(|_| held.state == State::Queued) else { return Ok(()) };
+            let Some(value) = held.value.clone().filter(|_| held.state != State::Saved) else { return Ok(()) };
             held.state = State::Writing { changed_since: false };
             (value, held.unreadable)
         };
@@ -163,14 +204,24 @@ impl<T: Record> Inner<T> {
         });
         let stamp = Stamp::of(path);
         let mut records = self.records.lock();
+        let forgetting = records.forgetting;
         let held = records.held.get_mut(path).expect("only saved records are dropped");
         if lock.is_ok() {
             held.unreadable &= stamp == held.stamp;
             held.stamp = stamp;
         }
-        let again = held.state == State::Writing { changed_since: true };
-        held.state = if again { State::Queued } else { State::Saved };
-        records.queue.extend(again.then(|| path.to_owned()));
+        held.failed_under = written.is_err().then(|| held.failed_under.unwrap_or_else(|| forgetting(path)));
+        if held.state == (State::Writing { changed_since: true }) {
+            held.state = State::Queued;
+            records.queue.push_back(path.to_owned());
+        } else if written.is_ok() {
+            held.state = State::Saved;
+        } else {
+            held.state = State::Failed;
+            if !records.failed.iter().any(|failed| failed == path) {
+                records.failed.push_back(path.to_owned());
+            }
+        }
         written
     }
 }
@@ -235,6 +286,26 @@ mod tests {
         drop(lock);
         shelf.flush();
         assert!(shelf.get(&path).is_none() && !path.exists());
+    }
+
+    #[test]
+    fn failed_writes_outlast_a_crowded_shelf_and_one_that_never_succeeds() {
+        let (folder, _, shelf) = shelf();
+        let [never, later] = ["never", "later"].map(|name| folder.path().join(name));
+        for blocked in [&never, &later] {
+            fs::write(blocked, "a file in the folder's place").unwrap();
+            for _ in 0..3 {
+                count(&shelf, &blocked.join("count.json"));
+                shelf.flush();
+            }
+        }
+        assert_eq!(shelf.inner.records.lock().failed.len(), 2);
+        (0..2 * MAX_HELD).for_each(|number| drop(shelf.get(&folder.path().join(number.to_string()))));
+        fs::remove_file(&later).unwrap();
+        // A slow machine may reach only one of them in a flush.
+        (0..2).for_each(|_| shelf.flush());
+        assert_eq!(load(&later.join("count.json")).unwrap(), Some(3));
+        assert!(!shelf.is_saved() && shelf.is_unsaved(&never.join("count.json")));
     }
 
     #[test]

@@ -124,7 +124,7 @@ fn forgetting_somebody_beside_a_gateway_shows_in_its_next_turn() {
     let mut counts: Vec<_> = held.iter().map(|one| (one.room.as_deref(), one.messages, one.unanswered)).collect();
     counts.sort();
     assert_eq!(counts, [(None, 3, 1), (Some("telegram:-5"), 2, 0)]);
-    assert_eq!(holdings::remove(places, &ids, None).unwrap(), held);
+    holdings::remove(places, &ids, None).unwrap();
     assert_eq!(holdings::list(places, &ids, None), []);
 
     // The host's transcript still has their words.
