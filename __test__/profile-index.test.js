@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { json } from './support/command.js';
 import { canaries, notOnWindows, profiles, root, world } from './support/world.js';
 
 const person = (canary, ...ids) => `---\nidentities: [${ids.map((id) => `"telegram:${id}"`)}]\n---\nCANARY-${canary}\n`;
@@ -132,4 +133,40 @@ test('the audit groups phone files, and the benchmark reports three timings', as
   const { coldIndexBuildMs, warmIdentityLookupMs, directProfileReadMs, ...counts } = script('benchmark', 'memory/contacts', '5');
   assert.deepEqual(counts, { contactsDir: host.at('memory/contacts'), files: 4, identities: 4, collisions: 0 });
   for (const { median, p95 } of [coldIndexBuildMs, warmIdentityLookupMs, directProfileReadMs]) assert.ok(median > 0 && p95 >= median);
+});
+
+const problems = (pattern) => json('doctor').findings.filter(({ problem, message }) => problem && pattern.test(message));
+
+test('ids as people type them go to the right person, and the log and doctor name each doubt', async (t) => {
+  const typed = {
+    'ann.md': 'id: telegram:1\nidentities:\n  spouse:\n    - telegram:2',
+    'cy.md': 'identities: slack:U1 telegram:3',
+    'telegram-7.md': 'id: telegram:9',
+    'telegram-4.md': 'id: slack:U4',
+    'telegram-dee.md': 'id: telegram:5',
+  };
+  const file = ([name, front], n) => [`memory/contacts/${name}`, `---\n${front}\n---\nCANARY-${n}\n`];
+  const host = await world(t, { files: Object.fromEntries(Object.entries(typed).map(file)) });
+  for (const [from, canary] of Object.entries({ 1: '0', 2: '', 3: '1', 7: '2', 9: '2', 4: '3', 5: '4' })) assert.equal(await who(host, from), canary, from);
+  for (const doubt of [/ann\.md\D+4: what stands under a key/, /telegram-7\.md\D+2: the file claims telegram:9, but by its name telegram:7/]) {
+    assert.deepEqual([host.logged(doubt).length, problems(doubt).length], [1, 1], String(doubt));
+  }
+  assert.deepEqual([host.logged(/\.md/).length, problems(/\.md/).length], [2, 2]);
+});
+
+test('a git conflict does not end a Private section, and is reported', async (t) => {
+  const conflict = '## Private\n<<<<<<< HEAD\nCANARY-A\n=======\n## Bees\n>>>>>>> main\nCANARY-B\n## Food\nCANARY-FOOD\n';
+  const host = await world(t, { files: { [ANN]: person('ANN', 1) + conflict } });
+  assert.deepEqual(canaries(await host.prompt({ from: '1', room: '-5' })), ['ANN', 'FOOD']);
+  const doubt = /ann\.md.*line 9: a heading inside a git conflict/;
+  assert.deepEqual([host.logged(doubt).length, problems(doubt).length], [1, 1]);
+});
+
+test('a file whose name is not UTF-8 is reported', { skip: process.platform !== 'linux' && 'only Linux allows such a name' }, async (t) => {
+  const host = await world(t, { files: { [ANN]: person('ANN', 1) } });
+  assert.equal(await who(host, '1'), 'ANN');
+  fs.writeFileSync(Buffer.concat([Buffer.from(host.at('memory/contacts/ren')), Buffer.from('\xe9.md', 'latin1')]), person('RENE', 2));
+  assert.deepEqual([await who(host, '2'), await who(host, '1')], ['', 'ANN']);
+  const cause = /ren.\.md.*its name is not valid UTF-8/;
+  assert.deepEqual([host.logged(cause).length, problems(cause).length], [1, 1]);
 });

@@ -62,6 +62,12 @@ test('each audience gets only the notes that name it, and nobody gets a profile'
   assert.equal(host.logged(/damaged\.md:2: audience/).length, 1);
 });
 
+test('a note that tries to leave somebody out stays with the operator', async (t) => {
+  const host = await vault(t, { 'a.md': kayak('A', `\n  exclude:\n    - telegram:${GUEST}`), 'b.md': kayak('B', `[all, {except: telegram:${GUEST}}]`) });
+  assert.deepEqual([await host.recalled(), await host.recalled({ from: GUEST })], [['A', 'B'], []]);
+  assert.equal(host.logged(/(a\.md:3|b\.md:2): audience/).length, 2);
+});
+
 test('a note is recalled soon after it is written, and not once it is narrowed or deleted', async (t) => {
   const host = await vault(t, {});
   host.write('memory/new/a.md', kayak('A', 'all'));

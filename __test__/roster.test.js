@@ -5,7 +5,8 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { notOnWindows, profiles, root, world } from './support/world.js';
+import { json } from './support/command.js';
+import { canaries, notOnWindows, profiles, root, world } from './support/world.js';
 
 const ROOM = 'memory/groups/telegram--5.md';
 const before = '---\nmembers:\n  - "1"\n---\nRoom\n';
@@ -97,4 +98,25 @@ test('in a file for rooms on two channels, an id from the second is written in f
   const host = await world(t, { files: { [ROOM]: '---\nid: telegram:-5\nidentities: [discord:9]\nmembers: ["1"]\n---\n' } });
   await host.received({ channel: 'discord', room: '9', from: '1' });
   assert.match(host.read(ROOM), /members: \["1", "discord:1"\]/);
+});
+
+test('members typed with a name or without commas count, and one that cannot be read is reported', async (t) => {
+  const room = '---\nmembers:\n  - 1001 (Ann)\n  - 1002 1003\n  - Dee\'s phone\n---\n';
+  const people = ['1001', '1002', '1003'].map((id) => [`memory/contacts/telegram-${id}.md`, `CANARY-${id}`]);
+  const host = await world(t, { files: { [ROOM]: room, ...Object.fromEntries(people) }, config: profiles({ groupInclusion: { enabled: true } }) });
+  await host.received({ room: '-5', from: '1003' });
+  const { files } = await host.turn({ room: '-5', from: '1001' });
+  assert.deepEqual(canaries(files.map(({ content }) => content).join()), ['1001', '1002', '1003']);
+  const cause = /telegram--5\.md.*line 5: this member is nobody/;
+  assert.deepEqual([host.logged(cause).length, json('doctor').findings.filter(({ message }) => cause.test(message)).length], [1, 1]);
+  assert.match(json('forget', 'telegram:1002', '--yes').errors.join(), /line 4: this entry holds other ids too/);
+  assert.equal(host.read(ROOM), room);
+});
+
+test('a roster under a title is reported, and gets no second block above it', async (t) => {
+  const titled = `# Kitchen\n${before}`;
+  const host = await world(t, { files: { [ROOM]: titled } });
+  await host.received({ room: '-5', from: '2' });
+  const cause = /telegram--5\.md.*line 2: text stands above this frontmatter/;
+  assert.deepEqual([host.read(ROOM), host.logged(cause).length, json('doctor').findings.filter(({ message }) => cause.test(message)).length], [titled, 1, 1]);
 });

@@ -110,7 +110,17 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded())]
         #[test]
-        fn a_room_stays_a_room_whatever_its_id_holds(id in "[a-z!@-](:(direct|dm|main|subagent|thread|[a-z0-9/]{1,4})){0,4}") {
+        fn any_text_is_refused_or_keeps_its_agent(
+            text in "(agent:|main|direct|dm|group|cron|subagent|thread|topic|sender|incognito-|:|:|(?s:.)){0,12}",
+        ) {
+            for key in [format!("agent:main:{text}"), format!("agent:{text}"), text] {
+                let agent = SessionKey::parse(&key).map(|key| key.agent);
+                prop_assert!(agent.is_none() || agent == key.split(':').nth(1));
+            }
+        }
+
+        #[test]
+        fn a_room_stays_a_room_whatever_its_id_holds(id in "[^:\\s](:(direct|dm|main|subagent|thread)|:|(?s:.)){0,8}") {
             let key = format!("agent:main:matrix:channel:{id}");
             let is_room = matches!(SessionKey::parse(&key).unwrap().shape, Shape::Room { channel: "matrix", .. });
             prop_assert!(is_room);

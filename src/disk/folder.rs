@@ -232,6 +232,9 @@ impl Folder {
         let Some((_, real)) = self.watch.as_ref().filter(|_| !self.backlog.is_empty()) else {
             return Ok(Some(Vec::new()));
         };
+        if self.backlog.iter().any(|path| path.strip_prefix(real).is_ok_and(|name| name.to_str().is_none())) {
+            return Ok(None);
+        }
         let linked = self.links.iter().filter(|(_, target)| self.backlog.contains(*target));
         let mut suspects: Vec<_> = linked.map(|(name, _)| Suspect::Present(name.clone())).collect();
         for name in self.backlog.iter().filter_map(|path| super::name_under(real, path)).map(Name::from) {
@@ -286,10 +289,15 @@ impl Folder {
             });
             for entry in entries.into_iter().flatten().flatten() {
                 let Ok(kind) = entry.file_type() else { continue };
-                let name = [&prefix, &*entry.file_name().to_string_lossy()].concat();
-                if kind.is_dir() && self.rules.recursive && (self.rules.wanted)(&name, true) {
+                let own_name = entry.file_name();
+                let name = [&prefix, &*own_name.to_string_lossy()].concat();
+                if (kind.is_dir() && !self.rules.recursive) || !(self.rules.wanted)(&name, kind.is_dir()) {
+                    continue;
+                }
+                // A folder whose name is not UTF-8 is reported as such a file is.
+                if kind.is_dir() && own_name.to_str().is_some() {
                     folders.push(name + "/");
-                } else if !kind.is_dir() && (self.rules.wanted)(&name, false) {
+                } else {
                     let (name, stamp) = old.remove_entry(&*name).unwrap_or_else(|| (name.into(), None));
                     self.files.insert(name.clone(), stamp);
                     suspects.push(if kind.is_symlink() { Suspect::Present(name) } else { Suspect::Listed(name) });
@@ -318,6 +326,9 @@ impl Folder {
         let stamp = text.as_ref().ok().filter(|text| text.settled).map(|text| text.stamp);
         let change = match text {
             Ok(text) => Change::Read(name.clone(), parse(name, text)),
+            Err(error) if error.is_missing() && name.contains(char::REPLACEMENT_CHARACTER) => {
+                Change::Unreadable(name.clone(), Error::invalid(&path, "its name is not valid UTF-8; rename it"))
+            }
             Err(error) if error.is_missing() && !path.is_symlink() => Change::Gone(name.clone()),
             Err(error) => Change::Unreadable(name.clone(), error),
         };

@@ -81,7 +81,8 @@ pub fn set(text: &str, key: &str, source: &str) -> String {
 
 fn editable(front: &Frontmatter, key: &str) -> Result<List, Warning> {
     let list = front.list(key);
-    front.unclosed().or_else(|| list.warnings.first().cloned()).map_or(Ok(list), Err)
+    // A new block on top would bury one that has slipped down.
+    front.unclosed().or_else(|| list.warnings.first().cloned()).or_else(|| front.displaced("id")).map_or(Ok(list), Err)
 }
 
 fn unsafe_edit(line: usize, key: &str) -> Warning {

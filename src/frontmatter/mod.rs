@@ -2,6 +2,7 @@
 //! costs only that key, and every value keeps its place in the file, so that an edit changes no other byte.
 
 pub mod edit;
+mod ids;
 mod list;
 pub mod scalar;
 
@@ -15,9 +16,11 @@ use crate::text::{self, Line};
 
 /// The most that is handed to the YAML parser at once, whose time grows with the square of the nesting.
 const MAX_YAML_BYTES: usize = 4_096;
+/// How far down a block of keys is still taken for frontmatter that slipped.
+const TOP_LINES: usize = 10;
 
 /// Something wrong at one line of a file. The cause never quotes the file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, thiserror::Error)]
 #[error("line {line}: {cause}")]
 pub struct Warning {
     pub line: usize,
@@ -113,7 +116,36 @@ impl<'a> Frontmatter<'a> {
     /// The values of `key`, whether it holds a list or a single value.
     pub fn list(&self, key: &str) -> List {
         let lists = self.named(key).map(|entry| List::read(self.text, entry));
-        lists.reduce(List::followed_by).unwrap_or_else(|| List::unread(self.misplaced(key)))
+        lists
+            .reduce(List::followed_by)
+            .unwrap_or_else(|| List::unread(self.misplaced(key).or_else(|| self.displaced(key))))
+    }
+
+    /// Set if `key` stands in what would be the frontmatter, but for a title above it or a missing first fence.
+    fn displaced(&self, key: &str) -> Option<Warning> {
+        if !self.entries.is_empty() || self.unclosed().is_some() {
+            return None;
+        }
+        let holds_key = |from: usize| {
+            let mut found = false;
+            let closed = text::lines(&self.text[from..]).any(|line| {
+                found |= split_key(line.text).is_some_and(|(name, _)| name.eq_ignore_ascii_case(key));
+                closes(line.text)
+            });
+            found && closed
+        };
+        let starts_with_key =
+            |from: usize| text::lines(&self.text[from..]).next().is_some_and(|line| split_pair(line.text).is_some());
+        let mut only_titles = true;
+        for line in text::lines(self.text).take(TOP_LINES).take_while(|line| !line.text.starts_with("```")) {
+            // Below prose, rules with a blank line inside them are only rules.
+            if opens(line.text) && (only_titles || starts_with_key(line.next)) && holds_key(line.next) {
+                return Some(Warning::new(line.number, "text stands above this frontmatter, so none of it is read"));
+            }
+            only_titles &= line.text.trim().is_empty() || line.text.starts_with('#');
+        }
+        (starts_with_key(0) && holds_key(0))
+            .then(|| Warning::new(1, "the frontmatter has no opening --- line, so none of it is read"))
     }
 
     /// Set if `key` stands indented under a single value, where no key can be.
@@ -132,7 +164,12 @@ impl<'a> Frontmatter<'a> {
     pub fn sentences(&self, key: &str) -> Vec<String> {
         let Some(entry) = self.named(key).next() else { return Vec::new() };
         let value = &self.text[entry.value.clone()].replace('\u{A0}', " ");
-        let one_a_line = || self.list(key).items.into_iter().map(|item| item.text).collect();
+        let one_a_line = || {
+            let List { mut items, nested, .. } = self.list(key);
+            items.extend(nested);
+            items.sort_by_key(|item| item.line);
+            items.into_iter().map(|item| item.text).collect()
+        };
         let mut sentences = yaml(value).or_else(|| Some(vec![yaml(value)?])).unwrap_or_else(one_a_line);
         sentences.retain(|sentence: &String| !sentence.trim().is_empty());
         sentences
@@ -211,6 +248,9 @@ fn indent(line: &str) -> usize {
 /// The key that `line` starts with, and the text after its colon.
 fn split_key(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(':')?;
+    if key.match_indices('#').any(|(at, _)| key[..at].ends_with(char::is_whitespace)) {
+        return None;
+    }
     let key = key.trim();
     let key = ['"', '\''].iter().find_map(|quote| key.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(key);
     key.starts_with(|c: char| !"-#[]{*@+\"'“”„‘’".contains(c)).then_some((key, value))
@@ -242,4 +282,4 @@ fn entries<'a>(text: &'a str, lines: &[Line<'a>]) -> Vec<Entry<'a>> {
 }
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

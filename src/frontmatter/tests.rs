@@ -141,29 +141,128 @@ fn leaves_alone_what_it_cannot_edit_safely() {
     assert_eq!(edit::add("---\nm: [1]\n", "m", "7").unwrap_err().line, 1);
 }
 
+#[test]
+fn what_stands_under_a_key_inside_the_list_is_not_in_it() {
+    for (entries, line) in [
+        ("m:\n  sms:1\n  spouse:\n    - telegram:7", 4),
+        ("m:\n  spouse:\n  - telegram:7\n  sms: 1", 3),
+        ("m:\n  spouse: Bob\n    telegram: 7\n  sms: 1", 3),
+        ("m:\n  sms: 1\n  spouse: telegram:7", 4),
+        ("m:\n  sms: 1\n  Spouse\n  - telegram:7", 4),
+        ("m:\n  - spouse:\n      - telegram:7\n  - sms:1", 3),
+        ("m:\n  - spouse:\n      id: telegram:7\n  - sms:1", 3),
+        ("m:\n  - spouse\n    - telegram:7\n  - sms:1", 3),
+        ("m:\n  - spouse: 'telegram:7'\n  - sms:1", 3),
+        ("m:\n  - sms:1\n  - spouse:\n  - telegram:7", 4),
+        ("m: [sms:1, spouse: [slack:U7,\n  telegram:7]]", 2),
+        ("m: sms:1, spouse: slack:U7, telegram:7", 2),
+    ] {
+        let list = Frontmatter::parse(&file(entries)).list("m");
+        assert_eq!((list.texts().collect::<Vec<_>>(), list.warnings[0].line), (vec!["sms:1"], line), "{entries}");
+    }
+    for entries in
+        ["m:\n  slack:\n  sms: 1", "m:\n- slack:\n- sms: 1", "m:\n- name:\n  id: sms:1", "m:\n-\n  id: sms:1"]
+    {
+        let list = Frontmatter::parse(&file(entries)).list("m");
+        assert_eq!(
+            (list.texts().collect(), list.warnings.len(), list.nameless.len()),
+            (vec!["sms:1"], 0, 0),
+            "{entries}"
+        );
+    }
+    assert_eq!(Frontmatter::parse(&file("m:\n  Today:\n    - Ring\n    - Sign")).sentences("m"), ["Ring", "Sign"]);
+}
+
+#[test]
+fn frontmatter_that_slipped_is_reported_and_not_buried() {
+    for (text, line) in [
+        ("# Kitchen\n---\nm: [1]\n---\n", 2),
+        ("# Kitchen\n\n---\n\nm: [1]\n---\n", 3),
+        ("Kitchen\n\n---\nid: x:1\n---\n", 3),
+        ("m: [1]\n---\n", 1),
+    ] {
+        assert_eq!(edit::add(text, "m", "7").map_err(|why| why.line), Err(line), "{text}");
+    }
+    for text in ["# Ann\nProse\n\n---\n\nm: 1\n\n---\n", "# Ann\n---\nNote: a\n---\n", "```\n---\nm: 1\n---\n```\n"] {
+        assert_eq!(edit::add(text, "m", "7"), Ok(format!("---\nm:\n  - \"7\"\n---\n{text}")));
+    }
+}
+
+/// An id, and one way to write it. This does not use the product's own quoting.
+fn written_id() -> impl Strategy<Value = (String, String)> {
+    let plain = "[1-9][0-9]{0,18}|\\+[0-9]{7,12}|U[A-Z0-9]{3}|slack:U[0-9]".prop_map(|id| (id.clone(), id));
+    let single = "[ -~é会]{1,12}".prop_map(|id| (id.clone(), format!("'{}'", id.replace('\'', "''"))));
+    let double =
+        "[ -~é会]{1,12}".prop_map(|id| (id.clone(), format!("\"{}\"", id.replace('\\', "\\\\").replace('"', "\\\""))));
+    prop_oneof![plain, single, double]
+}
+
+/// `ids` as the value of a key, in one of nine styles.
+fn styled(ids: &[&str], style: usize, pad: &str, comment: &str) -> String {
+    let each = |line: &dyn Fn(&str) -> String| ids.iter().map(|id| line(id)).collect::<String>();
+    match style {
+        0 => each(&|id| format!("\n{pad}- {id}{comment}")),
+        1 => each(&|id| format!("\n\n# next\n{pad}-   {id}")),
+        2 => each(&|id| format!("\n{pad}- id: {id}{comment}\n{pad}  role: admin")),
+        3 => each(&|id| format!("\n{pad}- name: Ann\n{pad}  id: {id}")),
+        4 => format!(" [{}]{comment}", ids.join(", ")),
+        5 => format!(" [ {} ]", ids.join(" ,")),
+        6 => format!(" [{}\n ]", each(&|id| format!("\n {pad}{id},{comment}"))),
+        7 => format!(" [\n {pad}{}{comment}\n ]", ids.join(&format!(",\n {pad}"))),
+        _ => format!(" {}{comment}", ids.join(", ")),
+    }
+}
+
+/// Pieces of frontmatter, and any other character, in any order.
+pub const ANY_TEXT: &str = "(---\n|\n|\r|\n  |\n  - |\n- |m:|id: |members:|identities:|<Name>|<user_id>|telegram:|[ \t\\[\\]{},:\"'#|>\\\\“”]|[a-c1-3]|(?s:.)){0,30}";
+
 proptest! {
     #![proptest_config(crate::seeded())]
     #[test]
-    fn an_edit_reads_back_as_the_old_list_and_the_new_entry(
-        entries in "m:( |\n|\n  - |\n- |\t|\\[|\\]|,|\"|'|#|id: |\\{|\\}|\\\\|“|é|[a-c1-3]{1,3}){0,12}",
-        value in "[ -~é会]{1,12}",
+    fn an_edit_succeeds_and_reads_back_as_the_old_list_and_the_new_entry(
+        old in prop::collection::vec(written_id(), 0..5),
+        style in 0..9usize,
+        pad in "|  |    |\t",
+        comment in "| # a, b: c",
+        eol in "\n|\r\n",
+        value in "[ -~é会]{1,12}|[0-9]{1,19}",
     ) {
-        let before = file(&entries);
-        if let Ok(after) = edit::add(&before, "m", &value) {
-            prop_assert_eq!(values(&after), [values(&before), vec![value]].concat());
-            prop_assert!(after.ends_with("vibe: loud\n---\nBody\n"));
+        let (mut expected, written): (Vec<_>, Vec<_>) = old.iter().map(|(id, written)| (id.clone(), &**written)).unzip();
+        let before = file(&format!("id: x:1\nm:{}", styled(&written, style, &pad, &comment))).replace('\n', &eol);
+        prop_assert_eq!(&values(&before), &expected);
+        let after = edit::add(&before, "m", &value).unwrap();
+        expected.push(value);
+        prop_assert_eq!(&values(&after), &expected);
+        let mut rest = after.chars();
+        prop_assert!(before.chars().all(|old| rest.any(|new| new == old)), "it only inserts: {after}");
+
+        // A YAML parser is the second witness, wherever the list was YAML: tabs and bare commas are not.
+        #[derive(serde::Deserialize)]
+        struct Parsed<T> { m: Vec<T> }
+        #[derive(serde::Deserialize)]
+        struct Member { id: String }
+        let source = &after[3..after.rfind("---").unwrap()];
+        if pad != "\t" {
+            let parsed = match style {
+                2 | 3 if !old.is_empty() => {
+                    serde_yaml::from_str::<Parsed<Member>>(source).unwrap().m.into_iter().map(|member| member.id).collect()
+                }
+                _ => serde_yaml::from_str::<Parsed<String>>(source).unwrap().m,
+            };
+            prop_assert_eq!(parsed, expected);
         }
     }
 
     #[test]
-    fn a_yaml_parser_agrees_with_every_edit_of_a_clean_list(
-        start in prop::sample::select(vec!["m: []", "m:", "m:\n- a1", "m: ['a1']", "m: a1"]),
-        added in prop::collection::vec("[ -~é会]{1,12}", 1..4),
-    ) {
-        let text = added.iter().fold(file(start), |text, value| edit::add(&text, "m", value).unwrap());
-        let source = &text[4..text.rfind("vibe: loud").unwrap()];
-        let parsed: std::collections::HashMap<String, Vec<String>> = serde_yaml::from_str(source).unwrap();
-        prop_assert!(parsed["m"].ends_with(&added));
+    fn no_text_makes_the_reader_or_the_editor_panic(text in ANY_TEXT, value in "(?s).{0,6}") {
+        for text in [file(&format!("m:{text}")), text] {
+            let front = Frontmatter::parse(&text);
+            let _ = (front.text("m"), front.sentences("m"), front.invalid_yaml(), edit::remove(&text, "m", |_| true));
+            prop_assert!(front.list("m").items.iter().all(|item| item.ids().count() > 0));
+            if let Ok(after) = edit::add(&text, "m", &value) {
+                prop_assert!(after.ends_with(&text[front.body_start()..]));
+            }
+        }
     }
 }
 

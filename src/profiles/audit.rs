@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::profile::{Claims, Roster};
 use super::settings::IndexSettings;
-use super::{directory, file_name};
+use super::{directory, file_name, private};
 use crate::disk::{self, At, Change, Folder, Name, Text};
 use crate::frontmatter::{Frontmatter, Warning, edit};
 use crate::identity::{Identity, Invalid, Kind};
@@ -114,7 +114,9 @@ fn findings(change: Change<Findings>) -> Option<(Name, Findings)> {
 
 fn examine(name: &str, text: &Text, kind: Kind, check_yaml: bool) -> Findings {
     let front = Frontmatter::parse(&text.text);
-    let Claims { ids, refused, warnings } = Claims::read(&front, kind);
+    let claims = Claims::read(&front, kind);
+    let at_odds = claims.at_odds_with(name, &front, kind);
+    let Claims { ids, refused, warnings } = claims;
     let untidy = if check_yaml { front.invalid_yaml() } else { Vec::new() };
     let mut found = Findings { claims: ids, has_placeholder: false, harmful: warnings, untidy };
     let named = file_name::identity(name, kind).filter(|_| found.claims.is_empty());
@@ -129,8 +131,13 @@ fn examine(name: &str, text: &Text, kind: Kind, check_yaml: bool) -> Findings {
         }
     }
     found.harmful.extend(text.lossy.then(|| Warning::new(1, Text::LOSSY)));
+    found.harmful.extend(at_odds.into_iter().chain(private::doubt(&text.text)));
     if kind == Kind::Room {
-        found.harmful.extend(edit::add(&text.text, Roster::KEY, "1").err().filter(|why| !found.harmful.contains(why)));
+        let roster = found.claims.first().or(named.as_ref()).map(|id| Roster::read(&text.text, id.channel()));
+        let unread = roster.into_iter().flat_map(|roster| roster.warnings);
+        let mut seen: foldhash::HashSet<_> = found.harmful.iter().cloned().collect();
+        let faults = unread.chain(edit::add(&text.text, Roster::KEY, "1").err());
+        found.harmful.extend(faults.filter(|why| seen.insert(why.clone())));
     }
     found
 }

@@ -135,7 +135,10 @@ impl Dealer<'_> {
 
     fn card(&mut self, name: String, identity: Identity, profile: Arc<Profile>) -> Card {
         let in_room = matches!(self.call.turn.audience, Audience::Room(_));
-        let text = if in_room { profile.shared() } else { &profile.whole }.clone();
+        let (text, doubt) = if in_room { profile.shared().clone() } else { (profile.whole.clone(), None) };
+        if let Some(doubt) = doubt {
+            self.briefing.withhold(Part::Profiles, format_args!("part of {}", profile.path.display()), doubt);
+        }
         if self.call.dry_run && text.length() != profile.whole.length() {
             let what = format_args!("the Private sections of {}", profile.path.display());
             self.briefing.skip(Part::Profiles, what, "a room never sees them");

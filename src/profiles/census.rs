@@ -9,7 +9,7 @@ use super::settings::Settings;
 use super::store::Store;
 use super::{file_name, template};
 use crate::disk::{self, Pace, patiently};
-use crate::frontmatter::{Frontmatter, Item, edit};
+use crate::frontmatter::{Frontmatter, Item, Warning, edit};
 use crate::identity::{Identity, Kind};
 
 const ALIASES: &str = "identities";
@@ -94,7 +94,7 @@ pub fn add_alias(file: &Path, alias: &Identity) -> disk::Result<bool> {
 }
 
 pub fn remove_alias(file: &Path, alias: &Identity) -> disk::Result<bool> {
-    remove(file, ALIASES, |item| is_alias(item, alias))
+    remove(file, ALIASES, |item| item.ids().map(|id| is_alias(id, alias)).collect())
 }
 
 pub fn has_alias(file: &Path, alias: &Identity) -> bool {
@@ -103,20 +103,27 @@ pub fn has_alias(file: &Path, alias: &Identity) -> bool {
 
 pub fn remove_members(room: &Room, people: &[Identity]) -> disk::Result<bool> {
     remove(&room.file, Roster::KEY, |item| {
-        Roster::member(item, room.id.channel()).is_some_and(|id| people.contains(&id))
+        Roster::named(item, room.id.channel()).map(|(id, _)| id.is_ok_and(|id| people.contains(&id))).collect()
     })
 }
 
-fn remove(file: &Path, key: &str, unwanted: impl Fn(&Item) -> bool) -> disk::Result<bool> {
+/// `unwanted` answers for each id in an entry.
+fn remove(file: &Path, key: &str, unwanted: impl Fn(&Item) -> Vec<bool>) -> disk::Result<bool> {
+    let holds = |item: &Item, answer| unwanted(item).contains(&answer);
     disk::edit(file, profile::MAX_BYTES, |text| {
-        edit::remove(text, key, &unwanted).map(|new| (new != text).then_some(new))
+        if let Some(item) =
+            Frontmatter::parse(text).list(key).items.iter().find(|item| holds(item, true) && holds(item, false))
+        {
+            return Err(Warning::new(item.line, "this entry holds other ids too; write one a line"));
+        }
+        edit::remove(text, key, |item| holds(item, true)).map(|new| (new != text).then_some(new))
     })
 }
 
 fn has_alias_in(text: &str, alias: &Identity) -> bool {
-    Frontmatter::parse(text).list(ALIASES).items.iter().any(|item| is_alias(item, alias))
+    Frontmatter::parse(text).list(ALIASES).items.iter().flat_map(Item::ids).any(|id| is_alias(id, alias))
 }
 
-fn is_alias(item: &Item, alias: &Identity) -> bool {
-    Identity::parse(Kind::Person, &item.text).as_ref() == Ok(alias)
+fn is_alias(id: &str, alias: &Identity) -> bool {
+    Identity::parse(Kind::Person, id).as_ref() == Ok(alias)
 }

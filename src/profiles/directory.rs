@@ -227,8 +227,11 @@ impl Directory {
     fn reload(&mut self, suspects: &[Suspect], keep_text: bool) {
         let (kind, log, root) = (self.kind, self.log.clone(), self.folder.root().to_owned());
         let parse = |name: &Name, text: Text| {
-            let claims = Claims::read(&Frontmatter::parse(&text.text), kind);
-            if let Some(Warning { line, cause }) = damage(&claims, &text) {
+            let front = Frontmatter::parse(&text.text);
+            let claims = Claims::read(&front, kind);
+            for Warning { line, cause } in
+                damage(&claims, &text).into_iter().chain(claims.at_odds_with(name, &front, kind))
+            {
                 log.warn_once(format_args!("{}:{line}: {cause}", root.join(&**name).display()));
             }
             let profile = keep_text.then(|| Ok(Arc::new(Profile::new(&root.join(&**name), &text.text))));

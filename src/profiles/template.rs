@@ -147,6 +147,21 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded())]
         #[test]
+        fn any_template_and_name_give_an_error_or_a_file_with_only_its_own_id(
+            text in frontmatter::tests::ANY_TEXT,
+            name in frontmatter::tests::ANY_TEXT,
+            kind in prop::sample::select(vec![Kind::Person, Kind::Room]),
+        ) {
+            let identity = Identity::new(kind, "telegram", "7").unwrap();
+            let values = Values { identity: &identity, kind, name: Some(&name), date: "2026-07-26" };
+            let claims = |text: String| Claims::read(&Frontmatter::parse(&text), kind).ids;
+            prop_assert_eq!(render(MINIMAL, &values).map(claims), Ok(vec![identity.clone()]));
+            for template in [format!("---\n{text}\n---\n{text}"), text] {
+                prop_assert!(render(&template, &values).map(claims).ok().is_none_or(|ids| ids == [identity.clone()]));
+            }
+        }
+
+        #[test]
         fn a_name_is_only_ever_text(
             name in "(\n|---|identities: |\\[slack:U1\\]|\"|'|#|<user_id>|\\\\|, |é|[a-z]){1,8}",
             slot in prop::sample::select(vec!["<Name>", "\"<Name>\"", "'<Name>' # who", "[<Name>]"]),

@@ -1,9 +1,10 @@
 //! Who may be shown a note: the operator, and whoever its `audience:` names.
 
-use crate::frontmatter::{Frontmatter, Warning};
+use crate::frontmatter::{Frontmatter, Item, Warning};
 use crate::identity::{Identity, Kind};
 
 const KEY: &str = "audience";
+const EXCLUSION: &str = "nobody can be left out; list only those who may see the note";
 
 /// Who will read the reply. A turn whose audience is unknown has no reader, and is not searched.
 #[derive(Clone, Copy, Debug)]
@@ -33,27 +34,39 @@ impl Audience {
             return Err(warning);
         }
         let list = frontmatter.list(KEY);
-        if let Some(warning) = list.warnings.first() {
+        if let Some(warning) = list.warnings.first().or(list.nameless.first()) {
             return Err(warning.clone());
+        }
+        if list.items.is_empty() {
+            return Ok(Self::Operator);
+        }
+        let names_somebody = |key: &&str| frontmatter.list(key).texts().any(|text| text.contains(':'));
+        if let Some(line) = ["except", "exclude"].into_iter().find(names_somebody).and_then(|key| frontmatter.line(key))
+        {
+            return Err(Warning::new(line, EXCLUSION));
         }
         let (mut people, mut rooms) = (Vec::new(), Vec::new());
         for item in &list.items {
+            if item.says_more {
+                return Err(Warning::new(item.line, "an entry holds more than an id"));
+            }
+            if is_exclusion(item) {
+                return Err(Warning::new(item.line, EXCLUSION));
+            }
             if item.text.eq_ignore_ascii_case("all") {
                 let alone = list.items.len() == 1;
                 return if alone { Ok(Self::All) } else { Err(Warning::new(item.line, "\"all\" must stand alone")) };
             }
-            let (person, room) = (Identity::parse(Kind::Person, &item.text), Identity::parse(Kind::Room, &item.text));
-            if let (Err(why), Err(_)) = (&person, &room) {
-                return Err(Warning::new(item.line, format!("an entry names nobody: {why}")));
+            for id in item.ids() {
+                let (person, room) = (Identity::parse(Kind::Person, id), Identity::parse(Kind::Room, id));
+                let read = person.as_ref().or_else(|why| room.as_ref().map_err(|_| why));
+                let read = read.map_err(|why| Warning::new(item.line, format!("an entry names nobody: {why}")))?;
+                item.doubt(read).map_or(Ok(()), Err)?;
+                people.extend(person);
+                rooms.extend(room);
             }
-            people.extend(person);
-            rooms.extend(room);
         }
-        Ok(if list.items.is_empty() {
-            Self::Operator
-        } else {
-            Self::Named { people: people.into(), rooms: rooms.into() }
-        })
+        Ok(Self::Named { people: people.into(), rooms: rooms.into() })
     }
 
     pub fn admits(&self, reader: Reader) -> bool {
@@ -64,6 +77,12 @@ impl Audience {
             | (Self::Named { rooms: named, .. }, Reader::Room(ids)) => ids.iter().any(|id| named.contains(id)),
         }
     }
+}
+
+/// Any word may be a channel's name, so `except: 7` would pass for an id.
+fn is_exclusion(item: &Item) -> bool {
+    let is_it = |key: &str| ["except", "exclude", "not"].iter().any(|word| key.trim().eq_ignore_ascii_case(word));
+    item.text.split_once(':').is_some_and(|(key, _)| is_it(key))
 }
 
 #[cfg(test)]
@@ -86,6 +105,10 @@ mod tests {
             "Audience: ALL",
             "audience: [x:y, 'SMS:+1 (202) 555-0101']",
             "audience:\n- telegram: 1",
+            "audience: slack:U1 telegram:1",
+            "audience:\n- id: telegram:1\n  name: Ann",
+            "audience: [{ channel: telegram, id: 1 }]",
+            "audience: all\nexclude: true",
         ] {
             assert!(admits(entry, Reader::Person(&ann)), "{entry}");
         }
@@ -107,6 +130,26 @@ mod tests {
             "audience: nextcloud-talk:Ann",
             Reader::Person(&[Identity::person("nextcloud-talk", "ann").unwrap()])
         ));
+    }
+
+    #[test]
+    fn leaving_somebody_out_is_an_error() {
+        for value in [
+            "\n  exclude:\n    - telegram:7",
+            "\n  except:\n  - telegram:7",
+            "\n  except:\n  telegram: 7",
+            "\n  - all\n  - except:\n    - telegram:7",
+            "\n  - id: all\n    except: telegram:7",
+            "\n  - telegram:-5\n  - except: 7",
+            "[all, {except: telegram:7}]",
+            "{id: all, but: telegram:7}",
+            "[without: [telegram:8, telegram:7]]",
+            "[all] except telegram:7",
+            "all\nexcept: telegram:7",
+            "slack:C1 but not telegram:7",
+        ] {
+            assert!(read(&format!("---\naudience: {value}\n---\n")).is_err(), "{value}");
+        }
     }
 
     #[test]
