@@ -252,7 +252,9 @@ fn split_key(line: &str) -> Option<(&str, &str)> {
         return None;
     }
     let key = key.trim();
-    let key = ['"', '\''].iter().find_map(|quote| key.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(key);
+    // After an escaped quote, the colon is still inside a quoted value.
+    let unquoted = |quote| key.strip_prefix(quote)?.strip_suffix(quote).filter(|key| !key.contains([quote, '\\']));
+    let key = ['"', '\''].into_iter().find_map(unquoted).unwrap_or(key);
     key.starts_with(|c: char| !"-#[]{*@+\"'“”„‘’".contains(c)).then_some((key, value))
 }
 

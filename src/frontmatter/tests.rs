@@ -48,6 +48,11 @@ fn another_keys_values_never_join_the_list() {
 }
 
 #[test]
+fn a_colon_in_a_comment_or_in_quotes_makes_no_key() {
+    assert_eq!(values(&file("m:\n- 1 # wife: Ann\n- \"a\\\": b\"\n- 'a'': b'")), ["1", "a\": b", "a': b"]);
+}
+
+#[test]
 fn finds_the_fences_that_were_meant() {
     for text in ["----\nm: 1\n---\n", "<!-- a\nb -->\n---\nm: 1\n---\n", "---\nrules: |\n  ---\n  ...\nm: 1\n ---\n"] {
         assert_eq!(values(text), ["1"], "{text}");
