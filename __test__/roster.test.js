@@ -63,7 +63,8 @@ test('nothing is written with autoRoster off, without a room file, or with a con
 
 test('a file that cannot be edited safely is left alone and reported', async (t) => {
   for (const text of ['---\nmembers: [1\n---\n', '---\nmembers:\n  count: 1\n---\n', '---\nmembers: []\n', '---\nmembers: []\n---\ncaf\xe9']) {
-    const host = await world(t, { files: { [ROOM]: Buffer.from(text, 'latin1') } });
+    // The plugin of an earlier round would still be running, and could take this round's log line.
+    const host = await world(t, { ...hooksAlone, files: { [ROOM]: Buffer.from(text, 'latin1') } });
     for (const from of ['2', '3']) await host.received({ room: '-5', from });
     assert.equal(fs.readFileSync(host.at(ROOM), 'latin1'), text);
     assert.equal(host.logged(/cannot add to the roster of .*telegram--5\.md: \w/).length, 1, text);
