@@ -86,6 +86,8 @@ impl Store {
         outcomes: Vec<(String, Outcome)>,
         may_start: bool,
     ) -> Pass {
+        // The watch tells of our own write before that has ended. Reading now would parse it all again, on a second core.
+        self.let_writer_finish();
         let mut flights = self.flights.lock();
         for (token, outcome) in outcomes {
             flights

@@ -97,6 +97,10 @@ impl Store {
         disk::patiently(|pace| self.ledger(file, clock, pace))
     }
 
+    pub(super) fn let_writer_finish(&self) {
+        drop(self.turnstile.lock());
+    }
+
     pub fn writer(&self) -> disk::Result<Writer<'_>> {
         let mut turn = self.turnstile.lock();
         Ok(Writer { store: self, lock: StoreLock::acquire(&self.folder, &mut turn)?, _turn: turn })
