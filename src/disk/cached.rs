@@ -24,6 +24,15 @@ impl<T> Cached<T> {
         &self.path
     }
 
+    /// Spares reading back what we have `written`, if that is still there.
+    pub fn put(&mut self, written: &Stamp, value: T) {
+        // Any later write in place makes the file's two times the same, however soon it comes.
+        let ours = Stamp::of(&self.path).filter(|now| now.is_same_write(written) && !now.was_written_in_place());
+        if ours.is_some() {
+            (self.held, self.settled) = (Some((ours, value)), true);
+        }
+    }
+
     /// What `parse` made of the file as it is now. It is given the error for a missing or unreadable file too.
     pub fn get(&mut self, pace: Pace, parse: impl FnOnce(Result<Text>) -> T) -> Result<&T, Slow> {
         let stamp = Stamp::of(&self.path);
@@ -39,5 +48,32 @@ impl<T> Cached<T> {
             self.held = Some((text.as_ref().map_or(stamp, |text| Some(text.stamp)), parse(text)));
         }
         Ok(&self.held.as_ref().expect("filled above").1)
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::disk::FolderLock;
+
+    #[test]
+    fn what_we_wrote_is_not_read_back_unless_somebody_saves_over_it() {
+        for (saves_before, saves_after, expected) in
+            [(false, false, "kept"), (true, false, "them"), (false, true, "them")]
+        {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("file");
+            fs::write(&path, "[]").unwrap();
+            let lock = FolderLock::acquire(folder.path()).unwrap();
+            let written = lock.edit(&path, 9, |_| true, |_| Ok::<_, String>(Some("ours".into()))).unwrap().unwrap();
+            let save = |wanted: bool| wanted.then(|| fs::write(&path, "them").unwrap());
+            let mut cached = Cached::new(path.clone(), 9);
+            save(saves_before);
+            cached.put(&written, "kept".to_owned());
+            save(saves_after);
+            assert_eq!(cached.get(Pace::Patient, |text| text.unwrap().text).unwrap(), expected);
+        }
     }
 }

@@ -20,24 +20,22 @@ pub fn edit<E: ToString>(
 ) -> Result<bool> {
     let path = &dunce::canonicalize(path).at(path)?;
     let folder = path.parent().ok_or_else(|| Error::invalid(path, "it is not a file"))?;
-    FolderLock::acquire(folder)?.edit(path, max_bytes, |_| false, change)
+    FolderLock::acquire(folder)?.edit(path, max_bytes, |_| false, change).map(|written| written.is_some())
 }
 
 impl FolderLock {
     /// As `edit`, for a caller that already holds the lock. `is_whole` spares the wait for an editor, in a format
-    /// that shows where it ends.
+    /// that shows where it ends. Returns the stamp that the new file had before it took the old one's place.
     pub fn edit<E: ToString>(
         &self,
         path: &Path,
         max_bytes: u64,
         is_whole: impl Fn(&str) -> bool,
         mut change: impl FnMut(&str) -> Result<Option<String>, E>,
-    ) -> Result<bool> {
+    ) -> Result<Option<Stamp>> {
         let path = &dunce::canonicalize(path).at(path)?;
-        // A rename changes one of a file's times, so the whole stamp would not do.
-        let marks = |file: &Text| (file.stamp.inode, file.stamp.modified);
         let holds = |path: &Path, old: &Text| {
-            read(path, max_bytes).is_ok_and(|new| marks(&new) == marks(old) && new.text == old.text)
+            read(path, max_bytes).is_ok_and(|new| new.stamp.is_same_write(&old.stamp) && new.text == old.text)
         };
         for _ in 0..TRIES {
             let old = read(path, max_bytes)?;
@@ -51,7 +49,7 @@ impl FolderLock {
             let text = match change(&old.text) {
                 Ok(Some(text)) => text,
                 _ if !holds(path, &old) => continue,
-                Ok(None) => return Ok(false),
+                Ok(None) => return Ok(None),
                 Err(cause) => return Err(Error::invalid(path, cause)),
             };
             if old.lossy {
@@ -61,8 +59,10 @@ impl FolderLock {
             if bytes.len() as u64 > max_bytes {
                 return Err(Error::invalid(path, format!("it would grow past the limit of {max_bytes} bytes")));
             }
-            if self.draft(path, &bytes, Access::Usual)?.commit_over(|displaced| holds(displaced, &old))? {
-                return Ok(true);
+            let draft = self.draft(path, &bytes, Access::Usual)?;
+            let written = draft.stamp()?;
+            if draft.commit_over(|displaced| holds(displaced, &old))? {
+                return Ok(Some(written));
             }
         }
         Err(Error::invalid(path, "another program keeps changing it, or has it open for writing"))

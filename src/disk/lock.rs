@@ -108,13 +108,17 @@ impl Drop for FolderLock {
 }
 
 impl Draft<'_> {
+    pub(super) fn stamp(&self) -> Result<Stamp> {
+        Ok(Stamp::from(&fs::metadata(&self.path).at(&self.target)?))
+    }
+
     /// Takes the target's place only if `is_expected` holds for the file that it displaces. Returns whether it did.
     pub(super) fn commit_over(self, is_expected: impl Fn(&Path) -> bool) -> Result<bool> {
         if !is_expected(&self.target) {
             return Ok(false);
         }
         // Somebody can still save between that look and a rename. After an exchange their save is still there to see.
-        let ours = Stamp::of(&self.path);
+        let ours = self.stamp()?;
         if exchange(&self.path, &self.target).is_err() {
             return self.commit_if(|| is_expected(&self.target));
         }
@@ -124,8 +128,7 @@ impl Draft<'_> {
         }
         exchange(&self.path, &self.target).at(&self.target)?;
         // If they saved once more meanwhile, what came back is their latest.
-        let marks = |stamp: Stamp| (stamp.inode, stamp.modified);
-        if Stamp::of(&self.path).map(marks) != ours.map(marks) {
+        if !self.stamp().is_ok_and(|back| back.is_same_write(&ours)) {
             self.commit_if(|| true)?;
         }
         Ok(false)

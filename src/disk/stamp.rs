@@ -31,6 +31,11 @@ impl Stamp {
         self.changed == self.modified
     }
 
+    /// As `==`, but for the time that a rename changes.
+    pub(super) fn is_same_write(&self, other: &Self) -> bool {
+        (self.inode, self.modified, self.size) == (other.inode, other.modified, other.size)
+    }
+
     pub(super) fn age(&self) -> Duration {
         SystemTime::now().duration_since(self.changed).unwrap_or_else(|ahead| ahead.duration())
     }

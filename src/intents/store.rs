@@ -125,7 +125,7 @@ impl Writer<'_> {
         }
         let held = &self.store.files[file as usize];
         let (earlier, mut outcome) = (held.lock().last.clone(), None);
-        self.lock.own.edit(
+        let written = self.lock.own.edit(
             &path,
             MAX_BYTES,
             |text| text.trim_end().ends_with(']'),
@@ -135,8 +135,10 @@ impl Writer<'_> {
             },
         )?;
         let (new, result) = outcome.expect("an edit that succeeds has called `change`");
-        if let Some(new) = new {
-            held.lock().last = Arc::new(new);
+        if let Some((new, written)) = new.map(Arc::new).zip(written) {
+            let mut held = held.lock();
+            held.file.put(&written, Ok(new.clone()));
+            held.last = new;
         }
         Ok(result)
     }
