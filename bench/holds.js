@@ -114,7 +114,7 @@ export default async function eventLoop(size) {
   }
 
   rows.push(
-    await holds('Reloads that drop the profile indexes', times(8, async (make) => {
+    await holds('Reloads that drop the profile indexes', times(40, async (make) => {
       await make(reloadCalls(world));
       await make(turnCalls(world, { from: '1001', room: ROOM }));
     })),
