@@ -17,6 +17,7 @@ pub const MAX_RECORD_BYTES: usize = 4 << 20;
 pub const TOO_LARGE: &str = "it is over the limit of 4 MiB";
 /// The original plugin marks a failed send `completed`, with a result that starts so.
 pub const PAST_FAILURE: &str = "Failed to send";
+pub const ACTION_TYPES: [&str; 2] = ["notify", "agent_task"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::conditions;
-use super::intent::Expiry;
+use super::intent::{ACTION_TYPES, Expiry};
 use crate::config::id_text;
 
 /// Where a field stands, and the spellings that are taken for an attempt at it, its own first.
@@ -35,7 +35,7 @@ pub fn flaw(json: &Value, expiry: Expiry) -> Option<&'static str> {
         Value::Array(all) => !all.is_empty(),
         _ => false,
     };
-    let is_known = |kind: &str| ["notify", "agent_task"].iter().any(|known| known.eq_ignore_ascii_case(kind));
+    let is_known = |kind: &str| ACTION_TYPES.iter().any(|known| known.eq_ignore_ascii_case(kind));
     if expiry == Expiry::Unreadable {
         Some("expires_at is not a time such as 2026-07-26T18:00:00Z, so it neither expires nor matches events")
     } else if is_unusable {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Answer, Args, Caller, MAX_NAME, MAX_TEXT, Refusal};
 use crate::channel::{address, bare_chat, reply_address};
 use crate::identity::Kind;
-use crate::intents::intent::{Status, record};
+use crate::intents::intent::{ACTION_TYPES, Status, record};
 use crate::intents::ledger::Edit;
 use crate::intents::notification::{self, Route};
 use crate::intents::store::File;
@@ -102,7 +102,7 @@ impl Caller<'_> {
     }
 
     fn action(&self, args: &Args) -> Result<Value, Refusal> {
-        let kind = args.choice("action_type", &["notify", "agent_task"])?.unwrap_or("notify");
+        let kind = args.choice("action_type", &ACTION_TYPES)?.unwrap_or("notify");
         let (channel, target) = (args.text("channel", MAX_NAME)?.map(str::to_lowercase), args.text("target", 400)?);
         let own = self.own_route().filter(|own| channel.as_ref().is_none_or(|channel| *channel == own.channel));
         let is_own = |own: &Route| {
