@@ -81,6 +81,9 @@ test('half a surrogate pair or a NUL in a message costs only that character', as
 test('every file has the same version', () => {
   assert.equal(JSON.parse(fs.readFileSync(`${root}/package.json`, 'utf8')).version, VERSION);
   assert.equal(/^version = "(.*)"/m.exec(fs.readFileSync(`${root}/Cargo.toml`, 'utf8'))[1], VERSION);
+  for (const hook of ['HOOK.md', 'hooks/clawvault/HOOK.md']) {
+    assert.equal(/^clawbrief: "(.*)"/m.exec(fs.readFileSync(`${root}/${hook}`, 'utf8'))[1], VERSION);
+  }
 });
 
 test('the demo tells each audience only its own', () => {

@@ -42,9 +42,16 @@ pub struct Found {
     /// The folder that the host scanned: `path`, or the hook pack or npm project that holds it.
     pub package: PathBuf,
     pub source: Source,
-    pub ours: bool,
+    /// Set for a copy of clawbrief.
+    pub version: Option<String>,
     /// Whether the host picks this copy of the name. It may still be disabled.
     pub wins: bool,
+}
+
+impl Found {
+    pub fn is_ours(&self) -> bool {
+        self.version.is_some()
+    }
 }
 
 pub fn hook_names() -> [&'static str; 2] {
@@ -122,10 +129,12 @@ fn hooks_in(package: &Path, source: &Source) -> Vec<Found> {
     let hook = |path: PathBuf| {
         let text = disk::read(&path.join("HOOK.md"), MAX_BYTES).ok()?.text;
         HANDLERS.iter().find(|handler| path.join(handler).is_file())?;
-        let name = Frontmatter::parse(&text).text("name").filter(|name| !name.is_empty());
+        let front = Frontmatter::parse(&text);
+        let name = front.text("name").filter(|name| !name.is_empty());
         let name = name.or_else(|| Some(path.file_name()?.to_string_lossy().into_owned()))?;
-        let ours = text.contains(Part::Core.host_name());
-        Some(Found { name, path, package: package.to_owned(), source: source.clone(), ours, wins: false })
+        // A hook that was dropped in alone has no package.json.
+        let version = version_of_ours(package).or_else(|| front.text(Part::Core.host_name()));
+        Some(Found { name, path, package: package.to_owned(), source: source.clone(), version, wins: false })
     };
     let declared = declared_hooks(package);
     (if declared.is_empty() { vec![package.to_owned()] } else { declared }).into_iter().filter_map(hook).collect()
@@ -143,9 +152,15 @@ fn plugin_in(root: &Path, source: &Source) -> Option<Found> {
         path: root.to_owned(),
         package: root.to_owned(),
         source: source.clone(),
-        ours: json(&root.join("package.json"))["name"] == Part::Core.host_name(),
+        version: version_of_ours(root),
         wins: false,
     })
+}
+
+fn version_of_ours(package: &Path) -> Option<String> {
+    let manifest = json(&package.join("package.json"));
+    let is_ours = manifest["name"] == Part::Core.host_name();
+    is_ours.then(|| manifest["version"].as_str().unwrap_or_default().to_owned())
 }
 
 /// Unlike hooks, plugins may be links, and the host passes over a folder that is named like a backup.
@@ -211,20 +226,20 @@ mod tests {
         let places = Places::from_env(|name| (name == "HOME").then(|| home.path().display().to_string()));
         let show = |copy: Found| {
             let path = copy.path.strip_prefix(home.path()).unwrap().display().to_string().replace('\\', "/");
-            format!("{path}{}{}", if copy.wins { "+" } else { "" }, if copy.ours { "*" } else { "" })
+            format!("{path}{}{}", if copy.wins { "+" } else { "" }, if copy.is_ours() { "*" } else { "" })
         };
         copies(&Config::new(settings, places)).into_iter().map(show).collect()
     }
 
     #[test]
     fn a_backup_among_the_managed_hooks_beats_every_other_copy() {
-        let old = "---\r\nname: 'clawvault'\r\n---\r\n";
+        let old = "---\r\nname: 'clawvault'\r\n---\r\nTo be replaced by clawbrief.";
         let files = [
             (".openclaw/workspace/hooks/clawvault/HOOK.md", "No frontmatter."),
             ("library/a/HOOK.md", old),
             ("single/HOOK.md", old),
             (".openclaw/hooks/pack/package.json", r#"{ "openclaw": { "hooks": ["./hooks/v"] } }"#),
-            (".openclaw/hooks/pack/hooks/v/HOOK.md", "---\nname: clawvault\n---\nPart of clawbrief."),
+            (".openclaw/hooks/pack/hooks/v/HOOK.md", "---\nname: clawvault\nclawbrief: 0.1.0\n---\n"),
             (".openclaw/hooks/vault.bak/HOOK.md", old),
             (".openclaw/hooks/other/HOOK.md", "---\nname: other\n---\n"),
         ];

@@ -17,7 +17,7 @@ pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
     let mut record = record.unwrap_or_default();
     let recovered = record.recover(&mut sections);
     let target = target(&config.places);
-    let ours: Vec<_> = discovery::copies(config).into_iter().filter(|copy| copy.ours).collect();
+    let ours: Vec<_> = discovery::copies(config).into_iter().filter(|copy| copy.is_ours()).collect();
     let listed = discovery::load_paths(config);
     let own_path =
         listed.iter().find(|(_, path)| *path == target).map(|(at, _)| sections.list(LOAD_PATHS)[*at].clone());

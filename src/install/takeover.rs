@@ -91,7 +91,7 @@ impl Takeover<'_> {
             return Ok(());
         }
         self.check_holds_nothing_else(&target)?;
-        let is_ours = hooks.iter().any(|copy| copy.path == target && copy.ours);
+        let is_ours = hooks.iter().any(|copy| copy.path == target && copy.is_ours());
         // After an upgrade, uninstall restores what came before the first install and not our earlier version.
         if !(is_ours && self.plan.before.1.is_some()) {
             self.record.moved.push(Moved { from: target.clone(), to: spare.clone(), load_path: None });

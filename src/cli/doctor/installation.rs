@@ -18,7 +18,8 @@ const INSTALL: &str = "clawbrief install";
 pub fn addon(report: &mut Diagnosis, program: &Program, copies: &[Found]) {
     let size = |path: &Path| disk::Stamp::of(path).map(|stamp| stamp.size);
     let own = program.package.join(&program.addon);
-    let mut packages: Vec<_> = copies.iter().filter(|copy| copy.ours && copy.wins).map(|copy| &copy.package).collect();
+    let mut packages: Vec<_> =
+        copies.iter().filter(|copy| copy.is_ours() && copy.wins).map(|copy| &copy.package).collect();
     packages.sort();
     packages.dedup();
     for addon in packages.into_iter().map(|package| package.join(&program.addon)) {
@@ -46,7 +47,7 @@ pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
         let is_ready = copies.iter().any(|copy| copy.name == winner.name && is_current(copy));
         // A folder that the config names cannot just be moved, nor can a pack that has other hooks.
         if is_ready
-            && (winner.ours || winner.package == winner.path)
+            && (winner.is_ours() || winner.package == winner.path)
             && matches!(winner.source, Source::Managed | Source::Extensions)
         {
             let (from, to) = (quoted(winner.package.display()), quoted(config.places.removed().display()));
@@ -66,7 +67,7 @@ pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     }
     for name in discovery::hook_names() {
         let entry = &config.json["hooks"]["internal"]["entries"][name];
-        let is_installed = copies.iter().any(|copy| copy.name == name && copy.ours);
+        let is_installed = copies.iter().any(|copy| copy.name == name && copy.is_ours());
         // The plugin registers both hooks, and only `false` stops those.
         if entry["enabled"] == false || (entry.is_null() && is_installed && !has_plugin(config, copies)) {
             let setting = format!("hooks.internal.entries.{name}.enabled");
@@ -79,7 +80,7 @@ pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
 
 pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     if !has_plugin(config, copies) {
-        let record = if copies.iter().any(|copy| copy.ours) { Diagnosis::note } else { Diagnosis::problem };
+        let record = if copies.iter().any(|copy| copy.is_ours()) { Diagnosis::note } else { Diagnosis::problem };
         return record(
             report,
             "the plugin is not installed, so there are no intents, and a shared session gets no speaker, recap or recall",
@@ -118,9 +119,7 @@ fn has_plugin(config: &Config, copies: &[Found]) -> bool {
 }
 
 fn is_current(copy: &Found) -> bool {
-    let declaration = format!("VERSION = '{}'", env!("CARGO_PKG_VERSION"));
-    copy.ours
-        && disk::read(&copy.package.join("handler.js"), 1 << 20).is_ok_and(|file| file.text.contains(&declaration))
+    copy.version.as_deref() == Some(env!("CARGO_PKG_VERSION"))
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {
