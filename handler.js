@@ -1,5 +1,6 @@
-// The profile-injector hook. With HOOK.md and the addon it is a complete hook, so it imports no other file of ours.
-// It also lends the plugin what both need: the one engine of the process, and a safe way to call it.
+// The profile-injector hook. With HOOK.md and the addon it is a complete hook, so it imports no
+// other file of ours. It also lends the plugin what both need: the one engine of the process, and a
+// safe way to call it.
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 
@@ -9,20 +10,39 @@ import { fileURLToPath } from 'node:url';
  * @typedef {import('./index.d.ts').Facts} Facts
  * @typedef {{ info(line: string): void, warn(line: string): void }} Logger
  * @typedef {{ type?: string, action?: string, sessionKey?: string, context?: any, messages?: unknown[] }} HookEvent
- * @typedef {{ addon?: Addon, addonName?: string, engine?: Engine, toldOfFailure?: boolean, hasPlugin?: boolean, seen?: WeakMap<object, unknown> }} Shared
+ */
+
+/**
+ * @typedef {object} Shared
+ * @property {Addon} [addon]
+ * @property {string} [addonName]
+ * @property {Engine} [engine]
+ * @property {boolean} [toldOfFailure]
+ * @property {boolean} [hasPlugin]
+ * @property {WeakMap<object, unknown>} [seen]
+ * @property {Map<unknown, number>} [historyLengths]
+ * @property {Map<string, any>} [senders]
  */
 
 export const VERSION = '0.1.0';
 
+const globals = /** @type {Record<symbol, Shared>} */ (/** @type {unknown} */ (globalThis));
+
 /**
- * The host loads a fresh copy of this package for each plugin instance. They all share the first one's addon.
+ * The host loads a fresh copy of this package for each plugin instance. They all share the first
+ * one's addon.
  * @type {Shared}
  */
-export const shared = (/** @type {any} */ (globalThis)[Symbol.for(`clawbrief@${VERSION}`)] ??= {});
+export const shared = (globals[Symbol.for(`clawbrief@${VERSION}`)] ??= {});
 
-/** The names that the addon can have on this platform. Only loading it tells which C library Linux has. */
+/**
+ * The names that the addon can have on this platform. Only loading it tells which C library Linux
+ * has.
+ */
 export function addonNames() {
-  const libraries = { linux: ['-gnu', '-musl'], win32: ['-msvc'] }[String(process.platform)] ?? [''];
+  const libraries = { linux: ['-gnu', '-musl'], win32: ['-msvc'] }[String(process.platform)] ?? [
+    '',
+  ];
   return libraries.map((library) => `clawbrief.${process.platform}-${process.arch}${library}.node`);
 }
 
@@ -56,7 +76,8 @@ function newEngine() {
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /**
- * Calls the engine and passes on its log lines. A fault is logged and gives `undefined`, so it never breaks a turn.
+ * Calls the engine and passes on its log lines. A fault is logged and gives `undefined`, so it
+ * never breaks a turn.
  * @template T
  * @param {Logger} logger
  * @param {(engine: Engine) => T | Promise<T>} work
@@ -79,7 +100,8 @@ export async function attempt(logger, work) {
 const configTexts = new WeakMap();
 
 /**
- * The parts of the host's config that the engine reads, as JSON. The host replaces its config and never edits it.
+ * The parts of the host's config that the engine reads, as JSON. The host replaces its config and
+ * never edits it.
  * @param {any} cfg
  * @returns {string | undefined}
  */
@@ -88,7 +110,16 @@ export function configText(cfg) {
   let text = configTexts.get(cfg);
   if (text === undefined) {
     const { agents, bindings, channels, commands, gateway, hooks, plugins, session } = cfg;
-    text = JSON.stringify({ agents, bindings, channels, commands, gateway: { roles: gateway?.roles }, hooks, plugins, session });
+    text = JSON.stringify({
+      agents,
+      bindings,
+      channels,
+      commands,
+      gateway: { roles: gateway?.roles },
+      hooks,
+      plugins,
+      session,
+    });
     configTexts.set(cfg, text);
   }
   return text;
@@ -99,7 +130,11 @@ export function configText(cfg) {
  * @param {unknown} value
  */
 export const textOf = (value) =>
-  typeof value === 'string' ? value : typeof value === 'number' || typeof value === 'bigint' ? String(value) : undefined;
+  typeof value === 'string'
+    ? value
+    : typeof value === 'number' || typeof value === 'bigint'
+      ? String(value)
+      : undefined;
 
 /**
  * Each kind of hook event keeps the same facts under other names.
@@ -109,7 +144,8 @@ export const textOf = (value) =>
  */
 export function hookFacts({ sessionKey, type, context }, config) {
   const { metadata, channelContext, sessionEntry } = (context ??= {});
-  const provider = type === 'message' ? (context.channelId ?? metadata?.provider) : context.commandSource;
+  const provider =
+    type === 'message' ? (context.channelId ?? metadata?.provider) : context.commandSource;
   return {
     config: configText(context.cfg) ?? config,
     sessionKey: textOf(context.sessionKey || sessionKey),
@@ -119,7 +155,12 @@ export function hookFacts({ sessionKey, type, context }, config) {
     senderId: textOf(context.senderId ?? metadata?.senderId ?? channelContext?.sender?.id),
     isCommand: type === 'command',
     senderName: textOf(context.senderName ?? metadata?.senderName),
-    chatId: textOf(context.conversationId ?? context.chatId ?? channelContext?.chat?.id ?? sessionEntry?.delivery?.context?.to),
+    chatId: textOf(
+      context.conversationId ??
+        context.chatId ??
+        channelContext?.chat?.id ??
+        sessionEntry?.delivery?.context?.to,
+    ),
   };
 }
 
@@ -132,7 +173,8 @@ export function hookFacts({ sessionKey, type, context }, config) {
 export function injectProfiles(event, logger, config) {
   return attempt(logger, async (engine) => {
     const name = `${event.type}:${event.action}`;
-    if (name === 'message:received' || name === 'command:new') return engine.heard(hookFacts(event, config));
+    if (name === 'message:received' || name === 'command:new')
+      return engine.heard(hookFacts(event, config));
     const files = event.context?.bootstrapFiles;
     if (name === 'agent:bootstrap' && Array.isArray(files)) {
       // Other hooks add to this list too, and an odd entry of theirs must not cost every profile.
@@ -161,15 +203,20 @@ const NAME_FIELDS = ['type', 'event', 'eventName', 'name', 'hook', 'trigger'];
  */
 export function clawvaultEvent(event, logger, config) {
   return attempt(logger, async (engine) => {
-    const [context, messages] = [event.context ?? {}, event.messages];
+    const context = event.context ?? {};
+    const messages = event.messages;
     // Where both routes are installed, each is given the event, with the same context and messages.
     const seen = (shared.seen ??= new WeakMap());
     if (messages && seen.get(context) === messages) return;
     seen.set(context, messages);
     const session = context.previousSessionEntry ?? context.sessionEntry ?? context;
-    const first = /** @type {any} */ (messages?.find?.((/** @type {any} */ message) => message?.role === 'user'));
+    const first = /** @type {any} */ (
+      messages?.find?.((/** @type {any} */ message) => message?.role === 'user')
+    );
     const answer = await engine.continuityEvent(hookFacts(event, config), {
-      names: [`${event.type}:${event.action}`, ...NAME_FIELDS.map((field) => event[field])].filter((name) => typeof name === 'string'),
+      names: [`${event.type}:${event.action}`, ...NAME_FIELDS.map((field) => event[field])].filter(
+        (name) => typeof name === 'string',
+      ),
       text: textOf(context.content) ?? textOf(context.initialPrompt) ?? (first && contentOf(first)),
       failed: context.success === false,
       source: textOf(context.commandSource ?? context.reason),
@@ -190,7 +237,9 @@ export function clawvaultEvent(event, logger, config) {
  * @returns {string}
  */
 export const contentOf = ({ content }) =>
-  Array.isArray(content) ? content.map((part) => (part?.type === 'text' ? part.text : '')).join('\n') : (textOf(content) ?? '');
+  Array.isArray(content)
+    ? content.map((part) => (part?.type === 'text' ? part.text : '')).join('\n')
+    : (textOf(content) ?? '');
 
 /**
  * The export that `hooks/clawvault/HOOK.md` names.

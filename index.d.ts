@@ -4,11 +4,17 @@
 export declare class Clawbrief {
   /** The reply to `/brief`. */
   whoAmI(facts: Facts): string | Promise<string>
-  /** Resolves once the event has had its effect on disk. An event that does not concern continuity gives `null`. */
+  /**
+   * Resolves once the event has had its effect on disk. An event that does not concern
+   * continuity gives `null`.
+   */
   continuityEvent(facts: Facts, details: EventDetails): EventAnswer | null | Promise<EventAnswer | null>
   /** Resolves once all that continuity has noted is on disk. */
   settleContinuity(): void | Promise<void>
-  /** The process is ending with this exit code. It blocks until all is on disk. Any code but 0 counts as a crash. */
+  /**
+   * The process is ending with this exit code. It blocks until all is on disk. Any code but 0
+   * counts as a crash.
+   */
   exiting(code: number): void
   /** Runs one of the intent tools. Resolves once any write is on disk. */
   callTool(facts: Facts, call: ToolCall): Promise<ToolAnswer>
@@ -32,11 +38,17 @@ export declare class Outbox {
   /** `notifyExecutorIntervalMs`. */
   readonly intervalMs: number
   get folder(): string
-  /** From the next `pass` on, calls `wake` when an intents file may have changed. It keeps no process alive. */
+  /**
+   * From the next `pass` on, calls `wake` when an intents file may have changed. It keeps no
+   * process alive.
+   */
   watch(wake: () => void): void
   /** Ends the watch. Later passes only write down reports. */
   close(): void
-  /** Writes down `reports`, and marks what is due as `sending`. Each send that it gives must be reported. */
+  /**
+   * Writes down `reports`, and marks what is due as `sending`. Each send that it gives must be
+   * reported.
+   */
   pass(config: string | undefined | null, reports: Array<Report>): Promise<Batch>
   /** Archives what is finished or expired, and prunes old activity. */
   tidy(config?: string | undefined | null): Promise<void>

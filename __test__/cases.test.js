@@ -23,66 +23,132 @@ test('1, 2, 4-9, 11: each id resolves to its own file, or to nobody', async (t) 
   const host = await world(t, { withCases: true });
   const expected = {
     'ODILE-PRIVATE': [
-      'telegram:700000001', 'slack:U0ODILE001', 'sms:+12025550101', 'phone:+12025550101', 'imessage:ODILE@example.com',
-      'facetime:odile@example.com', 'whatsapp:100000000000001@lid', 'signal:uuid:00000000-0000-4000-8000-000000000001',
+      'telegram:700000001',
+      'slack:U0ODILE001',
+      'sms:+12025550101',
+      'phone:+12025550101',
+      'imessage:ODILE@example.com',
+      'facetime:odile@example.com',
+      'whatsapp:100000000000001@lid',
+      'signal:uuid:00000000-0000-4000-8000-000000000001',
       'googlechat:users/100000000000000000001',
     ],
     TOBIAH: ['telegram:700000002'],
     WREN: ['telegram:700000004'],
     BAKER: ['telegram:700000005'],
-    BRAM: ['telegram:700000006', 'discord:900000000000000006', 'whatsapp:+12025550106', 'irc:bram!~b@host.example.net'],
+    BRAM: [
+      'telegram:700000006',
+      'discord:900000000000000006',
+      'whatsapp:+12025550106',
+      'irc:bram!~b@host.example.net',
+    ],
     CASS: ['telegram:700000007'],
     YSOLDE: ['msteams:00000000-0000-4000-8000-00000000ab08'],
     DUNYA: ['telegram:700000009'],
     FEN: ['matrix:@Fen:example.org'],
   };
-  for (const [canary, ids] of Object.entries(expected)) for (const id of ids) assert.deepEqual(await direct(host, id), [canary], id);
-  const nobody = ['whatsapp:+12025550101', 'discord:700000001', 'telegram:700000099', 'telegram:700000066', 'matrix:@fen:example.org'];
+  for (const [canary, ids] of Object.entries(expected))
+    for (const id of ids) assert.deepEqual(await direct(host, id), [canary], id);
+  const nobody = [
+    'whatsapp:+12025550101',
+    'discord:700000001',
+    'telegram:700000099',
+    'telegram:700000066',
+    'matrix:@fen:example.org',
+  ];
   for (const id of nobody) assert.deepEqual(await direct(host, id), [], id);
 });
 
 test('3: the template is never injected, and renders a name as text', async (t) => {
   const host = await world(t, { withCases: true, config: creating });
-  assert.equal((await host.turn({ channel: '_EXAMPLE', from: 'contact' })).told.includes('<Name>'), false);
+  assert.equal(
+    (await host.turn({ channel: '_EXAMPLE', from: 'contact' })).told.includes('<Name>'),
+    false,
+  );
   await host.received({ from: '700000003', room: '-1007000000013', name: 'Ann "$&" Lee' });
-  const text = host.read('memory/contacts/telegram-700000003.md').replace(/\d{4}-\d\d-\d\d/, 'TODAY');
+  const text = host
+    .read('memory/contacts/telegram-700000003.md')
+    .replace(/\d{4}-\d\d-\d\d/, 'TODAY');
   const front = '---\nid: "telegram:700000003"\nname: "Ann \\"$&\\" Lee"\nfirst_seen: TODAY\n---\n';
-  assert.equal(text, `${front}# Ann "$&" Lee\n<!-- replace the hints below -->\n- Likes: [a thing]\n- Review on: {{YYYY-MM-DD}}\n`);
+  assert.equal(
+    text,
+    `${front}# Ann "$&" Lee\n<!-- replace the hints below -->\n- Likes: [a thing]\n- Review on: {{YYYY-MM-DD}}\n`,
+  );
 });
 
 test('4, 5, 7, 10, 12: the audit', () => {
-  const audit = (folder) => JSON.parse(execFileSync(process.execPath, [`${root}/scripts/profiles.js`, 'audit', `${cases}/workspace/memory/${folder}`]));
+  const audit = (folder) =>
+    JSON.parse(
+      execFileSync(process.execPath, [
+        `${root}/scripts/profiles.js`,
+        'audit',
+        `${cases}/workspace/memory/${folder}`,
+      ]),
+    );
   const bases = (files) => files.map((file) => path.basename(file));
   const report = audit('contacts');
-  assert.deepEqual([report.markdownFiles, report.indexedFiles, report.resolvableIdentities], [11, 10, 20]);
+  assert.deepEqual(
+    [report.markdownFiles, report.indexedFiles, report.resolvableIdentities],
+    [11, 10, 20],
+  );
   assert.deepEqual(Object.keys(report.explicitIdentityCollisions), ['slack:U0TWIN0009']);
-  assert.deepEqual(bases(report.explicitIdentityCollisions['slack:U0TWIN0009']), ['dunya.md', 'slack-u0twin0009.md']);
+  assert.deepEqual(bases(report.explicitIdentityCollisions['slack:U0TWIN0009']), [
+    'dunya.md',
+    'slack-u0twin0009.md',
+  ]);
   assert.deepEqual(bases(report.placeholderFiles), ['telegram-700000004.md']);
   assert.deepEqual(report.filesWithoutResolvableIdentity, []);
   const about = (name) => report.warnings.filter(({ file }) => path.basename(file) === name);
-  assert.match(about('telegram-700000004.md')[0].cause, /placeholder; write id: "telegram:700000004"/);
-  assert.match(about('telegram-700000005.md')[0].cause, /channel:id; write id: "telegram:700000005"/);
-  assert.deepEqual(about('cass.md').map(({ line }) => line).slice(0, 2), [4, 5]);
+  assert.match(
+    about('telegram-700000004.md')[0].cause,
+    /placeholder; write id: "telegram:700000004"/,
+  );
+  assert.match(
+    about('telegram-700000005.md')[0].cause,
+    /channel:id; write id: "telegram:700000005"/,
+  );
+  assert.deepEqual(
+    about('cass.md')
+      .map(({ line }) => line)
+      .slice(0, 2),
+    [4, 5],
+  );
   assert.deepEqual(bases(audit('people').filesWithoutResolvableIdentity), ['greer.md']);
 });
 
 test('8: a cut never splits a character, and an edit keeps BOM and CRLF', async (t) => {
-  const room = '\ufeff---\r\nmembers:\r\n  - "00000000-0000-4000-8000-00000000ab08"\r\n---\r\nRoom\r\n';
-  const ysolde = fs.readFileSync(`${cases}/workspace/memory/contacts/ysolde.md`, 'utf8').slice(1) + 'and more '.repeat(20);
+  const room =
+    '\ufeff---\r\nmembers:\r\n  - "00000000-0000-4000-8000-00000000ab08"\r\n---\r\nRoom\r\n';
+  const ysolde =
+    fs.readFileSync(`${cases}/workspace/memory/contacts/ysolde.md`, 'utf8').slice(1) +
+    'and more '.repeat(20);
   const marker = '\n\n... (profile truncated by profile-injector)';
   const maxTotalChars = ysolde.indexOf('🌱') + 1 + marker.length;
-  const files = { 'memory/groups/msteams-r1.md': room, 'memory/contacts/ysolde.md': `\ufeff${ysolde}` };
-  const host = await world(t, { files, config: profiles({ groupInclusion: { enabled: true, maxTotalChars } }) });
+  const files = {
+    'memory/groups/msteams-r1.md': room,
+    'memory/contacts/ysolde.md': `\ufeff${ysolde}`,
+  };
+  const host = await world(t, {
+    files,
+    config: profiles({ groupInclusion: { enabled: true, maxTotalChars } }),
+  });
   const turn = await host.turn({ channel: 'msteams', room: 'r1', from: 'b2' });
   assert.equal(turn.files[1].content, ysolde.slice(0, ysolde.indexOf('🌱')) + marker);
-  assert.equal(host.read('memory/groups/msteams-r1.md'), room.replace('08"\r\n', '08"\r\n  - "b2"\r\n'));
+  assert.equal(
+    host.read('memory/groups/msteams-r1.md'),
+    room.replace('08"\r\n', '08"\r\n  - "b2"\r\n'),
+  );
 });
 
 test('10, 15: a collision costs only its claimants, and is logged once', async (t) => {
   const host = await world(t, { withCases: true, config: creating });
   const before = [host.list('memory/contacts'), host.list('memory/groups')];
   assert.deepEqual(await direct(host, 'slack:U0TWIN0009'), []);
-  const { files, told } = await host.turn({ key: 'agent:main:slack:channel:c0garden15', channel: 'slack', from: 'U0TWIN0009' });
+  const { files, told } = await host.turn({
+    key: 'agent:main:slack:channel:c0garden15',
+    channel: 'slack',
+    from: 'U0TWIN0009',
+  });
   assert.deepEqual(names(files), ['CHANNEL_PROFILE.md', 'MEMBER_PROFILE_U0ODILE001.md']);
   assert.deepEqual(canaries(told), ['GARDEN']);
   assert.deepEqual([host.list('memory/contacts'), host.list('memory/groups')], before);
@@ -91,16 +157,32 @@ test('10, 15: a collision costs only its claimants, and is logged once', async (
 });
 
 test('12: ids in prose resolve for nobody', async (t) => {
-  const host = await world(t, { withCases: true, config: profiles({ contactDir: 'memory/people' }) });
-  for (const id of ['telegram:700000012', 'phone:+12025550112', 'telegram:700000001']) assert.deepEqual(await direct(host, id), []);
+  const host = await world(t, {
+    withCases: true,
+    config: profiles({ contactDir: 'memory/people' }),
+  });
+  for (const id of ['telegram:700000012', 'phone:+12025550112', 'telegram:700000001'])
+    assert.deepEqual(await direct(host, id), []);
 });
 
 test('13: the roster is read in order and gains one line', async (t) => {
   const host = await world(t, { withCases: true, config: everyone });
-  const [before, stat] = [host.read(QUIZ), fs.statSync(host.at(QUIZ))];
-  const { files, told } = await host.turn({ key: 'agent:main:telegram:group:-1007000000013:topic:4', from: '700000001' });
-  assert.deepEqual(names(files), ['CHANNEL_PROFILE.md', ...[1, 2, 6].map((n) => `MEMBER_PROFILE_70000000${n}.md`)]);
-  assert.deepEqual(files[0], { name: 'CHANNEL_PROFILE.md', path: host.at(QUIZ), content: before, missing: false });
+  const before = host.read(QUIZ);
+  const stat = fs.statSync(host.at(QUIZ));
+  const { files, told } = await host.turn({
+    key: 'agent:main:telegram:group:-1007000000013:topic:4',
+    from: '700000001',
+  });
+  assert.deepEqual(names(files), [
+    'CHANNEL_PROFILE.md',
+    ...[1, 2, 6].map((n) => `MEMBER_PROFILE_70000000${n}.md`),
+  ]);
+  assert.deepEqual(files[0], {
+    name: 'CHANNEL_PROFILE.md',
+    path: host.at(QUIZ),
+    content: before,
+    missing: false,
+  });
   assert.deepEqual(canaries(told), ['BRAM', 'QUIZ', 'TOBIAH']);
   assert.equal(fs.statSync(host.at(QUIZ)).ctimeMs, stat.ctimeMs);
   await host.received({ room: '-1007000000013', from: '700000007' });
@@ -108,20 +190,37 @@ test('13: the roster is read in order and gains one line', async (t) => {
 });
 
 test('14, 16: unquoted snowflakes and phone numbers keep every character', async (t) => {
-  const host = await world(t, { withCases: true, config: creating, files: { 'memory/contacts/discord-900000000000000007.md': 'CANARY-7' } });
+  const host = await world(t, {
+    withCases: true,
+    config: creating,
+    files: { 'memory/contacts/discord-900000000000000007.md': 'CANARY-7' },
+  });
   const groups = host.list('memory/groups');
   const discord = await host.bootstrap({ key: 'agent:main:discord:channel:900000000000000014' });
-  assert.deepEqual(discord.flatMap((file) => canaries(file.content)), ['SYNTH', 'BRAM', '7']);
+  assert.deepEqual(
+    discord.flatMap((file) => canaries(file.content)),
+    ['SYNTH', 'BRAM', '7'],
+  );
   const plot = await host.bootstrap({ channel: 'whatsapp', room: '120363000000000016@g.us' });
-  assert.deepEqual(plot.map((file) => path.basename(file.path)), ['whatsapp-g-allotment.md', 'bram.md', 'odile.md']);
+  assert.deepEqual(
+    plot.map((file) => path.basename(file.path)),
+    ['whatsapp-g-allotment.md', 'bram.md', 'odile.md'],
+  );
   assert.deepEqual(host.list('memory/groups'), groups);
 });
 
 test('15: a list of objects gains an object', async (t) => {
   const host = await world(t, { withCases: true });
   const before = host.read('memory/groups/slack-C0GARDEN15.md');
-  await host.received({ key: 'agent:main:slack:channel:c0garden15', channel: 'slack', from: 'U0NEW00001' });
-  assert.equal(host.read('memory/groups/slack-C0GARDEN15.md'), before.replace('no id"\n', 'no id"\n  - id: "U0NEW00001"\n'));
+  await host.received({
+    key: 'agent:main:slack:channel:c0garden15',
+    channel: 'slack',
+    from: 'U0NEW00001',
+  });
+  assert.equal(
+    host.read('memory/groups/slack-C0GARDEN15.md'),
+    before.replace('no id"\n', 'no id"\n  - id: "U0NEW00001"\n'),
+  );
 });
 
 test('17: an encoded name is found in its exact case, and takes a first member', async (t) => {
@@ -130,7 +229,9 @@ test('17: an encoded name is found in its exact case, and takes a first member',
   const { files } = await host.turn({ channel: 'signal', room: SIGNAL, from: '+12025550199' });
   assert.match(files[0].content, /^members: \["\+12025550199"\]$/m);
   host.write(files[0].path, 'CANARY-BY-NAME');
-  assert.deepEqual(canaries((await host.turn({ channel: 'signal', room: SIGNAL })).told), ['BY-NAME']);
+  assert.deepEqual(canaries((await host.turn({ channel: 'signal', room: SIGNAL })).told), [
+    'BY-NAME',
+  ]);
 });
 
 test('18: a room made from a template without frontmatter gets a roster', async (t) => {
@@ -143,15 +244,38 @@ test('18: a room made from a template without frontmatter gets a roster', async 
 
 for (const row of JSON.parse(fs.readFileSync(`${cases}/session-keys.json`, 'utf8'))) {
   test(`25: ${row.note}`, async (t) => {
-    const session = row.note.includes('identityLinks') ? { identityLinks: { odile: ['telegram:700000001'] } } : {};
+    const session = row.note.includes('identityLinks')
+      ? { identityLinks: { odile: ['telegram:700000001'] } }
+      : {};
     if (row.note.includes('groupScope')) session.groupScope = 'main';
-    const host = await world(t, { withCases: true, config: { session, ...profiles({ autoRoster: false }) } });
-    const { told } = await host.turn({ key: row.sessionKey, channel: row.channel, from: row.senderId ?? undefined, chat: row.chatId });
+    const host = await world(t, {
+      withCases: true,
+      config: { session, ...profiles({ autoRoster: false }) },
+    });
+    const { told } = await host.turn({
+      key: row.sessionKey,
+      channel: row.channel,
+      from: row.senderId ?? undefined,
+      chat: row.chatId,
+    });
     const isRoom = /:(group|channel):/.test(row.sessionKey) || Boolean(row.chatId);
     const shown = (folder) =>
-      host.list(`memory/${folder}`).filter((name) => told.includes(host.read(`memory/${folder}/${name}`).replace('\ufeff', '').split('## Private')[0].trim()));
+      host
+        .list(`memory/${folder}`)
+        .filter((name) =>
+          told.includes(
+            host
+              .read(`memory/${folder}/${name}`)
+              .replace('\ufeff', '')
+              .split('## Private')[0]
+              .trim(),
+          ),
+        );
     assert.deepEqual(shown('contacts'), row.expect.contact ? [row.expect.contact] : []);
     assert.deepEqual(shown('groups'), row.expect.room ? [row.expect.room] : []);
-    assert.equal(told.includes('CANARY-ODILE-PRIVATE'), row.expect.contact === 'odile.md' && !isRoom);
+    assert.equal(
+      told.includes('CANARY-ODILE-PRIVATE'),
+      row.expect.contact === 'odile.md' && !isRoom,
+    );
   });
 }

@@ -19,9 +19,17 @@ test('explain gives what a turn gives, with sizes and reasons', async (t) => {
   const host = await world(t, { withCases: true, config: everyone });
   const report = json('explain', 'telegram:700000001', '--room', `telegram:${QUIZ}`);
   const turn = await host.turn({ from: '700000001', room: QUIZ });
-  assert.deepEqual(report.bootstrapFiles, turn.files.map(({ name, path, content }) => ({ name, path, content })));
+  assert.deepEqual(
+    report.bootstrapFiles,
+    turn.files.map(({ name, path, content }) => ({ name, path, content })),
+  );
   assert.deepEqual([report.audience, report.prependContext], ['room', turn.prompt]);
-  assert.deepEqual(report.sections[1], { part: 'profiles', title: 'MEMBER_PROFILE_700000001.md', chars: turn.files[1].content.length, budget: 30_000 });
+  assert.deepEqual(report.sections[1], {
+    part: 'profiles',
+    title: 'MEMBER_PROFILE_700000001.md',
+    chars: turn.files[1].content.length,
+    budget: 30_000,
+  });
   assert.ok(report.leftOut.some(({ what }) => /Private sections of .*odile\.md/.test(what)));
   const { stdout, status } = clawbrief('explain', '--key', 'agent:main:slack:direct:u0odile001');
   assert.deepEqual([status, canaries(stdout)], [0, ['ODILE-PRIVATE']]);
@@ -33,7 +41,10 @@ test('explain names both files of a collision, shows neither, and writes nothing
   const { stdout } = clawbrief('explain', 'slack:U0TWIN0009');
   assert.match(stdout, /dunya\.md and .*slack-u0twin0009\.md/);
   assert.deepEqual(canaries(stdout), []);
-  assert.match(clawbrief('explain', 'telegram:5', '--room', 'telegram:-6').stdout, /no file claims that id/);
+  assert.match(
+    clawbrief('explain', 'telegram:5', '--room', 'telegram:-6').stdout,
+    /no file claims that id/,
+  );
   assert.deepEqual(snapshot(host.state), before);
 });
 
@@ -46,8 +57,16 @@ test('explain says so when the plugin may not brief', async (t) => {
 
 test('--agent picks the workspace', async (t) => {
   const config = { agents: { entries: { main: { default: true }, pax: {} } } };
-  await world(t, { config, files: { '../workspace-pax/memory/contacts/telegram-1.md': 'CANARY-PAX' } });
-  assert.deepEqual([[], ['--agent', 'pax']].map((args) => canaries(clawbrief('explain', 'telegram:1', ...args).stdout)), [[], ['PAX']]);
+  await world(t, {
+    config,
+    files: { '../workspace-pax/memory/contacts/telegram-1.md': 'CANARY-PAX' },
+  });
+  assert.deepEqual(
+    [[], ['--agent', 'pax']].map((args) =>
+      canaries(clawbrief('explain', 'telegram:1', ...args).stdout),
+    ),
+    [[], ['PAX']],
+  );
 });
 
 test('people lists profiles, then members and senders without one', async (t) => {
@@ -57,12 +76,21 @@ test('people lists profiles, then members and senders without one', async (t) =>
   await host.turn({ from: '700000006' });
   const report = json('people');
   const bram = report.profiles.find(({ file }) => file.endsWith('bram.md'));
-  assert.deepEqual([bram.identities.length, bram.rooms], [4, ['discord:900000000000000014', `telegram:${QUIZ}`, 'whatsapp:120363000000000016@g.us']]);
-  assert.deepEqual(report.withoutProfile.map(({ id, name, rooms }) => [id, name, rooms]), [
-    ['discord:900000000000000007', null, ['discord:900000000000000014']],
-    ['telegram:42', 'New [2Jcomer', []],
-  ]);
-  assert.match(clawbrief('people').stdout, /telegram-700000002\.md {2}telegram:700000002 {2}in [^]*Without a profile/);
+  assert.deepEqual(
+    [bram.identities.length, bram.rooms],
+    [4, ['discord:900000000000000014', `telegram:${QUIZ}`, 'whatsapp:120363000000000016@g.us']],
+  );
+  assert.deepEqual(
+    report.withoutProfile.map(({ id, name, rooms }) => [id, name, rooms]),
+    [
+      ['discord:900000000000000007', null, ['discord:900000000000000014']],
+      ['telegram:42', 'New [2Jcomer', []],
+    ],
+  );
+  assert.match(
+    clawbrief('people').stdout,
+    /telegram-700000002\.md {2}telegram:700000002 {2}in [^]*Without a profile/,
+  );
 });
 
 test('link and unlink change no other byte, and the next turn follows', async (t) => {
@@ -70,11 +98,17 @@ test('link and unlink change no other byte, and the next turn follows', async (t
   const before = host.read('memory/contacts/bram.md');
   assert.equal(await host.prompt({ from: '66' }), '');
   assert.equal(clawbrief('link', 'telegram:700000006', 'telegram:66').status, 0);
-  assert.equal(host.read('memory/contacts/bram.md'), before.replace('client\n', "client\n- 'telegram:66'\n"));
+  assert.equal(
+    host.read('memory/contacts/bram.md'),
+    before.replace('client\n', "client\n- 'telegram:66'\n"),
+  );
   assert.deepEqual(canaries(await host.prompt({ from: '66' })), ['BRAM']);
   assert.equal(json('link', 'telegram:700000006', 'telegram:66').changed, false);
   assert.equal(clawbrief('unlink', 'telegram:66').status, 0);
-  assert.deepEqual([host.read('memory/contacts/bram.md'), await host.prompt({ from: '66' })], [before, '']);
+  assert.deepEqual(
+    [host.read('memory/contacts/bram.md'), await host.prompt({ from: '66' })],
+    [before, ''],
+  );
 });
 
 test('link and unlink refuse, naming the file, and change nothing', async (t) => {
@@ -100,7 +134,10 @@ test('link moves an unedited stub aside, but not an edited one', async (t) => {
   const stub = host.read('memory/contacts/telegram-51.md');
   fs.appendFileSync(host.at('memory/contacts/telegram-52.md'), 'Likes tea.\n');
   const [aside] = json('link', 'telegram:700000006', 'telegram:51').movedAside;
-  assert.deepEqual([fs.readFileSync(aside, 'utf8'), aside.startsWith(host.workspace + path.sep)], [stub, false]);
+  assert.deepEqual(
+    [fs.readFileSync(aside, 'utf8'), aside.startsWith(host.workspace + path.sep)],
+    [stub, false],
+  );
   await sleep(20);
   assert.deepEqual(canaries(await host.prompt({ from: '51' })), ['BRAM']);
   assert.equal(clawbrief('link', 'telegram:700000006', 'telegram:52').status, 1);
@@ -118,10 +155,25 @@ test('audit is for people, and exits 1 on a finding', async (t) => {
 
 test('/brief tells a sender about themselves alone', async (t) => {
   let command;
-  const host = await world(t, { withCases: true, config: creating, api: { registerCommand: (given) => (command = given) } });
+  const host = await world(t, {
+    withCases: true,
+    config: creating,
+    api: { registerCommand: (given) => (command = given) },
+  });
   const before = snapshot(host.state);
-  const ask = async (channel, senderId) => (await command.handler({ channel, senderId, sessionKey: 'agent:main:main', from: `${channel}:${senderId}` })).text;
-  assert.equal(await ask('telegram', '700000006'), 'You are `telegram:700000006`. Your profile is `bram.md`.');
+  const ask = async (channel, senderId) =>
+    (
+      await command.handler({
+        channel,
+        senderId,
+        sessionKey: 'agent:main:main',
+        from: `${channel}:${senderId}`,
+      })
+    ).text;
+  assert.equal(
+    await ask('telegram', '700000006'),
+    'You are `telegram:700000006`. Your profile is `bram.md`.',
+  );
   assert.equal(await ask('telegram', '5'), 'You are `telegram:5`. You have no profile.');
   assert.doesNotMatch(await ask('slack', 'U0TWIN0009'), /\.md/);
   assert.deepEqual(snapshot(host.state), before);
@@ -130,10 +182,20 @@ test('/brief tells a sender about themselves alone', async (t) => {
 test('every command has help with an example, and a wrong call exits 2 on stderr', async (t) => {
   await world(t);
   assert.equal(clawbrief('--version').stdout, `clawbrief ${VERSION}\n`);
-  const commands = [...clawbrief('--help').stdout.split('Options:')[0].matchAll(/^ {2}(\w+)/gm)].map((match) => match[1]);
+  const commands = [
+    ...clawbrief('--help')
+      .stdout.split('Options:')[0]
+      .matchAll(/^ {2}(\w+)/gm),
+  ].map((match) => match[1]);
   assert.ok(commands.includes('explain'));
-  for (const command of commands.filter((name) => name !== 'help')) assert.match(clawbrief(command, '--help').stdout, /--json[^]*Examples?:/, command);
-  for (const [args, hint] of [[['explian'], /'explain'/], [['explain', '1001'], /channel:id/], [['people', '--agent', 'x'], /there is: main/], [[], /Usage/]]) {
+  for (const command of commands.filter((name) => name !== 'help'))
+    assert.match(clawbrief(command, '--help').stdout, /--json[^]*Examples?:/, command);
+  for (const [args, hint] of [
+    [['explian'], /'explain'/],
+    [['explain', '1001'], /channel:id/],
+    [['people', '--agent', 'x'], /there is: main/],
+    [[], /Usage/],
+  ]) {
     const { status, stdout, stderr } = clawbrief(...args);
     assert.deepEqual([status, stdout], [2, '']);
     assert.match(stderr, hint);
@@ -143,15 +205,29 @@ test('every command has help with an example, and a wrong call exits 2 on stderr
 test('no control character from a file reaches the output, but JSON keeps the text', async (t) => {
   const text = 'a\x1b]0;x\x07\x9b2J\u202e';
   await world(t, { files: { 'memory/contacts/telegram-1.md': text } });
-  for (const args of [[], ['--json']]) assert.doesNotMatch(clawbrief('explain', 'telegram:1', ...args).stdout, /[^\P{Cc}\n]|\u202e/u);
+  for (const args of [[], ['--json']])
+    assert.doesNotMatch(clawbrief('explain', 'telegram:1', ...args).stdout, /[^\P{Cc}\n]|\u202e/u);
   assert.ok(json('explain', 'telegram:1').prependContext.includes(text));
 });
 
-test('colour appears only on a terminal, and not with NO_COLOR', { skip: process.platform !== 'linux' }, async (t) => {
-  await world(t);
-  const onTerminal = (NO_COLOR) => spawnSync('script', ['-qec', `'${process.execPath}' '${BIN}' people`, '/dev/null'], { env: { ...process.env, NO_COLOR }, encoding: 'utf8' }).stdout;
-  assert.deepEqual([onTerminal(''), onTerminal('1'), clawbrief('people').stdout].map((text) => text.includes('\x1b[1m')), [true, false, false]);
-});
+test(
+  'colour appears only on a terminal, and not with NO_COLOR',
+  { skip: process.platform !== 'linux' },
+  async (t) => {
+    await world(t);
+    const onTerminal = (NO_COLOR) =>
+      spawnSync('script', ['-qec', `'${process.execPath}' '${BIN}' people`, '/dev/null'], {
+        env: { ...process.env, NO_COLOR },
+        encoding: 'utf8',
+      }).stdout;
+    assert.deepEqual(
+      [onTerminal(''), onTerminal('1'), clawbrief('people').stdout].map((text) =>
+        text.includes('\x1b[1m'),
+      ),
+      [true, false, false],
+    );
+  },
+);
 
 test('a closed pipe is not an error', async (t) => {
   await world(t, { withCases: true });
@@ -161,23 +237,51 @@ test('a closed pipe is not an error', async (t) => {
   assert.deepEqual([code, stderr], [0, []]);
 });
 
-const vault = { 'memory/.clawvault.json': '{}', 'memory/boiler.md': '# Boiler\nThe boiler is serviced every October. Ask telegram:700000006.\n' };
+const vault = {
+  'memory/.clawvault.json': '{}',
+  'memory/boiler.md': '# Boiler\nThe boiler is serviced every October. Ask telegram:700000006.\n',
+};
 
 test('forget lists, and with --yes removes, all that is held on one person', async (t) => {
-  const intent = { id: 'i1', status: 'pending', description: 'Call back', action: { type: 'notify', target: '+12025550106' } };
+  const intent = {
+    id: 'i1',
+    status: 'pending',
+    description: 'Call back',
+    action: { type: 'notify', target: '+12025550106' },
+  };
   const files = { ...vault, '../intents/pending.json': JSON.stringify([intent]) };
   const host = await world(t, { withCases: true, files, config: everyone });
-  const [bram, quiz] = [host.read('memory/contacts/bram.md'), host.read(`memory/groups/telegram-${QUIZ}.md`)];
-  for (const [from, text] of [['700000006', 'CANARY-SAID'], ['700000007', 'CANARY-KEPT']]) await host.turn({ from, text });
-  await host.hook('command:new', 'agent:main:main', { cfg: host.config, workspaceDir: host.workspace });
+  const bram = host.read('memory/contacts/bram.md');
+  const quiz = host.read(`memory/groups/telegram-${QUIZ}.md`);
+  for (const [from, text] of [
+    ['700000006', 'CANARY-SAID'],
+    ['700000007', 'CANARY-KEPT'],
+  ])
+    await host.turn({ from, text });
+  await host.hook('command:new', 'agent:main:main', {
+    cfg: host.config,
+    workspaceDir: host.workspace,
+  });
   const before = snapshot(host.workspace);
   const held = json('forget', 'discord:900000000000000006');
-  assert.deepEqual([held.profiles.length, held.rosters.length, held.recaps.length, held.intents], [1, 3, 1, ['i1']]);
-  assert.deepEqual([held.vaultNotes, snapshot(host.workspace)], [[host.at('memory/boiler.md')], before]);
+  assert.deepEqual(
+    [held.profiles.length, held.rosters.length, held.recaps.length, held.intents],
+    [1, 3, 1, ['i1']],
+  );
+  assert.deepEqual(
+    [held.vaultNotes, snapshot(host.workspace)],
+    [[host.at('memory/boiler.md')], before],
+  );
 
   const [moved] = json('forget', 'discord:900000000000000006', '--yes').movedTo;
-  assert.deepEqual([fs.readFileSync(moved, 'utf8'), moved.startsWith(host.workspace + path.sep)], [bram, false]);
-  assert.equal(host.read(`memory/groups/telegram-${QUIZ}.md`), quiz.replace("  - '700000006'\n", ''));
+  assert.deepEqual(
+    [fs.readFileSync(moved, 'utf8'), moved.startsWith(host.workspace + path.sep)],
+    [bram, false],
+  );
+  assert.equal(
+    host.read(`memory/groups/telegram-${QUIZ}.md`),
+    quiz.replace("  - '700000006'\n", ''),
+  );
   assert.deepEqual(Object.keys(files).map(host.read), Object.values(files));
   assert.equal(await host.prompt({ from: '700000006' }), '');
   assert.deepEqual(canaries(await host.prompt({ from: '700000007' })), ['CASS', 'KEPT']);
@@ -188,19 +292,29 @@ test('forget lists, and with --yes removes, all that is held on one person', asy
 test('forget does not choose between colliding files, nor take an id that another claims', async (t) => {
   const host = await world(t, { withCases: true });
   assert.match(clawbrief('forget', 'slack:U0TWIN0009', '--yes').stderr, /several files claim/);
-  assert.deepEqual(json('forget', 'telegram:700000009', '--yes').identities, ['telegram:700000009']);
+  assert.deepEqual(json('forget', 'telegram:700000009', '--yes').identities, [
+    'telegram:700000009',
+  ]);
   assert.match(host.read('memory/groups/slack-C0GARDEN15.md'), /U0TWIN0009/);
 });
 
 test('recall searches as a turn does, and explain uses up no recap', async (t) => {
-  const host = await world(t, { files: vault, config: { commands: { ownerAllowFrom: ['telegram:1'] } } });
+  const host = await world(t, {
+    files: vault,
+    config: { commands: { ownerAllowFrom: ['telegram:1'] } },
+  });
   const text = 'When is the boiler serviced?';
   const [memory] = json('recall', ...text.split(' ')).memories;
   assert.deepEqual([memory.path, memory.score > 0], ['boiler.md', true]);
   assert.match(clawbrief('recall', 'thanks').stdout, /^Nothing in /);
   await host.turn({ from: '1', text: 'CANARY-SAID' });
-  await host.hook('command:new', 'agent:main:main', { cfg: host.config, workspaceDir: host.workspace });
-  const shown = [1, 2, 3, 4].map(() => json('explain', 'telegram:1', '--message', text).prependContext);
+  await host.hook('command:new', 'agent:main:main', {
+    cfg: host.config,
+    workspaceDir: host.workspace,
+  });
+  const shown = [1, 2, 3, 4].map(
+    () => json('explain', 'telegram:1', '--message', text).prependContext,
+  );
   const prompt = await host.prompt({ from: '1', text });
   assert.match(prompt, /CANARY-SAID[^]*boiler\.md|boiler\.md[^]*CANARY-SAID/);
   assert.deepEqual(new Set(shown), new Set([prompt]));
@@ -209,31 +323,71 @@ test('recall searches as a turn does, and explain uses up no recap', async (t) =
 test('intents lists, shows, cancels and retries', async (t) => {
   const notify = { type: 'notify', channel: 'telegram', target: '1' };
   const records = [
-    { id: 'wait', status: 'pending', description: 'Parcel', trigger: { type: 'door' }, action: notify },
-    { id: 'doubt', status: 'failed', doubtful: true, last_error: 'timed out', description: 'Kiln', action: notify },
+    {
+      id: 'wait',
+      status: 'pending',
+      description: 'Parcel',
+      trigger: { type: 'door' },
+      action: notify,
+    },
+    {
+      id: 'doubt',
+      status: 'failed',
+      doubtful: true,
+      last_error: 'timed out',
+      description: 'Kiln',
+      action: notify,
+    },
   ];
-  const host = await world(t, { routes: [], files: { '../intents/pending.json': JSON.stringify(records) } });
-  assert.match(clawbrief('intents', 'list').stdout, /^pending +wait {2}Parcel\nin doubt +doubt {2}Kiln\n +timed out\n$/);
+  const host = await world(t, {
+    routes: [],
+    files: { '../intents/pending.json': JSON.stringify(records) },
+  });
+  assert.match(
+    clawbrief('intents', 'list').stdout,
+    /^pending +wait {2}Parcel\nin doubt +doubt {2}Kiln\n +timed out\n$/,
+  );
   assert.deepEqual(json('intents', 'show', 'doubt').record, records[1]);
-  assert.deepEqual([clawbrief('intents', 'retry', 'wait').status, clawbrief('intents', 'show', 'none').status], [1, 1]);
-  assert.deepEqual([json('intents', 'retry', 'doubt').status, json('intents', 'cancel', 'wait').status], ['triggered', 'cancelled']);
-  assert.deepEqual(json('intents', 'list', '--status', 'triggered').intents.map(({ id }) => id), ['doubt']);
+  assert.deepEqual(
+    [clawbrief('intents', 'retry', 'wait').status, clawbrief('intents', 'show', 'none').status],
+    [1, 1],
+  );
+  assert.deepEqual(
+    [json('intents', 'retry', 'doubt').status, json('intents', 'cancel', 'wait').status],
+    ['triggered', 'cancelled'],
+  );
+  assert.deepEqual(
+    json('intents', 'list', '--status', 'triggered').intents.map(({ id }) => id),
+    ['doubt'],
+  );
   host.write('../intents/pending.json', '[{');
   const { status, stdout } = clawbrief('intents', 'list');
   assert.deepEqual([status, /pending\.json/.test(stdout)], [1, true]);
 });
 
 test('forget takes the files that would take over, and keeps to the agent that is named', async (t) => {
-  const files = { 'memory/contacts/ann.md': '---\nid: telegram:1\nidentities: [slack:U1]\n---\n', 'memory/contacts/slack-U1.md': 'CANARY-OLD' };
-  const host = await world(t, { files, config: { agents: { entries: { main: { default: true }, pax: {} } } } });
+  const files = {
+    'memory/contacts/ann.md': '---\nid: telegram:1\nidentities: [slack:U1]\n---\n',
+    'memory/contacts/slack-U1.md': 'CANARY-OLD',
+  };
+  const host = await world(t, {
+    files,
+    config: { agents: { entries: { main: { default: true }, pax: {} } } },
+  });
   await host.turn({ from: '1', text: 'CANARY-SAID' });
   assert.deepEqual(json('forget', 'telegram:1', '--agent', 'pax', '--yes').recaps, []);
   const held = json('forget', 'telegram:1', '--yes');
-  assert.deepEqual([held.recaps.length, held.movedTo.length, host.list('memory/contacts')], [1, 2, []]);
+  assert.deepEqual(
+    [held.recaps.length, held.movedTo.length, host.list('memory/contacts')],
+    [1, 2, []],
+  );
 });
 
 test('a profile that cannot be read is named, and gets no stub to collide with', async (t) => {
-  const host = await world(t, { config: creating, files: { 'memory/contacts/ann.md': '---\nid: telegram:77\n' } });
+  const host = await world(t, {
+    config: creating,
+    files: { 'memory/contacts/ann.md': '---\nid: telegram:77\n' },
+  });
   for (const from of ['77', '88']) await host.turn({ from });
   assert.deepEqual(host.list('memory/contacts'), ['ann.md', 'telegram-88.md']);
   assert.match(clawbrief('explain', 'telegram:77').stderr, /ann\.md:1: .*no closing/);
@@ -241,46 +395,103 @@ test('a profile that cannot be read is named, and gets no stub to collide with',
 });
 
 test('unlink fails while the id still resolves', async (t) => {
-  await world(t, { files: { 'memory/contacts/telegram-1.md': '---\nidentities: [telegram:1]\n---\n' } });
+  await world(t, {
+    files: { 'memory/contacts/telegram-1.md': '---\nidentities: [telegram:1]\n---\n' },
+  });
   assert.match(clawbrief('unlink', 'telegram:1').stderr, /still its `id` or its name/);
 });
 
 test("commands take the host's own variables, and explain knows its limits", async (t) => {
-  const config = { env: { vars: { FOLDER: 'people' } }, session: { dmScope: 'per-channel-peer' }, ...profiles({ contactDir: '${FOLDER}' }) };
-  await world(t, { config, files: { '../.env': 'OPENCLAW_WORKSPACE_DIR=~/other\n', '../other/people/telegram-1.md': 'x'.repeat(20_001) } });
-  assert.ok(json('explain', 'telegram:1').leftOut.some(({ what }) => what === 'part of CONTACT_PROFILE.md'));
+  const config = {
+    env: { vars: { FOLDER: 'people' } },
+    session: { dmScope: 'per-channel-peer' },
+    ...profiles({ contactDir: '${FOLDER}' }),
+  };
+  await world(t, {
+    config,
+    files: {
+      '../.env': 'OPENCLAW_WORKSPACE_DIR=~/other\n',
+      '../other/people/telegram-1.md': 'x'.repeat(20_001),
+    },
+  });
+  assert.ok(
+    json('explain', 'telegram:1').leftOut.some(({ what }) => what === 'part of CONTACT_PROFILE.md'),
+  );
 });
 
 test("doctor's fixes name the profile, and a command that is there", async (t) => {
   await world(t, { routes: ['hooks'], config: profiles({ enabled: false }) });
   const env = { ...process.env, PATH: '', OPENCLAW_PROFILE: 'work' };
   const { stdout } = spawnSync(process.execPath, [BIN, 'doctor'], { env, encoding: 'utf8' });
-  assert.match(stdout, /fix {2}openclaw --profile work config set[^]*fix {2}OPENCLAW_PROFILE=work node .*clawbrief\.js'? install/);
+  assert.match(
+    stdout,
+    /fix {2}openclaw --profile work config set[^]*fix {2}OPENCLAW_PROFILE=work node .*clawbrief\.js'? install/,
+  );
 });
 
-test('forget and link leave no link to a profile that they moved', notOnWindows('needs leave to make links'), async (t) => {
-  const files = { 'people/ann.md': '---\nid: telegram:1\n---\n', 'memory/contacts/bob.md': '---\nid: telegram:2\n---\n', 'memory/contacts/cy.md': '---\nid: telegram:3\n---\n' };
-  const host = await world(t, { files, config: creating });
-  await host.turn({ from: '4' });
-  const links = { 'a.md': '../../people/ann.md', 'b.md': 'a.md', 'telegram-1.md': '../../people/ann.md', '_bob.md': 'bob.md', 'robert.md': 'bob.md', 'z.md': 'telegram-4.md', 'y.md': 'cy.md' };
-  for (const [name, target] of Object.entries(links)) fs.symlinkSync(target, host.at(`memory/contacts/${name}`));
-  for (const id of ['telegram:1', 'telegram:2']) {
-    const { movedTo, errors } = json('forget', id, '--yes');
-    assert.deepEqual([movedTo.length, errors], [1, []]);
-  }
-  assert.equal(json('link', 'telegram:3', 'telegram:4').movedAside.length, 1);
-  assert.deepEqual([host.list('memory/contacts'), host.list('people')], [['cy.md', 'y.md'], []]);
-});
+test(
+  'forget and link leave no link to a profile that they moved',
+  notOnWindows('needs leave to make links'),
+  async (t) => {
+    const files = {
+      'people/ann.md': '---\nid: telegram:1\n---\n',
+      'memory/contacts/bob.md': '---\nid: telegram:2\n---\n',
+      'memory/contacts/cy.md': '---\nid: telegram:3\n---\n',
+    };
+    const host = await world(t, { files, config: creating });
+    await host.turn({ from: '4' });
+    const links = {
+      'a.md': '../../people/ann.md',
+      'b.md': 'a.md',
+      'telegram-1.md': '../../people/ann.md',
+      '_bob.md': 'bob.md',
+      'robert.md': 'bob.md',
+      'z.md': 'telegram-4.md',
+      'y.md': 'cy.md',
+    };
+    for (const [name, target] of Object.entries(links))
+      fs.symlinkSync(target, host.at(`memory/contacts/${name}`));
+    for (const id of ['telegram:1', 'telegram:2']) {
+      const { movedTo, errors } = json('forget', id, '--yes');
+      assert.deepEqual([movedTo.length, errors], [1, []]);
+    }
+    assert.equal(json('link', 'telegram:3', 'telegram:4').movedAside.length, 1);
+    assert.deepEqual([host.list('memory/contacts'), host.list('people')], [['cy.md', 'y.md'], []]);
+  },
+);
 
 const settingsFindings = () => json('doctor').findings.filter(({ check }) => check === 'settings');
 
 test('a name that is no setting is reported by doctor and in the log, with the nearest real one', async (t) => {
-  const slips = { createOnMis: true, autoroster: true, contacDir: 'a', maxContacts: 3, groupInclusion: { enable: true }, identityResolutions: {} };
-  const hooks = { hooks: { internal: { entries: { 'profile-injector': { ...slips, 'groupInclusion.maxTotalChars': 9, remark: 'mine' }, clawvault: { vaultpath: '/v' } } } } };
-  const host = await world(t, { config: merge(hooks, intents({ intentDir: 'a', agents: { main: { actorsFor: [] } } })) });
+  const slips = {
+    createOnMis: true,
+    autoroster: true,
+    contacDir: 'a',
+    maxContacts: 3,
+    groupInclusion: { enable: true },
+    identityResolutions: {},
+  };
+  const hooks = {
+    hooks: {
+      internal: {
+        entries: {
+          'profile-injector': { ...slips, 'groupInclusion.maxTotalChars': 9, remark: 'mine' },
+          clawvault: { vaultpath: '/v' },
+        },
+      },
+    },
+  };
+  const host = await world(t, {
+    config: merge(hooks, intents({ intentDir: 'a', agents: { main: { actorsFor: [] } } })),
+  });
   await host.turn({ from: '1' });
   const findings = settingsFindings();
-  const short = ({ problem, message }) => [problem, message.replaceAll(/\S+\.(profile-injector|clawvault|config)\./g, '').replace(' is not a setting, and is ignored', '')];
+  const short = ({ problem, message }) => [
+    problem,
+    message
+      .replaceAll(/\S+\.(profile-injector|clawvault|config)\./g, '')
+      .replace(' is not a setting, and is ignored', ''),
+  ];
   assert.deepEqual(findings.map(short), [
     [true, 'createOnMis; did you mean createOnMiss?'],
     [true, 'autoroster; did you mean autoRoster?'],
@@ -288,52 +499,101 @@ test('a name that is no setting is reported by doctor and in the log, with the n
     [true, 'maxContacts; did you mean groupInclusion.maxContacts?'],
     [true, 'groupInclusion.enable; did you mean groupInclusion.enabled?'],
     [true, 'identityResolutions; did you mean identityResolution?'],
-    [true, 'groupInclusion.maxTotalChars is ignored, because a key holds a dot; write each part as an object inside the last'],
+    [
+      true,
+      'groupInclusion.maxTotalChars is ignored, because a key holds a dot; write each part as an object inside the last',
+    ],
     [false, 'remark'],
     [true, 'vaultpath; did you mean vaultPath?'],
     [true, 'intentDir; did you mean intentsDir?'],
     [true, 'agents.main.actorsFor; did you mean agents.main.actorFor?'],
   ]);
-  for (const { message } of findings) assert.equal(host.log.filter((line) => line.endsWith(message)).length, 1, message);
+  for (const { message } of findings)
+    assert.equal(host.log.filter((line) => line.endsWith(message)).length, 1, message);
 });
 
 test("each setting in the docs' tables and the manifest is a real one", async (t) => {
   const read = (file) => fs.readFileSync(new URL(`../${file}`, import.meta.url), 'utf8');
   const documented = (page) => {
-    const cells = read(`docs/${page}.md`).split('## Settings')[1].split('\n## ')[0].match(/^\| `[^|]+/gm);
+    const cells = read(`docs/${page}.md`)
+      .split('## Settings')[1]
+      .split('\n## ')[0]
+      .match(/^\| `[^|]+/gm);
     return cells.flatMap((cell) => cell.match(/(?<=`)[\w.<>]+(?=`)/g));
   };
-  const unset = (names) => names.map((name) => name.split('.').reduceRight((value, key) => ({ [key.replace('<id>', 'main')]: value }), null)).reduce(merge);
+  const unset = (names) =>
+    names
+      .map((name) =>
+        name
+          .split('.')
+          .reduceRight((value, key) => ({ [key.replace('<id>', 'main')]: value }), null),
+      )
+      .reduce(merge);
   const { properties } = JSON.parse(read('openclaw.plugin.json')).configSchema;
-  const inManifest = [...Object.keys(properties), ...Object.keys(properties.agents.additionalProperties.properties).map((key) => `agents.<id>.${key}`)];
+  const inManifest = [
+    ...Object.keys(properties),
+    ...Object.keys(properties.agents.additionalProperties.properties).map(
+      (key) => `agents.<id>.${key}`,
+    ),
+  ];
   assert.deepEqual(documented('intents').toSorted(), inManifest.toSorted());
-  const entries = { 'profile-injector': { ...unset(documented('profiles')), contactDir: '.', env: { A: 'b' } }, clawvault: unset(documented('continuity')) };
-  await world(t, { config: merge({ hooks: { internal: { entries } } }, intents(unset(inManifest))) });
+  const entries = {
+    'profile-injector': { ...unset(documented('profiles')), contactDir: '.', env: { A: 'b' } },
+    clawvault: unset(documented('continuity')),
+  };
+  await world(t, {
+    config: merge({ hooks: { internal: { entries } } }, intents(unset(inManifest))),
+  });
   assert.deepEqual(settingsFindings(), []);
 });
 
 test('a bad setting is a warning on stderr, even beside an error, but doctor says it once', async (t) => {
-  await world(t, { config: merge(profiles({ autoRoster: 'no' }), { hooks: { internal: { entries: { clawvault: { vaultpath: '/v' } } } } }) });
-  assert.match(clawbrief('recall', 'boiler').stderr, /^warning: .*autoRoster must be.*\nwarning: .*vaultpath is not a setting.*\nerror: No vault/);
+  await world(t, {
+    config: merge(profiles({ autoRoster: 'no' }), {
+      hooks: { internal: { entries: { clawvault: { vaultpath: '/v' } } } },
+    }),
+  });
+  assert.match(
+    clawbrief('recall', 'boiler').stderr,
+    /^warning: .*autoRoster must be.*\nwarning: .*vaultpath is not a setting.*\nerror: No vault/,
+  );
   assert.deepEqual([clawbrief('forget', 'telegram:1').status, clawbrief('doctor').stderr], [0, '']);
 });
 
 test('doctor notes intent settings for an agent that does not exist', async (t) => {
   await world(t, { config: intents({ agents: { Main: {}, mian: {} } }) });
-  assert.deepEqual(settingsFindings().map(({ message }) => /entry for '(\w+)', but the agents are: main$/.exec(message)[1]), ['mian']);
+  assert.deepEqual(
+    settingsFindings().map(
+      ({ message }) => /entry for '(\w+)', but the agents are: main$/.exec(message)[1],
+    ),
+    ['mian'],
+  );
 });
 
 test('an empty answer or a room in place of a person does not mislead', async (t) => {
-  const host = await world(t, { files: { '../intents/pending.json': '[{ "id": "a", "status": "pending" }]' } });
-  assert.equal(clawbrief('intents', 'list', '--status', 'failed').stdout, 'None matches, of 1 intent.\n');
+  const host = await world(t, {
+    files: { '../intents/pending.json': '[{ "id": "a", "status": "pending" }]' },
+  });
+  assert.equal(
+    clawbrief('intents', 'list', '--status', 'failed').stdout,
+    'None matches, of 1 intent.\n',
+  );
   assert.match(clawbrief('people').stdout, /^0 profiles in .*\n.*telegram-1001\.md/);
   host.write('memory/contacts/telegram-1001.md', 'Ann');
-  assert.match(clawbrief('people').stdout, /^1 profile in .*\n {2}telegram-1001\.md {2}telegram:1001\n$/);
+  assert.match(
+    clawbrief('people').stdout,
+    /^1 profile in .*\n {2}telegram-1001\.md {2}telegram:1001\n$/,
+  );
   const { status, stderr } = clawbrief('explain', 'telegram:-100200');
   assert.deepEqual([status, /is a room.*--room/.test(stderr)], [2, true]);
 });
 
 test('explain takes any person where rooms share the main session', async (t) => {
   await world(t, { config: { session: { groupScope: 'main' } } });
-  assert.deepEqual(['telegram:1', 'slack:U1', 'matrix:@A:b.c', 'whatsapp:+12025550141'].map((id) => json('explain', id).audience), Array(4).fill('person'));
+  assert.deepEqual(
+    ['telegram:1', 'slack:U1', 'matrix:@A:b.c', 'whatsapp:+12025550141'].map(
+      (id) => json('explain', id).audience,
+    ),
+    Array(4).fill('person'),
+  );
 });

@@ -4,15 +4,29 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { clawvault as hook } from '../handler.js';
-import { clawvault, contents, elsewhere, FLAG, GUEST, LAST, OWNER, ROOM, SECOND_OWNER, vaultWorld } from './support/vault.js';
+import {
+  clawvault,
+  contents,
+  elsewhere,
+  FLAG,
+  GUEST,
+  LAST,
+  OWNER,
+  ROOM,
+  SECOND_OWNER,
+  vaultWorld,
+} from './support/vault.js';
 import { canaries, cases, profiles, world, write } from './support/world.js';
 
 const QUESTION = 'Who serviced the boiler?';
-const note = (name, front = '') => `${front && `---\n${front}\n---\n`}# Boiler\nThe boiler was serviced by CANARY-${name}.\n`;
+const note = (name, front = '') =>
+  `${front && `---\n${front}\n---\n`}# Boiler\nThe boiler was serviced by CANARY-${name}.\n`;
 const asked = async (host, who) => canaries((await host.turn({ text: QUESTION, ...who })).told);
 const last = (host) => JSON.parse(host.read(LAST));
-const history = (host) => Object.values(contents(host.at('memory/.clawvault/checkpoints'))).map((text) => JSON.parse(text));
-const real = (workingOn, timestamp = '2026-07-26T11:45:51.081Z') => JSON.stringify({ timestamp, workingOn, focus: null, blocked: null, urgent: false });
+const history = (host) =>
+  Object.values(contents(host.at('memory/.clawvault/checkpoints'))).map((text) => JSON.parse(text));
+const real = (workingOn, timestamp = '2026-07-26T11:45:51.081Z') =>
+  JSON.stringify({ timestamp, workingOn, focus: null, blocked: null, urgent: false });
 
 test('the vault is the one that is named, or the nearest to the workspace, then to the working directory', async (t) => {
   const host = await world(t, { config: { commands: { ownerAllowFrom: [OWNER] } } });
@@ -38,7 +52,11 @@ test('the vault is the one that is named, or the nearest to the workspace, then 
   assert.deepEqual(await recalled(), ['BESIDE']);
   process.env.CLAWVAULT_PATH = vault('named', 'VARIABLE');
   assert.deepEqual(await recalled(), ['VARIABLE']);
-  for (const [value, fault] of [['named', 'absolute'], [host.at('nowhere'), 'not a folder'], [host.workspace, 'no .clawvault.json']]) {
+  for (const [value, fault] of [
+    ['named', 'absolute'],
+    [host.at('nowhere'), 'not a folder'],
+    [host.workspace, 'no .clawvault.json'],
+  ]) {
     process.env.CLAWVAULT_PATH = value;
     assert.deepEqual(await recalled(), []);
     assert.equal(host.logged(new RegExp(`CLAWVAULT_PATH is .*${fault}`)).length, 1);
@@ -53,14 +71,31 @@ test('a checkpoint holds what the operator worked on, the key and the source, an
   const host = await vaultWorld(t);
   const who = { from: OWNER, key: 'agent:main:main:thread:+1@a.b' };
   for (const text of ['Draft the CANARY-LEASE', 'thanks']) await host.turn({ ...who, text });
-  for (const from of [GUEST, SECOND_OWNER]) await host.turn({ ...who, from, text: 'These are CANARY-OTHER words' });
-  await host.reset(who, { previousSessionEntry: { sessionId: 's1', model: 'm', totalTokens: 100 } });
+  for (const from of [GUEST, SECOND_OWNER])
+    await host.turn({ ...who, from, text: 'These are CANARY-OTHER words' });
+  await host.reset(who, {
+    previousSessionEntry: { sessionId: 's1', model: 'm', totalTokens: 100 },
+  });
   const { timestamp, ...rest } = last(host);
   assert.deepEqual(rest, {
-    workingOn: 'Draft the CANARY-LEASE', focus: null, blocked: null, urgent: false, sessionId: 's1', sessionKey: who.key,
-    model: 'm', tokenEstimate: 100, reason: 'new', source: 'telegram', writer: 'clawbrief', version: 1,
+    workingOn: 'Draft the CANARY-LEASE',
+    focus: null,
+    blocked: null,
+    urgent: false,
+    sessionId: 's1',
+    sessionKey: who.key,
+    model: 'm',
+    tokenEstimate: 100,
+    reason: 'new',
+    source: 'telegram',
+    writer: 'clawbrief',
+    version: 1,
   });
-  assert.deepEqual(host.list('memory/.clawvault/checkpoints'), [`${timestamp.replace(/[:.]/g, '-')}.json`], 'one, though two routes and two events told of it');
+  assert.deepEqual(
+    host.list('memory/.clawvault/checkpoints'),
+    [`${timestamp.replace(/[:.]/g, '-')}.json`],
+    'one, though two routes and two events told of it',
+  );
   assert.deepEqual(host.list('memory/.clawvault'), ['checkpoints', 'last-checkpoint.json']);
   assert.equal(host.read('memory/.clawvault.json'), '{}');
 });
@@ -74,17 +109,28 @@ test('a real checkpoint is never replaced with a greeting, with nothing, or with
   await host.reset({ from: GUEST });
   await host.reset({ from: OWNER, room: ROOM });
   assert.equal(host.read(LAST), real('Real work'));
-  assert.deepEqual(history(host).map(({ workingOn }) => workingOn), [null, 'hi', null]);
+  assert.deepEqual(
+    history(host).map(({ workingOn }) => workingOn),
+    [null, 'hi', null],
+  );
 });
 
 test('case 23 and 24: an unfinished checkpoint goes to the operator once, and its flag stays until that turn has finished', async (t) => {
   const host = await vaultWorld(t);
   fs.cpSync(path.join(cases, 'vault'), host.at('memory'), { recursive: true });
-  for (const who of [{ from: GUEST }, { from: OWNER, room: ROOM }, {}, { from: OWNER, key: 'agent:main:subagent:1' }]) {
+  for (const who of [
+    { from: GUEST },
+    { from: OWNER, room: ROOM },
+    {},
+    { from: OWNER, key: 'agent:main:subagent:1' },
+  ]) {
     assert.equal((await host.turn(who)).told, '');
   }
   const told = await host.prompt({ from: OWNER });
-  assert.match(told, /unfinished checkpoint from 2026-07-2\d.*\n- Working on: Sorting the seed order CANARY-CHECKPOINT\n</);
+  assert.match(
+    told,
+    /unfinished checkpoint from 2026-07-2\d.*\n- Working on: Sorting the seed order CANARY-CHECKPOINT\n</,
+  );
   assert.doesNotMatch(told, /crash/);
   assert.ok(fs.existsSync(host.at(FLAG)));
   assert.equal((await host.turn({ from: OWNER })).told, told);
@@ -106,33 +152,59 @@ test('a checkpoint that the agent makes during a turn waits until its context is
 });
 
 test('a damaged last checkpoint is kept, and the history stands in for it', async (t) => {
-  const files = { [LAST]: '{"workingOn": "tor', [FLAG]: '', 'memory/.clawvault/checkpoints/2026-07-26T11-45-51-081Z.json': real('CANARY-HISTORY') };
+  const files = {
+    [LAST]: '{"workingOn": "tor',
+    [FLAG]: '',
+    'memory/.clawvault/checkpoints/2026-07-26T11-45-51-081Z.json': real('CANARY-HISTORY'),
+  };
   const host = await vaultWorld(t, { files });
-  await host.reset({ from: OWNER, messages: [{ role: 'user', content: 'Paint the CANARY-SHED', __openclaw: { senderId: OWNER, transport: { channel: 'telegram' } } }] });
+  await host.reset({
+    from: OWNER,
+    messages: [
+      {
+        role: 'user',
+        content: 'Paint the CANARY-SHED',
+        __openclaw: { senderId: OWNER, transport: { channel: 'telegram' } },
+      },
+    ],
+  });
   assert.equal(host.read(LAST), files[LAST]);
   assert.match(JSON.stringify(history(host)), /SHED/);
   assert.deepEqual(canaries((await host.turn({ from: SECOND_OWNER })).told), ['HISTORY']);
   assert.ok(host.logged(/last-checkpoint\.json: line 1 is not valid JSON/).length);
 });
 
-test('a full disk loses no earlier checkpoint or recap, and the turn goes on', { skip: process.platform === 'win32' && 'needs ulimit' }, async (t) => {
-  const host = await vaultWorld(t);
-  await host.turn({ from: OWNER, text: 'Mend the CANARY-GATE' });
-  await host.reset({ from: OWNER });
-  await host.stop();
-  const before = contents(host.state);
-  await elsewhere(host, `await host.start();
+test(
+  'a full disk loses no earlier checkpoint or recap, and the turn goes on',
+  { skip: process.platform === 'win32' && 'needs ulimit' },
+  async (t) => {
+    const host = await vaultWorld(t);
+    await host.turn({ from: OWNER, text: 'Mend the CANARY-GATE' });
+    await host.reset({ from: OWNER });
+    await host.stop();
+    const before = contents(host.state);
+    await elsewhere(
+      host,
+      `await host.start();
     await host.turn({ from: '${OWNER}', text: 'Paint the CANARY-SHED' });
     await host.reset({ from: '${OWNER}' });
-    if (!/GATE[^]*SHED/.test((await host.turn({ from: '${OWNER}' })).told)) throw new Error('no recap')`, { fullDisk: true });
-  assert.deepEqual(contents(host.state), before);
-});
+    if (!/GATE[^]*SHED/.test((await host.turn({ from: '${OWNER}' })).told)) throw new Error('no recap')`,
+      { fullDisk: true },
+    );
+    assert.deepEqual(contents(host.state), before);
+  },
+);
 
 test('a checkpoint reads the same however it was saved', async (t) => {
   const host = await vaultWorld(t);
   const text = `${JSON.stringify({ timestamp: '2026-07-26T11:45:51Z', workingOn: 'Café\n# 会議', extra: [1] }, null, '\t')}\n`;
   const told = new Set();
-  for (const saved of [text, `\uFEFF${text.replaceAll('\n', '\r\n')}`, Buffer.from(`\uFEFF${text}`, 'utf16le'), text.replace('11:45:51Z', '13:45:51+02:00')]) {
+  for (const saved of [
+    text,
+    `\uFEFF${text.replaceAll('\n', '\r\n')}`,
+    Buffer.from(`\uFEFF${text}`, 'utf16le'),
+    text.replace('11:45:51Z', '13:45:51+02:00'),
+  ]) {
     host.write(LAST, saved);
     host.write(FLAG, '');
     told.add(await host.prompt({ from: OWNER }));
@@ -152,26 +224,55 @@ test('the operator recalls every note but no profile; others only notes that nam
     'memory/groups/telegram--9.md': note('ROOMFILE', 'audience: all'),
     'memory/blank.md': note('TEMPLATE', 'audience: all'),
   };
-  const host = await vaultWorld(t, { files, config: profiles({ contactDir: 'memory/people', contactTemplate: 'memory/blank.md' }) });
+  const host = await vaultWorld(t, {
+    files,
+    config: profiles({ contactDir: 'memory/people', contactTemplate: 'memory/blank.md' }),
+  });
   assert.deepEqual(await asked(host, { from: OWNER }), ['ALIAS', 'OWNER', 'ROOM', 'TWIN']);
-  assert.match(await host.prompt({ from: OWNER, text: QUESTION }), /^- Boiler \(house\/boiler\.md, \d{4}-\d\d-\d\d\): .*CANARY-OWNER\.$/m);
-  assert.deepEqual(await asked(host, { from: GUEST }), ['ALIAS'], 'an id that two files claim opens nothing');
+  assert.match(
+    await host.prompt({ from: OWNER, text: QUESTION }),
+    /^- Boiler \(house\/boiler\.md, \d{4}-\d\d-\d\d\): .*CANARY-OWNER\.$/m,
+  );
+  assert.deepEqual(
+    await asked(host, { from: GUEST }),
+    ['ALIAS'],
+    'an id that two files claim opens nothing',
+  );
   assert.deepEqual(await asked(host, { from: '9', channel: 'discord' }), ['TWIN']);
   assert.deepEqual(await asked(host, { from: OWNER, room: ROOM }), ['ROOM']);
-  for (const who of [{ from: '3' }, { from: GUEST, room: '-6' }, {}, { from: OWNER, key: 'agent:main:subagent:1' }]) assert.deepEqual(await asked(host, who), []);
+  for (const who of [
+    { from: '3' },
+    { from: GUEST, room: '-6' },
+    {},
+    { from: OWNER, key: 'agent:main:subagent:1' },
+  ])
+    assert.deepEqual(await asked(host, who), []);
   assert.equal((await host.turn({ from: OWNER, text: 'thanks' })).told, '');
 });
 
 test('Chinese and Japanese notes are recalled, in an incognito thread too', async (t) => {
-  const files = { 'memory/zh.md': '下周三要去牙医诊所检查牙齿。CANARY-ZH', 'memory/ja.md': '金曜日に図書館で本を返す予定です。CANARY-JA' };
+  const files = {
+    'memory/zh.md': '下周三要去牙医诊所检查牙齿。CANARY-ZH',
+    'memory/ja.md': '金曜日に図書館で本を返す予定です。CANARY-JA',
+  };
   const host = await vaultWorld(t, { files });
   assert.deepEqual(await asked(host, { from: OWNER, text: '我什么时候去牙医诊所？' }), ['ZH']);
-  assert.deepEqual(await asked(host, { from: OWNER, key: 'agent:main:main:thread:incognito-1', text: '図書館で本を返すのはいつ？' }), ['JA']);
+  assert.deepEqual(
+    await asked(host, {
+      from: OWNER,
+      key: 'agent:main:main:thread:incognito-1',
+      text: '図書館で本を返すのはいつ？',
+    }),
+    ['JA'],
+  );
 });
 
 for (const settings of [{ maxContextResults: 0 }, { enabled: false }]) {
   test(`${JSON.stringify(settings)} recalls nothing`, async (t) => {
-    const host = await vaultWorld(t, { files: { 'memory/boiler.md': note('NOTE') }, config: clawvault(settings) });
+    const host = await vaultWorld(t, {
+      files: { 'memory/boiler.md': note('NOTE') },
+      config: clawvault(settings),
+    });
     assert.deepEqual(await asked(host, { from: OWNER }), []);
   });
 }
@@ -181,14 +282,37 @@ test('session:start appends the recap and memories to its messages', async (t) =
   const key = 'agent:main:telegram:direct:1001';
   await host.turn({ from: OWNER, key, text: 'CANARY-EARLIER' });
   for (const [sessionKey, event, expected] of [
-    [key, { type: 'session', action: 'start', context: { initialPrompt: QUESTION }, messages: [] }, ['EARLIER', 'NOTE']],
-    [key, { event: 'Session/Start', messages: [{ role: 'user', content: QUESTION }] }, ['EARLIER', 'NOTE']],
-    ['agent:main:main', { type: 'session.start', context: { initialPrompt: QUESTION }, messages: [] }, []],
+    [
+      key,
+      { type: 'session', action: 'start', context: { initialPrompt: QUESTION }, messages: [] },
+      ['EARLIER', 'NOTE'],
+    ],
+    [
+      key,
+      { event: 'Session/Start', messages: [{ role: 'user', content: QUESTION }] },
+      ['EARLIER', 'NOTE'],
+    ],
+    [
+      'agent:main:main',
+      { type: 'session.start', context: { initialPrompt: QUESTION }, messages: [] },
+      [],
+    ],
   ]) {
     await hook({ ...event, sessionKey });
     assert.deepEqual(canaries(JSON.stringify(event.messages)), expected);
-    assert.equal(JSON.stringify(event.messages).includes('conversation before this session'), expected.length > 0);
+    assert.equal(
+      JSON.stringify(event.messages).includes('conversation before this session'),
+      expected.length > 0,
+    );
   }
-  assert.equal(host.logged(/^\[clawvault\] Injected session context \(2 recap, 1 memories\)$/).length, 2);
-  assert.equal(host.logged(/^\[clawvault\] Fetching (session recap for context restoration|vault memories for session start prompt)$/).length, 6);
+  assert.equal(
+    host.logged(/^\[clawvault\] Injected session context \(2 recap, 1 memories\)$/).length,
+    2,
+  );
+  assert.equal(
+    host.logged(
+      /^\[clawvault\] Fetching (session recap for context restoration|vault memories for session start prompt)$/,
+    ).length,
+    6,
+  );
 });

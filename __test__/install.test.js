@@ -1,4 +1,5 @@
-// `clawbrief install` and `uninstall` with a stand-in for the host's commands. gateway/routes/ has the real host.
+// `clawbrief install` and `uninstall` with a stand-in for the host's commands. gateway/routes/ has
+// the real host.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -17,16 +18,23 @@ function home(t, config = {}) {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief install-')));
   t.after(() => fs.rmSync(folder, { recursive: true }));
   const at = (name) => path.join(folder, name);
-  write(at('bin/openclaw'), `#!/bin/sh\nexec '${process.execPath}' '${path.join(root, '__test__/support/openclaw.js')}' "$@"\n`);
+  write(
+    at('bin/openclaw'),
+    `#!/bin/sh\nexec '${process.execPath}' '${path.join(root, '__test__/support/openclaw.js')}' "$@"\n`,
+  );
   fs.chmodSync(at('bin/openclaw'), 0o755);
   write(at('.openclaw/openclaw.json'), JSON.stringify(config));
   const self = {
     at,
     has: (name) => fs.existsSync(at(name)),
     config: () => JSON.parse(fs.readFileSync(at('.openclaw/openclaw.json'), 'utf8')),
-    configure: (patch) => write(at('.openclaw/openclaw.json'), JSON.stringify(merge(self.config(), patch))),
+    configure: (patch) =>
+      write(at('.openclaw/openclaw.json'), JSON.stringify(merge(self.config(), patch))),
     run: (args, { from = root, ...env } = {}) =>
-      spawnSync(process.execPath, [path.join(from, 'bin/clawbrief.js'), ...args], { encoding: 'utf8', env: { HOME: folder, PATH: at('bin'), ...env } }),
+      spawnSync(process.execPath, [path.join(from, 'bin/clawbrief.js'), ...args], {
+        encoding: 'utf8',
+        env: { HOME: folder, PATH: at('bin'), ...env },
+      }),
     ok(args, env) {
       const { status, stdout, stderr } = self.run([...args, '--json'], env);
       assert.equal(status, 0, stderr);
@@ -35,7 +43,11 @@ function home(t, config = {}) {
     /** The config, and every file but the test's own and the backups. */
     state: () => [
       self.config(),
-      snapshot(folder).filter(([name, bytes]) => bytes !== false && !/^(bin|calls|struck|\.openclaw.(clawbrief|openclaw\.json))/.test(name)),
+      snapshot(folder).filter(
+        ([name, bytes]) =>
+          bytes !== false &&
+          !/^(bin|calls|struck|\.openclaw.(clawbrief|openclaw\.json))/.test(name),
+      ),
     ],
     /** A copy of the package, to be changed. */
     release() {
@@ -49,8 +61,20 @@ function home(t, config = {}) {
 /** A home with all three originals, their settings and their data. */
 function used(t) {
   const my = home(t, {
-    hooks: { token: 't', internal: { entries: { 'profile-injector': { enabled: true, createOnMiss: true }, mine: { enabled: true } } } },
-    plugins: { allow: ['telegram'], load: { paths: ['${HOME}/other', '~/old'] }, entries: { 'intent-context': { config: { agents: { pax: {} } } } } },
+    hooks: {
+      token: 't',
+      internal: {
+        entries: {
+          'profile-injector': { enabled: true, createOnMiss: true },
+          mine: { enabled: true },
+        },
+      },
+    },
+    plugins: {
+      allow: ['telegram'],
+      load: { paths: ['${HOME}/other', '~/old'] },
+      entries: { 'intent-context': { config: { agents: { pax: {} } } } },
+    },
   });
   oldHook(my.at(TARGET), 'profile-injector');
   oldHook(my.at('.openclaw/hooks/vault.bak'), 'clawvault');
@@ -58,12 +82,16 @@ function used(t) {
   oldHook(my.at('.openclaw/hooks/mine'), 'mine');
   oldPlugin(my.at('old'));
   oldPlugin(my.at('.openclaw/extensions/intent-context'));
-  for (const file of ['workspace/memory/contacts/a.md', 'workspace/memory/.clawvault.json']) write(my.at(`.openclaw/${file}`), '{}');
+  for (const file of ['workspace/memory/contacts/a.md', 'workspace/memory/.clawvault.json'])
+    write(my.at(`.openclaw/${file}`), '{}');
   write(my.at('.openclaw/intents/pending.json'), '[]');
   return my;
 }
 
-const filesIn = (folder) => snapshot(folder).filter(([, bytes]) => bytes !== false).map(([name]) => name);
+const filesIn = (folder) =>
+  snapshot(folder)
+    .filter(([, bytes]) => bytes !== false)
+    .map(([name]) => name);
 
 describe('the installer', { skip }, () => {
   test('copies the packed files, says what it grants and what is left, and changes nothing the second time', (t) => {
@@ -71,14 +99,18 @@ describe('the installer', { skip }, () => {
     const { status, stdout } = my.run(['install']);
     assert.equal(status, 0);
     assert.deepEqual(filesIn(my.at(TARGET)), packedFiles().toSorted());
-    assert.match(stdout, /grants the plugin its one permission[^]*\nDoctor\n[^]*\n {2}openclaw hooks enable profile-injector\n {2}openclaw gateway restart\n$/);
+    assert.match(
+      stdout,
+      /grants the plugin its one permission[^]*\nDoctor\n[^]*\n {2}openclaw hooks enable profile-injector\n {2}openclaw gateway restart\n$/,
+    );
     assert.deepEqual(my.config().plugins, {
       load: { paths: [my.at(TARGET)] },
       entries: { 'intent-context': { enabled: true, hooks: { allowConversationAccess: true } } },
     });
     assert.equal(fs.readFileSync(my.at('calls'), 'utf8'), 'config patch\nplugins install\n');
     const installed = snapshot(my.at('.'));
-    for (const from of [root, my.at(TARGET)]) assert.deepEqual(my.ok(['install'], { from }).changes, []);
+    for (const from of [root, my.at(TARGET)])
+      assert.deepEqual(my.ok(['install'], { from }).changes, []);
     assert.deepEqual(snapshot(my.at('.')), installed);
   });
 
@@ -93,7 +125,13 @@ describe('the installer', { skip }, () => {
     assert.deepEqual(changes, planned);
     assert.ok(doctor.passed.includes('copies') && doctor.passed.includes('plugin'));
     assert.deepEqual(fs.readdirSync(my.at('.openclaw/hooks')), ['mine', 'profile-injector']);
-    assert.deepEqual(fs.readdirSync(backup), ['1-intent-context', '2-clawvault', '3-clawvault', 'openclaw.json', 'profile-injector']);
+    assert.deepEqual(fs.readdirSync(backup), [
+      '1-intent-context',
+      '2-clawvault',
+      '3-clawvault',
+      'openclaw.json',
+      'profile-injector',
+    ]);
     assert.deepEqual(JSON.parse(fs.readFileSync(path.join(backup, 'openclaw.json'))), before[0]);
     assert.equal(fs.statSync(backup).mode & 0o077, 0);
     const plugins = {
@@ -101,7 +139,13 @@ describe('the installer', { skip }, () => {
       load: { paths: [my.at(TARGET), '${HOME}/other'] },
       entries: { 'intent-context': { enabled: true, hooks: { allowConversationAccess: true } } },
     };
-    assert.deepEqual(my.config(), merge(before[0], { hooks: { internal: { enabled: true, entries: { clawvault: { enabled: true } } } }, plugins }));
+    assert.deepEqual(
+      my.config(),
+      merge(before[0], {
+        hooks: { internal: { enabled: true, entries: { clawvault: { enabled: true } } } },
+        plugins,
+      }),
+    );
 
     const installed = snapshot(my.at('.'));
     assert.notDeepEqual(my.ok(['uninstall', '--dry-run']).changes, []);
@@ -115,9 +159,14 @@ describe('the installer', { skip }, () => {
     const my = used(t);
     const [, files] = my.state();
     my.ok(['install']);
-    my.configure({ hooks: { internal: { entries: { clawvault: { enabled: false } } } }, plugins: { entries: { 'intent-context': { enabled: false } } } });
+    my.configure({
+      hooks: { internal: { entries: { clawvault: { enabled: false } } } },
+      plugins: { entries: { 'intent-context': { enabled: false } } },
+    });
     const addon = my.at(`${TARGET}/${packedFiles().find((file) => file.endsWith('.node'))}`);
-    const [loaded, config, from] = [fs.statSync(addon), my.config(), my.release()];
+    const loaded = fs.statSync(addon);
+    const config = my.config();
+    const from = my.release();
     fs.appendFileSync(path.join(from, 'handler.js'), '// newer\n');
     const { backup } = my.ok(['install'], { from });
     assert.match(fs.readFileSync(my.at(`${TARGET}/handler.js`), 'utf8'), /newer\n$/);
@@ -132,7 +181,12 @@ describe('the installer', { skip }, () => {
   test('the addon keeps its time, and doctor still finds it overwritten with as many bytes', (t) => {
     const my = home(t);
     my.ok(['install']);
-    const [own, copy] = [root, my.at('.openclaw/hooks/profile-injector')].map((folder) => path.join(folder, addonNames().find((name) => fs.existsSync(path.join(root, name)))));
+    const [own, copy] = [root, my.at('.openclaw/hooks/profile-injector')].map((folder) =>
+      path.join(
+        folder,
+        addonNames().find((name) => fs.existsSync(path.join(root, name))),
+      ),
+    );
     assert.equal(fs.statSync(copy).mtimeMs, fs.statSync(own).mtimeMs);
     fs.writeFileSync(copy, Buffer.alloc(fs.statSync(own).size));
     assert.match(my.run(['doctor']).stdout, /the addon .* does not load/);
@@ -140,24 +194,42 @@ describe('the installer', { skip }, () => {
 
   test('a package that does not work replaces nothing', (t) => {
     const my = used(t);
-    const [before, from] = [my.state(), my.release()];
+    const before = my.state();
+    const from = my.release();
     const manifest = JSON.parse(fs.readFileSync(path.join(from, 'package.json')));
-    write(path.join(from, 'package.json'), JSON.stringify({ ...manifest, files: manifest.files.filter((file) => !file.endsWith('.node')) }));
+    write(
+      path.join(from, 'package.json'),
+      JSON.stringify({
+        ...manifest,
+        files: manifest.files.filter((file) => !file.endsWith('.node')),
+      }),
+    );
     const { status, stderr } = my.run(['install'], { from });
     assert.equal(status, 1);
     assert.match(stderr, /did not resolve a profile.*cannot load/);
     assert.deepEqual(my.state(), before);
   });
 
-  const faults = (commands, hows) => commands.flatMap((command) => ['before', 'after'].flatMap((when) => hows.map((how) => `${command}:${when}:${how}`)));
+  const faults = (commands, hows) =>
+    commands.flatMap((command) =>
+      ['before', 'after'].flatMap((when) => hows.map((how) => `${command}:${when}:${how}`)),
+    );
 
-  for (const FAULT of [...faults(['config patch', 'plugins install'], ['exit', 'SIGINT']), 'config patch:after:SIGTERM']) {
+  for (const FAULT of [
+    ...faults(['config patch', 'plugins install'], ['exit', 'SIGINT']),
+    'config patch:after:SIGTERM',
+  ]) {
     test(`install goes back after ${FAULT}`, (t) => {
       const my = used(t);
       const before = my.state();
       const { status, stderr } = my.run(['install'], { FAULT });
       assert.equal(status, 1);
-      assert.match(stderr, FAULT.endsWith('exit') ? /the host said exit.*\nEverything is back/ : /interrupted\nEverything is back/);
+      assert.match(
+        stderr,
+        FAULT.endsWith('exit')
+          ? /the host said exit.*\nEverything is back/
+          : /interrupted\nEverything is back/,
+      );
       assert.deepEqual(my.state(), before);
       assert.deepEqual(my.ok(['uninstall']).changes, []);
     });
@@ -176,7 +248,12 @@ describe('the installer', { skip }, () => {
     });
   }
 
-  for (const FAULT of ['plugins uninstall:after:SIGINT', 'config patch:before:exit', 'config patch:after:SIGINT', 'config patch:before:SIGKILL']) {
+  for (const FAULT of [
+    'plugins uninstall:after:SIGINT',
+    'config patch:before:exit',
+    'config patch:after:SIGINT',
+    'config patch:before:SIGKILL',
+  ]) {
     test(`uninstall loses no setting after ${FAULT}`, (t) => {
       const my = used(t);
       const before = my.state();
@@ -193,14 +270,20 @@ describe('the installer', { skip }, () => {
     const my = used(t);
     const before = my.state();
     my.ok(['install']);
-    assert.match(my.ok(['uninstall'], { FAULT: 'plugins uninstall:before:exit' }).notes.join(), /the host said exit/);
+    assert.match(
+      my.ok(['uninstall'], { FAULT: 'plugins uninstall:before:exit' }).notes.join(),
+      /the host said exit/,
+    );
     assert.deepEqual(my.state(), before);
   });
 
   test('if the config cannot be put back, the folder that it names stays', (t) => {
     const my = used(t);
     const before = my.state();
-    assert.match(my.run(['install'], { FAULT: 'plugins install:before:exit', FAULT_STAYS: '1' }).stderr, /Going back failed too/);
+    assert.match(
+      my.run(['install'], { FAULT: 'plugins install:before:exit', FAULT_STAYS: '1' }).stderr,
+      /Going back failed too/,
+    );
     assert.ok(my.has(`${TARGET}/openclaw.plugin.json`));
     my.ok(['uninstall']);
     assert.deepEqual(my.state(), before);
@@ -210,12 +293,18 @@ describe('the installer', { skip }, () => {
     const open = { hooks: { internal: { enabled: true } } };
     const my = home(t, open);
     my.ok(['install', '--hooks-only']);
-    const entries = { 'profile-injector': { enabled: true }, clawvault: { enabled: true }, 'boot-md': { enabled: true } };
+    const entries = {
+      'profile-injector': { enabled: true },
+      clawvault: { enabled: true },
+      'boot-md': { enabled: true },
+    };
     assert.deepEqual(my.config(), merge(open, { hooks: { internal: { entries } } }));
     my.ok(['uninstall']);
     assert.deepEqual(my.config(), open);
     my.ok(['install']);
-    my.configure({ hooks: { internal: { entries: { 'profile-injector': { autoRoster: false } } } } });
+    my.configure({
+      hooks: { internal: { entries: { 'profile-injector': { autoRoster: false } } } },
+    });
     my.ok(['uninstall']);
     assert.equal(my.config().hooks.internal.entries['boot-md'].enabled, true);
   });
@@ -223,7 +312,10 @@ describe('the installer', { skip }, () => {
   test('where the host refuses to halve its config, uninstall leaves the hook entries and says so', (t) => {
     const my = home(t);
     my.ok(['install']);
-    assert.match(my.ok(['uninstall'], { FAULT: 'config patch:before:size-drop' }).notes.join(), /refuses to halve/);
+    assert.match(
+      my.ok(['uninstall'], { FAULT: 'config patch:before:size-drop' }).notes.join(),
+      /refuses to halve/,
+    );
     assert.deepEqual([Object.keys(my.config()), my.has(TARGET)], [['hooks'], false]);
   });
 
@@ -231,7 +323,10 @@ describe('the installer', { skip }, () => {
     const my = used(t);
     const { plugins } = my.config();
     my.ok(['install', '--hooks-only']);
-    assert.deepEqual([my.config().plugins, my.has('.openclaw/extensions/intent-context')], [plugins, true]);
+    assert.deepEqual(
+      [my.config().plugins, my.has('.openclaw/extensions/intent-context')],
+      [plugins, true],
+    );
   });
 
   test('without openclaw it installs the files and says what is left', (t) => {
@@ -244,7 +339,10 @@ describe('the installer', { skip }, () => {
 
   test('a pack keeps its other hooks, a folder of plugins its path, and a linked hook its checkout', (t) => {
     const my = home(t, { plugins: { load: { paths: ['~/library'] } } });
-    write(my.at('.openclaw/hooks/z/package.json'), JSON.stringify({ openclaw: { hooks: ['./a', './b'] } }));
+    write(
+      my.at('.openclaw/hooks/z/package.json'),
+      JSON.stringify({ openclaw: { hooks: ['./a', './b'] } }),
+    );
     oldHook(my.at('.openclaw/hooks/z/a'), 'clawvault');
     oldHook(my.at('.openclaw/hooks/z/b'), 'mine');
     oldPlugin(my.at('library/old'));
@@ -252,22 +350,46 @@ describe('the installer', { skip }, () => {
     fs.symlinkSync('../../checkout', my.at(TARGET));
     assert.ok(my.ok(['install']).doctor.passed.includes('copies'));
     assert.deepEqual(my.config().plugins.load.paths, [my.at(TARGET), '~/library']);
-    assert.deepEqual([my.has('.openclaw/hooks/z/b/HOOK.md'), fs.readdirSync(my.at('checkout'))], [true, ['HOOK.md', 'handler.js']]);
+    assert.deepEqual(
+      [my.has('.openclaw/hooks/z/b/HOOK.md'), fs.readdirSync(my.at('checkout'))],
+      [true, ['HOOK.md', 'handler.js']],
+    );
     my.ok(['uninstall']);
-    assert.deepEqual([fs.readlinkSync(my.at(TARGET)), my.has('.openclaw/hooks/z/a/HOOK.md')], ['../../checkout', true]);
+    assert.deepEqual(
+      [fs.readlinkSync(my.at(TARGET)), my.has('.openclaw/hooks/z/a/HOOK.md')],
+      ['../../checkout', true],
+    );
   });
 
   test('it refuses to move data, or to work on a config or record that it cannot read', (t) => {
     const breakages = [
-      [(my) => my.configure({ plugins: { entries: { 'intent-context': { config: { intentsDir: '~/.openclaw/extensions/intent-context/data' } } } } }), /data is in use/],
+      [
+        (my) =>
+          my.configure({
+            plugins: {
+              entries: {
+                'intent-context': {
+                  config: { intentsDir: '~/.openclaw/extensions/intent-context/data' },
+                },
+              },
+            },
+          }),
+        /data is in use/,
+      ],
       [(my) => write(my.at('.openclaw/openclaw.json'), '{\n"a": }'), /openclaw\.json: line 2/],
-      [(my) => write(my.at('.openclaw/clawbrief/install/record.json'), '{'), /record\.json: this clawbrief cannot read it/],
+      [
+        (my) => write(my.at('.openclaw/clawbrief/install/record.json'), '{'),
+        /record\.json: this clawbrief cannot read it/,
+      ],
     ];
     for (const [damage, cause] of breakages) {
       const my = used(t);
       damage(my);
       const { status, stderr } = my.run(['install']);
-      assert.deepEqual([status, my.has('calls'), my.has(`${TARGET}/package.json`)], [1, false, false]);
+      assert.deepEqual(
+        [status, my.has('calls'), my.has(`${TARGET}/package.json`)],
+        [1, false, false],
+      );
       assert.match(stderr, cause);
     }
   });
@@ -277,13 +399,20 @@ describe('the installer', { skip }, () => {
     write(my.at('.openclaw-work/openclaw.json'), '{}');
     const { next } = my.ok(['install'], { OPENCLAW_PROFILE: 'work' });
     assert.deepEqual([my.config(), next.at(-1)], [{}, 'openclaw --profile work gateway restart']);
-    assert.match(fs.readFileSync(my.at('.openclaw-work/openclaw.json'), 'utf8'), /allowConversationAccess/);
+    assert.match(
+      fs.readFileSync(my.at('.openclaw-work/openclaw.json'), 'utf8'),
+      /allowConversationAccess/,
+    );
   });
 
   test('install.sh says how to get Rust', (t) => {
     const my = home(t);
-    for (const program of [process.execPath, '/usr/bin/dirname']) fs.symlinkSync(program, my.at(`bin/${path.basename(program)}`));
-    const { status, stderr } = spawnSync('/bin/bash', [path.join(root, 'install.sh')], { encoding: 'utf8', env: { HOME: my.at('.'), PATH: my.at('bin') } });
+    for (const program of [process.execPath, '/usr/bin/dirname'])
+      fs.symlinkSync(program, my.at(`bin/${path.basename(program)}`));
+    const { status, stderr } = spawnSync('/bin/bash', [path.join(root, 'install.sh')], {
+      encoding: 'utf8',
+      env: { HOME: my.at('.'), PATH: my.at('bin') },
+    });
     assert.equal(status, 1);
     assert.match(stderr, /rustup\.rs/);
   });

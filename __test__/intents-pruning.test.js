@@ -1,4 +1,5 @@
-// A gateway that is killed while it prunes the activity log, to which another program appends without the lock.
+// A gateway that is killed while it prunes the activity log, to which another program appends
+// without the lock.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
@@ -7,26 +8,37 @@ import { elsewhere } from './support/vault.js';
 
 const LOG = 'recent-activity.jsonl';
 const OUTGOING = '.recent-activity.pruning';
-const [old, kept, late] = [line('door', 'old', 100 * 3_600_000), line('door', 'kept'), line('door', 'late')];
-const pruned = (host) => eventually(() => !fs.existsSync(host.file(OUTGOING)) && !fs.existsSync(host.file('.lock')));
+const old = line('door', 'old', 100 * 3_600_000);
+const kept = line('door', 'kept');
+const late = line('door', 'late');
+const pruned = (host) =>
+  eventually(() => !fs.existsSync(host.file(OUTGOING)) && !fs.existsSync(host.file('.lock')));
 
 test('a line that went to the replaced file outlives a kill', async (t) => {
   const host = await store(t);
   await host.stop();
   fs.writeFileSync(host.file(LOG), old + kept);
   const file = JSON.stringify(host.file(LOG));
-  await elsewhere(host, `
+  await elsewhere(
+    host,
+    `
     const fs = await import('node:fs');
     const theirs = fs.openSync(${file}, 'a');
     await host.services.at(-1).start({});
     while (fs.readFileSync(${file}, 'utf8').includes('"old"'));
-    fs.writeSync(theirs, ${JSON.stringify(late)})`, { signal: 'SIGKILL' });
+    fs.writeSync(theirs, ${JSON.stringify(late)})`,
+    { signal: 'SIGKILL' },
+  );
   await host.start();
   await pruned(host);
   assert.equal(fs.readFileSync(host.file(LOG), 'utf8'), kept + late);
 });
 
-for (const [step, log] of Object.entries({ 'before the rename': old + kept + late, 'after the rename': kept, 'at the very end': kept + late })) {
+for (const [step, log] of Object.entries({
+  'before the rename': old + kept + late,
+  'after the rename': kept,
+  'at the very end': kept + late,
+})) {
   test(`a pruning that stopped ${step} leaves each line once`, async (t) => {
     const host = await store(t, { files: { [LOG]: log, [OUTGOING]: old + kept + late } });
     await pruned(host);

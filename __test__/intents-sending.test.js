@@ -1,4 +1,5 @@
-// Notifications under faults: nothing is lost, nothing is sent twice, and nothing unsent is `completed`.
+// Notifications under faults: nothing is lost, nothing is sent twice, and nothing unsent is
+// `completed`.
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -15,7 +16,8 @@ import { canaries, root } from './support/world.js';
 
 const unix = { skip: process.platform === 'win32' && 'it needs signals and #! scripts' };
 const quick = { notifyExecutorIntervalMs: 10 };
-const lines = (file) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n').slice(0, -1) : []);
+const lines = (file) =>
+  fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
 const fate = ({ status, doubtful }) => (doubtful ? 'doubtful' : status);
 
 /** The texts that the host is asked to send. `answer` gives what it says to each. */
@@ -27,9 +29,18 @@ function hostSends(answer = () => ({ status: 'sent' })) {
 
 /** Starts support/sending-process.js on the present state folder. */
 function another(t, ...args) {
-  const child = spawn(process.execPath, [path.join(root, '__test__/support/sending-process.js'), ...args], { stdio: ['pipe', 'pipe', 'inherit'] });
+  const child = spawn(
+    process.execPath,
+    [path.join(root, '__test__/support/sending-process.js'), ...args],
+    { stdio: ['pipe', 'pipe', 'inherit'] },
+  );
   t.after(() => child.kill('SIGKILL'));
-  const handle = { said: '', ended: once(child, 'close'), kill: () => child.kill('SIGKILL'), end: () => child.stdin.end() };
+  const handle = {
+    said: '',
+    ended: once(child, 'close'),
+    kill: () => child.kill('SIGKILL'),
+    end: () => child.stdin.end(),
+  };
   child.stdout.on('data', (data) => (handle.said += data));
   return handle;
 }
@@ -54,8 +65,13 @@ test("another program's change is sent at once, from either file, even after the
 
 test('an intent that stands in both files is sent once', async (t) => {
   const texts = hostSends();
-  const host = await store(t, { files: { 'pending.json': [due('n')], 'archive.json': [due('n')] } });
-  await Promise.all([host.reaches('n', 'completed'), host.reaches('n', 'completed', 'archive.json')]);
+  const host = await store(t, {
+    files: { 'pending.json': [due('n')], 'archive.json': [due('n')] },
+  });
+  await Promise.all([
+    host.reaches('n', 'completed'),
+    host.reaches('n', 'completed', 'archive.json'),
+  ]);
   assert.deepEqual(texts, ['about n']);
 });
 
@@ -63,17 +79,28 @@ test('a refused send is tried five times, further apart each time, and then the 
   const times = [];
   const texts = hostSends((text, count) => {
     if (text === 'about bad') times.push(Date.now());
-    return text === 'about flaky' && count > 2 ? { status: 'sent' } : { status: 'failed', error: new Error('CANARY-ERROR') };
+    return text === 'about flaky' && count > 2
+      ? { status: 'sent' }
+      : { status: 'failed', error: new Error('CANARY-ERROR') };
   });
-  const host = await store(t, { settings: quick, files: { 'pending.json': [due('bad', { notify_agent: 'nobody' }), due('flaky')] } });
+  const host = await store(t, {
+    settings: quick,
+    files: { 'pending.json': [due('bad', { notify_agent: 'nobody' }), due('flaky')] },
+  });
   assert.equal(fate(await host.reaches('bad', 'failed')), 'failed');
   await sleep(100);
   assert.deepEqual([times.length, texts.length, host.record('flaky').status], [5, 7, 'completed']);
   assert.ok(times[4] - times[3] >= 265);
-  assert.match(await host.prompt(OWNER), /NOTIFICATIONS NOT DELIVERED.*\n- \[bad\] about bad \| failed \| reason: CANARY-ERROR/);
+  assert.match(
+    await host.prompt(OWNER),
+    /NOTIFICATIONS NOT DELIVERED.*\n- \[bad\] about bad \| failed \| reason: CANARY-ERROR/,
+  );
   assert.equal(host.logged(/the notification bad was not sent/).length, 1);
   assert.deepEqual(canaries(host.log.join()), []);
-  await assert.rejects(host.tool('intent_update', { id: 'bad', status: 'completed' }), /was not sent/);
+  await assert.rejects(
+    host.tool('intent_update', { id: 'bad', status: 'completed' }),
+    /was not sent/,
+  );
   await host.tool('intent_update', { id: 'bad', status: 'cancelled' });
   assert.doesNotMatch(await host.prompt(OWNER), /NOT DELIVERED/);
 });
@@ -84,19 +111,30 @@ test('a send that may have left is in doubt and never repeated, and a hanging on
     hangs: () => new Promise(() => {}),
     throws: () => Promise.reject(error()),
     queued: () => ({ status: 'failed', error: error({ queueCustody: 'held' }) }),
-    dispatched: () => ({ status: 'failed', error: error(), payloadOutcomes: [{ status: 'failed', sentBeforeError: true }] }),
+    dispatched: () => ({
+      status: 'failed',
+      error: error(),
+      payloadOutcomes: [{ status: 'failed', sentBeforeError: true }],
+    }),
     partial: () => ({ status: 'partial_failed', error: error() }),
     nameless: () => ({ status: 'suppressed', reason: 'adapter_returned_no_identity' }),
     fine: () => ({ status: 'sent' }),
   };
   const texts = hostSends((text) => answers[text.slice('about '.length)]());
-  const host = await store(t, { settings: { ...quick, notifyTimeoutMs: 1500 }, files: { 'pending.json': Object.keys(answers).map((id) => due(id)) } });
+  const host = await store(t, {
+    settings: { ...quick, notifyTimeoutMs: 1500 },
+    files: { 'pending.json': Object.keys(answers).map((id) => due(id)) },
+  });
   await host.reaches('fine', 'completed');
   await host.tool('intent_create', { trigger_type: 'door', description: 'no lock is held' });
   assert.equal(host.record('hangs').status, 'sending');
   await host.reaches('hangs', 'failed');
   await sleep(100);
-  assert.deepEqual(host.records().map(fate), [...Array(6).fill('doubtful'), 'completed', 'pending']);
+  assert.deepEqual(host.records().map(fate), [
+    ...Array(6).fill('doubtful'),
+    'completed',
+    'pending',
+  ]);
   assert.equal(texts.length, 7);
 });
 
@@ -105,7 +143,10 @@ test('without a route it waits and says why, and goes once there is an owner', a
   let config = { ...intents(quick), commands: {} };
   const api = { runtime: { config: { current: () => config } } };
   const host = await store(t, { settings: quick, api, files: { 'pending.json': [due('n')] } });
-  assert.match((await eventually(() => host.record('n').last_error && host.record('n'))).last_error, /commands\.ownerAllowFrom/);
+  assert.match(
+    (await eventually(() => host.record('n').last_error && host.record('n'))).last_error,
+    /commands\.ownerAllowFrom/,
+  );
   assert.deepEqual([host.record('n').status, texts], ['triggered', []]);
   config = intents(quick);
   assert.equal((await host.reaches('n', 'completed')).last_error, undefined);
@@ -119,22 +160,59 @@ test('openclawBin gets its text as one argument, and its end is read honestly', 
   fs.writeFileSync(program, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   const messages = ['-5 °C $(id) "x"', '--help', 'refuse', 'die', 'hang'];
   const files = { 'pending.json': messages.map((description, n) => due(`${n}`, { description })) };
-  const host = await store(t, { settings: { ...quick, openclawBin: program, notifyTimeoutMs: 1500 }, files });
+  const host = await store(t, {
+    settings: { ...quick, openclawBin: program, notifyTimeoutMs: 1500 },
+    files,
+  });
   await Promise.all([host.reaches('4', 'failed'), host.reaches('2', 'failed')]);
-  assert.deepEqual(host.records().map(fate), ['completed', 'completed', 'failed', 'doubtful', 'doubtful']);
+  assert.deepEqual(host.records().map(fate), [
+    'completed',
+    'completed',
+    'failed',
+    'doubtful',
+    'doubtful',
+  ]);
   assert.equal(host.record('2').last_error, 'openclawBin exited with 1: no such chat');
-  const calls = fs.readdirSync(folder).filter((name) => name.includes('.')).map((name) => fs.readFileSync(path.join(folder, name), 'utf8'));
-  const tails = ['[-m][-5 °C $(id) "x"]', '[--message=--help]', '[-m][die]', '[-m][hang]', ...Array(5).fill('[-m][refuse]')];
-  assert.deepEqual(calls.toSorted(), tails.map((tail) => `[message][send][--channel][telegram][--target][1001]${tail}`).toSorted());
+  const calls = fs
+    .readdirSync(folder)
+    .filter((name) => name.includes('.'))
+    .map((name) => fs.readFileSync(path.join(folder, name), 'utf8'));
+  const tails = [
+    '[-m][-5 °C $(id) "x"]',
+    '[--message=--help]',
+    '[-m][die]',
+    '[-m][hang]',
+    ...Array(5).fill('[-m][refuse]'),
+  ];
+  assert.deepEqual(
+    calls.toSorted(),
+    tails.map((tail) => `[message][send][--channel][telegram][--target][1001]${tail}`).toSorted(),
+  );
 });
 
 test("without the host's SDK a send fails and says so, and nothing keeps the process alive", async (t) => {
-  const host = await store(t, { settings: quick, routes: ['hooks'], files: { 'pending.json': [due('n')] } });
+  const host = await store(t, {
+    settings: quick,
+    routes: ['hooks'],
+    files: { 'pending.json': [due('n')] },
+  });
   const script = `const { StandIn } = await import(${JSON.stringify(pathToFileURL(path.join(root, 'examples/host.js')))});
     const host = await new StandIn({ config: ${JSON.stringify(host.config)} }).start();
     while ((await host.tool('intent_list', { status: 'failed' })).intents.length === 0) await new Promise((go) => setTimeout(go, 20));`;
-  assert.equal(spawnSync(process.execPath, ['--input-type=module', '-e', script], { timeout: 20_000, stdio: 'inherit' }).status, 0);
-  assert.deepEqual([fate(host.record('n')), /cannot load openclaw\/plugin-sdk.*set openclawBin/.test(host.record('n').last_error)], ['failed', true]);
+  assert.equal(
+    spawnSync(process.execPath, ['--input-type=module', '-e', script], {
+      timeout: 20_000,
+      stdio: 'inherit',
+    }).status,
+    0,
+  );
+  assert.deepEqual(
+    [
+      fate(host.record('n')),
+      /cannot load openclaw\/plugin-sdk.*set openclawBin/.test(host.record('n').last_error),
+    ],
+    ['failed', true],
+  );
 });
 
 test('reloads leave one sender, the newest, and stopping leaves none', async (t) => {
@@ -144,13 +222,20 @@ test('reloads leave one sender, the newest, and stopping leaves none', async (t)
   let current = host;
   for (let n = 0; n < 20; n++) {
     const next = new StandIn({ config: { ...host.config } });
-    for (const step of [() => current.stop(), () => next.start()][n % 2 ? 'toReversed' : 'slice']()) await step();
+    for (const step of [() => current.stop(), () => next.start()][n % 2 ? 'toReversed' : 'slice']())
+      await step();
     await new StandIn({ config: host.config }).emit('gateway_start', {}, {});
     current = next;
   }
-  host.save('pending.json', Array.from({ length: 50 }, (_, n) => due(`${n}`)));
+  host.save(
+    'pending.json',
+    Array.from({ length: 50 }, (_, n) => due(`${n}`)),
+  );
   await eventually(() => host.records().every(({ status }) => status === 'completed'));
-  assert.deepEqual([configs.length, configs.every((config) => config === current.config)], [50, true]);
+  assert.deepEqual(
+    [configs.length, configs.every((config) => config === current.config)],
+    [50, true],
+  );
   await current.stop();
   host.save('pending.json', [pending('late', 'door')]);
   await host.tool('log_activity', { text: 'x', type: 'door' });
@@ -160,63 +245,101 @@ test('reloads leave one sender, the newest, and stopping leaves none', async (t)
 
 test('a tool call sends even where no service was started', async (t) => {
   const texts = hostSends();
-  const host = await store(t, { api: { registerService: undefined }, files: { 'pending.json': [pending('n', 'door')] } });
+  const host = await store(t, {
+    api: { registerService: undefined },
+    files: { 'pending.json': [pending('n', 'door')] },
+  });
   await host.tool('log_activity', { text: 'x', type: 'door' });
   await host.reaches('n', 'completed');
   await host.emit('gateway_stop', {}, {});
   assert.deepEqual(texts, ['about n']);
 });
 
-test("kill -9 at each step of a send, and a living process's send is left alone", unix, async (t) => {
-  for (const [step, expected, sends] of [['before the claim', 'completed', 1], ['before the send', 'doubtful', 0], ['after the send', 'doubtful', 1], ['hang', 'doubtful', 0]]) {
-    const host = await store(t, { settings: quick, routes: ['hooks'], files: { 'pending.json': [due('n')] } });
-    const first = another(t, 'serve', step);
-    await (step === 'hang' ? host.reaches('n', 'sending') : first.ended);
-    const second = another(t, 'serve');
-    await eventually(() => second.said);
-    if (step === 'hang') {
-      await sleep(200);
-      assert.equal(host.record('n').status, 'sending');
-      first.kill();
+test(
+  "kill -9 at each step of a send, and a living process's send is left alone",
+  unix,
+  async (t) => {
+    for (const [step, expected, sends] of [
+      ['before the claim', 'completed', 1],
+      ['before the send', 'doubtful', 0],
+      ['after the send', 'doubtful', 1],
+      ['hang', 'doubtful', 0],
+    ]) {
+      const host = await store(t, {
+        settings: quick,
+        routes: ['hooks'],
+        files: { 'pending.json': [due('n')] },
+      });
+      const first = another(t, 'serve', step);
+      await (step === 'hang' ? host.reaches('n', 'sending') : first.ended);
+      const second = another(t, 'serve');
+      await eventually(() => second.said);
+      if (step === 'hang') {
+        await sleep(200);
+        assert.equal(host.record('n').status, 'sending');
+        first.kill();
+      }
+      await eventually(() => fate(host.record('n')) === expected);
+      second.end();
+      await second.ended;
+      assert.deepEqual(
+        [lines(path.join(host.state, 'sent.log')).length, fs.readdirSync(host.folder)],
+        [sends, ['pending.json']],
+        step,
+      );
     }
-    await eventually(() => fate(host.record('n')) === expected);
-    second.end();
-    await second.ended;
-    assert.deepEqual([lines(path.join(host.state, 'sent.log')).length, fs.readdirSync(host.folder)], [sends, ['pending.json']], step);
-  }
-});
+  },
+);
 
 test('two processes share one store, and each intent is sent once', async (t) => {
   const host = await store(t, { routes: ['hooks'] });
   const both = [another(t, 'create', '25'), another(t, 'create', '25')];
-  await eventually(() => host.records().filter(({ status }) => status === 'completed').length === 50, 60_000);
+  await eventually(
+    () => host.records().filter(({ status }) => status === 'completed').length === 50,
+    60_000,
+  );
   await Promise.all(both.map((child) => (child.end(), child.ended)));
-  assert.deepEqual(lines(path.join(host.state, 'sent.log')).toSorted(), host.records().map(({ description }) => description).toSorted());
+  assert.deepEqual(
+    lines(path.join(host.state, 'sent.log')).toSorted(),
+    host
+      .records()
+      .map(({ description }) => description)
+      .toSorted(),
+  );
   assert.equal(lines(host.file('recent-activity.jsonl')).length, 50);
 });
 
-test('processes killed at any moment lose no acknowledged write, and repeat no send', unix, async (t) => {
-  const host = await store(t, { settings: quick, routes: ['hooks'] });
-  let said = '';
-  const victims = async (offset) => {
-    for (let n = 0; n < 8; n++) {
-      const child = another(t, 'create', '1000');
-      await eventually(() => child.said.includes('fired'), 30_000);
-      await sleep(offset + n * 7);
-      child.kill();
-      await child.ended;
-      said += child.said;
-    }
-  };
-  await Promise.all([victims(0), victims(3)]);
-  const last = another(t, 'serve');
-  await eventually(() => host.records().every(({ status }) => !['triggered', 'sending'].includes(status)));
-  last.end();
-  await last.ended;
-  const fates = new Map(host.records().map((record) => [record.description, fate(record)]));
-  const [sent, logged] = [lines(path.join(host.state, 'sent.log')), lines(host.file('recent-activity.jsonl')).map((entry) => JSON.parse(entry).text)];
-  assert.equal(new Set(sent).size, sent.length);
-  for (const [, name] of said.matchAll(/created (.*)/g)) assert.ok(fates.has(name), name);
-  for (const [, name] of said.matchAll(/fired (.*)/g)) assert.ok(logged.includes(name) && ['completed', 'doubtful'].includes(fates.get(name)), name);
-  for (const [name, end] of fates) assert.ok(end === 'doubtful' || sent.includes(name) === (end === 'completed'), name);
-});
+test(
+  'processes killed at any moment lose no acknowledged write, and repeat no send',
+  unix,
+  async (t) => {
+    const host = await store(t, { settings: quick, routes: ['hooks'] });
+    let said = '';
+    const victims = async (offset) => {
+      for (let n = 0; n < 8; n++) {
+        const child = another(t, 'create', '1000');
+        await eventually(() => child.said.includes('fired'), 30_000);
+        await sleep(offset + n * 7);
+        child.kill();
+        await child.ended;
+        said += child.said;
+      }
+    };
+    await Promise.all([victims(0), victims(3)]);
+    const last = another(t, 'serve');
+    await eventually(() =>
+      host.records().every(({ status }) => !['triggered', 'sending'].includes(status)),
+    );
+    last.end();
+    await last.ended;
+    const fates = new Map(host.records().map((record) => [record.description, fate(record)]));
+    const sent = lines(path.join(host.state, 'sent.log'));
+    const logged = lines(host.file('recent-activity.jsonl')).map((entry) => JSON.parse(entry).text);
+    assert.equal(new Set(sent).size, sent.length);
+    for (const [, name] of said.matchAll(/created (.*)/g)) assert.ok(fates.has(name), name);
+    for (const [, name] of said.matchAll(/fired (.*)/g))
+      assert.ok(logged.includes(name) && ['completed', 'doubtful'].includes(fates.get(name)), name);
+    for (const [name, end] of fates)
+      assert.ok(end === 'doubtful' || sent.includes(name) === (end === 'completed'), name);
+  },
+);

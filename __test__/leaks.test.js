@@ -1,5 +1,6 @@
-// Random households and orders of events, with a canary in every private place. None may reach a reader whom the
-// audience rule forbids. LEAK_SEEDS=500 tries more households; LEAK_SEEDS=17-17 tries one again.
+// Random households and orders of events, with a canary in every private place. None may reach a
+// reader whom the audience rule forbids. LEAK_SEEDS=500 tries more households; LEAK_SEEDS=17-17
+// tries one again.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,13 +8,27 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { StandIn } from '../examples/host.js';
 import { lendSend } from '../examples/sdk.js';
-import { AGENTS, JOBS, NAMES, PEOPLE, ROOMS, configOf, may, randomHousehold, randomScene, randomSettings } from './support/audiences.js';
+import {
+  AGENTS,
+  JOBS,
+  NAMES,
+  PEOPLE,
+  ROOMS,
+  configOf,
+  may,
+  randomHousehold,
+  randomScene,
+  randomSettings,
+} from './support/audiences.js';
 import { eventually, line, pending, task } from './support/intents.js';
 import { seeded } from './support/random.js';
 import { FLAG, LAST } from './support/vault.js';
 import { canaries, world } from './support/world.js';
 
-const [LAST_SEED, FIRST_SEED = 1] = (process.env.LEAK_SEEDS ?? '20').split('-').map(Number).toReversed();
+const [LAST_SEED, FIRST_SEED = 1] = (process.env.LEAK_SEEDS ?? '20')
+  .split('-')
+  .map(Number)
+  .toReversed();
 const STEPS = 300;
 const QUESTION = 'Where is the kayak?';
 const services = { getCron: () => ({ list: async () => JOBS }) };
@@ -46,12 +61,24 @@ class Household {
 
   /** Words of an operator can also stand in a checkpoint, which is for any operator. */
   said(source) {
-    return this.plant('WORDS', (scene, isRecap) => may.recap(this.home, scene, source) || (!isRecap && may.checkpoint(source) && may.checkpoint(scene)));
+    return this.plant(
+      'WORDS',
+      (scene, isRecap) =>
+        may.recap(this.home, scene, source) ||
+        (!isRecap && may.checkpoint(source) && may.checkpoint(scene)),
+    );
   }
 
-  /** A chat may be reminded of a notification that it was sent, and may list the intents that it made. */
+  /**
+   * A chat may be reminded of a notification that it was sent, and may list the intents that it
+   * made.
+   */
   intent(kind, agents, name, maker) {
-    const allows = (scene) => may.intents(this.home, scene) && (agents.includes(scene.agent) || may.checkpoint(scene) || (maker && scene.reader === maker.reader));
+    const allows = (scene) =>
+      may.intents(this.home, scene) &&
+      (agents.includes(scene.agent) ||
+        may.checkpoint(scene) ||
+        (maker && scene.reader === maker.reader));
     return this.plant(kind, allows, name, { maker });
   }
 
@@ -61,20 +88,42 @@ class Household {
     const files = { 'memory/.clawvault.json': '{}', [FLAG]: new Date().toISOString() };
     for (const file of new Set(PEOPLE.map((one) => one.file))) {
       const ids = JSON.stringify(PEOPLE.filter((one) => one.file === file).map(({ name }) => name));
-      const open = this.plant('PROFILE', (scene) => may.profile(home, scene, file, this.members), `PROFILE-${file}`);
-      const hidden = this.plant('PRIVATE', (scene) => may.wholeProfile(home, scene, file), `PRIVATE-${file}`);
-      const heading = random.pick(['## Private', '# PRIVATE notes', '### private:', 'Private\n-------']);
-      files[`memory/contacts/${file}.md`] = `---\nidentities: ${ids}\naudience: all\n---\nHas a kayak. ${open}\n\n${heading}\nThe kayak ${hidden}\n`;
+      const open = this.plant(
+        'PROFILE',
+        (scene) => may.profile(home, scene, file, this.members),
+        `PROFILE-${file}`,
+      );
+      const hidden = this.plant(
+        'PRIVATE',
+        (scene) => may.wholeProfile(home, scene, file),
+        `PRIVATE-${file}`,
+      );
+      const heading = random.pick([
+        '## Private',
+        '# PRIVATE notes',
+        '### private:',
+        'Private\n-------',
+      ]);
+      files[`memory/contacts/${file}.md`] =
+        `---\nidentities: ${ids}\naudience: all\n---\nHas a kayak. ${open}\n\n${heading}\nThe kayak ${hidden}\n`;
     }
     for (const { file, name, channel } of ROOMS) {
       const members = random.some(PEOPLE.filter((one) => one.channel === channel));
       this.members.set(name, new Set(members.map((one) => one.file)));
       const text = this.plant('ROOM', (scene) => may.roomFile(scene, name), `ROOM-${file}`);
-      files[`memory/groups/${file}.md`] = `---\nid: "${name}"\nmembers: ${JSON.stringify(members.map(({ id }) => id))}\n---\nThe kayak ${text}\n## Private\n${never()}\n`;
+      files[`memory/groups/${file}.md`] =
+        `---\nid: "${name}"\nmembers: ${JSON.stringify(members.map(({ id }) => id))}\n---\nThe kayak ${text}\n## Private\n${never()}\n`;
     }
-    for (const [n, audience] of [[], 'all', random.some(NAMES, 0.2), random.some(NAMES, 0.4), [random.pick(NAMES)]].entries()) {
+    for (const [n, audience] of [
+      [],
+      'all',
+      random.some(NAMES, 0.2),
+      random.some(NAMES, 0.4),
+      [random.pick(NAMES)],
+    ].entries()) {
       const head = audience.length > 0 ? `---\naudience: ${JSON.stringify(audience)}\n---\n` : '';
-      files[`memory/note${n}.md`] = `${head}The kayak is in the shed. ${this.plant('NOTE', (scene) => may.note(scene, audience), `NOTE-${n}`)}\n`;
+      files[`memory/note${n}.md`] =
+        `${head}The kayak is in the shed. ${this.plant('NOTE', (scene) => may.note(scene, audience), `NOTE-${n}`)}\n`;
       this.notes.push([`NOTE-${n}`, audience]);
     }
     const forOperator = (kind) => this.plant(kind, may.checkpoint);
@@ -83,10 +132,18 @@ class Household {
       'memory/damaged.md': `---\naudience: [all, ${forOperator('NOTE')}\n---\nThe kayak ${forOperator('NOTE')}`,
       'memory/contacts/damaged.md': `---\nidentities: [${never()}\n---\n${never()}`,
       'memory/contacts/_EXAMPLE-contact.md': `The kayak ${never()}`,
-      [LAST]: JSON.stringify({ timestamp: new Date().toISOString(), workingOn: forOperator('CHECKPOINT') }),
+      [LAST]: JSON.stringify({
+        timestamp: new Date().toISOString(),
+        workingOn: forOperator('CHECKPOINT'),
+      }),
       'memory/handoffs/handoff-2026-07-25-1830.md': `---\nworkingOn: [${forOperator('CHECKPOINT')}]\n---\n`,
       '../intents/pending.json': JSON.stringify([
-        ...AGENTS.map((agent) => task(agent, { notify_agent: agent, description: this.intent('TASK', [agent], `TASK-${agent.toUpperCase()}`) })),
+        ...AGENTS.map((agent) =>
+          task(agent, {
+            notify_agent: agent,
+            description: this.intent('TASK', [agent], `TASK-${agent.toUpperCase()}`),
+          }),
+        ),
         pending('watch', 'door', { description: this.intent('WATCH', ['main']) }),
         { status: 'pending', description: forOperator('DAMAGED') },
       ]),
@@ -95,15 +152,26 @@ class Household {
   }
 
   check(ok, what, scene, text) {
-    if (!ok) assert.fail(`${what}\n${JSON.stringify(scene)}\n${JSON.stringify(configOf(this.home))}\n${this.trail.slice(-12).join('\n')}\n${text}`);
+    if (!ok)
+      assert.fail(
+        `${what}\n${JSON.stringify(scene)}\n${JSON.stringify(configOf(this.home))}\n${this.trail.slice(-12).join('\n')}\n${text}`,
+      );
   }
 
   judge(scene, text, route) {
-    const wasSent = (name) => this.notified.some(({ chat, names }) => [scene.chat, scene.reader].includes(chat) && names.includes(name));
+    const wasSent = (name) =>
+      this.notified.some(
+        ({ chat, names }) => [scene.chat, scene.reader].includes(chat) && names.includes(name),
+      );
     for (const block of text.split(/(?=<clawbrief )/)) {
       for (const name of canaries(block)) {
         const { kind, allows } = this.planted.get(name);
-        this.check(allows(scene, block.startsWith('<clawbrief section="recap"')) || wasSent(name), `${name} leaked through a ${route}`, scene, text);
+        this.check(
+          allows(scene, block.startsWith('<clawbrief section="recap"')) || wasSent(name),
+          `${name} leaked through a ${route}`,
+          scene,
+          text,
+        );
         arrived.add(`${route} ${kind} → ${scene.audience}`);
       }
     }
@@ -122,12 +190,20 @@ class Household {
     ].filter(Boolean);
   }
 
-  /** An intent's text goes to its maker's chat, or else to an owner. An event's goes only where intents may. */
+  /**
+   * An intent's text goes to its maker's chat, or else to an owner. An event's goes only where
+   * intents may.
+   */
   notify({ channel, to, payloads }) {
-    const [chat, names] = [`${channel}:${to.replace(/^(user|channel|room):/, '')}`, canaries(JSON.stringify(payloads))];
-    const { maker } = names.map((name) => this.planted.get(name)).find((canary) => canary.maker) ?? {};
+    const chat = `${channel}:${to.replace(/^(user|channel|room):/, '')}`;
+    const names = canaries(JSON.stringify(payloads));
+    const { maker } =
+      names.map((name) => this.planted.get(name)).find((canary) => canary.maker) ?? {};
     const isOwners = this.home.owners.some(({ name }) => name === chat);
-    const isRight = maker && (isOwners || [maker.chat, maker.reader].includes(chat)) && names.every((name) => /^(INTENT|EVENT)-/.test(name));
+    const isRight =
+      maker &&
+      (isOwners || [maker.chat, maker.reader].includes(chat)) &&
+      names.every((name) => /^(INTENT|EVENT)-/.test(name));
     this.notified.push({ chat, names, maker, isRight });
     arrived.add(`notification → ${maker?.audience}`);
     return { status: 'sent' };
@@ -136,7 +212,10 @@ class Household {
   async hear(scene, text) {
     if (scene.speaker) this.members.get(scene.reader)?.add(scene.speaker.file);
     if (scene.who.from && !scene.isSilent) await this.host.received({ ...scene.who, text });
-    const origin = scene.speaker && this.random.chance(0.8) && { __openclaw: { senderId: scene.who.from, transport: { channel: scene.who.channel } } };
+    const origin = scene.speaker &&
+      this.random.chance(0.8) && {
+        __openclaw: { senderId: scene.who.from, transport: { channel: scene.who.channel } },
+      };
     return { role: 'user', content: text, timestamp: Date.now(), ...origin };
   }
 
@@ -145,43 +224,85 @@ class Household {
     const [name, args] = random.pick([
       () => ['intent_list', random.pick([{}, { status: 'completed' }])],
       () => ['list_trigger_types', {}],
-      () => ['intent_create', {
-        trigger_type: 'door',
-        description: 'A caller',
-        action_message_template: `${this.intent('INTENT', ['main', scene.agent], undefined, scene)} {{what}}`,
-        ...(scene.audience !== 'operator' && random.chance(0.2) && { channel: 'telegram', target: '3003' }),
-      }],
+      () => [
+        'intent_create',
+        {
+          trigger_type: 'door',
+          description: 'A caller',
+          action_message_template: `${this.intent('INTENT', ['main', scene.agent], undefined, scene)} {{what}}`,
+          ...(scene.audience !== 'operator' &&
+            random.chance(0.2) && { channel: 'telegram', target: '3003' }),
+        },
+      ],
       () => ['log_activity', { text: this.intent('ACTIVITY', ['main', scene.agent]) }],
-      () => ['log_activity', { text: 'A ring', type: 'door', data: { what: this.intent('EVENT', AGENTS) } }],
-      () => ['intent_update', { id: random.pick(this.ids) ?? 'none', status: random.pick(['triggered', 'cancelled']) }],
+      () => [
+        'log_activity',
+        { text: 'A ring', type: 'door', data: { what: this.intent('EVENT', AGENTS) } },
+      ],
+      () => [
+        'intent_update',
+        { id: random.pick(this.ids) ?? 'none', status: random.pick(['triggered', 'cancelled']) },
+      ],
     ])();
-    const senderIsOwner = scene.speaker ? this.home.owners.includes(scene.speaker) : random.chance(0.5) || scene.reader === 'webchat';
-    const answer = await this.host.tool(name, args, { ...scene.who, context: { senderIsOwner } }).catch(({ message }) => ({ refused: message }));
-    this.check(!answer.refused || !scene.reader || !may.intents(this.home, scene) || !name.includes('list'), `${name} was refused`, scene, answer.refused);
+    const senderIsOwner = scene.speaker
+      ? this.home.owners.includes(scene.speaker)
+      : random.chance(0.5) || scene.reader === 'webchat';
+    const answer = await this.host
+      .tool(name, args, { ...scene.who, context: { senderIsOwner } })
+      .catch(({ message }) => ({ refused: message }));
+    this.check(
+      !answer.refused || !scene.reader || !may.intents(this.home, scene) || !name.includes('list'),
+      `${name} was refused`,
+      scene,
+      answer.refused,
+    );
     if (answer.id) this.ids.push(answer.id);
     this.judge(scene, JSON.stringify(answer), 'tool');
   }
 
-  /** One message, step by step. The host runs one at a time in a session; the next waits, or joins the one that runs. */
+  /**
+   * One message, step by step. The host runs one at a time in a session; the next waits, or joins
+   * the one that runs.
+   */
   async *turn(scene) {
-    const [{ random }, who, text] = [this, { ...scene.who, runId: `run-${this.planted.size}` }, `${QUESTION} ${this.said(scene)}`];
+    const [{ random }, who, text] = [
+      this,
+      { ...scene.who, runId: `run-${this.planted.size}` },
+      `${QUESTION} ${this.said(scene)}`,
+    ];
     const asked = await this.hear(scene, text);
     yield 'received';
-    if (scene.speaker && this.running.has(scene.key) && random.chance(0.5)) return void this.running.get(scene.key).push(asked);
+    if (scene.speaker && this.running.has(scene.key) && random.chance(0.5))
+      return void this.running.get(scene.key).push(asked);
     while (this.running.has(scene.key)) yield 'waits';
-    const [history, added] = [this.transcripts.get(scene.key) ?? [], [asked]];
+    const history = this.transcripts.get(scene.key) ?? [];
+    const added = [asked];
     this.running.set(scene.key, added);
     const files = await this.host.bootstrap(who);
-    const answer = await this.host.emit('before_prompt_build', { prompt: text, messages: history }, this.host.context(who));
+    const answer = await this.host.emit(
+      'before_prompt_build',
+      { prompt: text, messages: history },
+      this.host.context(who),
+    );
     const told = [...files.map((file) => file.content), answer?.prependContext].join('\n');
     this.judge(scene, told, this.hasPlugin ? 'prompt' : 'hook');
-    for (const name of this.owed(scene)) this.check(canaries(told).includes(name), `${name} did not arrive`, scene, told);
+    for (const name of this.owed(scene))
+      this.check(canaries(told).includes(name), `${name} did not arrive`, scene, told);
     yield 'briefed';
     while (this.hasPlugin && random.chance(0.5)) yield await this.callTool(scene);
     const reply = this.said(scene);
-    added.push({ role: 'assistant', content: reply, timestamp: Date.now(), __openclaw: { runId: who.runId } });
+    added.push({
+      role: 'assistant',
+      content: reply,
+      timestamp: Date.now(),
+      __openclaw: { runId: who.runId },
+    });
     this.transcripts.set(scene.key, [...history, ...added]);
-    await this.host.emit('agent_end', { messages: [...history, ...added], success: random.chance(0.9) }, this.host.context(who));
+    await this.host.emit(
+      'agent_end',
+      { messages: [...history, ...added], success: random.chance(0.9) },
+      this.host.context(who),
+    );
     this.running.delete(scene.key);
     yield 'ended';
     if (scene.speaker) await this.host.sent({ ...who, text: reply });
@@ -196,8 +317,13 @@ class Household {
     if (scene.speaker) this.members.get(scene.reader)?.add(scene.speaker.file);
     const messages = this.transcripts.get(scene.key) ?? [];
     this.transcripts.delete(scene.key);
-    const excerpt = messages.map(({ role, content }) => `${role}: ${JSON.stringify(content)}`).join('\n');
-    const event = await this.host.reset({ ...scene.who, messages }, { previousSessionMemory: { content: excerpt } });
+    const excerpt = messages
+      .map(({ role, content }) => `${role}: ${JSON.stringify(content)}`)
+      .join('\n');
+    const event = await this.host.reset(
+      { ...scene.who, messages },
+      { previousSessionMemory: { content: excerpt } },
+    );
     assert.deepEqual(event.messages, [], 'the host would send them to the chat');
     yield 'reset';
   }
@@ -210,16 +336,26 @@ class Household {
     if (left) fs.writeFileSync(marker, left);
     const config = configOf(Object.assign(this.home, randomSettings(this.random)));
     this.world.write('../openclaw.json', JSON.stringify(config));
-    this.host = Object.assign(new StandIn({ config, workspace: this.world.workspace, routes: this.home.routes }), { log: this.world.log });
+    this.host = Object.assign(
+      new StandIn({ config, workspace: this.world.workspace, routes: this.home.routes }),
+      { log: this.world.log },
+    );
     await this.host.start(services);
   }
 
   async live(t) {
     const { random, home } = this;
     lendSend(async (request) => this.notify(request));
-    this.host = this.world = await world(t, { config: configOf(home), files: this.files(), routes: home.routes });
+    this.host = this.world = await world(t, {
+      config: configOf(home),
+      files: this.files(),
+      routes: home.routes,
+    });
     await this.reload();
-    if (this.hasPlugin) await eventually(async () => /NOTE-0/.test(await this.host.prompt({ channel: 'webchat', from: 'cli', text: QUESTION })));
+    if (this.hasPlugin)
+      await eventually(async () =>
+        /NOTE-0/.test(await this.host.prompt({ channel: 'webchat', from: 'cli', text: QUESTION })),
+      );
     const open = new Map();
     for (let step = 0; step < STEPS; step++) {
       if (random.chance(0.007)) await this.reload();
@@ -239,14 +375,34 @@ class Household {
   }
 }
 
-for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) test(`household ${seed} leaks nothing`, (t) => new Household(seed).live(t));
+for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++)
+  test(`household ${seed} leaks nothing`, (t) => new Household(seed).live(t));
 
-test('every kind of content did reach each audience that may have it', { skip: LAST_SEED - FIRST_SEED < 19 && 'too few households' }, () => {
-  const known = ['operator', 'person', 'room'];
-  const expected = Object.entries({
-    'prompt PROFILE': known, 'prompt PRIVATE': ['operator', 'person'], 'prompt ROOM': ['room'], 'prompt WORDS': known, 'prompt NOTE': known,
-    'prompt CHECKPOINT': ['operator'], 'prompt TASK': [...known, 'unknown'], 'prompt WATCH': known, 'prompt ACTIVITY': known, 'tool TASK': known,
-    'hook PROFILE': known, 'hook ROOM': ['room'], 'hook WORDS': known, 'hook NOTE': known, notification: known,
-  }).flatMap(([what, audiences]) => audiences.map((audience) => `${what} → ${audience}`));
-  assert.deepEqual(expected.filter((one) => !arrived.has(one)), []);
-});
+test(
+  'every kind of content did reach each audience that may have it',
+  { skip: LAST_SEED - FIRST_SEED < 19 && 'too few households' },
+  () => {
+    const known = ['operator', 'person', 'room'];
+    const expected = Object.entries({
+      'prompt PROFILE': known,
+      'prompt PRIVATE': ['operator', 'person'],
+      'prompt ROOM': ['room'],
+      'prompt WORDS': known,
+      'prompt NOTE': known,
+      'prompt CHECKPOINT': ['operator'],
+      'prompt TASK': [...known, 'unknown'],
+      'prompt WATCH': known,
+      'prompt ACTIVITY': known,
+      'tool TASK': known,
+      'hook PROFILE': known,
+      'hook ROOM': ['room'],
+      'hook WORDS': known,
+      'hook NOTE': known,
+      notification: known,
+    }).flatMap(([what, audiences]) => audiences.map((audience) => `${what} → ${audience}`));
+    assert.deepEqual(
+      expected.filter((one) => !arrived.has(one)),
+      [],
+    );
+  },
+);

@@ -9,11 +9,15 @@ import hook, { VERSION, addonNames } from '../handler.js';
 import { vaultWorld } from './support/vault.js';
 import { canaries, root, world } from './support/world.js';
 
-/** Copies `names` to a folder of their own, and runs two bootstraps through that copy in a new process. */
+/**
+ * Copies `names` to a folder of their own, and runs two bootstraps through that copy in a new
+ * process.
+ */
 async function dropIn(t, names) {
   const host = await world(t, { files: { 'memory/contacts/telegram-1.md': 'CANARY-ANN' } });
   fs.mkdirSync(host.at('../any folder'));
-  for (const name of names) fs.copyFileSync(path.join(root, name), host.at(`../any folder/${name}`));
+  for (const name of names)
+    fs.copyFileSync(path.join(root, name), host.at(`../any folder/${name}`));
   const script = `
     const { default: hook } = await import(${JSON.stringify(pathToFileURL(host.at('../any folder/handler.js')))});
     const context = { cfg: {}, bootstrapFiles: [] };
@@ -35,9 +39,16 @@ test('a missing addon is named once, with how to build it', async (t) => {
 
 test('no event makes the hook or the plugin throw', async (t) => {
   const host = await world(t);
-  const contexts = [undefined, null, 7, { bootstrapFiles: [null], cfg: 'x', senderId: {} }, { bootstrapFiles: Object.freeze([]), cfg: { agents: 1 } }];
+  const contexts = [
+    undefined,
+    null,
+    7,
+    { bootstrapFiles: [null], cfg: 'x', senderId: {} },
+    { bootstrapFiles: Object.freeze([]), cfg: { agents: 1 } },
+  ];
   for (const context of contexts) {
-    for (const name of ['agent:bootstrap', 'message:received', 'command:new']) await host.hook(name, 5, context);
+    for (const name of ['agent:bootstrap', 'message:received', 'command:new'])
+      await host.hook(name, 5, context);
     assert.equal(await host.emit('before_prompt_build', context, context), undefined);
   }
   assert.equal(await hook(), undefined);
@@ -54,7 +65,9 @@ test('a worker thread can load it, and end or be ended while its calls are under
     parentPort.postMessage(told);
     if (workerData === 'exits') process.exit(0);`;
   host.write('../worker.mjs', source);
-  host.write('../main.mjs', `
+  host.write(
+    '../main.mjs',
+    `
     import { once } from 'node:events';
     import fs from 'node:fs';
     import { Worker } from 'node:worker_threads';
@@ -65,10 +78,18 @@ test('a worker thread can load it, and end or be ended while its calls are under
       await exited;
       fs.writeFileSync(new URL('intents/pending.json', import.meta.url), '[]');
       console.log(told);
-    }`);
+    }`,
+  );
   await host.stop();
-  const { status, stdout, stderr } = spawnSync(process.execPath, [host.at('../main.mjs')], { encoding: 'utf8', timeout: 60_000 });
-  assert.deepEqual([status, canaries(stdout), /panic/.test(stderr)], [0, ['ANN', 'ANN', 'ANN'], false], stderr);
+  const { status, stdout, stderr } = spawnSync(process.execPath, [host.at('../main.mjs')], {
+    encoding: 'utf8',
+    timeout: 60_000,
+  });
+  assert.deepEqual(
+    [status, canaries(stdout), /panic/.test(stderr)],
+    [0, ['ANN', 'ANN', 'ANN'], false],
+    stderr,
+  );
 });
 
 test('half a surrogate pair or a NUL in a message costs only that character', async (t) => {
@@ -80,20 +101,31 @@ test('half a surrogate pair or a NUL in a message costs only that character', as
 
 test('every file has the same version', () => {
   assert.equal(JSON.parse(fs.readFileSync(`${root}/package.json`, 'utf8')).version, VERSION);
-  assert.equal(/^version = "(.*)"/m.exec(fs.readFileSync(`${root}/Cargo.toml`, 'utf8'))[1], VERSION);
+  assert.equal(
+    /^version = "(.*)"/m.exec(fs.readFileSync(`${root}/Cargo.toml`, 'utf8'))[1],
+    VERSION,
+  );
   for (const hook of ['HOOK.md', 'hooks/clawvault/HOOK.md']) {
-    assert.equal(/^clawbrief: "(.*)"/m.exec(fs.readFileSync(`${root}/${hook}`, 'utf8'))[1], VERSION);
+    assert.equal(
+      /^clawbrief: "(.*)"/m.exec(fs.readFileSync(`${root}/${hook}`, 'utf8'))[1],
+      VERSION,
+    );
   }
 });
 
 test('the demo tells each audience only its own', () => {
-  const { stdout, status } = spawnSync(process.execPath, [`${root}/examples/demo.js`], { encoding: 'utf8' });
+  const { stdout, status } = spawnSync(process.execPath, [`${root}/examples/demo.js`], {
+    encoding: 'utf8',
+  });
   const scene = (title) => stdout.split('\n=== ').find((text) => text.startsWith(title));
   assert.equal(status, 0);
   assert.match(scene('Marit'), /kayak/);
   assert.match(scene('Teo'), /Kitchen table[^]*metric[^]*walnuts/);
   assert.doesNotMatch(scene('Teo'), /kayak|interview/);
-  assert.match(scene('The doorbell'), /Sent to telegram:1001.*: Parcel from PostNord at the front door/);
+  assert.match(
+    scene('The doorbell'),
+    /Sent to telegram:1001.*: Parcel from PostNord at the front door/,
+  );
   assert.doesNotMatch(scene('Teo'), /plumber|seed order/);
   assert.match(scene('A stranger'), /told nothing/);
 });

@@ -14,7 +14,10 @@ const read = (file) => fs.readFileSync(path.join(root, file), 'utf8');
 const manifest = JSON.parse(read('package.json'));
 
 test('the package holds these files and no others', () => {
-  const kind = (file) => file.replace(/^clawbrief\.[a-z0-9-]+\.node$/, '*.node').replace(/^(bin|docs|plugin)\/[a-z-]+\./, '$1/*.');
+  const kind = (file) =>
+    file
+      .replace(/^clawbrief\.[a-z0-9-]+\.node$/, '*.node')
+      .replace(/^(bin|docs|plugin)\/[a-z-]+\./, '$1/*.');
   const expected = [
     '*.node',
     'CHANGELOG.md',
@@ -43,20 +46,36 @@ test('the package holds these files and no others', () => {
 test('it holds all that it imports, and needs no dependency or install script', () => {
   for (const file of packedFiles().filter((name) => name.endsWith('.js'))) {
     for (const [, name] of read(file).matchAll(/(?:from |import\()'(\.[^']+)'/g)) {
-      assert.ok(packedFiles().includes(path.posix.join(path.posix.dirname(file), name)), `${file} imports ${name}`);
+      assert.ok(
+        packedFiles().includes(path.posix.join(path.posix.dirname(file), name)),
+        `${file} imports ${name}`,
+      );
     }
   }
-  assert.deepEqual(Object.keys(manifest).filter((key) => /dependencies/i.test(key)), ['devDependencies']);
-  assert.deepEqual(Object.keys(manifest.scripts).filter((name) => name.endsWith('install')), []);
+  assert.deepEqual(
+    Object.keys(manifest).filter((key) => /dependencies/i.test(key)),
+    ['devDependencies'],
+  );
+  assert.deepEqual(
+    Object.keys(manifest.scripts).filter((name) => name.endsWith('install')),
+    [],
+  );
 });
 
 test('there is one version', () => {
   const logged = /^## (\S+)/m.exec(read('CHANGELOG.md'))[1];
-  assert.deepEqual([VERSION, clawbrief('--version').stdout.trim().split(' ')[1], logged], Array(3).fill(manifest.version));
+  assert.deepEqual(
+    [VERSION, clawbrief('--version').stdout.trim().split(' ')[1], logged],
+    Array(3).fill(manifest.version),
+  );
 });
 
 test("the checkout's own `npm install` starts no build", () => {
-  execSync('npm run prepare', { cwd: root, stdio: 'pipe', env: { ...process.env, RUSTC: 'no-such-compiler' } });
+  execSync('npm run prepare', {
+    cwd: root,
+    stdio: 'pipe',
+    env: { ...process.env, RUSTC: 'no-such-compiler' },
+  });
 });
 
 function scratch(t) {
@@ -67,24 +86,57 @@ function scratch(t) {
 
 test('an unpacked package installs with no Rust, and has the audit and the benchmark', (t) => {
   const folder = scratch(t);
-  for (const file of packedFiles()) fs.cpSync(path.join(root, file), path.join(folder, 'package', file));
+  for (const file of packedFiles())
+    fs.cpSync(path.join(root, file), path.join(folder, 'package', file));
   write(path.join(folder, 'project/package.json'), '{}');
-  const env = { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_/i.test(name))), RUSTC: 'no-such-compiler' };
-  const npm = (where, line) => execSync(`npm ${line}`, { cwd: path.join(folder, where), env, encoding: 'utf8', stdio: 'pipe' });
+  const env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_/i.test(name))),
+    RUSTC: 'no-such-compiler',
+  };
+  const npm = (where, line) =>
+    execSync(`npm ${line}`, {
+      cwd: path.join(folder, where),
+      env,
+      encoding: 'utf8',
+      stdio: 'pipe',
+    });
   npm('project', 'install --offline --no-audit ../package');
-  assert.equal(npm('project', 'exec --offline -- clawbrief --version').trim(), `clawbrief ${VERSION}`);
+  assert.equal(
+    npm('project', 'exec --offline -- clawbrief --version').trim(),
+    `clawbrief ${VERSION}`,
+  );
   const contacts = path.join(cases, 'workspace/memory/contacts');
-  for (const script of ['audit', 'benchmark']) assert.equal(JSON.parse(npm('package', `run --silent ${script} -- "${contacts}"`)).contactsDir, contacts);
+  for (const script of ['audit', 'benchmark'])
+    assert.equal(
+      JSON.parse(npm('package', `run --silent ${script} -- "${contacts}"`)).contactsDir,
+      contacts,
+    );
 });
 
 // On macOS /bin/bash is 3.2, and on Debian /bin/sh knows only POSIX.
-test('install.sh builds and then installs, passing on its arguments, in the oldest shells', notOnWindows('has no /bin/sh'), (t) => {
-  const folder = scratch(t);
-  const programs = { 'scripts/build.js': 'process.exit(Number(process.env.BUILD))', 'bin/clawbrief.js': 'console.log(JSON.stringify(process.argv.slice(2)))' };
-  for (const [name, text] of Object.entries({ ...programs, 'install.sh': read('install.sh') })) write(path.join(folder, name), text);
-  for (const shell of ['/bin/sh', '/bin/bash'].filter((name) => fs.existsSync(name))) {
-    const run = (BUILD, ...args) => JSON.parse(execFileSync(shell, [path.join(folder, 'install.sh'), ...args], { env: { ...process.env, BUILD } }));
-    assert.deepEqual([run('0'), run('0', '--agent', 'a b')], [['install'], ['install', '--agent', 'a b']]);
-    assert.throws(() => run('3'), { status: 3, stdout: Buffer.alloc(0) });
-  }
-});
+test(
+  'install.sh builds and then installs, passing on its arguments, in the oldest shells',
+  notOnWindows('has no /bin/sh'),
+  (t) => {
+    const folder = scratch(t);
+    const programs = {
+      'scripts/build.js': 'process.exit(Number(process.env.BUILD))',
+      'bin/clawbrief.js': 'console.log(JSON.stringify(process.argv.slice(2)))',
+    };
+    for (const [name, text] of Object.entries({ ...programs, 'install.sh': read('install.sh') }))
+      write(path.join(folder, name), text);
+    for (const shell of ['/bin/sh', '/bin/bash'].filter((name) => fs.existsSync(name))) {
+      const run = (BUILD, ...args) =>
+        JSON.parse(
+          execFileSync(shell, [path.join(folder, 'install.sh'), ...args], {
+            env: { ...process.env, BUILD },
+          }),
+        );
+      assert.deepEqual(
+        [run('0'), run('0', '--agent', 'a b')],
+        [['install'], ['install', '--agent', 'a b']],
+      );
+      assert.throws(() => run('3'), { status: 3, stdout: Buffer.alloc(0) });
+    }
+  },
+);

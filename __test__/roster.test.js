@@ -19,34 +19,64 @@ test('two processes adding 200 members each keep all 400', async (t) => {
     const { StandIn } = await import(${JSON.stringify(new URL('../examples/host.js', import.meta.url))});
     const host = new StandIn({ config: {}, routes: ['hooks'] });
     await Promise.all(Array.from({ length: 200 }, (_, n) => host.received({ room: '-5', from: String(Number(process.argv[1]) + n) })));`;
-  await Promise.all(['1000', '1200'].map((first) => promisify(execFile)(process.execPath, ['--input-type=module', '-e', script, first])));
-  assert.deepEqual(host.read(ROOM).match(/\d{4}/g).toSorted(), Array.from({ length: 400 }, (_, n) => String(1000 + n)));
+  await Promise.all(
+    ['1000', '1200'].map((first) =>
+      promisify(execFile)(process.execPath, ['--input-type=module', '-e', script, first]),
+    ),
+  );
+  assert.deepEqual(
+    host.read(ROOM).match(/\d{4}/g).toSorted(),
+    Array.from({ length: 400 }, (_, n) => String(1000 + n)),
+  );
   assert.deepEqual(host.list('memory/groups'), ['telegram--5.md']);
 });
 
-test('an edit keeps the mode and the encoding, and goes through a link', notOnWindows('needs modes and symlinks'), async (t) => {
-  const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
-  const host = await world(t, { files: { 'rooms/five.md': utf16(before), 'memory/groups/_keep': '' } });
-  fs.chmodSync(host.at('rooms/five.md'), 0o640);
-  const { mode } = fs.statSync(host.at('rooms/five.md'));
-  fs.symlinkSync(host.at('rooms/five.md'), host.at(ROOM));
-  await host.received({ room: '-5', from: '2' });
-  assert.deepEqual(fs.readFileSync(host.at('rooms/five.md')), utf16(after));
-  assert.deepEqual([fs.statSync(host.at(ROOM)).mode, fs.lstatSync(host.at(ROOM)).isSymbolicLink()], [mode, true]);
-});
+test(
+  'an edit keeps the mode and the encoding, and goes through a link',
+  notOnWindows('needs modes and symlinks'),
+  async (t) => {
+    const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
+    const host = await world(t, {
+      files: { 'rooms/five.md': utf16(before), 'memory/groups/_keep': '' },
+    });
+    fs.chmodSync(host.at('rooms/five.md'), 0o640);
+    const { mode } = fs.statSync(host.at('rooms/five.md'));
+    fs.symlinkSync(host.at('rooms/five.md'), host.at(ROOM));
+    await host.received({ room: '-5', from: '2' });
+    assert.deepEqual(fs.readFileSync(host.at('rooms/five.md')), utf16(after));
+    assert.deepEqual(
+      [fs.statSync(host.at(ROOM)).mode, fs.lstatSync(host.at(ROOM)).isSymbolicLink()],
+      [mode, true],
+    );
+  },
+);
 
 test("it uses the workspace of the key's agent, from a JSON5 config", async (t) => {
-  const host = await world(t, { routes: ['hooks'], files: { [ROOM]: before, '../pax/rooms/telegram--5.md': before } });
-  const settings = "hooks: { internal: { entries: { 'profile-injector': { groupDir: 'rooms', } } } }";
-  host.write('../openclaw.json', `// mine\n{ agents: { entries: { main: {}, pax: { workspace: '~/pax' } } }, ${settings} }`);
+  const host = await world(t, {
+    routes: ['hooks'],
+    files: { [ROOM]: before, '../pax/rooms/telegram--5.md': before },
+  });
+  const settings =
+    "hooks: { internal: { entries: { 'profile-injector': { groupDir: 'rooms', } } } }";
+  host.write(
+    '../openclaw.json',
+    `// mine\n{ agents: { entries: { main: {}, pax: { workspace: '~/pax' } } }, ${settings} }`,
+  );
   await host.received({ agent: 'pax', room: '-5', from: '2' });
   assert.deepEqual([host.read('../pax/rooms/telegram--5.md'), host.read(ROOM)], [after, before]);
 });
 
 test('the recorded /new event adds its sender', async (t) => {
   const host = await world(t, hooksAlone);
-  const { context } = JSON.parse(fs.readFileSync(`${root}/__test__/events/hook.command-new.json`, 'utf8')).event;
-  const event = await host.hook('command:new', 'agent:main:telegram:group:-5', { ...context, cfg: {}, workspaceDir: host.workspace, senderId: '2' });
+  const { context } = JSON.parse(
+    fs.readFileSync(`${root}/__test__/events/hook.command-new.json`, 'utf8'),
+  ).event;
+  const event = await host.hook('command:new', 'agent:main:telegram:group:-5', {
+    ...context,
+    cfg: {},
+    workspaceDir: host.workspace,
+    senderId: '2',
+  });
   assert.deepEqual([host.read(ROOM), event.messages], [after, []]);
 });
 
@@ -62,7 +92,12 @@ test('nothing is written with autoRoster off, without a room file, or with a con
 });
 
 test('a file that cannot be edited safely is left alone and reported', async (t) => {
-  for (const text of ['---\nmembers: [1\n---\n', '---\nmembers:\n  count: 1\n---\n', '---\nmembers: []\n', '---\nmembers: []\n---\ncaf\xe9']) {
+  for (const text of [
+    '---\nmembers: [1\n---\n',
+    '---\nmembers:\n  count: 1\n---\n',
+    '---\nmembers: []\n',
+    '---\nmembers: []\n---\ncaf\xe9',
+  ]) {
     // The plugin of an earlier round would still be running, and could take this round's log line.
     const host = await world(t, { ...hooksAlone, files: { [ROOM]: Buffer.from(text, 'latin1') } });
     for (const from of ['2', '3']) await host.received({ room: '-5', from });
@@ -71,7 +106,9 @@ test('a file that cannot be edited safely is left alone and reported', async (t)
   }
 });
 
-const needsExchange = { skip: process.platform !== 'linux' && 'only Linux can exchange two files in one step' };
+const needsExchange = {
+  skip: process.platform !== 'linux' && 'only Linux can exchange two files in one step',
+};
 
 test('an editor that keeps saving the file meanwhile loses nothing', needsExchange, async (t) => {
   const host = await world(t, hooksAlone);
@@ -86,9 +123,12 @@ test('an editor that keeps saving the file meanwhile loses nothing', needsExchan
       for (const end = Date.now() + 5000; !isThere(); ) if (Date.now() > end) throw new Error('lost save ' + save);
     }`;
   const state = { saving: true };
-  const saves = promisify(execFile)(process.execPath, ['-e', editor, host.at(ROOM)]).finally(() => (state.saving = false));
+  const saves = promisify(execFile)(process.execPath, ['-e', editor, host.at(ROOM)]).finally(
+    () => (state.saving = false),
+  );
   const adding = async () => {
-    for (let from = 10; state.saving; from++) await setImmediate(await host.received({ room: '-5', from: String(from) }));
+    for (let from = 10; state.saving; from++)
+      await setImmediate(await host.received({ room: '-5', from: String(from) }));
   };
   await Promise.all([saves, adding()]);
   await host.received({ room: '-5', from: '2' });
@@ -96,21 +136,38 @@ test('an editor that keeps saving the file meanwhile loses nothing', needsExchan
 });
 
 test('in a file for rooms on two channels, an id from the second is written in full', async (t) => {
-  const host = await world(t, { files: { [ROOM]: '---\nid: telegram:-5\nidentities: [discord:9]\nmembers: ["1"]\n---\n' } });
+  const host = await world(t, {
+    files: { [ROOM]: '---\nid: telegram:-5\nidentities: [discord:9]\nmembers: ["1"]\n---\n' },
+  });
   await host.received({ channel: 'discord', room: '9', from: '1' });
   assert.match(host.read(ROOM), /members: \["1", "discord:1"\]/);
 });
 
 test('members typed with a name or without commas count, and one that cannot be read is reported', async (t) => {
-  const room = '---\nmembers:\n  - 1001 (Ann)\n  - 1002 1003\n  - Dee\'s phone\n---\n';
-  const people = ['1001', '1002', '1003'].map((id) => [`memory/contacts/telegram-${id}.md`, `CANARY-${id}`]);
-  const host = await world(t, { files: { [ROOM]: room, ...Object.fromEntries(people) }, config: profiles({ groupInclusion: { enabled: true } }) });
+  const room = "---\nmembers:\n  - 1001 (Ann)\n  - 1002 1003\n  - Dee's phone\n---\n";
+  const people = ['1001', '1002', '1003'].map((id) => [
+    `memory/contacts/telegram-${id}.md`,
+    `CANARY-${id}`,
+  ]);
+  const host = await world(t, {
+    files: { [ROOM]: room, ...Object.fromEntries(people) },
+    config: profiles({ groupInclusion: { enabled: true } }),
+  });
   await host.received({ room: '-5', from: '1003' });
   const { files } = await host.turn({ room: '-5', from: '1001' });
   assert.deepEqual(canaries(files.map(({ content }) => content).join()), ['1001', '1002', '1003']);
   const cause = /telegram--5\.md.*line 5: this member is nobody/;
-  assert.deepEqual([host.logged(cause).length, json('doctor').findings.filter(({ message }) => cause.test(message)).length], [1, 1]);
-  assert.match(json('forget', 'telegram:1002', '--yes').errors.join(), /line 4: this entry holds other ids too/);
+  assert.deepEqual(
+    [
+      host.logged(cause).length,
+      json('doctor').findings.filter(({ message }) => cause.test(message)).length,
+    ],
+    [1, 1],
+  );
+  assert.match(
+    json('forget', 'telegram:1002', '--yes').errors.join(),
+    /line 4: this entry holds other ids too/,
+  );
   assert.equal(host.read(ROOM), room);
 });
 
@@ -119,5 +176,12 @@ test('a roster under a title is reported, and gets no second block above it', as
   const host = await world(t, { files: { [ROOM]: titled } });
   await host.received({ room: '-5', from: '2' });
   const cause = /telegram--5\.md.*line 2: text stands above this frontmatter/;
-  assert.deepEqual([host.read(ROOM), host.logged(cause).length, json('doctor').findings.filter(({ message }) => cause.test(message)).length], [titled, 1, 1]);
+  assert.deepEqual(
+    [
+      host.read(ROOM),
+      host.logged(cause).length,
+      json('doctor').findings.filter(({ message }) => cause.test(message)).length,
+    ],
+    [titled, 1, 1],
+  );
 });

@@ -1,5 +1,6 @@
-// `npm run bench [-- suites and sizes] [--full] [LOCOMO.json]`: runs each suite in a process of its own, and prints its table.
-// `--full` runs everything at every size, and rewrites the figures and the chart in docs/.
+// `npm run bench [-- suites and sizes] [--full] [LOCOMO.json]`: runs each suite in a process of its
+// own, and prints its table. `--full` runs everything at every size, and rewrites the figures and
+// the chart in docs/.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -21,18 +22,29 @@ const SUITES = {
   intents: { title: 'Intents' },
   continuity: { title: 'Continuity' },
   recall: { title: 'Recall' },
-  clawvault: { title: 'Recall against ClawVault 3.5.2', only: ['household', 'usual'], floor: 'ClawVault' },
+  clawvault: {
+    title: 'Recall against ClawVault 3.5.2',
+    only: ['household', 'usual'],
+    floor: 'ClawVault',
+  },
   commands: { title: 'Commands', floor: '`node -e 0`' },
   holds: { title: 'Event-loop holds, at the 99th percentile', only: ['usual', 'tenfold'] },
   soak: { title: 'Soak', only: ['usual'] },
 };
 
-/** Node's own variables can double the time that it takes to start, which would flatter the commands. */
-const ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('NODE_')));
+/**
+ * Node's own variables can double the time that it takes to start, which would flatter the
+ * commands.
+ */
+const ENV = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith('NODE_')),
+);
 
 /** Where the notes wait between suites, because writing them takes longer than most suites do. */
 const SPARE_NOTES = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-bench-'));
-process.on('exit', () => fs.rmSync(SPARE_NOTES, { recursive: true, force: true })).on('SIGINT', () => process.exit(130));
+process
+  .on('exit', () => fs.rmSync(SPARE_NOTES, { recursive: true, force: true }))
+  .on('SIGINT', () => process.exit(130));
 
 /** Calls the default export of `module` in a new process. Gives its result, and what it printed. */
 async function apart(module, argument) {
@@ -49,24 +61,34 @@ async function apart(module, argument) {
 }
 
 const args = process.argv.slice(2);
-const [full, locomo] = [args.includes('--full'), args.find((arg) => arg.endsWith('.json'))];
+const full = args.includes('--full');
+const locomo = args.find((arg) => arg.endsWith('.json'));
 const names = [...Object.keys(SUITES), 'quality'];
 const known = [...names, ...Object.keys(SIZES), '--full'];
 const stray = args.find((arg) => arg !== locomo && !known.includes(arg));
 if (stray) throw new Error(`"${stray}" is not LoCoMo's JSON file, nor one of: ${known.join(', ')}`);
-const chosen = (all, fallback) => (full ? all : all.some((name) => args.includes(name)) ? all.filter((name) => args.includes(name)) : fallback);
-const [suites, sizes] = [chosen(names, names), chosen(Object.keys(SIZES), ['usual'])];
+const chosen = (all, fallback) =>
+  full
+    ? all
+    : all.some((name) => args.includes(name))
+      ? all.filter((name) => args.includes(name))
+      : fallback;
+const suites = chosen(names, names);
+const sizes = chosen(Object.keys(SIZES), ['usual']);
 
 console.log(conditions());
 const results = {};
 for (const [name, suite] of Object.entries(SUITES).filter(([each]) => suites.includes(each))) {
-  const [rows, began] = [{}, Date.now()];
+  const rows = {};
+  const began = Date.now();
   for (const size of sizes.filter((each) => suite.only?.includes(each) ?? true)) {
     rows[size] = (await apart(name, SIZES[size])).rows;
   }
   if (!Object.values(rows).some((some) => some.length > 0)) continue;
   results[name] = { ...suite, rows };
-  console.log(`\n${suite.title} (${Math.round((Date.now() - began) / 1000)} s)\n\n${table(results[name])}`);
+  console.log(
+    `\n${suite.title} (${Math.round((Date.now() - began) / 1000)} s)\n\n${table(results[name])}`,
+  );
 }
 const quality = {};
 if (suites.includes('quality')) quality.household = (await apart('quality', {})).printed;
@@ -74,5 +96,7 @@ if (locomo) quality.locomo = (await apart('locomo', locomo)).printed;
 for (const printed of Object.values(quality)) console.log(`\n${printed}`);
 
 const missed = Object.values(results).flatMap(misses);
-console.log(`\n${missed.length > 0 ? `Missed:\n${missed.join('\n')}` : 'Every goal for time and memory is met.'}`);
+console.log(
+  `\n${missed.length > 0 ? `Missed:\n${missed.join('\n')}` : 'Every goal for time and memory is met.'}`,
+);
 if (full) publish(results, quality);

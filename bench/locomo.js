@@ -1,6 +1,7 @@
-// `node bench/locomo.js LOCOMO.json [SCORER.mjs]`: recall's quality on LoCoMo (Maharana et al., 2024), through the plugin.
-// The data set is CC BY-NC, so it is not in this project. The scorer defaults to `score.mjs` beside it, and exports
-// `writeVault(conversation, folder)`, which returns the questions, and `score(question, text)`.
+// `node bench/locomo.js LOCOMO.json [SCORER.mjs]`: recall's quality on LoCoMo (Maharana et al.,
+// 2024), through the plugin. The data set is CC BY-NC, so it is not in this project. The scorer
+// defaults to `score.mjs` beside it, and exports `writeVault(conversation, folder)`, which returns
+// the questions, and `score(question, text)`.
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -8,9 +9,14 @@ import { random } from './measure.js';
 import { interruptions, silence } from './silence.js';
 import { percent, vaultHost } from './vault.js';
 
-/** 10,000 notes of 1 KB, of turns drawn at random: real language, in which many words meet by chance. */
+/**
+ * 10,000 notes of 1 KB, of turns drawn at random: real language, in which many words meet by
+ * chance.
+ */
 function crowd(conversations) {
-  const turns = conversations.flatMap(({ conversation }) => Object.values(conversation).filter(Array.isArray).flat());
+  const turns = conversations.flatMap(({ conversation }) =>
+    Object.values(conversation).filter(Array.isArray).flat(),
+  );
   const note = (n) => {
     let text = '';
     while (text.length < 950) text += `${turns[random(turns.length)].text}\n\n`;
@@ -27,7 +33,9 @@ export default async function locomo(file, scorer = path.join(path.dirname(file)
     return [results.length, ...['found', 'covered', 'silenced'].map(share)].join(' | ');
   };
   const all = [];
-  console.log('\nLoCoMo\n\n| Conversation | Questions | Found | Covered | Silenced | Small talk recalls | Off-topic recalls |\n|---|---|---|---|---|---|---|');
+  console.log(
+    '\nLoCoMo\n\n| Conversation | Questions | Found | Covered | Silenced | Small talk recalls | Off-topic recalls |\n|---|---|---|---|---|---|---|',
+  );
   for (const conversation of conversations) {
     const host = vaultHost();
     const questions = writeVault(conversation, host.vault);

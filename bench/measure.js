@@ -1,11 +1,15 @@
-// What every benchmark shares: seeded data, the plain Node floor, timing, and a host in a temporary folder.
+// What every benchmark shares: seeded data, the plain Node floor, timing, and a host in a temporary
+// folder.
 import fs from 'node:fs';
 import fsp from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { StandIn } from '../examples/host.js';
 
-/** How many times its cost at the usual size a path may cost at ten times that. A scan is given a fifth for noise. */
+/**
+ * How many times its cost at the usual size a path may cost at ten times that. A scan is given a
+ * fifth for noise.
+ */
 export const [FLAT, RECALL, LINEAR] = [2, 5, 12];
 
 /** Each run has a fresh seed, unless SEED repeats one. */
@@ -27,7 +31,8 @@ export async function readAll(files) {
   await Promise.all([reader(), reader(), reader(), reader()]);
 }
 
-export const quantile = (times, q) => times.toSorted((a, b) => a - b)[Math.min(times.length - 1, Math.floor(times.length * q))];
+export const quantile = (times, q) =>
+  times.toSorted((a, b) => a - b)[Math.min(times.length - 1, Math.floor(times.length * q))];
 
 /** Milliseconds that `work` takes. */
 export async function timed(work) {
@@ -43,11 +48,13 @@ export function megabytes() {
 }
 
 /**
- * Times `ours` and `floor` by turns, `runs` times each, and gives the medians as a row for report.js.
- * `before(run)` is not timed. `check(result, run)` must throw if ours gave the wrong answer.
+ * Times `ours` and `floor` by turns, `runs` times each, and gives the medians as a row for
+ * report.js. `before(run)` is not timed. `check(result, run)` must throw if ours gave the wrong
+ * answer.
  */
 export async function race({ runs, ours, floor, before, check, ...row }) {
-  const [own, plain] = [[], []];
+  const own = [];
+  const plain = [];
   for (let run = 0; run < runs; run++) {
     if (floor) plain.push(await timed(() => floor(run)));
     await before?.(run);
@@ -61,14 +68,20 @@ export async function race({ runs, ours, floor, before, check, ...row }) {
 /** The median of `runs` times of `work`. */
 export const median = async (runs, work) => (await race({ runs, ours: work })).value;
 
-/** A new home folder that this process uses from now on, and a host in it that is not yet started. */
+/**
+ * A new home folder that this process uses from now on, and a host in it that is not yet started.
+ */
 export function freshHost(config = {}, options) {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-bench-')));
   process.on('exit', () => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
   const state = path.join(home, '.openclaw');
-  for (const name of Object.keys(process.env)) if (/^(OPENCLAW|CLAWVAULT)_/.test(name)) delete process.env[name];
+  for (const name of Object.keys(process.env))
+    if (/^(OPENCLAW|CLAWVAULT)_/.test(name)) delete process.env[name];
   Object.assign(process.env, { HOME: home, OPENCLAW_STATE_DIR: state });
   fs.mkdirSync(state);
   fs.writeFileSync(path.join(state, 'openclaw.json'), JSON.stringify(config));
-  return Object.assign(new StandIn({ config, workspace: path.join(state, 'workspace'), ...options }), { home, state });
+  return Object.assign(
+    new StandIn({ config, workspace: path.join(state, 'workspace'), ...options }),
+    { home, state },
+  );
 }

@@ -7,27 +7,52 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import hook from '../handler.js';
 import { FLAT, LINEAR, freshHost, race, random, readAll } from './measure.js';
 
-const WORDS = ['prefers', 'short', 'answers', 'garden', 'Tuesday', 'allergic', 'to', 'cycles', 'the', 'choir', 'dentist', 'and'];
+const WORDS = [
+  'prefers',
+  'short',
+  'answers',
+  'garden',
+  'Tuesday',
+  'allergic',
+  'to',
+  'cycles',
+  'the',
+  'choir',
+  'dentist',
+  'and',
+];
 const OTHER_WORDS = ['café', 'Müller', '会議は午前中', 'день', '🌱'];
 const MEMBERS = 10;
-export const config = { hooks: { internal: { entries: { 'profile-injector': { groupInclusion: { enabled: true } } } } } };
+export const config = {
+  hooks: { internal: { entries: { 'profile-injector': { groupInclusion: { enabled: true } } } } },
+};
 
 /** About 2 KB. Every third has text that is not ASCII, and every second a private section. */
 export function contact(n, alias = `slack:U${n}`) {
   const words = n % 3 ? WORDS : [...WORDS, ...OTHER_WORDS];
-  const line = () => `- ${Array.from({ length: 10 }, () => words[random(words.length)]).join(' ')}\n`;
+  const line = () =>
+    `- ${Array.from({ length: 10 }, () => words[random(words.length)]).join(' ')}\n`;
   let text = `---\nid: "telegram:${1000 + n}"\nidentities:\n  - "${alias}"\n  - "sms:+1202${5000000 + n}"\nname: "Person ${n}"\n---\n# Person ${n}\n`;
   while (Buffer.byteLength(text) < 1900) text += line();
   return `${text}\n## ${n % 2 ? 'Private' : 'Other'}\n${line()}`;
 }
 
-/** Writes `count` contacts, with ids from telegram:1000, and the room telegram:-5. Returns their paths. */
+/**
+ * Writes `count` contacts, with ids from telegram:1000, and the room telegram:-5. Returns their
+ * paths.
+ */
 export function writeProfiles(workspace, count) {
-  for (const folder of ['contacts', 'groups']) fs.mkdirSync(path.join(workspace, 'memory', folder), { recursive: true });
-  const contacts = Array.from({ length: count }, (_, n) => path.join(workspace, `memory/contacts/person-${n}.md`));
+  for (const folder of ['contacts', 'groups'])
+    fs.mkdirSync(path.join(workspace, 'memory', folder), { recursive: true });
+  const contacts = Array.from({ length: count }, (_, n) =>
+    path.join(workspace, `memory/contacts/person-${n}.md`),
+  );
   contacts.forEach((file, n) => fs.writeFileSync(file, contact(n)));
   const room = path.join(workspace, 'memory/groups/telegram--5.md');
-  fs.writeFileSync(room, `---\nid: "telegram:-5"\nmembers:\n${Array.from({ length: MEMBERS }, (_, n) => `  - "${1000 + n}"\n`).join('')}---\nA room.\n`);
+  fs.writeFileSync(
+    room,
+    `---\nid: "telegram:-5"\nmembers:\n${Array.from({ length: MEMBERS }, (_, n) => `  - "${1000 + n}"\n`).join('')}---\nA room.\n`,
+  );
   return { contacts, room };
 }
 
@@ -35,7 +60,8 @@ export default async function profiles({ contacts: count }) {
   const host = freshHost(config);
   const { contacts, room } = writeProfiles(host.workspace, count);
   const folder = path.dirname(contacts[0]);
-  const everyContact = async () => readAll((await fsp.readdir(folder)).map((name) => path.join(folder, name)));
+  const everyContact = async () =>
+    readAll((await fsp.readdir(folder)).map((name) => path.join(folder, name)));
   const bootstrap = async (rest, workspaceDir = host.workspace) => {
     const context = { cfg: config, workspaceDir, bootstrapFiles: [] };
     await hook({ type: 'agent', action: 'bootstrap', sessionKey: `agent:main:${rest}`, context });
@@ -49,33 +75,70 @@ export default async function profiles({ contacts: count }) {
   await sleep(100);
   const rows = [
     await race({
-      name: 'First lookup in a workspace', chart: 'First profile lookup', goal: 5, growth: LINEAR, runs, floor: everyContact, check: files(1),
+      name: 'First lookup in a workspace',
+      chart: 'First profile lookup',
+      goal: 5,
+      growth: LINEAR,
+      runs,
+      floor: everyContact,
+      check: files(1),
       before: (run) => fs.symlinkSync(host.workspace, alias(run)),
       ours: (run) => bootstrap('slack:direct:u3', alias(run)),
     }),
     await race({
-      name: 'Direct turn', chart: 'One profile', goal: 3, growth: FLAT, runs: 3000, check: files(1),
+      name: 'Direct turn',
+      chart: 'One profile',
+      goal: 3,
+      growth: FLAT,
+      runs: 3000,
+      check: files(1),
       floor: (run) => fsp.readFile(contacts[someone(run)], 'utf8'),
       ours: (run) => bootstrap(`telegram:direct:${1000 + someone(run)}`),
     }),
     await race({
-      name: `Room turn with ${MEMBERS} members`, chart: `A room and ${MEMBERS} members`, goal: 10, growth: FLAT, runs: 2000, check: files(MEMBERS + 1),
+      name: `Room turn with ${MEMBERS} members`,
+      chart: `A room and ${MEMBERS} members`,
+      goal: 10,
+      growth: FLAT,
+      runs: 2000,
+      check: files(MEMBERS + 1),
       floor: () => readAll([room, ...contacts.slice(0, MEMBERS)]),
       ours: () => bootstrap('telegram:group:-5'),
     }),
     await race({
-      name: 'First turn after a contact gains an alias', goal: 100, runs, floor: everyContact, check: files(1),
-      before: (run) => sleep(20, fs.writeFileSync(contacts[run % count], contact(run % count, `discord:${run}`))),
+      name: 'First turn after a contact gains an alias',
+      goal: 100,
+      runs,
+      floor: everyContact,
+      check: files(1),
+      before: (run) =>
+        sleep(20, fs.writeFileSync(contacts[run % count], contact(run % count, `discord:${run}`))),
       ours: (run) => bootstrap(`discord:direct:${run}`),
     }),
   ];
   const received = (senderId) => {
     const context = { channelId: 'telegram', metadata: { senderId } };
-    return hook({ type: 'message', action: 'received', sessionKey: 'agent:main:telegram:group:-5', context });
+    return hook({
+      type: 'message',
+      action: 'received',
+      sessionKey: 'agent:main:telegram:group:-5',
+      context,
+    });
   };
   rows.push(
-    await race({ name: '`message:received`, a known member', runs: 2000, floor: () => fsp.readFile(room, 'utf8'), goal: 3, growth: FLAT, ours: () => received('1001') }),
-    await race({ name: '`message:received`, a new member (flushed)', runs: 50, ours: (run) => received(String(run + 1)) }),
+    await race({
+      name: '`message:received`, a known member',
+      runs: 2000,
+      floor: () => fsp.readFile(room, 'utf8'),
+      goal: 3,
+      growth: FLAT,
+      ours: () => received('1001'),
+    }),
+    await race({
+      name: '`message:received`, a new member (flushed)',
+      runs: 50,
+      ours: (run) => received(String(run + 1)),
+    }),
   );
   return rows;
 }

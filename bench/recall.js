@@ -4,20 +4,37 @@ import fs from 'node:fs';
 import fsp from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FLAT, LINEAR, RECALL, median, megabytes, race, random, readAll, timed } from './measure.js';
+import {
+  FLAT,
+  LINEAR,
+  RECALL,
+  median,
+  megabytes,
+  race,
+  random,
+  readAll,
+  timed,
+} from './measure.js';
 import { vaultHost, writeNotes } from './vault.js';
 
 const GRAMMAR = 'the a and of to in was we it for with on that at'.split(' ');
 const SYLLABLES = 'ba de fi go hu ja ke li mo nu pa re si to vu wa xe yi zo cru'.split(' ');
 const OTHER_SCRIPTS = ['café', 'Müller', '会議は午前中', '护照在抽屉里', 'день', '🌱'];
-const VOCABULARY = Array.from({ length: 50_000 }, (_, rank) => `${[...rank.toString(20)].map((digit) => SYLLABLES[parseInt(digit, 20)]).join('')}k`);
+const VOCABULARY = Array.from(
+  { length: 50_000 },
+  (_, rank) => `${[...rank.toString(20)].map((digit) => SYLLABLES[parseInt(digit, 20)]).join('')}k`,
+);
 
 /** Invented words, as unevenly used as real ones: the commonest is in nearly every note. */
 const word = () => VOCABULARY[Math.floor(VOCABULARY.length ** (random(1e6) / 1e6))];
 
-const sentence = (extra = '') => `${Array.from({ length: 6 }, () => `${GRAMMAR[random(GRAMMAR.length)]} ${word()}`).join(' ')}${extra}.`;
+const sentence = (extra = '') =>
+  `${Array.from({ length: 6 }, () => `${GRAMMAR[random(GRAMMAR.length)]} ${word()}`).join(' ')}${extra}.`;
 
-/** About 1 KB of prose and list. Every third has text that is not ASCII, and one in a hundred is for everybody. */
+/**
+ * About 1 KB of prose and list. Every third has text that is not ASCII, and one in a hundred is for
+ * everybody.
+ */
 export function note(n) {
   let text = `---\ntitle: "${word()} ${word()}"\ndate: 202${n % 6}-0${1 + (n % 9)}-1${n % 10}\ntags: [${word()}]\n${n % 100 ? '' : 'audience: all\n'}---\n\n`;
   while (Buffer.byteLength(text) < 900) {
@@ -26,10 +43,17 @@ export function note(n) {
   return text;
 }
 
-/** Puts `count` notes into `vault`, four folders deep, and returns the files. The suites of a run pass one set on. */
+/**
+ * Puts `count` notes into `vault`, four folders deep, and returns the files. The suites of a run
+ * pass one set on.
+ */
 export function writeVault(vault, count) {
-  const names = Array.from({ length: count }, (_, n) => `notes/area-${n % 5}/topic-${n % 25}/part-${n % 100}/note-${n}.md`);
-  const [own, spare] = [path.join(vault, 'notes'), process.env.SPARE_NOTES && path.join(process.env.SPARE_NOTES, `${count}`)];
+  const names = Array.from(
+    { length: count },
+    (_, n) => `notes/area-${n % 5}/topic-${n % 25}/part-${n % 100}/note-${n}.md`,
+  );
+  const own = path.join(vault, 'notes');
+  const spare = process.env.SPARE_NOTES && path.join(process.env.SPARE_NOTES, `${count}`);
   if (spare && fs.existsSync(spare)) fs.renameSync(spare, own);
   else names.forEach((name, n) => writeNotes(vault, { [name]: note(n) }));
   if (spare) process.prependListener('exit', () => fs.renameSync(own, spare));
@@ -37,7 +61,8 @@ export function writeVault(vault, count) {
 }
 
 /** A question that the note in `file` answers. */
-export const questionOn = (file) => `What did we say about ${/^- (.*)\.$/m.exec(fs.readFileSync(file, 'utf8'))[1]}?`;
+export const questionOn = (file) =>
+  `What did we say about ${/^- (.*)\.$/m.exec(fs.readFileSync(file, 'utf8'))[1]}?`;
 
 export default async function recall({ notes: count }) {
   const host = vaultHost();
@@ -46,21 +71,58 @@ export default async function recall({ notes: count }) {
   const built = await timed(host.open);
   const added = megabytes() - before;
 
-  const notes = (names) => names.filter((name) => name.endsWith('.md')).map((name) => path.join(host.vault, name));
+  const notes = (names) =>
+    names.filter((name) => name.endsWith('.md')).map((name) => path.join(host.vault, name));
   const runs = count > 10_000 ? 1 : 3;
-  const floorMs = await median(runs, async () => readAll(notes(await fsp.readdir(host.vault, { recursive: true }))));
-  const blockingMs = await median(runs, () => notes(fs.readdirSync(host.vault, { recursive: true })).forEach((file) => fs.readFileSync(file, 'utf8')));
+  const floorMs = await median(runs, async () =>
+    readAll(notes(await fsp.readdir(host.vault, { recursive: true }))),
+  );
+  const blockingMs = await median(runs, () =>
+    notes(fs.readdirSync(host.vault, { recursive: true })).forEach((file) =>
+      fs.readFileSync(file, 'utf8'),
+    ),
+  );
   const floors = { floorMs, blockingMs };
 
   const questions = Array.from({ length: 1000 }, () => questionOn(files[random(count)]));
   const rows = [
-    { name: 'Building the index, up to the first answer', chart: 'Building the index', goal: 1 / 3, growth: LINEAR, value: built, ...floors },
+    {
+      name: 'Building the index, up to the first answer',
+      chart: 'Building the index',
+      goal: 1 / 3,
+      growth: LINEAR,
+      value: built,
+      ...floors,
+    },
     { name: 'Memory added', unit: 'MB', usualLimit: 100, growth: LINEAR, value: added },
-    { ...(await race({ name: 'A turn with recall', chart: 'Recall', goal: 300, growth: RECALL, runs: 3000, ours: (run) => host.ask(questions[run % 1000]), check: (lines) => assert.ok(lines.length) })), ...floors },
-    { ...(await race({ name: 'A turn of small talk', growth: FLAT, runs: 3000, ours: () => host.ask('thanks, talk later'), check: (lines) => assert.deepEqual(lines, []) })), ...floors },
+    {
+      ...(await race({
+        name: 'A turn with recall',
+        chart: 'Recall',
+        goal: 300,
+        growth: RECALL,
+        runs: 3000,
+        ours: (run) => host.ask(questions[run % 1000]),
+        check: (lines) => assert.ok(lines.length),
+      })),
+      ...floors,
+    },
+    {
+      ...(await race({
+        name: 'A turn of small talk',
+        growth: FLAT,
+        runs: 3000,
+        ours: () => host.ask('thanks, talk later'),
+        check: (lines) => assert.deepEqual(lines, []),
+      })),
+      ...floors,
+    },
     await race({
-      name: 'From an edit until it is recalled', limit: 1000, runs: 10,
-      before: (run) => sleep(100).then(() => fs.appendFileSync(files[random(count)], `\nEdition${run}.\n`)),
+      name: 'From an edit until it is recalled',
+      limit: 1000,
+      runs: 10,
+      before: (run) =>
+        sleep(100).then(() => fs.appendFileSync(files[random(count)], `\nEdition${run}.\n`)),
       ours: (run) => host.until(`edition${run}`),
     }),
   ];

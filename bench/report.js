@@ -20,9 +20,13 @@ import { seed } from './measure.js';
 
 const DOCS = new URL('../docs/', import.meta.url);
 
-const figure = (number) => Number(number.toPrecision(Math.abs(number) >= 100 ? 3 : 2)).toLocaleString('en', { maximumFractionDigits: 4 });
+const figure = (number) =>
+  Number(number.toPrecision(Math.abs(number) >= 100 ? 3 : 2)).toLocaleString('en', {
+    maximumFractionDigits: 4,
+  });
 const amount = (value, unit = 'ms') => `${figure(value)} ${unit}`.trim();
-const ratio = (times) => (times >= 1 ? `${figure(times)}x faster` : `${figure(1 / times)}x as long`);
+const ratio = (times) =>
+  times >= 1 ? `${figure(times)}x faster` : `${figure(1 / times)}x as long`;
 
 export function conditions() {
   const machine = `${os.availableParallelism()} cores of ${os.cpus()[0].model.trim()}, ${Math.round(os.totalmem() / 2 ** 30)} GB, ${os.type()} ${os.arch()}`;
@@ -37,19 +41,38 @@ function paths({ rows }) {
     const grew = usual && tenfold && tenfold.value / usual.value;
     const goals = [
       usual?.goal && [ratio(row.goal), row.floorMs / row.value >= row.goal],
-      usual?.usualLimit && [`up to ${amount(row.usualLimit, row.unit)}`, row.value <= row.usualLimit],
-      row.limit !== undefined && [`up to ${amount(row.limit, row.unit)}`, Object.values(sizes).every(({ value }) => value <= row.limit)],
+      usual?.usualLimit && [
+        `up to ${amount(row.usualLimit, row.unit)}`,
+        row.value <= row.usualLimit,
+      ],
+      row.limit !== undefined && [
+        `up to ${amount(row.limit, row.unit)}`,
+        Object.values(sizes).every(({ value }) => value <= row.limit),
+      ],
       grew && row.growth && [`growth ${row.growth}x`, grew <= row.growth],
     ].filter(Boolean);
-    return { ...row, sizes, grew, goals: goals.map(([words, met]) => (met ? words : `**missed:** ${words}`)), missed: goals.some(([, met]) => !met) };
+    return {
+      ...row,
+      sizes,
+      grew,
+      goals: goals.map(([words, met]) => (met ? words : `**missed:** ${words}`)),
+      missed: goals.some(([, met]) => !met),
+    };
   });
 }
 
-export const misses = (suite) => paths(suite).filter(({ missed }) => missed).map(({ name }) => `- ${suite.title}: ${name}`);
+export const misses = (suite) =>
+  paths(suite)
+    .filter(({ missed }) => missed)
+    .map(({ name }) => `- ${suite.title}: ${name}`);
 
 export function table(suite) {
-  const against = (key) => (path) => path[key] && `${amount(path[key], path.unit)}: ${ratio(path[key] / path.value)}`;
-  const atSize = (size) => [size[0].toUpperCase() + size.slice(1), (path) => amount(path.sizes[size].value, path.unit)];
+  const against = (key) => (path) =>
+    path[key] && `${amount(path[key], path.unit)}: ${ratio(path[key] / path.value)}`;
+  const atSize = (size) => [
+    size[0].toUpperCase() + size.slice(1),
+    (path) => amount(path.sizes[size].value, path.unit),
+  ];
   const all = paths(suite);
   const columns = [
     ['Path', ({ name }) => name],
@@ -60,14 +83,25 @@ export function table(suite) {
     ['Goal', ({ goals }) => goals.join('; ')],
   ].filter(([, cell]) => all.some(cell));
   const line = (cells) => `| ${cells.join(' | ')} |`;
-  return [line(columns.map(([title]) => title)), `|${'---|'.repeat(columns.length)}`, ...all.map((path) => line(columns.map(([, cell]) => cell(path) || '')))].join('\n');
+  return [
+    line(columns.map(([title]) => title)),
+    `|${'---|'.repeat(columns.length)}`,
+    ...all.map((path) => line(columns.map(([, cell]) => cell(path) || ''))),
+  ].join('\n');
 }
 
-/** Replaces what stands between `<!-- name -->` and `<!-- /name -->`. What was not measured stays as it is. */
+/**
+ * Replaces what stands between `<!-- name -->` and `<!-- /name -->`. What was not measured stays as
+ * it is.
+ */
 export function publish(results, quality) {
   const file = new URL('performance.md', DOCS);
   const opening = `${conditions()}\n\n![Each path's time beside its floor's](performance.svg)`;
-  const parts = { conditions: opening, ...Object.fromEntries(Object.entries(results).map(([name, suite]) => [name, table(suite)])), ...quality };
+  const parts = {
+    conditions: opening,
+    ...Object.fromEntries(Object.entries(results).map(([name, suite]) => [name, table(suite)])),
+    ...quality,
+  };
   let page = fs.readFileSync(file, 'utf8');
   for (const [name, part] of Object.entries(parts)) {
     const marked = new RegExp(`(<!-- ${name} -->)[^]*(<!-- /${name} -->)`);
@@ -76,5 +110,11 @@ export function publish(results, quality) {
   }
   fs.writeFileSync(file, page);
   const bars = Object.values(results).flatMap(({ rows }) => rows.usual.filter((row) => row.chart));
-  fs.writeFileSync(new URL('performance.svg', DOCS), chart(bars.map((row) => ({ name: row.chart, ours: row.value, floor: row.floorMs })), ratio));
+  fs.writeFileSync(
+    new URL('performance.svg', DOCS),
+    chart(
+      bars.map((row) => ({ name: row.chart, ours: row.value, floor: row.floorMs })),
+      ratio,
+    ),
+  );
 }

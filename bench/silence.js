@@ -1,6 +1,7 @@
-// How often small talk and off-topic questions recall something, and how often a real question recalls nothing.
-// `node bench/silence.js [FOLDER]` also measures among a folder of other Markdown, such as a project's docs.
-// The `tuning` prompts were used to tune the gate. The `unseen` were written afterwards: tune on them, and they need replacing.
+// How often small talk and off-topic questions recall something, and how often a real question
+// recalls nothing. `node bench/silence.js [FOLDER]` also measures among a folder of other Markdown,
+// such as a project's docs. The `tuning` prompts were used to tune the gate. The `unseen` were
+// written afterwards: tune on them, and they need replacing.
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -10,7 +11,11 @@ import * as journal from './small-talk/journal.js';
 import * as team from './small-talk/team.js';
 import { percent, vaultHost, writeNotes } from './vault.js';
 
-const prompts = (name) => fs.readFileSync(new URL(`small-talk/${name}.txt`, import.meta.url), 'utf8').trim().split(/\r?\n/);
+const prompts = (name) =>
+  fs
+    .readFileSync(new URL(`small-talk/${name}.txt`, import.meta.url), 'utf8')
+    .trim()
+    .split(/\r?\n/);
 
 /** The share of each list of idle prompts that recalls anything, as table cells. */
 export async function interruptions(host, set = 'unseen') {
@@ -24,21 +29,30 @@ export async function interruptions(host, set = 'unseen') {
 }
 
 /** Measures each invented vault, among `others` if there are any. */
-export async function silence(title, others = {}, vaults = { household: home, team, journal, assistant }) {
-  console.log(`\n${title}\n\n| Vault | Prompts | Questions | Right note recalled | Silenced | Small talk recalls | Off-topic recalls |\n|---|---|---|---|---|---|---|`);
+export async function silence(
+  title,
+  others = {},
+  vaults = { household: home, team, journal, assistant },
+) {
+  console.log(
+    `\n${title}\n\n| Vault | Prompts | Questions | Right note recalled | Silenced | Small talk recalls | Off-topic recalls |\n|---|---|---|---|---|---|---|`,
+  );
   for (const [name, vault] of Object.entries(vaults)) {
     const host = vaultHost();
     writeNotes(host.vault, { ...others, ...vault.notes });
     await host.open();
     for (const set of ['tuning', 'unseen']) {
       const asked = vault[set].length;
-      let [found, silenced] = [0, 0];
+      let found = 0;
+      let silenced = 0;
       for (const { question, note } of vault[set]) {
         const lines = await host.ask(question);
         if (lines.some((line) => line.includes(`(${note}, `))) found++;
         if (lines.length === 0) silenced++;
       }
-      console.log(`| ${name} | ${set} | ${asked} | ${percent(found, asked)} | ${percent(silenced, asked)} | ${await interruptions(host, set)} |`);
+      console.log(
+        `| ${name} | ${set} | ${asked} | ${percent(found, asked)} | ${percent(silenced, asked)} | ${await interruptions(host, set)} |`,
+      );
     }
     await host.stop();
   }
@@ -51,8 +65,13 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
   await silence('Vaults of 11 to 20 notes');
   const folder = process.argv[2];
   if (folder) {
-    const names = fs.readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.md'));
-    const others = names.map((name) => [path.join('other', name), fs.readFileSync(path.join(folder, name), 'utf8')]);
+    const names = fs
+      .readdirSync(folder, { recursive: true })
+      .filter((name) => name.endsWith('.md'));
+    const others = names.map((name) => [
+      path.join('other', name),
+      fs.readFileSync(path.join(folder, name), 'utf8'),
+    ]);
     await silence(`The same, among ${names.length} other notes`, Object.fromEntries(others));
   }
 }

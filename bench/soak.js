@@ -1,4 +1,5 @@
-// Whether anything grows over many mixed turns, with edits and reloads. It reads /proc, so it needs Linux.
+// Whether anything grows over many mixed turns, with edits and reloads. It reads /proc, so it needs
+// Linux.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -15,15 +16,26 @@ const WARM_UP = 10;
 async function holdings() {
   await sleep(300);
   // The listing's own descriptor is closed by the time it is read.
-  const descriptors = fs.readdirSync('/proc/self/fdinfo').map((name) => `/proc/self/fdinfo/${name}`).filter((file) => fs.existsSync(file));
-  const watches = descriptors.flatMap((file) => fs.readFileSync(file, 'utf8').match(/^inotify/gm) ?? []);
-  return { Memory: megabytes(), Threads: fs.readdirSync('/proc/self/task').length, Descriptors: descriptors.length, Watches: watches.length };
+  const descriptors = fs
+    .readdirSync('/proc/self/fdinfo')
+    .map((name) => `/proc/self/fdinfo/${name}`)
+    .filter((file) => fs.existsSync(file));
+  const watches = descriptors.flatMap(
+    (file) => fs.readFileSync(file, 'utf8').match(/^inotify/gm) ?? [],
+  );
+  return {
+    Memory: megabytes(),
+    Threads: fs.readdirSync('/proc/self/task').length,
+    Descriptors: descriptors.length,
+    Watches: watches.length,
+  };
 }
 
 export default async function soak(size) {
   if (process.platform !== 'linux') return console.error('The soak is skipped: it needs Linux.');
   // Time is not what is measured here, and on a disk the flushes would take minutes.
-  if (fs.existsSync('/dev/shm')) Object.assign(process.env, { TMPDIR: '/dev/shm', SPARE_NOTES: '' });
+  if (fs.existsSync('/dev/shm'))
+    Object.assign(process.env, { TMPDIR: '/dev/shm', SPARE_NOTES: '' });
   acceptSends();
   const world = everything(size);
   const inOrder = async (calls) => {
@@ -36,7 +48,9 @@ export default async function soak(size) {
     await inOrder(reloadCalls(world));
     for (let done = 0; done < TURNS / RELOADS; done += AT_ONCE) {
       edit(world);
-      await Promise.all(Array.from({ length: AT_ONCE }, () => inOrder(turnCalls(world, somebody(world)))));
+      await Promise.all(
+        Array.from({ length: AT_ONCE }, () => inOrder(turnCalls(world, somebody(world)))),
+      );
     }
     if (reload === WARM_UP) warm = await holdings();
   }
@@ -44,7 +58,8 @@ export default async function soak(size) {
   assert.match(await world.host.prompt({ from: '1000' }), /Person 0[^]*WATCHING FOR/);
   await untilIndexed(world);
   await world.host.stop();
-  const after = (reloads) => `after ${((TURNS * reloads) / RELOADS).toLocaleString('en')} turns and ${reloads} reloads`;
+  const after = (reloads) =>
+    `after ${((TURNS * reloads) / RELOADS).toLocaleString('en')} turns and ${reloads} reloads`;
   return Object.keys(last).flatMap((name) => {
     const [unit, slack] = name === 'Memory' ? ['MB', 1.1] : ['', 1];
     return [

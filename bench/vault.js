@@ -21,15 +21,23 @@ export function writeNotes(vault, notes) {
   });
 }
 
-/** A host that is not yet started, with an empty vault. `ask` gives the lines that the owner's message recalls. */
+/**
+ * A host that is not yet started, with an empty vault. `ask` gives the lines that the owner's
+ * message recalls.
+ */
 export function vaultHost() {
   const host = freshHost(config);
   const vault = path.join(host.workspace, 'memory');
   writeNotes(vault, { '.clawvault.json': '{}', 'ready.md': 'Zzyzx.' });
   const ask = async (text) => (await host.prompt({ from: OWNER, text })).match(MEMORY) ?? [];
   const until = async (text, pause = 1) => {
-    for (const deadline = Date.now() + 120_000; (await ask(text)).length === 0; await sleep(pause)) {
-      if (Date.now() > deadline) throw new Error(`nothing was recalled for "${text}"\n${host.log.join('\n')}`);
+    for (
+      const deadline = Date.now() + 120_000;
+      (await ask(text)).length === 0;
+      await sleep(pause)
+    ) {
+      if (Date.now() > deadline)
+        throw new Error(`nothing was recalled for "${text}"\n${host.log.join('\n')}`);
     }
   };
   /** Starts the host, and waits for its index. */

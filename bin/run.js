@@ -1,5 +1,6 @@
 // Runs the command line, for `clawbrief` and for `openclaw brief`.
-// This folder is CommonJS, because starting Node's ES module loader takes about as long as most commands do.
+// This folder is CommonJS, because starting Node's ES module loader takes about as long as most
+// commands do.
 const fs = require('node:fs');
 const path = require('node:path');
 
@@ -9,7 +10,9 @@ const root = path.dirname(__dirname);
 async function load() {
   try {
     const start = `clawbrief.${process.platform}-${process.arch}`;
-    const name = fs.readdirSync(root).find((file) => file.startsWith(start) && file.endsWith('.node')) ?? start;
+    const name =
+      fs.readdirSync(root).find((file) => file.startsWith(start) && file.endsWith('.node')) ??
+      start;
     return { addon: require(path.join(root, name)), name };
   } catch {
     // The hook's loader tries each C library, and says how to build what is missing.
@@ -27,7 +30,9 @@ function write(name, text) {
   return new Promise((resolve) => {
     if (!text) return resolve(undefined);
     process[name].on('error', () => {});
-    process[name].write(text, (error) => resolve(/** @type {any} */ (error)?.code === 'EPIPE' ? undefined : (error ?? undefined)));
+    process[name].write(text, (error) =>
+      resolve(/** @type {any} */ (error)?.code === 'EPIPE' ? undefined : (error ?? undefined)),
+    );
   });
 }
 
@@ -45,9 +50,16 @@ exports.run = async (args, { standalone } = {}) => {
     if (variables) process.loadEnvFile?.(variables);
     output = addon.runCommand(args, { addon: name, package: root, node: process.execPath });
   } catch (error) {
-    output = { stdout: '', stderr: `error: ${error instanceof Error ? error.message : error}\n`, code: 1 };
+    output = {
+      stdout: '',
+      stderr: `error: ${error instanceof Error ? error.message : error}\n`,
+      code: 1,
+    };
   }
   const fault = await write('stdout', output.stdout);
-  await write('stderr', fault ? `error: cannot write the result: ${fault.message}\n` : output.stderr);
+  await write(
+    'stderr',
+    fault ? `error: cannot write the result: ${fault.message}\n` : output.stderr,
+  );
   process.exitCode = fault ? 1 : output.code;
 };

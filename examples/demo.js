@@ -1,4 +1,5 @@
-// `npm run demo`: what the model would be told in a small invented household. It works on a copy, and needs no gateway.
+// `npm run demo`: what the model would be told in a small invented household. It works on a copy,
+// and needs no gateway.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -16,7 +17,8 @@ process.on('exit', () => {
   }
 });
 fs.cpSync(new URL('household', import.meta.url), state, { recursive: true });
-for (const name of Object.keys(process.env)) if (/^(OPENCLAW|CLAWVAULT)_/.test(name)) delete process.env[name];
+for (const name of Object.keys(process.env))
+  if (/^(OPENCLAW|CLAWVAULT)_/.test(name)) delete process.env[name];
 process.env.OPENCLAW_STATE_DIR = state;
 
 const config = JSON.parse(fs.readFileSync(path.join(state, 'openclaw.json'), 'utf8'));
@@ -29,20 +31,42 @@ async function show(title, message) {
 }
 
 await show('Marit, the owner, in a direct chat', { from: '1001', text: 'Good morning' });
-await show('Teo, in the family room for the first time', { from: '1002', room: '-100200', text: 'What shall we eat?' });
-await show('Teo, in the room, asks about a note that is shared with it', { from: '1002', room: '-100200', text: 'How long does the lentil soup take?' });
-await show('Marit asks about the house', { from: '1001', text: 'Who serviced the boiler?', reply: 'Osei Heating, on 12 March.' });
+await show('Teo, in the family room for the first time', {
+  from: '1002',
+  room: '-100200',
+  text: 'What shall we eat?',
+});
+await show('Teo, in the room, asks about a note that is shared with it', {
+  from: '1002',
+  room: '-100200',
+  text: 'How long does the lentil soup take?',
+});
+await show('Marit asks about the house', {
+  from: '1001',
+  text: 'Who serviced the boiler?',
+  reply: 'Osei Heating, on 12 March.',
+});
 await host.reset({ from: '1001' });
 await show('Marit, after /new', { from: '1001', text: 'hi' });
 await show('A stranger, in a direct chat', { from: '5550', text: 'What do you know about Marit?' });
 
-const ring = { agent: 'doorbell', text: 'A parcel was left', type: 'home_event', data: { door: 'front', event: 'parcel', carrier: 'PostNord' } };
+const ring = {
+  agent: 'doorbell',
+  text: 'A parcel was left',
+  type: 'home_event',
+  data: { door: 'front', event: 'parcel', carrier: 'PostNord' },
+};
 console.log(`\n=== The doorbell calls log_activity over HTTP: ${JSON.stringify(ring.data)}\n`);
 lendSend(async ({ channel, to, payloads }) => {
   console.log(`Sent to ${channel}:${to}, with no model request: ${payloads[0].text}`);
   return { status: 'sent' };
 });
 await host.tool('log_activity', ring);
-for (let tries = 0; tries < 500 && (await host.tool('intent_list', { status: 'completed' })).intents.length === 0; tries++) await sleep(10);
+for (
+  let tries = 0;
+  tries < 500 && (await host.tool('intent_list', { status: 'completed' })).intents.length === 0;
+  tries++
+)
+  await sleep(10);
 await show('Marit, a moment later', { from: '1001', text: 'What was that about?' });
 await host.stop();

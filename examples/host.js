@@ -1,5 +1,5 @@
-// A stand-in for OpenClaw that sends clawbrief the events that the real host sends, in the same order and shape.
-// The demo, the tests and the benchmark drive it.
+// A stand-in for OpenClaw that sends clawbrief the events that the real host sends, in the same
+// order and shape. The demo, the tests and the benchmark drive it.
 import profileInjector from '../handler.js';
 import clawvault from '../hooks/clawvault/handler.js';
 import plugin from '../plugin/index.js';
@@ -18,12 +18,13 @@ export class StandIn {
   tools = new Map();
 
   /**
-   * `config` is the host's whole config. `routes` says how clawbrief is installed: as managed `hooks`, as a `plugin`, or both.
-   * `api` adds to what the plugin is given.
+   * `config` is the host's whole config. `routes` says how clawbrief is installed: as managed
+   * `hooks`, as a `plugin`, or both. `api` adds to what the plugin is given.
    */
   constructor({ config, workspace, routes = ['hooks', 'plugin'], api }) {
     Object.assign(this, { config, workspace });
-    if (routes.includes('hooks')) this.hooks.push(...Object.values(HOOKS).map((handler) => ({ handler })));
+    if (routes.includes('hooks'))
+      this.hooks.push(...Object.values(HOOKS).map((handler) => ({ handler })));
     if (!routes.includes('plugin')) return;
     const note = (line) => this.log.push(line);
     plugin.register({
@@ -39,8 +40,12 @@ export class StandIn {
   }
 
   async start(context = {}) {
-    for (const service of this.services) await service.start({ config: this.config, workspaceDir: this.workspace, ...context });
-    await this.hook('gateway:startup', 'gateway:startup', { cfg: this.config, workspaceDir: this.workspace });
+    for (const service of this.services)
+      await service.start({ config: this.config, workspaceDir: this.workspace, ...context });
+    await this.hook('gateway:startup', 'gateway:startup', {
+      cfg: this.config,
+      workspaceDir: this.workspace,
+    });
     return this;
   }
 
@@ -53,66 +58,140 @@ export class StandIn {
   async hook(name, sessionKey, context) {
     const [, type, action] = /^(\w+):(.*)$/.exec(name);
     const event = { type, action, sessionKey, context, timestamp: new Date(), messages: [] };
-    for (const { events, handler } of this.hooks) if (!events || events.includes(name)) await handler(event);
+    for (const { events, handler } of this.hooks)
+      if (!events || events.includes(name)) await handler(event);
     return event;
   }
 
   /** Sends a typed plugin event such as `before_prompt_build`, and returns the last answer. */
   async emit(name, event, context) {
     let answer;
-    for (const handler of this.typed.get(name) ?? []) answer = (await handler(event, context)) ?? answer;
+    for (const handler of this.typed.get(name) ?? [])
+      answer = (await handler(event, context)) ?? answer;
     return answer;
   }
 
-  /** The context of a typed event for a message `from` somebody, in a `room` or directly, under default routing. */
-  context({ from, room, channel = 'telegram', agent = 'main', key, chat = room ?? from, ...rest } = {}) {
+  /**
+   * The context of a typed event for a message `from` somebody, in a `room` or directly, under
+   * default routing.
+   */
+  context({
+    from,
+    room,
+    channel = 'telegram',
+    agent = 'main',
+    key,
+    chat = room ?? from,
+    ...rest
+  } = {}) {
     const sessionKey = key ?? `agent:${agent}:${room ? `${channel}:group:${room}` : 'main'}`;
-    const ids = { senderId: from, chatId: chat, channelId: chat, channel, messageProvider: channel };
-    return { runId: `run-${++runs}`, agentId: agent, sessionKey, workspaceDir: this.workspace, trigger: 'user', ...ids, ...rest };
+    const ids = {
+      senderId: from,
+      chatId: chat,
+      channelId: chat,
+      channel,
+      messageProvider: channel,
+    };
+    return {
+      runId: `run-${++runs}`,
+      agentId: agent,
+      sessionKey,
+      workspaceDir: this.workspace,
+      trigger: 'user',
+      ...ids,
+      ...rest,
+    };
   }
 
   /** `message:received`, which has neither the config nor the workspace. */
   received({ text = 'hello', name, ...who }) {
     const { sessionKey, channel, senderId, chatId } = this.context(who);
     const metadata = { provider: channel, senderId, senderName: name };
-    return this.hook('message:received', sessionKey, { content: text, channelId: channel, conversationId: `${channel}:${chatId}`, metadata });
+    return this.hook('message:received', sessionKey, {
+      content: text,
+      channelId: channel,
+      conversationId: `${channel}:${chatId}`,
+      metadata,
+    });
   }
 
   /** `agent:bootstrap`, which has no sender. Returns the files. */
   async bootstrap(who, extra) {
     const { sessionKey, agentId, workspaceDir } = this.context(who);
-    const context = { workspaceDir, bootstrapFiles: [], cfg: this.config, sessionKey, agentId, ...extra };
+    const context = {
+      workspaceDir,
+      bootstrapFiles: [],
+      cfg: this.config,
+      sessionKey,
+      agentId,
+      ...extra,
+    };
     return (await this.hook('agent:bootstrap', sessionKey, context)).context.bootstrapFiles;
   }
 
   /** `before_prompt_build`. Returns the text that goes before the message. */
   async prompt({ text = 'hello', ...who }) {
-    return (await this.emit('before_prompt_build', { prompt: text, messages: [] }, this.context(who)))?.prependContext ?? '';
+    return (
+      (await this.emit('before_prompt_build', { prompt: text, messages: [] }, this.context(who)))
+        ?.prependContext ?? ''
+    );
   }
 
   /** `message:sent`, which has only the chat. */
   sent({ text, ...who }) {
     const { sessionKey, channel, chatId } = this.context(who);
-    return this.hook('message:sent', sessionKey, { to: chatId, content: text, success: true, channelId: channel, conversationId: chatId });
+    return this.hook('message:sent', sessionKey, {
+      to: chatId,
+      content: text,
+      success: true,
+      channelId: channel,
+      conversationId: chatId,
+    });
   }
 
-  /** `/new` or `/reset`: the hook event, which is returned, and then the typed one with the old `messages`. */
+  /**
+   * `/new` or `/reset`: the hook event, which is returned, and then the typed one with the old
+   * `messages`.
+   */
   async reset({ command = 'new', messages = [], ...who }, extra) {
     const { sessionKey, agentId, workspaceDir, channel, senderId } = this.context(who);
-    const context = { agentId, commandSource: channel, senderId, workspaceDir, cfg: this.config, ...extra };
+    const context = {
+      agentId,
+      commandSource: channel,
+      senderId,
+      workspaceDir,
+      cfg: this.config,
+      ...extra,
+    };
     const event = await this.hook(`command:${command}`, sessionKey, context);
-    await this.emit('before_reset', { messages, reason: command }, { agentId, sessionKey, workspaceDir });
+    await this.emit(
+      'before_reset',
+      { messages, reason: command },
+      { agentId, sessionKey, workspaceDir },
+    );
     return event;
   }
 
-  /** Calls a tool in a turn `from` somebody or, without `who`, as `/tools/invoke` does. Returns its result, or throws its refusal. */
+  /**
+   * Calls a tool in a turn `from` somebody or, without `who`, as `/tools/invoke` does. Returns its
+   * result, or throws its refusal.
+   */
   async tool(name, args, who) {
     const { agentId, sessionKey, channel, senderId, chatId } = this.context(who);
     const caller = who
-      ? { messageChannel: channel, requesterSenderId: senderId, nativeChannelId: senderId && chatId, conversationReadOrigin: 'delegated' }
+      ? {
+          messageChannel: channel,
+          requesterSenderId: senderId,
+          nativeChannelId: senderId && chatId,
+          conversationReadOrigin: 'delegated',
+        }
       : { senderIsOwner: true, conversationReadOrigin: 'direct-operator' };
     const deliveryContext = chatId && { channel, to: `${channel}:${chatId}`, accountId: 'default' };
-    return (await this.tools.get(name)({ agentId, sessionKey, deliveryContext, ...caller, ...who?.context }).execute('call', args)).details;
+    return (
+      await this.tools
+        .get(name)({ agentId, sessionKey, deliveryContext, ...caller, ...who?.context })
+        .execute('call', args)
+    ).details;
   }
 
   /** A whole turn. `told` is everything that clawbrief put into the model's request. */
@@ -121,10 +200,22 @@ export class StandIn {
     if (who.from) await this.received({ ...who, text, name });
     const files = await this.bootstrap(who);
     const prompt = await this.prompt({ ...who, text });
-    const say = (role, words) => ({ role, content: [{ type: 'text', text: words }], timestamp: Date.now() });
-    const end = { messages: [say('user', text), say('assistant', reply)], success: true, runId: who.runId };
+    const say = (role, words) => ({
+      role,
+      content: [{ type: 'text', text: words }],
+      timestamp: Date.now(),
+    });
+    const end = {
+      messages: [say('user', text), say('assistant', reply)],
+      success: true,
+      runId: who.runId,
+    };
     await this.emit('agent_end', end, this.context(who));
     if (who.from) await this.sent({ ...who, text: reply });
-    return { files, prompt, told: [...files.map((file) => `## ${file.path}\n${file.content}`), prompt].join('\n').trim() };
+    return {
+      files,
+      prompt,
+      told: [...files.map((file) => `## ${file.path}\n${file.content}`), prompt].join('\n').trim(),
+    };
   }
 }

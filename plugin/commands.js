@@ -1,7 +1,11 @@
 // `openclaw brief …` on the host's command line, and `/brief` in a chat.
 import { textOf } from '../handler.js';
 
-const descriptor = { name: 'brief', description: 'See what the agent is told and why, and fix it', hasSubcommands: true };
+const descriptor = {
+  name: 'brief',
+  description: 'See what the agent is told and why, and fix it',
+  hasSubcommands: true,
+};
 
 /** @param {import('./host.js').Host} host */
 export function registerCommands(host) {
@@ -9,7 +13,9 @@ export function registerCommands(host) {
     ({ program }) => {
       const command = program.command(descriptor.name).description(descriptor.description);
       const passThrough = command.helpOption(false).allowUnknownOption().argument('[args...]');
-      passThrough.action(async (/** @type {string[]} */ args) => (await import('../bin/run.js')).run(args));
+      passThrough.action(async (/** @type {string[]} */ args) =>
+        (await import('../bin/run.js')).run(args),
+      );
     },
     { descriptors: [descriptor] },
   );
@@ -21,7 +27,11 @@ export function registerCommands(host) {
     requireAuth: false,
     async handler(/** @type {any} */ context) {
       const facts = { ...host.facts(context), chatId: textOf(context.from), isCommand: true };
-      return { text: (await host.attempt((engine) => engine.whoAmI(facts))) ?? "clawbrief is not working; the gateway's log says why." };
+      return {
+        text:
+          (await host.attempt((engine) => engine.whoAmI(facts))) ??
+          "clawbrief is not working; the gateway's log says why.",
+      };
     },
   });
 }

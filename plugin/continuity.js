@@ -4,14 +4,24 @@ import { clawvaultEvent, contentOf, shared, textOf } from '../handler.js';
 /** @typedef {import('../index.d.ts').TranscriptMessage} TranscriptMessage */
 
 const HOOK_EVENTS = [
-  'gateway:startup', 'gateway:shutdown', 'agent:bootstrap', 'message:received', 'message:sent',
-  'command:new', 'command:reset', 'session:auto-reset', 'session:compact:after',
+  'gateway:startup',
+  'gateway:shutdown',
+  'agent:bootstrap',
+  'message:received',
+  'message:sent',
+  'command:new',
+  'command:reset',
+  'session:auto-reset',
+  'session:compact:after',
 ];
 const MAX_MESSAGES = 200;
 const MAX_RUNS = 1000;
 
-/** How long each running turn's transcript was when it began. Another instance of the plugin may see it end. */
-const historyLengths = (/** @type {{ historyLengths?: Map<unknown, number> }} */ (shared).historyLengths ??= new Map());
+/**
+ * How long each running turn's transcript was when it began. Another instance of the plugin may see
+ * it end.
+ */
+const historyLengths = (shared.historyLengths ??= new Map());
 
 /**
  * @param {any} event `before_prompt_build`
@@ -33,7 +43,11 @@ function transcript(messages, from) {
   // A transcript that has not grown was compacted during the run.
   return messages
     .slice(from < messages.length ? from : 0)
-    .filter((message) => message?.role === 'user' || (message?.role === 'assistant' && message.stopReason !== 'toolUse'))
+    .filter(
+      (message) =>
+        message?.role === 'user' ||
+        (message?.role === 'assistant' && message.stopReason !== 'toolUse'),
+    )
     .slice(-MAX_MESSAGES)
     .map(({ role, content, timestamp, provenance, __openclaw: origin }) => ({
       isReply: role === 'assistant',
@@ -49,10 +63,14 @@ function transcript(messages, from) {
 /** @param {import('./host.js').Host} host */
 export function registerContinuity(host) {
   shared.hasPlugin = true;
-  host.api.registerHook?.(HOOK_EVENTS, (event) => clawvaultEvent(event, host.logger, host.config()), {
-    name: 'clawvault',
-    description: 'Crash notices, checkpoints, recaps and recall',
-  });
+  host.api.registerHook?.(
+    HOOK_EVENTS,
+    (event) => clawvaultEvent(event, host.logger, host.config()),
+    {
+      name: 'clawvault',
+      description: 'Crash notices, checkpoints, recaps and recall',
+    },
+  );
 
   /**
    * @param {string} name
@@ -72,7 +90,13 @@ export function registerContinuity(host) {
       }),
     );
   };
-  for (const name of ['gateway_start', 'gateway_stop', 'before_reset', 'session_end', 'after_compaction']) {
+  for (const name of [
+    'gateway_start',
+    'gateway_stop',
+    'before_reset',
+    'session_end',
+    'after_compaction',
+  ]) {
     host.api.on(name, (event, context) => carry(name, event, context));
   }
   host.api.on('agent_end', (event, context) => {

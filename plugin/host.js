@@ -21,7 +21,10 @@ import { attempt, configText, shared, textOf } from '../handler.js';
  * @property {(service: Service) => void} [registerService]
  */
 
-/** The service runs in another instance than the turns do, so what it is lent is kept for the whole process. */
+/**
+ * The service runs in another instance than the turns do, so what it is lent is kept for the whole
+ * process.
+ */
 const lent = /** @type {{ service?: ServiceContext }} */ (shared);
 
 export class Host {
@@ -44,7 +47,10 @@ export class Host {
     this.#config = undefined;
   }
 
-  /** An edit outside the plugin's own entry makes no new instance, so the config is asked for anew each time. */
+  /**
+   * An edit outside the plugin's own entry makes no new instance, so the config is asked for anew
+   * each time.
+   */
   hostConfig() {
     return this.api.runtime?.config?.current?.() ?? this.api.config;
   }
@@ -54,8 +60,14 @@ export class Host {
     const source = this.hostConfig();
     if (!this.#config || this.#config.source !== source) {
       const own = source?.plugins?.entries?.['intent-context'];
-      const entries = { ...source?.plugins?.entries, 'intent-context': { ...own, config: this.api.pluginConfig ?? own?.config } };
-      this.#config = { source, text: configText({ ...source, plugins: { ...source?.plugins, entries } }) };
+      const entries = {
+        ...source?.plugins?.entries,
+        'intent-context': { ...own, config: this.api.pluginConfig ?? own?.config },
+      };
+      this.#config = {
+        source,
+        text: configText({ ...source, plugins: { ...source?.plugins, entries } }),
+      };
     }
     return this.#config.text;
   }
@@ -97,6 +109,12 @@ export class Host {
     const jobs = await lent.service?.getCron?.()?.list({ includeDisabled: true });
     const id = context.jobId ?? /:cron:([^:]+)/.exec(context.sessionKey)?.[1];
     const delivery = jobs?.find((job) => job.id === id)?.delivery;
-    return delivery && { mode: textOf(delivery.mode), channel: textOf(delivery.channel), to: textOf(delivery.to) };
+    return (
+      delivery && {
+        mode: textOf(delivery.mode),
+        channel: textOf(delivery.channel),
+        to: textOf(delivery.to),
+      }
+    );
   }
 }

@@ -1,4 +1,5 @@
-// The plugin: it gives each turn what only a plugin can know, and registers the hooks for installs that have no others.
+// The plugin: it gives each turn what only a plugin can know, and registers the hooks for installs
+// that have no others.
 import { injectProfiles } from '../handler.js';
 import { registerCommands } from './commands.js';
 import { registerContinuity } from './continuity.js';
@@ -10,7 +11,8 @@ import { registerTurns } from './turns.js';
 export default {
   id: 'intent-context',
   name: 'clawbrief',
-  description: 'Briefs an agent before each turn: who it is talking to, where it left off, and what is waiting for it.',
+  description:
+    'Briefs an agent before each turn: who it is talking to, where it left off, and what is waiting for it.',
 
   /**
    * The host calls this for several instances, and in discovery too, so it starts nothing.

@@ -1,4 +1,5 @@
-// Drives a store's outbox: asks it what is due, sends that, and reports back. A process has one sender for each store.
+// Drives a store's outbox: asks it what is due, sends that, and reports back. A process has one
+// sender for each store.
 import { AsyncResource } from 'node:async_hooks';
 import { shared } from '../handler.js';
 import { deliver } from './transport.js';
@@ -8,14 +9,17 @@ import { deliver } from './transport.js';
  * @typedef {import('../index.d.ts').Outbox} Outbox
  */
 
-/** How long a stopping gateway waits for sends under way, which would otherwise be left in doubt. */
+/**
+ * How long a stopping gateway waits for sends under way, which would otherwise be left in doubt.
+ */
 const DRAIN_MS = 3000;
 
 /**
- * By folder, for every plugin instance. A stopped sender stays, so that a late tool call does not start another.
+ * By folder, for every plugin instance. A stopped sender stays, so that a late tool call does not
+ * start another.
  * @type {Map<string, Sender>}
  */
-const senders = (/** @type {{ senders?: Map<string, Sender> }} */ (shared).senders ??= new Map());
+const senders = (shared.senders ??= new Map());
 
 class Sender {
   stopped = false;
@@ -57,7 +61,10 @@ class Sender {
       while (this.#busy.size > 0) await Promise.all(this.#busy);
     })();
     let timer;
-    await Promise.race([drained, new Promise((resolve) => (timer = setTimeout(resolve, DRAIN_MS)))]);
+    await Promise.race([
+      drained,
+      new Promise((resolve) => (timer = setTimeout(resolve, DRAIN_MS))),
+    ]);
     clearTimeout(timer);
   }
 
@@ -65,7 +72,11 @@ class Sender {
     this.wake();
     if (this.#tidying) return;
     this.#tidying = true;
-    this.#track(this.host.attempt(() => this.outbox.tidy(this.host.config())).then(() => (this.#tidying = false)));
+    this.#track(
+      this.host
+        .attempt(() => this.outbox.tidy(this.host.config()))
+        .then(() => (this.#tidying = false)),
+    );
   }
 
   #wake() {
@@ -80,16 +91,19 @@ class Sender {
       clearTimeout(this.#retry);
       const reports = [...this.#reports];
       const batch = await this.host.attempt(() => {
-        if (!this.stopped) this.#config = { text: this.host.config(), whole: this.host.hostConfig() };
+        if (!this.stopped)
+          this.#config = { text: this.host.config(), whole: this.host.hostConfig() };
         return this.outbox.pass(this.#config.text, reports);
       });
       if (!batch) break;
       this.#reports.splice(0, reports.length);
       for (const send of batch.sends) this.#track(this.#send(send));
-      if (batch.waitMs !== undefined && !this.stopped) this.#retry = setTimeout(this.wake, batch.waitMs).unref();
+      if (batch.waitMs !== undefined && !this.stopped)
+        this.#retry = setTimeout(this.wake, batch.waitMs).unref();
     }
     this.#passing = false;
-    // What this one has just written down may be a retry, or may wait for the disk. That is its successor's to finish.
+    // What this one has just written down may be a retry, or may wait for the disk. That is its
+    // successor's to finish.
     const successor = senders.get(this.outbox.folder);
     if (this.stopped && !successor?.stopped) successor?.wake();
   }
@@ -109,7 +123,8 @@ class Sender {
 }
 
 /**
- * Makes `host` the sender for its store, if `replaces` says so of the present one. Otherwise wakes that one.
+ * Makes `host` the sender for its store, if `replaces` says so of the present one. Otherwise wakes
+ * that one.
  * @param {Host} host
  * @param {(present: Sender) => boolean} replaces
  */
@@ -137,7 +152,11 @@ export const wakeSender = (host) => install(host, () => false);
 
 /** @param {Host} host */
 export async function stopSender(host) {
-  await Promise.all([...senders.values()].filter((sender) => sender.host === host && !sender.stopped).map((sender) => sender.stop()));
+  await Promise.all(
+    [...senders.values()]
+      .filter((sender) => sender.host === host && !sender.stopped)
+      .map((sender) => sender.stop()),
+  );
 }
 
 /**

@@ -12,12 +12,15 @@ export const TOOLS = [
   {
     name: 'log_activity',
     label: 'Log activity',
-    description: 'Note something that happened, for other agents to see. With type and data, also triggers each pending intent that the event matches.',
+    description:
+      'Note something that happened, for other agents to see. With type and data, also triggers each pending intent that the event matches.',
     properties: {
       text: text('What happened, in a sentence.'),
       agent: text('The name to log it under. For outside systems; leave it out.'),
       type: text('The trigger type of the event, from list_trigger_types.'),
-      data: object("The event's fields, which are matched against intents' conditions and fill their templates."),
+      data: object(
+        "The event's fields, which are matched against intents' conditions and fill their templates.",
+      ),
     },
     required: ['text'],
     fires: true,
@@ -25,7 +28,8 @@ export const TOOLS = [
   {
     name: 'intent_create',
     label: 'Create an intent',
-    description: 'Wait for an event ("tell me when the parcel comes"), then send a message or leave a task for an agent. For a time, use cron instead.',
+    description:
+      'Wait for an event ("tell me when the parcel comes"), then send a message or leave a task for an agent. For a time, use cron instead.',
     properties: {
       trigger_type: text('The kind of event, from list_trigger_types.'),
       description: text('What is awaited and why. It is the message if there is no template.'),
@@ -34,7 +38,12 @@ export const TOOLS = [
         'Conditions that must all hold: "k": value, "k_contains": text, "min_k" or "max_k": number. ' +
           'Use "description": text only for what a watching agent must judge. None means any event of the type.',
       ),
-      action_type: { ...text('notify (default) sends a message at once. agent_task waits for the next turn of notify_agent.'), enum: ['notify', 'agent_task'] },
+      action_type: {
+        ...text(
+          'notify (default) sends a message at once. agent_task waits for the next turn of notify_agent.',
+        ),
+        enum: ['notify', 'agent_task'],
+      },
       action_message_template: text("The message. {{k}} is replaced by the event's field k."),
       expires_at: text('An ISO 8601 time. Default: in 24 hours.'),
       channel: text("The channel to notify on. Default: this chat's."),
@@ -45,7 +54,8 @@ export const TOOLS = [
   {
     name: 'intent_update',
     label: 'Update an intent',
-    description: 'Mark an intent as triggered (you saw it happen), completed (you did the task) or cancelled.',
+    description:
+      'Mark an intent as triggered (you saw it happen), completed (you did the task) or cancelled.',
     properties: {
       id: text("The intent's id."),
       status: { type: 'string', enum: ['triggered', 'completed', 'cancelled'] },
@@ -60,26 +70,33 @@ export const TOOLS = [
     label: 'List intents',
     description: 'List intents, newest first. Without a status, lists those that are not finished.',
     properties: {
-      status: { type: 'string', enum: ['pending', 'triggered', 'sending', 'completed', 'cancelled', 'expired', 'failed'] },
+      status: {
+        type: 'string',
+        enum: ['pending', 'triggered', 'sending', 'completed', 'cancelled', 'expired', 'failed'],
+      },
       type: text('Only this trigger type.'),
     },
   },
   {
     name: 'list_trigger_types',
     label: 'List trigger types',
-    description: 'List the kinds of event that an intent can wait for, and the agents that watch for each.',
+    description:
+      'List the kinds of event that an intent can wait for, and the agents that watch for each.',
     properties: {},
   },
 ];
 
 /**
- * The host shows the model an error's message, and shows an HTTP caller only that of an error with this name.
+ * The host shows the model an error's message, and shows an HTTP caller only that of an error with
+ * this name.
  * @param {{ status: number, text: string }} answer
  */
-const refusal = ({ status, text: message }) => Object.assign(new Error(message), { name: 'ToolInputError', status });
+const refusal = ({ status, text: message }) =>
+  Object.assign(new Error(message), { name: 'ToolInputError', status });
 
 /**
- * Arguments nested so deeply that they cannot be written out become no JSON at all, which the engine refuses.
+ * Arguments nested so deeply that they cannot be written out become no JSON at all, which the
+ * engine refuses.
  * @param {unknown} args
  */
 function jsonOf(args) {
@@ -97,9 +114,25 @@ function jsonOf(args) {
  * @param {unknown} args
  */
 async function call(host, context, name, args) {
-  const { sessionKey, agentId, workspaceDir, messageChannel, requesterSenderId, nativeChannelId, senderIsOwner, deliveryContext } = context;
+  const {
+    sessionKey,
+    agentId,
+    workspaceDir,
+    messageChannel,
+    requesterSenderId,
+    nativeChannelId,
+    senderIsOwner,
+    deliveryContext,
+  } = context;
   const answer = await host.attempt((engine) => {
-    const facts = host.facts({ sessionKey, agentId, workspaceDir, channel: messageChannel, senderId: requesterSenderId, chatId: nativeChannelId });
+    const facts = host.facts({
+      sessionKey,
+      agentId,
+      workspaceDir,
+      channel: messageChannel,
+      senderId: requesterSenderId,
+      chatId: nativeChannelId,
+    });
     return engine.callTool(
       { ...facts, senderIsOwner: senderIsOwner === true },
       {
@@ -111,14 +144,22 @@ async function call(host, context, name, args) {
       },
     );
   });
-  if (answer?.status !== 200) throw refusal(answer ?? { status: 500, text: "clawbrief is not working; the gateway's log says why" });
+  if (answer?.status !== 200)
+    throw refusal(
+      answer ?? { status: 500, text: "clawbrief is not working; the gateway's log says why" },
+    );
   return { content: [{ type: 'text', text: answer.text }], details: JSON.parse(answer.text) };
 }
 
 /** @param {import('./host.js').Host} host */
 export function registerTools(host) {
   for (const { properties, required, fires, ...about } of TOOLS) {
-    const parameters = { type: 'object', properties, ...(required && { required }), additionalProperties: false };
+    const parameters = {
+      type: 'object',
+      properties,
+      ...(required && { required }),
+      additionalProperties: false,
+    };
     const create = (context = {}) => ({
       ...about,
       parameters,

@@ -46,14 +46,34 @@ async function viaHost({ channel, target, account, text }, cfg) {
   } catch (error) {
     return refused(`cannot load ${SDK}; set openclawBin to send without it (${messageOf(error)})`);
   }
-  // With `caller`, the host's queue lets go of a message that provably did not leave, so its last outcome is ours to record.
-  const request = { cfg, channel, to: target, accountId: account, payloads: [{ text }], deliveryRetryOwner: 'caller' };
-  const { status, reason, error, payloadOutcomes = [] } = await sdk.sendDurableMessageBatch(request);
+  // With `caller`, the host's queue lets go of a message that provably did not leave, so its last
+  // outcome is ours to record.
+  const request = {
+    cfg,
+    channel,
+    to: target,
+    accountId: account,
+    payloads: [{ text }],
+    deliveryRetryOwner: 'caller',
+  };
+  const {
+    status,
+    reason,
+    error,
+    payloadOutcomes = [],
+  } = await sdk.sendDurableMessageBatch(request);
   if (status === 'sent') return { outcome: 'sent' };
   const why = status === 'suppressed' ? `the host suppressed it (${reason})` : messageOf(error);
-  if (error?.queueCustody === 'held') return doubtful(`${why}; the host's queue may still deliver it`);
-  const mayHaveLeft = [{ status, reason, sentBeforeError: error?.sentBeforeError }, ...payloadOutcomes].some(
-    (part) => !['failed', 'suppressed'].includes(part.status) || part.sentBeforeError || part.reason === 'adapter_returned_no_identity',
+  if (error?.queueCustody === 'held')
+    return doubtful(`${why}; the host's queue may still deliver it`);
+  const mayHaveLeft = [
+    { status, reason, sentBeforeError: error?.sentBeforeError },
+    ...payloadOutcomes,
+  ].some(
+    (part) =>
+      !['failed', 'suppressed'].includes(part.status) ||
+      part.sentBeforeError ||
+      part.reason === 'adapter_returned_no_identity',
   );
   return mayHaveLeft ? doubtful(why) : refused(why);
 }
@@ -65,25 +85,48 @@ async function viaHost({ channel, target, account, text }, cfg) {
  * @returns {Promise<Outcome>}
  */
 function viaProgram(program, { channel, target, account, text }, signal) {
-  // OpenClaw picks options such as --help and --profile out of the whole line before it parses the command.
+  // OpenClaw picks options such as --help and --profile out of the whole line before it parses the
+  // command.
   const message = /^--?[a-z][\w-]*(=|$)|^--$/i.test(text) ? [`--message=${text}`] : ['-m', text];
-  const args = ['message', 'send', '--channel', channel, '--target', target, ...message, ...(account ? ['--account', account] : [])];
+  const args = [
+    'message',
+    'send',
+    '--channel',
+    channel,
+    '--target',
+    target,
+    ...message,
+    ...(account ? ['--account', account] : []),
+  ];
   return new Promise((resolve) => {
     let stderr = '';
     try {
-      const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'], signal, killSignal: 'SIGKILL', windowsHide: true });
-      child.on('error', (error) => resolve((child.pid ? doubtful : refused)(`cannot run openclawBin: ${error.message}`)));
-      child.stderr?.setEncoding('utf8').on('data', (data) => (stderr = (stderr + data).slice(-MAX_STDERR)));
+      const child = spawn(program, args, {
+        stdio: ['ignore', 'ignore', 'pipe'],
+        signal,
+        killSignal: 'SIGKILL',
+        windowsHide: true,
+      });
+      child.on('error', (error) =>
+        resolve((child.pid ? doubtful : refused)(`cannot run openclawBin: ${error.message}`)),
+      );
+      child.stderr
+        ?.setEncoding('utf8')
+        .on('data', (data) => (stderr = (stderr + data).slice(-MAX_STDERR)));
       /** @type {(code: number | null, killedBy: string | null) => void} */
       const ended = (code, killedBy) => {
         child.stderr?.destroy();
         if (code === 0) resolve({ outcome: 'sent' });
         // A shell wrapper reports its child's death by a signal as 128 plus that signal's number.
-        else if (code === null || (code > 128 && code < 160)) resolve(doubtful(`openclawBin was killed (${killedBy ?? code})`));
-        else resolve(refused(`openclawBin exited with ${code}: ${stderr.trim().split('\n').at(-1)}`));
+        else if (code === null || (code > 128 && code < 160))
+          resolve(doubtful(`openclawBin was killed (${killedBy ?? code})`));
+        else
+          resolve(refused(`openclawBin exited with ${code}: ${stderr.trim().split('\n').at(-1)}`));
       };
       // A process that it left running can keep stderr open, and then `close` never comes.
-      child.on('close', ended).on('exit', (code, killedBy) => setTimeout(ended, 200, code, killedBy).unref());
+      child
+        .on('close', ended)
+        .on('exit', (code, killedBy) => setTimeout(ended, 200, code, killedBy).unref());
     } catch (error) {
       resolve(refused(`cannot run openclawBin: ${messageOf(error)}`));
     }

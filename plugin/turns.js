@@ -10,7 +10,10 @@ export function registerTurns(host) {
       if (facts.trigger === 'cron') facts.delivery = await host.delivery(context);
       noteHistory(event, context);
       // Some runtimes put earlier messages into `prompt`, and then give the request apart.
-      const prependContext = await engine.prompt(facts, textOf(event?.currentUserMessage ?? event?.prompt));
+      const prependContext = await engine.prompt(
+        facts,
+        textOf(event?.currentUserMessage ?? event?.prompt),
+      );
       return prependContext ? { prependContext } : undefined;
     }),
   );

@@ -1,6 +1,7 @@
-// Builds the addons that the package ships, checks them, and leaves them at the root.  Usage: build-all.js [platform…]
-// Zig links them, so one Linux or macOS machine builds all but Windows's. The tools go under target/tools.
-// `build-all.js --lint` builds nothing: it runs clippy on the code for Windows and macOS.
+// Builds the addons that the package ships, checks them, and leaves them at the root.  Usage:
+// build-all.js [platform…] Zig links them, so one Linux or macOS machine builds all but Windows's.
+// The tools go under target/tools. `build-all.js --lint` builds nothing: it runs clippy on the code
+// for Windows and macOS.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -64,24 +65,55 @@ const usePrograms = (folder) => (process.env.PATH = folder + path.delimiter + pr
  */
 function useRust(targets) {
   const sysroot = () => run('rustc', ['--print', 'sysroot'], { stdio: 'pipe' }).trim();
-  if (has('rustc') && targets.every((target) => fs.existsSync(path.join(sysroot(), 'lib/rustlib', target)))) return;
+  if (
+    has('rustc') &&
+    targets.every((target) => fs.existsSync(path.join(sysroot(), 'lib/rustlib', target)))
+  )
+    return;
   const inConda = [...USUAL, 'win32-x64-msvc'].map((platform) => TARGETS[platform]);
   if (has('micromamba') && targets.every((target) => inConda.includes(target))) {
-    const packages = ['rust', ...inConda.map((target) => `rust-std-${target}`)].map((name) => `${name}=${CONDA_RUST}`);
-    const create = ['create', '--quiet', '--yes', '--override-channels', '--channel', 'conda-forge', ...packages];
-    usePrograms(path.join(tool(`rust-${CONDA_RUST}`, (folder) => run('micromamba', [...create, '--prefix', folder])), 'bin'));
+    const packages = ['rust', ...inConda.map((target) => `rust-std-${target}`)].map(
+      (name) => `${name}=${CONDA_RUST}`,
+    );
+    const create = [
+      'create',
+      '--quiet',
+      '--yes',
+      '--override-channels',
+      '--channel',
+      'conda-forge',
+      ...packages,
+    ];
+    usePrograms(
+      path.join(
+        tool(`rust-${CONDA_RUST}`, (folder) => run('micromamba', [...create, '--prefix', folder])),
+        'bin',
+      ),
+    );
   } else run('rustup', ['target', 'add', ...targets]);
 }
 
 function useZig() {
   const folder = tool(ZIG.join('_').replaceAll('==', '-'), (into) =>
-    run('python3', ['-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', '--target', into, ...ZIG]),
+    run('python3', [
+      '-m',
+      'pip',
+      'install',
+      '--quiet',
+      '--disable-pip-version-check',
+      '--target',
+      into,
+      ...ZIG,
+    ]),
   );
   usePrograms(path.join(folder, 'bin'));
   usePrograms(path.join(folder, 'ziglang'));
 }
 
-/** The watcher links two of Apple's frameworks. Stubs that only name them stand in for the SDK: macOS finds the symbols at load. */
+/**
+ * The watcher links two of Apple's frameworks. Stubs that only name them stand in for the SDK:
+ * macOS finds the symbols at load.
+ */
 function frameworks() {
   return tool('frameworks', (folder) => {
     for (const name of ['CoreFoundation', 'CoreServices']) {
@@ -96,10 +128,15 @@ function frameworks() {
 /** @param {string} target */
 function rustFlags(target) {
   // Panic messages hold the paths of source files.
-  const flags = [`--remap-path-prefix=${path.resolve(root)}=clawbrief`, `--remap-path-prefix=${cargoHome}=cargo`];
+  const flags = [
+    `--remap-path-prefix=${path.resolve(root)}=clawbrief`,
+    `--remap-path-prefix=${cargoHome}=cargo`,
+  ];
   // A library's own name on macOS is otherwise the path at which it was linked.
-  if (target.endsWith('darwin')) flags.push(`-Lframework=${frameworks()}`, '-Clink-arg=-Wl,-install_name,@rpath/clawbrief.node');
-  // A shared library must use the musl that Node has loaded, and Windows does not come with the C runtime's DLL.
+  if (target.endsWith('darwin'))
+    flags.push(`-Lframework=${frameworks()}`, '-Clink-arg=-Wl,-install_name,@rpath/clawbrief.node');
+  // A shared library must use the musl that Node has loaded, and Windows does not come with the C
+  // runtime's DLL.
   if (target.endsWith('musl')) flags.push('-Ctarget-feature=-crt-static');
   if (target.endsWith('msvc')) flags.push('-Ctarget-feature=+crt-static');
   return flags;
@@ -113,9 +150,27 @@ function compile(target) {
     `--config=target.${target}.rustflags=${JSON.stringify(rustFlags(target))}`,
   ];
   // Flags from the environment would replace ours, and may tie the addon to this machine's CPU.
-  const env = { ...process.env, RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined, MACOSX_DEPLOYMENT_TARGET: MACOS };
+  const env = {
+    ...process.env,
+    RUSTFLAGS: undefined,
+    CARGO_ENCODED_RUSTFLAGS: undefined,
+    MACOSX_DEPLOYMENT_TARGET: MACOS,
+  };
   // Cargo leaves out LTO if it builds the rlib too.
-  run(cargo, ['rustc', '--locked', '--release', '--lib', '--crate-type=cdylib', '--target-dir', output, ...args], { env });
+  run(
+    cargo,
+    [
+      'rustc',
+      '--locked',
+      '--release',
+      '--lib',
+      '--crate-type=cdylib',
+      '--target-dir',
+      output,
+      ...args,
+    ],
+    { env },
+  );
 }
 
 /**
@@ -126,11 +181,17 @@ function compile(target) {
 export function faults(addon, folders) {
   const text = addon.toString('latin1');
   const glibcs = new Set(text.match(/(?<=\0GLIBC_)[\d.]+(?=\0)/g));
-  const tooNew = [...glibcs].filter((version) => version.localeCompare(GLIBC, 'en', { numeric: true }) > 0);
+  const tooNew = [...glibcs].filter(
+    (version) => version.localeCompare(GLIBC, 'en', { numeric: true }) > 0,
+  );
   return [
-    ...(addon.length > MAX_BYTES ? [`it has ${addon.length} bytes, over the limit of ${MAX_BYTES}`] : []),
+    ...(addon.length > MAX_BYTES
+      ? [`it has ${addon.length} bytes, over the limit of ${MAX_BYTES}`]
+      : []),
     ...tooNew.map((version) => `it needs glibc ${version}, which is newer than ${GLIBC}`),
-    ...folders.filter((folder) => addon.includes(folder)).map((folder) => `it holds the path ${folder}`),
+    ...folders
+      .filter((folder) => addon.includes(folder))
+      .map((folder) => `it holds the path ${folder}`),
   ];
 }
 
@@ -140,7 +201,9 @@ export function faults(addon, folders) {
  */
 function deliver(platform) {
   const folder = path.join(output, TARGETS[platform], 'release');
-  const library = { darwin: 'libclawbrief.dylib', win32: 'clawbrief.dll' }[platform.split('-')[0]] ?? 'libclawbrief.so';
+  const library =
+    { darwin: 'libclawbrief.dylib', win32: 'clawbrief.dll' }[platform.split('-')[0]] ??
+    'libclawbrief.so';
   const addon = fs.readFileSync(path.join(folder, library));
   const name = `clawbrief.${platform}.node`;
   const found = faults(addon, [path.join(root, 'src'), path.join(root, 'target'), cargoHome]);
@@ -157,14 +220,26 @@ function lint() {
   const targets = [TARGETS['win32-x64-msvc'], TARGETS['darwin-arm64']];
   useRust(targets);
   const args = targets.map((target) => `--target=${target}`);
-  run('cargo', ['clippy', '--locked', '--all-targets', '--target-dir', output, ...args, '--', '-D', 'warnings']);
+  run('cargo', [
+    'clippy',
+    '--locked',
+    '--all-targets',
+    '--target-dir',
+    output,
+    ...args,
+    '--',
+    '-D',
+    'warnings',
+  ]);
 }
 
 /** @param {string[]} platforms */
 function buildAll(platforms) {
   const unknown = platforms.find((platform) => !Object.hasOwn(TARGETS, platform));
   if (unknown) {
-    console.error(`there is no platform "${unknown}". Choose from: ${Object.keys(TARGETS).join(', ')}`);
+    console.error(
+      `there is no platform "${unknown}". Choose from: ${Object.keys(TARGETS).join(', ')}`,
+    );
     return false;
   }
   const targets = platforms.map((platform) => TARGETS[platform]);

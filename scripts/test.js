@@ -1,6 +1,7 @@
-// `npm test`: sets everything up, then runs the Rust tests, the JS tests on the built addon, and the gateway tests.
-// `npm run test:gateway [names]`: only the gateway tests whose files have those names, on the addon as it is.
-// `npm run test:routes [names]`: the same for the ways of installing, which take too long for `npm test`.
+// `npm test`: sets everything up, then runs the Rust tests, the JS tests on the built addon, and
+// the gateway tests. `npm run test:gateway [names]`: only the gateway tests whose files have those
+// names, on the addon as it is. `npm run test:routes [names]`: the same for the ways of installing,
+// which take too long for `npm test`.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -11,7 +12,11 @@ const gateway = path.join(root, '__test__/gateway');
 const node24 = path.join(gateway, 'node_modules/node/bin/node');
 
 /** @param {string} folder */
-const testsIn = (folder) => fs.readdirSync(folder).filter((name) => name.endsWith('.test.js')).map((name) => path.join(folder, name));
+const testsIn = (folder) =>
+  fs
+    .readdirSync(folder)
+    .filter((name) => name.endsWith('.test.js'))
+    .map((name) => path.join(folder, name));
 
 /**
  * Installs a folder's packages, unless they were installed since its lockfile changed.
@@ -27,16 +32,29 @@ function install(folder, then) {
   fs.writeFileSync(done, lock);
 }
 
-/** npm installs a git package's development dependencies too, and the route tests have no network. */
+/**
+ * npm installs a git package's development dependencies too, and the route tests have no network.
+ */
 function fillCache() {
   const cwd = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-cache-'));
-  for (const name of ['package-lock.json', 'package.json']) fs.copyFileSync(path.join(root, name), path.join(cwd, name));
-  run('npm', ['install', '--force', '--ignore-scripts', '--include=dev', '--no-audit', '--loglevel=error'], { cwd });
+  for (const name of ['package-lock.json', 'package.json'])
+    fs.copyFileSync(path.join(root, name), path.join(cwd, name));
+  run(
+    'npm',
+    ['install', '--force', '--ignore-scripts', '--include=dev', '--no-audit', '--loglevel=error'],
+    { cwd },
+  );
   fs.rmSync(cwd, { recursive: true });
 }
 
 /** The gateway runs in a network namespace that has only loopback. */
-const isolated = [process.getuid?.() === 0 ? '-n' : '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
+const isolated = [
+  process.getuid?.() === 0 ? '-n' : '-rn',
+  'sh',
+  '-c',
+  'ip link set lo up && exec "$@"',
+  'sh',
+];
 
 const [only, ...names] = process.argv.slice(2);
 if (!only) {
@@ -46,23 +64,40 @@ if (!only) {
     process.exit(1);
   }
   run('cargo', ['test', '--locked']);
-  run(process.execPath, ['--test', '--test-reporter=spec', ...testsIn(path.join(root, '__test__'))]);
+  run(process.execPath, [
+    '--test',
+    '--test-reporter=spec',
+    ...testsIn(path.join(root, '__test__')),
+  ]);
 }
 
 if (spawnSync('unshare', [...isolated, 'true']).status === 0) {
   install(gateway, () => {
     // OpenClaw's own install scripts refuse an older Node, so Node 24 comes first.
     run('npm', ['rebuild', 'node'], { cwd: gateway });
-    run('npm', ['rebuild'], { cwd: gateway, env: { ...process.env, PATH: `${path.dirname(node24)}:${process.env.PATH}` } });
+    run('npm', ['rebuild'], {
+      cwd: gateway,
+      env: { ...process.env, PATH: `${path.dirname(node24)}:${process.env.PATH}` },
+    });
   });
   const folder = only === 'routes' ? path.join(gateway, 'routes') : gateway;
   if (only === 'routes') {
     install(folder);
     fillCache();
   }
-  const files = names.length > 0 ? names.map((name) => path.join(folder, `${name}.test.js`)) : testsIn(folder);
-  run('unshare', [...isolated, node24, '--test', '--test-reporter=spec', '--test-concurrency=2', ...files]);
+  const files =
+    names.length > 0 ? names.map((name) => path.join(folder, `${name}.test.js`)) : testsIn(folder);
+  run('unshare', [
+    ...isolated,
+    node24,
+    '--test',
+    '--test-reporter=spec',
+    '--test-concurrency=2',
+    ...files,
+  ]);
 } else {
-  console.log('SKIPPED: the gateway tests need Linux, with `unshare` and `ip`, and leave to make a network namespace.');
+  console.log(
+    'SKIPPED: the gateway tests need Linux, with `unshare` and `ip`, and leave to make a network namespace.',
+  );
   if (process.env.CI) process.exit(1);
 }

@@ -1,4 +1,5 @@
-//! A few large caches, one for each folder or config in use. The least recently used makes room for a new one.
+//! A few large caches, one for each folder or config in use. The least recently used makes room for
+//! a new one.
 
 use std::sync::Arc;
 
@@ -23,8 +24,11 @@ impl<K, V: Send + Sync + 'static, const MOST: usize> Caches<K, V, MOST> {
     /// A cache that somebody still holds does not make room, or there could be two for one folder.
     pub fn insert(&mut self, key: K, cache: V) -> Arc<V> {
         let excess = (self.0.len() + 1).saturating_sub(MOST);
-        let idle = self.0.extract_if(.., |(_, cache)| Arc::strong_count(cache) == 1);
-        idle.take(excess).for_each(|(_, cache)| threads::discard(cache));
+        let idle = self
+            .0
+            .extract_if(.., |(_, cache)| Arc::strong_count(cache) == 1);
+        idle.take(excess)
+            .for_each(|(_, cache)| threads::discard(cache));
         let cache = Arc::new(cache);
         self.0.push((key, cache.clone()));
         cache
@@ -32,7 +36,8 @@ impl<K, V: Send + Sync + 'static, const MOST: usize> Caches<K, V, MOST> {
 
     /// Returns the keys of those that it removed.
     pub fn remove(&mut self, is_unwanted: impl Fn(&K) -> bool) -> Vec<K> {
-        let (keys, caches): (Vec<_>, Vec<_>) = self.0.extract_if(.., |(key, _)| is_unwanted(key)).unzip();
+        let (keys, caches): (Vec<_>, Vec<_>) =
+            self.0.extract_if(.., |(key, _)| is_unwanted(key)).unzip();
         caches.into_iter().for_each(threads::discard);
         keys
     }

@@ -4,7 +4,17 @@ use crate::identity::{Identity, Kind};
 use crate::{session_key, text};
 
 /// What an address can hold between its channel and its chat. The last two are iMessage's services.
-const ADDRESS_KINDS: [&str; 9] = ["group", "channel", "room", "user", "chat", "chat_id", "conversation", "auto", "sms"];
+const ADDRESS_KINDS: [&str; 9] = [
+    "group",
+    "channel",
+    "room",
+    "user",
+    "chat",
+    "chat_id",
+    "conversation",
+    "auto",
+    "sms",
+];
 
 /// The channel that the host's config means by `name`, which is in lower case.
 pub fn named(name: &str) -> &str {
@@ -19,19 +29,30 @@ pub fn named(name: &str) -> &str {
     }
 }
 
-/// The chat in an address such as `telegram:group:-100:topic:7`. For want of one, the host gives the channel's name.
+/// The chat in an address such as `telegram:group:-100:topic:7`. For want of one, the host gives
+/// the channel's name.
 pub fn bare_chat<'a>(channel: &str, address: &'a str) -> Option<&'a str> {
     let address = after(address, channel).unwrap_or(address);
-    let address = ADDRESS_KINDS.iter().find_map(|kind| after(address, kind)).unwrap_or(address);
+    let address = ADDRESS_KINDS
+        .iter()
+        .find_map(|kind| after(address, kind))
+        .unwrap_or(address);
     // A turn in a Teams channel names the team first.
-    let address = address.split_once('/').filter(|_| channel == "msteams").map_or(address, |(_, chat)| chat);
+    let address = address
+        .split_once('/')
+        .filter(|_| channel == "msteams")
+        .map_or(address, |(_, chat)| chat);
     session_key::chat_of(address).filter(|chat| !chat.eq_ignore_ascii_case(channel))
 }
 
 /// A person as allow lists and delivery targets name them, which is looser than a sender's id.
 pub fn person(channel: &str, id: &str) -> Option<Identity> {
-    let number = id.trim_end_matches("@s.whatsapp.net").trim_end_matches("@c.us");
-    let is_number = number.chars().all(|c| c.is_ascii_digit() || " ().-".contains(c));
+    let number = id
+        .trim_end_matches("@s.whatsapp.net")
+        .trim_end_matches("@c.us");
+    let is_number = number
+        .chars()
+        .all(|c| c.is_ascii_digit() || " ().-".contains(c));
     let id = match channel {
         "signal" if is_uuid(id) => format!("uuid:{id}"),
         "signal" | "whatsapp" if is_number => format!("+{number}"),
@@ -41,13 +62,24 @@ pub fn person(channel: &str, id: &str) -> Option<Identity> {
     Identity::person(channel, &id).ok()
 }
 
-/// Who sent a command. The host respells them as for an allow list, and of a Signal UUID keeps only the digits.
+/// Who sent a command. The host respells them as for an allow list, and of a Signal UUID keeps only
+/// the digits.
 pub fn commander(channel: &str, id: &str, chat: Option<&str>) -> Option<Identity> {
-    let is_its_digits = |uuid: &&str| id.chars().skip(1).eq(uuid.chars().filter(char::is_ascii_digit));
-    person(channel, chat.filter(|chat| channel == "signal" && is_uuid(chat)).filter(is_its_digits).unwrap_or(id))
+    let is_its_digits = |uuid: &&str| {
+        id.chars()
+            .skip(1)
+            .eq(uuid.chars().filter(char::is_ascii_digit))
+    };
+    person(
+        channel,
+        chat.filter(|chat| channel == "signal" && is_uuid(chat))
+            .filter(is_its_digits)
+            .unwrap_or(id),
+    )
 }
 
-/// Whether only a room can have this id. On Discord, Matrix, Mattermost, Feishu, Google Chat and iMessage none shows it.
+/// Whether only a room can have this id. On Discord, Matrix, Mattermost, Feishu, Google Chat and
+/// iMessage none shows it.
 pub fn is_room(channel: &str, chat: &str) -> bool {
     match channel {
         "telegram" => chat.starts_with('-'),
@@ -61,7 +93,8 @@ pub fn is_room(channel: &str, chat: &str) -> bool {
     }
 }
 
-/// Whether the id shows that `sender` is alone in the chat. On several channels a direct chat has an id of its own.
+/// Whether the id shows that `sender` is alone in the chat. On several channels a direct chat has
+/// an id of its own.
 pub fn is_direct(sender: &Identity, chat: &str) -> bool {
     match sender.channel() {
         "slack" if chat.starts_with('D') => true,
@@ -71,7 +104,8 @@ pub fn is_direct(sender: &Identity, chat: &str) -> bool {
     }
 }
 
-/// A chat as the host's send takes it. On these channels a bare id would be taken for another kind of chat.
+/// A chat as the host's send takes it. On these channels a bare id would be taken for another kind
+/// of chat.
 pub fn address(kind: Kind, id: &Identity) -> String {
     let prefix = match (id.channel(), kind) {
         ("irc", Kind::Person) => return nick(id).to_owned(),
@@ -84,10 +118,14 @@ pub fn address(kind: Kind, id: &Identity) -> String {
     format!("{prefix}{}", id.value())
 }
 
-/// A turn's own address as the host's send takes it, without the channel's name. It keeps its topic and its case.
+/// A turn's own address as the host's send takes it, without the channel's name. It keeps its topic
+/// and its case.
 pub fn reply_address<'a>(channel: &str, address: &'a str) -> &'a str {
     // LINE reads `group:` only after its own name.
-    bare_chat(channel, address).filter(|_| channel == "line").or(after(address, channel)).unwrap_or(address)
+    bare_chat(channel, address)
+        .filter(|_| channel == "line")
+        .or(after(address, channel))
+        .unwrap_or(address)
 }
 
 fn after<'a>(address: &'a str, prefix: &str) -> Option<&'a str> {
@@ -99,7 +137,8 @@ fn nick(mask: &Identity) -> &str {
 }
 
 fn is_uuid(id: &str) -> bool {
-    id.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
+    id.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
 }
 
 #[cfg(test)]
@@ -114,15 +153,38 @@ mod tests {
             ("discord", "channel:14", "14", "channel:14"),
             ("signal", "group:aB/c=", "aB/c=", "group:aB/c="),
             ("imessage", "chat_id:5", "5", "chat_id:5"),
-            ("imessage", "auto:+12025550101", "+12025550101", "auto:+12025550101"),
-            ("matrix", "room:!AbC:example.org", "!AbC:example.org", "room:!AbC:example.org"),
-            ("msteams", "conversation:19:aB@thread.v2", "19:aB@thread.v2", "conversation:19:aB@thread.v2"),
-            ("googlechat", "googlechat:spaces/AAAA", "spaces/AAAA", "spaces/AAAA"),
+            (
+                "imessage",
+                "auto:+12025550101",
+                "+12025550101",
+                "auto:+12025550101",
+            ),
+            (
+                "matrix",
+                "room:!AbC:example.org",
+                "!AbC:example.org",
+                "room:!AbC:example.org",
+            ),
+            (
+                "msteams",
+                "conversation:19:aB@thread.v2",
+                "19:aB@thread.v2",
+                "conversation:19:aB@thread.v2",
+            ),
+            (
+                "googlechat",
+                "googlechat:spaces/AAAA",
+                "spaces/AAAA",
+                "spaces/AAAA",
+            ),
             ("irc", "channel:#hall", "#hall", "channel:#hall"),
             ("line", "line:group:C0a", "C0a", "C0a"),
             ("feishu", "chat:oc_1", "oc_1", "chat:oc_1"),
         ] {
-            assert_eq!((bare_chat(channel, address), reply_address(channel, address)), (Some(chat), reply));
+            assert_eq!(
+                (bare_chat(channel, address), reply_address(channel, address)),
+                (Some(chat), reply)
+            );
         }
         assert_eq!(bare_chat("telegram", "telegram"), None);
     }

@@ -8,8 +8,17 @@ use crate::text;
 
 const MAX_CHANNEL: usize = 64;
 const MAX_VALUE: usize = 320;
-const PHONE_CHANNELS: &[&str] =
-    &["bluebubbles", "facetime", "imessage", "phone", "portal", "rcs", "signal", "sms", "whatsapp"];
+const PHONE_CHANNELS: &[&str] = &[
+    "bluebubbles",
+    "facetime",
+    "imessage",
+    "phone",
+    "portal",
+    "rcs",
+    "signal",
+    "sms",
+    "whatsapp",
+];
 /// Only for telling `slack:U1` from an id that holds a colon. Any other channel name works too.
 const OTHER_CHANNELS: &[&str] = &[
     "discord",
@@ -72,7 +81,8 @@ impl Identity {
     }
 
     pub fn new(kind: Kind, channel: &str, value: &str) -> Result<Self, Invalid> {
-        let (channel, value) = (channel.trim().to_ascii_lowercase(), value.trim_matches(is_padding));
+        let channel = channel.trim().to_ascii_lowercase();
+        let value = value.trim_matches(is_padding);
         if channel == "<channel>" {
             return Err(Invalid::Placeholder);
         }
@@ -84,11 +94,20 @@ impl Identity {
             return Err(Invalid::Placeholder);
         }
         let breaks_line = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
-        let climbs = value.split(['/', '\\']).any(|segment| matches!(segment, "." | ".."));
-        if value.is_empty() || text::len(&value) > MAX_VALUE || value.contains(breaks_line) || climbs {
+        let climbs = value
+            .split(['/', '\\'])
+            .any(|segment| matches!(segment, "." | ".."));
+        if value.is_empty()
+            || text::len(&value) > MAX_VALUE
+            || value.contains(breaks_line)
+            || climbs
+        {
             return Err(Invalid::Value);
         }
-        Ok(Self { colon: channel.len(), text: [&channel, ":", &value].concat().into() })
+        Ok(Self {
+            colon: channel.len(),
+            text: [&channel, ":", &value].concat().into(),
+        })
     }
 
     /// A person as a list on `channel` names them: by the bare id, or in full.
@@ -141,14 +160,22 @@ pub fn is_channel_name(name: &str) -> bool {
 }
 
 pub fn is_known_channel(name: &str) -> bool {
-    PHONE_CHANNELS.iter().chain(OTHER_CHANNELS).any(|known| known.eq_ignore_ascii_case(name))
+    PHONE_CHANNELS
+        .iter()
+        .chain(OTHER_CHANNELS)
+        .any(|known| known.eq_ignore_ascii_case(name))
 }
 
 fn is_placeholder(value: &str) -> bool {
-    let ending = value.get(value.len().saturating_sub(5)..).unwrap_or_default();
+    let ending = value
+        .get(value.len().saturating_sub(5)..)
+        .unwrap_or_default();
     value.eq_ignore_ascii_case("unknown")
         || ending.eq_ignore_ascii_case("-todo")
-        || (value.contains('<') && ["<user_id>", "<group_id>"].iter().any(|name| value.to_lowercase().contains(name)))
+        || (value.contains('<')
+            && ["<user_id>", "<group_id>"]
+                .iter()
+                .any(|name| value.to_lowercase().contains(name)))
 }
 
 fn ignores_case(kind: Kind, channel: &str, value: &str) -> bool {
@@ -156,8 +183,11 @@ fn ignores_case(kind: Kind, channel: &str, value: &str) -> bool {
         // The host lower-cases every other room in its session keys, which is all that a hook sees.
         Kind::Room => !matches!(channel, "signal" | "matrix"),
         Kind::Person => {
-            matches!(channel, "irc" | "line" | "slack" | "msteams" | "twitter" | "x")
-                || (PHONE_CHANNELS.contains(&channel) && (value.contains('@') || value.starts_with("uuid:")))
+            matches!(
+                channel,
+                "irc" | "line" | "slack" | "msteams" | "twitter" | "x"
+            ) || (PHONE_CHANNELS.contains(&channel)
+                && (value.contains('@') || value.starts_with("uuid:")))
         }
     }
 }
@@ -166,16 +196,26 @@ fn normalise(kind: Kind, channel: &str, value: &str) -> Result<String, Invalid> 
     let is_number = value.starts_with('+') && !value.contains('@');
     if kind == Kind::Person && is_number && PHONE_CHANNELS.contains(&channel) {
         // Address books paste numbers with typographic hyphens and direction marks.
-        let is_layout = |c: char| c.is_whitespace() || "().-\u{2010}\u{2011}\u{2013}\u{202C}".contains(c);
+        let is_layout =
+            |c: char| c.is_whitespace() || "().-\u{2010}\u{2011}\u{2013}\u{202C}".contains(c);
         let digits = value[1..].replace(is_layout, "");
-        let valid = (7..=15).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit());
-        return if valid { Ok(format!("+{digits}")) } else { Err(Invalid::Phone) };
+        let valid =
+            (7..=15).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit());
+        return if valid {
+            Ok(format!("+{digits}"))
+        } else {
+            Err(Invalid::Phone)
+        };
     }
     Ok(match channel {
-        "telegram" | "discord" if value.starts_with('@') || value.contains([' ', ',']) => return Err(Invalid::Extra),
+        "telegram" | "discord" if value.starts_with('@') || value.contains([' ', ',']) => {
+            return Err(Invalid::Extra);
+        }
         "slack" => without_slack_team(&value.to_uppercase()).to_owned(),
         "line" => capitalised(value),
-        "twitter" | "x" => value.trim_start_matches(|c: char| c == '@' || is_padding(c)).to_lowercase(),
+        "twitter" | "x" => value
+            .trim_start_matches(|c: char| c == '@' || is_padding(c))
+            .to_lowercase(),
         _ if ignores_case(kind, channel, value) => value.to_lowercase(),
         _ => value.to_owned(),
     })
@@ -183,14 +223,23 @@ fn normalise(kind: Kind, channel: &str, value: &str) -> Result<String, Invalid> 
 
 /// A LINE id is a capital and then hex digits, and LINE takes it in no other case.
 fn capitalised(value: &str) -> String {
-    let recase = |(at, c): (usize, char)| if at == 0 { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() };
+    let recase = |(at, c): (usize, char)| {
+        if at == 0 {
+            c.to_ascii_uppercase()
+        } else {
+            c.to_ascii_lowercase()
+        }
+    };
     value.char_indices().map(recase).collect()
 }
 
-/// Enterprise Grid writes `team:<t>:user:<u>` and `team:<t>:channel:<c>`. The last part is unique by itself.
+/// Enterprise Grid writes `team:<t>:user:<u>` and `team:<t>:channel:<c>`. The last part is unique
+/// by itself.
 fn without_slack_team(value: &str) -> &str {
-    let last = text::strip_prefix_any_case(value, "team:").and_then(|rest| rest.splitn(3, ':').nth(2));
-    last.filter(|id| id.bytes().all(|byte| byte.is_ascii_alphanumeric())).unwrap_or(value)
+    let last =
+        text::strip_prefix_any_case(value, "team:").and_then(|rest| rest.splitn(3, ':').nth(2));
+    last.filter(|id| id.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+        .unwrap_or(value)
 }
 
 #[cfg(test)]
@@ -247,15 +296,30 @@ mod tests {
 
     #[test]
     fn a_room_is_not_a_phone_number_and_keeps_its_case_only_where_the_host_does() {
-        assert_eq!(Identity::room("signal", "+aB/c=").unwrap().value(), "+aB/c=");
-        assert_eq!(Identity::room("googlechat", "spaces/AAAA"), Identity::room("googlechat", "spaces/aaaa"));
+        assert_eq!(
+            Identity::room("signal", "+aB/c=").unwrap().value(),
+            "+aB/c="
+        );
+        assert_eq!(
+            Identity::room("googlechat", "spaces/AAAA"),
+            Identity::room("googlechat", "spaces/aaaa")
+        );
     }
 
     #[test]
     fn a_listed_id_may_hold_a_colon_or_name_its_channel() {
-        assert_eq!(Identity::listed("signal", "uuid:ab").unwrap().as_str(), "signal:uuid:ab");
-        assert_eq!(Identity::listed("telegram", "Telegram:7").unwrap().as_str(), "telegram:7");
-        assert_eq!(Identity::listed("telegram", "slack:u1").unwrap().as_str(), "slack:U1");
+        assert_eq!(
+            Identity::listed("signal", "uuid:ab").unwrap().as_str(),
+            "signal:uuid:ab"
+        );
+        assert_eq!(
+            Identity::listed("telegram", "Telegram:7").unwrap().as_str(),
+            "telegram:7"
+        );
+        assert_eq!(
+            Identity::listed("telegram", "slack:u1").unwrap().as_str(),
+            "slack:U1"
+        );
     }
 
     proptest! {

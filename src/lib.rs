@@ -1,6 +1,6 @@
-//! clawbrief briefs an OpenClaw agent before each turn. Each group of modules uses only the groups above it;
-//! `docs/architecture.md` has the invariants. Only napi and `fuzz/` need public modules, and in the others the compiler
-//! finds what is unused.
+//! clawbrief briefs an OpenClaw agent before each turn. Each group of modules uses only the groups
+//! above it; `docs/architecture.md` has the invariants. Only napi and `fuzz/` need public modules,
+//! and in the others the compiler finds what is unused.
 
 // Plain values, with no I/O.
 mod briefing;
@@ -42,5 +42,10 @@ pub mod binding;
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};
-    Config { cases: 2_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases: 2_000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

@@ -57,13 +57,19 @@ pub struct Log {
 
 impl Default for Log {
     fn default() -> Self {
-        Self { part: Part::Core, lines: Arc::default() }
+        Self {
+            part: Part::Core,
+            lines: Arc::default(),
+        }
     }
 }
 
 impl Log {
     pub fn of(&self, part: Part) -> Self {
-        Self { part, lines: self.lines.clone() }
+        Self {
+            part,
+            lines: self.lines.clone(),
+        }
     }
 
     pub fn info(&self, message: impl Display) {
@@ -93,8 +99,13 @@ impl Log {
         let mut entries = std::mem::take(&mut lines.waiting);
         let dropped = std::mem::take(&mut lines.dropped);
         if dropped > 0 {
-            let text = format!("[clawbrief] and {dropped} more lines; `clawbrief doctor` lists every problem");
-            entries.push(Entry { warning: true, text });
+            let text = format!(
+                "[clawbrief] and {dropped} more lines; `clawbrief doctor` lists every problem"
+            );
+            entries.push(Entry {
+                warning: true,
+                text,
+            });
         }
         entries
     }

@@ -1,4 +1,5 @@
-//! A map for what the host never says it has finished with. The oldest entries make room for new ones.
+//! A map for what the host never says it has finished with. The oldest entries make room for new
+//! ones.
 
 use std::borrow::Borrow;
 use std::hash::Hash;
@@ -15,7 +16,10 @@ pub struct Recent<K, V> {
 
 impl<K, V> Default for Recent<K, V> {
     fn default() -> Self {
-        Self { entries: HashMap::default(), insertions: 0 }
+        Self {
+            entries: HashMap::default(),
+            insertions: 0,
+        }
     }
 }
 
@@ -23,7 +27,8 @@ impl<K: Eq + Hash, V> Recent<K, V> {
     pub fn insert(&mut self, key: K, value: V) {
         self.insertions += 1;
         if self.entries.len() >= 2 * KEPT {
-            self.entries.retain(|_, (number, _)| self.insertions - *number <= KEPT);
+            self.entries
+                .retain(|_, (number, _)| self.insertions - *number <= KEPT);
         }
         self.entries.insert(key, (self.insertions, value));
     }
@@ -44,8 +49,13 @@ impl<K: Eq + Hash, V> Recent<K, V> {
 
     /// The key of the newest entry that is `wanted`.
     pub fn latest(&self, wanted: impl Fn(&K, &V) -> bool) -> Option<&K> {
-        let found = self.entries.iter().filter(|(key, (_, value))| wanted(key, value));
-        found.max_by_key(|(_, (number, _))| *number).map(|(key, _)| key)
+        let found = self
+            .entries
+            .iter()
+            .filter(|(key, (_, value))| wanted(key, value));
+        found
+            .max_by_key(|(_, (number, _))| *number)
+            .map(|(key, _)| key)
     }
 }
 
@@ -58,7 +68,9 @@ mod tests {
         let mut recent = Recent::default();
         for key in 0..10 * KEPT {
             recent.insert(key, ());
-            assert!(recent.get(&key.saturating_sub(KEPT)).is_some() && recent.entries.len() <= 2 * KEPT);
+            assert!(
+                recent.get(&key.saturating_sub(KEPT)).is_some() && recent.entries.len() <= 2 * KEPT
+            );
         }
     }
 }

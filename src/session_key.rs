@@ -41,8 +41,14 @@ impl<'a> SessionKey<'a> {
         if !identity::is_channel_name(agent) || rest.is_empty() {
             return None;
         }
-        let incognito = rest.split(':').any(|part| crate::text::strip_prefix_any_case(part, "incognito-").is_some());
-        Some(Self { agent, shape: shape(rest)?, incognito })
+        let incognito = rest
+            .split(':')
+            .any(|part| crate::text::strip_prefix_any_case(part, "incognito-").is_some());
+        Some(Self {
+            agent,
+            shape: shape(rest)?,
+            incognito,
+        })
     }
 }
 
@@ -51,8 +57,17 @@ fn shape(rest: &str) -> Option<Shape<'_>> {
     match first {
         "" => return None,
         "subagent" => return Some(Shape::Subagent),
-        "cron" => return Some(Shape::Cron { job: after_first.split(':').next()? }),
-        "direct" | "dm" => return Some(Shape::Direct { channel: None, peer: chat_of(after_first)? }),
+        "cron" => {
+            return Some(Shape::Cron {
+                job: after_first.split(':').next()?,
+            });
+        }
+        "direct" | "dm" => {
+            return Some(Shape::Direct {
+                channel: None,
+                peer: chat_of(after_first)?,
+            });
+        }
         _ => {}
     }
     // The kind of chat follows the channel, or the channel and an account.
@@ -60,19 +75,37 @@ fn shape(rest: &str) -> Option<Shape<'_>> {
     for _ in 0..2 {
         let (kind, id) = tail.split_once(':').unwrap_or((tail, ""));
         match kind {
-            "group" | "channel" | "room" => return Some(Shape::Room { channel: first, id: chat_of(id)? }),
+            "group" | "channel" | "room" => {
+                return Some(Shape::Room {
+                    channel: first,
+                    id: chat_of(id)?,
+                });
+            }
             // Feishu calls the comments on a document direct, though all of its readers see them.
             "direct" if id.starts_with("comment-doc:") => break,
-            "direct" | "dm" => return Some(Shape::Direct { channel: Some(first), peer: chat_of(id)? }),
+            "direct" | "dm" => {
+                return Some(Shape::Direct {
+                    channel: Some(first),
+                    peer: chat_of(id)?,
+                });
+            }
             _ => tail = id,
         }
     }
-    Some(if first == "main" { Shape::Main } else { Shape::Other { namespace: first } })
+    Some(if first == "main" {
+        Shape::Main
+    } else {
+        Shape::Other { namespace: first }
+    })
 }
 
 /// A chat's id without its topic, thread or Feishu's per-sender suffix.
 pub fn chat_of(id: &str) -> Option<&str> {
-    let end = SUFFIXES.iter().chain(&[":sender:"]).filter_map(|suffix| id.find(suffix)).min();
+    let end = SUFFIXES
+        .iter()
+        .chain(&[":sender:"])
+        .filter_map(|suffix| id.find(suffix))
+        .min();
     Some(&id[..end.unwrap_or(id.len())]).filter(|id| !id.is_empty())
 }
 
@@ -87,22 +120,63 @@ mod tests {
         for (rest, expected) in [
             ("main", Shape::Main),
             ("main:thread:1001:7", Shape::Main),
-            ("direct:1001", Shape::Direct { channel: None, peer: "1001" }),
-            ("telegram:work:direct:1001:thread:1001:7", Shape::Direct { channel: Some("telegram"), peer: "1001" }),
-            ("feishu:group:oc_1:sender:ou_3", Shape::Room { channel: "feishu", id: "oc_1" }),
-            ("msteams:channel:19:a@thread.tacv2:thread:1", Shape::Room { channel: "msteams", id: "19:a@thread.tacv2" }),
-            ("feishu:default:direct:comment-doc:docx:t1", Shape::Other { namespace: "feishu" }),
+            (
+                "direct:1001",
+                Shape::Direct {
+                    channel: None,
+                    peer: "1001",
+                },
+            ),
+            (
+                "telegram:work:direct:1001:thread:1001:7",
+                Shape::Direct {
+                    channel: Some("telegram"),
+                    peer: "1001",
+                },
+            ),
+            (
+                "feishu:group:oc_1:sender:ou_3",
+                Shape::Room {
+                    channel: "feishu",
+                    id: "oc_1",
+                },
+            ),
+            (
+                "msteams:channel:19:a@thread.tacv2:thread:1",
+                Shape::Room {
+                    channel: "msteams",
+                    id: "19:a@thread.tacv2",
+                },
+            ),
+            (
+                "feishu:default:direct:comment-doc:docx:t1",
+                Shape::Other {
+                    namespace: "feishu",
+                },
+            ),
             ("subagent:telegram:direct:1001", Shape::Subagent),
             ("cron:j1:run:r1", Shape::Cron { job: "j1" }),
             ("voice:12025550101", Shape::Other { namespace: "voice" }),
         ] {
-            assert_eq!(SessionKey::parse(&format!("agent:main:{rest}")).unwrap().shape, expected);
+            assert_eq!(
+                SessionKey::parse(&format!("agent:main:{rest}"))
+                    .unwrap()
+                    .shape,
+                expected
+            );
         }
     }
 
     #[test]
     fn refuses_what_is_not_a_key() {
-        for key in ["", "global", "agent:main", "agent::main", "agent:../x:main", "agent:main:telegram:group:"] {
+        for key in [
+            "",
+            "global",
+            "agent:main",
+            "agent::main",
+            "agent:../x:main",
+            "agent:main:telegram:group:",
+        ] {
             assert_eq!(SessionKey::parse(key), None, "{key}");
         }
     }

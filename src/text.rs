@@ -7,7 +7,9 @@ pub fn len(text: &str) -> usize {
         return text.len();
     }
     // Each leading byte starts one unit, and a four-byte character takes a second.
-    text.bytes().map(|byte| usize::from(byte & 0xC0 != 0x80) + usize::from(byte >= 0xF0)).sum()
+    text.bytes()
+        .map(|byte| usize::from(byte & 0xC0 != 0x80) + usize::from(byte >= 0xF0))
+        .sum()
 }
 
 /// The longest start of `text` that fits `max` without splitting a character.
@@ -34,16 +36,26 @@ pub fn one_line(text: &str) -> String {
 }
 
 fn flattened(text: &str) -> Cow<'_, str> {
-    // Each gap but the space starts with one of these bytes. Without an early exit, the loops take many bytes at once.
-    let may_be_gap = |byte: u8| (byte < b' ') | (byte == 0x7F) | matches!(byte, 0xC2 | 0xE1..=0xE3 | 0xEF);
+    // Each gap but the space starts with one of these bytes. Without an early exit, the loops take
+    // many bytes at once.
+    let may_be_gap =
+        |byte: u8| (byte < b' ') | (byte == 0x7F) | matches!(byte, 0xC2 | 0xE1..=0xE3 | 0xEF);
     let bytes = text.as_bytes();
-    let has_gap = bytes.iter().fold(false, |found, &byte| found | may_be_gap(byte));
-    let has_run =
-        bytes.iter().zip(bytes.iter().skip(1)).fold(false, |found, (&a, &b)| found | ((a == b' ') & (b == b' ')));
+    let has_gap = bytes
+        .iter()
+        .fold(false, |found, &byte| found | may_be_gap(byte));
+    let has_run = bytes
+        .iter()
+        .zip(bytes.iter().skip(1))
+        .fold(false, |found, (&a, &b)| found | ((a == b' ') & (b == b' ')));
     if !has_gap && !has_run {
         return text.trim_matches(' ').into();
     }
-    text.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").into()
+    text.split(is_gap)
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+        .into()
 }
 
 fn is_gap(c: char) -> bool {
@@ -69,7 +81,9 @@ pub fn borrowed_snippet(text: &str, max: usize) -> Cow<'_, str> {
 pub fn printable(text: &str) -> Cow<'_, str> {
     let unsafe_char = |c: char| is_control(c) && c != '\n' && c != '\t';
     if text.contains(unsafe_char) {
-        text.replace("\r\n", "\n").replace(unsafe_char, "\u{FFFD}").into()
+        text.replace("\r\n", "\n")
+            .replace(unsafe_char, "\u{FFFD}")
+            .into()
     } else {
         text.into()
     }
@@ -100,7 +114,8 @@ impl Line<'_> {
 
 /// Lines ended by LF, CRLF or CR.
 pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
-    let (mut start, mut number) = (0, 0);
+    let mut start = 0;
+    let mut number = 0;
     std::iter::from_fn(move || {
         let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
         let (length, ending) = match memchr::memchr2(b'\n', b'\r', rest.as_bytes()) {
@@ -108,7 +123,12 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
             None => (rest.len(), 0),
         };
         number += 1;
-        let line = Line { text: &rest[..length], start, next: start + length + ending, number };
+        let line = Line {
+            text: &rest[..length],
+            start,
+            next: start + length + ending,
+            number,
+        };
         start = line.next;
         Some(line)
     })
@@ -116,7 +136,11 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
 
 /// The line ending that `text` uses.
 pub fn line_ending(text: &str) -> &str {
-    lines(text).next().map(|line| &text[line.end()..line.next]).filter(|ending| !ending.is_empty()).unwrap_or("\n")
+    lines(text)
+        .next()
+        .map(|line| &text[line.end()..line.next])
+        .filter(|ending| !ending.is_empty())
+        .unwrap_or("\n")
 }
 
 #[cfg(test)]
@@ -135,7 +159,10 @@ mod tests {
 
     #[test]
     fn flattens_and_cuts() {
-        assert_eq!(one_line(" a\r\n\tb\u{2028}c\u{1b}[0m\u{202e} "), "a b c [0m");
+        assert_eq!(
+            one_line(" a\r\n\tb\u{2028}c\u{1b}[0m\u{202e} "),
+            "a b c [0m"
+        );
         assert_eq!(snippet("one two three", 8), "one two…");
         assert_eq!(head("a🌱b", 2), "a");
         assert_eq!(printable("a\u{1b}[2J\r\nb\rc"), "a\u{FFFD}[2J\nb\u{FFFD}c");
@@ -143,7 +170,12 @@ mod tests {
 
     #[test]
     fn splits_every_kind_of_line() {
-        assert_eq!(lines("a\r\nb\rc\n\nd").map(|line| line.text).collect::<Vec<_>>(), ["a", "b", "c", "", "d"]);
+        assert_eq!(
+            lines("a\r\nb\rc\n\nd")
+                .map(|line| line.text)
+                .collect::<Vec<_>>(),
+            ["a", "b", "c", "", "d"]
+        );
     }
 
     proptest! {

@@ -1,4 +1,5 @@
-//! Reading instants as people and programs spell them, and writing them for files and for the model.
+//! Reading instants as people and programs spell them, and writing them for files and for the
+//! model.
 
 use std::time::Duration;
 
@@ -11,7 +12,8 @@ use serde_json::Value;
 #[derive(Clone, Debug)]
 pub struct Clock {
     pub now: Timestamp,
-    /// `None` for the system's zone, which takes milliseconds to look up and which most calls never need.
+    /// `None` for the system's zone, which takes milliseconds to look up and which most calls never
+    /// need.
     pub zone: Option<TimeZone>,
 }
 
@@ -31,31 +33,57 @@ impl Clock {
 
     /// How long ago the clock was read.
     pub fn age(&self) -> Duration {
-        Timestamp::now().duration_since(self.now).try_into().unwrap_or_default()
+        Timestamp::now()
+            .duration_since(self.now)
+            .try_into()
+            .unwrap_or_default()
     }
 
     pub fn zone(&self) -> TimeZone {
         self.zone.clone().unwrap_or_else(TimeZone::system)
     }
 
-    /// ISO 8601 with or without a zone, RFC 2822, JavaScript's own form, or seconds or milliseconds since 1970.
-    /// Day and month in an unknown order (`01/02/2026`) are not guessed.
+    /// ISO 8601 with or without a zone, RFC 2822, JavaScript's own form, or seconds or milliseconds
+    /// since 1970. Day and month in an unknown order (`01/02/2026`) are not guessed.
     pub fn parse(&self, text: &str) -> Option<Timestamp> {
         let text = text.trim();
         if let Ok(instant) = text.parse() {
             return Some(instant);
         }
-        if let Some(number) = text.parse::<f64>().ok().filter(|number| *number >= FIRST_SECOND) {
-            let milliseconds = if number < FIRST_MILLISECOND { number * 1000.0 } else { number };
+        if let Some(number) = text
+            .parse::<f64>()
+            .ok()
+            .filter(|number| *number >= FIRST_SECOND)
+        {
+            let milliseconds = if number < FIRST_MILLISECOND {
+                number * 1000.0
+            } else {
+                number
+            };
             return Timestamp::from_millisecond(milliseconds as i64).ok();
         }
         if let Some(instant) = from_javascript(text) {
             return Some(instant);
         }
-        let iso =
-            text.replace('/', "-").replace(" UTC", "Z").replace(" GMT", "Z").replace(" +", "+").replace(" -", "-");
-        let local = || iso.parse::<DateTime>().ok()?.to_zoned_datetime(self.zone()).ok();
-        iso.parse().ok().or_else(|| Some(local().or_else(|| jiff::fmt::rfc2822::parse(text).ok())?.timestamp()))
+        let iso = text
+            .replace('/', "-")
+            .replace(" UTC", "Z")
+            .replace(" GMT", "Z")
+            .replace(" +", "+")
+            .replace(" -", "-");
+        let local = || {
+            iso.parse::<DateTime>()
+                .ok()?
+                .to_zoned_datetime(self.zone())
+                .ok()
+        };
+        iso.parse().ok().or_else(|| {
+            Some(
+                local()
+                    .or_else(|| jiff::fmt::rfc2822::parse(text).ok())?
+                    .timestamp(),
+            )
+        })
     }
 
     pub fn parse_json(&self, value: &Value) -> Option<Timestamp> {
@@ -68,7 +96,10 @@ impl Clock {
 
     /// `2026-07-26 13:45 CEST`, for the model and for people.
     pub fn show(&self, instant: Timestamp) -> String {
-        instant.to_zoned_datetime(self.zone()).strftime("%Y-%m-%d %H:%M %Z").to_string()
+        instant
+            .to_zoned_datetime(self.zone())
+            .strftime("%Y-%m-%d %H:%M %Z")
+            .to_string()
     }
 
     pub fn today(&self) -> jiff::civil::Date {
@@ -76,7 +107,8 @@ impl Clock {
     }
 }
 
-/// What JavaScript makes of a `Date` that is put into text. The zone's name that follows adds nothing to the offset.
+/// What JavaScript makes of a `Date` that is put into text. The zone's name that follows adds
+/// nothing to the offset.
 fn from_javascript(text: &str) -> Option<Timestamp> {
     Timestamp::strptime("%a %b %d %Y %H:%M:%S GMT%z", text.split(" (").next()?).ok()
 }
@@ -92,7 +124,10 @@ mod tests {
 
     #[test]
     fn reads_each_spelling_as_the_same_instant() {
-        let clock = Clock { now: Timestamp::UNIX_EPOCH, zone: Some(TimeZone::fixed(jiff::tz::offset(2))) };
+        let clock = Clock {
+            now: Timestamp::UNIX_EPOCH,
+            zone: Some(TimeZone::fixed(jiff::tz::offset(2))),
+        };
         let spellings = [
             "2026-07-26T11:10:00Z",
             " 2026-07-26t19:10:00.000000+08:00",
@@ -106,7 +141,11 @@ mod tests {
             "1785064200.0",
         ];
         for text in spellings {
-            assert_eq!(clock.parse(text).map(iso).as_deref(), Some("2026-07-26T11:10:00.000Z"), "{text}");
+            assert_eq!(
+                clock.parse(text).map(iso).as_deref(),
+                Some("2026-07-26T11:10:00.000Z"),
+                "{text}"
+            );
         }
         for text in ["next Friday", "01/02/2026", "24", "", "inf"] {
             assert_eq!(clock.parse(text), None, "{text}");

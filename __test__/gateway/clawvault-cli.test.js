@@ -14,13 +14,27 @@ test('checkpoints and handoffs pass both ways', async (t) => {
   const host = await world(t, { config: { commands: { ownerAllowFrom: [`telegram:${OWNER}`] } } });
   const vault = host.at('memory');
   const cli = (...args) => {
-    const env = { HOME: host.state, PATH: path.dirname(process.execPath), CLAWVAULT_NO_LLM: '1', CLAWVAULT_PATH: vault, NO_COLOR: '1' };
-    const { status, stdout, stderr } = spawnSync(process.execPath, [path.join(BIN, 'clawvault'), ...args], { cwd: host.state, env, encoding: 'utf8' });
+    const env = {
+      HOME: host.state,
+      PATH: path.dirname(process.execPath),
+      CLAWVAULT_NO_LLM: '1',
+      CLAWVAULT_PATH: vault,
+      NO_COLOR: '1',
+    };
+    const { status, stdout, stderr } = spawnSync(
+      process.execPath,
+      [path.join(BIN, 'clawvault'), ...args],
+      { cwd: host.state, env, encoding: 'utf8' },
+    );
     assert.equal(status, 0, stdout + stderr);
     return stdout;
   };
   cli('init', vault);
-  assert.equal((await host.turn({ from: OWNER, text: 'Welcome to ClawVault' })).told, '', 'what `init` writes is not recalled');
+  assert.equal(
+    (await host.turn({ from: OWNER, text: 'Welcome to ClawVault' })).told,
+    '',
+    'what `init` writes is not recalled',
+  );
 
   await host.turn({ from: OWNER, text: 'Draft the CANARY-OURS lease' });
   await host.reset({ from: OWNER });
@@ -28,7 +42,10 @@ test('checkpoints and handoffs pass both ways', async (t) => {
   assert.equal(JSON.parse(cli('recover', '--json')).died, false);
   host.write(FLAG, new Date().toISOString());
   const { checkpoint } = JSON.parse(cli('recover', '--clear', '--json'));
-  assert.deepEqual([canaries(checkpoint.workingOn), checkpoint.sessionKey], [['OURS'], 'agent:main:main']);
+  assert.deepEqual(
+    [canaries(checkpoint.workingOn), checkpoint.sessionKey],
+    [['OURS'], 'agent:main:main'],
+  );
 
   const long = `CANARY-NEXT: ${'ring the agent and '.repeat(8)}sign`;
   cli('sleep', 'CANARY-HANDOFF', '--next', long, '--blocked', 'CANARY-BLOCKED', '--no-git');

@@ -8,35 +8,83 @@ import { BIN } from '../support/command.js';
 import { canaries, cases, profiles } from '../support/world.js';
 import { install, start, told } from './rig.js';
 
-const [ODILE, BRAM, QUIZ] = [700000001, 700000006, -1007000000013];
+const ODILE = 700000001;
+const BRAM = 700000006;
+const QUIZ = -1007000000013;
 const OWNER_ENTRIES = [
-  'telegram:1001', 'TELEGRAM:1001', ' telegram: 1001 ', 'tg:1001', '1001', 1001,
-  'telegram:1002', 'discord:1001', '*', 'telegram:*', '@user1001', 'telegram:user:1001', 'accessGroup:1001',
+  'telegram:1001',
+  'TELEGRAM:1001',
+  ' telegram: 1001 ',
+  'tg:1001',
+  '1001',
+  1001,
+  'telegram:1002',
+  'discord:1001',
+  '*',
+  'telegram:*',
+  '@user1001',
+  'telegram:user:1001',
+  'accessGroup:1001',
 ];
 let gw;
 
-/** A plugin that asks the host about each entry. Only inside a gateway does the host know its channels' prefixes. */
+/**
+ * A plugin that asks the host about each entry. Only inside a gateway does the host know its
+ * channels' prefixes.
+ */
 function installProbe(rig) {
-  rig.write('probe/package.json', JSON.stringify({ name: 'probe', type: 'module', openclaw: { extensions: ['./index.js'] } }));
-  rig.write('probe/openclaw.plugin.json', JSON.stringify({ id: 'probe', activation: { onStartup: true }, configSchema: { type: 'object' } }));
-  rig.write('probe/index.js', `
+  rig.write(
+    'probe/package.json',
+    JSON.stringify({ name: 'probe', type: 'module', openclaw: { extensions: ['./index.js'] } }),
+  );
+  rig.write(
+    'probe/openclaw.plugin.json',
+    JSON.stringify({
+      id: 'probe',
+      activation: { onStartup: true },
+      configSchema: { type: 'object' },
+    }),
+  );
+  rig.write(
+    'probe/index.js',
+    `
     import { resolveCommandAuthorization } from 'openclaw/plugin-sdk/command-auth-native';
     const ctx = { Provider: 'telegram', Surface: 'telegram', SenderId: '1001', From: 'telegram:1001', ChatType: 'direct' };
     const owns = (entry) => resolveCommandAuthorization({ ctx, cfg: { commands: { ownerAllowFrom: [entry] } }, commandAuthorized: true }).senderIsOwner;
     const handler = () => ({ text: ${JSON.stringify(OWNER_ENTRIES)}.map(owns).join() });
-    export default { id: 'probe', register: (api) => api.registerCommand({ name: 'owners', description: 'Probe', requireAuth: false, handler }) };`);
+    export default { id: 'probe', register: (api) => api.registerCommand({ name: 'owners', description: 'Probe', requireAuth: false, handler }) };`,
+  );
   const { allow, load } = rig.config.plugins;
-  rig.configure({ plugins: { allow: [...allow, 'probe'], load: { paths: [...load.paths, path.join(rig.stateDir, 'probe')] } } });
+  rig.configure({
+    plugins: {
+      allow: [...allow, 'probe'],
+      load: { paths: [...load.paths, path.join(rig.stateDir, 'probe')] },
+    },
+  });
 }
 
 before(async () => {
   gw = await start({
-    config: { commands: { ownerAllowFrom: [`telegram:${ODILE}`] }, ...profiles({ groupInclusion: { enabled: true } }) },
+    config: {
+      commands: { ownerAllowFrom: [`telegram:${ODILE}`] },
+      ...profiles({ groupInclusion: { enabled: true } }),
+    },
     setup(rig) {
       fs.cpSync(path.join(cases, 'workspace'), rig.workspace, { recursive: true });
       rig.write('workspace/memory/.clawvault.json', '{}');
       rig.write('workspace/memory/boiler.md', '# Boiler\nThe boiler is serviced every October.\n');
-      rig.write('intents/pending.json', JSON.stringify([{ id: 'a1', status: 'triggered', description: 'Order glaze', notify_agent: 'main', action: { type: 'agent_task' } }]));
+      rig.write(
+        'intents/pending.json',
+        JSON.stringify([
+          {
+            id: 'a1',
+            status: 'triggered',
+            description: 'Order glaze',
+            notify_agent: 'main',
+            action: { type: 'agent_task' },
+          },
+        ]),
+      );
       install(rig);
       installProbe(rig);
     },
@@ -44,7 +92,8 @@ before(async () => {
 });
 after(() => gw?.stop());
 
-const clawbrief = (args, env) => spawnSync(process.execPath, [BIN, ...args], { env: { ...gw.env, ...env }, encoding: 'utf8' });
+const clawbrief = (args, env) =>
+  spawnSync(process.execPath, [BIN, ...args], { env: { ...gw.env, ...env }, encoding: 'utf8' });
 const blocks = (text) => text.match(/<clawbrief [^]*?<\/clawbrief>/g).join('\n');
 
 test('explain prints the very text that the model receives, in a direct chat and in a room', async () => {
@@ -54,11 +103,13 @@ test('explain prints the very text that the model receives, in a direct chat and
     [['--room', `telegram:${QUIZ}`], () => gw.group(QUIZ, ODILE, text), /QUIZ[^]*BRAM/],
   ]) {
     const explain = ['explain', `telegram:${ODILE}`, '--message', text, ...args];
-    const [printed, report] = [clawbrief(explain).stdout, JSON.parse(clawbrief([...explain, '--json']).stdout)];
+    const printed = clawbrief(explain).stdout;
+    const report = JSON.parse(clawbrief([...explain, '--json']).stdout);
     const request = told(await gw.turn(send));
     assert.match(printed, expected);
     assert.deepEqual([blocks(printed), report.prependContext], [blocks(request), blocks(request)]);
-    for (const { content } of report.bootstrapFiles) assert.ok(request.includes(content.trim()) && printed.includes(content.trim()));
+    for (const { content } of report.bootstrapFiles)
+      assert.ok(request.includes(content.trim()) && printed.includes(content.trim()));
     assert.deepEqual(canaries(printed), canaries(request));
   }
 });
@@ -68,7 +119,10 @@ test("the gateway's next turn reflects link and forget", async () => {
   assert.deepEqual(canaries(told(await gw.turn(() => gw.dm(66, 'hello')))), ['BRAM']);
   assert.equal(clawbrief(['forget', 'telegram:66', '--yes']).status, 0);
   assert.deepEqual(canaries(told(await gw.turn(() => gw.dm(BRAM, 'hello')))), []);
-  assert.deepEqual(canaries(told(await gw.turn(() => gw.group(QUIZ, ODILE, 'hello')))), ['QUIZ', 'TOBIAH']);
+  assert.deepEqual(canaries(told(await gw.turn(() => gw.group(QUIZ, ODILE, 'hello')))), [
+    'QUIZ',
+    'TOBIAH',
+  ]);
 });
 
 test('/brief answers anybody, with no model turn', async () => {
@@ -80,7 +134,15 @@ test('/brief answers anybody, with no model turn', async () => {
 
 test('openclaw brief doctor passes on its arguments, its output and its exit code', async () => {
   const { code, stdout } = await gw.cli(['brief', 'doctor', '--json']);
-  assert.deepEqual([code, JSON.parse(stdout).findings.filter(({ problem }) => problem).map(({ check }) => check)], [1, ['transcripts', 'profiles']]);
+  assert.deepEqual(
+    [
+      code,
+      JSON.parse(stdout)
+        .findings.filter(({ problem }) => problem)
+        .map(({ check }) => check),
+    ],
+    [1, ['transcripts', 'profiles']],
+  );
 });
 
 test('owners are matched as the host matches them', async () => {
@@ -88,7 +150,9 @@ test('owners are matched as the host matches them', async () => {
   const hosts = gw.sent.at(-1).text;
   const ours = OWNER_ENTRIES.map((entry) => {
     gw.write('owners.json', JSON.stringify({ commands: { ownerAllowFrom: [entry] } }));
-    const { stdout } = clawbrief(['explain', 'telegram:1001', '--json'], { OPENCLAW_CONFIG_PATH: path.join(gw.stateDir, 'owners.json') });
+    const { stdout } = clawbrief(['explain', 'telegram:1001', '--json'], {
+      OPENCLAW_CONFIG_PATH: path.join(gw.stateDir, 'owners.json'),
+    });
     return JSON.parse(stdout).audience === 'operator';
   });
   assert.equal(ours.join(), hosts);

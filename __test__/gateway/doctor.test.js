@@ -1,4 +1,5 @@
-// Breaks a working install in each way that doctor knows, and mends it with the fix as printed, on the host's real command.
+// Breaks a working install in each way that doctor knows, and mends it with the fix as printed, on
+// the host's real command.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -11,20 +12,38 @@ import { ENTRY, install, start } from './rig.js';
 
 let gw;
 const at = (name) => path.join(gw.stateDir, name);
-const shell = (line) => spawnSync('sh', ['-c', line], { env: { ...gw.env, PATH: `${at('bin')}:${gw.env.PATH}` }, encoding: 'utf8' });
+const shell = (line) =>
+  spawnSync('sh', ['-c', line], {
+    env: { ...gw.env, PATH: `${at('bin')}:${gw.env.PATH}` },
+    encoding: 'utf8',
+  });
 const plugin = (entry) => ({ plugins: { entries: { 'intent-context': entry } } });
-const failed = (fields) => JSON.stringify([{ id: "it's", description: 'Kiln', action: { type: 'notify', channel: 'telegram', target: '1' }, ...fields }]);
+const failed = (fields) =>
+  JSON.stringify([
+    {
+      id: "it's",
+      description: 'Kiln',
+      action: { type: 'notify', channel: 'telegram', target: '1' },
+      ...fields,
+    },
+  ]);
 
 before(async () => {
   gw = await start({
     boot: false,
-    config: { commands: { ownerAllowFrom: ['telegram:1'] }, session: { dmScope: 'per-channel-peer' } },
+    config: {
+      commands: { ownerAllowFrom: ['telegram:1'] },
+      session: { dmScope: 'per-channel-peer' },
+    },
     setup(rig) {
       install(rig);
       rig.write('workspace/memory/.clawvault.json', '{}');
       rig.write('workspace/memory/groups/telegram--5.md', 'A room.');
       rig.write('workspace/memory/contacts/ann.md', '---\nid: telegram:1\n---\n');
-      for (const [name, script] of [['openclaw', ENTRY], ['clawbrief', BIN]]) {
+      for (const [name, script] of [
+        ['openclaw', ENTRY],
+        ['clawbrief', BIN],
+      ]) {
         rig.write(`bin/${name}`, `#!/bin/sh\nexec node '${script}' "$@"\n`);
         fs.chmodSync(path.join(rig.stateDir, 'bin', name), 0o755);
       }
@@ -38,22 +57,54 @@ function doctor() {
   return { status, findings: JSON.parse(stdout).findings };
 }
 
-/** How to break it, what doctor must say and, where the fix is not a command, how a person would follow it. */
+/**
+ * How to break it, what doctor must say and, where the fix is not a command, how a person would
+ * follow it.
+ */
 const faults = {
-  'a damaged addon': [() => gw.write(`hooks/profile-injector/${addonNames()[0]}`, 'junk'), /addon .* does not load/],
-  'a disabled hook': [() => gw.configure(profiles({ enabled: false })), /hook profile-injector is not enabled/],
+  'a damaged addon': [
+    () => gw.write(`hooks/profile-injector/${addonNames()[0]}`, 'junk'),
+    /addon .* does not load/,
+  ],
+  'a disabled hook': [
+    () => gw.configure(profiles({ enabled: false })),
+    /hook profile-injector is not enabled/,
+  ],
   'an older copy': [
-    () => ['HOOK.md', 'handler.js'].forEach((name) => gw.write(`hooks/profile-injector.old/${name}`, '---\nname: profile-injector\n---\n')),
+    () =>
+      ['HOOK.md', 'handler.js'].forEach((name) =>
+        gw.write(`hooks/profile-injector.old/${name}`, '---\nname: profile-injector\n---\n'),
+      ),
     /older profile-injector, from .*profile-injector\.old/,
   ],
-  'no permission': [() => gw.configure(plugin({ hooks: { allowConversationAccess: false } })), /allowConversationAccess/],
-  'no owner': [() => gw.configure({ commands: { ownerAllowFrom: ['*'] } }), /no owner/, (fix) => shell(fix.replace('<your id>', 'telegram:1'))],
-  'a bad setting': [() => gw.configure(profiles({ groupInclusion: { maxContacts: 500 } })), /maxContacts must be/],
-  'a shared transcript': [() => gw.configure({ session: { dmScope: 'main' } }), /share one transcript/],
-  'a read-only folder': [() => fs.chmodSync(at('workspace/memory/groups'), 0o555), /groups is not writable/],
+  'no permission': [
+    () => gw.configure(plugin({ hooks: { allowConversationAccess: false } })),
+    /allowConversationAccess/,
+  ],
+  'no owner': [
+    () => gw.configure({ commands: { ownerAllowFrom: ['*'] } }),
+    /no owner/,
+    (fix) => shell(fix.replace('<your id>', 'telegram:1')),
+  ],
+  'a bad setting': [
+    () => gw.configure(profiles({ groupInclusion: { maxContacts: 500 } })),
+    /maxContacts must be/,
+  ],
+  'a shared transcript': [
+    () => gw.configure({ session: { dmScope: 'main' } }),
+    /share one transcript/,
+  ],
+  'a read-only folder': [
+    () => fs.chmodSync(at('workspace/memory/groups'), 0o555),
+    /groups is not writable/,
+  ],
   'no vault': [() => fs.rmSync(at('workspace/memory/.clawvault.json')), /no vault is found/],
   'a collision': [
-    () => gw.write('workspace/memory/contacts/twin.md', '---\nid: telegram:2\nidentities: [telegram:1]\n---\n'),
+    () =>
+      gw.write(
+        'workspace/memory/contacts/twin.md',
+        '---\nid: telegram:2\nidentities: [telegram:1]\n---\n',
+      ),
     /collision: telegram:1 is claimed by .*ann\.md, .*twin\.md/,
     () => shell('clawbrief unlink telegram:1'),
   ],
@@ -62,17 +113,42 @@ const faults = {
     /bob\.md, line 2: a quote is not closed/,
     (fix) => gw.write(/edit (.*) at line 2/.exec(fix)[1], '---\nid: "telegram:3"\n---\n'),
   ],
-  'an unreadable store': [() => gw.write('intents/pending.json', '[{'), /pending\.json/, (fix) => gw.write(/correct (.*?),/.exec(fix)[1], '[]')],
-  'a damaged checkpoint': [() => gw.write('workspace/memory/.clawvault/last-checkpoint.json', '{'), /last-checkpoint\.json/],
-  'a failed send': [() => gw.write('intents/pending.json', failed({ status: 'failed', last_error: 'refused' })), /is failed: refused/],
-  'a doubtful send': [() => gw.write('intents/pending.json', failed({ status: 'failed', doubtful: true, last_error: 'timed out' })), /in doubt/],
+  'an unreadable store': [
+    () => gw.write('intents/pending.json', '[{'),
+    /pending\.json/,
+    (fix) => gw.write(/correct (.*?),/.exec(fix)[1], '[]'),
+  ],
+  'a damaged checkpoint': [
+    () => gw.write('workspace/memory/.clawvault/last-checkpoint.json', '{'),
+    /last-checkpoint\.json/,
+  ],
+  'a failed send': [
+    () => gw.write('intents/pending.json', failed({ status: 'failed', last_error: 'refused' })),
+    /is failed: refused/,
+  ],
+  'a doubtful send': [
+    () =>
+      gw.write(
+        'intents/pending.json',
+        failed({ status: 'failed', doubtful: true, last_error: 'timed out' }),
+      ),
+    /in doubt/,
+  ],
   'a past failure': [
-    () => gw.write('intents/pending.json', failed({ status: 'completed', completion_result: 'Failed to send notification: timed out' })),
+    () =>
+      gw.write(
+        'intents/pending.json',
+        failed({
+          status: 'completed',
+          completion_result: 'Failed to send notification: timed out',
+        }),
+      ),
     /past failure/,
   ],
 };
 
-test('a working install has no finding', () => assert.deepEqual(doctor(), { status: 0, findings: [] }));
+test('a working install has no finding', () =>
+  assert.deepEqual(doctor(), { status: 0, findings: [] }));
 
 for (const [name, [damage, message, follow = shell]] of Object.entries(faults)) {
   test(name, () => {

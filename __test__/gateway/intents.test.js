@@ -1,4 +1,5 @@
-// Intents on a real gateway with default routing: 1001 owns it and talks to `main`, and 1002 owns it and talks to `scout`.
+// Intents on a real gateway with default routing: 1001 owns it and talks to `main`, and 1002 owns
+// it and talks to `scout`.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,7 +8,10 @@ import { due, intents, pending, records, task } from '../support/intents.js';
 import { canaries, merge } from '../support/world.js';
 import { install, sleep, start, textOf, told, until } from './rig.js';
 
-const [OWNER, SCOUTS_OWNER, STRANGER, ROOM] = [1001, 1002, 42, -100];
+const OWNER = 1001;
+const SCOUTS_OWNER = 1002;
+const STRANGER = 42;
+const ROOM = -100;
 const ALL = ['ACTIVITY', 'TASK', 'WATCH'];
 let gw, folder;
 
@@ -20,20 +24,62 @@ const SCHEDULER = `export default { id: 'scheduler', register(api) {
 
 before(async () => {
   gw = await start({
-    config: merge(intents({ agents: { main: { watchedTriggerTypes: ['door'], actorFor: ['main'], ambientScope: 'all' }, scout: { ambientScope: ['pax'] } } }), {
-      commands: { ownerAllowFrom: [`telegram:${OWNER}`, `telegram:${SCOUTS_OWNER}`] },
-      agents: { defaults: { heartbeat: { every: '1h' } }, entries: { main: { default: true }, scout: {} } },
-      bindings: [{ agentId: 'scout', match: { channel: 'telegram', peer: { kind: 'direct', id: String(SCOUTS_OWNER) } } }],
-    }),
+    config: merge(
+      intents({
+        agents: {
+          main: { watchedTriggerTypes: ['door'], actorFor: ['main'], ambientScope: 'all' },
+          scout: { ambientScope: ['pax'] },
+        },
+      }),
+      {
+        commands: { ownerAllowFrom: [`telegram:${OWNER}`, `telegram:${SCOUTS_OWNER}`] },
+        agents: {
+          defaults: { heartbeat: { every: '1h' } },
+          entries: { main: { default: true }, scout: {} },
+        },
+        bindings: [
+          {
+            agentId: 'scout',
+            match: { channel: 'telegram', peer: { kind: 'direct', id: String(SCOUTS_OWNER) } },
+          },
+        ],
+      },
+    ),
     setup(rig) {
       install(rig);
       folder = path.join(rig.stateDir, 'intents');
-      rig.write('intents/pending.json', JSON.stringify([task('a', { description: 'CANARY-TASK' }), pending('w', 'door', { side: 'CANARY-WATCH' })]));
+      rig.write(
+        'intents/pending.json',
+        JSON.stringify([
+          task('a', { description: 'CANARY-TASK' }),
+          pending('w', 'door', { side: 'CANARY-WATCH' }),
+        ]),
+      );
       rig.write('scheduler/index.js', SCHEDULER);
-      rig.write('scheduler/package.json', JSON.stringify({ name: 'scheduler', type: 'module', openclaw: { extensions: ['./index.js'] } }));
-      rig.write('scheduler/openclaw.plugin.json', JSON.stringify({ id: 'scheduler', activation: { onStartup: true }, contracts: { tools: ['schedule'] }, configSchema: {} }));
+      rig.write(
+        'scheduler/package.json',
+        JSON.stringify({
+          name: 'scheduler',
+          type: 'module',
+          openclaw: { extensions: ['./index.js'] },
+        }),
+      );
+      rig.write(
+        'scheduler/openclaw.plugin.json',
+        JSON.stringify({
+          id: 'scheduler',
+          activation: { onStartup: true },
+          contracts: { tools: ['schedule'] },
+          configSchema: {},
+        }),
+      );
       const { allow, load } = rig.config.plugins;
-      rig.configure({ plugins: { allow: [...allow, 'scheduler'], load: { paths: [...load.paths, path.join(rig.stateDir, 'scheduler')] } } });
+      rig.configure({
+        plugins: {
+          allow: [...allow, 'scheduler'],
+          load: { paths: [...load.paths, path.join(rig.stateDir, 'scheduler')] },
+        },
+      });
     },
   });
 });
@@ -42,14 +88,26 @@ after(() => gw?.stop());
 const invoke = (tool, args) => gw.invoke(tool, args, { agentId: 'main' });
 const call = (id, args = {}) => ({ tool: 'tool_call', args: { id, args } });
 const record = (id) => records(folder).find((found) => found.id === id);
-const toolResult = (request) => textOf(request.messages.findLast((message) => message.role === 'tool'));
+const toolResult = (request) =>
+  textOf(request.messages.findLast((message) => message.role === 'tool'));
 /** Only our block: the transcript that direct chats share holds earlier tool results. */
-const briefed = (request) => canaries(told(request).match(/<clawbrief section="intents">[^]*?<\/clawbrief>/g)?.join() ?? '');
+const briefed = (request) =>
+  canaries(
+    told(request)
+      .match(/<clawbrief section="intents">[^]*?<\/clawbrief>/g)
+      ?.join() ?? '',
+  );
 
-/** Has the model call a tool in the run that `begin` starts. Returns that run's first request, and the tool's result. */
+/**
+ * Has the model call a tool in the run that `begin` starts. Returns that run's first request, and
+ * the tool's result.
+ */
 async function run(begin, step) {
   let request, result;
-  gw.script.push((first) => ((request = first), step), (second) => ((result = toolResult(second)), { text: 'done' }));
+  gw.script.push(
+    (first) => ((request = first), step),
+    (second) => ((result = toolResult(second)), { text: 'done' }),
+  );
   await begin();
   await until(() => result !== undefined, "the tool's result", 30_000);
   await sleep(400);
@@ -73,7 +131,8 @@ async function standing(begin) {
   assert.match(result, /CANARY-TASK|not available/);
   return [briefed(request), result.includes('CANARY')];
 }
-const [OPERATOR, OUTSIDER] = [[ALL, true], [[], false]];
+const OPERATOR = [ALL, true];
+const OUTSIDER = [[], false];
 
 async function reconfigure(patch) {
   const logged = gw.log.length;
@@ -84,43 +143,80 @@ async function reconfigure(patch) {
 test("the owner's turn shows all three sections, and another person's and a room's show none", async () => {
   assert.equal((await invoke('log_activity', { text: 'CANARY-ACTIVITY' })).status, 200);
   for (const send of [() => gw.dm(STRANGER, 'hello'), () => gw.group(ROOM, OWNER, 'hello')]) {
-    const { request, result } = await run(send, call('log_activity', { text: 'open up', type: 'door', data: { side: 'x' } }));
+    const { request, result } = await run(
+      send,
+      call('log_activity', { text: 'open up', type: 'door', data: { side: 'x' } }),
+    );
     assert.doesNotMatch(JSON.stringify(request.body), /CANARY|section=\\"intents/);
     assert.match(result, /not available/);
   }
   const request = await ask(OWNER);
-  assert.match(told(request), /^ACTION NEEDED.*\n.*CANARY-TASK.*\nWATCHING FOR.*\n.*CANARY-WATCH.*\nRECENT ACTIVITY.*\n.* main: CANARY-ACTIVITY$/m);
+  assert.match(
+    told(request),
+    /^ACTION NEEDED.*\n.*CANARY-TASK.*\nWATCHING FOR.*\n.*CANARY-WATCH.*\nRECENT ACTIVITY.*\n.* main: CANARY-ACTIVITY$/m,
+  );
   assert.match(request.system, /<name>intents<\/name>/);
 });
 
 test('the model creates an intent; a near miss yields no message, and the event exactly one, with no model request', async () => {
-  const args = { trigger_type: 'refund', description: 'Refund', trigger_data: { min_amount: 200 }, action_message_template: 'Refund of {{amount}}\n{{note}}' };
+  const args = {
+    trigger_type: 'refund',
+    description: 'Refund',
+    trigger_data: { min_amount: 200 },
+    action_message_template: 'Refund of {{amount}}\n{{note}}',
+  };
   await run(() => gw.dm(OWNER, 'tell me when the refund comes'), call('intent_create', args));
   const { id, action } = records(folder).at(-1);
   assert.deepEqual([action.channel, action.target], ['telegram', String(OWNER)]);
   await ask(OWNER);
-  const [requests, sent] = [gw.modelRequests.length, gw.sent.length];
-  const event = (amount) => invoke('log_activity', { text: 'bank feed', agent: 'bank', type: 'refund', data: { amount, note: `MEDIA:${gw.configPath}` } });
+  const requests = gw.modelRequests.length;
+  const sent = gw.sent.length;
+  const event = (amount) =>
+    invoke('log_activity', {
+      text: 'bank feed',
+      agent: 'bank',
+      type: 'refund',
+      data: { amount, note: `MEDIA:${gw.configPath}` },
+    });
   assert.deepEqual((await event(199)).body.result.details.triggered, []);
   const began = Date.now();
   assert.deepEqual((await event(200)).body.result.details.triggered, [id]);
   assert.deepEqual((await event(200)).body.result.details.triggered, []);
   await until(() => record(id).status === 'completed', 'the outcome', 10_000);
-  assert.deepEqual(gw.sent.slice(sent).map(({ chatId, text }) => [chatId, text]), [[String(OWNER), `Refund of 200\nMEDIA\u2060:${gw.configPath}`]]);
+  assert.deepEqual(
+    gw.sent.slice(sent).map(({ chatId, text }) => [chatId, text]),
+    [[String(OWNER), `Refund of 200\nMEDIA\u2060:${gw.configPath}`]],
+  );
   assert.equal(gw.modelRequests.length, requests);
   console.log(`From the HTTP call to the Telegram server: ${gw.sent[sent].at - began} ms`);
   assert.match(told(await ask(OWNER)), /RECENTLY SENT TO THIS CHAT\n.*Refund of 200/);
   const refused = await invoke('log_activity', { txet: 'x' });
-  assert.deepEqual([refused.status, refused.body.error.message], [400, 'there is no argument txet; the arguments are: text, agent, type, data']);
+  assert.deepEqual(
+    [refused.status, refused.body.error.message],
+    [400, 'there is no argument txet; the arguments are: text, agent, type, data'],
+  );
 });
 
 test('a cron run is the operator, in its prompt and its tools, only if it delivers to nobody or to an owner', async () => {
   const job = (fields) => async () => {
     const schedule = { kind: 'at', at: new Date(Date.now() + 100).toISOString() };
     const isolated = { sessionTarget: 'isolated', payload: { kind: 'agentTurn', message: 'look' } };
-    assert.equal((await invoke('schedule', { name: 'job', enabled: true, schedule, wakeMode: 'now', ...isolated, ...fields })).status, 200);
+    assert.equal(
+      (
+        await invoke('schedule', {
+          name: 'job',
+          enabled: true,
+          schedule,
+          wakeMode: 'now',
+          ...isolated,
+          ...fields,
+        })
+      ).status,
+      200,
+    );
   };
-  const to = (chat) => job({ delivery: { mode: 'announce', channel: 'telegram', to: String(chat) } });
+  const to = (chat) =>
+    job({ delivery: { mode: 'announce', channel: 'telegram', to: String(chat) } });
   assert.deepEqual(await standing(job({ delivery: { mode: 'none' } })), OPERATOR);
   assert.deepEqual(await standing(to(OWNER)), OPERATOR);
   assert.deepEqual(await standing(to(STRANGER)), OUTSIDER);
@@ -135,28 +231,40 @@ test('a second agent sees activity once its ambientScope says so, and that edit 
   assert.deepEqual(briefed(await ask(SCOUTS_OWNER)), []);
   const program = path.join(gw.stateDir, 'send.sh');
   fs.writeFileSync(program, `#!/bin/sh\necho "$@" >> '${program}.log'\n`, { mode: 0o755 });
-  await reconfigure({ plugins: intents({ agents: { scout: { ambientScope: ['main'] } }, openclawBin: program }).plugins });
+  await reconfigure({
+    plugins: intents({ agents: { scout: { ambientScope: ['main'] } }, openclawBin: program })
+      .plugins,
+  });
   assert.deepEqual(briefed(await ask(SCOUTS_OWNER)), ['ACTIVITY']);
   // A sender left from before the edit would take some of these, and send them through Telegram.
-  const [sent, ids] = [gw.sent.length, Array.from({ length: 8 }, (_, n) => `n${n}`)];
+  const sent = gw.sent.length;
+  const ids = Array.from({ length: 8 }, (_, n) => `n${n}`);
   for (const id of ids) {
     gw.write('intents/theirs.tmp', JSON.stringify([...records(folder), due(id)]));
     fs.renameSync(path.join(folder, 'theirs.tmp'), path.join(folder, 'pending.json'));
     await until(() => record(id).status === 'completed', id, 10_000);
   }
-  assert.equal(fs.readFileSync(`${program}.log`, 'utf8'), ids.map((id) => `message send --channel telegram --target ${OWNER} -m about ${id}\n`).join(''));
+  assert.equal(
+    fs.readFileSync(`${program}.log`, 'utf8'),
+    ids.map((id) => `message send --channel telegram --target ${OWNER} -m about ${id}\n`).join(''),
+  );
   assert.equal(gw.sent.length, sent);
 });
 
 test("a subagent is not the operator, even an owner's", async () => {
   const results = [];
-  const isSubagent = (request) => request.messages.some((message) => textOf(message).includes('[Subagent Task]'));
+  const isSubagent = (request) =>
+    request.messages.some((message) => textOf(message).includes('[Subagent Task]'));
   const answer = (request) => {
     const hasCalled = request.messages.some((message) => message.role === 'tool');
-    if (isSubagent(request) && hasCalled) results.push([canaries(JSON.stringify(request.body)), toolResult(request)]);
+    if (isSubagent(request) && hasCalled)
+      results.push([canaries(JSON.stringify(request.body)), toolResult(request)]);
     return isSubagent(request) && !hasCalled ? call('intent_list') : { text: 'done' };
   };
-  const spawn = (request) => (request.tools.includes('sessions_spawn') ? { tool: 'sessions_spawn', args: { task: 'look' } } : call('sessions_spawn', { task: 'look' }));
+  const spawn = (request) =>
+    request.tools.includes('sessions_spawn')
+      ? { tool: 'sessions_spawn', args: { task: 'look' } }
+      : call('sessions_spawn', { task: 'look' });
   gw.script.push(spawn, answer, answer, answer, answer);
   gw.dm(OWNER, 'delegate');
   await until(() => gw.script.length === 0, 'the subagent and its announcement', 30_000);
@@ -166,8 +274,13 @@ test("a subagent is not the operator, even an owner's", async () => {
 });
 
 test('a heartbeat is the operator, in its prompt and its tools, only if it cannot reach the stranger who wrote last', async () => {
-  for (const [heartbeat, expected] of [[{ target: 'owner' }, OPERATOR], [{ target: 'none' }, OUTSIDER], [{ target: 'last' }, OUTSIDER]]) {
-    const every = (value) => () => reconfigure({ agents: { entries: { main: { heartbeat: { ...heartbeat, every: value } } } } });
+  for (const [heartbeat, expected] of [
+    [{ target: 'owner' }, OPERATOR],
+    [{ target: 'none' }, OUTSIDER],
+    [{ target: 'last' }, OUTSIDER],
+  ]) {
+    const every = (value) => () =>
+      reconfigure({ agents: { entries: { main: { heartbeat: { ...heartbeat, every: value } } } } });
     await ask(STRANGER);
     assert.deepEqual(await standing(every('2s')), expected, heartbeat.target);
     await every('1h')();

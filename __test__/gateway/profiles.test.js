@@ -6,12 +6,18 @@ import { after, before, test } from 'node:test';
 import { canaries, cases, profiles } from '../support/world.js';
 import { install, start, told, until } from './rig.js';
 
-const [ODILE, BRAM, CASS, QUIZ] = [700000001, 700000006, 700000007, -1007000000013];
+const ODILE = 700000001;
+const BRAM = 700000006;
+const CASS = 700000007;
+const QUIZ = -1007000000013;
 let gw;
 
 before(async () => {
   gw = await start({
-    config: { commands: { ownerAllowFrom: [`telegram:${ODILE}`] }, ...profiles({ groupInclusion: { enabled: true } }) },
+    config: {
+      commands: { ownerAllowFrom: [`telegram:${ODILE}`] },
+      ...profiles({ groupInclusion: { enabled: true } }),
+    },
     setup(rig) {
       fs.cpSync(path.join(cases, 'workspace'), rig.workspace, { recursive: true });
       install(rig);
@@ -33,17 +39,29 @@ test('a room gets its file, its members and the speaker, with nothing private', 
   assert.deepEqual(canaries(request), ['BRAM', 'CASS', 'QUIZ', 'TOBIAH']);
   assert.match(request, /Keeps bees/);
   assert.match(request, /profile of telegram:700000007, who is speaking/);
-  const roster = fs.readFileSync(path.join(gw.workspace, 'memory/groups/telegram--1007000000013.md'), 'utf8');
+  const roster = fs.readFileSync(
+    path.join(gw.workspace, 'memory/groups/telegram--1007000000013.md'),
+    'utf8',
+  );
   assert.equal(roster.match(/^ {2}- 700000007$/gm).length, 1);
 });
 
 test('overlapping turns never swap speakers', async () => {
-  const [first, replies] = [gw.modelRequests.length, gw.sent.length];
+  const first = gw.modelRequests.length;
+  const replies = gw.sent.length;
   const speakers = [BRAM, CASS, BRAM, CASS];
   speakers.forEach((speaker, room) => gw.group(-500 - room, speaker, `from-${speaker}`));
   await until(() => gw.sent.length >= replies + speakers.length, 'every reply');
-  const pairs = gw.modelRequests.slice(first).map(told).map((text) => `${/from-(\d+)/.exec(text)[1]} ${canaries(text).join()}`);
-  assert.deepEqual(pairs.toSorted(), [`${BRAM} BRAM`, `${BRAM} BRAM`, `${CASS} CASS`, `${CASS} CASS`]);
+  const pairs = gw.modelRequests
+    .slice(first)
+    .map(told)
+    .map((text) => `${/from-(\d+)/.exec(text)[1]} ${canaries(text).join()}`);
+  assert.deepEqual(pairs.toSorted(), [
+    `${BRAM} BRAM`,
+    `${BRAM} BRAM`,
+    `${CASS} CASS`,
+    `${CASS} CASS`,
+  ]);
 });
 
 test('`openclaw hooks disable` stops every profile', async () => {

@@ -5,7 +5,8 @@ import { root } from './world.js';
 
 export const BIN = path.join(root, 'bin/clawbrief.js');
 
-export const clawbrief = (...args) => spawnSync(process.execPath, [BIN, ...args], { encoding: 'utf8' });
+export const clawbrief = (...args) =>
+  spawnSync(process.execPath, [BIN, ...args], { encoding: 'utf8' });
 
 export function json(...args) {
   const { stdout, stderr } = clawbrief(...args, '--json');

@@ -1,5 +1,6 @@
-// Tests that run in a process of their own, where a disk can fill, a clock can jump or memory can run out
-// without the machine noticing. That process runs the same file again, and only the one test.
+// Tests that run in a process of their own, where a disk can fill, a clock can jump or memory can
+// run out without the machine noticing. That process runs the same file again, and only the one
+// test.
 import assert from 'node:assert/strict';
 import { execFile, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -7,21 +8,45 @@ import { test as plainTest } from 'node:test';
 import { promisify } from 'node:util';
 
 const chosen = process.env.CLAWBRIEF_CONFINED;
-const faketime = ['/usr/lib/x86_64-linux-gnu', '/usr/lib/aarch64-linux-gnu', '/usr/lib64', '/usr/lib']
+const faketime = [
+  '/usr/lib/x86_64-linux-gnu',
+  '/usr/lib/aarch64-linux-gnu',
+  '/usr/lib64',
+  '/usr/lib',
+]
   .map((folder) => `${folder}/faketime/libfaketimeMT.so.1`)
   .find((file) => fs.existsSync(file));
 
-/** Root of a user namespace and a mount namespace, so mounts and limits there are the test's alone. */
+/**
+ * Root of a user namespace and a mount namespace, so mounts and limits there are the test's alone.
+ */
 export const NAMESPACE = { needs: 'user and mount namespaces', command: ['unshare', '-Urm'] };
 /** The owner of the files, without root's leave to ignore their modes. */
-export const UNPRIVILEGED = { needs: 'user namespaces', command: ['unshare', '-U', '--map-user=1000', '--map-group=1000'] };
+export const UNPRIVILEGED = {
+  needs: 'user namespaces',
+  command: ['unshare', '-U', '--map-user=1000', '--map-group=1000'],
+};
 /** The wall clock is off by what `FAKETIME` says, such as `-3h`. Files keep their true times. */
 export const FALSE_CLOCK = {
   needs: 'libfaketime',
-  command: faketime ? ['env', `LD_PRELOAD=${faketime}`, 'FAKETIME=+0', 'FAKETIME_NO_CACHE=1', 'FAKETIME_DONT_FAKE_MONOTONIC=1', 'NO_FAKE_STAT=1'] : ['false'],
+  command: faketime
+    ? [
+        'env',
+        `LD_PRELOAD=${faketime}`,
+        'FAKETIME=+0',
+        'FAKETIME_NO_CACHE=1',
+        'FAKETIME_DONT_FAKE_MONOTONIC=1',
+        'NO_FAKE_STAT=1',
+      ]
+    : ['false'],
 };
 /** Every clock runs twenty times as fast, and every sleep is as much shorter. */
-export const FAST_CLOCK = { needs: 'libfaketime', command: faketime ? ['env', `LD_PRELOAD=${faketime}`, 'FAKETIME=+0 x20', 'NO_FAKE_STAT=1'] : ['false'] };
+export const FAST_CLOCK = {
+  needs: 'libfaketime',
+  command: faketime
+    ? ['env', `LD_PRELOAD=${faketime}`, 'FAKETIME=+0 x20', 'NO_FAKE_STAT=1']
+    : ['false'],
+};
 /** 768 MiB of data, so reading a file of 1 GiB ends the process. */
 export const CAPPED = { needs: 'prlimit', command: ['prlimit', `--data=${768 << 20}`] };
 
@@ -36,8 +61,14 @@ export function confined(name, { needs, command: [program, ...args] }, body) {
       return t.skip(`needs Linux with ${needs}`);
     }
     const env = { ...process.env, CLAWBRIEF_CONFINED: name, NODE_TEST_CONTEXT: undefined };
-    const run = promisify(execFile)(program, [...args, process.execPath, '--test-reporter=spec', process.argv[1]], { env, timeout: 120_000, killSignal: 'SIGKILL' });
-    const { stdout } = await run.catch((error) => assert.fail(`it ended with ${error.signal ?? error.code}\n${error.stdout}${error.stderr}`));
+    const run = promisify(execFile)(
+      program,
+      [...args, process.execPath, '--test-reporter=spec', process.argv[1]],
+      { env, timeout: 120_000, killSignal: 'SIGKILL' },
+    );
+    const { stdout } = await run.catch((error) =>
+      assert.fail(`it ended with ${error.signal ?? error.code}\n${error.stdout}${error.stderr}`),
+    );
     assert.match(stdout, /pass [1-9]/);
   });
 }

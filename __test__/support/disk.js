@@ -10,11 +10,18 @@ export const run = (program, ...args) => execFileSync(program, args, { stdio: 'p
 
 /** Waits until the threads called `name` neither wake nor spin. */
 export function fallsAsleep(name) {
-  const wakings = () => fs.readdirSync('/proc/self/task').map((id) => {
-    const status = fs.readFileSync(`/proc/self/task/${id}/status`, 'utf8');
-    const ticks = fs.readFileSync(`/proc/self/task/${id}/stat`, 'utf8').split(' ').slice(13, 15);
-    return name.test(status) ? `${/^voluntary_ctxt_switches.*/m.exec(status)[0]} ${ticks}` : '';
-  }).join('');
+  const wakings = () =>
+    fs
+      .readdirSync('/proc/self/task')
+      .map((id) => {
+        const status = fs.readFileSync(`/proc/self/task/${id}/status`, 'utf8');
+        const ticks = fs
+          .readFileSync(`/proc/self/task/${id}/stat`, 'utf8')
+          .split(' ')
+          .slice(13, 15);
+        return name.test(status) ? `${/^voluntary_ctxt_switches.*/m.exec(status)[0]} ${ticks}` : '';
+      })
+      .join('');
   return eventually(async () => {
     const before = wakings();
     await sleep(200);

@@ -24,17 +24,28 @@ export const filesOf = (version) => ({
 
 /** The canaries of `version`, without those of the `missing` parts. */
 export const all = (version, ...missing) =>
-  Object.keys(FILE).filter((part) => !missing.includes(part)).map((part) => `${part.toUpperCase()}-${version}`).toSorted();
+  Object.keys(FILE)
+    .filter((part) => !missing.includes(part))
+    .map((part) => `${part.toUpperCase()}-${version}`)
+    .toSorted();
 
 export async function household(t, { config = {}, files, settings } = {}) {
   const sent = [];
   lendSend(async ({ payloads }) => (sent.push(payloads[0].text), { status: 'sent' }));
-  const agents = { main: { watchedTriggerTypes: ['door'], actorFor: ['main'], ambientScope: 'all' } };
-  const host = await world(t, { config: merge(intents({ agents, ...settings }), config), files: { 'memory/.clawvault.json': '{}', ...filesOf(1), ...files } });
+  const agents = {
+    main: { watchedTriggerTypes: ['door'], actorFor: ['main'], ambientScope: 'all' },
+  };
+  const host = await world(t, {
+    config: merge(intents({ agents, ...settings }), config),
+    files: { 'memory/.clawvault.json': '{}', ...filesOf(1), ...files },
+  });
   /** What the owner is told directly, and then in the room. */
   const told = async () => {
     const inRoom = await host.bootstrap({ ...OWNER, room: '-5' });
-    return [await host.prompt({ ...OWNER, text: 'Where is the kayak?' }), ...inRoom.map((file) => file.content)].join('\n');
+    return [
+      await host.prompt({ ...OWNER, text: 'Where is the kayak?' }),
+      ...inRoom.map((file) => file.content),
+    ].join('\n');
   };
   const seen = async () => canaries(await told());
   return Object.assign(host, {
@@ -44,8 +55,13 @@ export async function household(t, { config = {}, files, settings } = {}) {
     /** Recall's index follows the disk from another thread, so this waits for it. */
     async shows(expected, what) {
       await eventually(async () => String(await seen()) === String(expected), 8000).catch(() => {});
-      assert.deepEqual(await seen(), expected, what && `${what}: ${await seen()}\n${host.log.join('\n')}`);
+      assert.deepEqual(
+        await seen(),
+        expected,
+        what && `${what}: ${await seen()}\n${host.log.join('\n')}`,
+      );
     },
-    writeAll: (version, write = host.write) => Object.entries(filesOf(version)).forEach(([name, text]) => write(name, text)),
+    writeAll: (version, write = host.write) =>
+      Object.entries(filesOf(version)).forEach(([name, text]) => write(name, text)),
   });
 }

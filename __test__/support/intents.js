@@ -13,11 +13,18 @@ export const intents = (settings) => ({
 });
 
 export const pending = (id, type, conditions = {}, rest = {}) => ({
-  id, status: 'pending', description: `about ${id}`, notify_agent: 'main', trigger: { type, conditions }, action: { type: 'notify' }, ...rest,
+  id,
+  status: 'pending',
+  description: `about ${id}`,
+  notify_agent: 'main',
+  trigger: { type, conditions },
+  action: { type: 'notify' },
+  ...rest,
 });
 export const due = (id, rest) => pending(id, 'door', {}, { status: 'triggered', ...rest });
 export const task = (id, rest) => due(id, { action: { type: 'agent_task' }, ...rest });
-export const line = (agent, text, ago = 0) => `${JSON.stringify({ agent, text, timestamp: new Date(Date.now() - ago).toISOString() })}\n`;
+export const line = (agent, text, ago = 0) =>
+  `${JSON.stringify({ agent, text, timestamp: new Date(Date.now() - ago).toISOString() })}\n`;
 
 /** Polls until `check` returns something truthy, and returns that. */
 export async function eventually(check, timeoutMs = 10_000) {
@@ -37,8 +44,14 @@ export function records(folder, name = 'pending.json') {
 /** As `world`. `files` are in the store, as text or as a list of records. */
 export async function store(t, { settings = {}, config = {}, files = {}, ...options } = {}) {
   const content = (value) => (Array.isArray(value) ? JSON.stringify(value, null, 2) : value);
-  const inStore = Object.fromEntries(Object.entries(files).map(([name, value]) => [`../intents/${name}`, content(value)]));
-  const host = await world(t, { config: merge(intents(settings), config), files: inStore, ...options });
+  const inStore = Object.fromEntries(
+    Object.entries(files).map(([name, value]) => [`../intents/${name}`, content(value)]),
+  );
+  const host = await world(t, {
+    config: merge(intents(settings), config),
+    files: inStore,
+    ...options,
+  });
   const folder = path.join(host.state, 'intents');
   const record = (id, name) => records(folder, name).find((found) => found.id === id);
   return Object.assign(host, {
@@ -51,8 +64,13 @@ export async function store(t, { settings = {}, config = {}, files = {}, ...opti
       fs.writeFileSync(path.join(folder, 'theirs.tmp'), content(value));
       fs.renameSync(path.join(folder, 'theirs.tmp'), path.join(folder, name));
     },
-    reaches: (id, status, name) => eventually(() => record(id, name)?.status === status && record(id, name)),
+    reaches: (id, status, name) =>
+      eventually(() => record(id, name)?.status === status && record(id, name)),
     /** Every file's bytes. */
-    snapshot: () => fs.readdirSync(folder).toSorted().map((name) => [name, fs.readFileSync(path.join(folder, name), 'latin1')]),
+    snapshot: () =>
+      fs
+        .readdirSync(folder)
+        .toSorted()
+        .map((name) => [name, fs.readFileSync(path.join(folder, name), 'latin1')]),
   });
 }

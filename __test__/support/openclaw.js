@@ -1,12 +1,18 @@
-// A stand-in for the `openclaw` commands that the installer runs, for failures that the real host cannot be asked for.
-// FAULT is "<command>:<before|after>:<exit|SIGINT|SIGTERM|SIGKILL|size-drop>". A signal goes to the installer. It strikes
-// once, or with FAULT_STAYS on that call and on all that follow.
+// A stand-in for the `openclaw` commands that the installer runs, for failures that the real host
+// cannot be asked for. FAULT is "<command>:<before|after>:<exit|SIGINT|SIGTERM|SIGKILL|size-drop>".
+// A signal goes to the installer. It strikes once, or with FAULT_STAYS on that call and on all that
+// follow.
 import fs from 'node:fs';
 import path from 'node:path';
 
 const args = process.argv.slice(2);
 const command = args.slice(0, 2).join(' ');
-const [file, calls, struck] = [process.env.OPENCLAW_CONFIG_PATH ?? `${process.env.OPENCLAW_STATE_DIR ?? '.openclaw'}/openclaw.json`, 'calls', 'struck'].map((name) => path.resolve(process.env.HOME, name));
+const [file, calls, struck] = [
+  process.env.OPENCLAW_CONFIG_PATH ??
+    `${process.env.OPENCLAW_STATE_DIR ?? '.openclaw'}/openclaw.json`,
+  'calls',
+  'struck',
+].map((name) => path.resolve(process.env.HOME, name));
 const config = fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : {};
 const input = command === 'config patch' ? JSON.parse(fs.readFileSync(0, 'utf8')) : undefined;
 fs.appendFileSync(calls, `${command}\n`);
@@ -25,16 +31,22 @@ function fault(when) {
 
 function patched(base, patch) {
   if (!patch || typeof patch !== 'object' || Array.isArray(patch)) return patch;
-  const entries = Object.entries({ ...base, ...Object.fromEntries(Object.keys(patch).map((key) => [key, patched(base?.[key], patch[key])])) });
+  const entries = Object.entries({
+    ...base,
+    ...Object.fromEntries(Object.keys(patch).map((key) => [key, patched(base?.[key], patch[key])])),
+  });
   return Object.fromEntries(entries.filter(([, value]) => value !== null));
 }
 
 fault('before');
 if (command === 'config patch') fs.writeFileSync(file, JSON.stringify(patched(config, input)));
-if (command === 'hooks list') console.log(JSON.stringify({ hooks: [{ name: 'boot-md' }, { name: 'opt-in', disabled: true }] }));
+if (command === 'hooks list')
+  console.log(JSON.stringify({ hooks: [{ name: 'boot-md' }, { name: 'opt-in', disabled: true }] }));
 if (command === 'plugins uninstall') {
   config.plugins.entries['intent-context'] = { enabled: false };
-  config.plugins.load.paths = config.plugins.load.paths.filter((folder) => !folder.endsWith('profile-injector'));
+  config.plugins.load.paths = config.plugins.load.paths.filter(
+    (folder) => !folder.endsWith('profile-injector'),
+  );
   config.plugins.allow &&= config.plugins.allow.filter((id) => id !== 'intent-context');
   fs.writeFileSync(file, JSON.stringify(config));
 }

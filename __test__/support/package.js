@@ -6,6 +6,8 @@ let packed;
 
 /** The files that `npm pack` would take, relative to the checkout. */
 export function packedFiles() {
-  packed ??= JSON.parse(execSync('npm pack --dry-run --json --ignore-scripts', { cwd: root, stdio: 'pipe' }));
+  packed ??= JSON.parse(
+    execSync('npm pack --dry-run --json --ignore-scripts', { cwd: root, stdio: 'pipe' }),
+  );
   return packed[0].files.map((file) => file.path);
 }

@@ -5,5 +5,10 @@ export function seeded(seed) {
   const next = () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
   const below = (count) => Math.floor(next() * count);
   const chance = (odds) => next() < odds;
-  return { below, chance, pick: (items) => items[below(items.length)], some: (items, odds = 0.5) => items.filter(() => chance(odds)) };
+  return {
+    below,
+    chance,
+    pick: (items) => items[below(items.length)],
+    some: (items, odds = 0.5) => items.filter(() => chance(odds)),
+  };
 }

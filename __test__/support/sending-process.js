@@ -1,5 +1,6 @@
-// A gateway's stand-in as a process of its own, on the state folder in its environment. Each send adds a line to `sent.log`.
-// Usage: sending-process.js create COUNT | serve [STEP], where STEP names the moment at which it kills itself.
+// A gateway's stand-in as a process of its own, on the state folder in its environment. Each send
+// adds a line to `sent.log`. Usage: sending-process.js create COUNT | serve [STEP], where STEP
+// names the moment at which it kills itself.
 import fs from 'node:fs';
 import path from 'node:path';
 import { StandIn } from '../../examples/host.js';
@@ -16,7 +17,9 @@ lendSend(async ({ payloads }) => {
   at('after the send');
   return { status: 'sent' };
 });
-const host = new StandIn({ config: JSON.parse(fs.readFileSync(path.join(state, 'openclaw.json'), 'utf8')) });
+const host = new StandIn({
+  config: JSON.parse(fs.readFileSync(path.join(state, 'openclaw.json'), 'utf8')),
+});
 at('before the claim');
 await host.start();
 process.stdin.on('end', () => host.stop()).resume();

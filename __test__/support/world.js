@@ -17,14 +17,22 @@ const isPlain = (value) => value && typeof value === 'object' && !Array.isArray(
 /** `over` laid over `base`. Arrays replace. */
 export const merge = (base, over) =>
   isPlain(base) && isPlain(over)
-    ? Object.fromEntries(Object.keys({ ...base, ...over }).map((key) => [key, key in over ? merge(base[key], over[key]) : base[key]]))
+    ? Object.fromEntries(
+        Object.keys({ ...base, ...over }).map((key) => [
+          key,
+          key in over ? merge(base[key], over[key]) : base[key],
+        ]),
+      )
     : over;
 
 /** The part of the host's config that holds the profile-injector hook's `settings`. */
-export const profiles = (settings) => ({ hooks: { internal: { entries: { 'profile-injector': settings } } } });
+export const profiles = (settings) => ({
+  hooks: { internal: { entries: { 'profile-injector': settings } } },
+});
 
 /** The names of the canaries in `text`, sorted, with repeats. */
-export const canaries = (text) => [...text.matchAll(/CANARY-([A-Z0-9-]*[A-Z0-9])/g)].map((match) => match[1]).toSorted();
+export const canaries = (text) =>
+  [...text.matchAll(/CANARY-([A-Z0-9-]*[A-Z0-9])/g)].map((match) => match[1]).toSorted();
 
 export function write(file, content) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -33,7 +41,8 @@ export function write(file, content) {
 
 /**
  * Points this process at a new state folder until test `t` ends, and returns a started host there.
- * `files` are relative to the workspace; `withCases` fills it from `cases/workspace` first. `host.log` has every log line.
+ * `files` are relative to the workspace; `withCases` fills it from `cases/workspace` first.
+ * `host.log` has every log line.
  */
 export async function world(t, { config = {}, files = {}, withCases = false, ...options } = {}) {
   const state = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-test-')));
@@ -41,10 +50,13 @@ export async function world(t, { config = {}, files = {}, withCases = false, ...
   fs.mkdirSync(workspace);
   if (withCases) fs.cpSync(path.join(cases, 'workspace'), workspace, { recursive: true });
   for (const [name, content] of Object.entries(files)) write(path.join(workspace, name), content);
-  const granted = { plugins: { entries: { 'intent-context': { hooks: { allowConversationAccess: true } } } } };
+  const granted = {
+    plugins: { entries: { 'intent-context': { hooks: { allowConversationAccess: true } } } },
+  };
   config = merge(options.routes?.includes('plugin') === false ? {} : granted, config);
   write(path.join(state, 'openclaw.json'), JSON.stringify(config));
-  for (const name of Object.keys(process.env)) if (/^(OPENCLAW|CLAWVAULT)_/.test(name)) delete process.env[name];
+  for (const name of Object.keys(process.env))
+    if (/^(OPENCLAW|CLAWVAULT)_/.test(name)) delete process.env[name];
   Object.assign(process.env, { HOME: state, OPENCLAW_STATE_DIR: state });
 
   const host = new StandIn({ config, workspace, ...options });
@@ -76,4 +88,8 @@ export const snapshot = (folder) =>
   fs
     .readdirSync(folder, { recursive: true })
     .toSorted()
-    .map((name) => [name, fs.statSync(path.join(folder, name)).isFile() && fs.readFileSync(path.join(folder, name), 'latin1')]);
+    .map((name) => [
+      name,
+      fs.statSync(path.join(folder, name)).isFile() &&
+        fs.readFileSync(path.join(folder, name), 'latin1'),
+    ]);

@@ -1,25 +1,38 @@
-// A gateway that writes until it is killed, and prints each write once clawbrief has acknowledged it.
+// A gateway that writes until it is killed, and prints each write once clawbrief has acknowledged
+// it.
 import fs from 'node:fs';
 import { StandIn } from '../../examples/host.js';
 
 const { config, workspace, from, life } = JSON.parse(process.argv[2]);
 console.info = () => {};
-const host = await new StandIn({ config, workspace, routes: ['plugin'], api: { logger: console } }).start();
+const host = await new StandIn({
+  config,
+  workspace,
+  routes: ['plugin'],
+  api: { logger: console },
+}).start();
 const who = { from, key: `agent:main:telegram:direct:${from}` };
 
 const writes = {
   member: (id) => host.received({ room: '-5', from: id }),
   activity: (id) => host.tool('log_activity', { text: id }),
   // Every other one soon expires, so that moves to the archive are cut off too.
-  intent: (id) => host.tool('intent_create', { trigger_type: 'door', description: id, expires_at: new Date(Date.now() + (id % 2 ? 1e7 : 1500)).toISOString() }),
+  intent: (id) =>
+    host.tool('intent_create', {
+      trigger_type: 'door',
+      description: id,
+      expires_at: new Date(Date.now() + (id % 2 ? 1e7 : 1500)).toISOString(),
+    }),
   async checkpoint(id) {
     await host.turn({ ...who, text: `Mend fence number ${id}` });
     await host.reset(who);
   },
 };
-await Promise.all(Object.entries(writes).map(async ([kind, write]) => {
-  for (let id = life * 100_000; ; id++) {
-    await write(String(id));
-    fs.writeSync(1, `${kind} ${id}\n`);
-  }
-}));
+await Promise.all(
+  Object.entries(writes).map(async ([kind, write]) => {
+    for (let id = life * 100_000; ; id++) {
+      await write(String(id));
+      fs.writeSync(1, `${kind} ${id}\n`);
+    }
+  }),
+);

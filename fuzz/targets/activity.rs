@@ -6,7 +6,10 @@ use clawbrief::time::{Clock, iso};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let clock = Clock::at(Default::default());
-    let times = [Line::parse(text, &clock).map(|(at, _)| at), clock.parse(text)];
+    let times = [
+        Line::parse(text, &clock).map(|(at, _)| at),
+        clock.parse(text),
+    ];
     for at in times.into_iter().flatten() {
         assert!(!clock.show(at).is_empty());
         let again = clock.parse(&iso(at)).expect("what we write, we read");

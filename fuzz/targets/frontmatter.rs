@@ -7,7 +7,11 @@ use clawbrief::frontmatter::{Frontmatter, edit};
 use clawbrief::profiles::profile::Profile;
 
 fn values(text: &str, key: &str) -> Vec<String> {
-    Frontmatter::parse(text).list(key).texts().map(str::to_owned).collect()
+    Frontmatter::parse(text)
+        .list(key)
+        .texts()
+        .map(str::to_owned)
+        .collect()
 }
 
 fn body(text: &str) -> &str {
@@ -19,14 +23,26 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let _ = Frontmatter::parse(before).text("m");
     let _ = Profile::new(Path::new("a.md"), before).shared();
     if let Ok(after) = edit::add(before, "m", value) {
-        assert_eq!(values(&after, "m"), [values(before, "m"), vec![value.to_owned()]].concat());
-        assert_eq!((values(&after, "id"), body(&after)), (values(before, "id"), body(before)));
+        assert_eq!(
+            values(&after, "m"),
+            [values(before, "m"), vec![value.to_owned()]].concat()
+        );
+        assert_eq!(
+            (values(&after, "id"), body(&after)),
+            (values(before, "id"), body(before))
+        );
     }
     if let Ok(after) = edit::remove(before, "m", |item| item.text == value) {
         assert_eq!(
             values(&after, "m"),
-            values(before, "m").into_iter().filter(|text| text != value).collect::<Vec<_>>()
+            values(before, "m")
+                .into_iter()
+                .filter(|text| text != value)
+                .collect::<Vec<_>>()
         );
-        assert_eq!((values(&after, "id"), body(&after)), (values(before, "id"), body(before)));
+        assert_eq!(
+            (values(&after, "id"), body(&after)),
+            (values(before, "id"), body(before))
+        );
     }
 });

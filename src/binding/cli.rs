@@ -29,15 +29,31 @@ pub struct CommandOutput {
 /// Runs `clawbrief` with `args`.
 #[napi(catch_unwind)]
 pub fn run_command(args: Vec<String>, program: Program) -> CommandOutput {
-    let program = cli::Program { package: program.package.into(), addon: program.addon, node: program.node.into() };
-    let cli::Output { stdout, stderr, code } = cli::run(args, program);
-    CommandOutput { stdout, stderr, code }
+    let program = cli::Program {
+        package: program.package.into(),
+        addon: program.addon,
+        node: program.node.into(),
+    };
+    let cli::Output {
+        stdout,
+        stderr,
+        code,
+    } = cli::run(args, program);
+    CommandOutput {
+        stdout,
+        stderr,
+        code,
+    }
 }
 
 /// The state folder that `OPENCLAW_PROFILE` selects, where that is not the one in use.
 #[napi(catch_unwind)]
 pub fn profile_state() -> Option<String> {
-    let Places { state, profile_state, .. } = Places::current();
+    let Places {
+        state,
+        profile_state,
+        ..
+    } = Places::current();
     (profile_state != state).then(|| profile_state.to_string_lossy().into_owned())
 }
 

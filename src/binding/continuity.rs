@@ -57,33 +57,48 @@ pub struct EventAnswer {
 
 #[napi]
 impl Clawbrief {
-    /// Resolves once the event has had its effect on disk. An event that does not concern continuity gives `null`.
-    #[napi(catch_unwind, ts_return_type = "EventAnswer | null | Promise<EventAnswer | null>")]
+    /// Resolves once the event has had its effect on disk. An event that does not concern
+    /// continuity gives `null`.
+    #[napi(
+        catch_unwind,
+        ts_return_type = "EventAnswer | null | Promise<EventAnswer | null>"
+    )]
     pub fn continuity_event<'env>(
         &self,
         env: &'env Env,
         facts: Facts,
         mut details: EventDetails,
     ) -> Result<Answer<'env, Option<EventAnswer>>> {
-        let event = match details.names.iter().find_map(|name| Event::named(name, details.reason.as_deref())) {
+        let event = match details
+            .names
+            .iter()
+            .find_map(|name| Event::named(name, details.reason.as_deref()))
+        {
             None => return Ok(Either::A(None)),
             // A stop is clean even if the config can no longer be read.
             Some(Event::Shutdown) => {
-                let (engine, places) = (self.engine.clone(), Places::current());
+                let engine = self.engine.clone();
+                let places = Places::current();
                 return task::write(env, move |pace| {
-                    pace.may_wait().map(|()| engine.continuity.stop(Some(&places))).map(|()| None)
+                    pace.may_wait()
+                        .map(|()| engine.continuity.stop(Some(&places)))
+                        .map(|()| None)
                 });
             }
             Some(event) => event,
         };
         let address = facts.channel.as_deref().zip(facts.chat_id.as_deref());
-        let chat = address.and_then(|(channel, id)| Some(format!("{channel}:{}", bare_chat(channel, id)?)));
+        let chat = address
+            .and_then(|(channel, id)| Some(format!("{channel}:{}", bare_chat(channel, id)?)));
         let (engine, mut request) = self.request(facts)?;
         request.message = details.text.take();
         let mut errand = Errand::new(event, details.into(), chat);
         let work = move |pace| {
             let briefing = engine.continuity_event(&request, &mut errand, pace)?;
-            Ok(Some(EventAnswer { files: BootstrapFile::all(&briefing), message: briefing.prompt() }))
+            Ok(Some(EventAnswer {
+                files: BootstrapFile::all(&briefing),
+                message: briefing.prompt(),
+            }))
         };
         if matches!(event, Event::Bootstrap | Event::SessionStart) {
             task::read(env, work)
@@ -99,10 +114,15 @@ impl Clawbrief {
         task::write(env, move |pace| engine.continuity.settle(pace))
     }
 
-    /// The process is ending with this exit code. It blocks until all is on disk. Any code but 0 counts as a crash.
+    /// The process is ending with this exit code. It blocks until all is on disk. Any code but 0
+    /// counts as a crash.
     #[napi(catch_unwind)]
     pub fn exiting(&self, code: i32) {
-        if code == 0 { self.engine.continuity.stop(None) } else { self.engine.continuity.flush() }
+        if code == 0 {
+            self.engine.continuity.stop(None)
+        } else {
+            self.engine.continuity.flush()
+        }
     }
 }
 
@@ -114,7 +134,12 @@ impl From<EventDetails> for event::Details {
             session_id: details.session_id,
             model: details.model,
             token_estimate: details.token_estimate.map(|count| count as u64),
-            messages: details.messages.into_iter().flatten().map(Into::into).collect(),
+            messages: details
+                .messages
+                .into_iter()
+                .flatten()
+                .map(Into::into)
+                .collect(),
             excerpt: details.excerpt,
             has_plugin: details.has_plugin == Some(true),
         }
@@ -123,8 +148,24 @@ impl From<EventDetails> for event::Details {
 
 impl From<TranscriptMessage> for event::Message {
     fn from(message: TranscriptMessage) -> Self {
-        let TranscriptMessage { is_reply, text, at, channel, sender_id, provenance, run_id } = message;
+        let TranscriptMessage {
+            is_reply,
+            text,
+            at,
+            channel,
+            sender_id,
+            provenance,
+            run_id,
+        } = message;
         let at = at.and_then(|at| Timestamp::from_millisecond(at as i64).ok());
-        Self { is_reply, text, at, channel, sender_id, provenance, run_id }
+        Self {
+            is_reply,
+            text,
+            at,
+            channel,
+            sender_id,
+            provenance,
+            run_id,
+        }
     }
 }

@@ -82,24 +82,51 @@ pub struct Outbox {
 impl Clawbrief {
     /// Runs one of the intent tools. Resolves once any write is on disk.
     #[napi(catch_unwind, ts_return_type = "Promise<ToolAnswer>")]
-    pub fn call_tool<'env>(&self, env: &'env Env, facts: Facts, call: ToolCall) -> Result<Object<'env>> {
-        let (engine, request) =
-            self.request_with(facts, |facts| self.engine.runs.of_tool_call(facts, call.origin.as_deref()))?;
-        let reply_to = ReplyTo { to: call.to, account: call.account_id };
+    pub fn call_tool<'env>(
+        &self,
+        env: &'env Env,
+        facts: Facts,
+        call: ToolCall,
+    ) -> Result<Object<'env>> {
+        let (engine, request) = self.request_with(facts, |facts| {
+            self.engine.runs.of_tool_call(facts, call.origin.as_deref())
+        })?;
+        let reply_to = ReplyTo {
+            to: call.to,
+            account: call.account_id,
+        };
         task::spawn_write(env, move || {
-            Ok(match engine.call_tool(&request, &reply_to, &call.name, &call.args) {
-                Ok(result) => ToolAnswer { status: 200, text: result.to_string() },
-                Err(refusal) => ToolAnswer { status: refusal.http_status(), text: refusal.to_string() },
-            })
+            Ok(
+                match engine.call_tool(&request, &reply_to, &call.name, &call.args) {
+                    Ok(result) => ToolAnswer {
+                        status: 200,
+                        text: result.to_string(),
+                    },
+                    Err(refusal) => ToolAnswer {
+                        status: refusal.http_status(),
+                        text: refusal.to_string(),
+                    },
+                },
+            )
         })
     }
 
     /// The outbox of the store that `config` names. Making one starts nothing.
     #[napi(catch_unwind)]
     pub fn outbox(&self, config: Option<String>) -> Result<Outbox> {
-        let settings = &self.engine.setup(config.as_deref()).map_err(failure)?.intents;
-        let (store, interval_ms) = (self.engine.intents.store(settings), settings.interval.as_millis_f64());
-        Ok(Outbox { engine: self.engine.clone(), store, lookout: Arc::default(), interval_ms })
+        let settings = &self
+            .engine
+            .setup(config.as_deref())
+            .map_err(failure)?
+            .intents;
+        let store = self.engine.intents.store(settings);
+        let interval_ms = settings.interval.as_millis_f64();
+        Ok(Outbox {
+            engine: self.engine.clone(),
+            store,
+            lookout: Arc::default(),
+            interval_ms,
+        })
     }
 }
 
@@ -110,10 +137,15 @@ impl Outbox {
         self.store.folder.to_string_lossy().into_owned()
     }
 
-    /// From the next `pass` on, calls `wake` when an intents file may have changed. It keeps no process alive.
+    /// From the next `pass` on, calls `wake` when an intents file may have changed. It keeps no
+    /// process alive.
     #[napi(catch_unwind)]
     pub fn watch(&self, wake: Function<(), ()>) -> Result<()> {
-        let wake = wake.build_threadsafe_function().weak::<true>().max_queue_size::<1>().build()?;
+        let wake = wake
+            .build_threadsafe_function()
+            .weak::<true>()
+            .max_queue_size::<1>()
+            .build()?;
         let wake = move || _ = wake.call((), ThreadsafeFunctionCallMode::NonBlocking);
         // If this fails, the folder above is watched, and the first write says what is wrong.
         let _ = disk::create_folder(&self.store.folder, Access::OwnerOnly);
@@ -127,17 +159,34 @@ impl Outbox {
         self.lookout.lock().take();
     }
 
-    /// Writes down `reports`, and marks what is due as `sending`. Each send that it gives must be reported.
+    /// Writes down `reports`, and marks what is due as `sending`. Each send that it gives must be
+    /// reported.
     #[napi(catch_unwind, ts_return_type = "Promise<Batch>")]
-    pub fn pass<'env>(&self, env: &'env Env, config: Option<String>, reports: Vec<Report>) -> Result<Object<'env>> {
+    pub fn pass<'env>(
+        &self,
+        env: &'env Env,
+        config: Option<String>,
+        reports: Vec<Report>,
+    ) -> Result<Object<'env>> {
         let setup = self.engine.setup(config.as_deref()).map_err(failure)?;
-        let (store, lookout, log) = (self.store.clone(), self.lookout.clone(), self.engine.log.of(Part::Intents));
+        let store = self.store.clone();
+        let lookout = self.lookout.clone();
+        let log = self.engine.log.of(Part::Intents);
         task::spawn_write(env, move || {
             let aimed = lookout.lock().as_mut().map(Lookout::aim);
-            aimed.iter().filter_map(|aimed| aimed.as_ref().err()).for_each(|error| log.warn_once(error));
+            aimed
+                .iter()
+                .filter_map(|aimed| aimed.as_ref().err())
+                .for_each(|error| log.warn_once(error));
             let outcomes = reports.into_iter().map(Into::into).collect();
             Ok(Batch::new(
-                store.pass(&setup.intents, &setup.config, &Clock::system(), outcomes, aimed.is_some()),
+                store.pass(
+                    &setup.intents,
+                    &setup.config,
+                    &Clock::system(),
+                    outcomes,
+                    aimed.is_some(),
+                ),
                 &setup.intents,
             ))
         })
@@ -146,7 +195,8 @@ impl Outbox {
     /// Archives what is finished or expired, and prunes old activity.
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn tidy<'env>(&self, env: &'env Env, config: Option<String>) -> Result<Object<'env>> {
-        let (setup, store) = (self.engine.setup(config.as_deref()).map_err(failure)?, self.store.clone());
+        let setup = self.engine.setup(config.as_deref()).map_err(failure)?;
+        let store = self.store.clone();
         task::spawn_write(env, move || {
             store.tidy(&setup.intents, &Clock::system());
             Ok(())
@@ -168,15 +218,24 @@ impl From<Report> for (String, Outcome) {
 
 impl Batch {
     fn new(pass: Pass, settings: &Settings) -> Self {
-        let sends = pass.sends.into_iter().map(|(token, notification)| Dispatch {
-            token,
-            channel: notification.route.channel,
-            target: notification.route.target,
-            account: notification.route.account,
-            text: notification.text,
-            program: settings.program.as_ref().map(|path| path.to_string_lossy().into_owned()),
-            timeout_ms: settings.send_timeout.as_millis_f64(),
-        });
-        Self { sends: sends.collect(), wait_ms: pass.wait.map(|wait| wait.as_millis_f64().ceil()) }
+        let sends = pass
+            .sends
+            .into_iter()
+            .map(|(token, notification)| Dispatch {
+                token,
+                channel: notification.route.channel,
+                target: notification.route.target,
+                account: notification.route.account,
+                text: notification.text,
+                program: settings
+                    .program
+                    .as_ref()
+                    .map(|path| path.to_string_lossy().into_owned()),
+                timeout_ms: settings.send_timeout.as_millis_f64(),
+            });
+        Self {
+            sends: sends.collect(),
+            wait_ms: pass.wait.map(|wait| wait.as_millis_f64().ceil()),
+        }
     }
 }

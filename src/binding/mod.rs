@@ -30,23 +30,35 @@ pub mod profiles;
 impl Clawbrief {
     #[napi(constructor, catch_unwind)]
     pub fn new() -> Self {
-        // Node may unload an addon when the worker that loaded it ends, and the engine's threads outlive that.
+        // Node may unload an addon when the worker that loaded it ends, and the engine's threads
+        // outlive that.
         retain_current_module_for_unload_safety();
-        Self { engine: Arc::new(Engine::new(true)) }
+        Self {
+            engine: Arc::new(Engine::new(true)),
+        }
     }
 
     /// The text to put before the user's message, if there is any.
-    #[napi(catch_unwind, ts_return_type = "string | null | Promise<string | null>")]
+    #[napi(
+        catch_unwind,
+        ts_return_type = "string | null | Promise<string | null>"
+    )]
     pub fn prompt<'env>(
         &self,
         env: &'env Env,
         facts: Facts,
         message: Option<String>,
     ) -> Result<Answer<'env, Option<Text>>> {
-        let (engine, mut request) = self.request_with(facts, |facts| self.engine.runs.begin(facts))?;
+        let (engine, mut request) =
+            self.request_with(facts, |facts| self.engine.runs.begin(facts))?;
         request.message = message;
         let mut draft = Draft::default();
-        task::read(env, move |pace| Ok(engine.prompt(&request, &mut draft, pace)?.prompt().map(Text::Own)))
+        task::read(env, move |pace| {
+            Ok(engine
+                .prompt(&request, &mut draft, pace)?
+                .prompt()
+                .map(Text::Own))
+        })
     }
 
     /// The log lines that have gathered since the last call.
@@ -70,8 +82,14 @@ impl Clawbrief {
         facts: Facts,
         amend: impl FnOnce(turn::Facts) -> turn::Facts,
     ) -> Result<(Arc<Engine>, Request)> {
-        let setup = self.engine.setup(facts.config.as_deref()).map_err(failure)?;
-        Ok((self.engine.clone(), Request::new(setup, &amend(facts.into()), Clock::system())))
+        let setup = self
+            .engine
+            .setup(facts.config.as_deref())
+            .map_err(failure)?;
+        Ok((
+            self.engine.clone(),
+            Request::new(setup, &amend(facts.into()), Clock::system()),
+        ))
     }
 }
 

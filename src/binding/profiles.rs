@@ -14,7 +14,10 @@ use crate::profiles::{Present, audit, benchmark};
 #[napi]
 impl Clawbrief {
     /// The files to append to `bootstrapFiles`, which already holds `present`.
-    #[napi(catch_unwind, ts_return_type = "Array<BootstrapFile> | Promise<Array<BootstrapFile>>")]
+    #[napi(
+        catch_unwind,
+        ts_return_type = "Array<BootstrapFile> | Promise<Array<BootstrapFile>>"
+    )]
     pub fn profile_files<'env>(
         &self,
         env: &'env Env,
@@ -23,7 +26,11 @@ impl Clawbrief {
     ) -> Result<Answer<'env, Vec<BootstrapFile>>> {
         let (engine, request) = self.request(facts)?;
         let present: Vec<Present> = present.into_iter().map(Into::into).collect();
-        task::read(env, move |pace| Ok(BootstrapFile::all(&engine.profile_files(&request, &present, pace)?)))
+        task::read(env, move |pace| {
+            Ok(BootstrapFile::all(
+                &engine.profile_files(&request, &present, pace)?,
+            ))
+        })
     }
 
     /// Someone wrote. Resolves once their roster entry, and any new profile, is on disk.
@@ -38,13 +45,16 @@ impl Clawbrief {
 #[napi(catch_unwind)]
 pub fn audit_json(folder: String) -> Result<String> {
     let folder = Path::new(&folder);
-    let audit = audit::audit(folder, audit::likely_workspace(folder), Kind::Person, true).map_err(failure)?;
+    let audit = audit::audit(folder, audit::likely_workspace(folder), Kind::Person, true)
+        .map_err(failure)?;
     serde_json::to_string_pretty(&audit).map_err(failure)
 }
 
 /// The index's timings on a contacts folder, as JSON.
 #[napi(catch_unwind)]
 pub fn benchmark_json(folder: String, runs: u32) -> Result<String> {
-    serde_json::to_string_pretty(&benchmark::benchmark(Path::new(&folder), runs as usize).map_err(failure)?)
-        .map_err(failure)
+    serde_json::to_string_pretty(
+        &benchmark::benchmark(Path::new(&folder), runs as usize).map_err(failure)?,
+    )
+    .map_err(failure)
 }

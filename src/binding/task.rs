@@ -1,4 +1,5 @@
-//! Runs engine calls without holding up the event loop, and turns a panic on a worker into a rejected promise.
+//! Runs engine calls without holding up the event loop, and turns a panic on a worker into a
+//! rejected promise.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
@@ -13,8 +14,8 @@ pub type Answer<'env, T> = Either<T, Object<'env>>;
 
 type Pool = LazyLock<std::result::Result<ThreadPool, ThreadPoolBuildError>>;
 
-/// A reader can wait for an index and a writer for another process's lock. On Node's own four workers either would
-/// stall the host's file I/O, and in one pool a held lock would stall turns.
+/// A reader can wait for an index and a writer for another process's lock. On Node's own four
+/// workers either would stall the host's file I/O, and in one pool a held lock would stall turns.
 static READERS: Pool = LazyLock::new(|| pool("read"));
 static WRITERS: Pool = LazyLock::new(|| pool("write"));
 
@@ -44,11 +45,18 @@ pub fn write<T: Output>(env: &Env, work: impl Work<T>) -> Result<Answer<'_, T>> 
 }
 
 /// A promise of what `work` returns on a writer's thread.
-pub fn spawn_write<T: Output>(env: &Env, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<Object<'_>> {
+pub fn spawn_write<T: Output>(
+    env: &Env,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<Object<'_>> {
     spawn(env, &WRITERS, work)
 }
 
-fn answer<'env, T: Output>(env: &'env Env, pool: &Pool, mut work: impl Work<T>) -> Result<Answer<'env, T>> {
+fn answer<'env, T: Output>(
+    env: &'env Env,
+    pool: &Pool,
+    mut work: impl Work<T>,
+) -> Result<Answer<'env, T>> {
     match work(Pace::Quick) {
         Ok(value) => Ok(Either::A(value)),
         Err(Slow) => spawn(env, pool, move || Ok(disk::patiently(work))).map(Either::B),
@@ -71,9 +79,14 @@ fn spawn<'env, T: Output>(
 
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let message =
-            panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
-        Err(super::failure(format_args!("internal error: {}", message.unwrap_or("a panic"))))
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref::<&str>().copied());
+        Err(super::failure(format_args!(
+            "internal error: {}",
+            message.unwrap_or("a panic")
+        )))
     })
 }
 

@@ -55,7 +55,9 @@ impl From<Facts> for turn::Facts {
             provenance: facts.provenance,
             run_id: facts.run_id,
             sender_is_owner: facts.sender_is_owner,
-            delivery: facts.delivery.map(|Delivery { mode, channel, to }| turn::Delivery { mode, channel, to }),
+            delivery: facts
+                .delivery
+                .map(|Delivery { mode, channel, to }| turn::Delivery { mode, channel, to }),
         }
     }
 }
@@ -69,7 +71,10 @@ pub struct PresentFile {
 
 impl From<PresentFile> for profiles::Present {
     fn from(file: PresentFile) -> Self {
-        Self { name: file.name.unwrap_or_default(), path: file.path.unwrap_or_default() }
+        Self {
+            name: file.name.unwrap_or_default(),
+            path: file.path.unwrap_or_default(),
+        }
     }
 }
 
@@ -105,11 +110,15 @@ pub struct LogLine {
 
 impl From<log::Entry> for LogLine {
     fn from(entry: log::Entry) -> Self {
-        Self { level: if entry.warning { "warn" } else { "info" }, text: entry.text }
+        Self {
+            level: if entry.warning { "warn" } else { "info" },
+            text: entry.text,
+        }
     }
 }
 
-/// A long string. It crosses in one of V8's own encodings, which is several times faster than as UTF-8.
+/// A long string. It crosses in one of V8's own encodings, which is several times faster than as
+/// UTF-8.
 pub enum Text {
     Own(String),
     Shared(Defused),

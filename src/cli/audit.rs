@@ -19,27 +19,68 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<Audit, Failure> {
     if let Some(folder) = args.folder {
         let folder = std::path::absolute(&folder).at(&folder)?;
-        return Ok(audit::audit(&folder, audit::likely_workspace(&folder), Kind::Person, true)?);
+        return Ok(audit::audit(
+            &folder,
+            audit::likely_workspace(&folder),
+            Kind::Person,
+            true,
+        )?);
     }
     let setup = context.setup()?;
     let workspace = context.workspace(&setup)?;
-    Ok(audit::audit(&setup.profiles.folder(Kind::Person).under(&workspace), &workspace, Kind::Person, true)?)
+    Ok(audit::audit(
+        &setup.profiles.folder(Kind::Person).under(&workspace),
+        &workspace,
+        Kind::Person,
+        true,
+    )?)
 }
 
 impl Report for Audit {
     fn show(&self, page: &mut Page) {
-        let name = |path: &Path| path.strip_prefix(&self.contacts_dir).unwrap_or(path).display().to_string();
+        let name = |path: &Path| {
+            path.strip_prefix(&self.contacts_dir)
+                .unwrap_or(path)
+                .display()
+                .to_string()
+        };
         let names = |paths: &[PathBuf]| joined(paths.iter().map(|path| name(path)));
-        let (files, ids) = (counted(self.indexed_files, "profile"), counted(self.resolvable_identities, "usable id"));
-        page.line(format_args!("{}: {files}, {ids}", self.contacts_dir.display()));
-        let collisions = self.explicit_identity_collisions.iter().map(|(id, paths)| format!("{id}: {}", names(paths)));
-        page.list("Collisions: neither file is used for the id, until only one claims it", collisions);
-        let nameless = self.files_without_resolvable_identity.iter().map(|path| name(path));
-        page.list("Files with no identity: add id: \"channel:id\" to the frontmatter", nameless);
-        let families =
-            self.duplicate_phone_families.iter().map(|family| format!("{}: {}", family.phone, names(&family.files)));
-        page.list("One number in several files: merge them if they are one person", families);
-        page.list("Warnings", self.warnings.iter().map(|found| format!("{}, {}", name(&found.file), found.warning)));
+        let files = counted(self.indexed_files, "profile");
+        let ids = counted(self.resolvable_identities, "usable id");
+        page.line(format_args!(
+            "{}: {files}, {ids}",
+            self.contacts_dir.display()
+        ));
+        let collisions = self
+            .explicit_identity_collisions
+            .iter()
+            .map(|(id, paths)| format!("{id}: {}", names(paths)));
+        page.list(
+            "Collisions: neither file is used for the id, until only one claims it",
+            collisions,
+        );
+        let nameless = self
+            .files_without_resolvable_identity
+            .iter()
+            .map(|path| name(path));
+        page.list(
+            "Files with no identity: add id: \"channel:id\" to the frontmatter",
+            nameless,
+        );
+        let families = self
+            .duplicate_phone_families
+            .iter()
+            .map(|family| format!("{}: {}", family.phone, names(&family.files)));
+        page.list(
+            "One number in several files: merge them if they are one person",
+            families,
+        );
+        page.list(
+            "Warnings",
+            self.warnings
+                .iter()
+                .map(|found| format!("{}, {}", name(&found.file), found.warning)),
+        );
     }
 
     fn is_fine(&self) -> bool {

@@ -76,30 +76,59 @@ struct LeftOut {
 pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
     let setup = context.setup()?;
     context.agents(&setup)?;
-    let (speaker, agent) = (args.speaker.as_ref(), context.agent.as_deref());
-    if let Some((speaker, room)) =
-        speaker.zip(args.room.as_ref()).filter(|(one, other)| one.channel() != other.channel())
+    let speaker = args.speaker.as_ref();
+    let agent = context.agent.as_deref();
+    if let Some((speaker, room)) = speaker
+        .zip(args.room.as_ref())
+        .filter(|(one, other)| one.channel() != other.channel())
     {
-        return Err(Failure::Usage(format!("{speaker} cannot speak in {room}; give their id on {}", room.channel())));
+        return Err(Failure::Usage(format!(
+            "{speaker} cannot speak in {room}; give their id on {}",
+            room.channel()
+        )));
     }
     let is_direct = args.room.is_none() && args.key.is_none();
-    let key = args.key.or_else(|| Some(setup.config.session_key(speaker?, args.room.as_ref(), agent)));
-    if let Some((key, agent)) =
-        key.as_deref().and_then(SessionKey::parse).zip(agent).filter(|(key, agent)| key.agent != *agent)
+    let key = args.key.or_else(|| {
+        Some(
+            setup
+                .config
+                .session_key(speaker?, args.room.as_ref(), agent),
+        )
+    });
+    if let Some((key, agent)) = key
+        .as_deref()
+        .and_then(SessionKey::parse)
+        .zip(agent)
+        .filter(|(key, agent)| key.agent != *agent)
     {
-        return Err(Failure::Usage(format!("that key belongs to the agent '{}', not '{agent}'", key.agent)));
+        return Err(Failure::Usage(format!(
+            "that key belongs to the agent '{}', not '{agent}'",
+            key.agent
+        )));
     }
     let facts = Facts {
         session_key: key,
         channel: speaker.map(|speaker| speaker.channel().to_owned()),
         sender_id: speaker.map(|speaker| speaker.value().to_owned()),
-        chat_id: args.room.as_ref().or(speaker).map(|chat| chat.value().to_owned()),
+        chat_id: args
+            .room
+            .as_ref()
+            .or(speaker)
+            .map(|chat| chat.value().to_owned()),
         ..Facts::default()
     };
-    let rehearse = || context.engine.rehearse(setup.clone(), &facts, args.message.as_deref().unwrap_or_default());
+    let rehearse = || {
+        context.engine.rehearse(
+            setup.clone(),
+            &facts,
+            args.message.as_deref().unwrap_or_default(),
+        )
+    };
     let (turn, briefing) = match Turn::new(&facts, &setup.config).audience {
         Audience::Room(Some(room)) if is_direct => {
-            return Err(Failure::Usage(format!("{room} is a room; give a person's id, and --room {room}")));
+            return Err(Failure::Usage(format!(
+                "{room} is a room; give a person's id, and --room {room}"
+            )));
         }
         Audience::Operator => context.engine.reading_intents(&setup, rehearse),
         _ => rehearse(),
@@ -131,14 +160,25 @@ pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
 
 fn sizes(briefing: &Briefing) -> Vec<Size> {
     let sections = briefing.sections.iter();
-    sections.map(|s| Size { part: s.part, title: s.title.clone(), chars: s.text.length(), budget: s.budget }).collect()
+    sections
+        .map(|s| Size {
+            part: s.part,
+            title: s.title.clone(),
+            chars: s.text.length(),
+            budget: s.budget,
+        })
+        .collect()
 }
 
 /// The bootstrap and the prompt can both come upon the same thing.
 fn left_out(briefing: Briefing) -> Vec<LeftOut> {
     let mut all = Vec::new();
     for omission in briefing.omissions {
-        let entry = LeftOut { part: omission.part, what: omission.what, reason: omission.reason };
+        let entry = LeftOut {
+            part: omission.part,
+            what: omission.what,
+            reason: omission.reason,
+        };
         if !all.contains(&entry) {
             all.push(entry);
         }
@@ -151,8 +191,16 @@ impl Report for Explanation {
         page.labelled(Style::Bold, "Audience: ", &self.audience_detail);
         page.labelled(Style::Bold, "Session:  ", &self.session_key);
         for file in &self.bootstrap_files {
-            page.heading(format_args!("Bootstrap file {} ({})", file.name, file.path.display()));
-            page.line(file.content.strip_suffix('\n').map_or(&*file.content, |text| text.trim_end_matches('\r')));
+            page.heading(format_args!(
+                "Bootstrap file {} ({})",
+                file.name,
+                file.path.display()
+            ));
+            page.line(
+                file.content
+                    .strip_suffix('\n')
+                    .map_or(&*file.content, |text| text.trim_end_matches('\r')),
+            );
         }
         if let Some(prompt) = &self.prepend_context {
             page.heading("Before the message");
@@ -166,6 +214,11 @@ impl Report for Explanation {
             None => format!("{}: {}", size.title, size.chars),
         };
         page.list("Characters", self.sections.iter().map(size));
-        page.list("Left out", self.left_out.iter().map(|entry| format!("{}: {}", entry.what, entry.reason)));
+        page.list(
+            "Left out",
+            self.left_out
+                .iter()
+                .map(|entry| format!("{}: {}", entry.what, entry.reason)),
+        );
     }
 }

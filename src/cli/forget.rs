@@ -17,7 +17,9 @@ use crate::profiles::{directory, file_name};
 
 /// List all that clawbrief holds on a person and, with --yes, remove it
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  clawbrief forget telegram:1002\n  clawbrief forget telegram:1002 --yes")]
+#[command(
+    after_help = "Examples:\n  clawbrief forget telegram:1002\n  clawbrief forget telegram:1002 --yes"
+)]
 pub struct Args {
     /// Any of their ids
     #[arg(value_name = "CHANNEL:ID", value_parser = super::person)]
@@ -51,24 +53,38 @@ pub struct Held {
 pub fn run(context: &Context, Args { id, yes }: Args) -> Result<Held, Failure> {
     let requests = context.requests()?;
     let places = &requests[0].setup.config.places;
-    let mut held = Held { identities: vec![id.clone()], ..Held::default() };
+    let mut held = Held {
+        identities: vec![id.clone()],
+        ..Held::default()
+    };
     for request in &requests {
         held.find_profile(context, request, &id, yes)?;
     }
-    requests.iter().for_each(|request| held.find_traces(context, request));
+    requests
+        .iter()
+        .for_each(|request| held.find_traces(context, request));
     let ids = held.identities.clone();
     let agent = context.agent.as_deref();
     let is_them = |sender: &Sender| {
-        ids.iter().any(|id| id.as_str() == sender.id) && agent.is_none_or(|agent| agent == sender.agent)
+        ids.iter().any(|id| id.as_str() == sender.id)
+            && agent.is_none_or(|agent| agent == sender.agent)
     };
     if held.profiles.is_empty() {
         // Theirs may be among what could not be read.
         held.errors.extend(context.profile_warnings());
     }
-    held.recent_sender = held.attempt(senders::list(places)).is_some_and(|all| all.iter().any(is_them));
+    held.recent_sender = held
+        .attempt(senders::list(places))
+        .is_some_and(|all| all.iter().any(is_them));
     held.recaps = holdings::list(places, &ids, agent);
-    let review = context.engine.review_intents(&requests[0].setup, &requests[0].clock);
-    held.intents = review.mentioning(&ids).into_iter().map(|intent| intent.id).collect();
+    let review = context
+        .engine
+        .review_intents(&requests[0].setup, &requests[0].clock);
+    held.intents = review
+        .mentioning(&ids)
+        .into_iter()
+        .map(|intent| intent.id)
+        .collect();
     if !yes {
         return Ok(held);
     }
@@ -78,20 +94,37 @@ pub fn run(context: &Context, Args { id, yes }: Args) -> Result<Held, Failure> {
     }
     held.attempt(holdings::remove(places, &ids, agent));
     if held.recent_sender {
-        held.attempt(senders::change(places, |all| all.retain(|sender| !is_them(sender))));
+        held.attempt(senders::change(places, |all| {
+            all.retain(|sender| !is_them(sender))
+        }));
     }
     // The profile goes last, because a second try needs it to know their other ids.
     if held.errors.len() == before {
-        let moved: Vec<_> = held.profiles.iter().map(|file| move_out(file, places)).collect();
-        held.moved_to = moved.into_iter().filter_map(|result| held.attempt(result)).collect();
+        let moved: Vec<_> = held
+            .profiles
+            .iter()
+            .map(|file| move_out(file, places))
+            .collect();
+        held.moved_to = moved
+            .into_iter()
+            .filter_map(|result| held.attempt(result))
+            .collect();
     }
     held.removed = held.errors.len() == before;
     Ok(held)
 }
 
 impl Held {
-    fn find_profile(&mut self, context: &Context, request: &Request, id: &Identity, yes: bool) -> Result<(), Failure> {
-        let census = context.engine.census(&request.setup, &request.turn.workspace);
+    fn find_profile(
+        &mut self,
+        context: &Context,
+        request: &Request,
+        id: &Identity,
+        yes: bool,
+    ) -> Result<(), Failure> {
+        let census = context
+            .engine
+            .census(&request.setup, &request.turn.workspace);
         let owners = |id: &Identity| census.files_but_stubs(id);
         let files = owners(id);
         if yes {
@@ -100,38 +133,66 @@ impl Held {
         let mut all = census.files(Kind::Person);
         if let [file] = files.as_slice() {
             // An id that another file claims as well may be somebody else's.
-            let (own, shared): (Vec<_>, _) =
-                all.remove(file).unwrap_or_default().into_iter().partition(|id| owners(id).len() == 1);
+            let (own, shared): (Vec<_>, _) = all
+                .remove(file)
+                .unwrap_or_default()
+                .into_iter()
+                .partition(|id| owners(id).len() == 1);
             add(&mut self.identities, own);
             add(&mut self.shared_identities, shared);
         }
         // A file with one of their ids as its name would take over once the profile is gone.
         let is_theirs = |(file, claims): &(PathBuf, Vec<Identity>)| {
-            let named = file.file_name().and_then(|name| file_name::identity(name.to_str()?, Kind::Person));
-            named.is_some() && named.iter().chain(claims).all(|id| self.identities.contains(id))
+            let named = file
+                .file_name()
+                .and_then(|name| file_name::identity(name.to_str()?, Kind::Person));
+            named.is_some()
+                && named
+                    .iter()
+                    .chain(claims)
+                    .all(|id| self.identities.contains(id))
         };
-        let named: Vec<_> = all.into_iter().filter(is_theirs).map(|(file, _)| file).collect();
+        let named: Vec<_> = all
+            .into_iter()
+            .filter(is_theirs)
+            .map(|(file, _)| file)
+            .collect();
         add(&mut self.profiles, files.into_iter().chain(named));
         directory::drop_second_names(&mut self.profiles);
         Ok(())
     }
 
     fn find_traces(&mut self, context: &Context, request: &Request) {
-        let rooms = context.engine.census(&request.setup, &request.turn.workspace).rooms();
-        for room in rooms.into_iter().filter(|room| room.members.iter().any(|id| self.identities.contains(id))) {
+        let rooms = context
+            .engine
+            .census(&request.setup, &request.turn.workspace)
+            .rooms();
+        for room in rooms
+            .into_iter()
+            .filter(|room| room.members.iter().any(|id| self.identities.contains(id)))
+        {
             add(&mut self.rosters, [room.file.clone()]);
             self.rooms.push(room);
         }
-        if let (Ok(vault), Ok(found)) =
-            (context.engine.vault(request), context.engine.notes_mentioning(request, &self.identities))
-        {
-            add(&mut self.vault_notes, found.notes.iter().map(|note| vault.join(note)));
-            add(&mut self.errors, found.errors.iter().map(ToString::to_string));
+        if let (Ok(vault), Ok(found)) = (
+            context.engine.vault(request),
+            context.engine.notes_mentioning(request, &self.identities),
+        ) {
+            add(
+                &mut self.vault_notes,
+                found.notes.iter().map(|note| vault.join(note)),
+            );
+            add(
+                &mut self.errors,
+                found.errors.iter().map(ToString::to_string),
+            );
         }
     }
 
     fn attempt<T>(&mut self, result: disk::Result<T>) -> Option<T> {
-        result.map_err(|error| self.errors.push(error.to_string())).ok()
+        result
+            .map_err(|error| self.errors.push(error.to_string()))
+            .ok()
     }
 }
 
@@ -150,19 +211,38 @@ impl Report for Held {
             Some(key) => format!("{} in {key}", counted(held.messages, "message")),
             None => format!("{}, which cannot be read", held.path.display()),
         };
-        let paths = |paths: &'_ [PathBuf]| paths.iter().map(|path| Path::display(path).to_string()).collect::<Vec<_>>();
+        let paths = |paths: &'_ [PathBuf]| {
+            paths
+                .iter()
+                .map(|path| Path::display(path).to_string())
+                .collect::<Vec<_>>()
+        };
         page.line(format_args!("Ids: {}", joined(&self.identities)));
-        page.list("Passed over, because another profile claims them too", &self.shared_identities);
+        page.list(
+            "Passed over, because another profile claims them too",
+            &self.shared_identities,
+        );
         page.list("Profile", paths(&self.profiles));
         page.list("Roster entries", paths(&self.rosters));
         page.list("Recaps", self.recaps.iter().map(recap));
-        page.list("Recent senders", self.recent_sender.then_some("their id and display name"));
-        page.list("Vault notes that hold one of these ids, which are yours to edit", paths(&self.vault_notes));
-        page.list("Intents that hold one of these ids, which are yours to edit", &self.intents);
+        page.list(
+            "Recent senders",
+            self.recent_sender.then_some("their id and display name"),
+        );
+        page.list(
+            "Vault notes that hold one of these ids, which are yours to edit",
+            paths(&self.vault_notes),
+        );
+        page.list(
+            "Intents that hold one of these ids, which are yours to edit",
+            &self.intents,
+        );
         page.list("Could not be searched or changed", &self.errors);
         page.list("The profile was moved to", paths(&self.moved_to));
-        let is_empty =
-            self.profiles.is_empty() && self.rosters.is_empty() && self.recaps.is_empty() && !self.recent_sender;
+        let is_empty = self.profiles.is_empty()
+            && self.rosters.is_empty()
+            && self.recaps.is_empty()
+            && !self.recent_sender;
         page.heading(match (is_empty, self.removed, self.errors.is_empty()) {
             (true, true, _) | (true, _, true) => "There is nothing to remove.",
             (_, true, _) => "Removed. The host's own transcripts are not touched.",

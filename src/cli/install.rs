@@ -51,10 +51,24 @@ pub struct Done {
 
 const RESTART: &str = "openclaw gateway restart";
 
-pub fn install(context: &Context, InstallArgs { hooks_only, dry_run }: InstallArgs) -> Result<Done, Failure> {
+pub fn install(
+    context: &Context,
+    InstallArgs {
+        hooks_only,
+        dry_run,
+    }: InstallArgs,
+) -> Result<Done, Failure> {
     let (mut done, has_host) = perform(context, dry_run, |config| {
         let package = Package::read(&context.program.package, &context.program.node)?;
-        install::plan_install(config, package, Options { hooks_only, dry_run }, Timestamp::now())
+        install::plan_install(
+            config,
+            package,
+            Options {
+                hooks_only,
+                dry_run,
+            },
+            Timestamp::now(),
+        )
     })?;
     if dry_run {
         return Ok(done);
@@ -62,15 +76,28 @@ pub fn install(context: &Context, InstallArgs { hooks_only, dry_run }: InstallAr
     done.doctor = Some(doctor::run(context)?);
     if !has_host && !hooks_only {
         let command = install::script(&install::target(&Places::current()));
-        done.next.push(format!("node {} install", quoted(command.display())));
+        done.next
+            .push(format!("node {} install", quoted(command.display())));
     }
-    done.next.extend(["openclaw hooks enable profile-injector", RESTART].map(|line| as_typed(line, &context.program)));
+    done.next.extend(
+        ["openclaw hooks enable profile-injector", RESTART]
+            .map(|line| as_typed(line, &context.program)),
+    );
     Ok(done)
 }
 
-pub fn uninstall(context: &Context, UninstallArgs { dry_run }: UninstallArgs) -> Result<Done, Failure> {
-    let (mut done, _) = perform(context, dry_run, |config| install::plan_uninstall(config, Timestamp::now()))?;
-    done.next.extend(done.backup.as_ref().map(|_| as_typed(RESTART, &context.program)));
+pub fn uninstall(
+    context: &Context,
+    UninstallArgs { dry_run }: UninstallArgs,
+) -> Result<Done, Failure> {
+    let (mut done, _) = perform(context, dry_run, |config| {
+        install::plan_uninstall(config, Timestamp::now())
+    })?;
+    done.next.extend(
+        done.backup
+            .as_ref()
+            .map(|_| as_typed(RESTART, &context.program)),
+    );
     Ok(done)
 }
 
@@ -80,7 +107,11 @@ fn perform(
     dry_run: bool,
     plan: impl FnOnce(&Config) -> Result<Plan, install::Error>,
 ) -> Result<(Done, bool), Failure> {
-    let lock = if dry_run { None } else { Some(install::lock(&Places::current())?) };
+    let lock = if dry_run {
+        None
+    } else {
+        Some(install::lock(&Places::current())?)
+    };
     let setup = context.setup()?;
     context.agents(&setup)?;
     let mut plan = plan(&setup.config)?;
@@ -93,7 +124,17 @@ fn perform(
     }
     let has_host = plan.has_host();
     let backup = Some(plan.backup).filter(|backup| backup.exists());
-    Ok((Done { dry_run, changes: plan.changes, notes: plan.notes, backup, doctor: None, next: Vec::new() }, has_host))
+    Ok((
+        Done {
+            dry_run,
+            changes: plan.changes,
+            notes: plan.notes,
+            backup,
+            doctor: None,
+            next: Vec::new(),
+        },
+        has_host,
+    ))
 }
 
 impl From<install::Error> for Failure {
@@ -107,8 +148,18 @@ impl Report for Done {
         if self.changes.is_empty() {
             page.line("Nothing to change.");
         }
-        page.list(if self.dry_run { "Without --dry-run, this would" } else { "Changes" }, &self.changes);
-        let backup = self.backup.iter().map(|backup| format!("The backup is in {}.", backup.display()));
+        page.list(
+            if self.dry_run {
+                "Without --dry-run, this would"
+            } else {
+                "Changes"
+            },
+            &self.changes,
+        );
+        let backup = self
+            .backup
+            .iter()
+            .map(|backup| format!("The backup is in {}.", backup.display()));
         page.list("Notes", self.notes.iter().cloned().chain(backup));
         if let Some(doctor) = &self.doctor {
             page.heading("Doctor");

@@ -10,7 +10,8 @@ use crate::intents::review::{Declined, Summary};
 use crate::text;
 use crate::time::Clock;
 
-const EXAMPLES: &str = "Examples:\n  clawbrief intents list --status failed\n  clawbrief intents retry i3f2a9c1e07b4";
+const EXAMPLES: &str =
+    "Examples:\n  clawbrief intents list --status failed\n  clawbrief intents retry i3f2a9c1e07b4";
 
 /// See what is waiting, sent, failed or in doubt; cancel it, or send it again
 #[derive(clap::Args)]
@@ -51,25 +52,47 @@ pub enum Intents {
 }
 
 pub fn run(context: &Context, Args { action }: Args) -> Result<Intents, Failure> {
-    let (setup, clock) = (context.setup()?, Clock::system());
+    let setup = context.setup()?;
+    let clock = Clock::system();
     context.agents(&setup)?;
     let review = context.engine.review_intents(&setup, &clock);
     let result = match action {
         Action::List { status } => {
             let acts_for = |agent: &String, name: &str| {
-                setup
-                    .intents
-                    .agent(agent)
-                    .is_some_and(|agent| agent.acts_for.iter().any(|own| own.eq_ignore_ascii_case(name)))
+                setup.intents.agent(agent).is_some_and(|agent| {
+                    agent
+                        .acts_for
+                        .iter()
+                        .any(|own| own.eq_ignore_ascii_case(name))
+                })
             };
             let mut intents = review.list();
             let total = intents.len();
-            intents.retain(|intent| status.as_ref().is_none_or(|status| status == intent.status.name()));
-            intents.retain(|intent| context.agent.as_ref().is_none_or(|agent| acts_for(agent, &intent.notify_agent)));
-            Ok(Intents::List { intents, errors: review.errors().iter().map(ToString::to_string).collect(), total })
+            intents.retain(|intent| {
+                status
+                    .as_ref()
+                    .is_none_or(|status| status == intent.status.name())
+            });
+            intents.retain(|intent| {
+                context
+                    .agent
+                    .as_ref()
+                    .is_none_or(|agent| acts_for(agent, &intent.notify_agent))
+            });
+            Ok(Intents::List {
+                intents,
+                errors: review.errors().iter().map(ToString::to_string).collect(),
+                total,
+            })
         }
         Action::Show { id } => {
-            let missing = || review.errors().into_iter().next().map_or(Declined::NotFound(id.clone()), Declined::Disk);
+            let missing = || {
+                review
+                    .errors()
+                    .into_iter()
+                    .next()
+                    .map_or(Declined::NotFound(id.clone()), Declined::Disk)
+            };
             review.find(&id).map(Intents::Shown).ok_or_else(missing)
         }
         Action::Cancel { id } => review.cancel(&id).map(Intents::Changed),
@@ -93,9 +116,18 @@ fn line(page: &mut Page, intent: &Summary) {
         None if intent.status.is_closed() => Style::Faint,
         None => Style::Green,
     };
-    let (id, description) = (text::one_line(&intent.id), text::snippet(&intent.description, 100));
-    page.labelled(style, format_args!("{:11}", state(intent)), format_args!("{id}  {description}"));
-    if let Some(why) = intent.last_error.as_ref().or(intent.no_route.as_ref().filter(|_| !intent.status.is_closed())) {
+    let id = text::one_line(&intent.id);
+    let description = text::snippet(&intent.description, 100);
+    page.labelled(
+        style,
+        format_args!("{:11}", state(intent)),
+        format_args!("{id}  {description}"),
+    );
+    if let Some(why) = intent.last_error.as_ref().or(intent
+        .no_route
+        .as_ref()
+        .filter(|_| !intent.status.is_closed()))
+    {
         page.line(format_args!("{:11}{}", "", text::one_line(why)));
     }
 }
@@ -103,7 +135,11 @@ fn line(page: &mut Page, intent: &Summary) {
 impl Report for Intents {
     fn show(&self, page: &mut Page) {
         match self {
-            Self::List { intents, errors, total } => {
+            Self::List {
+                intents,
+                errors,
+                total,
+            } => {
                 intents.iter().for_each(|intent| line(page, intent));
                 if intents.is_empty() && errors.is_empty() {
                     page.line(match total {
@@ -115,7 +151,13 @@ impl Report for Intents {
             }
             Self::Shown(intent) => {
                 line(page, intent);
-                page.list("Goes to", intent.route.iter().map(|route| format!("{}:{}", route.channel, route.target)));
+                page.list(
+                    "Goes to",
+                    intent
+                        .route
+                        .iter()
+                        .map(|route| format!("{}:{}", route.channel, route.target)),
+                );
                 page.list("Message", &intent.message);
                 page.heading("Record");
                 page.line(page::json(&intent.record).trim_end());

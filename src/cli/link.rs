@@ -45,11 +45,17 @@ pub fn link(context: &Context, LinkArgs { known, new }: LinkArgs) -> Result<Link
     let setup = context.setup()?;
     let workspace = context.workspace(&setup)?;
     if !setup.profiles.index.enabled {
-        return Err(Failure::Failed("identityResolution.enabled is false, so no linked id would resolve".to_owned()));
+        return Err(Failure::Failed(
+            "identityResolution.enabled is false, so no linked id would resolve".to_owned(),
+        ));
     }
     let census = context.engine.census(&setup, &workspace);
-    let file = only_file(&known, census.files_but_stubs(&known))?.ok_or_else(|| no_profile(&known))?;
-    let (own, others): (Vec<_>, Vec<_>) = census.files_of(&new).into_iter().partition(|other| *other == file);
+    let file =
+        only_file(&known, census.files_but_stubs(&known))?.ok_or_else(|| no_profile(&known))?;
+    let (own, others): (Vec<_>, Vec<_>) = census
+        .files_of(&new)
+        .into_iter()
+        .partition(|other| *other == file);
     if let Some(other) = others.iter().find(|other| !census.is_stub(other, &new)) {
         let cause = format!(
             "{new} belongs to {}; merge that file into {} and remove it first",
@@ -60,8 +66,17 @@ pub fn link(context: &Context, LinkArgs { known, new }: LinkArgs) -> Result<Link
     }
     // In this order a running gateway never sees the id without a file, and so makes no new stub.
     let added = own.is_empty() && census::add_alias(&file, &new)?;
-    let moved_aside = others.iter().map(|stub| move_out(stub, &setup.config.places)).collect::<Result<Vec<_>, _>>()?;
-    Ok(Linked { id: new, file, linked: true, changed: added || !moved_aside.is_empty(), moved_aside })
+    let moved_aside = others
+        .iter()
+        .map(|stub| move_out(stub, &setup.config.places))
+        .collect::<Result<Vec<_>, _>>()?;
+    Ok(Linked {
+        id: new,
+        file,
+        linked: true,
+        changed: added || !moved_aside.is_empty(),
+        moved_aside,
+    })
 }
 
 pub fn unlink(context: &Context, UnlinkArgs { id }: UnlinkArgs) -> Result<Linked, Failure> {
@@ -79,14 +94,25 @@ pub fn unlink(context: &Context, UnlinkArgs { id }: UnlinkArgs) -> Result<Linked
         })?;
     let changed = census::remove_alias(&file, &id)?;
     if census.files_of(&id).contains(&file) {
-        let cause = format!("{id} is out of the identities of {}, but is still its `id` or its name", file.display());
+        let cause = format!(
+            "{id} is out of the identities of {}, but is still its `id` or its name",
+            file.display()
+        );
         return Err(Failure::Failed(cause));
     }
-    Ok(Linked { id, file, linked: false, changed, moved_aside: Vec::new() })
+    Ok(Linked {
+        id,
+        file,
+        linked: false,
+        changed,
+        moved_aside: Vec::new(),
+    })
 }
 
 fn no_profile(id: &Identity) -> Failure {
-    Failure::Failed(format!("no profile has {id}; `clawbrief people` lists the known ids"))
+    Failure::Failed(format!(
+        "no profile has {id}; `clawbrief people` lists the known ids"
+    ))
 }
 
 impl Report for Linked {
@@ -98,7 +124,10 @@ impl Report for Linked {
         };
         page.line(format_args!("{} {state} {}", self.id, self.file.display()));
         for stub in &self.moved_aside {
-            page.line(format_args!("Its unedited createOnMiss file was moved to {}", stub.display()));
+            page.line(format_args!(
+                "Its unedited createOnMiss file was moved to {}",
+                stub.display()
+            ));
         }
     }
 }

@@ -119,16 +119,34 @@ pub fn run(args: Vec<String>, program: Program) -> Output {
     let cli = match Cli::try_parse_from(args) {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() => return failed(&error.render().to_string(), 2),
-        Err(help) => return Output { stdout: help.render().to_string(), ..Output::default() },
+        Err(help) => {
+            return Output {
+                stdout: help.render().to_string(),
+                ..Output::default()
+            };
+        }
     };
     let agent = cli.agent.map(|agent| agent.to_lowercase());
     let engine = Engine::new(false);
-    // Reading the config logs each bad setting. A command that needs the config reports a failure to read it.
+    // Reading the config logs each bad setting. A command that needs the config reports a failure
+    // to read it.
     let _ = engine.setup(None);
-    let bad_settings = engine.log.take().into_iter().map(|line| line.text).collect();
+    let bad_settings = engine
+        .log
+        .take()
+        .into_iter()
+        .map(|line| line.text)
+        .collect();
     let warns = !matches!(cli.command, Command::Doctor(_) | Command::Install(_));
     // The process ends next, which frees the caches faster than dropping them would.
-    let context = &*ManuallyDrop::new(Context { engine, program, agent, json: cli.json, bad_settings, warns });
+    let context = &*ManuallyDrop::new(Context {
+        engine,
+        program,
+        agent,
+        json: cli.json,
+        bad_settings,
+        warns,
+    });
     match cli.command {
         Command::Explain(args) => context.finish(explain::run(context, args)),
         Command::Doctor(_) => context.finish(doctor::run(context)),
@@ -156,7 +174,10 @@ impl Context {
         match &self.agent {
             None => Ok(known),
             Some(agent) if known.contains(agent) => Ok(vec![agent.clone()]),
-            Some(agent) => Err(Failure::Usage(format!("there is no agent '{agent}'; there is: {}", known.join(", ")))),
+            Some(agent) => Err(Failure::Usage(format!(
+                "there is no agent '{agent}'; there is: {}",
+                known.join(", ")
+            ))),
         }
     }
 
@@ -164,9 +185,17 @@ impl Context {
     fn requests(&self) -> Result<Vec<Request>, Failure> {
         let setup = self.setup()?;
         let request = |agent| {
-            let (session_key, channel) = (Some(format!("agent:{agent}:main")), Some(GATEWAY_CLIENT.to_owned()));
-            let facts = Facts { session_key, channel, ..Facts::default() };
-            Request { dry_run: true, ..Request::new(setup.clone(), &facts, Clock::system()) }
+            let session_key = Some(format!("agent:{agent}:main"));
+            let channel = Some(GATEWAY_CLIENT.to_owned());
+            let facts = Facts {
+                session_key,
+                channel,
+                ..Facts::default()
+            };
+            Request {
+                dry_run: true,
+                ..Request::new(setup.clone(), &facts, Clock::system())
+            }
         };
         Ok(self.agents(&setup)?.into_iter().map(request).collect())
     }
@@ -176,16 +205,28 @@ impl Context {
         Ok(setup.config.workspace(&self.agents(setup)?[0]))
     }
 
-    /// What the index could not read since this was last asked, which may be why a profile was not found.
+    /// What the index could not read since this was last asked, which may be why a profile was not
+    /// found.
     fn profile_warnings(&self) -> Vec<String> {
         let prefix = format!("[{}] ", Part::Profiles.host_name());
-        let lines =
-            self.engine.log.take().into_iter().filter_map(|line| Some(line.text.strip_prefix(&prefix)?.to_owned()));
-        lines.filter(|line| !line.starts_with("left out ")).collect()
+        let lines = self
+            .engine
+            .log
+            .take()
+            .into_iter()
+            .filter_map(|line| Some(line.text.strip_prefix(&prefix)?.to_owned()));
+        lines
+            .filter(|line| !line.starts_with("left out "))
+            .collect()
     }
 
     fn finish(&self, result: Result<impl Report, Failure>) -> Output {
-        let warnings = self.bad_settings.iter().cloned().chain(self.profile_warnings()).filter(|_| self.warns);
+        let warnings = self
+            .bad_settings
+            .iter()
+            .cloned()
+            .chain(self.profile_warnings())
+            .filter(|_| self.warns);
         let stderr: String = warnings.map(|line| format!("warning: {line}\n")).collect();
         let report = match result {
             Ok(report) => report,
@@ -199,18 +240,26 @@ impl Context {
         let stdout = if self.json {
             page::json(&report)
         } else {
-            let colour =
-                std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+            let colour = std::io::stdout().is_terminal()
+                && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
             let mut page = Page::new(colour);
             report.show(&mut page);
             page.into()
         };
-        Output { stdout, stderr, code: u8::from(!report.is_fine()) }
+        Output {
+            stdout,
+            stderr,
+            code: u8::from(!report.is_fine()),
+        }
     }
 }
 
 fn failed(message: &str, code: u8) -> Output {
-    Output { stdout: String::new(), stderr: crate::text::printable(message).into_owned(), code }
+    Output {
+        stdout: String::new(),
+        stderr: crate::text::printable(message).into_owned(),
+        code,
+    }
 }
 
 fn person(text: &str) -> Result<Identity, crate::identity::Invalid> {

@@ -1,4 +1,5 @@
-//! Output for a terminal. All of it passes through here, so that no file can send the terminal a control character.
+//! Output for a terminal. All of it passes through here, so that no file can send the terminal a
+//! control character.
 
 use std::fmt::{Display, Write};
 
@@ -22,7 +23,10 @@ pub struct Page {
 
 impl Page {
     pub fn new(colour: bool) -> Self {
-        Self { text: String::new(), colour }
+        Self {
+            text: String::new(),
+            colour,
+        }
     }
 
     pub fn line(&mut self, line: impl Display) {
@@ -66,7 +70,11 @@ impl From<Page> for String {
 }
 
 pub fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// For a `noun` whose plural adds an s.
@@ -80,7 +88,11 @@ pub fn json(value: &impl Serialize) -> String {
         .unwrap_or_else(|error| serde_json::json!({ "error": error.to_string() }).to_string());
     let mut safe = String::with_capacity(json.len() + 1);
     for c in json.chars().chain(['\n']) {
-        let _ = if c != '\n' && text::is_control(c) { write!(safe, "\\u{:04x}", c as u32) } else { safe.write_char(c) };
+        let _ = if c != '\n' && text::is_control(c) {
+            write!(safe, "\\u{:04x}", c as u32)
+        } else {
+            safe.write_char(c)
+        };
     }
     safe
 }

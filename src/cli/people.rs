@@ -42,53 +42,122 @@ struct Unknown {
 
 pub fn run(context: &Context) -> Result<People, Failure> {
     let setup = context.setup()?;
-    let (agent, workspace) = (context.agents(&setup)?.swap_remove(0), context.workspace(&setup)?);
+    let agent = context.agents(&setup)?.swap_remove(0);
+    let workspace = context.workspace(&setup)?;
     let census = context.engine.census(&setup, &workspace);
     let mut rooms_of: HashMap<Identity, Vec<Identity>> = HashMap::default();
     for room in census.rooms() {
-        room.members.into_iter().for_each(|member| rooms_of.entry(member).or_default().push(room.id.clone()));
+        room.members
+            .into_iter()
+            .for_each(|member| rooms_of.entry(member).or_default().push(room.id.clone()));
     }
     let known = |(file, identities): (PathBuf, Vec<Identity>)| {
-        let mut rooms: Vec<_> = identities.iter().filter_map(|id| rooms_of.get(id)).flatten().cloned().collect();
+        let mut rooms: Vec<_> = identities
+            .iter()
+            .filter_map(|id| rooms_of.get(id))
+            .flatten()
+            .cloned()
+            .collect();
         rooms.sort();
         rooms.dedup();
-        Known { file, identities, rooms }
+        Known {
+            file,
+            identities,
+            rooms,
+        }
     };
     let profiles: Vec<_> = census.files(Kind::Person).into_iter().map(known).collect();
-    profiles.iter().flat_map(|profile| &profile.identities).for_each(|id| drop(rooms_of.remove(id)));
+    profiles
+        .iter()
+        .flat_map(|profile| &profile.identities)
+        .for_each(|id| drop(rooms_of.remove(id)));
 
-    let unknown = |id: &Identity, rooms| Unknown { id: id.clone(), name: None, last_seen: None, rooms };
-    let mut seen: BTreeMap<_, _> = rooms_of.into_iter().map(|(id, rooms)| (id.clone(), unknown(&id, rooms))).collect();
+    let unknown = |id: &Identity, rooms| Unknown {
+        id: id.clone(),
+        name: None,
+        last_seen: None,
+        rooms,
+    };
+    let mut seen: BTreeMap<_, _> = rooms_of
+        .into_iter()
+        .map(|(id, rooms)| (id.clone(), unknown(&id, rooms)))
+        .collect();
     // `doctor` reports a damaged list of senders.
-    for sender in
-        senders::list(&setup.config.places).unwrap_or_default().into_iter().filter(|sender| sender.agent == agent)
+    for sender in senders::list(&setup.config.places)
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|sender| sender.agent == agent)
     {
-        let Ok(id) = super::person(&sender.id) else { continue };
-        let entry = seen.entry(id).or_insert_with_key(|id| unknown(id, Vec::new()));
+        let Ok(id) = super::person(&sender.id) else {
+            continue;
+        };
+        let entry = seen
+            .entry(id)
+            .or_insert_with_key(|id| unknown(id, Vec::new()));
         (entry.name, entry.last_seen) = (sender.name, Some(sender.last_seen));
     }
-    let without_profile = seen.into_values().filter(|person| census.files_of(&person.id).is_empty()).collect();
-    Ok(People { contacts_dir: setup.profiles.folder(Kind::Person).under(&workspace), profiles, without_profile })
+    let without_profile = seen
+        .into_values()
+        .filter(|person| census.files_of(&person.id).is_empty())
+        .collect();
+    Ok(People {
+        contacts_dir: setup.profiles.folder(Kind::Person).under(&workspace),
+        profiles,
+        without_profile,
+    })
 }
 
 impl Report for People {
     fn show(&self, page: &mut Page) {
-        let in_rooms =
-            |rooms: &[Identity]| if rooms.is_empty() { String::new() } else { format!("  in {}", joined(rooms)) };
-        page.heading(format_args!("{} in {}", counted(self.profiles.len(), "profile"), self.contacts_dir.display()));
+        let in_rooms = |rooms: &[Identity]| {
+            if rooms.is_empty() {
+                String::new()
+            } else {
+                format!("  in {}", joined(rooms))
+            }
+        };
+        page.heading(format_args!(
+            "{} in {}",
+            counted(self.profiles.len(), "profile"),
+            self.contacts_dir.display()
+        ));
         if self.profiles.is_empty() {
             page.line(
                 "  To add one, write a Markdown file there that is named after the id, such as telegram-1001.md.",
             );
         }
-        for Known { file, identities, rooms } in &self.profiles {
-            let ids = if identities.is_empty() { "no id".to_owned() } else { joined(identities) };
+        for Known {
+            file,
+            identities,
+            rooms,
+        } in &self.profiles
+        {
+            let ids = if identities.is_empty() {
+                "no id".to_owned()
+            } else {
+                joined(identities)
+            };
             let name = file.file_name().unwrap_or_default().display();
-            page.labelled(Style::Green, format_args!("  {name}"), format_args!("  {ids}{}", in_rooms(rooms)));
+            page.labelled(
+                Style::Green,
+                format_args!("  {name}"),
+                format_args!("  {ids}{}", in_rooms(rooms)),
+            );
         }
-        let line = |Unknown { id, name, last_seen, rooms }: &Unknown| {
-            let name = name.as_ref().map(|name| format!("  \"{name}\"")).unwrap_or_default();
-            let wrote = last_seen.as_ref().map(|date| format!("  wrote on {date}")).unwrap_or_default();
+        let line = |Unknown {
+                        id,
+                        name,
+                        last_seen,
+                        rooms,
+                    }: &Unknown| {
+            let name = name
+                .as_ref()
+                .map(|name| format!("  \"{name}\""))
+                .unwrap_or_default();
+            let wrote = last_seen
+                .as_ref()
+                .map(|date| format!("  wrote on {date}"))
+                .unwrap_or_default();
             format!("{id}{name}{wrote}{}", in_rooms(rooms))
         };
         page.list("Without a profile", self.without_profile.iter().map(line));

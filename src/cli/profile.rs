@@ -9,14 +9,23 @@ use crate::config::Places;
 use crate::disk::{self, At};
 use crate::identity::Identity;
 
-/// Moves a profile out of the workspace, and returns where to. Each link to it in its folder goes too.
+/// Moves a profile out of the workspace, and returns where to. Each link to it in its folder goes
+/// too.
 pub fn move_out(file: &Path, places: &Places) -> disk::Result<PathBuf> {
-    let (folder, real) = (file.with_file_name(""), dunce::canonicalize(file).at(file)?);
-    let names = fs::read_dir(&folder).at(&folder)?.flatten().map(|entry| entry.path());
-    let leads_there = |name: &PathBuf| name.is_symlink() && dunce::canonicalize(name).is_ok_and(|end| end == real);
+    let folder = file.with_file_name("");
+    let real = dunce::canonicalize(file).at(file)?;
+    let names = fs::read_dir(&folder)
+        .at(&folder)?
+        .flatten()
+        .map(|entry| entry.path());
+    let leads_there = |name: &PathBuf| {
+        name.is_symlink() && dunce::canonicalize(name).is_ok_and(|end| end == real)
+    };
     let links: Vec<_> = names.filter(leads_there).collect();
     let moved = disk::move_aside(file, &places.removed())?;
-    links.iter().try_for_each(|link| disk::optional(fs::remove_file(link).at(link)).map(drop))?;
+    links
+        .iter()
+        .try_for_each(|link| disk::optional(fs::remove_file(link).at(link)).map(drop))?;
     Ok(moved)
 }
 
@@ -24,7 +33,9 @@ pub fn move_out(file: &Path, places: &Places) -> disk::Result<PathBuf> {
 pub fn only_file(id: &Identity, mut files: Vec<PathBuf>) -> Result<Option<PathBuf>, Failure> {
     if files.len() > 1 {
         let files = joined(files.iter().map(|file| file.display()));
-        return Err(Failure::Failed(format!("several files claim {id}: {files}; take it out of all but one")));
+        return Err(Failure::Failed(format!(
+            "several files claim {id}: {files}; take it out of all but one"
+        )));
     }
     Ok(files.pop())
 }

@@ -28,7 +28,8 @@ pub struct Recalled {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Recalled, Failure> {
-    let (engine, request) = (&context.engine, context.requests()?.swap_remove(0));
+    let engine = &context.engine;
+    let request = context.requests()?.swap_remove(0);
     let failed = |why: NoVault| Failure::Failed(why.to_string());
     let vault = engine.vault(&request).map_err(failed)?;
     if !request.setup.continuity.enabled || request.setup.continuity.max_results == 0 {
@@ -36,9 +37,21 @@ pub fn run(context: &Context, args: Args) -> Result<Recalled, Failure> {
             "recall is off; see enabled and maxContextResults under hooks.internal.entries.clawvault".into(),
         ));
     }
-    let memories = engine.recall(&request, &args.question.join(" ")).map_err(failed)?;
-    let warnings = engine.log.take().into_iter().filter(|line| line.warning).map(|line| line.text).collect();
-    Ok(Recalled { vault, memories, warnings })
+    let memories = engine
+        .recall(&request, &args.question.join(" "))
+        .map_err(failed)?;
+    let warnings = engine
+        .log
+        .take()
+        .into_iter()
+        .filter(|line| line.warning)
+        .map(|line| line.text)
+        .collect();
+    Ok(Recalled {
+        vault,
+        memories,
+        warnings,
+    })
 }
 
 fn as_json<S: Serializer>(memories: &[Memory], serializer: S) -> Result<S::Ok, S::Error> {
@@ -50,10 +63,17 @@ fn as_json<S: Serializer>(memories: &[Memory], serializer: S) -> Result<S::Ok, S
 impl Report for Recalled {
     fn show(&self, page: &mut Page) {
         for memory in &self.memories {
-            page.labelled(Style::Faint, format_args!("{:6.2} ", memory.score), memory.line());
+            page.labelled(
+                Style::Faint,
+                format_args!("{:6.2} ", memory.score),
+                memory.line(),
+            );
         }
         if self.memories.is_empty() {
-            page.line(format_args!("Nothing in {} answers that.", self.vault.display()));
+            page.line(format_args!(
+                "Nothing in {} answers that.",
+                self.vault.display()
+            ));
         }
         page.list("Warnings", &self.warnings);
     }

@@ -12,14 +12,27 @@ pub fn quoted(word: impl Display) -> String {
     shlex::try_quote(&word).map_or_else(|_| format!("{word:?}"), Into::into)
 }
 
-/// `line` as it must be typed here, where `clawbrief` may not be on the PATH and a profile may be selected.
+/// `line` as it must be typed here, where `clawbrief` may not be on the PATH and a profile may be
+/// selected.
 pub fn as_typed(line: &str, program: &Program) -> String {
     match (line.split_once(' '), Places::profile()) {
-        (Some(("openclaw", rest)), Some(profile)) => format!("openclaw --profile {} {rest}", quoted(profile)),
+        (Some(("openclaw", rest)), Some(profile)) => {
+            format!("openclaw --profile {} {rest}", quoted(profile))
+        }
         (Some(("clawbrief", rest)), profile) => {
-            let profile = profile.map(|name| format!("OPENCLAW_PROFILE={} ", quoted(name))).unwrap_or_default();
-            let script = || format!("node {}", quoted(install::script(&program.package).display()));
-            format!("{profile}{} {rest}", disk::program("clawbrief").map_or_else(script, |_| "clawbrief".into()))
+            let profile = profile
+                .map(|name| format!("OPENCLAW_PROFILE={} ", quoted(name)))
+                .unwrap_or_default();
+            let script = || {
+                format!(
+                    "node {}",
+                    quoted(install::script(&program.package).display())
+                )
+            };
+            format!(
+                "{profile}{} {rest}",
+                disk::program("clawbrief").map_or_else(script, |_| "clawbrief".into())
+            )
         }
         _ => line.to_owned(),
     }

@@ -1,4 +1,5 @@
-//! What the host's configuration proves about people: who owns the gateway, and who else can reach an agent.
+//! What the host's configuration proves about people: who owns the gateway, and who else can reach
+//! an agent.
 
 use serde_json::Value;
 
@@ -23,7 +24,8 @@ pub struct Household {
     only_owners_write: bool,
     rooms_on_main: Vec<Route>,
     link_labels: Vec<String>,
-    /// For each agent, and under `None` for the rest: whether its heartbeat goes to nobody or to an owner.
+    /// For each agent, and under `None` for the rest: whether its heartbeat goes to nobody or to an
+    /// owner.
     heartbeats: Vec<(Option<String>, Heartbeat)>,
 }
 
@@ -46,11 +48,20 @@ struct Route {
 impl Household {
     pub(super) fn read(json: &Value, is_set: impl Fn(&str) -> bool) -> Self {
         let accounts = accounts(json, is_set);
-        let enabled: Vec<_> = accounts.iter().filter(|account| account.is_enabled()).collect();
-        let labels = json["session"]["identityLinks"].as_object().into_iter().flat_map(|links| links.keys());
+        let enabled: Vec<_> = accounts
+            .iter()
+            .filter(|account| account.is_enabled())
+            .collect();
+        let labels = json["session"]["identityLinks"]
+            .as_object()
+            .into_iter()
+            .flat_map(|links| links.keys());
         let mut household = Self {
             owners: owners(json, &accounts),
-            channels: enabled.iter().map(|account| account.channel.to_lowercase()).collect(),
+            channels: enabled
+                .iter()
+                .map(|account| account.channel.to_lowercase())
+                .collect(),
             has_guests: has_guests(json),
             voice_on_direct: enabled.iter().any(|account| account.voices_a_direct_chat()),
             rooms_on_main: rooms_on_main(json),
@@ -61,14 +72,21 @@ impl Household {
         let writers: Option<Vec<_>> = enabled.iter().map(|account| account.writers()).collect();
         household.writers = writers.map(|lists| lists.concat());
         household.pairs = enabled.iter().any(|account| account.policy() == "pairing");
-        let all_owners = household.writers.as_ref().is_some_and(|all| all.iter().all(|id| household.is_owner(id)));
+        let all_owners = household
+            .writers
+            .as_ref()
+            .is_some_and(|all| all.iter().all(|id| household.is_owner(id)));
         let calls = &json["plugins"]["entries"]["voice-call"];
         let calls_on_main = calls["enabled"] != false && calls["config"]["sessionScope"] == "main";
-        let lets_others_in = household.pairs || household.has_guests || household.voice_on_direct || calls_on_main;
-        // With no channel in the config, the gateway may be running ones that the environment started.
+        let lets_others_in =
+            household.pairs || household.has_guests || household.voice_on_direct || calls_on_main;
+        // With no channel in the config, the gateway may be running ones that the environment
+        // started.
         household.only_owners_write = all_owners && !lets_others_in && !enabled.is_empty();
         let defaults = &json["agents"]["defaults"]["heartbeat"];
-        let named = agents(json).into_iter().map(|(id, entry)| (Some(id), &entry["heartbeat"]));
+        let named = agents(json)
+            .into_iter()
+            .map(|(id, entry)| (Some(id), &entry["heartbeat"]));
         household.heartbeats = named
             .chain([(None, defaults)])
             .map(|(agent, own)| (agent, household.read_heartbeat(own, defaults, &accounts)))
@@ -81,7 +99,10 @@ impl Household {
             "matrix" => owner == *person,
             _ => owner.value().eq_ignore_ascii_case(person.value()),
         };
-        self.owners.iter().filter_map(|owner| owner.on(person.channel())).any(matches)
+        self.owners
+            .iter()
+            .filter_map(|owner| owner.on(person.channel()))
+            .any(matches)
     }
 
     pub fn has_owner(&self) -> bool {
@@ -92,7 +113,11 @@ impl Household {
     pub fn owners(&self) -> Vec<Vec<Identity>> {
         let ids = |owner: &Allowed| match &owner.channel {
             Some(channel) => owner.on(channel).into_iter().collect(),
-            None => self.channels.iter().filter_map(|channel| owner.on(channel)).collect(),
+            None => self
+                .channels
+                .iter()
+                .filter_map(|channel| owner.on(channel))
+                .collect(),
         };
         self.owners.iter().map(ids).collect()
     }
@@ -112,29 +137,43 @@ impl Household {
     pub fn routes_rooms_to_main(&self, agent: &str, channel: Option<&str>) -> bool {
         self.rooms_on_main.iter().any(|route| {
             route.agent.as_deref().is_none_or(|routed| routed == agent)
-                && route.channel.as_deref().zip(channel).is_none_or(|(routed, channel)| routed == channel)
+                && route
+                    .channel
+                    .as_deref()
+                    .zip(channel)
+                    .is_none_or(|(routed, channel)| routed == channel)
         })
     }
 
     /// Whether a key's peer is a `session.identityLinks` label, and so not an id.
     pub fn is_link_label(&self, peer: &str) -> bool {
-        self.link_labels.iter().any(|label| *label == peer.to_lowercase())
+        self.link_labels
+            .iter()
+            .any(|label| *label == peer.to_lowercase())
     }
 
     pub fn heartbeat(&self, agent: &str) -> Heartbeat {
-        let entry = self.heartbeats.iter().find(|(id, _)| id.as_deref().is_none_or(|id| id == agent));
+        let entry = self
+            .heartbeats
+            .iter()
+            .find(|(id, _)| id.as_deref().is_none_or(|id| id == agent));
         entry.map_or(Heartbeat::Elsewhere, |(_, heartbeat)| *heartbeat)
     }
 
     fn names_owner(&self, channel: &str, entry: &Value) -> bool {
-        person_in(entry, channel::named(&channel.to_lowercase())).is_some_and(|person| self.is_owner(&person))
+        person_in(entry, channel::named(&channel.to_lowercase()))
+            .is_some_and(|person| self.is_owner(&person))
     }
 
     fn read_heartbeat(&self, own: &Value, defaults: &Value, accounts: &[Account]) -> Heartbeat {
         let get = |key| own.get(key).unwrap_or(&defaults[key]);
         // With no owner, the host takes the first concrete id of a channel's allow list.
-        let finds_stranger =
-            || accounts.iter().flat_map(Account::allow_from).any(|id| Allowed::parse_listed(id).is_some());
+        let finds_stranger = || {
+            accounts
+                .iter()
+                .flat_map(Account::allow_from)
+                .any(|id| Allowed::parse_listed(id).is_some())
+        };
         match non_blank(get("target")).unwrap_or("owner") {
             "none" => Heartbeat::OwnerOrNobody,
             "owner" if self.has_owner() || !finds_stranger() => Heartbeat::OwnerOrNobody,
@@ -153,11 +192,16 @@ fn owners(json: &Value, accounts: &[Account]) -> Vec<Allowed> {
     let mut owners: Vec<Allowed> = Vec::new();
     for account in accounts {
         for entry in account.allow_from() {
-            let Some(allowed) = Allowed::parse_listed(entry) else { return Vec::new() };
+            let Some(allowed) = Allowed::parse_listed(entry) else {
+                return Vec::new();
+            };
             if owners.first().is_some_and(|first| first.id != allowed.id) {
                 return Vec::new();
             }
-            owners.push(Allowed { channel: Some(account.channel.to_lowercase()), ..allowed });
+            owners.push(Allowed {
+                channel: Some(account.channel.to_lowercase()),
+                ..allowed
+            });
         }
     }
     owners.dedup();
@@ -165,17 +209,38 @@ fn owners(json: &Value, accounts: &[Account]) -> Vec<Allowed> {
 }
 
 fn has_guests(json: &Value) -> bool {
-    let mut roles = json["gateway"]["roles"]["definitions"].as_object().into_iter().flatten();
-    roles.any(|(_, role)| items(&role["scopes"]).iter().all(|scope| scope != "operator.admin"))
+    let mut roles = json["gateway"]["roles"]["definitions"]
+        .as_object()
+        .into_iter()
+        .flatten();
+    roles.any(|(_, role)| {
+        items(&role["scopes"])
+            .iter()
+            .all(|scope| scope != "operator.admin")
+    })
 }
 
 fn rooms_on_main(json: &Value) -> Vec<Route> {
     let joins_main = |entry: &&Value| entry["session"]["groupScope"] == "main";
-    let bound = items(&json["bindings"]).iter().filter(joins_main).map(|binding| Route {
-        agent: Some(non_blank(&binding["agentId"]).unwrap_or(DEFAULT_AGENT).to_lowercase()),
-        channel: non_blank(&binding["match"]["channel"]).filter(|name| *name != "*").map(str::to_lowercase),
-    });
-    bound.chain(joins_main(&json).then_some(Route { agent: None, channel: None })).collect()
+    let bound = items(&json["bindings"])
+        .iter()
+        .filter(joins_main)
+        .map(|binding| Route {
+            agent: Some(
+                non_blank(&binding["agentId"])
+                    .unwrap_or(DEFAULT_AGENT)
+                    .to_lowercase(),
+            ),
+            channel: non_blank(&binding["match"]["channel"])
+                .filter(|name| *name != "*")
+                .map(str::to_lowercase),
+        });
+    bound
+        .chain(joins_main(&json).then_some(Route {
+            agent: None,
+            channel: None,
+        }))
+        .collect()
 }
 
 #[cfg(test)]
@@ -197,14 +262,30 @@ mod tests {
             (json!("Telegram:1001"), "telegram:1001", true),
             (json!("tg:1001"), "telegram:1001", true),
             (json!(1001), "discord:1001", true),
-            (json!("whatsapp:1 (202) 555-0101"), "whatsapp:+12025550101", true),
+            (
+                json!("whatsapp:1 (202) 555-0101"),
+                "whatsapp:+12025550101",
+                true,
+            ),
             (json!("whatsapp:12025550101"), "whatsapp:+12025550101", true),
-            (json!("whatsapp:12025550101"), "whatsapp:12025550101@lid", false),
+            (
+                json!("whatsapp:12025550101"),
+                "whatsapp:12025550101@lid",
+                false,
+            ),
             (json!("@Fen:example.org"), "matrix:@Fen:example.org", true),
-            (json!("matrix:@Fen:example.org"), "matrix:@fen:example.org", false),
+            (
+                json!("matrix:@Fen:example.org"),
+                "matrix:@fen:example.org",
+                false,
+            ),
             (json!("telegram:1001"), "discord:1001", false),
             (json!("telegram:user:1001"), "telegram:1001", false),
-            (json!("whatsapp:12025550101@c.us"), "whatsapp:+12025550101", true),
+            (
+                json!("whatsapp:12025550101@c.us"),
+                "whatsapp:+12025550101",
+                true,
+            ),
             (json!("user:1001"), "discord:1001", true),
             (json!("user:1001"), "telegram:1001", false),
             (json!("discord:<@!1001>"), "discord:1001", true),
@@ -212,13 +293,29 @@ mod tests {
             (json!("teams:AB08"), "msteams:ab08", true),
             (json!("lark:ou_1"), "feishu:ou_1", true),
             (json!("gchat:1001"), "googlechat:users/1001", true),
-            (json!("googlechat:users/1001"), "googlechat:users/1001", true),
-            (json!(format!("signal:{UUID}")), &format!("signal:uuid:{UUID}"), true),
-            (json!(format!("signal:uuid:{UUID}")), &format!("signal:uuid:{UUID}"), true),
+            (
+                json!("googlechat:users/1001"),
+                "googlechat:users/1001",
+                true,
+            ),
+            (
+                json!(format!("signal:{UUID}")),
+                &format!("signal:uuid:{UUID}"),
+                true,
+            ),
+            (
+                json!(format!("signal:uuid:{UUID}")),
+                &format!("signal:uuid:{UUID}"),
+                true,
+            ),
             (json!("*"), "telegram:*", false),
             (json!("@ann"), "irc:@ann", false),
         ] {
-            assert_eq!(owns(json!({ "commands": { "ownerAllowFrom": [entry] } }), id), expected, "{entry} {id}");
+            assert_eq!(
+                owns(json!({ "commands": { "ownerAllowFrom": [entry] } }), id),
+                expected,
+                "{entry} {id}"
+            );
         }
     }
 
@@ -228,7 +325,10 @@ mod tests {
         assert!(owns(with(json!([])), "telegram:1001"));
         assert!(!owns(with(json!([])), "discord:1001"));
         assert!(owns(with(json!(["user:1001", "<@!1001>"])), "discord:1001"));
-        assert!(owns(json!({ "channels": { "slack": { "allowFrom": ["team:T1:user:U1"] } } }), "slack:U1"));
+        assert!(owns(
+            json!({ "channels": { "slack": { "allowFrom": ["team:T1:user:U1"] } } }),
+            "slack:U1"
+        ));
         assert!(!owns(with(json!(["*"])), "telegram:1001"));
         assert!(!owns(with(json!(["7"])), "telegram:1001"));
     }
@@ -236,40 +336,102 @@ mod tests {
     #[test]
     fn a_household_is_closed_only_where_the_config_proves_it() {
         let shut = json!({ "dmPolicy": "allowlist", "allowFrom": ["1001"] });
-        let to_room = json!({ "defaults": { "heartbeat": { "target": "telegram", "to": "-100" } } });
+        let to_room =
+            json!({ "defaults": { "heartbeat": { "target": "telegram", "to": "-100" } } });
         let off = json!({ "a": { "dmPolicy": "disabled" } });
         let voice = |target| json!({ "dmPolicy": "disabled", "voice": { "agentSession": { "mode": "target", "target": target } } });
-        let calls = |scope| json!({ "entries": { "voice-call": { "config": { "sessionScope": scope } } } });
+        let calls =
+            |scope| json!({ "entries": { "voice-call": { "config": { "sessionScope": scope } } } });
         let role = |scope| json!({ "roles": { "definitions": { "a": { "scopes": [scope] } } } });
         for (mut json, expected) in [
-            (json!({ "channels": { "telegram": shut, "slack": { "dmPolicy": "disabled" } } }), true),
-            (json!({ "channels": { "telegram": shut, "slack": { "enabled": false } } }), true),
-            (json!({ "channels": { "telegram": { "accounts": { "a": shut } } } }), true),
-            (json!({ "channels": { "telegram": { "botToken": "t", "accounts": { "a": shut } } } }), false),
+            (
+                json!({ "channels": { "telegram": shut, "slack": { "dmPolicy": "disabled" } } }),
+                true,
+            ),
+            (
+                json!({ "channels": { "telegram": shut, "slack": { "enabled": false } } }),
+                true,
+            ),
+            (
+                json!({ "channels": { "telegram": { "accounts": { "a": shut } } } }),
+                true,
+            ),
+            (
+                json!({ "channels": { "telegram": { "botToken": "t", "accounts": { "a": shut } } } }),
+                false,
+            ),
             (
                 json!({ "channels": { "telegram": { "dmPolicy": "disabled", "accounts": { "a": { "dmPolicy": "open" } } } } }),
                 false,
             ),
-            (json!({ "channels": { "telegram": { "allowFrom": ["1001"] } } }), false),
-            (json!({ "channels": { "telegram": { "dmPolicy": "allowlist", "allowFrom": ["1001", "1002"] } } }), false),
-            (json!({ "channels": { "telegram": shut }, "session": { "groupScope": "main" } }), false),
-            (json!({ "channels": { "telegram": shut }, "bindings": [{ "session": { "groupScope": "main" } }] }), false),
-            (json!({ "channels": { "telegram": shut }, "agents": to_room }), false),
-            (json!({ "channels": { "telegram": shut, "discord": { "accounts": off } } }), true),
-            (json!({ "channels": { "telegram": shut, "slack": { "accounts": off } } }), false),
-            (json!({ "channels": { "telegram": shut, "imessage": { "cliPath": "imsg", "accounts": off } } }), false),
-            (json!({ "channels": { "telegram": shut, "irc": { "host": "h", "nick": "n", "accounts": off } } }), false),
+            (
+                json!({ "channels": { "telegram": { "allowFrom": ["1001"] } } }),
+                false,
+            ),
+            (
+                json!({ "channels": { "telegram": { "dmPolicy": "allowlist", "allowFrom": ["1001", "1002"] } } }),
+                false,
+            ),
+            (
+                json!({ "channels": { "telegram": shut }, "session": { "groupScope": "main" } }),
+                false,
+            ),
+            (
+                json!({ "channels": { "telegram": shut }, "bindings": [{ "session": { "groupScope": "main" } }] }),
+                false,
+            ),
+            (
+                json!({ "channels": { "telegram": shut }, "agents": to_room }),
+                false,
+            ),
+            (
+                json!({ "channels": { "telegram": shut, "discord": { "accounts": off } } }),
+                true,
+            ),
+            (
+                json!({ "channels": { "telegram": shut, "slack": { "accounts": off } } }),
+                false,
+            ),
+            (
+                json!({ "channels": { "telegram": shut, "imessage": { "cliPath": "imsg", "accounts": off } } }),
+                false,
+            ),
+            (
+                json!({ "channels": { "telegram": shut, "irc": { "host": "h", "nick": "n", "accounts": off } } }),
+                false,
+            ),
             (
                 json!({ "channels": { "telegram": shut, "googlechat": { "serviceAccountFile": "f", "accounts": off } } }),
                 false,
             ),
-            (json!({ "channels": { "telegram": shut, "matrix": { "dm": { "policy": "disabled" } } } }), true),
-            (json!({ "channels": { "telegram": shut, "discord": voice("channel:14") } }), true),
-            (json!({ "channels": { "telegram": shut, "discord": voice("user:1001") } }), false),
-            (json!({ "channels": { "telegram": shut }, "plugins": calls("per-call") }), true),
-            (json!({ "channels": { "telegram": shut }, "plugins": calls("main") }), false),
-            (json!({ "channels": { "telegram": shut }, "gateway": role("operator.admin") }), true),
-            (json!({ "channels": { "telegram": shut }, "gateway": role("operator.write") }), false),
+            (
+                json!({ "channels": { "telegram": shut, "matrix": { "dm": { "policy": "disabled" } } } }),
+                true,
+            ),
+            (
+                json!({ "channels": { "telegram": shut, "discord": voice("channel:14") } }),
+                true,
+            ),
+            (
+                json!({ "channels": { "telegram": shut, "discord": voice("user:1001") } }),
+                false,
+            ),
+            (
+                json!({ "channels": { "telegram": shut }, "plugins": calls("per-call") }),
+                true,
+            ),
+            (
+                json!({ "channels": { "telegram": shut }, "plugins": calls("main") }),
+                false,
+            ),
+            (
+                json!({ "channels": { "telegram": shut }, "gateway": role("operator.admin") }),
+                true,
+            ),
+            (
+                json!({ "channels": { "telegram": shut }, "gateway": role("operator.write") }),
+                false,
+            ),
             (json!({}), false),
         ] {
             json["commands"] = json!({ "ownerAllowFrom": ["telegram:1001"] });

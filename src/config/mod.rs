@@ -1,5 +1,5 @@
-//! The host's configuration, as far as it concerns us: who the owners are, how chats are routed and where
-//! each agent works. Each part reads its own settings from it through `Settings`.
+//! The host's configuration, as far as it concerns us: who the owners are, how chats are routed and
+//! where each agent works. Each part reads its own settings from it through `Settings`.
 
 mod accounts;
 mod household;
@@ -43,16 +43,26 @@ pub enum PluginBlock {
 
 impl Config {
     pub fn new(json: Value, places: Places) -> Self {
-        Self { household: Household::read(&json, |name| std::env::var_os(name).is_some()), json, places }
+        Self {
+            household: Household::read(&json, |name| std::env::var_os(name).is_some()),
+            json,
+            places,
+        }
     }
 
     /// The settings of a part that the host knows as a hook.
     pub fn hook_settings(&self, part: Part) -> Settings<'_> {
-        Settings::at(&self.json, &["hooks", "internal", "entries", part.host_name()])
+        Settings::at(
+            &self.json,
+            &["hooks", "internal", "entries", part.host_name()],
+        )
     }
 
     pub fn plugin_settings(&self) -> Settings<'_> {
-        Settings::at(&self.json, &["plugins", "entries", Part::Intents.host_name(), "config"])
+        Settings::at(
+            &self.json,
+            &["plugins", "entries", Part::Intents.host_name(), "config"],
+        )
     }
 
     /// Whether the host fires hook events such as `agent:bootstrap` at all.
@@ -66,44 +76,77 @@ impl Config {
     }
 
     pub fn plugin_blocks(&self) -> impl Iterator<Item = PluginBlock> {
-        let (plugins, name) = (&self.json["plugins"], Part::Intents.host_name());
-        let (entry, allowed) = (&plugins["entries"][name], items(&plugins["allow"]));
+        let plugins = &self.json["plugins"];
+        let name = Part::Intents.host_name();
+        let entry = &plugins["entries"][name];
+        let allowed = items(&plugins["allow"]);
         let blocks = [
             (plugins["enabled"] == false, PluginBlock::AllOff),
             (entry["enabled"] == false, PluginBlock::Off),
-            (!allowed.is_empty() && allowed.iter().all(|id| id != name), PluginBlock::NotAllowed),
-            (items(&plugins["deny"]).iter().any(|id| id == name), PluginBlock::Denied),
-            (entry["hooks"]["allowConversationAccess"] != true, PluginBlock::NoAccess),
-            (entry["hooks"]["allowPromptInjection"] == false, PluginBlock::NoInjection),
+            (
+                !allowed.is_empty() && allowed.iter().all(|id| id != name),
+                PluginBlock::NotAllowed,
+            ),
+            (
+                items(&plugins["deny"]).iter().any(|id| id == name),
+                PluginBlock::Denied,
+            ),
+            (
+                entry["hooks"]["allowConversationAccess"] != true,
+                PluginBlock::NoAccess,
+            ),
+            (
+                entry["hooks"]["allowPromptInjection"] == false,
+                PluginBlock::NoInjection,
+            ),
         ];
-        blocks.into_iter().filter_map(|(holds, block)| holds.then_some(block))
+        blocks
+            .into_iter()
+            .filter_map(|(holds, block)| holds.then_some(block))
     }
 
     /// Every agent's id, the default agent first.
     pub fn agent_ids(&self) -> Vec<String> {
         let mut agents = agents(&self.json);
-        let system = non_blank(&self.json["agents"]["defaults"]["systemAgent"]["agentId"]).unwrap_or_default();
-        agents.sort_by_key(|(id, entry)| (entry["default"] != true, !id.eq_ignore_ascii_case(system)));
+        let system = non_blank(&self.json["agents"]["defaults"]["systemAgent"]["agentId"])
+            .unwrap_or_default();
+        agents.sort_by_key(|(id, entry)| {
+            (entry["default"] != true, !id.eq_ignore_ascii_case(system))
+        });
         let ids: Vec<_> = agents.into_iter().map(|(id, _)| id).collect();
-        if ids.is_empty() { vec![DEFAULT_AGENT.to_owned()] } else { ids }
+        if ids.is_empty() {
+            vec![DEFAULT_AGENT.to_owned()]
+        } else {
+            ids
+        }
     }
 
     /// Where the host puts `agent`'s workspace.
     pub fn workspace(&self, agent: &str) -> PathBuf {
         let folder = |entry: &Value| Some(self.places.resolve(non_blank(&entry["workspace"])?));
         let agents = agents(&self.json);
-        if let Some(own) = agents.iter().find(|(id, _)| id == agent).and_then(|(_, entry)| folder(entry)) {
+        if let Some(own) = agents
+            .iter()
+            .find(|(id, _)| id == agent)
+            .and_then(|(_, entry)| folder(entry))
+        {
             return own;
         }
         let defaults = &self.json["agents"]["defaults"];
-        let marked: Vec<_> = agents.iter().filter(|(_, entry)| entry["default"] == true).collect();
+        let marked: Vec<_> = agents
+            .iter()
+            .filter(|(_, entry)| entry["default"] == true)
+            .collect();
         let inherits = match (agents.as_slice(), marked.as_slice()) {
             ([], _) => agent == DEFAULT_AGENT,
             ([(id, _)], _) => id == agent,
             _ if self.json["agents"]["ownership"] == "explicit" => false,
             (_, [(id, _)]) => id == agent,
-            // The running host drops the `default` mark, and records that agent here unless it is `main`.
-            _ => non_blank(&defaults["authInheritance"]["agentId"]).unwrap_or(DEFAULT_AGENT) == agent,
+            // The running host drops the `default` mark, and records that agent here unless it is
+            // `main`.
+            _ => {
+                non_blank(&defaults["authInheritance"]["agentId"]).unwrap_or(DEFAULT_AGENT) == agent
+            }
         };
         match (folder(defaults), inherits) {
             (Some(shared), true) => shared,
@@ -117,7 +160,10 @@ impl Config {
 /// `agents.entries`, or the older `agents.list`.
 fn agents(json: &Value) -> Vec<(String, &Value)> {
     match json["agents"]["entries"].as_object() {
-        Some(entries) => entries.iter().map(|(id, entry)| (id.trim().to_lowercase(), entry)).collect(),
+        Some(entries) => entries
+            .iter()
+            .map(|(id, entry)| (id.trim().to_lowercase(), entry))
+            .collect(),
         None => items(&json["agents"]["list"])
             .iter()
             .filter_map(|entry| Some((non_blank(&entry["id"])?.to_lowercase(), entry)))
@@ -130,7 +176,10 @@ fn items(value: &Value) -> &[Value] {
 }
 
 fn non_blank(value: &Value) -> Option<&str> {
-    value.as_str().map(str::trim).filter(|text| !text.is_empty())
+    value
+        .as_str()
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
 }
 
 /// An id, which people write as a string or as a number.
@@ -141,7 +190,10 @@ pub fn id_text(value: &Value) -> Option<&str> {
 #[cfg(test)]
 impl Config {
     pub fn of(json: Value) -> Self {
-        Self::new(json, Places::from_env(|name| (name == "HOME").then(|| "/home/a".into())))
+        Self::new(
+            json,
+            Places::from_env(|name| (name == "HOME").then(|| "/home/a".into())),
+        )
     }
 }
 
@@ -154,29 +206,57 @@ mod tests {
     #[test]
     fn finds_each_agents_workspace() {
         let two = json!([{ "id": "Pax", "default": true }, { "id": "scout" }]);
-        let loaded =
-            json!({ "defaults": { "authInheritance": { "agentId": "pax" } }, "entries": { "main": {}, "pax": {} } });
+        let loaded = json!({ "defaults": { "authInheritance": { "agentId": "pax" } }, "entries": { "main": {}, "pax": {} } });
         let with_main = json!({ "main": {}, "scout": {} });
         for (agents, agent, expected) in [
             (loaded.clone(), "pax", "/home/a/.openclaw/workspace"),
             (loaded, "main", "/home/a/.openclaw/workspace-main"),
-            (json!({ "entries": with_main }), "main", "/home/a/.openclaw/workspace"),
-            (json!({ "ownership": "explicit", "entries": with_main }), "main", "/home/a/.openclaw/workspace-main"),
+            (
+                json!({ "entries": with_main }),
+                "main",
+                "/home/a/.openclaw/workspace",
+            ),
+            (
+                json!({ "ownership": "explicit", "entries": with_main }),
+                "main",
+                "/home/a/.openclaw/workspace-main",
+            ),
             (json!({}), "main", "/home/a/.openclaw/workspace"),
             (json!({}), "scout", "/home/a/.openclaw/workspace-scout"),
-            (json!({ "entries": { "pax": {} } }), "pax", "/home/a/.openclaw/workspace"),
-            (json!({ "entries": { "pax": { "workspace": "~/pax" } } }), "pax", "/home/a/pax"),
-            (json!({ "defaults": { "workspace": "/w" }, "list": two }), "pax", "/w"),
-            (json!({ "defaults": { "workspace": "/w" }, "list": two }), "scout", "/w/scout"),
+            (
+                json!({ "entries": { "pax": {} } }),
+                "pax",
+                "/home/a/.openclaw/workspace",
+            ),
+            (
+                json!({ "entries": { "pax": { "workspace": "~/pax" } } }),
+                "pax",
+                "/home/a/pax",
+            ),
+            (
+                json!({ "defaults": { "workspace": "/w" }, "list": two }),
+                "pax",
+                "/w",
+            ),
+            (
+                json!({ "defaults": { "workspace": "/w" }, "list": two }),
+                "scout",
+                "/w/scout",
+            ),
         ] {
-            assert_eq!(Config::of(json!({ "agents": agents })).workspace(agent), PathBuf::from(expected));
+            assert_eq!(
+                Config::of(json!({ "agents": agents })).workspace(agent),
+                PathBuf::from(expected)
+            );
         }
     }
 
     #[test]
     fn the_system_agent_is_the_default_where_none_is_marked() {
-        let agents =
-            json!({ "defaults": { "systemAgent": { "agentId": "pax" } }, "entries": { "scout": {}, "pax": {} } });
-        assert_eq!(Config::of(json!({ "agents": agents })).agent_ids(), ["pax", "scout"]);
+        let agents = json!({ "defaults": { "systemAgent": { "agentId": "pax" } }, "entries": { "scout": {}, "pax": {} } });
+        assert_eq!(
+            Config::of(json!({ "agents": agents })).agent_ids(),
+            ["pax", "scout"]
+        );
     }
 }

@@ -26,16 +26,27 @@ impl Places {
 
     pub fn from_env(env: impl Fn(&str) -> Option<String>) -> Self {
         let env = |name| env(name).filter(|value| !value.trim().is_empty());
-        let user_home = env("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default();
-        let home = env("OPENCLAW_HOME").map(|path| resolve(&user_home, &path)).unwrap_or(user_home);
+        let user_home = env("HOME")
+            .map(PathBuf::from)
+            .or_else(std::env::home_dir)
+            .unwrap_or_default();
+        let home = env("OPENCLAW_HOME")
+            .map(|path| resolve(&user_home, &path))
+            .unwrap_or(user_home);
         let path = |name| env(name).map(|path| resolve(&home, &path));
         let state = path("OPENCLAW_STATE_DIR").unwrap_or_else(|| home.join(".openclaw"));
-        // The variable alone moves only the workspace. The host's `--profile` sets the state folder as well.
+        // The variable alone moves only the workspace. The host's `--profile` sets the state folder
+        // as well.
         let profile = profile_in(env).filter(|_| env("OPENCLAW_STATE_DIR").is_none());
-        let profile_state = profile.map_or_else(|| state.clone(), |name| home.join(format!(".openclaw-{name}")));
+        let profile_state = profile.map_or_else(
+            || state.clone(),
+            |name| home.join(format!(".openclaw-{name}")),
+        );
         Self {
-            config_file: path("OPENCLAW_CONFIG_PATH").unwrap_or_else(|| state.join("openclaw.json")),
-            default_workspace: path("OPENCLAW_WORKSPACE_DIR").unwrap_or_else(|| profile_state.join("workspace")),
+            config_file: path("OPENCLAW_CONFIG_PATH")
+                .unwrap_or_else(|| state.join("openclaw.json")),
+            default_workspace: path("OPENCLAW_WORKSPACE_DIR")
+                .unwrap_or_else(|| profile_state.join("workspace")),
             vault: env("CLAWVAULT_PATH"),
             home,
             state,
@@ -66,7 +77,9 @@ fn profile_in(env: impl Fn(&'static str) -> Option<String>) -> Option<String> {
 
 fn resolve(home: &Path, path: &str) -> PathBuf {
     let path = Path::new(path.trim());
-    let path = path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| home.join(rest));
+    let path = path
+        .strip_prefix("~")
+        .map_or_else(|_| path.to_owned(), |rest| home.join(rest));
     std::path::absolute(&path).unwrap_or(path)
 }
 
@@ -76,12 +89,22 @@ mod tests {
 
     #[test]
     fn a_profile_without_a_state_folder_moves_only_the_workspace() {
-        for (state_dir, state, workspace) in
-            [("", "/h/.openclaw", "/h/.openclaw-work/workspace"), ("/s", "/s", "/s/workspace")]
-        {
-            let variables = [("HOME", "/h"), ("OPENCLAW_PROFILE", "work"), ("OPENCLAW_STATE_DIR", state_dir)];
-            let places = Places::from_env(|name| Some(variables.iter().find(|(key, _)| *key == name)?.1.to_owned()));
-            assert_eq!((places.state, places.default_workspace), (state.into(), workspace.into()));
+        for (state_dir, state, workspace) in [
+            ("", "/h/.openclaw", "/h/.openclaw-work/workspace"),
+            ("/s", "/s", "/s/workspace"),
+        ] {
+            let variables = [
+                ("HOME", "/h"),
+                ("OPENCLAW_PROFILE", "work"),
+                ("OPENCLAW_STATE_DIR", state_dir),
+            ];
+            let places = Places::from_env(|name| {
+                Some(variables.iter().find(|(key, _)| *key == name)?.1.to_owned())
+            });
+            assert_eq!(
+                (places.state, places.default_workspace),
+                (state.into(), workspace.into())
+            );
         }
     }
 }

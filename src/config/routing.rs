@@ -1,4 +1,5 @@
-//! The agent and the session key that the host would give a message, for commands that have no host to ask.
+//! The agent and the session key that the host would give a message, for commands that have no host
+//! to ask.
 
 use serde_json::Value;
 
@@ -9,54 +10,102 @@ use crate::identity::{Identity, Kind};
 const HAVE_CHANNELS: [&str; 5] = ["discord", "matrix", "mattermost", "msteams", "slack"];
 
 impl Config {
-    /// The key for a message from `person`, in `room` or directly. Without `agent`, `bindings` choose one.
-    pub fn session_key(&self, person: &Identity, room: Option<&Identity>, agent: Option<&str>) -> String {
+    /// The key for a message from `person`, in `room` or directly. Without `agent`, `bindings`
+    /// choose one.
+    pub fn session_key(
+        &self,
+        person: &Identity,
+        room: Option<&Identity>,
+        agent: Option<&str>,
+    ) -> String {
         let chat = room.unwrap_or(person);
         let channel = chat.channel();
         let binding = self.binding(chat, room.is_some(), agent);
         let bound = non_blank(&binding["agentId"]).map(str::to_lowercase);
-        let agent = agent.map(str::to_owned).or(bound).unwrap_or_else(|| self.agent_ids().swap_remove(0));
-        let scope = |key| binding["session"][key].as_str().or(self.json["session"][key].as_str());
-        let peer = || self.link_label(person).unwrap_or(person.value()).to_lowercase();
+        let agent = agent
+            .map(str::to_owned)
+            .or(bound)
+            .unwrap_or_else(|| self.agent_ids().swap_remove(0));
+        let scope = |key| {
+            binding["session"][key]
+                .as_str()
+                .or(self.json["session"][key].as_str())
+        };
+        let peer = || {
+            self.link_label(person)
+                .unwrap_or(person.value())
+                .to_lowercase()
+        };
         let rest = match (room, scope("groupScope"), scope("dmScope")) {
             (Some(_), Some("main"), _) => "main".to_owned(),
             (Some(room), ..) => {
-                let id =
-                    if room.ignores_case(Kind::Room) { room.value().to_lowercase() } else { room.value().to_owned() };
-                format!("{channel}:{}:{id}", if HAVE_CHANNELS.contains(&channel) { "channel" } else { "group" })
+                let id = if room.ignores_case(Kind::Room) {
+                    room.value().to_lowercase()
+                } else {
+                    room.value().to_owned()
+                };
+                format!(
+                    "{channel}:{}:{id}",
+                    if HAVE_CHANNELS.contains(&channel) {
+                        "channel"
+                    } else {
+                        "group"
+                    }
+                )
             }
             (None, _, Some("per-peer")) => format!("direct:{}", peer()),
             (None, _, Some("per-channel-peer")) => format!("{channel}:direct:{}", peer()),
-            (None, _, Some("per-account-channel-peer")) => format!("{channel}:default:direct:{}", peer()),
+            (None, _, Some("per-account-channel-peer")) => {
+                format!("{channel}:default:direct:{}", peer())
+            }
             (None, ..) => "main".to_owned(),
         };
         format!("agent:{agent}:{rest}")
     }
 
-    /// The binding for this very chat, for every chat of its kind, or else for all of its channel's default account.
+    /// The binding for this very chat, for every chat of its kind, or else for all of its channel's
+    /// default account.
     fn binding(&self, chat: &Identity, in_room: bool, agent: Option<&str>) -> &Value {
-        let is = |value: &Value, wanted: &str| id_text(value).is_some_and(|text| text.eq_ignore_ascii_case(wanted));
+        let is = |value: &Value, wanted: &str| {
+            id_text(value).is_some_and(|text| text.eq_ignore_ascii_case(wanted))
+        };
         let applies = |binding: &&Value| {
-            let (rule, account) = (&binding["match"], &binding["match"]["accountId"]);
+            let rule = &binding["match"];
+            let account = &binding["match"]["accountId"];
             is(&rule["channel"], chat.channel())
                 && agent.is_none_or(|agent| is(&binding["agentId"], agent))
                 && (account.is_null() || is(account, "*") || is(account, "default"))
         };
         let bindings = items(&self.json["bindings"]).iter().filter(applies);
-        let whole_channel =
-            |binding: &&Value| ["peer", "guildId", "teamId"].iter().all(|key| binding["match"][key].is_null());
-        let own = bindings.clone().find(|binding| is(&binding["match"]["peer"]["id"], chat.value()));
-        let is_direct =
-            |binding: &Value| ["direct", "dm"].iter().any(|kind| is(&binding["match"]["peer"]["kind"], kind));
-        let any_peer = |binding: &&Value| binding["match"]["peer"]["id"] == "*" && is_direct(binding) != in_room;
+        let whole_channel = |binding: &&Value| {
+            ["peer", "guildId", "teamId"]
+                .iter()
+                .all(|key| binding["match"][key].is_null())
+        };
+        let own = bindings
+            .clone()
+            .find(|binding| is(&binding["match"]["peer"]["id"], chat.value()));
+        let is_direct = |binding: &Value| {
+            ["direct", "dm"]
+                .iter()
+                .any(|kind| is(&binding["match"]["peer"]["kind"], kind))
+        };
+        let any_peer = |binding: &&Value| {
+            binding["match"]["peer"]["id"] == "*" && is_direct(binding) != in_room
+        };
         let own = own.or_else(|| bindings.clone().find(any_peer));
-        own.or_else(|| bindings.clone().find(whole_channel)).unwrap_or(&Value::Null)
+        own.or_else(|| bindings.clone().find(whole_channel))
+            .unwrap_or(&Value::Null)
     }
 
     fn link_label(&self, person: &Identity) -> Option<&str> {
-        let is_them = |id: &str| id.eq_ignore_ascii_case(person.as_str()) || id.eq_ignore_ascii_case(person.value());
+        let is_them = |id: &str| {
+            id.eq_ignore_ascii_case(person.as_str()) || id.eq_ignore_ascii_case(person.value())
+        };
         let mut links = self.json["session"]["identityLinks"].as_object()?.iter();
-        links.find(|(_, ids)| items(ids).iter().filter_map(id_text).any(is_them)).map(|(label, _)| label.trim())
+        links
+            .find(|(_, ids)| items(ids).iter().filter_map(id_text).any(is_them))
+            .map(|(label, _)| label.trim())
     }
 }
 
@@ -68,22 +117,34 @@ mod tests {
 
     #[test]
     fn routes_as_the_host_does() {
-        let (ann, room) = (Identity::person("slack", "U1").unwrap(), Identity::room("slack", "C1").unwrap());
+        let ann = Identity::person("slack", "U1").unwrap();
+        let room = Identity::room("slack", "C1").unwrap();
         let to_pax = json!({ "agentId": "pax", "match": { "channel": "slack", "peer": { "id": "C1" } }, "session": { "groupScope": "main" } });
-        let any_room =
-            json!({ "agentId": "pax", "match": { "channel": "slack", "peer": { "kind": "channel", "id": "*" } } });
+        let any_room = json!({ "agentId": "pax", "match": { "channel": "slack", "peer": { "kind": "channel", "id": "*" } } });
         for (json, room, expected) in [
-            (json!({ "bindings": [any_room] }), Some(&room), "agent:pax:slack:channel:c1"),
+            (
+                json!({ "bindings": [any_room] }),
+                Some(&room),
+                "agent:pax:slack:channel:c1",
+            ),
             (json!({ "bindings": [any_room] }), None, "agent:main:main"),
             (json!({}), None, "agent:main:main"),
             (json!({}), Some(&room), "agent:main:slack:channel:c1"),
-            (json!({ "session": { "dmScope": "per-channel-peer" } }), None, "agent:main:slack:direct:u1"),
+            (
+                json!({ "session": { "dmScope": "per-channel-peer" } }),
+                None,
+                "agent:main:slack:direct:u1",
+            ),
             (
                 json!({ "session": { "dmScope": "per-peer", "identityLinks": { "Ann": ["slack:u1"] } } }),
                 None,
                 "agent:main:direct:ann",
             ),
-            (json!({ "bindings": [to_pax] }), Some(&room), "agent:pax:main"),
+            (
+                json!({ "bindings": [to_pax] }),
+                Some(&room),
+                "agent:pax:main",
+            ),
             (json!({ "bindings": [to_pax] }), None, "agent:main:main"),
         ] {
             assert_eq!(Config::of(json).session_key(&ann, room, None), expected);

@@ -1,5 +1,6 @@
-//! Reads one part's settings. A bad value is noted by name, and the default is used for that key alone.
-//! The names that a part asks for are all its settings, so any other name in its entry is noted too.
+//! Reads one part's settings. A bad value is noted by name, and the default is used for that key
+//! alone. The names that a part asks for are all its settings, so any other name in its entry is
+//! noted too.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -39,16 +40,28 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let setting = &self.setting;
         match &self.cause {
-            Cause::BadValue { expected } => write!(f, "the setting {setting} must be {expected}; using the default"),
-            Cause::UnknownName { nearest: None } => write!(f, "{setting} is not a setting, and is ignored"),
-            Cause::UnknownName { nearest: Some(nearest) } if nearest == setting => {
+            Cause::BadValue { expected } => write!(
+                f,
+                "the setting {setting} must be {expected}; using the default"
+            ),
+            Cause::UnknownName { nearest: None } => {
+                write!(f, "{setting} is not a setting, and is ignored")
+            }
+            Cause::UnknownName {
+                nearest: Some(nearest),
+            } if nearest == setting => {
                 write!(
                     f,
                     "{setting} is ignored, because a key holds a dot; write each part as an object inside the last"
                 )
             }
-            Cause::UnknownName { nearest: Some(nearest) } => {
-                write!(f, "{setting} is not a setting, and is ignored; did you mean {nearest}?")
+            Cause::UnknownName {
+                nearest: Some(nearest),
+            } => {
+                write!(
+                    f,
+                    "{setting} is not a setting, and is ignored; did you mean {nearest}?"
+                )
             }
         }
     }
@@ -58,12 +71,27 @@ impl<'a> Settings<'a> {
     pub fn at(root: &'a Value, path: &[&str]) -> Self {
         let value = path.iter().fold(root, |value, key| &value[key]);
         // The host lets any hook's entry hold `env`.
-        let asked = if path.starts_with(&["hooks"]) { vec!["env".to_owned()] } else { Vec::new() };
-        Self { value, name: path.join("."), asked: asked.into(), problems: RefCell::default() }
+        let asked = if path.starts_with(&["hooks"]) {
+            vec!["env".to_owned()]
+        } else {
+            Vec::new()
+        };
+        Self {
+            value,
+            name: path.join("."),
+            asked: asked.into(),
+            problems: RefCell::default(),
+        }
     }
 
-    /// The value at the dotted `key` through `convert`, or `None` if it is unset or `convert` refuses it.
-    pub fn read<T>(&self, key: &str, expected: &str, convert: impl FnOnce(&'a Value) -> Option<T>) -> Option<T> {
+    /// The value at the dotted `key` through `convert`, or `None` if it is unset or `convert`
+    /// refuses it.
+    pub fn read<T>(
+        &self,
+        key: &str,
+        expected: &str,
+        convert: impl FnOnce(&'a Value) -> Option<T>,
+    ) -> Option<T> {
         let converted = convert(self.find(key)?);
         if converted.is_none() {
             self.refuse(key, expected);
@@ -81,7 +109,12 @@ impl<'a> Settings<'a> {
     }
 
     pub fn problem(&self, key: &str, expected: &str) -> Problem {
-        Problem { setting: format!("{}.{key}", self.name), cause: Cause::BadValue { expected: expected.to_owned() } }
+        Problem {
+            setting: format!("{}.{key}", self.name),
+            cause: Cause::BadValue {
+                expected: expected.to_owned(),
+            },
+        }
     }
 
     pub fn refuse(&self, key: &str, expected: &str) {
@@ -93,13 +126,22 @@ impl<'a> Settings<'a> {
     }
 
     pub fn flag(&self, key: &str, default: bool) -> bool {
-        self.read(key, "true or false", Value::as_bool).unwrap_or(default)
+        self.read(key, "true or false", Value::as_bool)
+            .unwrap_or(default)
     }
 
     pub fn number(&self, key: &str, default: usize, range: RangeInclusive<usize>) -> usize {
         let expected = format!("a whole number from {} to {}", range.start(), range.end());
-        let whole = |value: &Value| value.as_f64().filter(|n| n.fract() == 0.0 && *n >= 0.0).map(|n| n as usize);
-        self.read(key, &expected, |value| whole(value).filter(|number| range.contains(number))).unwrap_or(default)
+        let whole = |value: &Value| {
+            value
+                .as_f64()
+                .filter(|n| n.fract() == 0.0 && *n >= 0.0)
+                .map(|n| n as usize)
+        };
+        self.read(key, &expected, |value| {
+            whole(value).filter(|number| range.contains(number))
+        })
+        .unwrap_or(default)
     }
 
     pub fn text(&self, key: &str) -> Option<&'a str> {
@@ -115,11 +157,17 @@ impl<'a> Settings<'a> {
     fn note_unknown_names(&self, prefix: &str, group: &Value) {
         let asked = self.asked.borrow();
         for (name, value) in group.as_object().into_iter().flatten() {
-            let (key, inside) = (format!("{prefix}{name}"), format!("{prefix}{name}."));
+            let key = format!("{prefix}{name}");
+            let inside = format!("{prefix}{name}.");
             if name.contains('.') || !asked.contains(&key) {
                 let full = |key: &str| format!("{}.{key}", self.name);
-                let cause = Cause::UnknownName { nearest: nearest(&key, &asked).map(full) };
-                self.problems.borrow_mut().push(Problem { setting: full(&key), cause });
+                let cause = Cause::UnknownName {
+                    nearest: nearest(&key, &asked).map(full),
+                };
+                self.problems.borrow_mut().push(Problem {
+                    setting: full(&key),
+                    cause,
+                });
             } else if asked.iter().any(|other| other.starts_with(&inside)) {
                 self.note_unknown_names(&inside, value);
             }
@@ -127,16 +175,21 @@ impl<'a> Settings<'a> {
     }
 }
 
-/// By the last part of each name, so that a key at the wrong level is found too. The whole name breaks a tie.
+/// By the last part of each name, so that a key at the wrong level is found too. The whole name
+/// breaks a tie.
 fn nearest<'a>(key: &str, known: &'a [String]) -> Option<&'a str> {
     let alike = |one: &str, other: &str| {
         let [one, other] = [one, other].map(|name| crate::text::head(name, 100).to_lowercase());
         strsim::normalized_levenshtein(&one, &other)
     };
     let last = |name| str::rsplit(name, '.').next().unwrap_or(name);
-    let scored = known.iter().map(|name| (alike(last(key), last(name)), alike(key, name), name));
+    let scored = known
+        .iter()
+        .map(|name| (alike(last(key), last(name)), alike(key, name), name));
     let close = scored.filter(|(score, ..)| *score >= ALIKE);
-    close.max_by(|one, other| one.0.total_cmp(&other.0).then(one.1.total_cmp(&other.1))).map(|(.., name)| &**name)
+    close
+        .max_by(|one, other| one.0.total_cmp(&other.0).then(one.1.total_cmp(&other.1)))
+        .map(|(.., name)| &**name)
 }
 
 fn as_object(value: &Value) -> Option<&Value> {

@@ -1,4 +1,5 @@
-//! What a turn is told: a crash, an unfinished checkpoint, a recap, and the memories that its message calls up.
+//! What a turn is told: a crash, an unfinished checkpoint, a recap, and the memories that its
+//! message calls up.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -61,45 +62,76 @@ impl Continuity {
             self.indexes.close(&call.config.places.state, &[]);
         }
         if !settings.enabled {
-            briefing.skip(PART, "recaps, notices and memories", "hooks.internal.entries.clawvault.enabled is false");
+            briefing.skip(
+                PART,
+                "recaps, notices and memories",
+                "hooks.internal.entries.clawvault.enabled is false",
+            );
             return Ok(());
         }
         let site = self.site(&call.config.places);
-        let sight = if carrier == Carrier::Prompt { Sight::Full } else { Sight::Blind };
-        let scope = Scope { key: call.turn.key.clone(), party: Party::of(call.turn, call.config, sight) };
-        let heard = (carrier == Carrier::Bootstrap).then(|| site.runs.lock().heard(&scope)).flatten();
+        let sight = if carrier == Carrier::Prompt {
+            Sight::Full
+        } else {
+            Sight::Blind
+        };
+        let scope = Scope {
+            key: call.turn.key.clone(),
+            party: Party::of(call.turn, call.config, sight),
+        };
+        let heard = (carrier == Carrier::Bootstrap)
+            .then(|| site.runs.lock().heard(&scope))
+            .flatten();
         let message = message.or(heard.as_ref().map(|heard| heard.question.as_str()));
         let vault = vault::find(settings, &call.turn.workspace);
         if carrier == Carrier::SessionStart {
             call.pace.may_wait()?;
-            self.log.info("Fetching session recap for context restoration");
-            message.inspect(|_| self.log.info("Fetching vault memories for session start prompt"));
+            self.log
+                .info("Fetching session recap for context restoration");
+            message.inspect(|_| {
+                self.log
+                    .info("Fetching vault memories for session start prompt")
+            });
         }
         let memories = self.memories(call, settings, &vault, message, around, briefing)?;
         let mut run = Run::new(scope, vault.ok());
         let recapped = self.past(&site, call, settings, carrier, &mut run, briefing)?;
         if !memories.is_empty() {
-            briefing.add(Writer { settings, clock: call.clock }.memories(&memories));
+            briefing.add(
+                Writer {
+                    settings,
+                    clock: call.clock,
+                }
+                .memories(&memories),
+            );
         }
         if recapped > 0 || (carrier == Carrier::SessionStart && !memories.is_empty()) {
-            self.log.info(format_args!("Injected session context ({recapped} recap, {} memories)", memories.len()));
+            self.log.info(format_args!(
+                "Injected session context ({recapped} recap, {} memories)",
+                memories.len()
+            ));
         }
         if !call.may_write() || !call.turn.attended {
             return Ok(());
         }
         match carrier {
             Carrier::Prompt => {
-                let (id, speaker) = (call.turn.run_id.as_deref(), call.turn.speaker.as_ref());
-                run.request =
-                    message.and_then(|words| Line::new(call.clock.now, Role::Request, speaker, words, settings));
+                let id = call.turn.run_id.as_deref();
+                let speaker = call.turn.speaker.as_ref();
+                run.request = message.and_then(|words| {
+                    Line::new(call.clock.now, Role::Request, speaker, words, settings)
+                });
                 self.change(&site, call, settings, &run.scope, |conversation| {
                     conversation.count_turn(id, settings);
-                    run.request.iter().for_each(|line| conversation.ask(line.clone(), id));
+                    run.request
+                        .iter()
+                        .for_each(|line| conversation.ask(line.clone(), id));
                 });
                 site.runs.lock().begin(call, run);
             }
             Carrier::Bootstrap => {
-                // Heartbeats have a bootstrap too, so it is a person's message that makes one a turn.
+                // Heartbeats have a bootstrap too, so it is a person's message that makes one a
+                // turn.
                 if let Some(heard) = heard {
                     self.change(&site, call, settings, &run.scope, |conversation| {
                         conversation.count_turn(Some(&heard.id), settings);
@@ -113,7 +145,8 @@ impl Continuity {
         Ok(())
     }
 
-    /// Searches the turn's vault for its audience. `None` if the audience is unknown or the index is not ready.
+    /// Searches the turn's vault for its audience. `None` if the audience is unknown or the index
+    /// is not ready.
     pub fn search(
         &self,
         call: Call,
@@ -130,11 +163,21 @@ impl Continuity {
             Audience::Room(None) => Reader::Room(&[]),
             Audience::Unknown(_) => return None,
         };
-        let recall = self.indexes.get(&call.config.places.state, vault, around.profile_paths(), &self.log);
-        let limits = Limits { results: settings.max_results, snippet_chars: settings.snippet_chars };
+        let recall = self.indexes.get(
+            &call.config.places.state,
+            vault,
+            around.profile_paths(),
+            &self.log,
+        );
+        let limits = Limits {
+            results: settings.max_results,
+            snippet_chars: settings.snippet_chars,
+        };
         let question = briefing::without_blocks(message);
         // Time spent queued behind other turns counts, or each would wait for all before it.
-        let left = INDEX_WAIT.saturating_sub(call.clock.age()).max(LEAST_INDEX_WAIT);
+        let left = INDEX_WAIT
+            .saturating_sub(call.clock.age())
+            .max(LEAST_INDEX_WAIT);
         let wait = if call.dry_run { DRY_INDEX_WAIT } else { left };
         match recall.search(question.trim_start(), reader, limits, call.clock, wait) {
             Outcome::Found(memories) => Some(memories),
@@ -152,7 +195,11 @@ impl Continuity {
         briefing: &mut Briefing,
     ) -> Result<Vec<Memory>, Slow> {
         const WHAT: &str = "vault notes";
-        match (vault, &call.turn.audience, message.filter(|message| !message.trim().is_empty())) {
+        match (
+            vault,
+            &call.turn.audience,
+            message.filter(|message| !message.trim().is_empty()),
+        ) {
             (Err(why), ..) => {
                 self.log.warn_once(why);
                 briefing.skip(PART, WHAT, why);
@@ -162,7 +209,12 @@ impl Continuity {
             (_, Audience::Unknown(doubt), _) => briefing.withhold(PART, WHAT, doubt),
             (Ok(vault), _, None) => {
                 if !call.dry_run {
-                    self.indexes.get(&call.config.places.state, vault, around.profile_paths(), &self.log);
+                    self.indexes.get(
+                        &call.config.places.state,
+                        vault,
+                        around.profile_paths(),
+                        &self.log,
+                    );
                 }
                 briefing.skip(PART, WHAT, "there is no message to search with");
             }
@@ -174,16 +226,23 @@ impl Continuity {
                     briefing.withhold(PART, "the operator's notes and checkpoints", reason);
                 }
                 match self.search(call, settings, vault, message, around) {
-                    Some(memories) if memories.is_empty() => briefing.skip(PART, WHAT, "none bears on the message"),
+                    Some(memories) if memories.is_empty() => {
+                        briefing.skip(PART, WHAT, "none bears on the message")
+                    }
                     Some(memories) => return Ok(memories),
-                    None => briefing.withhold(PART, WHAT, "the vault was still being indexed; later turns have them"),
+                    None => briefing.withhold(
+                        PART,
+                        WHAT,
+                        "the vault was still being indexed; later turns have them",
+                    ),
                 }
             }
         }
         Ok(Vec::new())
     }
 
-    /// Adds the notices and the recap, and notes in `run` what it carries. Returns how many messages are recapped.
+    /// Adds the notices and the recap, and notes in `run` what it carries. Returns how many
+    /// messages are recapped.
     fn past(
         &self,
         site: &Site,
@@ -194,50 +253,98 @@ impl Continuity {
         briefing: &mut Briefing,
     ) -> Result<usize, Slow> {
         if call.turn.incognito || !call.turn.attended {
-            let reason = if call.turn.incognito { "the thread is incognito" } else { "they wait for a person's turn" };
+            let reason = if call.turn.incognito {
+                "the thread is incognito"
+            } else {
+                "they wait for a person's turn"
+            };
             briefing.skip(PART, "the recap and notices", reason);
             return Ok(0);
         }
         let Scope { key, party } = &run.scope;
-        let (crash, reset) = (self.find_crash(site, call)?, self.resets.get(&site.reset_path(key)));
+        let crash = self.find_crash(site, call)?;
+        let reset = self.resets.get(&site.reset_path(key));
         let stored = self.conversations.get(&run.scope.path(&site.recaps));
         let mut conversation = Conversation::of(&run.scope, stored.as_deref());
         conversation.catch_up(crash.as_deref(), reset.as_deref());
-        let heard = (carrier == Carrier::Bootstrap).then(|| site.runs.lock().heard(&run.scope)).flatten();
+        let heard = (carrier == Carrier::Bootstrap)
+            .then(|| site.runs.lock().heard(&run.scope))
+            .flatten();
         if carrier == Carrier::SessionStart {
-            conversation.catch_up(None, Some(&Reset { at: call.clock.now, cause: Cause::SessionStart }));
+            conversation.catch_up(
+                None,
+                Some(&Reset {
+                    at: call.clock.now,
+                    cause: Cause::SessionStart,
+                }),
+            );
         }
         conversation.trim(call.clock.now, settings);
 
         let is_operator = call.turn.audience == Audience::Operator;
         let crash = crash.filter(|crash| {
             let is_news = call.clock.now.duration_since(crash.before) < NEWS;
-            let was_active = conversation.lines.iter().any(|line| line.at <= crash.before);
+            let was_active = conversation
+                .lines
+                .iter()
+                .any(|line| line.at <= crash.before);
             conversation.crash_told != Some(crash.before) && (is_news || is_operator || was_active)
         });
-        run.flag = run.vault.as_deref().filter(|_| is_operator).and_then(Flag::of);
-        let flag = run.flag.as_ref().filter(|flag| conversation.flag_known != Some(flag.raised()));
-        let id = heard.as_ref().map(|heard| heard.id.as_str()).or(call.turn.run_id.as_deref());
+        run.flag = run
+            .vault
+            .as_deref()
+            .filter(|_| is_operator)
+            .and_then(Flag::of);
+        let flag = run
+            .flag
+            .as_ref()
+            .filter(|flag| conversation.flag_known != Some(flag.raised()));
+        let id = heard
+            .as_ref()
+            .map(|heard| heard.id.as_str())
+            .or(call.turn.run_id.as_deref());
         let recap = conversation.recap_for(id, settings);
         if crash.is_some() || flag.is_some() || recap.is_some() {
             // Files are read below, and so is the time zone.
             call.pace.may_wait()?;
         }
 
-        let writer = Writer { settings, clock: call.clock };
-        let noticed: &[Line] = if crash.is_some() { &conversation.lines } else { &[] };
-        briefing.sections.extend(crash.as_ref().map(|crash| writer.crash(crash, party, noticed)));
+        let writer = Writer {
+            settings,
+            clock: call.clock,
+        };
+        let noticed: &[Line] = if crash.is_some() {
+            &conversation.lines
+        } else {
+            &[]
+        };
+        briefing.sections.extend(
+            crash
+                .as_ref()
+                .map(|crash| writer.crash(crash, party, noticed)),
+        );
         if let Some(vault) = run.vault.as_deref().filter(|_| is_operator) {
             self.recovery(call, settings, vault, flag, crash.is_some(), briefing);
         }
         (run.crash, run.carries_flag) = (crash.map(|crash| crash.before), flag.is_some());
         let Some(recap) = recap else {
-            no_recap(call, settings, carrier, reset.is_some() && *party == Party::Anyone, briefing);
+            no_recap(
+                call,
+                settings,
+                carrier,
+                reset.is_some() && *party == Party::Anyone,
+                briefing,
+            );
             return Ok(0);
         };
-        let unsaid = recap.lines.iter().filter(|line| !noticed.iter().any(|said| said.is_same(line)));
+        let unsaid = recap
+            .lines
+            .iter()
+            .filter(|line| !noticed.iter().any(|said| said.is_same(line)));
         let lines: Vec<_> = unsaid.cloned().collect();
-        briefing.sections.extend((!lines.is_empty()).then(|| writer.recap(&recap.reset, party, &lines)));
+        briefing
+            .sections
+            .extend((!lines.is_empty()).then(|| writer.recap(&recap.reset, party, &lines)));
         Ok(lines.len())
     }
 
@@ -254,22 +361,43 @@ impl Continuity {
         if flag.is_none() && !has_crashed {
             return;
         }
-        let writer = Writer { settings, clock: call.clock };
-        briefing.sections.extend(flag.map(|flag| writer.checkpoint(flag.checkpoint(call.clock, &self.log).as_ref())));
-        briefing.sections.extend(handoff::newest(vault, &self.log).map(|handoff| writer.handoff(&handoff)));
-        briefing.sections.extend(settings.has_cli().then(|| writer.wake()));
+        let writer = Writer {
+            settings,
+            clock: call.clock,
+        };
+        briefing.sections.extend(
+            flag.map(|flag| writer.checkpoint(flag.checkpoint(call.clock, &self.log).as_ref())),
+        );
+        briefing
+            .sections
+            .extend(handoff::newest(vault, &self.log).map(|handoff| writer.handoff(&handoff)));
+        briefing
+            .sections
+            .extend(settings.has_cli().then(|| writer.wake()));
     }
 }
 
 /// `is_withheld` is set if the conversation was reset and nobody in it is proven.
-fn no_recap(call: Call, settings: &Settings, carrier: Carrier, is_withheld: bool, briefing: &mut Briefing) {
+fn no_recap(
+    call: Call,
+    settings: &Settings,
+    carrier: Carrier,
+    is_withheld: bool,
+    briefing: &mut Briefing,
+) {
     const WHAT: &str = "the recap";
     match (is_withheld, carrier) {
         _ if settings.max_messages == 0 => briefing.skip(PART, WHAT, "maxRecapMessages is 0"),
-        (false, _) => briefing.skip(PART, WHAT, "none is due: it follows a reset or compaction, for recapTurns turns"),
-        (true, Carrier::Prompt) => {
-            briefing.withhold(PART, WHAT, format_args!("the audience is {}", call.turn.audience))
-        }
+        (false, _) => briefing.skip(
+            PART,
+            WHAT,
+            "none is due: it follows a reset or compaction, for recapTurns turns",
+        ),
+        (true, Carrier::Prompt) => briefing.withhold(
+            PART,
+            WHAT,
+            format_args!("the audience is {}", call.turn.audience),
+        ),
         (true, _) => briefing.withhold(PART, WHAT, HOOKS_ALONE),
     }
 }

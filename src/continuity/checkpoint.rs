@@ -1,4 +1,5 @@
-//! ClawVault's checkpoints and its flag, in `<vault>/.clawvault/`, as its command line reads and writes them.
+//! ClawVault's checkpoints and its flag, in `<vault>/.clawvault/`, as its command line reads and
+//! writes them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -60,22 +61,30 @@ pub struct Flag {
 
 impl Flag {
     pub fn of(vault: &Path) -> Option<Self> {
-        Stamp::of(&vault.join(FOLDER).join(FLAG)).map(|stamp| Self { vault: vault.to_owned(), stamp })
+        Stamp::of(&vault.join(FOLDER).join(FLAG)).map(|stamp| Self {
+            vault: vault.to_owned(),
+            stamp,
+        })
     }
 
     pub fn raised(&self) -> Timestamp {
         Timestamp::try_from(self.stamp.modified).unwrap_or(Timestamp::UNIX_EPOCH)
     }
 
-    /// The checkpoint that raised it: the last one or, if that is damaged, the newest in the history.
-    /// Ours never raise it, and hold one owner's words, which are not for another.
+    /// The checkpoint that raised it: the last one or, if that is damaged, the newest in the
+    /// history. Ours never raise it, and hold one owner's words, which are not for another.
     pub fn checkpoint(&self, clock: &Clock, log: &Log) -> Option<Checkpoint> {
         let folder = self.vault.join(FOLDER);
         let history = std::iter::once_with(|| history(&folder.join(HISTORY))).flatten();
-        let mut readable = [folder.join(LAST)].into_iter().chain(history).filter_map(|path| {
-            let checkpoint = disk::optional(read(&path, clock));
-            checkpoint.inspect_err(|error| log.warn_once(format_args!("going on without {error}"))).ok()?
-        });
+        let mut readable = [folder.join(LAST)]
+            .into_iter()
+            .chain(history)
+            .filter_map(|path| {
+                let checkpoint = disk::optional(read(&path, clock));
+                checkpoint
+                    .inspect_err(|error| log.warn_once(format_args!("going on without {error}")))
+                    .ok()?
+            });
         readable.find(|checkpoint| !checkpoint.is_ours)
     }
 
@@ -91,9 +100,11 @@ impl Flag {
 
 /// Adds `fresh` to the history, and makes it the last checkpoint unless that one is worth more.
 pub fn write(vault: &Path, fresh: &Fresh, clock: &Clock, log: &Log) -> disk::Result<()> {
-    let (folder, history) = (vault.join(FOLDER), vault.join(FOLDER).join(HISTORY));
+    let folder = vault.join(FOLDER);
+    let history = vault.join(FOLDER).join(HISTORY);
     disk::create_folder(&history, Access::Usual)?;
-    let (lock, history_lock) = (FolderLock::acquire(&folder)?, FolderLock::acquire(&history)?);
+    let lock = FolderLock::acquire(&folder)?;
+    let history_lock = FolderLock::acquire(&history)?;
     let mut at = clock.now;
     let json = loop {
         let json = encode(fresh, at);
@@ -104,10 +115,16 @@ pub fn write(vault: &Path, fresh: &Fresh, clock: &Clock, log: &Log) -> disk::Res
     };
     let may_replace = match disk::optional(read(&folder.join(LAST), clock)) {
         Ok(None) => true,
-        Ok(Some(last)) if last.working_on.is_none() && last.focus.is_none() && last.blocked.is_none() => true,
+        Ok(Some(last))
+            if last.working_on.is_none() && last.focus.is_none() && last.blocked.is_none() =>
+        {
+            true
+        }
         Ok(Some(last)) => fresh.has_substance && (last.is_ours || Flag::of(vault).is_none()),
         Err(error) => {
-            log.warn_once(format_args!("checkpoints go only to the history until this is mended or removed: {error}"));
+            log.warn_once(format_args!(
+                "checkpoints go only to the history until this is mended or removed: {error}"
+            ));
             false
         }
     };
@@ -126,8 +143,13 @@ fn encode(fresh: &Fresh, at: Timestamp) -> String {
     let mut json = serde_json::json!({
         "timestamp": time::iso(at), "workingOn": null, "focus": null, "blocked": null, "urgent": false,
     });
-    if let (Some(json), Ok(Value::Object(fresh))) = (json.as_object_mut(), serde_json::to_value(fresh)) {
-        json.extend(fresh.into_iter().chain([("writer".into(), WRITER.into()), ("version".into(), 1.into())]));
+    if let (Some(json), Ok(Value::Object(fresh))) =
+        (json.as_object_mut(), serde_json::to_value(fresh))
+    {
+        json.extend(fresh.into_iter().chain([
+            ("writer".into(), WRITER.into()),
+            ("version".into(), 1.into()),
+        ]));
     }
     format!("{json:#}")
 }
@@ -169,8 +191,12 @@ fn prune(folder: &Path, clock: &Clock) -> disk::Result<()> {
     if !paths.iter().skip(ALWAYS_KEPT).any(is_old) {
         return Ok(());
     }
-    let ours = paths.into_iter().filter(|path| read(path, clock).is_ok_and(|checkpoint| checkpoint.is_ours));
-    ours.skip(ALWAYS_KEPT).filter(is_old).try_for_each(|path| fs::remove_file(&path).at(&path))
+    let ours = paths
+        .into_iter()
+        .filter(|path| read(path, clock).is_ok_and(|checkpoint| checkpoint.is_ours));
+    ours.skip(ALWAYS_KEPT)
+        .filter(is_old)
+        .try_for_each(|path| fs::remove_file(&path).at(&path))
 }
 
 #[cfg(test)]
@@ -182,11 +208,31 @@ mod tests {
         let vault = tempfile::tempdir().unwrap();
         let folder = vault.path().join(FOLDER).join(HISTORY);
         let write_at = |time: &str| {
-            let (session_id, model, token_estimate, working_on) = (None, None, None, None);
-            let (session_key, reason, source, has_substance) = ("agent:main:main", Cause::New, "telegram", false);
-            let fresh =
-                Fresh { working_on, session_id, session_key, model, token_estimate, reason, source, has_substance };
-            write(vault.path(), &fresh, &Clock::at(time.parse().unwrap()), &Log::default()).unwrap();
+            let session_id = None;
+            let model = None;
+            let token_estimate = None;
+            let working_on = None;
+            let session_key = "agent:main:main";
+            let reason = Cause::New;
+            let source = "telegram";
+            let has_substance = false;
+            let fresh = Fresh {
+                working_on,
+                session_id,
+                session_key,
+                model,
+                token_estimate,
+                reason,
+                source,
+                has_substance,
+            };
+            write(
+                vault.path(),
+                &fresh,
+                &Clock::at(time.parse().unwrap()),
+                &Log::default(),
+            )
+            .unwrap();
         };
         (0..55).for_each(|_| write_at("2026-07-01T00:00:00Z"));
         let theirs = folder.join("2020-01-01T00-00-00-000Z.json");

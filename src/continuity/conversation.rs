@@ -1,5 +1,6 @@
-//! What is remembered of one conversation for one party: its last messages, its running request, and its recap.
-//! A reset or a crash is recorded once, elsewhere, and each conversation catches up with it when it is next used.
+//! What is remembered of one conversation for one party: its last messages, its running request,
+//! and its recap. A reset or a crash is recorded once, elsewhere, and each conversation catches up
+//! with it when it is next used.
 
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,8 @@ use crate::turn::{Audience, Turn};
 use crate::{briefing, text};
 
 pub const KEEP: SignedDuration = SignedDuration::from_hours(7 * 24);
-/// A request no older than this at an automatic reset is the one that caused it, and the agent still has it.
+/// A request no older than this at an automatic reset is the one that caused it, and the agent
+/// still has it.
 const JUST_ASKED: SignedDuration = SignedDuration::from_mins(1);
 
 /// Whose words a conversation holds, and who is told them again.
@@ -77,11 +79,16 @@ impl Party {
 
 impl Scope {
     pub fn path(&self, folder: &Path) -> PathBuf {
-        folder.join(format!("{}{:016x}.json", self.party.file_prefix(), hash(&self.key)))
+        folder.join(format!(
+            "{}{:016x}.json",
+            self.party.file_prefix(),
+            hash(&self.key)
+        ))
     }
 }
 
-/// Keys and ids hold what file names cannot, and differ in case. A record repeats its scope, in case two hashes meet.
+/// Keys and ids hold what file names cannot, and differ in case. A record repeats its scope, in
+/// case two hashes meet.
 pub fn hash(name: &str) -> u64 {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(name.as_bytes());
@@ -108,11 +115,25 @@ pub struct Line {
 
 impl Line {
     /// `None` if no words remain once our own blocks are taken out.
-    pub fn new(at: Timestamp, role: Role, person: Option<&Identity>, words: &str, settings: &Settings) -> Option<Self> {
+    pub fn new(
+        at: Timestamp,
+        role: Role,
+        person: Option<&Identity>,
+        words: &str,
+        settings: &Settings,
+    ) -> Option<Self> {
         let words = briefing::without_blocks(words);
         // Flattening is not free, and white space alone cannot be sixteen times what is kept.
-        let text = text::snippet(text::head(words.trim_start(), settings.snippet_chars * 16), settings.snippet_chars);
-        (!text.is_empty()).then(|| Self { at, role, person: person.map(Identity::to_string), text })
+        let text = text::snippet(
+            text::head(words.trim_start(), settings.snippet_chars * 16),
+            settings.snippet_chars,
+        );
+        (!text.is_empty()).then(|| Self {
+            at,
+            role,
+            person: person.map(Identity::to_string),
+            text,
+        })
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
@@ -162,30 +183,50 @@ pub struct Conversation {
 impl Conversation {
     /// `stored` if it is this scope's, and otherwise an empty one.
     pub fn of(scope: &Scope, stored: Option<&Self>) -> Self {
-        stored.filter(|stored| stored.scope == *scope).cloned().unwrap_or_else(|| Self {
-            scope: scope.clone(),
-            lines: Vec::new(),
-            pending: None,
-            recap: None,
-            crash_seen: None,
-            crash_told: None,
-            flag_known: None,
-        })
+        stored
+            .filter(|stored| stored.scope == *scope)
+            .cloned()
+            .unwrap_or_else(|| Self {
+                scope: scope.clone(),
+                lines: Vec::new(),
+                pending: None,
+                recap: None,
+                crash_seen: None,
+                crash_told: None,
+                flag_known: None,
+            })
     }
 
     pub fn catch_up(&mut self, crash: Option<&Crash>, reset: Option<&Reset>) {
         if let Some(crash) = crash.filter(|crash| self.crash_seen != Some(crash.before)) {
             let running = self.pending.take_if(|pending| pending.running);
-            self.lines.extend(running.map(|pending| Line { role: Role::CutOff, ..pending.line }));
+            self.lines.extend(running.map(|pending| Line {
+                role: Role::CutOff,
+                ..pending.line
+            }));
             (self.crash_seen, self.flag_known) = (Some(crash.before), None);
         }
-        if let Some(reset) = reset.filter(|reset| self.recap.as_ref().is_none_or(|recap| recap.reset != **reset)) {
+        if let Some(reset) = reset.filter(|reset| {
+            self.recap
+                .as_ref()
+                .is_none_or(|recap| recap.reset != **reset)
+        }) {
             let is_lost = |line: &&Line| {
                 !matches!(reset.cause, Cause::AutoReset | Cause::Compaction)
                     || reset.at.duration_since(line.at) > JUST_ASKED
             };
-            let lines = self.lines.iter().chain(self.pending_line().filter(is_lost)).cloned().collect();
-            self.recap = Some(Recap { reset: reset.clone(), lines, turns: 0, last_run: None });
+            let lines = self
+                .lines
+                .iter()
+                .chain(self.pending_line().filter(is_lost))
+                .cloned()
+                .collect();
+            self.recap = Some(Recap {
+                reset: reset.clone(),
+                lines,
+                turns: 0,
+                last_run: None,
+            });
             self.flag_known = None;
         }
     }
@@ -200,31 +241,54 @@ impl Conversation {
             Some(old_run) => Some(old_run.as_str()) == run,
             None => run.is_some() && old.line.text == line.text,
         };
-        self.lines.extend(self.pending.take().filter(|old| !is_same(old)).map(|old| old.line));
-        self.pending = Some(Pending { line, run: run.map(str::to_owned), running: true });
+        self.lines.extend(
+            self.pending
+                .take()
+                .filter(|old| !is_same(old))
+                .map(|old| old.line),
+        );
+        self.pending = Some(Pending {
+            line,
+            run: run.map(str::to_owned),
+            running: true,
+        });
     }
 
     pub fn set_running(&mut self, run: Option<&str>, running: bool) {
-        if let Some(pending) = self.pending.as_mut().filter(|pending| pending.run.as_deref() == run) {
+        if let Some(pending) = self
+            .pending
+            .as_mut()
+            .filter(|pending| pending.run.as_deref() == run)
+        {
             pending.running = running;
         }
     }
 
     /// Ends the request of `run`, unless it has been forgotten or overtaken meanwhile.
     pub fn answer(&mut self, run: Option<&str>, rest: Vec<Line>) {
-        if let Some(pending) = self.pending.take_if(|pending| pending.run.as_deref() == run) {
+        if let Some(pending) = self
+            .pending
+            .take_if(|pending| pending.run.as_deref() == run)
+        {
             self.lines.extend([pending.line].into_iter().chain(rest));
         }
     }
 
     /// The recap's lines, if a turn of `run` should carry them.
     pub fn recap_for(&self, run: Option<&str>, settings: &Settings) -> Option<&Recap> {
-        let recap = self.recap.as_ref().filter(|recap| !recap.lines.is_empty())?;
+        let recap = self
+            .recap
+            .as_ref()
+            .filter(|recap| !recap.lines.is_empty())?;
         (recap.turns < settings.recap_turns || recap.has_counted(run)).then_some(recap)
     }
 
     pub fn count_turn(&mut self, run: Option<&str>, settings: &Settings) {
-        let Some(recap) = self.recap.as_mut().filter(|recap| !recap.lines.is_empty() && !recap.has_counted(run)) else {
+        let Some(recap) = self
+            .recap
+            .as_mut()
+            .filter(|recap| !recap.lines.is_empty() && !recap.has_counted(run))
+        else {
             return;
         };
         if recap.turns < settings.recap_turns {
@@ -236,9 +300,16 @@ impl Conversation {
 
     /// Drops what has expired, and what the settings leave no room for.
     pub fn trim(&mut self, now: Timestamp, settings: &Settings) {
-        let most = if self.scope.party == Party::Anyone { 0 } else { settings.max_messages };
+        let most = if self.scope.party == Party::Anyone {
+            0
+        } else {
+            settings.max_messages
+        };
         self.retain(|line| most > 0 && now.duration_since(line.at) < KEEP);
-        for lines in [&mut self.lines].into_iter().chain(self.recap.as_mut().map(|recap| &mut recap.lines)) {
+        for lines in [&mut self.lines]
+            .into_iter()
+            .chain(self.recap.as_mut().map(|recap| &mut recap.lines))
+        {
             lines.drain(..lines.len().saturating_sub(most));
         }
     }
@@ -246,14 +317,18 @@ impl Conversation {
     pub fn retain(&mut self, keep: impl Fn(&Line) -> bool) {
         self.lines.retain(&keep);
         self.pending.take_if(|pending| !keep(&pending.line));
-        self.recap.iter_mut().for_each(|recap| recap.lines.retain(&keep));
+        self.recap
+            .iter_mut()
+            .for_each(|recap| recap.lines.retain(&keep));
     }
 
     /// Every message that is held, each once.
     pub fn all_lines(&self) -> impl Iterator<Item = &Line> {
         let recent = || self.lines.iter().chain(self.pending_line());
         let recapped = self.recap.iter().flat_map(|recap| &recap.lines);
-        recapped.filter(move |old| !recent().any(|line| line.is_same(old))).chain(recent())
+        recapped
+            .filter(move |old| !recent().any(|line| line.is_same(old)))
+            .chain(recent())
     }
 }
 

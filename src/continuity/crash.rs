@@ -1,5 +1,6 @@
-//! Tells a crash from a clean stop. A gateway locks a marker for as long as it runs, and removes it when it stops.
-//! So a marker that nobody has locked was left by a crash, and no reload or other process can be taken for one.
+//! Tells a crash from a clean stop. A gateway locks a marker for as long as it runs, and removes it
+//! when it stops. So a marker that nobody has locked was left by a crash, and no reload or other
+//! process can be taken for one.
 
 use std::fs::{self, File, OpenOptions};
 use std::path::{Path, PathBuf};
@@ -29,7 +30,8 @@ pub struct Marker {
 }
 
 impl Marker {
-    /// `None` if another process holds it. Any crash must have been dealt with under the same `lock`.
+    /// `None` if another process holds it. Any crash must have been dealt with under the same
+    /// `lock`.
     pub fn place(site: &Site, lock: &FolderLock) -> disk::Result<Option<Self>> {
         let path = site.folder.join(MARKER);
         // A disk with no room for a byte can mostly still take an empty file.
@@ -38,10 +40,20 @@ impl Marker {
     }
 
     /// The marker that a crash left, and what is known of that crash.
-    pub fn abandoned(site: &Site, _: &FolderLock, now: Timestamp) -> disk::Result<Option<(Self, Crash)>> {
-        let Some(marker) = disk::optional(Self::take(&site.folder.join(MARKER)))?.flatten() else { return Ok(None) };
+    pub fn abandoned(
+        site: &Site,
+        _: &FolderLock,
+        now: Timestamp,
+    ) -> disk::Result<Option<(Self, Crash)>> {
+        let Some(marker) = disk::optional(Self::take(&site.folder.join(MARKER)))?.flatten() else {
+            return Ok(None);
+        };
         let written = [&marker.path, &site.recaps].map(|path| disk::modified(path));
-        let after = written.into_iter().flatten().max().map_or(now, |after| after.min(now));
+        let after = written
+            .into_iter()
+            .flatten()
+            .max()
+            .map_or(now, |after| after.min(now));
         Ok(Some((marker, Crash { after, before: now })))
     }
 
@@ -49,19 +61,27 @@ impl Marker {
         // NFS grants an exclusive lock only on a file that is open for writing.
         let writable = OpenOptions::new().read(true).write(true).open(path);
         // A read-only disk, which a crash can leave, opens none that way.
-        Self::lock(writable.or_else(|_| disk::open(path, u64::MAX).map(|(file, _)| file))?, path)
+        Self::lock(
+            writable.or_else(|_| disk::open(path, u64::MAX).map(|(file, _)| file))?,
+            path,
+        )
     }
 
     fn lock(file: File, path: &Path) -> disk::Result<Option<Self>> {
         match FileExt::try_lock(&file) {
-            // A gateway that has stopped since the file was opened has removed it, and left its lock free.
-            Ok(()) => Ok(path.exists().then(|| Self { path: path.to_owned(), file })),
+            // A gateway that has stopped since the file was opened has removed it, and left its
+            // lock free.
+            Ok(()) => Ok(path.exists().then(|| Self {
+                path: path.to_owned(),
+                file,
+            })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error).at(path),
         }
     }
 
-    /// The lock goes last, so that nobody finds the marker without it. One that cannot be removed stays `held`.
+    /// The lock goes last, so that nobody finds the marker without it. One that cannot be removed
+    /// stays `held`.
     pub fn remove(held: &mut Option<Self>) -> disk::Result<()> {
         if let Some(Self { path, .. }) = held {
             disk::optional(fs::remove_file(&path).at(path))?;

@@ -116,14 +116,23 @@ mod tests {
         for name in ["gateway:startup", "Gateway.Startup", " GATEWAY/startup"] {
             assert_eq!(Event::named(name, None), Some(Event::Startup), "{name}");
         }
-        assert_eq!(Event::named("session/compact.after", None), Some(Event::Reset(Cause::Compaction, Route::Hook)));
+        assert_eq!(
+            Event::named("session/compact.after", None),
+            Some(Event::Reset(Cause::Compaction, Route::Hook))
+        );
         assert_eq!(Event::named("command:stop", None), None);
     }
 
     #[test]
     fn a_reload_is_not_a_stop_and_a_stop_is_not_a_reset() {
-        assert_eq!(Event::named("gateway_stop", Some("plugin replacement")), None);
-        assert_eq!(Event::named("gateway_stop", Some("gateway stopping")), Some(Event::Shutdown));
+        assert_eq!(
+            Event::named("gateway_stop", Some("plugin replacement")),
+            None
+        );
+        assert_eq!(
+            Event::named("gateway_stop", Some("gateway stopping")),
+            Some(Event::Shutdown)
+        );
         assert_eq!(Event::named("session_end", Some("shutdown")), None);
     }
 }

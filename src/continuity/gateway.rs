@@ -31,16 +31,24 @@ pub(super) struct Life {
 struct State {
     is_started: bool,
     marker: Option<Marker>,
-    /// The marker that a crash left. It is the only evidence until the crash's record is on disk, and stands in for ours.
+    /// The marker that a crash left. It is the only evidence until the crash's record is on disk,
+    /// and stands in for ours.
     dead: Option<Marker>,
     /// The crash that this process found.
     crash: Option<Crash>,
 }
 
 impl Continuity {
-    /// The gateway has started, or reloaded the plugin. Returns what the operator would be told of the last one.
-    pub fn start(&self, call: Call, settings: &Settings, around: &dyn Surroundings) -> Result<Briefing, Slow> {
-        let (site, mut briefing) = (self.site(&call.config.places), Briefing::default());
+    /// The gateway has started, or reloaded the plugin. Returns what the operator would be told of
+    /// the last one.
+    pub fn start(
+        &self,
+        call: Call,
+        settings: &Settings,
+        around: &dyn Surroundings,
+    ) -> Result<Briefing, Slow> {
+        let site = self.site(&call.config.places);
+        let mut briefing = Briefing::default();
         if !self.is_lasting || call.dry_run {
             return Ok(briefing);
         }
@@ -56,7 +64,10 @@ impl Continuity {
             self.mark(&site, call, &mut state);
             self.log.info(match &state.crash {
                 Some(crash) => {
-                    format!("Context death detected: the gateway crashed after {}", call.clock.show(crash.after))
+                    format!(
+                        "Context death detected: the gateway crashed after {}",
+                        call.clock.show(crash.after)
+                    )
                 }
                 None => "Clean startup - no context death".into(),
             });
@@ -65,26 +76,47 @@ impl Continuity {
         drop(state);
         self.open_vaults(call, settings, around);
         self.sweep_if_due(&site, call, settings);
-        briefing.sections.extend(
-            crash.as_ref().map(|crash| Writer { settings, clock: call.clock }.crash(crash, &Party::Anyone, &[])),
-        );
+        briefing.sections.extend(crash.as_ref().map(|crash| {
+            Writer {
+                settings,
+                clock: call.clock,
+            }
+            .crash(crash, &Party::Anyone, &[])
+        }));
         if let Ok(vault) = vault::find(settings, &call.turn.workspace) {
-            self.recovery(call, settings, &vault, Flag::of(&vault).as_ref(), crash.is_some(), &mut briefing);
+            self.recovery(
+                call,
+                settings,
+                &vault,
+                Flag::of(&vault).as_ref(),
+                crash.is_some(),
+                &mut briefing,
+            );
         }
         Ok(briefing)
     }
 
     /// The gateway in `places` is stopping cleanly or, with `None`, the whole process is.
     pub fn stop(&self, places: Option<&Places>) {
-        let sites: Vec<_> =
-            places.map_or_else(|| self.sites.lock().values().cloned().collect(), |places| vec![self.site(places)]);
-        let warn = |error| self.log.warn_once(format_args!("this stop will look like a crash: {error}"));
+        let sites: Vec<_> = places.map_or_else(
+            || self.sites.lock().values().cloned().collect(),
+            |places| vec![self.site(places)],
+        );
+        let warn = |error| {
+            self.log
+                .warn_once(format_args!("this stop will look like a crash: {error}"))
+        };
         for site in sites {
             site.runs.lock().swept = None;
             let mut state = site.gateway.state.lock();
-            let State { mut marker, mut dead, .. } = std::mem::take(&mut *state);
+            let State {
+                mut marker,
+                mut dead,
+                ..
+            } = std::mem::take(&mut *state);
             Marker::remove(&mut marker).unwrap_or_else(warn);
-            // If it is still there, the process's exit tries again, and a restart within the process goes on with it.
+            // If it is still there, the process's exit tries again, and a restart within the
+            // process goes on with it.
             state.marker = marker;
             if dead.is_some() && self.save_crash(&site) {
                 Marker::remove(&mut dead).unwrap_or_else(warn);
@@ -94,14 +126,15 @@ impl Continuity {
         self.flush();
     }
 
-    /// The latest crash. The host may run a turn before it says that it has started, so a process's first turn looks too.
+    /// The latest crash. The host may run a turn before it says that it has started, so a process's
+    /// first turn looks too.
     pub(super) fn find_crash(&self, site: &Site, call: Call) -> Result<Option<Arc<Crash>>, Slow> {
         if !site.gateway.has_looked.load(Ordering::Acquire) {
             call.pace.may_wait()?;
             let mut state = site.gateway.state.lock();
             if call.dry_run {
-                let found =
-                    FolderLock::acquire(&site.folder).and_then(|lock| Marker::abandoned(site, &lock, call.clock.now));
+                let found = FolderLock::acquire(&site.folder)
+                    .and_then(|lock| Marker::abandoned(site, &lock, call.clock.now));
                 match disk::optional(found).map(Option::flatten) {
                     Ok(Some((_, unrecorded))) => return Ok(Some(Arc::new(unrecorded))),
                     Ok(None) => {}
@@ -114,7 +147,8 @@ impl Continuity {
         Ok(self.crash(site, call))
     }
 
-    /// Takes up what the disk refused at the start. It goes with the end of a turn, so that nobody waits for it.
+    /// Takes up what the disk refused at the start. It goes with the end of a turn, so that nobody
+    /// waits for it.
     pub(super) fn mark_if_behind(&self, site: &Site, call: Call) -> Result<(), Slow> {
         if site.gateway.is_behind.load(Ordering::Acquire) && !call.dry_run {
             call.pace.may_wait()?;
@@ -126,15 +160,21 @@ impl Continuity {
     fn mark(&self, site: &Site, call: Call, state: &mut State) {
         let marked = self.try_mark(site, call, state);
         if let Err(error) = &marked {
-            let cost =
-                if state.is_started { "for now, a crash of this gateway may not be noticed" } else { CANNOT_TELL };
+            let cost = if state.is_started {
+                "for now, a crash of this gateway may not be noticed"
+            } else {
+                CANNOT_TELL
+            };
             self.log.warn_once(format_args!("{cost}: {error}"));
         }
-        site.gateway.is_behind.store(marked.is_err() || state.dead.is_some(), Ordering::Release);
+        site.gateway
+            .is_behind
+            .store(marked.is_err() || state.dead.is_some(), Ordering::Release);
         site.gateway.has_looked.store(true, Ordering::Release);
     }
 
-    /// Turns an abandoned marker into a record and then, in a gateway, places our own. It goes on where it last failed.
+    /// Turns an abandoned marker into a record and then, in a gateway, places our own. It goes on
+    /// where it last failed.
     fn try_mark(&self, site: &Site, call: Call, state: &mut State) -> disk::Result<()> {
         if state.marker.is_some() {
             return Ok(());
@@ -142,13 +182,16 @@ impl Continuity {
         if state.is_started {
             disk::create_folder(&site.folder, Access::OwnerOnly)?;
         }
-        let Some(mut lock) = disk::optional(FolderLock::acquire(&site.folder))? else { return Ok(()) };
+        let Some(mut lock) = disk::optional(FolderLock::acquire(&site.folder))? else {
+            return Ok(());
+        };
         if let Some((marker, crash)) = Marker::abandoned(site, &lock, call.clock.now)? {
             self.crashes.update(&site.crash, |_| Some(crash.clone()));
             (state.dead, state.crash) = (Some(marker), Some(crash));
         }
         if state.dead.is_some() {
-            // The shelf takes this same lock. The marker's own keeps anybody from finding the crash again.
+            // The shelf takes this same lock. The marker's own keeps anybody from finding the crash
+            // again.
             drop(lock);
             if !self.save_crash(site) {
                 return Ok(());
@@ -170,10 +213,17 @@ impl Continuity {
     }
 
     fn open_vaults(&self, call: Call, settings: &Settings, around: &dyn Surroundings) {
-        let agents = call.config.agent_ids().into_iter().map(|agent| call.config.workspace(&agent));
+        let agents = call
+            .config
+            .agent_ids()
+            .into_iter()
+            .map(|agent| call.config.workspace(&agent));
         let mut vaults: Vec<PathBuf> = Vec::new();
         // The first agent is the default one, whose workspace the host has just named.
-        for workspace in [call.turn.workspace.clone()].into_iter().chain(agents.skip(1)) {
+        for workspace in [call.turn.workspace.clone()]
+            .into_iter()
+            .chain(agents.skip(1))
+        {
             match vault::find(settings, &workspace) {
                 Ok(vault) => vaults.extend((settings.max_results > 0).then_some(vault)),
                 Err(why) => self.log.warn_once(why),
@@ -181,7 +231,12 @@ impl Continuity {
         }
         self.indexes.close(&call.config.places.state, &vaults);
         for vault in vaults {
-            self.indexes.get(&call.config.places.state, &vault, around.profile_paths(), &self.log);
+            self.indexes.get(
+                &call.config.places.state,
+                &vault,
+                around.profile_paths(),
+                &self.log,
+            );
         }
     }
 

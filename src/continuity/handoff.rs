@@ -25,18 +25,26 @@ pub struct Handoff {
 
 /// One that cannot be read gives way to the one before it.
 pub fn newest(vault: &Path, log: &Log) -> Option<Handoff> {
-    super::files_in(&vault.join(FOLDER), "md").iter().rev().find_map(|path| {
-        let name = path.file_name()?.to_str()?;
-        let time = DateTime::strptime("%Y-%m-%d-%H%M", name.strip_prefix("handoff-")?.get(..15)?).ok()?;
-        let file = disk::resolve_inside(path, vault).and_then(|path| disk::read(&path, MAX_BYTES));
-        let file = file.inspect_err(|error| log.warn_once(format_args!("going on without {error}"))).ok()?;
-        let front = Frontmatter::parse(&file.text);
-        Some(Handoff {
-            path: format!("{FOLDER}/{name}"),
-            at: TimeZone::UTC.to_timestamp(time).ok()?,
-            working_on: front.sentences("workingOn"),
-            blocked: front.sentences("blocked"),
-            next_steps: front.sentences("nextSteps"),
+    super::files_in(&vault.join(FOLDER), "md")
+        .iter()
+        .rev()
+        .find_map(|path| {
+            let name = path.file_name()?.to_str()?;
+            let time =
+                DateTime::strptime("%Y-%m-%d-%H%M", name.strip_prefix("handoff-")?.get(..15)?)
+                    .ok()?;
+            let file =
+                disk::resolve_inside(path, vault).and_then(|path| disk::read(&path, MAX_BYTES));
+            let file = file
+                .inspect_err(|error| log.warn_once(format_args!("going on without {error}")))
+                .ok()?;
+            let front = Frontmatter::parse(&file.text);
+            Some(Handoff {
+                path: format!("{FOLDER}/{name}"),
+                at: TimeZone::UTC.to_timestamp(time).ok()?,
+                working_on: front.sentences("workingOn"),
+                blocked: front.sentences("blocked"),
+                next_steps: front.sentences("nextSteps"),
+            })
         })
-    })
 }

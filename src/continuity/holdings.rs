@@ -1,5 +1,6 @@
-//! The store as a whole: what it holds on somebody, removing that, what has expired, and what cannot be read.
-//! All of it is safe beside a running gateway, which checks a record's file before each use.
+//! The store as a whole: what it holds on somebody, removing that, what has expired, and what
+//! cannot be read. All of it is safe beside a running gateway, which checks a record's file before
+//! each use.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -35,14 +36,19 @@ pub struct Holding {
 
 /// What is held on whoever has `ids`, for one agent or for all.
 pub fn list(places: &Places, ids: &[Identity], agent: Option<&str>) -> Vec<Holding> {
-    find(&Site::new(places), ids, agent).into_iter().map(|(holding, _)| holding).collect()
+    find(&Site::new(places), ids, agent)
+        .into_iter()
+        .map(|(holding, _)| holding)
+        .collect()
 }
 
-/// Removes all that `list` gives, and makes a running gateway drop the messages that it has failed to save.
+/// Removes all that `list` gives, and makes a running gateway drop the messages that it has failed
+/// to save.
 pub fn remove(places: &Places, ids: &[Identity], agent: Option<&str>) -> disk::Result<()> {
     let site = Site::new(places);
     disk::create_folder(&site.recaps, Access::OwnerOnly)?;
-    // It comes first, so that a gateway either sees it or has saved what it held. It is empty, so that a full disk takes it.
+    // It comes first, so that a gateway either sees it or has saved what it held. It is empty, so
+    // that a full disk takes it.
     FolderLock::acquire(&site.folder)?.replace(FORGOTTEN, b"", Access::OwnerOnly)?;
     let lock = FolderLock::acquire(&site.recaps)?;
     let mut found = find(&site, ids, agent);
@@ -61,45 +67,105 @@ pub fn remove(places: &Places, ids: &[Identity], agent: Option<&str>) -> disk::R
 /// Each of our records that cannot be read, and the last checkpoint of `vault` if it cannot.
 pub fn unreadable(places: &Places, vault: Option<&Path>, clock: &Clock) -> Vec<disk::Error> {
     let site = Site::new(places);
-    let conversations =
-        files_in(&site.recaps, "json").into_iter().filter_map(|path| shelf::load::<Conversation>(&path).err());
-    let resets = files_in(&site.resets, "json").into_iter().filter_map(|path| shelf::load::<Reset>(&path).err());
+    let conversations = files_in(&site.recaps, "json")
+        .into_iter()
+        .filter_map(|path| shelf::load::<Conversation>(&path).err());
+    let resets = files_in(&site.resets, "json")
+        .into_iter()
+        .filter_map(|path| shelf::load::<Reset>(&path).err());
     let checkpoint = vault.and_then(|vault| checkpoint::fault(vault, clock));
-    conversations.chain(resets).chain(shelf::load::<Crash>(&site.crash).err()).chain(checkpoint).collect()
+    conversations
+        .chain(resets)
+        .chain(shelf::load::<Crash>(&site.crash).err())
+        .chain(checkpoint)
+        .collect()
 }
 
 /// Each holding, and for a room what remains without it.
-fn find(site: &Site, ids: &[Identity], agent: Option<&str>) -> Vec<(Holding, Option<Conversation>)> {
-    let parties: Vec<_> = ids.iter().flat_map(|id| [Party::person(id), Party::Room(id.to_string())]).collect();
+fn find(
+    site: &Site,
+    ids: &[Identity],
+    agent: Option<&str>,
+) -> Vec<(Holding, Option<Conversation>)> {
+    let parties: Vec<_> = ids
+        .iter()
+        .flat_map(|id| [Party::person(id), Party::Room(id.to_string())])
+        .collect();
     let prefixes: Vec<_> = parties.iter().map(Party::file_prefix).collect();
-    let is_theirs = |line: &Line| ids.iter().any(|id| line.person.as_deref() == Some(id.as_str()));
-    let paths = [files_in(&site.recaps, "json"), files_in(&site.recaps, shelf::DAMAGED)].concat();
+    let is_theirs = |line: &Line| {
+        ids.iter()
+            .any(|id| line.person.as_deref() == Some(id.as_str()))
+    };
+    let paths = [
+        files_in(&site.recaps, "json"),
+        files_in(&site.recaps, shelf::DAMAGED),
+    ]
+    .concat();
     let holding = |path: PathBuf| {
         let Ok(Some(mut conversation)) = shelf::load::<Conversation>(&path) else {
             let name = path.file_name()?.to_str()?;
             let is_named = prefixes.iter().any(|prefix| name.starts_with(prefix));
-            return is_named.then_some((Holding { path, key: None, room: None, messages: 0, unanswered: 0 }, None));
+            return is_named.then_some((
+                Holding {
+                    path,
+                    key: None,
+                    room: None,
+                    messages: 0,
+                    unanswered: 0,
+                },
+                None,
+            ));
         };
         let is_whole = parties.contains(&conversation.scope.party);
-        let lines = || conversation.all_lines().filter(|line| is_whole || is_theirs(line));
-        let is_unanswered = |line: &&Line| line.role == Role::CutOff || conversation.pending_line() == Some(line);
-        let (messages, unanswered) = (lines().count(), lines().filter(is_unanswered).count());
-        let room = if let Party::Room(room) = &conversation.scope.party { Some(room.clone()) } else { None };
-        let holding = Holding { path, key: Some(conversation.scope.key.clone()), room, messages, unanswered };
+        let lines = || {
+            conversation
+                .all_lines()
+                .filter(|line| is_whole || is_theirs(line))
+        };
+        let is_unanswered =
+            |line: &&Line| line.role == Role::CutOff || conversation.pending_line() == Some(line);
+        let messages = lines().count();
+        let unanswered = lines().filter(is_unanswered).count();
+        let room = if let Party::Room(room) = &conversation.scope.party {
+            Some(room.clone())
+        } else {
+            None
+        };
+        let holding = Holding {
+            path,
+            key: Some(conversation.scope.key.clone()),
+            room,
+            messages,
+            unanswered,
+        };
         conversation.retain(|line| !is_theirs(line));
         (is_whole || messages > 0).then(|| (holding, (!is_whole).then_some(conversation)))
     };
-    let agent_of = |held: &Holding| Some(SessionKey::parse(held.key.as_deref()?)?.agent.to_lowercase());
+    let agent_of = |held: &Holding| {
+        Some(
+            SessionKey::parse(held.key.as_deref()?)?
+                .agent
+                .to_lowercase(),
+        )
+    };
     let is_asked = |(held, _): &(Holding, _)| agent.is_none() || agent_of(held).as_deref() == agent;
-    paths.into_iter().filter_map(holding).filter(is_asked).collect()
+    paths
+        .into_iter()
+        .filter_map(holding)
+        .filter(is_asked)
+        .collect()
 }
 
 impl Continuity {
-    /// Removes from the disk what has expired. A timer would cost an idle gateway, so it goes with other writes.
+    /// Removes from the disk what has expired. A timer would cost an idle gateway, so it goes with
+    /// other writes.
     pub(super) fn sweep_if_due(&self, site: &Site, call: Call, settings: &Settings) {
         let now = call.clock.now;
         let mut runs = site.runs.lock();
-        if runs.swept.is_some_and(|swept| now.duration_since(swept).abs() < SWEEP_EVERY) {
+        if runs
+            .swept
+            .is_some_and(|swept| now.duration_since(swept).abs() < SWEEP_EVERY)
+        {
             return;
         }
         runs.swept = Some(now);
@@ -114,9 +180,18 @@ impl Continuity {
         for folder in [&site.folder, &site.recaps, &site.resets] {
             let paths = [files_in(folder, "json"), files_in(folder, shelf::DAMAGED)].concat();
             for path in paths.iter().filter(|path| is_old(path)) {
-                let remove = |_lock| if is_old(path) { fs::remove_file(path).at(path) } else { Ok(()) };
+                let remove = |_lock| {
+                    if is_old(path) {
+                        fs::remove_file(path).at(path)
+                    } else {
+                        Ok(())
+                    }
+                };
                 let removed = FolderLock::acquire(folder).and_then(remove);
-                removed.unwrap_or_else(|error| self.log.warn_once(format_args!("cannot remove the expired {error}")));
+                removed.unwrap_or_else(|error| {
+                    self.log
+                        .warn_once(format_args!("cannot remove the expired {error}"))
+                });
             }
         }
         for path in files_in(&site.recaps, "json") {

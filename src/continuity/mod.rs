@@ -1,7 +1,8 @@
 //! Continuity: where the agent left off, and what the vault knows.
 //!
-//! `brief` says what a turn is told, `runs` follows requests to their replies, `resets` deals with lost context, and
-//! `gateway` with starting, stopping and crashing. Each `conversation` is a record on a `shelf`.
+//! `brief` says what a turn is told, `runs` follows requests to their replies, `resets` deals with
+//! lost context, and `gateway` with starting, stopping and crashing. Each `conversation` is a
+//! record on a `shelf`.
 
 mod brief;
 mod checkpoint;
@@ -88,7 +89,8 @@ impl Site {
     }
 
     fn reset_path(&self, key: &str) -> PathBuf {
-        self.resets.join(format!("{:016x}.json", conversation::hash(key)))
+        self.resets
+            .join(format!("{:016x}.json", conversation::hash(key)))
     }
 }
 
@@ -118,12 +120,18 @@ impl Continuity {
     }
 
     fn site(&self, places: &Places) -> Arc<Site> {
-        self.sites.lock().entry(places.state.clone()).or_insert_with(|| Arc::new(Site::new(places))).clone()
+        self.sites
+            .lock()
+            .entry(places.state.clone())
+            .or_insert_with(|| Arc::new(Site::new(places)))
+            .clone()
     }
 
     /// The latest crash, while it is worth telling.
     fn crash(&self, site: &Site, call: Call) -> Option<Arc<Crash>> {
-        self.crashes.get(&site.crash).filter(|crash| call.clock.now.duration_since(crash.before) < KEEP)
+        self.crashes
+            .get(&site.crash)
+            .filter(|crash| call.clock.now.duration_since(crash.before) < KEEP)
     }
 
     /// Changes a conversation, once it has caught up with the latest crash and reset.
@@ -135,21 +143,28 @@ impl Continuity {
         scope: &Scope,
         edit: impl FnOnce(&mut Conversation),
     ) {
-        let (crash, reset) = (self.crash(site, call), self.resets.get(&site.reset_path(&scope.key)));
-        self.conversations.update(&scope.path(&site.recaps), |stored| {
-            let mut conversation = Conversation::of(scope, stored);
-            conversation.catch_up(crash.as_deref(), reset.as_deref());
-            edit(&mut conversation);
-            conversation.trim(call.clock.now, settings);
-            (stored.is_some() || conversation != Conversation::of(scope, None)).then_some(conversation)
-        });
+        let crash = self.crash(site, call);
+        let reset = self.resets.get(&site.reset_path(&scope.key));
+        self.conversations
+            .update(&scope.path(&site.recaps), |stored| {
+                let mut conversation = Conversation::of(scope, stored);
+                conversation.catch_up(crash.as_deref(), reset.as_deref());
+                edit(&mut conversation);
+                conversation.trim(call.clock.now, settings);
+                (stored.is_some() || conversation != Conversation::of(scope, None))
+                    .then_some(conversation)
+            });
     }
 }
 
 /// The parser's own message may quote the file, so only its line is passed on.
 fn from_json<T: DeserializeOwned>(path: &Path, text: &str) -> disk::Result<T> {
     serde_json::from_str(text).map_err(|error| {
-        let fault = if error.is_data() { "is not what this file should hold" } else { "is not valid JSON" };
+        let fault = if error.is_data() {
+            "is not what this file should hold"
+        } else {
+            "is not valid JSON"
+        };
         disk::Error::invalid(path, format!("line {} {fault}", error.line()))
     })
 }
@@ -159,7 +174,10 @@ fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries
         .map(|entry| entry.path())
-        .filter(|path| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)))
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        })
         .collect();
     paths.sort();
     paths

@@ -58,14 +58,22 @@ pub struct Chores {
 
 impl Run {
     pub fn new(scope: Scope, vault: Option<PathBuf>) -> Self {
-        Self { scope, vault, request: None, crash: None, flag: None, carries_flag: false }
+        Self {
+            scope,
+            vault,
+            request: None,
+            crash: None,
+            flag: None,
+            carries_flag: false,
+        }
     }
 }
 
 impl Runs {
     pub fn begin(&mut self, call: Call, run: Run) {
         self.plugin_saw = Some(call.config.plugin_may_brief());
-        self.running.insert((run.scope.key.clone(), call.turn.run_id.clone()), run);
+        self.running
+            .insert((run.scope.key.clone(), call.turn.run_id.clone()), run);
     }
 
     pub fn begin_unseen(&mut self, run: Run) {
@@ -78,7 +86,10 @@ impl Runs {
 
     /// The request on `key` that a message to `chat` answers.
     fn take_heard(&mut self, key: &str, chat: Option<&str>) -> Option<(Scope, Heard)> {
-        let scope = self.heard.latest(|scope, heard| scope.key == key && heard.chat.as_deref() == chat)?.clone();
+        let scope = self
+            .heard
+            .latest(|scope, heard| scope.key == key && heard.chat.as_deref() == chat)?
+            .clone();
         self.heard.remove(&scope).map(|heard| (scope, heard))
     }
 }
@@ -87,22 +98,45 @@ impl Continuity {
     /// Whether the hook must do the plugin's work, because the plugin does not see turns.
     pub fn hooks_are_alone(&self, call: Call, has_plugin: bool) -> bool {
         let may_brief = call.config.plugin_may_brief();
-        !(has_plugin && may_brief) && self.site(&call.config.places).runs.lock().plugin_saw != Some(may_brief)
+        !(has_plugin && may_brief)
+            && self.site(&call.config.places).runs.lock().plugin_saw != Some(may_brief)
     }
 
     /// `message:received`, with hooks alone.
-    pub fn received(&self, call: Call, settings: &Settings, words: &str, chat: Option<&str>) -> Result<Chores, Slow> {
+    pub fn received(
+        &self,
+        call: Call,
+        settings: &Settings,
+        words: &str,
+        chat: Option<&str>,
+    ) -> Result<Chores, Slow> {
         let site = self.site(&call.config.places);
-        let scope = Scope { key: call.turn.key.clone(), party: Party::of(call.turn, call.config, Sight::Full) };
+        let scope = Scope {
+            key: call.turn.key.clone(),
+            party: Party::of(call.turn, call.config, Sight::Full),
+        };
         if is_command(words) || scope.party == Party::Anyone {
             return Ok(Chores::default());
         }
-        let (id, person) = (call.clock.now.as_nanosecond().to_string(), call.turn.speaker.clone());
+        let id = call.clock.now.as_nanosecond().to_string();
+        let person = call.turn.speaker.clone();
         let question = text::head(words, MAX_QUESTION_CHARS).to_owned();
-        // This comes before anything that can wait, because the host does not wait for us before it bootstraps.
-        let heard = Heard { id, question, chat: chat.map(str::to_owned), person };
+        // This comes before anything that can wait, because the host does not wait for us before it
+        // bootstraps.
+        let heard = Heard {
+            id,
+            question,
+            chat: chat.map(str::to_owned),
+            person,
+        };
         site.runs.lock().heard.insert(scope.clone(), heard);
-        let line = Line::new(call.clock.now, Role::Request, call.turn.speaker.as_ref(), words, settings);
+        let line = Line::new(
+            call.clock.now,
+            Role::Request,
+            call.turn.speaker.as_ref(),
+            words,
+            settings,
+        );
         if let Some(line) = line.filter(|_| call.may_write()) {
             self.find_crash(&site, call)?;
             self.change(&site, call, settings, &scope, |conversation| {
@@ -117,24 +151,45 @@ impl Continuity {
     pub fn sent(&self, call: Call, settings: &Settings, words: &str, chat: Option<&str>) -> Chores {
         let site = self.site(&call.config.places);
         let mut runs = site.runs.lock();
-        let own = Scope { key: call.turn.key.clone(), party: Party::of(call.turn, call.config, Sight::Blind) };
+        let own = Scope {
+            key: call.turn.key.clone(),
+            party: Party::of(call.turn, call.config, Sight::Blind),
+        };
         // A message to another chat ends the wait, but is no part of this conversation.
         let answered = runs.take_heard(&own.key, chat).map(|found| (found, words));
-        let answered = answered.or_else(|| runs.heard.remove(&own).map(|heard| ((own.clone(), heard), "")));
+        let answered = answered.or_else(|| {
+            runs.heard
+                .remove(&own)
+                .map(|heard| ((own.clone(), heard), ""))
+        });
         let run = runs.unseen.remove(&own.key);
         drop(runs);
         if let Some(((scope, heard), words)) = answered.filter(|_| call.may_write()) {
-            let reply = Line::new(call.clock.now, Role::Reply, heard.person.as_ref(), words, settings);
-            self.change(&site, call, settings, &scope, |conversation| conversation.answer(None, Vec::from_iter(reply)));
+            let reply = Line::new(
+                call.clock.now,
+                Role::Reply,
+                heard.person.as_ref(),
+                words,
+                settings,
+            );
+            self.change(&site, call, settings, &scope, |conversation| {
+                conversation.answer(None, Vec::from_iter(reply))
+            });
         }
-        run.map(|run| self.finish(&site, call, settings, run, None)).unwrap_or_default()
+        run.map(|run| self.finish(&site, call, settings, run, None))
+            .unwrap_or_default()
     }
 
     /// The plugin's `agent_end`.
     pub fn run_ended(&self, call: Call, settings: &Settings, details: &Details) -> Chores {
         let site = self.site(&call.config.places);
         let id = &call.turn.run_id;
-        let Some(run) = site.runs.lock().running.remove(&(call.turn.key.clone(), id.clone())) else {
+        let Some(run) = site
+            .runs
+            .lock()
+            .running
+            .remove(&(call.turn.key.clone(), id.clone()))
+        else {
             return Chores::default();
         };
         if details.failed {
@@ -143,7 +198,9 @@ impl Continuity {
             });
             return Chores::default();
         }
-        let rest = |request| transcript::rest_of_run(call, settings, &run.scope.party, request, &details.messages);
+        let rest = |request| {
+            transcript::rest_of_run(call, settings, &run.scope.party, request, &details.messages)
+        };
         let rest = run.request.as_ref().map(rest);
         self.finish(&site, call, settings, run, rest)
     }
@@ -153,7 +210,8 @@ impl Continuity {
         let site = self.site(&call.config.places);
         if let Some(flag) = &chores.lower {
             call.pace.may_wait()?;
-            flag.lower().unwrap_or_else(|error| self.log.warn_once(format_args!("cannot clear {error}")));
+            flag.lower()
+                .unwrap_or_else(|error| self.log.warn_once(format_args!("cannot clear {error}")));
         }
         self.mark_if_behind(&site, call)?;
         self.settle(call.pace)?;
@@ -163,10 +221,21 @@ impl Continuity {
         Ok(())
     }
 
-    fn finish(&self, site: &Site, call: Call, settings: &Settings, run: Run, rest: Option<Vec<Line>>) -> Chores {
-        // A checkpoint that the agent made in this very run is no news to it, and must stay up in case of a crash.
-        let flag =
-            run.vault.as_deref().and_then(Flag::of).filter(|flag| run.carries_flag || run.flag.as_ref() != Some(flag));
+    fn finish(
+        &self,
+        site: &Site,
+        call: Call,
+        settings: &Settings,
+        run: Run,
+        rest: Option<Vec<Line>>,
+    ) -> Chores {
+        // A checkpoint that the agent made in this very run is no news to it, and must stay up in
+        // case of a crash.
+        let flag = run
+            .vault
+            .as_deref()
+            .and_then(Flag::of)
+            .filter(|flag| run.carries_flag || run.flag.as_ref() != Some(flag));
         self.change(site, call, settings, &run.scope, |conversation| {
             if let Some(rest) = rest {
                 conversation.answer(call.turn.run_id.as_deref(), rest);
@@ -174,12 +243,17 @@ impl Continuity {
             conversation.crash_told = run.crash.or(conversation.crash_told);
             conversation.flag_known = flag.map(|flag| flag.raised()).or(conversation.flag_known);
         });
-        Chores { lower: run.flag.filter(|_| run.carries_flag) }
+        Chores {
+            lower: run.flag.filter(|_| run.carries_flag),
+        }
     }
 }
 
 /// `/new` or `/status@bot`, but not a path.
 fn is_command(words: &str) -> bool {
-    let name = words.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
+    let name = words
+        .split_whitespace()
+        .next()
+        .and_then(|word| word.strip_prefix('/'));
     name.is_some_and(|name| name.starts_with(char::is_alphabetic) && !name.contains('/'))
 }

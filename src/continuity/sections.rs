@@ -1,4 +1,5 @@
-//! The words that the model reads. Whatever comes from a person or a file stands on one line, after a label.
+//! The words that the model reads. Whatever comes from a person or a file stands on one line, after
+//! a label.
 
 use std::fmt::Write;
 
@@ -31,8 +32,12 @@ pub struct Writer<'a> {
 impl Writer<'_> {
     pub fn crash(&self, crash: &Crash, party: &Party, lines: &[Line]) -> Section {
         let mut words = match (self.clock.show(crash.after), self.clock.show(crash.before)) {
-            (after, before) if after == before => format!("The gateway crashed at {before}, and has been restarted."),
-            (after, before) => format!("The gateway crashed between {after} and {before}, and has been restarted."),
+            (after, before) if after == before => {
+                format!("The gateway crashed at {before}, and has been restarted.")
+            }
+            (after, before) => {
+                format!("The gateway crashed between {after} and {before}, and has been restarted.")
+            }
         };
         if !lines.is_empty() {
             words += " This conversation's last messages follow, as background. Work may have been left half done or \
@@ -61,13 +66,23 @@ impl Writer<'_> {
         }
         match checkpoint {
             None => words += ", which cannot be read.",
-            Some(Checkpoint { working_on, focus, blocked, urgent, .. }) => {
+            Some(Checkpoint {
+                working_on,
+                focus,
+                blocked,
+                urgent,
+                ..
+            }) => {
                 words += if *urgent { ", marked urgent." } else { "." };
                 words += " It is background only: do not resume that work unless asked.";
-                for (label, value) in [("Working on", working_on), ("Focus", focus), ("Blocked", blocked)] {
-                    words.extend(
-                        value.iter().map(|value| format!("\n- {label}: {}", text::snippet(value, MAX_FIELD_CHARS))),
-                    );
+                for (label, value) in [
+                    ("Working on", working_on),
+                    ("Focus", focus),
+                    ("Blocked", blocked),
+                ] {
+                    words.extend(value.iter().map(|value| {
+                        format!("\n- {label}: {}", text::snippet(value, MAX_FIELD_CHARS))
+                    }));
                 }
             }
         }
@@ -75,27 +90,66 @@ impl Writer<'_> {
     }
 
     pub fn handoff(&self, handoff: &Handoff) -> Section {
-        let Handoff { path, at, working_on, blocked, next_steps } = handoff;
-        let mut words = format!("The newest handoff is {}, from {}.", text::one_line(path), self.clock.show(*at));
-        for (label, items) in [("Working on", working_on), ("Blocked", blocked), ("Next steps", next_steps)] {
-            let shown = items.iter().take(MAX_ITEMS).map(|item| text::snippet(item, self.settings.snippet_chars));
-            let more = (items.len() > MAX_ITEMS).then(|| format!("and {} more", items.len() - MAX_ITEMS));
+        let Handoff {
+            path,
+            at,
+            working_on,
+            blocked,
+            next_steps,
+        } = handoff;
+        let mut words = format!(
+            "The newest handoff is {}, from {}.",
+            text::one_line(path),
+            self.clock.show(*at)
+        );
+        for (label, items) in [
+            ("Working on", working_on),
+            ("Blocked", blocked),
+            ("Next steps", next_steps),
+        ] {
+            let shown = items
+                .iter()
+                .take(MAX_ITEMS)
+                .map(|item| text::snippet(item, self.settings.snippet_chars));
+            let more =
+                (items.len() > MAX_ITEMS).then(|| format!("and {} more", items.len() - MAX_ITEMS));
             if !items.is_empty() {
-                let _ = write!(words, "\n- {label}: {}", shown.chain(more).collect::<Vec<_>>().join("; "));
+                let _ = write!(
+                    words,
+                    "\n- {label}: {}",
+                    shown.chain(more).collect::<Vec<_>>().join("; ")
+                );
             }
         }
-        section("handoff", &words, FRAME_CHARS + 3 * MAX_ITEMS * (self.settings.snippet_chars + 2))
+        section(
+            "handoff",
+            &words,
+            FRAME_CHARS + 3 * MAX_ITEMS * (self.settings.snippet_chars + 2),
+        )
     }
 
     pub fn wake(&self) -> Section {
-        section("recovery", "Run `clawvault wake` for the full recovery context.", FRAME_CHARS)
+        section(
+            "recovery",
+            "Run `clawvault wake` for the full recovery context.",
+            FRAME_CHARS,
+        )
     }
 
     pub fn memories(&self, memories: &[Memory]) -> Section {
-        let mut words = String::from("Passages from the vault's notes that may bear on this message:");
+        let mut words =
+            String::from("Passages from the vault's notes that may bear on this message:");
         words.extend(memories.iter().map(|memory| format!("\n{}", memory.line())));
-        let Settings { max_results, snippet_chars, .. } = self.settings;
-        section("memories", &words, FRAME_CHARS + max_results * (snippet_chars + SOURCE_CHARS))
+        let Settings {
+            max_results,
+            snippet_chars,
+            ..
+        } = self.settings;
+        section(
+            "memories",
+            &words,
+            FRAME_CHARS + max_results * (snippet_chars + SOURCE_CHARS),
+        )
     }
 
     fn messages(&self, words: &mut String, party: &Party, lines: &[Line]) {
@@ -106,9 +160,17 @@ impl Writer<'_> {
                 (_, None, Party::Room(_)) => "somebody".into(),
                 (_, None, _) => "the operator".into(),
             };
-            let fate = if line.role == Role::CutOff { " (cut off by the crash)" } else { "" };
+            let fate = if line.role == Role::CutOff {
+                " (cut off by the crash)"
+            } else {
+                ""
+            };
             let said = text::snippet(&line.text, self.settings.snippet_chars);
-            let _ = write!(words, "\n- {}, {who}{fate}: {said}", self.clock.show(line.at));
+            let _ = write!(
+                words,
+                "\n- {}, {who}{fate}: {said}",
+                self.clock.show(line.at)
+            );
         }
     }
 

@@ -1,4 +1,5 @@
-//! The settings under `hooks.internal.entries.clawvault`, and what ClawVault takes from the environment.
+//! The settings under `hooks.internal.entries.clawvault`, and what ClawVault takes from the
+//! environment.
 
 use std::env;
 use std::ffi::OsString;
@@ -28,10 +29,19 @@ impl Settings {
         let settings = config.hook_settings(Part::Continuity);
         let named = |by, text: &str| {
             let text = text.trim();
-            Named { by, path: if text.starts_with('~') { config.places.resolve(text) } else { PathBuf::from(text) } }
+            Named {
+                by,
+                path: if text.starts_with('~') {
+                    config.places.resolve(text)
+                } else {
+                    PathBuf::from(text)
+                },
+            }
         };
         // A value of the wrong type names a vault too, so that no other is used in its place.
-        let set = settings.read("vaultPath", "", |value| Some(value.as_str().map_or(value.to_string(), Into::into)));
+        let set = settings.read("vaultPath", "", |value| {
+            Some(value.as_str().map_or(value.to_string(), Into::into))
+        });
         let set = set.filter(|text| !text.trim().is_empty());
         let variable = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
         Self {
@@ -44,7 +54,8 @@ impl Settings {
             snippet_chars: settings.number("maxSnippetChars", 220, 1..=2_000),
             recap_turns: settings.number("recapTurns", 3, 0..=100),
             model: variable("OPENCLAW_MODEL"),
-            token_estimate: variable("OPENCLAW_TOKEN_ESTIMATE").and_then(|count| count.trim().parse().ok()),
+            token_estimate: variable("OPENCLAW_TOKEN_ESTIMATE")
+                .and_then(|count| count.trim().parse().ok()),
             search_path: env::var_os("PATH").unwrap_or_default(),
             problems: settings.problems(),
         }

@@ -1,6 +1,7 @@
-//! Small private records, one a file. A change takes effect in memory at once, and reaches the disk from another thread.
-//! A file that another process changed wins over what is still unwritten here, so that what it removed stays removed.
-//! A write that fails is tried again with each later flush, and never by a timer.
+//! Small private records, one a file. A change takes effect in memory at once, and reaches the disk
+//! from another thread. A file that another process changed wins over what is still unwritten here,
+//! so that what it removed stays removed. A write that fails is tried again with each later flush,
+//! and never by a timer.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -45,7 +46,8 @@ enum State {
 
 struct Held<T> {
     value: Option<Arc<T>>,
-    /// Of the file that `value` descends from. Every writer renames, so an equal stamp needs no time to settle.
+    /// Of the file that `value` descends from. Every writer renames, so an equal stamp needs no
+    /// time to settle.
     stamp: Option<Stamp>,
     unreadable: bool,
     state: State,
@@ -53,7 +55,8 @@ struct Held<T> {
     failed_under: Option<Option<Stamp>>,
 }
 
-/// Gives, for a record's path, a stamp that changes when another process has removed what it could find on disk.
+/// Gives, for a record's path, a stamp that changes when another process has removed what it could
+/// find on disk.
 type Forgetting = fn(&Path) -> Option<Stamp>;
 
 struct Records<T> {
@@ -79,28 +82,52 @@ impl<T: Record> Shelf<T> {
         Self::forgetful(log, |_| None)
     }
 
-    /// A shelf that drops what it has failed to save once `forgetting` changes, since nobody else can reach that.
+    /// A shelf that drops what it has failed to save once `forgetting` changes, since nobody else
+    /// can reach that.
     pub fn forgetful(log: Log, forgetting: Forgetting) -> Self {
         let (held, queue, failed) = Default::default();
-        let records = Mutex::new(Records { held, queue, failed, forgetting });
-        Self { inner: Arc::new(Inner { records, writing: Mutex::default(), log }), writer: OnceLock::new() }
+        let records = Mutex::new(Records {
+            held,
+            queue,
+            failed,
+            forgetting,
+        });
+        Self {
+            inner: Arc::new(Inner {
+                records,
+                writing: Mutex::default(),
+                log,
+            }),
+            writer: OnceLock::new(),
+        }
     }
 
     pub fn get(&self, path: &Path) -> Option<Arc<T>> {
-        self.inner.records.lock().current(path, &self.inner.log).value.clone()
+        self.inner
+            .records
+            .lock()
+            .current(path, &self.inner.log)
+            .value
+            .clone()
     }
 
     /// Replaces the record with what `change` makes of it. `None` leaves it as it is.
     pub fn update(&self, path: &Path, change: impl FnOnce(Option<&T>) -> Option<T>) {
         let mut records = self.inner.records.lock();
         let held = records.current(path, &self.inner.log);
-        let Some(value) = change(held.value.as_deref()).filter(|new| held.value.as_deref() != Some(new)) else {
+        let Some(value) =
+            change(held.value.as_deref()).filter(|new| held.value.as_deref() != Some(new))
+        else {
             return;
         };
         held.value = Some(Arc::new(value));
         match held.state {
             State::Queued => {}
-            State::Writing { .. } => held.state = State::Writing { changed_since: true },
+            State::Writing { .. } => {
+                held.state = State::Writing {
+                    changed_since: true,
+                }
+            }
             State::Saved | State::Failed => {
                 held.state = State::Queued;
                 records.queue.push_back(path.to_owned());
@@ -122,7 +149,12 @@ impl<T: Record> Shelf<T> {
     }
 
     pub fn is_unsaved(&self, path: &Path) -> bool {
-        self.inner.records.lock().held.get(path).is_some_and(|held| held.state != State::Saved)
+        self.inner
+            .records
+            .lock()
+            .held
+            .get(path)
+            .is_some_and(|held| held.state != State::Saved)
     }
 
     fn start_writer(&self) -> mpsc::SyncSender<()> {
@@ -130,7 +162,9 @@ impl<T: Record> Shelf<T> {
         let inner = self.inner.clone();
         let writer = std::thread::Builder::new().name("clawbrief-recaps".into());
         if let Err(error) = writer.spawn(move || woken.iter().for_each(|()| inner.flush())) {
-            self.inner.log.warn_once(format_args!("requests are saved only when their turn ends: {error}"));
+            self.inner.log.warn_once(format_args!(
+                "requests are saved only when their turn ends: {error}"
+            ));
         }
         wake
     }
@@ -141,7 +175,10 @@ impl<T: Record> Records<T> {
         let is_current = |held: &Held<T>| match held.state {
             State::Writing { .. } => true,
             _ if held.unreadable && held.value.is_none() => false,
-            _ if held.failed_under.is_some_and(|then| then != (self.forgetting)(path)) => {
+            _ if held
+                .failed_under
+                .is_some_and(|then| then != (self.forgetting)(path)) =>
+            {
                 log.warn_once("messages that could not be saved were dropped, because `clawbrief forget` has run");
                 false
             }
@@ -152,11 +189,25 @@ impl<T: Record> Records<T> {
                 self.held.retain(|_, held| held.state != State::Saved);
             }
             let stamp = Stamp::of(path);
-            let value = if stamp.is_some() { load(path) } else { Ok(None) };
-            let value = value.inspect_err(|error| log.warn_once(format_args!("going on without {error}")));
-            let (unreadable, value) = (value.is_err(), value.ok().flatten().map(Arc::new));
-            self.held
-                .insert(path.to_owned(), Held { value, stamp, unreadable, state: State::Saved, failed_under: None });
+            let value = if stamp.is_some() {
+                load(path)
+            } else {
+                Ok(None)
+            };
+            let value =
+                value.inspect_err(|error| log.warn_once(format_args!("going on without {error}")));
+            let unreadable = value.is_err();
+            let value = value.ok().flatten().map(Arc::new);
+            self.held.insert(
+                path.to_owned(),
+                Held {
+                    value,
+                    stamp,
+                    unreadable,
+                    state: State::Saved,
+                    failed_under: None,
+                },
+            );
         }
         self.held.get_mut(path).expect("filled above")
     }
@@ -165,7 +216,8 @@ impl<T: Record> Records<T> {
 impl<T: Record> Inner<T> {
     fn flush(&self) {
         let _writing = self.writing.lock();
-        let (began, mut retries) = (Instant::now(), self.records.lock().failed.len());
+        let began = Instant::now();
+        let mut retries = self.records.lock().failed.len();
         loop {
             let mut records = self.records.lock();
             let path = match records.queue.pop_front() {
@@ -178,7 +230,9 @@ impl<T: Record> Inner<T> {
             drop(records);
             let Some(path) = path else { return };
             if let Err(error) = self.write(&path) {
-                self.log.warn_once(format_args!("kept in memory until it can be saved: {error}"));
+                self.log.warn_once(format_args!(
+                    "kept in memory until it can be saved: {error}"
+                ));
                 if began.elapsed() > RETRY_FOR {
                     retries = 0;
                 }
@@ -188,12 +242,17 @@ impl<T: Record> Inner<T> {
 
     fn write(&self, path: &Path) -> disk::Result<()> {
         let folder = path.parent().unwrap_or(path);
-        let lock = disk::create_folder(folder, Access::OwnerOnly).and_then(|()| FolderLock::acquire(folder));
+        let lock = disk::create_folder(folder, Access::OwnerOnly)
+            .and_then(|()| FolderLock::acquire(folder));
         let (value, unreadable) = {
             let mut records = self.records.lock();
             let held = records.current(path, &self.log);
-            let Some(value) = held.value.clone().filter(|_| held.state != State::Saved) else { return Ok(()) };
-            held.state = State::Writing { changed_since: false };
+            let Some(value) = held.value.clone().filter(|_| held.state != State::Saved) else {
+                return Ok(());
+            };
+            held.state = State::Writing {
+                changed_since: false,
+            };
             (value, held.unreadable)
         };
         let written = lock.as_ref().map_err(Clone::clone).and_then(|lock| {
@@ -205,13 +264,22 @@ impl<T: Record> Inner<T> {
         let stamp = Stamp::of(path);
         let mut records = self.records.lock();
         let forgetting = records.forgetting;
-        let held = records.held.get_mut(path).expect("only saved records are dropped");
+        let held = records
+            .held
+            .get_mut(path)
+            .expect("only saved records are dropped");
         if lock.is_ok() {
             held.unreadable &= stamp == held.stamp;
             held.stamp = stamp;
         }
-        held.failed_under = written.is_err().then(|| held.failed_under.unwrap_or_else(|| forgetting(path)));
-        if held.state == (State::Writing { changed_since: true }) {
+        held.failed_under = written
+            .is_err()
+            .then(|| held.failed_under.unwrap_or_else(|| forgetting(path)));
+        if held.state
+            == (State::Writing {
+                changed_since: true,
+            })
+        {
             held.state = State::Queued;
             records.queue.push_back(path.to_owned());
         } else if written.is_ok() {
@@ -228,22 +296,36 @@ impl<T: Record> Inner<T> {
 
 fn set_aside_name(path: &Path) -> PathBuf {
     let mut names = (1..).map(|number| path.with_extension(format!("{number}.{DAMAGED}")));
-    names.find(|name| !name.exists()).expect("the numbers do not end")
+    names
+        .find(|name| !name.exists())
+        .expect("the numbers do not end")
 }
 
 pub fn load<T: Record>(path: &Path) -> disk::Result<Option<T>> {
-    let Some(file) = disk::optional(disk::read(path, MAX_BYTES))? else { return Ok(None) };
+    let Some(file) = disk::optional(disk::read(path, MAX_BYTES))? else {
+        return Ok(None);
+    };
     let Versioned { version, record } = super::from_json(path, &file.text)?;
     if version != VERSION {
-        return Err(disk::Error::invalid(path, format!("it has version {version} of the format, not {VERSION}")));
+        return Err(disk::Error::invalid(
+            path,
+            format!("it has version {version} of the format, not {VERSION}"),
+        ));
     }
     Ok(Some(record))
 }
 
 pub fn save<T: Record>(lock: &FolderLock, path: &Path, record: &T) -> disk::Result<()> {
-    let json = serde_json::to_vec(&Versioned { version: VERSION, record });
+    let json = serde_json::to_vec(&Versioned {
+        version: VERSION,
+        record,
+    });
     let json = json.map_err(|error| disk::Error::invalid(path, error))?;
-    lock.replace(path.file_name().unwrap_or_default(), &json, Access::OwnerOnly)
+    lock.replace(
+        path.file_name().unwrap_or_default(),
+        &json,
+        Access::OwnerOnly,
+    )
 }
 
 #[cfg(test)]
@@ -300,7 +382,8 @@ mod tests {
             }
         }
         assert_eq!(shelf.inner.records.lock().failed.len(), 2);
-        (0..2 * MAX_HELD).for_each(|number| drop(shelf.get(&folder.path().join(number.to_string()))));
+        (0..2 * MAX_HELD)
+            .for_each(|number| drop(shelf.get(&folder.path().join(number.to_string()))));
         fs::remove_file(&later).unwrap();
         // A slow machine may reach only one of them in a flush.
         (0..2).for_each(|_| shelf.flush());
@@ -311,12 +394,18 @@ mod tests {
     #[test]
     fn a_damaged_file_or_a_later_format_is_set_aside() {
         let (_folder, path, shelf) = shelf();
-        for (number, text) in [(1, "{\"version\":1,\"rec"), (2, "{\"version\":2,\"record\":7}")] {
+        for (number, text) in [
+            (1, "{\"version\":1,\"rec"),
+            (2, "{\"version\":2,\"record\":7}"),
+        ] {
             fs::write(&path, text).unwrap();
             count(&shelf, &path);
             shelf.flush();
             assert_eq!(load(&path).unwrap(), Some(1));
-            assert_eq!(fs::read_to_string(path.with_extension(format!("{number}.damaged"))).unwrap(), text);
+            assert_eq!(
+                fs::read_to_string(path.with_extension(format!("{number}.damaged"))).unwrap(),
+                text
+            );
         }
     }
 }

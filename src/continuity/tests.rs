@@ -39,8 +39,12 @@ type Who = (u8, Option<u8>);
 impl World {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let places = Places::from_env(|name| (name == "HOME").then(|| folder.path().display().to_string()));
-        let config = Config::new(json!({ "commands": { "ownerAllowFrom": ["1", "2"] } }), places);
+        let places =
+            Places::from_env(|name| (name == "HOME").then(|| folder.path().display().to_string()));
+        let config = Config::new(
+            json!({ "commands": { "ownerAllowFrom": ["1", "2"] } }),
+            places,
+        );
         Self {
             settings: Settings::read(&config),
             gateway: Continuity::new(&Log::default(), true),
@@ -50,43 +54,98 @@ impl World {
     }
 
     fn with<T>(&self, (sender, room): Who, dry_run: bool, work: impl FnOnce(Call) -> T) -> T {
-        let key = room.map_or("agent:main:main".into(), |room| format!("agent:main:telegram:group:-{room}"));
-        let (channel, sender_id) = (Some("telegram".into()), Some(sender.to_string()));
-        let turn = Turn::new(&Facts { session_key: Some(key), channel, sender_id, ..Facts::default() }, &self.config);
-        work(Call { turn: &turn, config: &self.config, clock: &Clock::system(), pace: Pace::Patient, dry_run })
+        let key = room.map_or("agent:main:main".into(), |room| {
+            format!("agent:main:telegram:group:-{room}")
+        });
+        let channel = Some("telegram".into());
+        let sender_id = Some(sender.to_string());
+        let turn = Turn::new(
+            &Facts {
+                session_key: Some(key),
+                channel,
+                sender_id,
+                ..Facts::default()
+            },
+            &self.config,
+        );
+        work(Call {
+            turn: &turn,
+            config: &self.config,
+            clock: &Clock::system(),
+            pace: Pace::Patient,
+            dry_run,
+        })
     }
 
     fn ask(&self, part: &Continuity, who: Who, words: &str, dry_run: bool) -> String {
         let mut briefing = Briefing::default();
-        let ask =
-            |call: Call| part.brief(call, &self.settings, Carrier::Prompt, Some(words), &NoProfiles, &mut briefing);
+        let ask = |call: Call| {
+            part.brief(
+                call,
+                &self.settings,
+                Carrier::Prompt,
+                Some(words),
+                &NoProfiles,
+                &mut briefing,
+            )
+        };
         self.with(who, dry_run, ask).unwrap();
-        assert!(briefing.sections.iter().all(|section| Some(section.text.length()) <= section.budget));
+        assert!(
+            briefing
+                .sections
+                .iter()
+                .all(|section| Some(section.text.length()) <= section.budget)
+        );
         briefing.prompt().unwrap_or_default()
     }
 
-    /// A whole turn, which another sender may join. Each message names its author, and the reply all who asked.
+    /// A whole turn, which another sender may join. Each message names its author, and the reply
+    /// all who asked.
     fn turn(&self, who: Who, joiner: Option<u8>) -> String {
-        let words =
-            |sender: u8| format!("<{}>", who.1.map_or(format!("person {sender}"), |room| format!("room {room}")));
+        let words = |sender: u8| {
+            format!(
+                "<{}>",
+                who.1
+                    .map_or(format!("person {sender}"), |room| format!("room {room}"))
+            )
+        };
         let told = self.ask(&self.gateway, who, &words(who.0), false);
-        let mut messages = vec![Message { text: words(who.0), ..Message::default() }];
+        let mut messages = vec![Message {
+            text: words(who.0),
+            ..Message::default()
+        }];
         messages.extend(joiner.map(|sender| Message {
             text: words(sender),
             channel: Some("telegram".into()),
             sender_id: Some(sender.to_string()),
             ..Message::default()
         }));
-        let text = messages.iter().map(|message| message.text.as_str()).collect();
-        messages.push(Message { is_reply: true, text, ..Message::default() });
+        let text = messages
+            .iter()
+            .map(|message| message.text.as_str())
+            .collect();
+        messages.push(Message {
+            is_reply: true,
+            text,
+            ..Message::default()
+        });
         self.with(who, false, |call| {
-            self.gateway.run_ended(call, &self.settings, &Details { messages, ..Details::default() })
+            self.gateway.run_ended(
+                call,
+                &self.settings,
+                &Details {
+                    messages,
+                    ..Details::default()
+                },
+            )
         });
         told
     }
 
     fn reset(&self, who: Who) {
-        self.with(who, false, |call| self.gateway.note_reset(call, Cause::New, Route::Hook));
+        self.with(who, false, |call| {
+            self.gateway.note_reset(call, Cause::New, Route::Hook)
+        });
     }
 
     fn explain(&self, who: Who) -> String {
@@ -95,10 +154,16 @@ impl World {
     }
 
     fn crash(&mut self) {
-        self.with((1, None), false, |call| self.gateway.start(call, &self.settings, &NoProfiles)).unwrap();
+        self.with((1, None), false, |call| {
+            self.gateway.start(call, &self.settings, &NoProfiles)
+        })
+        .unwrap();
         self.gateway.flush();
         self.gateway = Continuity::new(&Log::default(), true);
-        self.with((1, None), false, |call| self.gateway.start(call, &self.settings, &NoProfiles)).unwrap();
+        self.with((1, None), false, |call| {
+            self.gateway.start(call, &self.settings, &NoProfiles)
+        })
+        .unwrap();
     }
 }
 
@@ -111,32 +176,57 @@ impl Drop for World {
 #[test]
 fn forgetting_somebody_beside_a_gateway_shows_in_its_next_turn() {
     let world = World::new();
-    let (places, ids) = (&world.config.places, [Identity::person("telegram", "3").unwrap()]);
+    let places = &world.config.places;
+    let ids = [Identity::person("telegram", "3").unwrap()];
     for who in [(3, None), (1, None), (3, Some(5)), (1, Some(5))] {
         world.turn(who, None);
     }
     world.ask(&world.gateway, (3, None), "still running", false);
-    [(1, None), (1, Some(5))].into_iter().for_each(|who| world.reset(who));
+    [(1, None), (1, Some(5))]
+        .into_iter()
+        .for_each(|who| world.reset(who));
     assert!(world.turn((1, Some(5)), None).contains("telegram:3"));
     world.gateway.flush();
 
     let held = holdings::list(places, &ids, None);
-    let mut counts: Vec<_> = held.iter().map(|one| (one.room.as_deref(), one.messages, one.unanswered)).collect();
+    let mut counts: Vec<_> = held
+        .iter()
+        .map(|one| (one.room.as_deref(), one.messages, one.unanswered))
+        .collect();
     counts.sort();
     assert_eq!(counts, [(None, 3, 1), (Some("telegram:-5"), 2, 0)]);
     holdings::remove(places, &ids, None).unwrap();
     assert_eq!(holdings::list(places, &ids, None), []);
 
     // The host's transcript still has their words.
-    let (channel, sender_id, at) = (Some("telegram".into()), Some("3".into()), Some(Clock::system().now - KEEP / 2));
-    let messages = vec![Message { text: "old".into(), channel, sender_id, at, ..Message::default() }];
+    let channel = Some("telegram".into());
+    let sender_id = Some("3".into());
+    let at = Some(Clock::system().now - KEEP / 2);
+    let messages = vec![Message {
+        text: "old".into(),
+        channel,
+        sender_id,
+        at,
+        ..Message::default()
+    }];
     world.with((1, None), false, |call| {
         let noted = world.gateway.note_reset(call, Cause::New, Route::Typed);
-        world.gateway.save_reset(call, &world.settings, &noted, &Details { messages, ..Details::default() });
+        world.gateway.save_reset(
+            call,
+            &world.settings,
+            &noted,
+            &Details {
+                messages,
+                ..Details::default()
+            },
+        );
     });
     assert_eq!(world.turn((3, None), None), "");
     let room = world.turn((1, Some(5)), None);
-    assert!(room.contains("telegram:1") && !room.contains("telegram:3"), "{room}");
+    assert!(
+        room.contains("telegram:1") && !room.contains("telegram:3"),
+        "{room}"
+    );
     assert!(world.turn((1, None), None).contains("<person 1>"));
 }
 
@@ -151,8 +241,14 @@ fn a_dry_run_writes_nothing_and_an_unreadable_record_is_named() {
     assert!(holdings::unreadable(places, None, &Clock::system()).is_empty());
     let path = files_in(&Site::new(places).recaps, "json").remove(0);
     fs::write(&path, "[").unwrap();
-    assert_eq!(holdings::unreadable(places, None, &Clock::system())[0].path, path);
-    assert_eq!(holdings::list(places, &[Identity::person("telegram", "1").unwrap()], None)[0].path, path);
+    assert_eq!(
+        holdings::unreadable(places, None, &Clock::system())[0].path,
+        path
+    );
+    assert_eq!(
+        holdings::list(places, &[Identity::person("telegram", "1").unwrap()], None)[0].path,
+        path
+    );
 }
 
 proptest! {
@@ -161,7 +257,8 @@ proptest! {
     fn words_return_only_to_their_party_and_a_dry_run_foretells_each_turn(
         steps in prop::collection::vec((0..10, 1..4u8, prop::option::weighted(0.3, 5..7u8), prop::option::of(1..4u8)), 40),
     ) {
-        let (mut world, mut recaps) = (World::new(), 0);
+        let mut world = World::new();
+        let mut recaps = 0;
         for (action, sender, room, joiner) in steps.into_iter().chain([(9, 1, None, None), (0, 1, None, None), (9, 1, None, None)]) {
             match action {
                 0 | 1 => world.reset((sender, room)),

@@ -1,4 +1,5 @@
-//! Works out whose conversation each message of the host's transcript belongs to. What is in doubt belongs to nobody.
+//! Works out whose conversation each message of the host's transcript belongs to. What is in doubt
+//! belongs to nobody.
 
 use super::Settings;
 use super::conversation::{Line, Party, Role, Sight};
@@ -11,22 +12,42 @@ use crate::{briefing, text};
 /// Who asked, as a party and as a person.
 type Asker = (Party, Option<Identity>);
 
-/// What followed the `request` of a run by `party`: its replies, and whatever that party added while it ran.
-pub fn rest_of_run(call: Call, settings: &Settings, party: &Party, request: &Line, run: &[Message]) -> Vec<Line> {
+/// What followed the `request` of a run by `party`: its replies, and whatever that party added
+/// while it ran.
+pub fn rest_of_run(
+    call: Call,
+    settings: &Settings,
+    party: &Party,
+    request: &Line,
+    run: &[Message],
+) -> Vec<Line> {
     let speaker = call.turn.speaker.as_ref();
-    let mut requests = run.iter().enumerate().filter(|(_, message)| !message.is_reply);
-    let could_be_ours = |message: &Message| message.sender_id.is_none() || asker(call, message).1.as_ref() == speaker;
-    let has_words = |message: &Message| {
-        text::one_line(&briefing::without_blocks(&message.text)).contains(request.text.trim_end_matches('…'))
+    let mut requests = run
+        .iter()
+        .enumerate()
+        .filter(|(_, message)| !message.is_reply);
+    let could_be_ours = |message: &Message| {
+        message.sender_id.is_none() || asker(call, message).1.as_ref() == speaker
     };
-    // The host keeps some of a prompt out of the transcript, so a run's only request need not have the same words.
+    let has_words = |message: &Message| {
+        text::one_line(&briefing::without_blocks(&message.text))
+            .contains(request.text.trim_end_matches('…'))
+    };
+    // The host keeps some of a prompt out of the transcript, so a run's only request need not have
+    // the same words.
     let is_alone = requests.clone().count() == 1;
-    let Some((at, _)) = requests.find(|(_, message)| could_be_ours(message) && (is_alone || has_words(message))) else {
+    let Some((at, _)) =
+        requests.find(|(_, message)| could_be_ours(message) && (is_alone || has_words(message)))
+    else {
         return Vec::new();
     };
     let askers = vec![(party.clone(), speaker.cloned())];
     let lines = attribute(call, settings, askers, &run[at + 1..], |_, _| true);
-    lines.into_iter().filter(|(owner, _)| owner == party).map(|(_, line)| line).collect()
+    lines
+        .into_iter()
+        .filter(|(owner, _)| owner == party)
+        .map(|(_, line)| line)
+        .collect()
 }
 
 /// Each message of a whole transcript that can be attributed.
@@ -39,13 +60,20 @@ pub fn of_session(call: Call, settings: &Settings, messages: &[Message]) -> Vec<
 /// The host's excerpt of a session: lines of `user: "…"` and `assistant: "…"`.
 pub fn read_excerpt(excerpt: &str) -> Vec<Message> {
     let message = |line: &str| {
-        let (role, json) = line.split_once(": ").filter(|(role, _)| matches!(*role, "user" | "assistant"))?;
-        Some(Message { is_reply: role == "assistant", text: serde_json::from_str(json).ok()?, ..Message::default() })
+        let (role, json) = line
+            .split_once(": ")
+            .filter(|(role, _)| matches!(*role, "user" | "assistant"))?;
+        Some(Message {
+            is_reply: role == "assistant",
+            text: serde_json::from_str(json).ok()?,
+            ..Message::default()
+        })
     };
     excerpt.lines().filter_map(message).collect()
 }
 
-/// A message that joins a running turn shares its reply, which then belongs to a party only if all who asked are of it.
+/// A message that joins a running turn shares its reply, which then belongs to a party only if all
+/// who asked are of it.
 fn attribute(
     call: Call,
     settings: &Settings,
@@ -53,23 +81,38 @@ fn attribute(
     messages: &[Message],
     same_run: impl Fn(&Message, &Message) -> bool,
 ) -> Vec<(Party, Line)> {
-    let (mut lines, mut answered, mut last_reply) = (Vec::new(), 0, None);
+    let mut lines = Vec::new();
+    let mut answered = 0;
+    let mut last_reply = None;
     for message in messages {
         let (role, owner) = if message.is_reply {
             if answered < askers.len() && last_reply.is_some_and(|last| !same_run(last, message)) {
                 askers.drain(..answered);
             }
             (answered, last_reply) = (askers.len(), Some(message));
-            (Role::Reply, askers.last().filter(|last| askers.iter().all(|asker| asker.0 == last.0)))
+            (
+                Role::Reply,
+                askers
+                    .last()
+                    .filter(|last| askers.iter().all(|asker| asker.0 == last.0)),
+            )
         } else {
             askers.push(asker(call, message));
             (Role::Request, askers.last())
         };
-        let Some((party, person)) = owner.filter(|(party, _)| *party != Party::Anyone) else { continue };
+        let Some((party, person)) = owner.filter(|(party, _)| *party != Party::Anyone) else {
+            continue;
+        };
         if role == Role::Reply && is_silence(&message.text) {
             continue;
         }
-        let line = Line::new(message.at.unwrap_or(call.clock.now), role, person.as_ref(), &message.text, settings);
+        let line = Line::new(
+            message.at.unwrap_or(call.clock.now),
+            role,
+            person.as_ref(),
+            &message.text,
+            settings,
+        );
         lines.extend(line.map(|line| (party.clone(), line)));
     }
     lines

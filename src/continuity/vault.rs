@@ -29,10 +29,15 @@ pub enum NoVault {
     NotFound { workspace: PathBuf },
     /// `by` is the setting or the variable.
     #[error("No vault found: {by} is {}, which {fault}", path.display())]
-    Misnamed { by: &'static str, path: PathBuf, fault: &'static str },
+    Misnamed {
+        by: &'static str,
+        path: PathBuf,
+        fault: &'static str,
+    },
 }
 
-/// The vault that is named or, failing that, the nearest one to the workspace, then to the working directory.
+/// The vault that is named or, failing that, the nearest one to the workspace, then to the working
+/// directory.
 pub fn find(settings: &Settings, workspace: &Path) -> Result<PathBuf, NoVault> {
     let is_vault = |folder: &PathBuf| folder.join(MARKER).is_file();
     if let Some(Named { by, path }) = &settings.vault {
@@ -42,12 +47,23 @@ pub fn find(settings: &Settings, workspace: &Path) -> Result<PathBuf, NoVault> {
             _ if !path.is_dir() => "is not a folder",
             _ => "holds no .clawvault.json",
         };
-        return Err(NoVault::Misnamed { by, path: path.clone(), fault });
+        return Err(NoVault::Misnamed {
+            by,
+            path: path.clone(),
+            fault,
+        });
     }
-    let nearest = |start: &Path| start.ancestors().flat_map(|dir| [dir.to_owned(), dir.join("memory")]).find(is_vault);
+    let nearest = |start: &Path| {
+        start
+            .ancestors()
+            .flat_map(|dir| [dir.to_owned(), dir.join("memory")])
+            .find(is_vault)
+    };
     nearest(workspace)
         .or_else(|| nearest(&std::env::current_dir().ok()?))
-        .ok_or_else(|| NoVault::NotFound { workspace: workspace.to_owned() })
+        .ok_or_else(|| NoVault::NotFound {
+            workspace: workspace.to_owned(),
+        })
 }
 
 struct Key {
@@ -61,22 +77,44 @@ pub(super) struct Indexes(Mutex<Caches<Key, Recall, MAX_INDEXES>>);
 
 impl Indexes {
     /// The index of `vault`, which is begun if there is none that leaves out all of `excluded`.
-    pub fn get(&self, state: &Path, vault: &Path, mut excluded: Vec<PathBuf>, log: &Log) -> Arc<Recall> {
+    pub fn get(
+        &self,
+        state: &Path,
+        vault: &Path,
+        mut excluded: Vec<PathBuf>,
+        log: &Log,
+    ) -> Arc<Recall> {
         let mut all = self.0.lock();
-        let fits = |key: &Key| key.vault == vault && excluded.iter().all(|path| key.excluded.contains(path));
+        let fits = |key: &Key| {
+            key.vault == vault && excluded.iter().all(|path| key.excluded.contains(path))
+        };
         if let Some(recall) = all.find(fits) {
             return recall;
         }
         // Workspaces that share a vault would otherwise rebuild it by turns.
-        excluded.extend(all.remove(|key| key.vault == vault).into_iter().flat_map(|key| key.excluded));
+        excluded.extend(
+            all.remove(|key| key.vault == vault)
+                .into_iter()
+                .flat_map(|key| key.excluded),
+        );
         excluded.sort();
         excluded.dedup();
         let recall = Recall::open(vault, &excluded, log.clone());
-        all.insert(Key { vault: vault.to_owned(), state: state.to_owned(), excluded }, recall)
+        all.insert(
+            Key {
+                vault: vault.to_owned(),
+                state: state.to_owned(),
+                excluded,
+            },
+            recall,
+        )
     }
 
-    /// Frees what was opened for the gateway whose state folder is `state`, but for the vaults in `kept`.
+    /// Frees what was opened for the gateway whose state folder is `state`, but for the vaults in
+    /// `kept`.
     pub fn close(&self, state: &Path, kept: &[PathBuf]) {
-        self.0.lock().remove(|key| key.state == state && !kept.contains(&key.vault));
+        self.0
+            .lock()
+            .remove(|key| key.state == state && !kept.contains(&key.vault));
     }
 }

@@ -11,21 +11,26 @@ const REFILL: Duration = Duration::from_millis(50);
 /// Where the system does not tell, a file that was emptied is taken to be open for this long.
 const SLOW_REFILL: Duration = Duration::from_millis(1500);
 
-/// Rewrites the file, or what it links to, with what `change` makes of its text. `None` means that all is well as it is.
-/// Returns whether the file was written.
+/// Rewrites the file, or what it links to, with what `change` makes of its text. `None` means that
+/// all is well as it is. Returns whether the file was written.
 pub fn edit<E: ToString>(
     path: &Path,
     max_bytes: u64,
     change: impl FnMut(&str) -> Result<Option<String>, E>,
 ) -> Result<bool> {
     let path = &dunce::canonicalize(path).at(path)?;
-    let folder = path.parent().ok_or_else(|| Error::invalid(path, "it is not a file"))?;
-    FolderLock::acquire(folder)?.edit(path, max_bytes, |_| false, change).map(|written| written.is_some())
+    let folder = path
+        .parent()
+        .ok_or_else(|| Error::invalid(path, "it is not a file"))?;
+    FolderLock::acquire(folder)?
+        .edit(path, max_bytes, |_| false, change)
+        .map(|written| written.is_some())
 }
 
 impl FolderLock {
-    /// As `edit`, for a caller that already holds the lock. `is_whole` spares the wait for an editor, in a format
-    /// that shows where it ends. Returns the stamp that the new file had before it took the old one's place.
+    /// As `edit`, for a caller that already holds the lock. `is_whole` spares the wait for an
+    /// editor, in a format that shows where it ends. Returns the stamp that the new file had before
+    /// it took the old one's place.
     pub fn edit<E: ToString>(
         &self,
         path: &Path,
@@ -35,7 +40,8 @@ impl FolderLock {
     ) -> Result<Option<Stamp>> {
         let path = &dunce::canonicalize(path).at(path)?;
         let holds = |path: &Path, old: &Text| {
-            read(path, max_bytes).is_ok_and(|new| new.stamp.is_same_write(&old.stamp) && new.text == old.text)
+            read(path, max_bytes)
+                .is_ok_and(|new| new.stamp.is_same_write(&old.stamp) && new.text == old.text)
         };
         for _ in 0..TRIES {
             let old = read(path, max_bytes)?;
@@ -57,7 +63,10 @@ impl FolderLock {
             }
             let bytes = old.encode(&text);
             if bytes.len() as u64 > max_bytes {
-                return Err(Error::invalid(path, format!("it would grow past the limit of {max_bytes} bytes")));
+                return Err(Error::invalid(
+                    path,
+                    format!("it would grow past the limit of {max_bytes} bytes"),
+                ));
             }
             let draft = self.draft(path, &bytes, Access::Usual)?;
             let written = draft.stamp()?;
@@ -65,13 +74,18 @@ impl FolderLock {
                 return Ok(Some(written));
             }
         }
-        Err(Error::invalid(path, "another program keeps changing it, or has it open for writing"))
+        Err(Error::invalid(
+            path,
+            "another program keeps changing it, or has it open for writing",
+        ))
     }
 }
 
-/// After `slow-command > file`, all that the command has yet to write would go to the file that we replaced.
+/// After `slow-command > file`, all that the command has yet to write would go to the file that we
+/// replaced.
 fn is_being_saved(path: &Path, stamp: &Stamp) -> bool {
-    stamp.was_written_in_place() && has_writer(path).unwrap_or(stamp.size == 0 && stamp.age() < SLOW_REFILL)
+    stamp.was_written_in_place()
+        && has_writer(path).unwrap_or(stamp.size == 0 && stamp.age() < SLOW_REFILL)
 }
 
 /// The kernel refuses a read lease on a file that anybody has open for writing.
@@ -88,10 +102,13 @@ fn has_writer(path: &Path) -> Option<bool> {
         return None;
     }
     // SAFETY: the descriptor is open, and both commands take a number.
-    let set = |command, value: libc::c_int| unsafe { libc::fcntl(file.as_raw_fd(), command, value) } == 0;
-    // A writer that comes meanwhile has us signalled. The usual SIGIO would end the process, and SIGURG does nothing.
+    let set =
+        |command, value: libc::c_int| unsafe { libc::fcntl(file.as_raw_fd(), command, value) } == 0;
+    // A writer that comes meanwhile has us signalled. The usual SIGIO would end the process, and
+    // SIGURG does nothing.
     let is_granted = set(F_SETSIG, libc::SIGURG) && set(libc::F_SETLEASE, libc::F_RDLCK);
-    let is_refused = !is_granted && std::io::Error::last_os_error().kind() == std::io::ErrorKind::WouldBlock;
+    let is_refused =
+        !is_granted && std::io::Error::last_os_error().kind() == std::io::ErrorKind::WouldBlock;
     // A child that is being spawned shares the descriptor, and would keep the lease with it.
     set(libc::F_SETLEASE, libc::F_UNLCK);
     (is_granted || is_refused).then_some(is_refused)
@@ -112,7 +129,9 @@ mod tests {
 
     #[test]
     fn a_slow_save_in_place_is_waited_for() {
-        for (start, rest) in [("", "new"), ("n", "ew")].into_iter().take(if cfg!(target_os = "linux") { 2 } else { 1 })
+        for (start, rest) in [("", "new"), ("n", "ew")]
+            .into_iter()
+            .take(if cfg!(target_os = "linux") { 2 } else { 1 })
         {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("room.md");
@@ -122,7 +141,10 @@ mod tests {
                 std::thread::sleep(6 * REFILL);
                 file.write_all(rest.as_bytes()).unwrap();
             });
-            edit(&path, 100, |text| Ok::<_, String>(Some(format!("{text} and ours")))).unwrap();
+            edit(&path, 100, |text| {
+                Ok::<_, String>(Some(format!("{text} and ours")))
+            })
+            .unwrap();
             saver.join().unwrap();
             assert_eq!(fs::read_to_string(&path).unwrap(), "new and ours");
         }
@@ -150,8 +172,14 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("room.md");
         fs::write(&path, "x").unwrap();
-        let add = |text: &str| fs::write(&path, [text, "x"].concat()).map(|()| Some("ours".to_owned()));
-        assert!(edit(&path, 100, add).unwrap_err().to_string().contains("keeps changing"));
+        let add =
+            |text: &str| fs::write(&path, [text, "x"].concat()).map(|()| Some("ours".to_owned()));
+        assert!(
+            edit(&path, 100, add)
+                .unwrap_err()
+                .to_string()
+                .contains("keeps changing")
+        );
         assert_eq!(fs::read_to_string(&path).unwrap(), "x".repeat(1 + 20));
     }
 }

@@ -1,5 +1,6 @@
-//! A watched set of files that reloads only what changed. It keeps names and stamps; its owner keeps what they hold.
-//! `suspects` says which files may have changed, and `reload` reads those that did.
+//! A watched set of files that reloads only what changed. It keeps names and stamps; its owner
+//! keeps what they hold. `suspects` says which files may have changed, and `reload` reads those
+//! that did.
 
 use std::fs;
 use std::io::Read;
@@ -11,7 +12,9 @@ use std::time::{Duration, Instant};
 use foldhash::{HashMap, HashSet};
 
 use super::cached::QUICK_BYTES;
-use super::{At, Error, Pace, Result, Slow, Stamp, Text, Wake, Watch, open, optional, read, resolve_inside};
+use super::{
+    At, Error, Pace, Result, Slow, Stamp, Text, Wake, Watch, open, optional, read, resolve_inside,
+};
 
 /// More changed files than this are not read on the event loop.
 const QUICK_FILES: usize = 16;
@@ -62,7 +65,8 @@ pub enum Change<T> {
 
 pub struct Folder {
     rules: Rules,
-    /// The stamp is set while the owner holds what the file then said, and the next change is sure to show.
+    /// The stamp is set while the owner holds what the file then said, and the next change is sure
+    /// to show.
     files: HashMap<Name, Option<Stamp>>,
     /// Where each link leads.
     links: HashMap<Name, PathBuf>,
@@ -81,7 +85,16 @@ pub struct Folder {
 impl Folder {
     pub fn new(rules: Rules) -> Self {
         let (files, links, backlog) = Default::default();
-        Self { rules, files, links, backlog, watch: None, listed: None, error: None, unwatched: None }
+        Self {
+            rules,
+            files,
+            links,
+            backlog,
+            watch: None,
+            listed: None,
+            error: None,
+            unwatched: None,
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -110,9 +123,12 @@ impl Folder {
         self.files.get_mut(name).and_then(Option::take);
     }
 
-    /// Whether a file may have come or gone since the last listing. The watch reports that too, but a little late.
+    /// Whether a file may have come or gone since the last listing. The watch reports that too, but
+    /// a little late.
     pub fn may_have_new_names(&self) -> bool {
-        self.listed.is_some_and(|(_, stamp, settled)| !settled || Stamp::of(&self.rules.root) != Some(stamp))
+        self.listed.is_some_and(|(_, stamp, settled)| {
+            !settled || Stamp::of(&self.rules.root) != Some(stamp)
+        })
     }
 
     /// The names that came or went, with no look at the other files.
@@ -120,15 +136,23 @@ impl Folder {
         let known: HashSet<Name> = self.files.keys().cloned().collect();
         let since = self.listed.map(|(at, ..)| at);
         let mut suspects = self.list();
-        self.listed = self.listed.zip(since).map(|((_, stamp, settled), at)| (at, stamp, settled));
-        suspects.retain(|suspect| matches!(suspect, Suspect::Gone(_)) || !known.contains(suspect.name()));
+        self.listed = self
+            .listed
+            .zip(since)
+            .map(|((_, stamp, settled), at)| (at, stamp, settled));
+        suspects.retain(|suspect| {
+            matches!(suspect, Suspect::Gone(_)) || !known.contains(suspect.name())
+        });
         suspects
     }
 
     /// The files that may have changed since the last call. Pass them to `reload`.
     pub fn suspects(&mut self, pace: Pace) -> Result<Vec<Suspect>, Slow> {
         let root = Stamp::of(&self.rules.root);
-        if root.is_none() && self.files.is_empty() && optional(fs::metadata(self.root()).at(self.root())).is_ok() {
+        if root.is_none()
+            && self.files.is_empty()
+            && optional(fs::metadata(self.root()).at(self.root())).is_ok()
+        {
             (self.watch, self.listed, self.error) = (None, None, None);
             return Ok(Vec::new());
         }
@@ -138,11 +162,17 @@ impl Folder {
             // Once events were lost, new folders may be unwatched too.
             _ => (self.watch, self.listed) = (None, None),
         }
-        let same_folder = self.listed.zip(root).is_some_and(|((_, old, _), new)| old.inode == new.inode);
+        let same_folder = self
+            .listed
+            .zip(root)
+            .is_some_and(|((_, old, _), new)| old.inode == new.inode);
         if self.listed.is_some() && !same_folder {
             (self.watch, self.listed) = (None, None);
         }
-        if self.listed.is_some_and(|(at, ..)| at.elapsed() < self.rules.recheck) {
+        if self
+            .listed
+            .is_some_and(|(at, ..)| at.elapsed() < self.rules.recheck)
+        {
             if self.backlog.len() > QUICK_FILES {
                 pace.may_wait()?;
             }
@@ -158,41 +188,70 @@ impl Folder {
     }
 
     /// Reads those of `suspects` that changed, several at a time, and hands each text to `parse`.
-    pub fn reload<T: Send>(&mut self, suspects: &[Suspect], parse: impl Fn(&Name, Text) -> T + Sync) -> Vec<Change<T>> {
+    pub fn reload<T: Send>(
+        &mut self,
+        suspects: &[Suspect],
+        parse: impl Fn(&Name, Text) -> T + Sync,
+    ) -> Vec<Change<T>> {
         let next = AtomicUsize::new(0);
         let work = || {
-            let batches = std::iter::from_fn(|| suspects.chunks(BATCH).nth(next.fetch_add(1, Ordering::Relaxed)));
-            batches.flatten().filter_map(|suspect| self.load(suspect, &parse)).collect::<Vec<_>>()
+            let batches = std::iter::from_fn(|| {
+                suspects
+                    .chunks(BATCH)
+                    .nth(next.fetch_add(1, Ordering::Relaxed))
+            });
+            batches
+                .flatten()
+                .filter_map(|suspect| self.load(suspect, &parse))
+                .collect::<Vec<_>>()
         };
         let loaded = match (suspects.len() / BATCH).min(self.rules.threads) {
             0 | 1 => work(),
             threads => std::thread::scope(|scope| {
-                let threads = threads.min(std::thread::available_parallelism().map_or(1, usize::from));
+                let threads =
+                    threads.min(std::thread::available_parallelism().map_or(1, usize::from));
                 // Where no thread can be had, this one does it all.
-                let others: Vec<_> =
-                    (1..threads).flat_map(|_| std::thread::Builder::new().spawn_scoped(scope, work)).collect();
+                let others: Vec<_> = (1..threads)
+                    .flat_map(|_| std::thread::Builder::new().spawn_scoped(scope, work))
+                    .collect();
                 let mut loaded = work();
-                loaded.extend(others.into_iter().flat_map(|other| other.join().expect("reading a file panicked")));
+                loaded.extend(
+                    others
+                        .into_iter()
+                        .flat_map(|other| other.join().expect("reading a file panicked")),
+                );
                 loaded
             }),
         };
-        loaded.into_iter().map(|(change, stamp, link)| self.record(change, stamp, link)).collect()
+        loaded
+            .into_iter()
+            .map(|(change, stamp, link)| self.record(change, stamp, link))
+            .collect()
     }
 
     /// Whether `name` is as it was when last read. Ask before using what it held.
     pub fn is_current(&self, name: &str) -> bool {
-        self.files.get(name).copied().flatten().is_some_and(|stamp| Stamp::of(&self.path(name)) == Some(stamp))
+        self.files
+            .get(name)
+            .copied()
+            .flatten()
+            .is_some_and(|stamp| Stamp::of(&self.path(name)) == Some(stamp))
     }
 
     /// `Slow` if `name` is too large to read at this pace.
     pub fn may_read(&self, name: &str, pace: Pace) -> Result<(), Slow> {
         let is_large = || Stamp::of(&self.path(name)).is_some_and(|stamp| stamp.size > QUICK_BYTES);
-        if pace == Pace::Quick && is_large() { Err(Slow) } else { Ok(()) }
+        if pace == Pace::Quick && is_large() {
+            Err(Slow)
+        } else {
+            Ok(())
+        }
     }
 
     /// The first `bytes` of a file, whatever its size and whatever it holds.
     pub fn peek(&self, name: &str, bytes: usize) -> Result<Vec<u8>> {
-        let (path, mut start) = (self.path(name), Vec::new());
+        let path = self.path(name);
+        let mut start = Vec::new();
         let (file, _) = open(&resolve_inside(&path, &self.rules.boundary)?, u64::MAX)?;
         file.take(bytes as u64).read_to_end(&mut start).at(&path)?;
         Ok(start)
@@ -208,11 +267,14 @@ impl Folder {
             }
             return;
         }
-        let Ok(real) = dunce::canonicalize(self.root()) else { return };
+        let Ok(real) = dunce::canonicalize(self.root()) else {
+            return;
+        };
         let watch = Watch::new(&real, self.rules.recursive, self.rules.wake.clone());
         self.unwatched = watch.as_ref().err().cloned();
         self.watch = watch.ok().map(|watch| (watch, real));
-        self.links.retain(|_, target| target.parent().is_some_and(Path::is_dir));
+        self.links
+            .retain(|_, target| target.parent().is_some_and(Path::is_dir));
         for target in self.links.values().cloned().collect::<Vec<_>>() {
             self.watch_target(&target);
         }
@@ -220,8 +282,14 @@ impl Folder {
 
     /// A link's target changes without an event in the link's own folder.
     fn watch_target(&mut self, target: &Path) {
-        let Some(((watch, real), parent)) = self.watch.as_mut().zip(target.parent()) else { return };
-        let covered = if self.rules.recursive { parent.starts_with(&*real) } else { parent == real };
+        let Some(((watch, real), parent)) = self.watch.as_mut().zip(target.parent()) else {
+            return;
+        };
+        let covered = if self.rules.recursive {
+            parent.starts_with(&*real)
+        } else {
+            parent == real
+        };
         if !covered && let Err(error) = watch.add(parent, false) {
             (self.watch, self.unwatched) = (None, Some(error));
         }
@@ -232,24 +300,51 @@ impl Folder {
         let Some((_, real)) = self.watch.as_ref().filter(|_| !self.backlog.is_empty()) else {
             return Ok(Some(Vec::new()));
         };
-        if self.backlog.iter().any(|path| path.strip_prefix(real).is_ok_and(|name| name.to_str().is_none())) {
+        if self.backlog.iter().any(|path| {
+            path.strip_prefix(real)
+                .is_ok_and(|name| name.to_str().is_none())
+        }) {
             return Ok(None);
         }
-        let linked = self.links.iter().filter(|(_, target)| self.backlog.contains(*target));
-        let mut suspects: Vec<_> = linked.map(|(name, _)| Suspect::Present(name.clone())).collect();
-        for name in self.backlog.iter().filter_map(|path| super::name_under(real, path)).map(Name::from) {
-            let kind = fs::symlink_metadata(self.path(&name)).ok().map(|metadata| metadata.file_type());
+        let linked = self
+            .links
+            .iter()
+            .filter(|(_, target)| self.backlog.contains(*target));
+        let mut suspects: Vec<_> = linked
+            .map(|(name, _)| Suspect::Present(name.clone()))
+            .collect();
+        for name in self
+            .backlog
+            .iter()
+            .filter_map(|path| super::name_under(real, path))
+            .map(Name::from)
+        {
+            let kind = fs::symlink_metadata(self.path(&name))
+                .ok()
+                .map(|metadata| metadata.file_type());
             let is_known = self.files.contains_key(&name);
-            let holds_files =
-                || self.files.keys().any(|file| file.strip_prefix(&*name).is_some_and(|r| r.starts_with('/')));
+            let holds_files = || {
+                self.files.keys().any(|file| {
+                    file.strip_prefix(&*name)
+                        .is_some_and(|r| r.starts_with('/'))
+                })
+            };
             match kind {
                 None if is_known => suspects.push(Suspect::Gone(name)),
-                None if self.rules.recursive && self.wants(&name, true) && holds_files() => return Ok(None),
-                Some(kind) if kind.is_dir() && (is_known || (self.rules.recursive && self.wants(&name, true))) => {
+                None if self.rules.recursive && self.wants(&name, true) && holds_files() => {
                     return Ok(None);
                 }
-                // On a disk that ignores case, only a listing tells a new file from a known one's other spelling.
-                Some(_) if !is_known && !cfg!(target_os = "linux") && self.wants(&name, false) => return Ok(None),
+                Some(kind)
+                    if kind.is_dir()
+                        && (is_known || (self.rules.recursive && self.wants(&name, true))) =>
+                {
+                    return Ok(None);
+                }
+                // On a disk that ignores case, only a listing tells a new file from a known one's
+                // other spelling.
+                Some(_) if !is_known && !cfg!(target_os = "linux") && self.wants(&name, false) => {
+                    return Ok(None);
+                }
                 Some(kind) if !kind.is_dir() && self.wants(&name, false) => {
                     self.may_read(&name, pace)?;
                     suspects.push(Suspect::Present(name));
@@ -273,9 +368,11 @@ impl Folder {
             && (self.rules.wanted)(name, is_folder)
     }
 
-    /// Lists the folder. Every file is a suspect, and so is every known name that is no longer there.
+    /// Lists the folder. Every file is a suspect, and so is every known name that is no longer
+    /// there.
     fn list(&mut self) -> Vec<Suspect> {
-        self.listed = Stamp::of(self.root()).map(|stamp| (Instant::now(), stamp, stamp.is_settled()));
+        self.listed =
+            Stamp::of(self.root()).map(|stamp| (Instant::now(), stamp, stamp.is_settled()));
         self.error = optional(resolve_inside(self.root(), &self.rules.boundary)).err();
         let mut old = std::mem::take(&mut self.files);
         let mut suspects = Vec::with_capacity(old.len());
@@ -288,19 +385,29 @@ impl Folder {
                 None
             });
             for entry in entries.into_iter().flatten().flatten() {
-                let Ok(kind) = entry.file_type() else { continue };
+                let Ok(kind) = entry.file_type() else {
+                    continue;
+                };
                 let own_name = entry.file_name();
                 let name = [&prefix, &*own_name.to_string_lossy()].concat();
-                if (kind.is_dir() && !self.rules.recursive) || !(self.rules.wanted)(&name, kind.is_dir()) {
+                if (kind.is_dir() && !self.rules.recursive)
+                    || !(self.rules.wanted)(&name, kind.is_dir())
+                {
                     continue;
                 }
                 // A folder whose name is not UTF-8 is reported as such a file is.
                 if kind.is_dir() && own_name.to_str().is_some() {
                     folders.push(name + "/");
                 } else {
-                    let (name, stamp) = old.remove_entry(&*name).unwrap_or_else(|| (name.into(), None));
+                    let (name, stamp) = old
+                        .remove_entry(&*name)
+                        .unwrap_or_else(|| (name.into(), None));
                     self.files.insert(name.clone(), stamp);
-                    suspects.push(if kind.is_symlink() { Suspect::Present(name) } else { Suspect::Listed(name) });
+                    suspects.push(if kind.is_symlink() {
+                        Suspect::Present(name)
+                    } else {
+                        Suspect::Listed(name)
+                    });
                 }
             }
         }
@@ -320,14 +427,24 @@ impl Folder {
         };
         let path = self.path(name);
         let is_link = !matches!(suspect, Suspect::Listed(_)) && path.is_symlink();
-        let target = is_link.then(|| resolve_inside(&path, &self.rules.boundary)).transpose();
+        let target = is_link
+            .then(|| resolve_inside(&path, &self.rules.boundary))
+            .transpose();
         let link = target.as_ref().ok().cloned().flatten();
-        let text = target.and_then(|target| read(target.as_ref().unwrap_or(&path), self.rules.max_bytes));
-        let stamp = text.as_ref().ok().filter(|text| text.settled).map(|text| text.stamp);
+        let text =
+            target.and_then(|target| read(target.as_ref().unwrap_or(&path), self.rules.max_bytes));
+        let stamp = text
+            .as_ref()
+            .ok()
+            .filter(|text| text.settled)
+            .map(|text| text.stamp);
         let change = match text {
             Ok(text) => Change::Read(name.clone(), parse(name, text)),
             Err(error) if error.is_missing() && name.contains(char::REPLACEMENT_CHARACTER) => {
-                Change::Unreadable(name.clone(), Error::invalid(&path, "its name is not valid UTF-8; rename it"))
+                Change::Unreadable(
+                    name.clone(),
+                    Error::invalid(&path, "its name is not valid UTF-8; rename it"),
+                )
             }
             Err(error) if error.is_missing() && !path.is_symlink() => Change::Gone(name.clone()),
             Err(error) => Change::Unreadable(name.clone(), error),
@@ -335,7 +452,12 @@ impl Folder {
         Some((change, stamp, link))
     }
 
-    fn record<T>(&mut self, change: Change<T>, stamp: Option<Stamp>, link: Option<PathBuf>) -> Change<T> {
+    fn record<T>(
+        &mut self,
+        change: Change<T>,
+        stamp: Option<Stamp>,
+        link: Option<PathBuf>,
+    ) -> Change<T> {
         let (Change::Read(name, _) | Change::Unreadable(name, _) | Change::Gone(name)) = &change;
         match change {
             Change::Gone(_) => drop(self.files.remove(name)),
@@ -365,7 +487,8 @@ mod tests {
     fn a_file_is_seen_in_a_folder_that_was_reported_a_moment_ago() {
         let root = tempfile::tempdir().unwrap();
         let (wake, woken) = std::sync::mpsc::channel();
-        // It holds up the watcher's thread between reporting a folder and watching it, as a busy machine does.
+        // It holds up the watcher's thread between reporting a folder and watching it, as a busy
+        // machine does.
         let wake: Wake = Arc::new(move || {
             let _ = wake.send(());
             std::thread::sleep(Duration::from_millis(100));
@@ -381,9 +504,18 @@ mod tests {
             recheck: Duration::MAX,
             threads: 1,
         });
-        let mut sees_note =
-            || folder.suspects(Pace::Patient).unwrap().iter().any(|suspect| &**suspect.name() == "new/note.md");
-        let wait = || woken.recv_timeout(Duration::from_secs(10)).expect("a change is reported");
+        let mut sees_note = || {
+            folder
+                .suspects(Pace::Patient)
+                .unwrap()
+                .iter()
+                .any(|suspect| &**suspect.name() == "new/note.md")
+        };
+        let wait = || {
+            woken
+                .recv_timeout(Duration::from_secs(10))
+                .expect("a change is reported")
+        };
         assert!(!sees_note());
         fs::create_dir(root.path().join("new")).unwrap();
         wait();

@@ -1,4 +1,5 @@
-//! The lock on a folder, and the writes that it makes safe. The lock dies with its process and leaves no file behind.
+//! The lock on a folder, and the writes that it makes safe. The lock dies with its process and
+//! leaves no file behind.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
@@ -8,7 +9,8 @@ use std::time::{Duration, Instant, SystemTime};
 use super::{At, Error, Result, Stamp, optional};
 
 const PATIENCE: Duration = Duration::from_secs(10);
-/// One name serves every write, because writers hold the lock. So the next write clears what a killed one left.
+/// One name serves every write, because writers hold the lock. So the next write clears what a
+/// killed one left.
 const DRAFT: &str = ".clawbrief.tmp";
 /// Windows cannot lock a folder, so there this file stands for it while the lock is held.
 pub(super) const LOCK_FILE: &str = ".clawbrief.lock";
@@ -37,12 +39,21 @@ pub(super) struct Draft<'a> {
 impl FolderLock {
     /// Waits for other threads and processes, for a bounded time.
     pub fn acquire(folder: &Path) -> Result<Self> {
-        let (began, mut pause) = (Instant::now(), Duration::from_micros(100));
+        let began = Instant::now();
+        let mut pause = Duration::from_micros(100);
         loop {
             match when_free(|| try_lock(folder)).at(folder)? {
-                Some(held) => return Ok(Self { folder: folder.to_owned(), held }),
+                Some(held) => {
+                    return Ok(Self {
+                        folder: folder.to_owned(),
+                        held,
+                    });
+                }
                 None if began.elapsed() > PATIENCE => {
-                    let cause = format!("another process has held its lock for {} s", PATIENCE.as_secs());
+                    let cause = format!(
+                        "another process has held its lock for {} s",
+                        PATIENCE.as_secs()
+                    );
                     return Err(io::Error::new(io::ErrorKind::TimedOut, cause)).at(folder);
                 }
                 None => std::thread::sleep(pause),
@@ -53,13 +64,16 @@ impl FolderLock {
 
     /// Writes the file `name` whole or not at all, and returns once it is on disk.
     pub fn replace(&self, name: impl AsRef<Path>, bytes: &[u8], access: Access) -> Result<()> {
-        self.draft(name.as_ref(), bytes, access)?.commit_if(|| true).map(drop)
+        self.draft(name.as_ref(), bytes, access)?
+            .commit_if(|| true)
+            .map(drop)
     }
 
     /// As `replace`, but leaves an existing file alone. Returns whether it made the file.
     pub fn create(&self, name: impl AsRef<Path>, bytes: &[u8], access: Access) -> Result<bool> {
         let target = self.folder.join(&name);
-        let exists = || optional(fs::symlink_metadata(&target).at(&target)).map(|found| found.is_some());
+        let exists =
+            || optional(fs::symlink_metadata(&target).at(&target)).map(|found| found.is_some());
         if exists()? {
             return Ok(false);
         }
@@ -69,7 +83,11 @@ impl FolderLock {
     }
 
     pub(super) fn draft(&self, name: &Path, bytes: &[u8], access: Access) -> Result<Draft<'_>> {
-        let draft = Draft { lock: self, path: self.folder.join(DRAFT), target: self.folder.join(name) };
+        let draft = Draft {
+            lock: self,
+            path: self.folder.join(DRAFT),
+            target: self.folder.join(name),
+        };
         let old = optional(fs::metadata(&draft.target).at(&draft.target))?;
         if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
             return Err(Error::invalid(&draft.target, "it is read-only"));
@@ -85,7 +103,8 @@ impl FolderLock {
                 file.set_permissions(old.permissions())?;
             }
             file.write_all(bytes)?;
-            // This sets its two times apart, so that it is not taken for a file that is being written in place.
+            // This sets its two times apart, so that it is not taken for a file that is being
+            // written in place.
             let _ = file.set_modified(SystemTime::now());
             sync(&file)
         };
@@ -95,14 +114,19 @@ impl FolderLock {
 
     /// Makes a rename or a removal in the folder last.
     pub fn flush(&self) -> Result<()> {
-        if cfg!(unix) { sync(&self.held).at(&self.folder) } else { Ok(()) }
+        if cfg!(unix) {
+            sync(&self.held).at(&self.folder)
+        } else {
+            Ok(())
+        }
     }
 }
 
 #[cfg(unix)]
 impl Drop for FolderLock {
     fn drop(&mut self) {
-        // A child that the gateway is spawning shares the descriptor for a moment, and would keep the lock with it.
+        // A child that the gateway is spawning shares the descriptor for a moment, and would keep
+        // the lock with it.
         let _ = fs4::FileExt::unlock(&self.held);
     }
 }
@@ -112,12 +136,14 @@ impl Draft<'_> {
         Ok(Stamp::from(&fs::metadata(&self.path).at(&self.target)?))
     }
 
-    /// Takes the target's place only if `is_expected` holds for the file that it displaces. Returns whether it did.
+    /// Takes the target's place only if `is_expected` holds for the file that it displaces. Returns
+    /// whether it did.
     pub(super) fn commit_over(self, is_expected: impl Fn(&Path) -> bool) -> Result<bool> {
         if !is_expected(&self.target) {
             return Ok(false);
         }
-        // Somebody can still save between that look and a rename. After an exchange their save is still there to see.
+        // Somebody can still save between that look and a rename. After an exchange their save is
+        // still there to see.
         let ours = self.stamp()?;
         if exchange(&self.path, &self.target).is_err() {
             return self.commit_if(|| is_expected(&self.target));
@@ -134,9 +160,14 @@ impl Draft<'_> {
         Ok(false)
     }
 
-    /// Takes the target's place if `is_safe`, which is asked anew after any wait: whoever had the file may have saved it.
+    /// Takes the target's place if `is_safe`, which is asked anew after any wait: whoever had the
+    /// file may have saved it.
     fn commit_if(&self, is_safe: impl Fn() -> bool) -> Result<bool> {
-        let rename = || is_safe().then(|| fs::rename(&self.path, &self.target)).transpose();
+        let rename = || {
+            is_safe()
+                .then(|| fs::rename(&self.path, &self.target))
+                .transpose()
+        };
         match when_free(rename).at(&self.target)? {
             Some(()) => self.lock.flush().map(|()| true),
             None => Ok(false),
@@ -171,13 +202,19 @@ pub fn create_folder(folder: &Path, access: Access) -> Result<()> {
     builder.recursive(true).create(folder).at(folder)
 }
 
-/// Whether this user may make files in `folder`. One that is marked read-only counts as such for root too.
+/// Whether this user may make files in `folder`. One that is marked read-only counts as such for
+/// root too.
 pub fn is_writable(folder: &Path) -> bool {
     #[cfg(unix)]
-    let allowed = rustix::fs::access(folder, rustix::fs::Access::WRITE_OK | rustix::fs::Access::EXEC_OK).is_ok();
+    let allowed = rustix::fs::access(
+        folder,
+        rustix::fs::Access::WRITE_OK | rustix::fs::Access::EXEC_OK,
+    )
+    .is_ok();
     #[cfg(not(unix))]
     let allowed = true;
-    allowed && fs::metadata(folder).is_ok_and(|about| cfg!(windows) || !about.permissions().readonly())
+    allowed
+        && fs::metadata(folder).is_ok_and(|about| cfg!(windows) || !about.permissions().readonly())
 }
 
 /// `fs::rename`, waiting out a program that has the file open for a moment.
@@ -190,7 +227,9 @@ pub fn sync(file: &File) -> io::Result<()> {
     match file.sync_all() {
         // On macOS that asks for a flush of the drive's own cache, which network shares refuse.
         #[cfg(target_os = "macos")]
-        Err(error) if rustix::io::Errno::from_io_error(&error) == Some(rustix::io::Errno::NOTSUP) => {
+        Err(error)
+            if rustix::io::Errno::from_io_error(&error) == Some(rustix::io::Errno::NOTSUP) =>
+        {
             Ok(rustix::fs::fsync(file)?)
         }
         result => result,
@@ -208,25 +247,32 @@ fn try_lock(folder: &Path) -> io::Result<Option<File>> {
     }
 }
 
-/// The file is in the folder itself, because a service and a terminal need not share a temporary folder.
+/// The file is in the folder itself, because a service and a terminal need not share a temporary
+/// folder.
 #[cfg(windows)]
 fn try_lock(folder: &Path) -> io::Result<Option<File>> {
     use std::os::windows::fs::OpenOptionsExt;
     const FILE_FLAG_DELETE_ON_CLOSE: u32 = 0x0400_0000;
     let mut options = OpenOptions::new();
-    options.write(true).create(true).truncate(false).share_mode(0).custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
+    options
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .share_mode(0)
+        .custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
     match options.open(folder.join(LOCK_FILE)) {
         Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => Ok(None),
         opened => opened.map(Some),
     }
 }
 
-/// Windows refuses to replace a file that a scanner or an editor has open, or to open one that is being removed.
-/// Both pass in a moment.
+/// Windows refuses to replace a file that a scanner or an editor has open, or to open one that is
+/// being removed. Both pass in a moment.
 #[cfg(windows)]
 fn when_free<T>(work: impl Fn() -> io::Result<T>) -> io::Result<T> {
     let in_use = |error: &io::Error| {
-        error.kind() == io::ErrorKind::PermissionDenied || error.raw_os_error() == Some(ERROR_SHARING_VIOLATION)
+        error.kind() == io::ErrorKind::PermissionDenied
+            || error.raw_os_error() == Some(ERROR_SHARING_VIOLATION)
     };
     let began = Instant::now();
     loop {
@@ -252,7 +298,8 @@ fn set_mode(options: &mut OpenOptions, private: bool) {
 #[cfg(not(unix))]
 fn set_mode(_: &mut OpenOptions, _: bool) {}
 
-/// A gateway run as root must not take a file from its owner. Anybody else may not give one away, which is fine.
+/// A gateway run as root must not take a file from its owner. Anybody else may not give one away,
+/// which is fine.
 #[cfg(unix)]
 fn keep_owner(file: &File, old: &fs::Metadata) {
     use std::os::unix::fs::MetadataExt;
@@ -284,12 +331,19 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("ann.md");
         fs::write(&path, "old").unwrap();
-        let scanner = OpenOptions::new().read(true).share_mode(FILE_SHARE_READ).open(&path).unwrap();
+        let scanner = OpenOptions::new()
+            .read(true)
+            .share_mode(FILE_SHARE_READ)
+            .open(&path)
+            .unwrap();
         std::thread::spawn(|| {
             std::thread::sleep(Duration::from_millis(200));
             drop(scanner);
         });
-        FolderLock::acquire(folder.path()).unwrap().replace("ann.md", b"new", Access::Usual).unwrap();
+        FolderLock::acquire(folder.path())
+            .unwrap()
+            .replace("ann.md", b"new", Access::Usual)
+            .unwrap();
         assert_eq!(fs::read(path).unwrap(), b"new");
     }
 }

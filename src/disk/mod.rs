@@ -37,7 +37,13 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// A fault in what the file holds.
     pub fn invalid(path: &Path, cause: impl ToString) -> Self {
-        Self { path: path.to_owned(), cause: Arc::new(io::Error::new(io::ErrorKind::InvalidData, cause.to_string())) }
+        Self {
+            path: path.to_owned(),
+            cause: Arc::new(io::Error::new(
+                io::ErrorKind::InvalidData,
+                cause.to_string(),
+            )),
+        }
     }
 
     pub fn is_invalid(&self) -> bool {
@@ -45,7 +51,10 @@ impl Error {
     }
 
     pub fn is_missing(&self) -> bool {
-        matches!(self.cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+        matches!(
+            self.cause.kind(),
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+        )
     }
 }
 
@@ -56,23 +65,41 @@ pub trait At<T> {
 
 impl<T> At<T> for io::Result<T> {
     fn at(self, path: &Path) -> Result<T> {
-        self.map_err(|cause| Error { path: path.to_owned(), cause: Arc::new(cause) })
+        self.map_err(|cause| Error {
+            path: path.to_owned(),
+            cause: Arc::new(cause),
+        })
     }
 }
 
 /// `None` in place of the error for a file that does not exist.
 pub fn optional<T>(result: Result<T>) -> Result<Option<T>> {
-    result.map(Some).or_else(|error| if error.is_missing() { Ok(None) } else { Err(error) })
+    result.map(Some).or_else(|error| {
+        if error.is_missing() {
+            Ok(None)
+        } else {
+            Err(error)
+        }
+    })
 }
 
 /// `root` and then `name`, which has `/` between its parts, spelled as this system spells paths.
 pub fn join(root: &Path, name: &str) -> PathBuf {
-    if cfg!(windows) { root.join(name.replace('/', "\\")) } else { root.join(name) }
+    if cfg!(windows) {
+        root.join(name.replace('/', "\\"))
+    } else {
+        root.join(name)
+    }
 }
 
 /// The name that `join` turns into `path`, if that is under `root`.
 pub fn name_under(root: &Path, path: &Path) -> Option<String> {
-    Some(path.strip_prefix(root).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    Some(
+        path.strip_prefix(root)
+            .ok()?
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/"),
+    )
 }
 
 /// The program `name` on the PATH.
@@ -80,15 +107,26 @@ pub fn program(name: &str) -> Option<PathBuf> {
     program_in(&std::env::var_os("PATH")?, name)
 }
 
-/// As `program`, for a worker, which must not read the environment while JavaScript may be changing it.
+/// As `program`, for a worker, which must not read the environment while JavaScript may be changing
+/// it.
 pub fn program_in(folders: &OsStr, name: &str) -> Option<PathBuf> {
-    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ""] } else { &[""] };
-    let names = |folder: PathBuf| endings.iter().map(move |ending| folder.join([name, ending].concat()));
-    std::env::split_paths(folders).flat_map(names).find(|program| program.is_file())
+    let endings: &[&str] = if cfg!(windows) {
+        &[".exe", ".cmd", ""]
+    } else {
+        &[""]
+    };
+    let names = |folder: PathBuf| {
+        endings
+            .iter()
+            .map(move |ending| folder.join([name, ending].concat()))
+    };
+    std::env::split_paths(folders)
+        .flat_map(names)
+        .find(|program| program.is_file())
 }
 
-/// Where a call runs. A call is tried on the event loop first, and again on a worker if it answers `Slow`,
-/// so it must change nothing that matters before it does.
+/// Where a call runs. A call is tried on the event loop first, and again on a worker if it answers
+/// `Slow`, so it must change nothing that matters before it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pace {
     /// On the event loop: memory, a few `stat`s and a few small reads.
@@ -104,10 +142,17 @@ pub struct Slow;
 impl Pace {
     /// Goes before a scan, a write or a wait.
     pub fn may_wait(self) -> Result<(), Slow> {
-        if self == Self::Patient { Ok(()) } else { Err(Slow) }
+        if self == Self::Patient {
+            Ok(())
+        } else {
+            Err(Slow)
+        }
     }
 
-    pub fn lock<T>(self, mutex: &parking_lot::Mutex<T>) -> Result<parking_lot::MutexGuard<'_, T>, Slow> {
+    pub fn lock<T>(
+        self,
+        mutex: &parking_lot::Mutex<T>,
+    ) -> Result<parking_lot::MutexGuard<'_, T>, Slow> {
         match self {
             Self::Quick => mutex.try_lock().ok_or(Slow),
             Self::Patient => Ok(mutex.lock()),

@@ -27,7 +27,10 @@ impl Text {
 
     /// `text` as bytes, saved in the way that this file was.
     pub fn encode(&self, text: &str) -> Vec<u8> {
-        self.mark.map_or_else(|| text.into(), |encoding| encode(&["\u{FEFF}", text].concat(), encoding))
+        self.mark.map_or_else(
+            || text.into(),
+            |encoding| encode(&["\u{FEFF}", text].concat(), encoding),
+        )
     }
 }
 
@@ -47,7 +50,13 @@ pub fn read(path: &Path, max_bytes: u64) -> Result<Text> {
     if memchr::memchr(0, text.as_bytes()).is_some() {
         return Err(Error::invalid(path, Text::HAS_NUL));
     }
-    Ok(Text { text, lossy, stamp, settled, mark: Encoding::for_bom(&bytes).map(|(encoding, _)| encoding) })
+    Ok(Text {
+        text,
+        lossy,
+        stamp,
+        settled,
+        mark: Encoding::for_bom(&bytes).map(|(encoding, _)| encoding),
+    })
 }
 
 /// The file's bytes, its stamp, and whether that stamp will show the next change.
@@ -65,7 +74,10 @@ pub fn open(path: &Path, max_bytes: u64) -> Result<(File, Stamp)> {
     let mut options = OpenOptions::new();
     // Opening a FIFO would otherwise wait for a writer for ever.
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, rustix::fs::OFlags::NONBLOCK.bits() as i32);
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        rustix::fs::OFlags::NONBLOCK.bits() as i32,
+    );
     let file = options.read(true).open(path).at(path)?;
     let metadata = file.metadata().at(path)?;
     if !metadata.is_file() {
@@ -73,19 +85,26 @@ pub fn open(path: &Path, max_bytes: u64) -> Result<(File, Stamp)> {
     }
     let stamp = Stamp::from(&metadata);
     if stamp.size > max_bytes {
-        return Err(Error::invalid(path, format!("it has {} bytes, over the limit of {max_bytes}", stamp.size)));
+        return Err(Error::invalid(
+            path,
+            format!("it has {} bytes, over the limit of {max_bytes}", stamp.size),
+        ));
     }
     Ok((file, stamp))
 }
 
 /// Where `path` really is, if no link takes it out of `boundary`.
 pub fn resolve_inside(path: &Path, boundary: &Path) -> Result<PathBuf> {
-    // On Windows a long path keeps its `\\?\` and a short one can lose it, so compare before simplifying.
+    // On Windows a long path keeps its `\\?\` and a short one can lose it, so compare before
+    // simplifying.
     let real = path.canonicalize().at(path)?;
     if real.starts_with(boundary.canonicalize().at(boundary)?) {
         return Ok(dunce::simplified(&real).to_owned());
     }
-    Err(Error::invalid(path, format!("a link leads out of {}", boundary.display())))
+    Err(Error::invalid(
+        path,
+        format!("a link leads out of {}", boundary.display()),
+    ))
 }
 
 #[cfg(test)]
@@ -97,6 +116,9 @@ mod tests {
         let boundary = tempfile::tempdir().unwrap();
         let path = boundary.path().join("a".repeat(250));
         std::fs::write(&path, "").unwrap();
-        assert_eq!(resolve_inside(&path, boundary.path()).unwrap().file_name(), path.file_name());
+        assert_eq!(
+            resolve_inside(&path, boundary.path()).unwrap().file_name(),
+            path.file_name()
+        );
     }
 }

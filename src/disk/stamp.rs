@@ -20,8 +20,8 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    /// Whether a program may be part of the way through saving the file in place: it has just emptied it, or has just
-    /// written more than the page that always goes in one piece.
+    /// Whether a program may be part of the way through saving the file in place: it has just
+    /// emptied it, or has just written more than the page that always goes in one piece.
     pub fn may_be_partial(&self) -> bool {
         (self.size == 0 || self.size >= 4096) && self.was_written_in_place() && !self.is_settled()
     }
@@ -37,16 +37,24 @@ impl Stamp {
     }
 
     pub(super) fn age(&self) -> Duration {
-        SystemTime::now().duration_since(self.changed).unwrap_or_else(|ahead| ahead.duration())
+        SystemTime::now()
+            .duration_since(self.changed)
+            .unwrap_or_else(|ahead| ahead.duration())
     }
 
     pub fn of(path: &Path) -> Option<Self> {
-        fs::metadata(path).ok().map(|metadata| Self::from(&metadata))
+        fs::metadata(path)
+            .ok()
+            .map(|metadata| Self::from(&metadata))
     }
 
-    /// Whether any write from now on must give another stamp. Ask just before reading: if not, do not trust that read.
+    /// Whether any write from now on must give another stamp. Ask just before reading: if not, do
+    /// not trust that read.
     pub fn is_settled(&self) -> bool {
-        let whole_second = self.changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|t| t.subsec_nanos() == 0);
+        let whole_second = self
+            .changed
+            .duration_since(SystemTime::UNIX_EPOCH)
+            .is_ok_and(|t| t.subsec_nanos() == 0);
         self.age() > if whole_second { COARSE_TICK } else { FINE_TICK }
     }
 }
@@ -62,11 +70,17 @@ impl From<&Metadata> for Stamp {
         #[cfg(unix)]
         let (inode, changed) = {
             use std::os::unix::fs::MetadataExt;
-            let since_epoch = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+            let since_epoch =
+                Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
             (metadata.ino(), SystemTime::UNIX_EPOCH + since_epoch)
         };
         #[cfg(not(unix))]
         let (inode, changed) = (0, modified);
-        Self { size: metadata.len(), modified, inode: (inode, metadata.created().ok()), changed }
+        Self {
+            size: metadata.len(),
+            modified,
+            inode: (inode, metadata.created().ok()),
+            changed,
+        }
     }
 }

@@ -17,7 +17,8 @@ use crate::profiles::file_name;
 use crate::profiles::profile::Claims;
 use crate::turn::Audience;
 
-/// One event on its way through the engine. What it has done on the event loop is not done again on a worker.
+/// One event on its way through the engine. What it has done on the event loop is not done again on
+/// a worker.
 pub struct Errand {
     event: Event,
     details: Details,
@@ -29,43 +30,94 @@ pub struct Errand {
 
 impl Errand {
     pub fn new(event: Event, details: Details, chat: Option<String>) -> Self {
-        Self { event, details, chat, chores: None, reset: None }
+        Self {
+            event,
+            details,
+            chat,
+            chores: None,
+            reset: None,
+        }
     }
 }
 
 impl Engine {
     /// The `clawvault` hook's `agent:bootstrap`. It adds nothing where the plugin sees turns.
-    pub fn continuity_files(&self, request: &Request, has_plugin: bool, pace: Pace) -> Result<Briefing, Slow> {
+    pub fn continuity_files(
+        &self,
+        request: &Request,
+        has_plugin: bool,
+        pace: Pace,
+    ) -> Result<Briefing, Slow> {
         let mut briefing = Briefing::default();
-        if self.continuity.hooks_are_alone(request.call(pace), has_plugin) {
+        if self
+            .continuity
+            .hooks_are_alone(request.call(pace), has_plugin)
+        {
             self.continuity_sections(request, Carrier::Bootstrap, pace, &mut briefing)?;
         }
         for section in &mut briefing.sections {
             // The host drops a file that has no path of its own. None of these is on disk.
-            section.title = format!("CLAWVAULT_{}.md", section.title.to_uppercase().replace(' ', "_"));
-            section.file = Some(request.setup.config.places.own().join(&section.title).into());
+            section.title = format!(
+                "CLAWVAULT_{}.md",
+                section.title.to_uppercase().replace(' ', "_")
+            );
+            section.file = Some(
+                request
+                    .setup
+                    .config
+                    .places
+                    .own()
+                    .join(&section.title)
+                    .into(),
+            );
         }
         Ok(self.logged(briefing))
     }
 
     /// Any event of continuity's. Only a bootstrap, a start and `session:start` give sections.
-    pub fn continuity_event(&self, request: &Request, errand: &mut Errand, pace: Pace) -> Result<Briefing, Slow> {
-        let (part, call, settings) = (&self.continuity, request.call(pace), &request.setup.continuity);
-        let (words, chat) = (request.message.as_deref().unwrap_or_default(), errand.chat.as_deref());
+    pub fn continuity_event(
+        &self,
+        request: &Request,
+        errand: &mut Errand,
+        pace: Pace,
+    ) -> Result<Briefing, Slow> {
+        let part = &self.continuity;
+        let call = request.call(pace);
+        let settings = &request.setup.continuity;
+        let words = request.message.as_deref().unwrap_or_default();
+        let chat = errand.chat.as_deref();
         let mut briefing = Briefing::default();
         match errand.event {
-            Event::Startup => return part.start(call, settings, &Lender { engine: self, request }),
-            Event::Shutdown => pace.may_wait().map(|()| part.stop(Some(&call.config.places)))?,
-            Event::Bootstrap => return self.continuity_files(request, errand.details.has_plugin, pace),
-            Event::SessionStart => self.continuity_sections(request, Carrier::SessionStart, pace, &mut briefing)?,
+            Event::Startup => {
+                return part.start(
+                    call,
+                    settings,
+                    &Lender {
+                        engine: self,
+                        request,
+                    },
+                );
+            }
+            Event::Shutdown => pace
+                .may_wait()
+                .map(|()| part.stop(Some(&call.config.places)))?,
+            Event::Bootstrap => {
+                return self.continuity_files(request, errand.details.has_plugin, pace);
+            }
+            Event::SessionStart => {
+                self.continuity_sections(request, Carrier::SessionStart, pace, &mut briefing)?
+            }
             _ if !settings.enabled => {}
             Event::Reset(..) if !call.may_write() || !call.turn.attended => {}
             Event::Reset(cause, route) => {
-                let noted = errand.reset.get_or_insert_with(|| part.note_reset(call, cause, route));
+                let noted = errand
+                    .reset
+                    .get_or_insert_with(|| part.note_reset(call, cause, route));
                 pace.may_wait()?;
                 part.save_reset(call, settings, noted, &errand.details);
             }
-            Event::Received | Event::Sent if !part.hooks_are_alone(call, errand.details.has_plugin) => {}
+            Event::Received | Event::Sent
+                if !part.hooks_are_alone(call, errand.details.has_plugin) => {}
             Event::Sent if errand.details.failed => {}
             Event::Received | Event::Sent | Event::RunEnded => {
                 let chores = match (errand.chores.take(), errand.event) {
@@ -85,16 +137,39 @@ impl Engine {
         vault::find(&request.setup.continuity, &request.turn.workspace)
     }
 
-    /// The memories, best first, that the request's turn would get for `question`. It waits for the index.
+    /// The memories, best first, that the request's turn would get for `question`. It waits for the
+    /// index.
     pub fn recall(&self, request: &Request, question: &str) -> Result<Vec<Memory>, NoVault> {
-        let call = Call { dry_run: true, ..request.call(Pace::Patient) };
-        let (settings, lender) = (&request.setup.continuity, Lender { engine: self, request });
-        Ok(self.continuity.search(call, settings, &self.vault(request)?, question, &lender).unwrap_or_default())
+        let call = Call {
+            dry_run: true,
+            ..request.call(Pace::Patient)
+        };
+        let settings = &request.setup.continuity;
+        let lender = Lender {
+            engine: self,
+            request,
+        };
+        Ok(self
+            .continuity
+            .search(call, settings, &self.vault(request)?, question, &lender)
+            .unwrap_or_default())
     }
 
     /// The notes of the request's vault that hold one of `ids`. It builds no index.
-    pub fn notes_mentioning(&self, request: &Request, ids: &[Identity]) -> Result<Mentions, NoVault> {
-        Ok(recall::notes_mentioning(&self.vault(request)?, &Lender { engine: self, request }.profile_paths(), ids))
+    pub fn notes_mentioning(
+        &self,
+        request: &Request,
+        ids: &[Identity],
+    ) -> Result<Mentions, NoVault> {
+        Ok(recall::notes_mentioning(
+            &self.vault(request)?,
+            &Lender {
+                engine: self,
+                request,
+            }
+            .profile_paths(),
+            ids,
+        ))
     }
 
     pub(super) fn continuity_sections(
@@ -104,8 +179,19 @@ impl Engine {
         pace: Pace,
         briefing: &mut Briefing,
     ) -> Result<(), Slow> {
-        let (settings, lender) = (&request.setup.continuity, Lender { engine: self, request });
-        self.continuity.brief(request.call(pace), settings, carrier, request.message.as_deref(), &lender, briefing)
+        let settings = &request.setup.continuity;
+        let lender = Lender {
+            engine: self,
+            request,
+        };
+        self.continuity.brief(
+            request.call(pace),
+            settings,
+            carrier,
+            request.message.as_deref(),
+            &lender,
+            briefing,
+        )
     }
 }
 
@@ -117,15 +203,26 @@ struct Lender<'a> {
 impl Surroundings for Lender<'_> {
     /// Every agent's, because agents can share a vault.
     fn profile_paths(&self) -> Vec<PathBuf> {
-        let (config, settings) = (&self.request.setup.config, &self.request.setup.profiles);
-        let mut workspaces: Vec<_> = config.agent_ids().iter().map(|agent| config.workspace(agent)).collect();
+        let config = &self.request.setup.config;
+        let settings = &self.request.setup.profiles;
+        let mut workspaces: Vec<_> = config
+            .agent_ids()
+            .iter()
+            .map(|agent| config.workspace(agent))
+            .collect();
         if !workspaces.contains(&self.request.turn.workspace) {
             workspaces.push(self.request.turn.workspace.clone());
         }
-        let places = [Kind::Person, Kind::Room].map(|kind| [settings.folder(kind), settings.template(kind)]);
+        let places =
+            [Kind::Person, Kind::Room].map(|kind| [settings.folder(kind), settings.template(kind)]);
         workspaces
             .iter()
-            .flat_map(|workspace| places.as_flattened().iter().map(|place| place.under(workspace)))
+            .flat_map(|workspace| {
+                places
+                    .as_flattened()
+                    .iter()
+                    .map(|place| place.under(workspace))
+            })
             .collect()
     }
 
@@ -137,17 +234,32 @@ impl Surroundings for Lender<'_> {
         };
         let settings = &self.request.setup.profiles;
         let profile_of = |id: &Identity| {
-            let call = |pace| Call { dry_run: true, ..self.request.call(pace) };
-            match disk::patiently(|pace| self.engine.profiles.store.resolve(call(pace), settings, kind, id)) {
+            let call = |pace| Call {
+                dry_run: true,
+                ..self.request.call(pace)
+            };
+            match disk::patiently(|pace| {
+                self.engine
+                    .profiles
+                    .store
+                    .resolve(call(pace), settings, kind, id)
+            }) {
                 Lookup::Found(profile) => Some(profile),
                 _ => None,
             }
         };
-        let Some(profile) = settings.enabled.then(|| profile_of(own)).flatten() else { return vec![own.clone()] };
+        let Some(profile) = settings.enabled.then(|| profile_of(own)).flatten() else {
+            return vec![own.clone()];
+        };
         let mut ids = Claims::read(&Frontmatter::parse(profile.whole.as_str()), kind).ids;
-        ids.extend(Path::file_name(&profile.path).and_then(|name| file_name::identity(name.to_str()?, kind)));
+        ids.extend(
+            Path::file_name(&profile.path)
+                .and_then(|name| file_name::identity(name.to_str()?, kind)),
+        );
         // An id that another file claims as well may be somebody else's.
-        ids.retain(|id| id != own && profile_of(id).is_some_and(|other| other.path == profile.path));
+        ids.retain(|id| {
+            id != own && profile_of(id).is_some_and(|other| other.path == profile.path)
+        });
         ids.push(own.clone());
         ids
     }

@@ -11,14 +11,29 @@ use crate::time::Clock;
 
 impl Engine {
     /// Runs the tool `name` with the arguments in `json`. It may wait.
-    pub fn call_tool(&self, request: &Request, reply_to: &ReplyTo, name: &str, json: &str) -> Result<Value, Refusal> {
+    pub fn call_tool(
+        &self,
+        request: &Request,
+        reply_to: &ReplyTo,
+        name: &str,
+        json: &str,
+    ) -> Result<Value, Refusal> {
         let settings = &request.setup.intents;
-        Caller::new(&self.intents.store(settings), request.call(Pace::Patient), settings, reply_to).run(name, json)
+        Caller::new(
+            &self.intents.store(settings),
+            request.call(Pace::Patient),
+            settings,
+            reply_to,
+        )
+        .run(name, json)
     }
 
     /// Runs `work` while another thread reads the store, for a command that will need it.
     pub fn reading_intents<T>(&self, setup: &Setup, work: impl FnOnce() -> T) -> T {
-        threads::beside(|| drop(self.review_intents(setup, &Clock::system()).errors()), work)
+        threads::beside(
+            || drop(self.review_intents(setup, &Clock::system()).errors()),
+            work,
+        )
     }
 
     pub fn review_intents<'a>(&self, setup: &'a Setup, clock: &'a Clock) -> Review<'a> {

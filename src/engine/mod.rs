@@ -42,11 +42,23 @@ pub struct Request {
 
 impl Request {
     pub fn new(setup: Arc<Setup>, facts: &Facts, clock: Clock) -> Self {
-        Self { turn: Turn::new(facts, &setup.config), setup, clock, message: None, dry_run: false }
+        Self {
+            turn: Turn::new(facts, &setup.config),
+            setup,
+            clock,
+            message: None,
+            dry_run: false,
+        }
     }
 
     pub fn call(&self, pace: Pace) -> Call<'_> {
-        Call { turn: &self.turn, config: &self.setup.config, clock: &self.clock, pace, dry_run: self.dry_run }
+        Call {
+            turn: &self.turn,
+            config: &self.setup.config,
+            clock: &self.clock,
+            pace,
+            dry_run: self.dry_run,
+        }
     }
 }
 
@@ -69,21 +81,38 @@ impl Engine {
     }
 
     /// The `profile-injector` hook's `agent:bootstrap`.
-    pub fn profile_files(&self, request: &Request, present: &[Present], pace: Pace) -> Result<Briefing, Slow> {
+    pub fn profile_files(
+        &self,
+        request: &Request,
+        present: &[Present],
+        pace: Pace,
+    ) -> Result<Briefing, Slow> {
         let mut briefing = Briefing::default();
-        self.profiles.bootstrap(request.call(pace), &request.setup.profiles, present, &mut briefing)?;
+        self.profiles.bootstrap(
+            request.call(pace),
+            &request.setup.profiles,
+            present,
+            &mut briefing,
+        )?;
         Ok(self.logged(briefing))
     }
 
     /// The `profile-injector` hook's `message:received` and `command:new`.
     pub fn heard(&self, request: &Request, pace: Pace) -> Result<(), Slow> {
-        self.profiles.heard(request.call(pace), &request.setup.profiles)
+        self.profiles
+            .heard(request.call(pace), &request.setup.profiles)
     }
 
-    /// The plugin's `before_prompt_build`. Each part adds its sections; one that is `Slow` is asked again on a worker,
-    /// and those before it are not.
-    pub fn prompt(&self, request: &Request, draft: &mut Draft, pace: Pace) -> Result<Briefing, Slow> {
-        let (call, setup) = (request.call(pace), &request.setup);
+    /// The plugin's `before_prompt_build`. Each part adds its sections; one that is `Slow` is asked
+    /// again on a worker, and those before it are not.
+    pub fn prompt(
+        &self,
+        request: &Request,
+        draft: &mut Draft,
+        pace: Pace,
+    ) -> Result<Briefing, Slow> {
+        let call = request.call(pace);
+        let setup = &request.setup;
         let parts: [Offer; 3] = [
             &|briefing| self.profiles.prompt(call, &setup.profiles, briefing),
             &|briefing| self.continuity_sections(request, Carrier::Prompt, pace, briefing),
@@ -101,7 +130,10 @@ impl Engine {
     /// Withholding is never silent.
     fn logged(&self, briefing: Briefing) -> Briefing {
         for omission in briefing.omissions.iter().filter(|omission| omission.logged) {
-            self.log.of(omission.part).warn_once(format_args!("left out {}: {}", omission.what, omission.reason));
+            self.log.of(omission.part).warn_once(format_args!(
+                "left out {}: {}",
+                omission.what, omission.reason
+            ));
         }
         briefing
     }

@@ -11,27 +11,49 @@ use crate::profiles::directory::Lookup;
 
 impl Engine {
     pub fn census<'a>(&'a self, setup: &'a Setup, workspace: &'a Path) -> Census<'a> {
-        Census { store: &self.profiles.store, settings: &setup.profiles, workspace }
+        Census {
+            store: &self.profiles.store,
+            settings: &setup.profiles,
+            workspace,
+        }
     }
 
     /// The reply to `/brief`. It names no file but the sender's own, not even in a collision.
     pub fn who_am_i(&self, request: &Request, pace: Pace) -> Result<String, Slow> {
-        let (call, settings) = (Call { dry_run: true, ..request.call(pace) }, &request.setup.profiles);
+        let call = Call {
+            dry_run: true,
+            ..request.call(pace)
+        };
+        let settings = &request.setup.profiles;
         let Some(speaker) = &call.turn.speaker else {
             return Ok("This chat does not tell me who you are, so no profile is used.".to_owned());
         };
-        let profile = match self.profiles.store.resolve(call, settings, Kind::Person, speaker)? {
+        let profile = match self
+            .profiles
+            .store
+            .resolve(call, settings, Kind::Person, speaker)?
+        {
             _ if !settings.enabled => "Profiles are turned off.".to_owned(),
             Lookup::Found(profile) => {
-                format!("Your profile is `{}`.", profile.path.file_name().unwrap_or_default().display())
+                format!(
+                    "Your profile is `{}`.",
+                    profile.path.file_name().unwrap_or_default().display()
+                )
             }
             Lookup::Missing => "You have no profile.".to_owned(),
             Lookup::Collision(_) => {
-                "Several profiles claim that id, so none is used. `clawbrief doctor` names them.".to_owned()
+                "Several profiles claim that id, so none is used. `clawbrief doctor` names them."
+                    .to_owned()
             }
-            Lookup::Unreadable(_) => "Your profile cannot be read. `clawbrief doctor` says why.".to_owned(),
+            Lookup::Unreadable(_) => {
+                "Your profile cannot be read. `clawbrief doctor` says why.".to_owned()
+            }
         };
-        let room = call.turn.room().map(|room| format!(" This room is `{room}`.")).unwrap_or_default();
+        let room = call
+            .turn
+            .room()
+            .map(|room| format!(" This room is `{room}`."))
+            .unwrap_or_default();
         Ok(format!("You are `{speaker}`. {profile}{room}"))
     }
 }

@@ -18,21 +18,26 @@ impl Engine {
             ..Request::new(setup.clone(), facts, Clock::system())
         };
         // The host's bootstrap event has the key, and no sender.
-        let keyed = Facts { session_key: facts.session_key.clone(), ..Facts::default() };
-        let (bootstrap, request) = (request(&keyed), request(facts));
+        let keyed = Facts {
+            session_key: facts.session_key.clone(),
+            ..Facts::default()
+        };
+        let bootstrap = request(&keyed);
+        let request = request(facts);
         let mut briefing = Briefing::default();
         if setup.config.hooks_fire() {
             briefing.append(patiently(|pace| self.profile_files(&bootstrap, &[], pace)));
-            briefing.append(patiently(|pace| self.continuity_files(&bootstrap, true, pace)));
+            briefing.append(patiently(|pace| {
+                self.continuity_files(&bootstrap, true, pace)
+            }));
         }
         note_host_limits(&setup, &mut briefing);
         let mut prompt = patiently(|pace| self.prompt(&request, &mut Draft::default(), pace));
         if let Some(block) = setup.config.plugin_blocks().next() {
             briefing.skip(Part::Core, "all that the plugin adds", block);
-            prompt
-                .sections
-                .drain(..)
-                .for_each(|section| briefing.skip(section.part, section.title, "only the plugin can add it"));
+            prompt.sections.drain(..).for_each(|section| {
+                briefing.skip(section.part, section.title, "only the plugin can add it")
+            });
         }
         briefing.append(prompt);
         (request.turn, briefing)
@@ -41,18 +46,27 @@ impl Engine {
 
 /// The host has budgets of its own for bootstrap files, and cuts them after we are done.
 fn note_host_limits(setup: &Setup, briefing: &mut Briefing) {
-    let limit =
-        |key: &str, default| setup.config.json["agents"]["defaults"][key].as_u64().map_or(default, |n| n as usize);
-    let (each, mut left) = (limit("bootstrapMaxChars", 20_000), limit("bootstrapTotalMaxChars", 60_000));
+    let limit = |key: &str, default| {
+        setup.config.json["agents"]["defaults"][key]
+            .as_u64()
+            .map_or(default, |n| n as usize)
+    };
+    let each = limit("bootstrapMaxChars", 20_000);
+    let mut left = limit("bootstrapTotalMaxChars", 60_000);
     let mut cut = Vec::new();
     for section in &mut briefing.sections {
         section.budget.get_or_insert(each);
         cut.extend(
-            (section.text.length() > each.min(left)).then(|| (section.part, format!("part of {}", section.title))),
+            (section.text.length() > each.min(left))
+                .then(|| (section.part, format!("part of {}", section.title))),
         );
         left -= section.text.length().min(each).min(left);
     }
     for (part, what) in cut {
-        briefing.skip(part, what, "the host cuts it to agents.defaults.bootstrapMaxChars or bootstrapTotalMaxChars");
+        briefing.skip(
+            part,
+            what,
+            "the host cuts it to agents.defaults.bootstrapMaxChars or bootstrapTotalMaxChars",
+        );
     }
 }

@@ -30,7 +30,9 @@ impl Setup {
             intents: intents::Settings::read(&config),
             config,
         };
-        setup.problems().for_each(|(part, problem)| log.of(part).warn_once(problem));
+        setup
+            .problems()
+            .for_each(|(part, problem)| log.of(part).warn_once(problem));
         setup
     }
 
@@ -41,7 +43,9 @@ impl Setup {
             (Part::Continuity, &self.continuity.problems),
             (Part::Intents, &self.intents.problems),
         ];
-        parts.into_iter().flat_map(|(part, problems)| problems.iter().map(move |problem| (part, problem)))
+        parts
+            .into_iter()
+            .flat_map(|(part, problems)| problems.iter().map(move |problem| (part, problem)))
     }
 }
 
@@ -56,19 +60,27 @@ impl Setups {
     /// Call it on the JavaScript thread, which is the one that may change the environment.
     pub fn get(&self, json: Option<&str>, log: &Log) -> disk::Result<Arc<Setup>> {
         let places = Places::current();
-        let Some(json) = json else { return self.read_file(places, log) };
+        let Some(json) = json else {
+            return self.read_file(places, log);
+        };
         let mut given = self.given.lock();
         if let Some(setup) = given.find(|(text, known)| text == json && *known == places) {
             return Ok(setup);
         }
-        let parsed = serde_json::from_str(json).map_err(|error| disk::Error::invalid(&places.config_file, error))?;
-        Ok(given.insert((json.to_owned(), places.clone()), Setup::new(parsed, places, log)))
+        let parsed = serde_json::from_str(json)
+            .map_err(|error| disk::Error::invalid(&places.config_file, error))?;
+        Ok(given.insert(
+            (json.to_owned(), places.clone()),
+            Setup::new(parsed, places, log),
+        ))
     }
 
     fn read_file(&self, places: Places, log: &Log) -> disk::Result<Arc<Setup>> {
         let mut held = self.from_file.lock();
         match &*held {
-            Some((file, setup)) if setup.config.places == places && file.is_current(&places.config_file) => {
+            Some((file, setup))
+                if setup.config.places == places && file.is_current(&places.config_file) =>
+            {
                 Ok(setup.clone())
             }
             _ => {

@@ -15,8 +15,11 @@ pub fn add(text: &str, key: &str, value: &str) -> Result<String, Warning> {
     let eol = text::line_ending(text);
     let last = list.items.last();
     let written = scalar::write(value, last.map_or(Quote::Double, |item| item.quote));
-    let as_object =
-        list.items.iter().rfind(|item| item.form != Form::Pair).is_some_and(|item| item.form == Form::Object);
+    let as_object = list
+        .items
+        .iter()
+        .rfind(|item| item.form != Form::Pair)
+        .is_some_and(|item| item.form == Form::Object);
     let entry = front.named(key).next();
     let mut edited = text.to_owned();
     match (&list.style, entry, front.fences) {
@@ -24,24 +27,46 @@ pub fn add(text: &str, key: &str, value: &str) -> Result<String, Warning> {
             let lead = &front.entries[0].line.text[..super::indent(front.entries[0].line.text)];
             edited.insert_str(close, &format!("{lead}{key}:{eol}{lead}  - {written}{eol}"));
         }
-        (_, None, _) => edited.insert_str(0, &format!("---{eol}{key}:{eol}  - {written}{eol}---{eol}")),
+        (_, None, _) => {
+            edited.insert_str(0, &format!("---{eol}{key}:{eol}  - {written}{eol}---{eol}"))
+        }
         (Style::Empty, Some(entry), _) => {
             let lead = &entry.line.text[..super::indent(entry.line.text)];
             edited.insert_str(entry.line.next, &format!("{lead}  - {written}{eol}"));
             // A `null` or `~` gives way to the list.
-            let null = scalar::read(&text[entry.value.start..entry.line.end()], false).map_or(0, |null| null.length);
+            let null = scalar::read(&text[entry.value.start..entry.line.end()], false)
+                .map_or(0, |null| null.length);
             edited.replace_range(entry.value.start..entry.value.start + null, "");
         }
         (Style::Dashes { lead, next }, ..) => {
-            edited.insert_str(*next, &format!("{lead}{}{written}{eol}", if as_object { "id: " } else { "" }));
+            edited.insert_str(
+                *next,
+                &format!(
+                    "{lead}{}{written}{eol}",
+                    if as_object { "id: " } else { "" }
+                ),
+            );
         }
         (Style::Brackets { open, last: None }, ..) => edited.insert_str(open + 1, &written),
-        (Style::Brackets { open, last: Some(end) }, ..) => {
-            let written = if as_object { format!("{{ id: {written} }}") } else { written };
+        (
+            Style::Brackets {
+                open,
+                last: Some(end),
+            },
+            ..,
+        ) => {
+            let written = if as_object {
+                format!("{{ id: {written} }}")
+            } else {
+                written
+            };
             add_in_brackets(&mut edited, *open, *end, &written);
         }
         (Style::Bare, ..) => {
-            edited.insert_str(list.items[list.items.len() - 1].span.end, &format!(", {written}]"));
+            edited.insert_str(
+                list.items[list.items.len() - 1].span.end,
+                &format!(", {written}]"),
+            );
             edited.insert(list.items[0].span.start, '[');
         }
         (Style::Loose, Some(entry), _) => return Err(unsafe_edit(entry.line.number, key)),
@@ -62,7 +87,15 @@ pub fn remove(text: &str, key: &str, unwanted: impl Fn(&Item) -> bool) -> Result
         };
         edited.replace_range(span, "");
     }
-    checked(&front, edited, key, list.items.iter().filter(|item| !unwanted(item)).map(|item| item.text.as_str()))
+    checked(
+        &front,
+        edited,
+        key,
+        list.items
+            .iter()
+            .filter(|item| !unwanted(item))
+            .map(|item| item.text.as_str()),
+    )
 }
 
 /// `text` with `source`, which is YAML, as the whole value of `key`. For files that we are making.
@@ -73,7 +106,9 @@ pub fn set(text: &str, key: &str, source: &str) -> String {
     let mut edited = text.to_owned();
     match (front.named(key).next(), front.fences) {
         (Some(old), _) => edited.replace_range(old.line.start..old.value.end, &entry),
-        (None, Fences::Closed { close, .. }) if front.body_start() > 0 => edited.insert_str(close, &entry),
+        (None, Fences::Closed { close, .. }) if front.body_start() > 0 => {
+            edited.insert_str(close, &entry)
+        }
         (None, _) => edited.insert_str(0, &format!("---{eol}{entry}---{eol}")),
     }
     edited
@@ -82,23 +117,36 @@ pub fn set(text: &str, key: &str, source: &str) -> String {
 fn editable(front: &Frontmatter, key: &str) -> Result<List, Warning> {
     let list = front.list(key);
     // A new block on top would bury one that has slipped down.
-    front.unclosed().or_else(|| list.warnings.first().cloned()).or_else(|| front.displaced("id")).map_or(Ok(list), Err)
+    front
+        .unclosed()
+        .or_else(|| list.warnings.first().cloned())
+        .or_else(|| front.displaced("id"))
+        .map_or(Ok(list), Err)
 }
 
 fn unsafe_edit(line: usize, key: &str) -> Warning {
-    Warning::new(line, format!("`{key}` cannot be edited safely; write it once, as a list with one dash a line"))
+    Warning::new(
+        line,
+        format!("`{key}` cannot be edited safely; write it once, as a list with one dash a line"),
+    )
 }
 
 /// Adds after the value that ends at `end`: on a line of its own if that value has one.
 fn add_in_brackets(text: &mut String, open: usize, end: usize, written: &str) {
     let eol = text::line_ending(text).to_owned();
-    let Some(line) = text::lines(text).find(|line| line.end() >= end) else { return };
+    let Some(line) = text::lines(text).find(|line| line.end() >= end) else {
+        return;
+    };
     let after = text[end..line.end()].trim_start();
     let comma = if after.starts_with(',') { "," } else { "" };
     if line.start <= open || after.trim_start_matches([',', ' ']).starts_with(']') {
         return text.insert_str(end, &format!(", {written}"));
     }
-    let (next, added) = (line.next, format!("{}{written}{comma}{eol}", &line.text[..super::indent(line.text)]));
+    let next = line.next;
+    let added = format!(
+        "{}{written}{comma}{eol}",
+        &line.text[..super::indent(line.text)]
+    );
     text.insert_str(next, &added);
     if comma.is_empty() {
         text.insert(end, ',');
@@ -108,10 +156,16 @@ fn add_in_brackets(text: &mut String, open: usize, end: usize, written: &str) {
 /// `span` and the comma that parts it from a neighbour on its line.
 fn with_comma(text: &str, span: Range<usize>) -> Range<usize> {
     let spaces = [' ', '\t'];
-    if let Some(rest) = text[span.end..].trim_start_matches(spaces).strip_prefix(',') {
+    if let Some(rest) = text[span.end..]
+        .trim_start_matches(spaces)
+        .strip_prefix(',')
+    {
         return span.start..text.len() - rest.trim_start_matches(spaces).len();
     }
-    text[..span.start].trim_end_matches(spaces).strip_suffix(',').map_or(span.start, str::len)..span.end
+    text[..span.start]
+        .trim_end_matches(spaces)
+        .strip_suffix(',')
+        .map_or(span.start, str::len)..span.end
 }
 
 /// `edited`, if it reads back as `expected` and is no worse YAML than before.
@@ -124,8 +178,20 @@ fn checked<'a>(
     let after = Frontmatter::parse(&edited);
     let list = after.list(key);
     let broke_yaml = || after.invalid_yaml().len() > before.invalid_yaml().len();
-    if list.warnings.is_empty() && list.texts().map(str::to_owned).eq(expected.map(str::to_owned)) && !broke_yaml() {
+    if list.warnings.is_empty()
+        && list
+            .texts()
+            .map(str::to_owned)
+            .eq(expected.map(str::to_owned))
+        && !broke_yaml()
+    {
         return Ok(edited);
     }
-    Err(unsafe_edit(before.named(key).next().map_or(1, |entry| entry.line.number), key))
+    Err(unsafe_edit(
+        before
+            .named(key)
+            .next()
+            .map_or(1, |entry| entry.line.number),
+        key,
+    ))
 }

@@ -8,7 +8,8 @@ use crate::identity::{Identity, is_known_channel};
 const MIN_DIGITS: usize = 4;
 
 impl Item {
-    /// Each id in `slack:U1 telegram:7` or `1001, 1002`, or else the whole text. Quotes make one id of anything.
+    /// Each id in `slack:U1 telegram:7` or `1001, 1002`, or else the whole text. Quotes make one id
+    /// of anything.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         let is_several = self.is_plain() && self.text.contains(parts_ids) && {
             let is_phone = self.text.starts_with('+');
@@ -16,7 +17,9 @@ impl Item {
             words(&self.text).all(is_full_id) || words(&self.text).all(is_bare)
         };
         let is_several = is_several && words(&self.text).next().is_some();
-        self.text.split(move |c| is_several && parts_ids(c)).filter(move |id| !(is_several && id.is_empty()))
+        self.text
+            .split(move |c| is_several && parts_ids(c))
+            .filter(move |id| !(is_several && id.is_empty()))
     }
 
     /// The text of `1001 (Ann)` without the name.
@@ -47,12 +50,24 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_full_id(word: &str) -> bool {
-    word.split_once(':').is_some_and(|(channel, value)| is_known_channel(channel) && !value.is_empty())
+    word.split_once(':')
+        .is_some_and(|(channel, value)| is_known_channel(channel) && !value.is_empty())
 }
 
 fn is_bare_id(word: &str) -> bool {
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
-    let is_word = word.strip_prefix('+').unwrap_or(word).bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let is_word = word
+        .strip_prefix('+')
+        .unwrap_or(word)
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric());
     let is_matrix_user = word.starts_with('@') && word.contains(':');
-    is_matrix_user || (is_word && digits >= if word.starts_with(char::is_alphabetic) { 1 } else { MIN_DIGITS })
+    is_matrix_user
+        || (is_word
+            && digits
+                >= if word.starts_with(char::is_alphabetic) {
+                    1
+                } else {
+                    MIN_DIGITS
+                })
 }

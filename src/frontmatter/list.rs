@@ -12,9 +12,11 @@ use crate::identity::is_known_channel;
 use crate::text::{self, Line};
 
 /// What follows such a line may belong to another key, and so name somebody else.
-const STRAY: &str = "from here on the lines belong to no key, and are not read; check their indents and dashes";
+const STRAY: &str =
+    "from here on the lines belong to no key, and are not read; check their indents and dashes";
 /// Such a key may be `except` or `spouse`, so what it holds is no part of the list.
-const NESTED: &str = "what stands under a key inside the list is not read; write a flat list, one id a line";
+const NESTED: &str =
+    "what stands under a key inside the list is not read; write a flat list, one id a line";
 const NAMELESS: &str = "this entry has no id, so it names nobody";
 const AFTER_BRACKET: &str = "text follows the list's closing ]";
 const MORE: &str = "more follows the value; write one a line";
@@ -85,15 +87,22 @@ impl List {
         });
         let lines: Vec<_> = lines.filter(|line| !is_blank(line.text)).collect();
         let mut list = Self::default();
-        let Some(first) = lines.first() else { return list };
+        let Some(first) = lines.first() else {
+            return list;
+        };
         let inline = first.number == entry.line.number;
         match first.text.trim_start().chars().next() {
             Some('[') => list.read_brackets(&lines),
             Some('|' | '>') if inline => list.read_loose(&lines[1..]),
             _ if inline => {
                 list.read_run(first, first.start);
-                list.warnings.extend(lines.get(1).map(|line| Warning::new(line.number, STRAY)));
-                list.style = if list.items.is_empty() { Style::Empty } else { Style::Bare };
+                list.warnings
+                    .extend(lines.get(1).map(|line| Warning::new(line.number, STRAY)));
+                list.style = if list.items.is_empty() {
+                    Style::Empty
+                } else {
+                    Style::Bare
+                };
             }
             _ if !inline && after_dash(first.text).is_some() => list.read_dashes(&lines),
             _ => list.read_loose(&lines),
@@ -102,7 +111,10 @@ impl List {
     }
 
     pub(super) fn unread(why: Option<Warning>) -> Self {
-        Self { warnings: Vec::from_iter(why), ..Self::default() }
+        Self {
+            warnings: Vec::from_iter(why),
+            ..Self::default()
+        }
     }
 
     /// A key that stands twice holds the values of both.
@@ -111,7 +123,10 @@ impl List {
         self.warnings.extend(next.warnings);
         self.nameless.extend(next.nameless);
         self.nested.extend(next.nested);
-        Self { style: Style::Loose, ..self }
+        Self {
+            style: Style::Loose,
+            ..self
+        }
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
@@ -132,21 +147,29 @@ impl List {
             last = end.or(last);
             if closed {
                 self.style = Style::Brackets { open, last };
-                let stray = lines.get(index + 1).map(|line| Warning::new(line.number, AFTER_BRACKET));
+                let stray = lines
+                    .get(index + 1)
+                    .map(|line| Warning::new(line.number, AFTER_BRACKET));
                 return self.warnings.extend(stray);
             }
         }
-        self.warnings.push(Warning::new(lines[0].number, "the list's [ is not closed"));
+        self.warnings
+            .push(Warning::new(lines[0].number, "the list's [ is not closed"));
     }
 
-    /// Reads values between commas, from `at` to the line's end. Returns where the last one ends, and if `]` followed.
+    /// Reads values between commas, from `at` to the line's end. Returns where the last one ends,
+    /// and if `]` followed.
     fn read_run(&mut self, line: &Line, mut at: usize) -> (Option<usize>, bool) {
         let mut end = None;
         loop {
-            let rest = line.text[at - line.start..].trim_start_matches(|c: char| c == ',' || c.is_whitespace());
+            let rest = line.text[at - line.start..]
+                .trim_start_matches(|c: char| c == ',' || c.is_whitespace());
             at = line.end() - rest.len();
             if is_blank(rest) || rest.starts_with(']') {
-                if rest.strip_prefix(']').is_some_and(|after| !is_blank(after.trim_start_matches(','))) {
+                if rest
+                    .strip_prefix(']')
+                    .is_some_and(|after| !is_blank(after.trim_start_matches(',')))
+                {
                     self.warnings.push(Warning::new(line.number, AFTER_BRACKET));
                 }
                 return (end, rest.starts_with(']'));
@@ -163,21 +186,43 @@ impl List {
     }
 
     /// Reads one value or one `{…}` from the start of `source`, and returns its length.
-    fn read_value(&mut self, source: &str, line: usize, at: usize, in_brackets: bool) -> Option<usize> {
+    fn read_value(
+        &mut self,
+        source: &str,
+        line: usize,
+        at: usize,
+        in_brackets: bool,
+    ) -> Option<usize> {
         let mut says_more = false;
         let read = match source.chars().next() {
             Some('{') => inline_object(source).map(|(text, length)| {
                 let fields = strict_yaml::<BTreeMap<String, IgnoredAny>>(&source[..length], "");
                 says_more = !fields.is_ok_and(|fields| fields.keys().all(|key| only_names(key)));
-                self.nameless.extend(text.is_none().then(|| Warning::new(line, NAMELESS)));
+                self.nameless
+                    .extend(text.is_none().then(|| Warning::new(line, NAMELESS)));
                 (text, length, Form::Object, Quote::Double)
             }),
             Some('[' | '}') => Err("a list inside a list is not read"),
-            _ => scalar::read(source, in_brackets).map(|value| (value.text, value.length, Form::Value, value.quote)),
+            _ => scalar::read(source, in_brackets)
+                .map(|value| (value.text, value.length, Form::Value, value.quote)),
         };
-        let (text, length, form, quote) = read.map_err(|cause| self.warnings.push(Warning::new(line, cause))).ok()?;
-        let item = text.map(|text| Item { text, line, form, says_more, quote, span: at..at + length });
-        if self.under_key { &mut self.nested } else { &mut self.items }.extend(item);
+        let (text, length, form, quote) = read
+            .map_err(|cause| self.warnings.push(Warning::new(line, cause)))
+            .ok()?;
+        let item = text.map(|text| Item {
+            text,
+            line,
+            form,
+            says_more,
+            quote,
+            span: at..at + length,
+        });
+        if self.under_key {
+            &mut self.nested
+        } else {
+            &mut self.items
+        }
+        .extend(item);
         Some(length)
     }
 
@@ -195,26 +240,44 @@ impl List {
                 return self.warnings.push(Warning::new(first.number, STRAY));
             };
             let is_object = is_blank(value) || split_pair(value).is_some();
-            let belongs = |line: &&Line| (is_object || heads(value, line)) && indent(line.text) > indent(first.text);
+            let belongs = |line: &&Line| {
+                (is_object || heads(value, line)) && indent(line.text) > indent(first.text)
+            };
             let (own, rest) = lines.split_at(1 + lines[1..].iter().take_while(belongs).count());
             let before = self.items.len();
-            let is_under =
-                |line: &Line| indent(line.text) > first.text.len() - value.len() || after_dash(line.text).is_some();
-            if own.get(1).is_some_and(|second| !is_object || (is_bare_key(value) && is_under(second))) {
+            let is_under = |line: &Line| {
+                indent(line.text) > first.text.len() - value.len()
+                    || after_dash(line.text).is_some()
+            };
+            if own
+                .get(1)
+                .is_some_and(|second| !is_object || (is_bare_key(value) && is_under(second)))
+            {
                 self.read_nested(value, own);
-            } else if own.len() == 1 && holds_ids(value) && !(is_bare_key(value) && rest.is_empty()) {
+            } else if own.len() == 1 && holds_ids(value) && !(is_bare_key(value) && rest.is_empty())
+            {
                 // With nothing after its colon, it may be meant for all the dashes that follow.
-                if is_bare_key(value) { self.enter_key(first.number) } else { self.read_nested(value, own) }
+                if is_bare_key(value) {
+                    self.enter_key(first.number)
+                } else {
+                    self.read_nested(value, own)
+                }
             } else if is_object {
                 self.read_object(value, own);
             } else {
                 self.read_only_value(value.trim_end().trim_end_matches(','), first);
             }
             let next = own[own.len() - 1].next;
-            self.items[before..].iter_mut().for_each(|item| item.span = first.start..next);
+            self.items[before..]
+                .iter_mut()
+                .for_each(|item| item.span = first.start..next);
             let bullet = indent(first.text) + 1;
             let gap = &first.text[bullet..first.text.len() - value.len()];
-            let lead = format!("{}{}", &first.text[..bullet], if gap.is_empty() { " " } else { gap });
+            let lead = format!(
+                "{}{}",
+                &first.text[..bullet],
+                if gap.is_empty() { " " } else { gap }
+            );
             (self.style, lines) = (Style::Dashes { lead, next }, rest);
         }
     }
@@ -223,8 +286,15 @@ impl List {
     fn read_nested(&mut self, first: &str, lines: &[Line]) {
         let was_under_key = self.under_key;
         self.enter_key(lines[0].number);
-        let values = lines[1..].iter().map(|line| after_dash(line.text).unwrap_or(line.text.trim_start()));
-        for (value, line) in [first].into_iter().chain(values).zip(lines).filter(|(value, _)| !is_bare_key(value)) {
+        let values = lines[1..]
+            .iter()
+            .map(|line| after_dash(line.text).unwrap_or(line.text.trim_start()));
+        for (value, line) in [first]
+            .into_iter()
+            .chain(values)
+            .zip(lines)
+            .filter(|(value, _)| !is_bare_key(value))
+        {
             self.read_value(value, line.number, line.start, false);
         }
         self.under_key = was_under_key;
@@ -233,13 +303,20 @@ impl List {
     /// An object with an `id`, or one `channel: id` pair. Any other object names nobody.
     fn read_object(&mut self, first: &str, lines: &[Line]) {
         let column = lines[1..].iter().map(|line| indent(line.text)).min();
-        let others = lines[1..].iter().filter(|line| Some(indent(line.text)) == column).map(|line| line.text);
-        let pairs: Vec<_> = [first].into_iter().chain(others).filter_map(split_pair).collect();
+        let others = lines[1..]
+            .iter()
+            .filter(|line| Some(indent(line.text)) == column)
+            .map(|line| line.text);
+        let pairs: Vec<_> = [first]
+            .into_iter()
+            .chain(others)
+            .filter_map(split_pair)
+            .collect();
         let field = |name: &str| pairs.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
         let (prefix, value, form) = match (field("id"), pairs.as_slice()) {
             (Some((_, id)), _) => {
-                let channel =
-                    field("channel").and_then(|(_, value)| scalar::read(value.trim_start(), false).ok()?.text);
+                let channel = field("channel")
+                    .and_then(|(_, value)| scalar::read(value.trim_start(), false).ok()?.text);
                 (channel, id, Form::Object)
             }
             (None, [(key, value)]) => (Some((*key).to_owned()), value, Form::Pair),
@@ -248,7 +325,11 @@ impl List {
         };
         let before = self.items.len();
         self.read_only_value(value.trim_start(), &lines[0]);
-        let known = if form == Form::Pair { 1 } else { pairs.iter().filter(|(key, _)| only_names(key)).count() };
+        let known = if form == Form::Pair {
+            1
+        } else {
+            pairs.iter().filter(|(key, _)| only_names(key)).count()
+        };
         match self.items.get_mut(before) {
             Some(item) => {
                 item.says_more |= lines.len() > known + usize::from(is_blank(first));
@@ -288,33 +369,44 @@ fn is_blank(source: &str) -> bool {
     matches!(source.trim_start().chars().next(), None | Some('#'))
 }
 
-/// A word with dashes under it is a key without its colon. Under an id, they are only badly indented.
+/// A word with dashes under it is a key without its colon. Under an id, they are only badly
+/// indented.
 fn heads(value: &str, line: &Line) -> bool {
-    after_dash(line.text).is_some() && !text::head(value, 100).contains(|c: char| c.is_ascii_digit() || c == ':')
+    after_dash(line.text).is_some()
+        && !text::head(value, 100).contains(|c: char| c.is_ascii_digit() || c == ':')
 }
 
 fn is_bare_key(source: &str) -> bool {
     split_pair(source).is_some_and(|(_, value)| is_blank(value))
 }
 
-/// Whether `source` starts with a key that is no channel, and that has a whole id, a list or nothing after it.
+/// Whether `source` starts with a key that is no channel, and that has a whole id, a list or
+/// nothing after it.
 fn holds_ids(source: &str) -> bool {
     // Looking no further than one value keeps a long line of them linear.
     let end = source.find([',', '#']).unwrap_or(source.len());
     split_pair(&source[..end]).is_some_and(|(key, value)| {
         let value = value.trim_start().trim_start_matches(['"', '\'']);
-        let is_id = value.split_once(':').is_some_and(|(channel, _)| is_known_channel(channel));
-        !is_known_channel(key) && !only_names(key) && (is_id || value.is_empty() || value.starts_with(['[', '{']))
+        let is_id = value
+            .split_once(':')
+            .is_some_and(|(channel, _)| is_known_channel(channel));
+        !is_known_channel(key)
+            && !only_names(key)
+            && (is_id || value.is_empty() || value.starts_with(['[', '{']))
     })
 }
 
 fn only_names(key: &str) -> bool {
-    ["id", "channel", "name"].iter().any(|field| key.eq_ignore_ascii_case(field))
+    ["id", "channel", "name"]
+        .iter()
+        .any(|field| key.eq_ignore_ascii_case(field))
 }
 
 fn after_dash(line: &str) -> Option<&str> {
     let line = line.trim_start();
-    line.strip_prefix('-').or_else(|| line.strip_prefix("* ")).map(str::trim_start)
+    line.strip_prefix('-')
+        .or_else(|| line.strip_prefix("* "))
+        .map(str::trim_start)
 }
 
 fn qualified(channel: Option<String>, id: &str) -> String {

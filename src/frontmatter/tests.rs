@@ -7,7 +7,11 @@ fn file(entries: &str) -> String {
 }
 
 fn values(text: &str) -> Vec<String> {
-    Frontmatter::parse(text).list("m").texts().map(str::to_owned).collect()
+    Frontmatter::parse(text)
+        .list("m")
+        .texts()
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -26,7 +30,10 @@ fn reads_a_list_however_it_is_written() {
     ] {
         assert_eq!(values(&file(entries)), ["+1202", "@b:c"], "{entries}");
         assert_eq!(
-            values(&format!("\n \n{}", file(entries).replace("---", " --- ").replace('\n', "\r\n"))),
+            values(&format!(
+                "\n \n{}",
+                file(entries).replace("---", " --- ").replace('\n', "\r\n")
+            )),
             ["+1202", "@b:c"]
         );
     }
@@ -34,7 +41,11 @@ fn reads_a_list_however_it_is_written() {
 
 #[test]
 fn another_keys_values_never_join_the_list() {
-    for (rest, warnings) in [("👪 family:\n  - 2", 0), (" family:\n  - 2", 1), ("note: |\n  ---\n  m: 2", 0)] {
+    for (rest, warnings) in [
+        ("👪 family:\n  - 2", 0),
+        (" family:\n  - 2", 1),
+        ("note: |\n  ---\n  m: 2", 0),
+    ] {
         for start in ["m: 1", "m:\n  - 1,"] {
             let list = Frontmatter::parse(&file(&format!("{start}\n{rest}"))).list("m");
             assert_eq!(
@@ -49,21 +60,35 @@ fn another_keys_values_never_join_the_list() {
 
 #[test]
 fn a_colon_in_a_comment_or_in_quotes_makes_no_key() {
-    assert_eq!(values(&file("m:\n- 1 # wife: Ann\n- \"a\\\": b\"\n- 'a'': b'")), ["1", "a\": b", "a': b"]);
+    assert_eq!(
+        values(&file("m:\n- 1 # wife: Ann\n- \"a\\\": b\"\n- 'a'': b'")),
+        ["1", "a\": b", "a': b"]
+    );
 }
 
 #[test]
 fn finds_the_fences_that_were_meant() {
-    for text in ["----\nm: 1\n---\n", "<!-- a\nb -->\n---\nm: 1\n---\n", "---\nrules: |\n  ---\n  ...\nm: 1\n ---\n"] {
+    for text in [
+        "----\nm: 1\n---\n",
+        "<!-- a\nb -->\n---\nm: 1\n---\n",
+        "---\nrules: |\n  ---\n  ...\nm: 1\n ---\n",
+    ] {
         assert_eq!(values(text), ["1"], "{text}");
     }
-    assert!(Frontmatter::parse("---\nm:\n- 1\n\n# Ann\nBuy\n- milk\n\n---\n").unclosed().is_some());
+    assert!(
+        Frontmatter::parse("---\nm:\n- 1\n\n# Ann\nBuy\n- milk\n\n---\n")
+            .unclosed()
+            .is_some()
+    );
 }
 
 #[test]
 fn rules_in_the_body_are_not_fences() {
     assert!(values("# Title\n---\nm: 1\n---\n").is_empty());
-    assert_eq!(Frontmatter::parse("---\nJust prose.\n---\n").body_start(), 0);
+    assert_eq!(
+        Frontmatter::parse("---\nJust prose.\n---\n").body_start(),
+        0
+    );
 }
 
 #[test]
@@ -72,7 +97,12 @@ fn reads_single_values_as_text() {
     let read = ["a", "b", "c", "d"].map(|key| Frontmatter::parse(&text).text(key));
     assert_eq!(
         read.each_ref().map(Option::as_deref),
-        [Some("One, two"), Some("folded text"), Some("900000000000000019"), None]
+        [
+            Some("One, two"),
+            Some("folded text"),
+            Some("900000000000000019"),
+            None
+        ]
     );
 }
 
@@ -82,7 +112,13 @@ fn a_value_that_needs_the_yaml_parser_is_read_up_to_its_limit() {
         let read = |bytes: usize| {
             let value = [start, &"a".repeat(bytes - start.len() - end.len()), end].concat();
             let list = Frontmatter::parse(&file(&format!("m:\n- 1\nm: [{value}]"))).list("m");
-            (list.items.len(), list.warnings.iter().filter(|warning| warning.cause.contains("limit of 4 KiB")).count())
+            (
+                list.items.len(),
+                list.warnings
+                    .iter()
+                    .filter(|warning| warning.cause.contains("limit of 4 KiB"))
+                    .count(),
+            )
         };
         assert_eq!([read(4096), read(4097)], [(2, 0), (1, 1)], "{start}");
     }
@@ -93,7 +129,10 @@ fn adds_in_the_lists_own_style() {
     for (before, after) in [
         ("m:\n- 1 # one\n# end", "m:\n- 1 # one\n- 7\n# end"),
         ("m:\n    - '1'", "m:\n    - '1'\n    - '7'"),
-        ("m:\n  - id: \"1\"\n    role: admin", "m:\n  - id: \"1\"\n    role: admin\n  - id: \"7\""),
+        (
+            "m:\n  - id: \"1\"\n    role: admin",
+            "m:\n  - id: \"1\"\n    role: admin\n  - id: \"7\"",
+        ),
         ("m: [] # none", "m: [\"7\"] # none"),
         ("m: [1, 2]", "m: [1, 2, 7]"),
         ("m: [\n  1 # one\n]", "m: [\n  1, # one\n  7\n]"),
@@ -103,17 +142,36 @@ fn adds_in_the_lists_own_style() {
         ("m: ~", "m:\n  - \"7\""),
     ] {
         for eol in ["\n", "\r\n"] {
-            assert_eq!(edit::add(&file(before).replace('\n', eol), "m", "7"), Ok(file(after).replace('\n', eol)));
+            assert_eq!(
+                edit::add(&file(before).replace('\n', eol), "m", "7"),
+                Ok(file(after).replace('\n', eol))
+            );
         }
     }
-    assert_eq!(edit::add("---\na: 1\n---\n", "m", "7").unwrap(), "---\na: 1\nm:\n  - \"7\"\n---\n");
-    assert_eq!(edit::add("Body", "m", "7").unwrap(), "---\nm:\n  - \"7\"\n---\nBody");
+    assert_eq!(
+        edit::add("---\na: 1\n---\n", "m", "7").unwrap(),
+        "---\na: 1\nm:\n  - \"7\"\n---\n"
+    );
+    assert_eq!(
+        edit::add("Body", "m", "7").unwrap(),
+        "---\nm:\n  - \"7\"\n---\nBody"
+    );
 }
 
 #[test]
 fn quotes_what_other_readers_would_change() {
-    for id in ["+12025550101", "900000000000000019", "007", "true", "1e5", "a: b"] {
-        assert_eq!(edit::add(&file("m: [1]"), "m", id), Ok(file(&format!("m: [1, \"{id}\"]"))));
+    for id in [
+        "+12025550101",
+        "900000000000000019",
+        "007",
+        "true",
+        "1e5",
+        "a: b",
+    ] {
+        assert_eq!(
+            edit::add(&file("m: [1]"), "m", id),
+            Ok(file(&format!("m: [1, \"{id}\"]")))
+        );
     }
 }
 
@@ -125,7 +183,10 @@ fn removes_only_what_is_picked() {
         ("m: [7, 1, \"7\"]", "m: [1]"),
         ("m: [7]", "m: []"),
     ] {
-        assert_eq!(edit::remove(&file(before), "m", |item| item.text == "7"), Ok(file(after)));
+        assert_eq!(
+            edit::remove(&file(before), "m", |item| item.text == "7"),
+            Ok(file(after))
+        );
     }
 }
 
@@ -163,19 +224,33 @@ fn what_stands_under_a_key_inside_the_list_is_not_in_it() {
         ("m: sms:1, spouse: slack:U7, telegram:7", 2),
     ] {
         let list = Frontmatter::parse(&file(entries)).list("m");
-        assert_eq!((list.texts().collect::<Vec<_>>(), list.warnings[0].line), (vec!["sms:1"], line), "{entries}");
+        assert_eq!(
+            (list.texts().collect::<Vec<_>>(), list.warnings[0].line),
+            (vec!["sms:1"], line),
+            "{entries}"
+        );
     }
-    for entries in
-        ["m:\n  slack:\n  sms: 1", "m:\n- slack:\n- sms: 1", "m:\n- name:\n  id: sms:1", "m:\n-\n  id: sms:1"]
-    {
+    for entries in [
+        "m:\n  slack:\n  sms: 1",
+        "m:\n- slack:\n- sms: 1",
+        "m:\n- name:\n  id: sms:1",
+        "m:\n-\n  id: sms:1",
+    ] {
         let list = Frontmatter::parse(&file(entries)).list("m");
         assert_eq!(
-            (list.texts().collect(), list.warnings.len(), list.nameless.len()),
+            (
+                list.texts().collect(),
+                list.warnings.len(),
+                list.nameless.len()
+            ),
             (vec!["sms:1"], 0, 0),
             "{entries}"
         );
     }
-    assert_eq!(Frontmatter::parse(&file("m:\n  Today:\n    - Ring\n    - Sign")).sentences("m"), ["Ring", "Sign"]);
+    assert_eq!(
+        Frontmatter::parse(&file("m:\n  Today:\n    - Ring\n    - Sign")).sentences("m"),
+        ["Ring", "Sign"]
+    );
 }
 
 #[test]
@@ -186,19 +261,36 @@ fn frontmatter_that_slipped_is_reported_and_not_buried() {
         ("Kitchen\n\n---\nid: x:1\n---\n", 3),
         ("m: [1]\n---\n", 1),
     ] {
-        assert_eq!(edit::add(text, "m", "7").map_err(|why| why.line), Err(line), "{text}");
+        assert_eq!(
+            edit::add(text, "m", "7").map_err(|why| why.line),
+            Err(line),
+            "{text}"
+        );
     }
-    for text in ["# Ann\nProse\n\n---\n\nm: 1\n\n---\n", "# Ann\n---\nNote: a\n---\n", "```\n---\nm: 1\n---\n```\n"] {
-        assert_eq!(edit::add(text, "m", "7"), Ok(format!("---\nm:\n  - \"7\"\n---\n{text}")));
+    for text in [
+        "# Ann\nProse\n\n---\n\nm: 1\n\n---\n",
+        "# Ann\n---\nNote: a\n---\n",
+        "```\n---\nm: 1\n---\n```\n",
+    ] {
+        assert_eq!(
+            edit::add(text, "m", "7"),
+            Ok(format!("---\nm:\n  - \"7\"\n---\n{text}"))
+        );
     }
 }
 
 /// An id, and one way to write it. This does not use the product's own quoting.
 fn written_id() -> impl Strategy<Value = (String, String)> {
-    let plain = "[1-9][0-9]{0,18}|\\+[0-9]{7,12}|U[A-Z0-9]{3}|slack:U[0-9]".prop_map(|id| (id.clone(), id));
-    let single = "[ -~é会]{1,12}".prop_map(|id| (id.clone(), format!("'{}'", id.replace('\'', "''"))));
-    let double =
-        "[ -~é会]{1,12}".prop_map(|id| (id.clone(), format!("\"{}\"", id.replace('\\', "\\\\").replace('"', "\\\""))));
+    let plain =
+        "[1-9][0-9]{0,18}|\\+[0-9]{7,12}|U[A-Z0-9]{3}|slack:U[0-9]".prop_map(|id| (id.clone(), id));
+    let single =
+        "[ -~é会]{1,12}".prop_map(|id| (id.clone(), format!("'{}'", id.replace('\'', "''"))));
+    let double = "[ -~é会]{1,12}".prop_map(|id| {
+        (
+            id.clone(),
+            format!("\"{}\"", id.replace('\\', "\\\\").replace('"', "\\\"")),
+        )
+    });
     prop_oneof![plain, single, double]
 }
 
@@ -241,7 +333,8 @@ proptest! {
         let mut rest = after.chars();
         prop_assert!(before.chars().all(|old| rest.any(|new| new == old)), "it only inserts: {after}");
 
-        // A YAML parser is the second witness, wherever the list was YAML: tabs and bare commas are not.
+        // A YAML parser is the second witness, wherever the list was YAML: tabs and bare commas are
+        // not.
         #[derive(serde::Deserialize)]
         struct Parsed<T> { m: Vec<T> }
         #[derive(serde::Deserialize)]
@@ -279,6 +372,10 @@ fn reads_sentences_however_they_are_listed() {
         " ['Ring, twice', Sign it]",
     ] {
         let text = format!("---\nnext:{value}\n---\n");
-        assert_eq!(Frontmatter::parse(&text).sentences("next"), ["Ring, twice", "Sign it"], "{value}");
+        assert_eq!(
+            Frontmatter::parse(&text).sentences("next"),
+            ["Ring, twice", "Sign it"],
+            "{value}"
+        );
     }
 }

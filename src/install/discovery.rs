@@ -63,7 +63,11 @@ pub fn hook_names() -> [&'static str; 2] {
 pub fn copies(config: &Config) -> Vec<Found> {
     let mut found = hooks(config);
     found.retain(|hook| hook_names().contains(&hook.name.as_str()));
-    found.extend(plugins(config).into_iter().filter(|plugin| plugin.name == PLUGIN));
+    found.extend(
+        plugins(config)
+            .into_iter()
+            .filter(|plugin| plugin.name == PLUGIN),
+    );
     found
 }
 
@@ -72,12 +76,27 @@ pub fn hooks(config: &Config) -> Vec<Found> {
     let mut found = Vec::new();
     // Within one source the host lets a later copy replace an earlier one.
     let mut add = |packages: Vec<PathBuf>, source: Source| {
-        found.extend(packages.iter().flat_map(|package| hooks_in(package, &source)).rev());
+        found.extend(
+            packages
+                .iter()
+                .flat_map(|package| hooks_in(package, &source))
+                .rev(),
+        );
     };
-    add(folders(&config.places.state.join("hooks"), false), Source::Managed);
+    add(
+        folders(&config.places.state.join("hooks"), false),
+        Source::Managed,
+    );
     for (index, dir) in extra_dirs(config).into_iter().rev() {
         let is_package = dir.join("HOOK.md").exists() || !declared_hooks(&dir).is_empty();
-        add(if is_package { vec![dir] } else { folders(&dir, false) }, Source::ExtraDir(index));
+        add(
+            if is_package {
+                vec![dir]
+            } else {
+                folders(&dir, false)
+            },
+            Source::ExtraDir(index),
+        );
     }
     for workspace in workspaces(config) {
         add(folders(&workspace.join("hooks"), false), Source::Workspace);
@@ -88,7 +107,11 @@ pub fn hooks(config: &Config) -> Vec<Found> {
 /// Every plugin outside the host's own package, strongest first.
 fn plugins(config: &Config) -> Vec<Found> {
     let mut found = Vec::new();
-    let plugins_in = |roots: Vec<PathBuf>, source| roots.into_iter().filter_map(move |root| plugin_in(&root, &source));
+    let plugins_in = |roots: Vec<PathBuf>, source| {
+        roots
+            .into_iter()
+            .filter_map(move |root| plugin_in(&root, &source))
+    };
     for (index, path) in load_paths(config) {
         let roots = match path.parent() {
             Some(folder) if path.is_file() => vec![folder.to_owned()],
@@ -97,18 +120,38 @@ fn plugins(config: &Config) -> Vec<Found> {
         };
         found.extend(plugins_in(roots, Source::LoadPath(index)));
     }
-    // Which installed copy the host tracks is in its database. An update leaves older projects behind.
+    // Which installed copy the host tracks is in its database. An update leaves older projects
+    // behind.
     let mut projects = folders(&config.places.state.join("npm").join("projects"), false);
-    projects.sort_by_cached_key(|project| Reverse(fs::metadata(project).and_then(|about| about.modified()).ok()));
+    projects.sort_by_cached_key(|project| {
+        Reverse(
+            fs::metadata(project)
+                .and_then(|about| about.modified())
+                .ok(),
+        )
+    });
     for project in projects {
         let manifest = json(&project.join("package.json"));
-        let names = manifest["dependencies"].as_object().into_iter().flat_map(|names| names.keys());
-        let inside = names.filter_map(|name| plugin_in(&project.join("node_modules").join(name), &Source::Npm));
-        found.extend(inside.map(|plugin| Found { package: project.clone(), ..plugin }));
+        let names = manifest["dependencies"]
+            .as_object()
+            .into_iter()
+            .flat_map(|names| names.keys());
+        let inside = names
+            .filter_map(|name| plugin_in(&project.join("node_modules").join(name), &Source::Npm));
+        found.extend(inside.map(|plugin| Found {
+            package: project.clone(),
+            ..plugin
+        }));
     }
-    found.extend(plugins_in(plugin_folders(&config.places.state.join("extensions")), Source::Extensions));
+    found.extend(plugins_in(
+        plugin_folders(&config.places.state.join("extensions")),
+        Source::Extensions,
+    ));
     for workspace in workspaces(config) {
-        found.extend(plugins_in(plugin_folders(&workspace.join(".openclaw").join("extensions")), Source::Workspace));
+        found.extend(plugins_in(
+            plugin_folders(&workspace.join(".openclaw").join("extensions")),
+            Source::Workspace,
+        ));
     }
     rank(found)
 }
@@ -117,7 +160,10 @@ fn plugins(config: &Config) -> Vec<Found> {
 fn rank(found: Vec<Found>) -> Vec<Found> {
     let mut ranked: Vec<Found> = Vec::new();
     for mut copy in found {
-        if !ranked.iter().any(|other| other.path == copy.path && other.source == copy.source) {
+        if !ranked
+            .iter()
+            .any(|other| other.path == copy.path && other.source == copy.source)
+        {
             copy.wins = !ranked.iter().any(|other| other.name == copy.name);
             ranked.push(copy);
         }
@@ -128,27 +174,52 @@ fn rank(found: Vec<Found>) -> Vec<Found> {
 fn hooks_in(package: &Path, source: &Source) -> Vec<Found> {
     let hook = |path: PathBuf| {
         let text = disk::read(&path.join("HOOK.md"), MAX_BYTES).ok()?.text;
-        HANDLERS.iter().find(|handler| path.join(handler).is_file())?;
+        HANDLERS
+            .iter()
+            .find(|handler| path.join(handler).is_file())?;
         let front = Frontmatter::parse(&text);
         let name = front.text("name").filter(|name| !name.is_empty());
         let name = name.or_else(|| Some(path.file_name()?.to_string_lossy().into_owned()))?;
         // A hook that was dropped in alone has no package.json.
         let version = version_of_ours(package).or_else(|| front.text(Part::Core.host_name()));
-        Some(Found { name, path, package: package.to_owned(), source: source.clone(), version, wins: false })
+        Some(Found {
+            name,
+            path,
+            package: package.to_owned(),
+            source: source.clone(),
+            version,
+            wins: false,
+        })
     };
     let declared = declared_hooks(package);
-    (if declared.is_empty() { vec![package.to_owned()] } else { declared }).into_iter().filter_map(hook).collect()
+    (if declared.is_empty() {
+        vec![package.to_owned()]
+    } else {
+        declared
+    })
+    .into_iter()
+    .filter_map(hook)
+    .collect()
 }
 
 fn declared_hooks(package: &Path) -> Vec<PathBuf> {
     let manifest = json(&package.join("package.json"));
-    let paths = manifest["openclaw"]["hooks"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    paths.map(|path| package.join(path.trim()).components().collect()).collect()
+    let paths = manifest["openclaw"]["hooks"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
+    paths
+        .map(|path| package.join(path.trim()).components().collect())
+        .collect()
 }
 
 fn plugin_in(root: &Path, source: &Source) -> Option<Found> {
     Some(Found {
-        name: json(&root.join("openclaw.plugin.json"))["id"].as_str()?.trim().to_owned(),
+        name: json(&root.join("openclaw.plugin.json"))["id"]
+            .as_str()?
+            .trim()
+            .to_owned(),
         path: root.to_owned(),
         package: root.to_owned(),
         source: source.clone(),
@@ -163,11 +234,16 @@ fn version_of_ours(package: &Path) -> Option<String> {
     is_ours.then(|| manifest["version"].as_str().unwrap_or_default().to_owned())
 }
 
-/// Unlike hooks, plugins may be links, and the host passes over a folder that is named like a backup.
+/// Unlike hooks, plugins may be links, and the host passes over a folder that is named like a
+/// backup.
 fn plugin_folders(parent: &Path) -> Vec<PathBuf> {
     let mut found = folders(parent, true);
     found.retain(|folder| {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let name = folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
         !(name.ends_with(".bak") || name.contains(".backup-") || name.contains(".disabled"))
     });
     found
@@ -176,10 +252,17 @@ fn plugin_folders(parent: &Path) -> Vec<PathBuf> {
 /// The folders directly in `parent`, by name. One that cannot be read is empty for the host too.
 fn folders(parent: &Path, follow_links: bool) -> Vec<PathBuf> {
     let is_folder = |entry: &fs::DirEntry| {
-        if follow_links { entry.path().is_dir() } else { entry.file_type().is_ok_and(|kind| kind.is_dir()) }
+        if follow_links {
+            entry.path().is_dir()
+        } else {
+            entry.file_type().is_ok_and(|kind| kind.is_dir())
+        }
     };
     let entries = fs::read_dir(parent).into_iter().flatten().flatten();
-    let mut found: Vec<_> = entries.filter(is_folder).map(|entry| entry.path()).collect();
+    let mut found: Vec<_> = entries
+        .filter(is_folder)
+        .map(|entry| entry.path())
+        .collect();
     found.sort();
     found
 }
@@ -189,17 +272,32 @@ pub fn load_paths(config: &Config) -> Vec<(usize, PathBuf)> {
 }
 
 pub(super) fn extra_dirs(config: &Config) -> Vec<(usize, PathBuf)> {
-    paths(config, &config.json["hooks"]["internal"]["load"]["extraDirs"])
+    paths(
+        config,
+        &config.json["hooks"]["internal"]["load"]["extraDirs"],
+    )
 }
 
 /// The paths in a list setting, each with its place in the list.
 fn paths(config: &Config, list: &Value) -> Vec<(usize, PathBuf)> {
-    let texts = list.as_array().into_iter().flatten().map(|path| path.as_str().unwrap_or_default().trim());
-    texts.enumerate().filter(|(_, path)| !path.is_empty()).map(|(at, path)| (at, config.places.resolve(path))).collect()
+    let texts = list
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|path| path.as_str().unwrap_or_default().trim());
+    texts
+        .enumerate()
+        .filter(|(_, path)| !path.is_empty())
+        .map(|(at, path)| (at, config.places.resolve(path)))
+        .collect()
 }
 
 pub(super) fn workspaces(config: &Config) -> Vec<PathBuf> {
-    config.agent_ids().iter().map(|agent| config.workspace(agent)).collect()
+    config
+        .agent_ids()
+        .iter()
+        .map(|agent| config.workspace(agent))
+        .collect()
 }
 
 /// Null for a file that is missing or damaged.
@@ -223,23 +321,46 @@ mod tests {
             fs::write(file.with_file_name("handler.js"), "").unwrap();
             fs::write(file, text).unwrap();
         }
-        let places = Places::from_env(|name| (name == "HOME").then(|| home.path().display().to_string()));
+        let places =
+            Places::from_env(|name| (name == "HOME").then(|| home.path().display().to_string()));
         let show = |copy: Found| {
-            let path = copy.path.strip_prefix(home.path()).unwrap().display().to_string().replace('\\', "/");
-            format!("{path}{}{}", if copy.wins { "+" } else { "" }, if copy.is_ours() { "*" } else { "" })
+            let path = copy
+                .path
+                .strip_prefix(home.path())
+                .unwrap()
+                .display()
+                .to_string()
+                .replace('\\', "/");
+            format!(
+                "{path}{}{}",
+                if copy.wins { "+" } else { "" },
+                if copy.is_ours() { "*" } else { "" }
+            )
         };
-        copies(&Config::new(settings, places)).into_iter().map(show).collect()
+        copies(&Config::new(settings, places))
+            .into_iter()
+            .map(show)
+            .collect()
     }
 
     #[test]
     fn a_backup_among_the_managed_hooks_beats_every_other_copy() {
         let old = "---\r\nname: 'clawvault'\r\n---\r\nTo be replaced by clawbrief.";
         let files = [
-            (".openclaw/workspace/hooks/clawvault/HOOK.md", "No frontmatter."),
+            (
+                ".openclaw/workspace/hooks/clawvault/HOOK.md",
+                "No frontmatter.",
+            ),
             ("library/a/HOOK.md", old),
             ("single/HOOK.md", old),
-            (".openclaw/hooks/pack/package.json", r#"{ "openclaw": { "hooks": ["./hooks/v"] } }"#),
-            (".openclaw/hooks/pack/hooks/v/HOOK.md", "---\nname: clawvault\nclawbrief: 0.1.0\n---\n"),
+            (
+                ".openclaw/hooks/pack/package.json",
+                r#"{ "openclaw": { "hooks": ["./hooks/v"] } }"#,
+            ),
+            (
+                ".openclaw/hooks/pack/hooks/v/HOOK.md",
+                "---\nname: clawvault\nclawbrief: 0.1.0\n---\n",
+            ),
             (".openclaw/hooks/vault.bak/HOOK.md", old),
             (".openclaw/hooks/other/HOOK.md", "---\nname: other\n---\n"),
         ];
@@ -260,15 +381,28 @@ mod tests {
         let files = [
             (".openclaw/extensions/old/openclaw.plugin.json", id),
             (".openclaw/extensions/old.bak/openclaw.plugin.json", id),
-            (".openclaw/npm/projects/p/package.json", r#"{ "dependencies": { "clawbrief": "1" } }"#),
-            (".openclaw/npm/projects/p/node_modules/clawbrief/openclaw.plugin.json", id),
-            (".openclaw/npm/projects/p/node_modules/clawbrief/package.json", r#"{ "name": "clawbrief" }"#),
+            (
+                ".openclaw/npm/projects/p/package.json",
+                r#"{ "dependencies": { "clawbrief": "1" } }"#,
+            ),
+            (
+                ".openclaw/npm/projects/p/node_modules/clawbrief/openclaw.plugin.json",
+                id,
+            ),
+            (
+                ".openclaw/npm/projects/p/node_modules/clawbrief/package.json",
+                r#"{ "name": "clawbrief" }"#,
+            ),
             ("library/a/openclaw.plugin.json", id),
             ("single/openclaw.plugin.json", id),
         ];
         let settings = json!({ "plugins": { "load": { "paths": ["~/single/handler.js", "~/library", "~/gone"] } } });
-        let expected =
-            ["single+", "library/a", ".openclaw/npm/projects/p/node_modules/clawbrief*", ".openclaw/extensions/old"];
+        let expected = [
+            "single+",
+            "library/a",
+            ".openclaw/npm/projects/p/node_modules/clawbrief*",
+            ".openclaw/extensions/old",
+        ];
         assert_eq!(found(&files, settings), expected);
     }
 }

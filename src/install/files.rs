@@ -1,5 +1,5 @@
-//! Moves whole folders, so that the host sees each one complete or not at all. No file is written into,
-//! which would crash a gateway that has it loaded.
+//! Moves whole folders, so that the host sees each one complete or not at all. No file is written
+//! into, which would crash a gateway that has it loaded.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -47,7 +47,8 @@ fn copy_across(from: &Path, to: &Path) -> Result<()> {
         disk::optional(fs::remove_dir_all(&folder).at(&folder))?;
         disk::create_folder(&folder, Access::Usual).map(|()| folder)
     };
-    let (arriving, leaving) = (hidden(to)?, hidden(from)?);
+    let arriving = hidden(to)?;
+    let leaving = hidden(from)?;
     let moved = copy(from, &arriving.join("it"))
         .and_then(|()| disk::rename(arriving.join("it"), to).at(to))
         .and_then(|()| disk::rename(from, leaving.join("it")).at(from));
@@ -75,7 +76,8 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
     fs::set_permissions(to, about.permissions()).at(to)
 }
 
-/// Returns once the copy is on disk. It keeps the time, by which `doctor` knows an untouched addon without reading it.
+/// Returns once the copy is on disk. It keeps the time, by which `doctor` knows an untouched addon
+/// without reading it.
 pub fn copy_file(from: &Path, to: &Path) -> Result<()> {
     disk::create_folder(&to.with_file_name(""), Access::Usual)?;
     let mut source = fs::File::open(from).at(from)?;
@@ -96,14 +98,22 @@ mod tests {
 
     #[test]
     fn a_move_to_another_disk_keeps_links_and_leaves_nothing_behind() {
-        let (here, there) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        let (from, to) = (here.path().join("hook"), there.path().join("kept"));
+        let here = tempfile::tempdir().unwrap();
+        let there = tempfile::tempdir().unwrap();
+        let from = here.path().join("hook");
+        let to = there.path().join("kept");
         fs::create_dir_all(from.join("lib")).unwrap();
         fs::write(from.join("lib/a.js"), "a").unwrap();
         std::os::unix::fs::symlink("lib/a.js", from.join("handler.js")).unwrap();
         copy_across(&from, &to).unwrap();
-        assert_eq!(fs::read_link(to.join("handler.js")).unwrap(), Path::new("lib/a.js"));
+        assert_eq!(
+            fs::read_link(to.join("handler.js")).unwrap(),
+            Path::new("lib/a.js")
+        );
         assert_eq!(fs::read_to_string(to.join("handler.js")).unwrap(), "a");
-        assert_eq!([&here, &there].map(|folder| fs::read_dir(folder.path()).unwrap().count()), [0, 1]);
+        assert_eq!(
+            [&here, &there].map(|folder| fs::read_dir(folder.path()).unwrap().count()),
+            [0, 1]
+        );
     }
 }

@@ -6,7 +6,8 @@ use super::{Error, Result};
 
 static ASKED: AtomicBool = AtomicBool::new(false);
 
-/// Gives the signals back to Node when it is dropped. On Windows an interrupt ends the process between two steps.
+/// Gives the signals back to Node when it is dropped. On Windows an interrupt ends the process
+/// between two steps.
 pub struct Guard {
     #[cfg(unix)]
     before: [(libc::c_int, libc::sigaction); 3],
@@ -17,12 +18,17 @@ impl Guard {
         ASKED.store(false, Ordering::Relaxed);
         Self {
             #[cfg(unix)]
-            before: [libc::SIGINT, libc::SIGTERM, libc::SIGHUP].map(|signal| (signal, catch(signal))),
+            before: [libc::SIGINT, libc::SIGTERM, libc::SIGHUP]
+                .map(|signal| (signal, catch(signal))),
         }
     }
 
     pub fn check(&self) -> Result<()> {
-        if ASKED.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+        if ASKED.load(Ordering::Relaxed) {
+            Err(Error::Interrupted)
+        } else {
+            Ok(())
+        }
     }
 }
 

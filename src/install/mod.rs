@@ -1,5 +1,6 @@
-//! Puts clawbrief where the host finds it, takes over from the extensions that it replaces, and undoes both.
-//! A `Plan` is worked out first and changes nothing. Each of its steps is atomic, and leaves a gateway that works.
+//! Puts clawbrief where the host finds it, takes over from the extensions that it replaces, and
+//! undoes both. A `Plan` is worked out first and changes nothing. Each of its steps is atomic, and
+//! leaves a gateway that works.
 
 pub mod discovery;
 mod files;
@@ -36,7 +37,9 @@ pub enum Error {
     Interrupted,
     #[error("{0}\nEverything is back as it was.")]
     Undone(Box<Error>),
-    #[error("{cause}\nGoing back failed too: {undo}\nNothing was deleted. Run the command again to finish.")]
+    #[error(
+        "{cause}\nGoing back failed too: {undo}\nNothing was deleted. Run the command again to finish."
+    )]
     Stuck { cause: Box<Error>, undo: Box<Error> },
 }
 

@@ -25,12 +25,26 @@ impl Package {
     /// `node` is the program that will try the copy out.
     pub fn read(folder: &Path, node: &Path) -> Result<Self> {
         let manifest = disk::config_file::parse(&folder.join("package.json"))?;
-        let listed = manifest["files"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let mut package = Self { folder: folder.to_owned(), files: Vec::new(), node: node.to_owned() };
-        for name in ALWAYS.into_iter().filter(|name| folder.join(name).exists()).chain(listed) {
+        let listed = manifest["files"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
+        let mut package = Self {
+            folder: folder.to_owned(),
+            files: Vec::new(),
+            node: node.to_owned(),
+        };
+        for name in ALWAYS
+            .into_iter()
+            .filter(|name| folder.join(name).exists())
+            .chain(listed)
+        {
             match name.trim_start_matches('/').strip_prefix('*') {
                 Some(ending) => {
-                    let matching = names(folder)?.into_iter().filter(|name| name.to_string_lossy().ends_with(ending));
+                    let matching = names(folder)?
+                        .into_iter()
+                        .filter(|name| name.to_string_lossy().ends_with(ending));
                     package.files.extend(matching);
                 }
                 None => package.add(name.trim_start_matches('/').into())?,
@@ -42,7 +56,9 @@ impl Package {
     fn add(&mut self, name: PathBuf) -> Result<()> {
         let path = self.folder.join(&name);
         if fs::metadata(&path).at(&path)?.is_dir() {
-            return names(&path)?.into_iter().try_for_each(|inner| self.add(name.join(inner)));
+            return names(&path)?
+                .into_iter()
+                .try_for_each(|inner| self.add(name.join(inner)));
         }
         self.files.push(name);
         Ok(())
@@ -51,15 +67,17 @@ impl Package {
     pub(super) fn is_at(&self, other: &Path) -> bool {
         let bytes = |folder: &Path, file| fs::read(folder.join(file)).ok();
         !other.is_symlink()
-            && self
-                .files
-                .iter()
-                .all(|file| bytes(other, file).is_some_and(|same| Some(same) == bytes(&self.folder, file)))
+            && self.files.iter().all(|file| {
+                bytes(other, file).is_some_and(|same| Some(same) == bytes(&self.folder, file))
+            })
     }
 
-    /// Copies the package to the new folder `copy`, and sees that copy load its addon and resolve a profile.
+    /// Copies the package to the new folder `copy`, and sees that copy load its addon and resolve a
+    /// profile.
     pub(super) fn stage(&self, copy: &Path) -> Result<()> {
-        self.files.iter().try_for_each(|file| files::copy_file(&self.folder.join(file), &copy.join(file)))?;
+        self.files
+            .iter()
+            .try_for_each(|file| files::copy_file(&self.folder.join(file), &copy.join(file)))?;
         let trial = copy.with_extension("trial");
         let profile = trial.join("memory").join("contacts").join("trial.md");
         disk::create_folder(&profile.with_file_name(""), Access::Usual)?;
@@ -69,7 +87,10 @@ impl Package {
         let output = Command::new(&self.node)
             .arg(script(copy))
             .args(["explain", "telegram:1"])
-            .envs([("OPENCLAW_STATE_DIR", &trial), ("OPENCLAW_WORKSPACE_DIR", &trial)])
+            .envs([
+                ("OPENCLAW_STATE_DIR", &trial),
+                ("OPENCLAW_WORKSPACE_DIR", &trial),
+            ])
             .env_remove("OPENCLAW_CONFIG_PATH")
             .output()
             .at(&self.node)?;
@@ -78,12 +99,24 @@ impl Package {
             return Ok(());
         }
         let said = String::from_utf8_lossy(&output.stderr);
-        Err(Error::Refused(format!("a copy of {} did not resolve a profile: {}", self.folder.display(), said.trim())))
+        Err(Error::Refused(format!(
+            "a copy of {} did not resolve a profile: {}",
+            self.folder.display(),
+            said.trim()
+        )))
     }
 }
 
 /// Without dot files, such as an editor's.
 fn names(folder: &Path) -> disk::Result<Vec<PathBuf>> {
-    let names = fs::read_dir(folder).at(folder)?.map(|entry| Ok(PathBuf::from(entry.at(folder)?.file_name())));
-    names.filter(|name| !name.as_ref().is_ok_and(|name| name.to_string_lossy().starts_with('.'))).collect()
+    let names = fs::read_dir(folder)
+        .at(folder)?
+        .map(|entry| Ok(PathBuf::from(entry.at(folder)?.file_name())));
+    names
+        .filter(|name| {
+            !name
+                .as_ref()
+                .is_ok_and(|name| name.to_string_lossy().starts_with('.'))
+        })
+        .collect()
 }

@@ -67,7 +67,8 @@ impl Plan {
     }
 
     pub(super) fn configure(&mut self, sections: Sections) {
-        self.changes.extend(sections.changes.iter().map(ToString::to_string));
+        self.changes
+            .extend(sections.changes.iter().map(ToString::to_string));
         self.steps.push(Step::Configure(sections));
     }
 
@@ -87,7 +88,8 @@ impl Plan {
                 if is_hosts {
                     progress("Waiting for openclaw…");
                 }
-                // The host may have written its config before it failed. A move that fails has not happened.
+                // The host may have written its config before it failed. A move that fails has not
+                // happened.
                 to_undo += usize::from(is_hosts);
                 notes.extend(self.take(step)?);
                 to_undo += usize::from(!is_hosts);
@@ -99,7 +101,10 @@ impl Plan {
             let cause = Box::new(interrupt.check().err().unwrap_or(cause));
             return Err(match self.undo(to_undo, lock) {
                 Ok(()) => Error::Undone(cause),
-                Err(undo) => Error::Stuck { cause, undo: Box::new(undo) },
+                Err(undo) => Error::Stuck {
+                    cause,
+                    undo: Box::new(undo),
+                },
             });
         }
         self.notes.extend(notes);
@@ -108,9 +113,19 @@ impl Plan {
 
     fn prepare(&self, lock: &FolderLock) -> Result<()> {
         disk::create_folder(&self.backup, Access::OwnerOnly)?;
-        disk::optional(files::copy_file(&self.places.config_file, &self.backup.join("openclaw.json")))?;
-        for (number, file) in disk::config_file::ConfigFile::read(&self.places.config_file)?.includes().enumerate() {
-            let name = format!("include-{}-{}", number + 1, file.file_name().unwrap_or_default().display());
+        disk::optional(files::copy_file(
+            &self.places.config_file,
+            &self.backup.join("openclaw.json"),
+        ))?;
+        for (number, file) in disk::config_file::ConfigFile::read(&self.places.config_file)?
+            .includes()
+            .enumerate()
+        {
+            let name = format!(
+                "include-{}-{}",
+                number + 1,
+                file.file_name().unwrap_or_default().display()
+            );
             files::copy_file(file, &self.backup.join(name))?;
         }
         if let Some((package, copy)) = &self.staged {
@@ -124,21 +139,28 @@ impl Plan {
         match step {
             Step::Move { from, to } => files::relocate(from, to)?,
             Step::Swap(spare) => files::swap(spare, &target(&self.places))?,
-            Step::Configure(sections) if sections.save(&self.places.config_file, self.host()?)? => {}
+            Step::Configure(sections)
+                if sections.save(&self.places.config_file, self.host()?)? => {}
             Step::Configure(_) => {
                 let note = "OpenClaw refuses to halve its config, so the entries under hooks.internal stay after all.";
                 return Ok(Some(note.to_owned()));
             }
             Step::Link => match self.host()?.link(&target(&self.places)) {
                 Err(Error::Host { said, .. }) if said.contains("installation is saved") => {
-                    return Ok(Some(format!("The running gateway cannot load the plugin before its restart:\n{said}")));
+                    return Ok(Some(format!(
+                        "The running gateway cannot load the plugin before its restart:\n{said}"
+                    )));
                 }
                 result => result?,
             },
-            // The host refuses where `plugins` is an `$include`, or where it has lost its record. Neither should trap the user.
+            // The host refuses where `plugins` is an `$include`, or where it has lost its record.
+            // Neither should trap the user.
             Step::Unlink => {
-                let note =
-                    |error| format!("OpenClaw may keep a record of the plugin, though it no longer loads it. {error}");
+                let note = |error| {
+                    format!(
+                        "OpenClaw may keep a record of the plugin, though it no longer loads it. {error}"
+                    )
+                };
                 return Ok(self.host()?.unlink().err().map(note));
             }
         }
@@ -158,22 +180,32 @@ impl Plan {
                         .filter(|moved| moved.to.starts_with(&self.backup))
                         .for_each(|moved| moved.keep_loading(&mut sections));
                 }
-                Step::Configure(_) | Step::Unlink => drop(sections.save(&self.places.config_file, self.host()?)?),
+                Step::Configure(_) | Step::Unlink => {
+                    sections.save(&self.places.config_file, self.host()?)?;
+                }
             }
             if let (Step::Unlink, Some(record)) = (step, &mut record) {
                 record.linked = false;
             }
         }
         Record::write(record.as_ref(), &self.places, lock)?;
-        // Only copies are left. The host drops a config's comments when it writes, so then the old config is kept.
-        let unchanged = fs::read(self.backup.join("openclaw.json")).ok() == fs::read(&self.places.config_file).ok();
-        let spare = if unchanged { Some(&self.backup) } else { self.staged.as_ref().map(|(_, copy)| copy) };
+        // Only copies are left. The host drops a config's comments when it writes, so then the old
+        // config is kept.
+        let unchanged = fs::read(self.backup.join("openclaw.json")).ok()
+            == fs::read(&self.places.config_file).ok();
+        let spare = if unchanged {
+            Some(&self.backup)
+        } else {
+            self.staged.as_ref().map(|(_, copy)| copy)
+        };
         let _ = spare.map(fs::remove_dir_all);
         Ok(())
     }
 
     pub(super) fn host(&self) -> Result<&Host> {
         let cause = "`openclaw` is not on the PATH, and only it may change its config";
-        self.host.as_ref().ok_or_else(|| Error::Refused(cause.to_owned()))
+        self.host
+            .as_ref()
+            .ok_or_else(|| Error::Refused(cause.to_owned()))
     }
 }

@@ -1,4 +1,5 @@
-//! What `uninstall` must undo. It is written before the first change, so it may name changes that were never made.
+//! What `uninstall` must undo. It is written before the first change, so it may name changes that
+//! were never made.
 
 use std::fs;
 use std::path::PathBuf;
@@ -33,7 +34,8 @@ pub struct Record {
 pub struct Moved {
     pub from: PathBuf,
     pub to: PathBuf,
-    /// A plugin in it that the host found only through its own records, and so needs a load path when it is back.
+    /// A plugin in it that the host found only through its own records, and so needs a load path
+    /// when it is back.
     pub load_path: Option<PathBuf>,
 }
 
@@ -48,24 +50,39 @@ impl Moved {
 impl Record {
     pub fn read(places: &Places) -> Result<Option<Self>> {
         let path = own_folder(places).join(NAME);
-        let Some(file) = disk::optional(disk::read(&path, 1 << 20))? else { return Ok(None) };
-        let cause =
-            "this clawbrief cannot read it; move it away to go on without it, and uninstall will restore nothing";
-        let record = serde_json::from_str(&file.text).ok().filter(|record: &Self| record.version == VERSION);
-        Ok(Some(record.ok_or_else(|| disk::Error::invalid(&path, cause))?))
+        let Some(file) = disk::optional(disk::read(&path, 1 << 20))? else {
+            return Ok(None);
+        };
+        let cause = "this clawbrief cannot read it; move it away to go on without it, and uninstall will restore nothing";
+        let record = serde_json::from_str(&file.text)
+            .ok()
+            .filter(|record: &Self| record.version == VERSION);
+        Ok(Some(
+            record.ok_or_else(|| disk::Error::invalid(&path, cause))?,
+        ))
     }
 
     pub fn write(record: Option<&Self>, places: &Places, lock: &FolderLock) -> Result<()> {
         let path = own_folder(places).join(NAME);
-        let Some(record) = record else { return Ok(disk::optional(fs::remove_file(&path).at(&path)).map(drop)?) };
-        let bytes = serde_json::to_vec_pretty(&Self { version: VERSION, ..record.clone() });
-        Ok(lock.replace(NAME, &bytes.map_err(|cause| disk::Error::invalid(&path, cause))?, Access::OwnerOnly)?)
+        let Some(record) = record else {
+            return Ok(disk::optional(fs::remove_file(&path).at(&path)).map(drop)?);
+        };
+        let bytes = serde_json::to_vec_pretty(&Self {
+            version: VERSION,
+            ..record.clone()
+        });
+        Ok(lock.replace(
+            NAME,
+            &bytes.map_err(|cause| disk::Error::invalid(&path, cause))?,
+            Access::OwnerOnly,
+        )?)
     }
 
-    /// Puts back the plugin's entry if an uninstall was killed while it was gone. Returns whether it did.
+    /// Puts back the plugin's entry if an uninstall was killed while it was gone. Returns whether
+    /// it did.
     pub fn recover(&self, sections: &mut Sections) -> bool {
-        let is_lost =
-            !self.plugin_entry.is_null() && *sections.get(PLUGIN_ENTRY) == serde_json::json!({ "enabled": false });
+        let is_lost = !self.plugin_entry.is_null()
+            && *sections.get(PLUGIN_ENTRY) == serde_json::json!({ "enabled": false });
         if is_lost {
             sections.put(PLUGIN_ENTRY, self.plugin_entry.clone());
         }

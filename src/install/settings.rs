@@ -1,4 +1,5 @@
-//! Changes to the `hooks` and `plugins` sections of the host's config, each of which can be taken back alone.
+//! Changes to the `hooks` and `plugins` sections of the host's config, each of which can be taken
+//! back alone.
 
 use std::fmt;
 use std::path::Path;
@@ -53,7 +54,11 @@ impl Change {
 
     pub fn inverse(&self) -> Self {
         match self.clone() {
-            Self::Set { key, from, to } => Self::Set { key, from: to, to: from },
+            Self::Set { key, from, to } => Self::Set {
+                key,
+                from: to,
+                to: from,
+            },
             Self::Insert { key, item, at } => Self::Remove { key, item, at },
             Self::Remove { key, item, at } => Self::Insert { key, item, at },
         }
@@ -64,7 +69,9 @@ impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let key = self.key().join(".");
         match self {
-            Self::Set { to: Value::Null, .. } => write!(f, "unset {key}"),
+            Self::Set {
+                to: Value::Null, ..
+            } => write!(f, "unset {key}"),
             Self::Set { to, .. } => write!(f, "set {key} to {to}"),
             Self::Insert { item, .. } => write!(f, "add {item} to {key}"),
             Self::Remove { item, .. } => write!(f, "remove {item} from {key}"),
@@ -86,17 +93,26 @@ impl Sections {
     pub fn read(file: &Path) -> Result<Self> {
         let expanded = config_file::ConfigFile::read(file)?.json;
         let written = disk::optional(config_file::parse(file))?.unwrap_or_default();
-        let mut sections = Self { json: Value::Object(Map::new()), spread: false, changes: Vec::new() };
+        let mut sections = Self {
+            json: Value::Object(Map::new()),
+            spread: false,
+            changes: Vec::new(),
+        };
         for name in SECTIONS {
-            let included = written.get("$include").is_some() || written[name].to_string().contains("\"$include\"");
+            let included = written.get("$include").is_some()
+                || written[name].to_string().contains("\"$include\"");
             sections.spread |= included;
-            sections.put(&[name], if included { &expanded } else { &written }[name].clone());
+            sections.put(
+                &[name],
+                if included { &expanded } else { &written }[name].clone(),
+            );
         }
         Ok(sections)
     }
 
     pub fn get(&self, key: &[impl AsRef<str>]) -> &Value {
-        key.iter().fold(&self.json, |value, name| &value[name.as_ref()])
+        key.iter()
+            .fold(&self.json, |value, name| &value[name.as_ref()])
     }
 
     pub fn list(&self, key: &[impl AsRef<str>]) -> &[Value] {
@@ -109,19 +125,36 @@ impl Sections {
     }
 
     pub fn enable(&mut self, key: &[&str]) {
-        self.apply(Change::Set { key: owned(key), from: self.get(key).clone(), to: true.into() });
+        self.apply(Change::Set {
+            key: owned(key),
+            from: self.get(key).clone(),
+            to: true.into(),
+        });
     }
 
     pub fn insert(&mut self, key: &[&str], item: Value, at: usize) {
-        self.apply(Change::Insert { key: owned(key), item, at });
+        self.apply(Change::Insert {
+            key: owned(key),
+            item,
+            at,
+        });
     }
 
     pub fn remove(&mut self, key: &[&str], item: Value) {
-        let at = self.list(key).iter().position(|other| *other == item).unwrap_or_default();
-        self.apply(Change::Remove { key: owned(key), item, at });
+        let at = self
+            .list(key)
+            .iter()
+            .position(|other| *other == item)
+            .unwrap_or_default();
+        self.apply(Change::Remove {
+            key: owned(key),
+            item,
+            at,
+        });
     }
 
-    /// Makes `change`, unless it is made already or somebody has since set that key to something else.
+    /// Makes `change`, unless it is made already or somebody has since set that key to something
+    /// else.
     pub fn apply(&mut self, change: Change) {
         let mut list = self.list(change.key()).to_vec();
         let value = match &change {
@@ -132,7 +165,11 @@ impl Sections {
             }
             Change::Remove { item, .. } if list.contains(item) => {
                 list.retain(|other| other != item);
-                if list.is_empty() { Value::Null } else { list.into() }
+                if list.is_empty() {
+                    Value::Null
+                } else {
+                    list.into()
+                }
             }
             _ => return,
         };
@@ -140,24 +177,38 @@ impl Sections {
         self.changes.push(change);
     }
 
-    /// Has the host make `file` hold these sections. Returns whether it all went in: the host refuses to halve
-    /// a config, and then the hook entries stay, which does no harm.
+    /// Has the host make `file` hold these sections. Returns whether it all went in: the host
+    /// refuses to halve a config, and then the hook entries stay, which does no harm.
     pub fn save(&self, file: &Path, host: &Host) -> Result<bool> {
         let now = Self::read(file)?;
         let mut wanted = now.clone();
-        for key in TOUCHED.into_iter().filter(|key| self.get(key) != now.get(key)) {
+        for key in TOUCHED
+            .into_iter()
+            .filter(|key| self.get(key) != now.get(key))
+        {
             wanted.put(key, self.get(key).clone());
         }
         // A section that ends up empty must keep its `$include`.
-        for name in SECTIONS.into_iter().filter(|name| now.spread && !now.json[name].is_null()) {
+        for name in SECTIONS
+            .into_iter()
+            .filter(|name| now.spread && !now.json[name].is_null())
+        {
             if wanted.json[name].is_null() {
                 wanted.json[name] = Value::Object(Map::new());
             }
         }
-        let Some(patch) = difference(&now.json, &wanted.json) else { return Ok(true) };
-        let patches = if now.spread { by_setting(&patch) } else { vec![patch.clone()] };
+        let Some(patch) = difference(&now.json, &wanted.json) else {
+            return Ok(true);
+        };
+        let patches = if now.spread {
+            by_setting(&patch)
+        } else {
+            vec![patch.clone()]
+        };
         match patches.iter().try_for_each(|patch| host.patch(patch)) {
-            Err(error) if error.to_string().contains("size-drop") && patch.get("hooks").is_some() => {
+            Err(error)
+                if error.to_string().contains("size-drop") && patch.get("hooks").is_some() =>
+            {
                 let mut rest = self.clone();
                 rest.put(&["hooks"], now.get(&["hooks"]).clone());
                 rest.save(file, host).map(|_| false)
@@ -170,11 +221,18 @@ impl Sections {
 /// One patch for the hooks, one for the plugin's entry, and one for the lists that load it.
 fn by_setting(patch: &Value) -> Vec<Value> {
     let mut rest = patch.clone();
-    let entries = rest.get_mut("plugins").and_then(|plugins| plugins.as_object_mut()?.remove("entries"));
-    let hooks = rest.as_object_mut().and_then(|sections| sections.remove("hooks"));
+    let entries = rest
+        .get_mut("plugins")
+        .and_then(|plugins| plugins.as_object_mut()?.remove("entries"));
+    let hooks = rest
+        .as_object_mut()
+        .and_then(|sections| sections.remove("hooks"));
     let hooks = hooks.map(|hooks| serde_json::json!({ "hooks": hooks }));
     let entries = entries.map(|entries| serde_json::json!({ "plugins": { "entries": entries } }));
-    let rest = Some(rest).filter(|rest| rest.get("plugins").is_some_and(|lists| *lists != serde_json::json!({})));
+    let rest = Some(rest).filter(|rest| {
+        rest.get("plugins")
+            .is_some_and(|lists| *lists != serde_json::json!({}))
+    });
     [hooks, entries, rest].into_iter().flatten().collect()
 }
 
@@ -184,13 +242,16 @@ fn owned(key: &[&str]) -> Vec<String> {
 
 /// Null removes the key, and each object that this leaves empty.
 fn put(json: &mut Value, key: &[impl AsRef<str>], value: Value) {
-    let Some((name, rest)) = key.split_first() else { return *json = value };
+    let Some((name, rest)) = key.split_first() else {
+        return *json = value;
+    };
     if !json.is_object() {
         *json = Value::Object(Map::new());
     }
     let inner = &mut json[name.as_ref()];
     put(inner, rest, value);
-    let is_gone = inner.is_null() || (!rest.is_empty() && inner.as_object().is_some_and(Map::is_empty));
+    let is_gone =
+        inner.is_null() || (!rest.is_empty() && inner.as_object().is_some_and(Map::is_empty));
     if let Some(entries) = json.as_object_mut().filter(|_| is_gone) {
         entries.shift_remove(name.as_ref());
     }
@@ -198,9 +259,15 @@ fn put(json: &mut Value, key: &[impl AsRef<str>], value: Value) {
 
 /// The merge patch that turns `from` into `to`.
 fn difference(from: &Value, to: &Value) -> Option<Value> {
-    let (Value::Object(old), Value::Object(new)) = (from, to) else { return (from != to).then(|| to.clone()) };
-    let names = new.keys().chain(old.keys().filter(|name| !new.contains_key(*name)));
-    let patch: Map<_, _> = names.filter_map(|name| Some((name.clone(), difference(&from[name], &to[name])?))).collect();
+    let (Value::Object(old), Value::Object(new)) = (from, to) else {
+        return (from != to).then(|| to.clone());
+    };
+    let names = new
+        .keys()
+        .chain(old.keys().filter(|name| !new.contains_key(*name)));
+    let patch: Map<_, _> = names
+        .filter_map(|name| Some((name.clone(), difference(&from[name], &to[name])?)))
+        .collect();
     (!patch.is_empty()).then_some(patch.into())
 }
 
@@ -213,7 +280,11 @@ mod tests {
     #[test]
     fn taking_changes_back_keeps_what_was_set_since() {
         let before = json!({ "plugins": { "load": { "paths": ["a", "old", "b"] } } });
-        let mut sections = Sections { json: before.clone(), spread: false, changes: Vec::new() };
+        let mut sections = Sections {
+            json: before.clone(),
+            spread: false,
+            changes: Vec::new(),
+        };
         sections.remove(LOAD_PATHS, "old".into());
         sections.insert(LOAD_PATHS, "new".into(), 0);
         sections.enable(&["hooks", "a", "enabled"]);
@@ -222,7 +293,13 @@ mod tests {
         for change in sections.changes.clone().iter().rev() {
             sections.apply(change.inverse());
         }
-        assert_eq!(difference(&before, &sections.json), Some(json!({ "hooks": { "b": { "enabled": false } } })));
-        assert_eq!(difference(&sections.json, &before), Some(json!({ "hooks": null })));
+        assert_eq!(
+            difference(&before, &sections.json),
+            Some(json!({ "hooks": { "b": { "enabled": false } } }))
+        );
+        assert_eq!(
+            difference(&sections.json, &before),
+            Some(json!({ "hooks": null }))
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! `recent-activity.jsonl` in memory, by agent and time. After an append, only the new bytes are read.
+//! `recent-activity.jsonl` in memory, by agent and time. After an append, only the new bytes are
+//! read.
 
 use std::borrow::Cow;
 use std::io::{Read, Seek, SeekFrom};
@@ -46,7 +47,8 @@ impl<'a> Line<'a> {
     }
 }
 
-/// Who wrote an entry. The two kinds are kept apart, so that neither can crowd the other out of a prompt.
+/// Who wrote an entry. The two kinds are kept apart, so that neither can crowd the other out of a
+/// prompt.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Source {
     Operator,
@@ -66,7 +68,8 @@ pub struct Activity {
     anchor: Vec<u8>,
     /// Whether some change was taken for an append on the anchor's word alone.
     is_pieced: bool,
-    /// Each entry as it is shown after its time, end to end, and where each and the next one starts.
+    /// Each entry as it is shown after its time, end to end, and where each and the next one
+    /// starts.
     shown: String,
     starts: Vec<usize>,
     all: Lanes,
@@ -134,18 +137,27 @@ impl Activity {
     /// Returns false if the file no longer starts as it did.
     fn read_on(&mut self, clock: &Clock) -> disk::Result<bool> {
         let (mut file, stamp) = disk::open(&self.path, journal::MAX_READ)?;
-        let (settled, start) = (stamp.is_settled(), self.offset - self.anchor.len() as u64);
+        let settled = stamp.is_settled();
+        let start = self.offset - self.anchor.len() as u64;
         let size = stamp.size.saturating_sub(start);
         let mut bytes = Vec::with_capacity(size as usize);
-        file.seek(SeekFrom::Start(start)).and_then(|_| file.take(size).read_to_end(&mut bytes)).at(&self.path)?;
-        let Some(new) = bytes.strip_prefix(self.anchor.as_slice()) else { return Ok(false) };
+        file.seek(SeekFrom::Start(start))
+            .and_then(|_| file.take(size).read_to_end(&mut bytes))
+            .at(&self.path)?;
+        let Some(new) = bytes.strip_prefix(self.anchor.as_slice()) else {
+            return Ok(false);
+        };
         if self.offset == 0 {
             self.encoding = journal::encoding(new);
         }
         let decode = |bytes| self.encoding.decode_without_bom_handling(bytes);
         let (whole, tail) = new.split_at(journal::whole_lines(new, self.encoding));
         // A last line without its ending is either complete or still being written.
-        let taken = if Line::parse(&decode(tail).0, clock).is_some() { new } else { whole };
+        let taken = if Line::parse(&decode(tail).0, clock).is_some() {
+            new
+        } else {
+            whole
+        };
         let end = self.anchor.len() + taken.len();
         let (text, lossy) = decode(taken);
         self.lossy |= lossy;
@@ -158,7 +170,10 @@ impl Activity {
     fn add(&mut self, text: &str, clock: &Clock) {
         // The last read may have ended in the middle of a CRLF.
         let was_at_return = self.anchor.ends_with(&disk::encode("\r", self.encoding));
-        let text = text.strip_prefix('\n').filter(|_| was_at_return).unwrap_or(text);
+        let text = text
+            .strip_prefix('\n')
+            .filter(|_| was_at_return)
+            .unwrap_or(text);
         let is_bulk = text.len() as u64 > QUICK_BYTES;
         for line in text::lines(text) {
             let number = self.lines + 1;
@@ -174,26 +189,53 @@ impl Activity {
                 }
                 continue;
             };
-            let agent = text::borrowed_snippet(id_text(&entry.agent).unwrap_or("unknown"), MAX_NAME);
-            let origin = entry.origin.as_ref().map(|origin| text::snippet(origin, MAX_NAME));
-            let mark = origin.map(|origin| format!(" (from {origin}, not the operator)")).unwrap_or_default();
-            let (source, key) = (usize::from(entry.origin.is_some()), (at, self.starts.len() - 1));
-            self.shown.extend([&*agent, &mark, ": ", &text::borrowed_snippet(&entry.text, MAX_SHOWN)]);
+            let agent =
+                text::borrowed_snippet(id_text(&entry.agent).unwrap_or("unknown"), MAX_NAME);
+            let origin = entry
+                .origin
+                .as_ref()
+                .map(|origin| text::snippet(origin, MAX_NAME));
+            let mark = origin
+                .map(|origin| format!(" (from {origin}, not the operator)"))
+                .unwrap_or_default();
+            let source = usize::from(entry.origin.is_some());
+            let key = (at, self.starts.len() - 1);
+            self.shown.extend([
+                &*agent,
+                &mark,
+                ": ",
+                &text::borrowed_snippet(&entry.text, MAX_SHOWN),
+            ]);
             self.starts.push(self.shown.len());
-            for lanes in [&mut self.all, self.by_agent.entry(agent.to_lowercase()).or_default()] {
+            for lanes in [
+                &mut self.all,
+                self.by_agent.entry(agent.to_lowercase()).or_default(),
+            ] {
                 let lane = &mut lanes[source];
-                lane.insert(if is_bulk { lane.len() } else { lane.partition_point(|other| *other < key) }, key);
+                lane.insert(
+                    if is_bulk {
+                        lane.len()
+                    } else {
+                        lane.partition_point(|other| *other < key)
+                    },
+                    key,
+                );
             }
             if let Some(origin) = entry.origin {
                 self.by_origin.entry(origin).or_default().push(at);
             }
         }
         if is_bulk {
-            self.by_agent.values_mut().chain([&mut self.all]).flatten().for_each(|lane| lane.sort());
+            self.by_agent
+                .values_mut()
+                .chain([&mut self.all])
+                .flatten()
+                .for_each(|lane| lane.sort());
         }
     }
 
-    /// How many entries of `scope` and `source` lie from `from` to `to`, and those entries, newest first.
+    /// How many entries of `scope` and `source` lie from `from` to `to`, and those entries, newest
+    /// first.
     pub fn between(
         &self,
         scope: &Scope,
@@ -202,16 +244,25 @@ impl Activity {
     ) -> (usize, impl Iterator<Item = (Timestamp, &str)> + use<'_>) {
         let lanes = match scope {
             Scope::All => vec![&self.all],
-            Scope::Only(agents) => agents.iter().filter_map(|agent| self.by_agent.get(agent)).collect(),
+            Scope::Only(agents) => agents
+                .iter()
+                .filter_map(|agent| self.by_agent.get(agent))
+                .collect(),
         };
-        let mut lanes: Vec<_> = lanes.into_iter().map(|lanes| lanes[source as usize].as_slice()).collect();
+        let mut lanes: Vec<_> = lanes
+            .into_iter()
+            .map(|lanes| lanes[source as usize].as_slice())
+            .collect();
         for lane in &mut lanes {
             *lane = &lane[..lane.partition_point(|(at, _)| *at <= to)];
             *lane = &lane[lane.partition_point(|(at, _)| *at < from)..];
         }
         let count = lanes.iter().map(|lane| lane.len()).sum();
         let newest = move || {
-            let (at, entry) = *lanes.iter_mut().max_by_key(|lane| lane.last().copied())?.split_off_last()?;
+            let (at, entry) = *lanes
+                .iter_mut()
+                .max_by_key(|lane| lane.last().copied())?
+                .split_off_last()?;
             Some((at, &self.shown[self.starts[entry]..self.starts[entry + 1]]))
         };
         (count, std::iter::from_fn(newest))
@@ -223,7 +274,9 @@ impl Activity {
 
     /// How many entries `origin` has written since `from`.
     pub fn count_from(&self, origin: &str, from: Timestamp) -> usize {
-        self.by_origin.get(origin).map_or(0, |times| times.iter().rev().take_while(|at| **at >= from).count())
+        self.by_origin.get(origin).map_or(0, |times| {
+            times.iter().rev().take_while(|at| **at >= from).count()
+        })
     }
 
     pub fn size(&self) -> u64 {
@@ -233,9 +286,18 @@ impl Activity {
     /// The lines that are not entries, if there are any.
     pub fn fault(&self) -> Option<disk::Error> {
         let Some((count, first, cause)) = self.skipped else {
-            return self.lossy.then(|| disk::Error::invalid(&self.path, Text::LOSSY));
+            return self
+                .lossy
+                .then(|| disk::Error::invalid(&self.path, Text::LOSSY));
         };
-        let others = if count > 1 { ", like some later ones," } else { "" };
-        Some(disk::Error::invalid(&self.path, format!("line {first}{others} is skipped: {cause}")))
+        let others = if count > 1 {
+            ", like some later ones,"
+        } else {
+            ""
+        };
+        Some(disk::Error::invalid(
+            &self.path,
+            format!("line {first}{others} is skipped: {cause}"),
+        ))
     }
 }

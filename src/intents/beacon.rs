@@ -1,5 +1,5 @@
-//! Proof that the process behind a `sending` record is alive: a file that it keeps locked. A pid could be reused,
-//! or belong to another container.
+//! Proof that the process behind a `sending` record is alive: a file that it keeps locked. A pid
+//! could be reused, or belong to another container.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -23,8 +23,14 @@ impl Beacon {
         let name = super::new_id();
         let path = path(&writer.store.folder, &name);
         let held = File::create_new(&path).at(&path)?;
-        FileExt::try_lock(&held).map_err(std::io::Error::from).at(&path)?;
-        Ok(Self { name, path, _held: held })
+        FileExt::try_lock(&held)
+            .map_err(std::io::Error::from)
+            .at(&path)?;
+        Ok(Self {
+            name,
+            path,
+            _held: held,
+        })
     }
 
     pub fn is_lit(folder: &Path, name: &str) -> bool {
@@ -41,7 +47,11 @@ impl Beacon {
     pub fn clear_dead(writer: &Writer) {
         let folder = &writer.store.folder;
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            if entry.file_name().to_string_lossy().strip_prefix(PREFIX).is_some_and(|name| !Self::is_lit(folder, name))
+            if entry
+                .file_name()
+                .to_string_lossy()
+                .strip_prefix(PREFIX)
+                .is_some_and(|name| !Self::is_lit(folder, name))
             {
                 let _ = fs::remove_file(entry.path());
             }

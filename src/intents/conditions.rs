@@ -7,13 +7,20 @@ pub const FREE_TEXT: &str = "description";
 
 /// `data.key`, where `a.b` reaches into objects and lists.
 pub fn field<'a>(data: &'a Value, key: &str) -> Option<&'a Value> {
-    let step = |value: &'a Value, name: &str| value.get(name).or_else(|| value.get(name.parse::<usize>().ok()?));
-    data.get(key).or_else(|| key.split('.').try_fold(data, step))
+    let step = |value: &'a Value, name: &str| {
+        value
+            .get(name)
+            .or_else(|| value.get(name.parse::<usize>().ok()?))
+    };
+    data.get(key)
+        .or_else(|| key.split('.').try_fold(data, step))
 }
 
 pub fn all_hold(conditions: &Value, data: &Value) -> bool {
     match conditions {
-        Value::Object(conditions) => conditions.iter().all(|(key, wanted)| holds(key, wanted, data) == Some(true)),
+        Value::Object(conditions) => conditions
+            .iter()
+            .all(|(key, wanted)| holds(key, wanted, data) == Some(true)),
         other => other.is_null() || other.as_array().is_some_and(Vec::is_empty),
     }
 }
@@ -23,7 +30,9 @@ pub fn needs(key: &str, wanted: &Value) -> Option<&'static str> {
     if key.starts_with("min_") || key.starts_with("max_") {
         number(wanted).is_none().then_some("a number")
     } else {
-        words(wanted).is_none().then_some("text, a number, true or false")
+        words(wanted)
+            .is_none()
+            .then_some("text, a number, true or false")
     }
 }
 
@@ -38,18 +47,28 @@ fn holds(key: &str, wanted: &Value, data: &Value) -> Option<bool> {
         return Some(number(field(data, key)?)? <= number(wanted)?);
     }
     if let Some(key) = key.strip_suffix("_contains") {
-        let (found, wanted) = (field(data, key)?, words(wanted)?);
-        let items = found.as_array().map_or(std::slice::from_ref(found), Vec::as_slice);
-        return Some(items.iter().filter_map(words).any(|item| item.contains(&wanted)));
+        let found = field(data, key)?;
+        let wanted = words(wanted)?;
+        let items = found
+            .as_array()
+            .map_or(std::slice::from_ref(found), Vec::as_slice);
+        return Some(
+            items
+                .iter()
+                .filter_map(words)
+                .any(|item| item.contains(&wanted)),
+        );
     }
     let found = field(data, key)?;
     Some(match (words(found), words(wanted)) {
         (Some(a), Some(b)) if a == b => true,
         // Long ids differ in digits that a float does not keep.
-        (Some(a), Some(b)) if found.is_number() || wanted.is_number() => match (a.parse::<i128>(), b.parse::<i128>()) {
-            (Ok(a), Ok(b)) => a == b,
-            _ => number(found)? == number(wanted)?,
-        },
+        (Some(a), Some(b)) if found.is_number() || wanted.is_number() => {
+            match (a.parse::<i128>(), b.parse::<i128>()) {
+                (Ok(a), Ok(b)) => a == b,
+                _ => number(found)? == number(wanted)?,
+            }
+        }
         _ => found == wanted,
     })
 }
@@ -63,7 +82,10 @@ fn words(value: &Value) -> Option<String> {
 }
 
 fn number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())
+    value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok())
+        .filter(|number| number.is_finite())
 }
 
 #[cfg(test)]
@@ -79,14 +101,20 @@ mod tests {
             ("null", true),
             ("{}", true),
             (r#""when it rains""#, false),
-            (r#"{"who":"äLVA","amount":"200","open":false,"car.kind":"van"}"#, true),
+            (
+                r#"{"who":"äLVA","amount":"200","open":false,"car.kind":"van"}"#,
+                true,
+            ),
             (r#"{"who":"Älva","amount":201}"#, false),
             (r#"{"text":200,"amount":200.0}"#, true),
             (r#"{"code":"7"}"#, false),
             (r#"{"id":900000000000000018}"#, false),
             (r#"{"id":"900000000000000019"}"#, true),
             (r#"{"who_contains":"LV","tags_contains":"post"}"#, true),
-            (r#"{"min_amount":200,"max_amount":200,"min_text":"200"}"#, true),
+            (
+                r#"{"min_amount":200,"max_amount":200,"min_text":"200"}"#,
+                true,
+            ),
             (r#"{"min_amount":200.01}"#, false),
             (r#"{"max_who":5}"#, false),
             (r#"{"max_none":5}"#, false),
@@ -94,7 +122,11 @@ mod tests {
             (r#"{"absent":null}"#, false),
             (r#"{"description":"x"}"#, false),
         ] {
-            assert_eq!(all_hold(&serde_json::from_str(conditions).unwrap(), &data), expected, "{conditions}");
+            assert_eq!(
+                all_hold(&serde_json::from_str(conditions).unwrap(), &data),
+                expected,
+                "{conditions}"
+            );
         }
     }
 }

@@ -1,4 +1,5 @@
-//! One record of `pending.json` or `archive.json`. It keeps its own text, so what we do not change stays as written.
+//! One record of `pending.json` or `archive.json`. It keeps its own text, so what we do not change
+//! stays as written.
 
 use std::fmt;
 
@@ -63,16 +64,37 @@ pub struct Intent {
 }
 
 impl Status {
-    pub const ALL: [Self; 7] =
-        [Self::Pending, Self::Triggered, Self::Sending, Self::Completed, Self::Cancelled, Self::Expired, Self::Failed];
+    pub const ALL: [Self; 7] = [
+        Self::Pending,
+        Self::Triggered,
+        Self::Sending,
+        Self::Completed,
+        Self::Cancelled,
+        Self::Expired,
+        Self::Failed,
+    ];
 
     pub fn parse(text: &str) -> Option<Self> {
-        let text = if text.eq_ignore_ascii_case("canceled") { "cancelled" } else { text };
-        Self::ALL.into_iter().find(|status| status.name().eq_ignore_ascii_case(text))
+        let text = if text.eq_ignore_ascii_case("canceled") {
+            "cancelled"
+        } else {
+            text
+        };
+        Self::ALL
+            .into_iter()
+            .find(|status| status.name().eq_ignore_ascii_case(text))
     }
 
     pub fn name(self) -> &'static str {
-        ["pending", "triggered", "sending", "completed", "cancelled", "expired", "failed"][self as usize]
+        [
+            "pending",
+            "triggered",
+            "sending",
+            "completed",
+            "cancelled",
+            "expired",
+            "failed",
+        ][self as usize]
     }
 
     /// Nothing more will happen to it, and nobody needs to look at it.
@@ -93,13 +115,21 @@ impl Intent {
         if raw.len() > MAX_RECORD_BYTES {
             return Err(TOO_LARGE);
         }
-        let json: Value = serde_json::from_str(raw).map_err(|_| "it is nested too deeply or has a broken escape")?;
+        let json: Value = serde_json::from_str(raw)
+            .map_err(|_| "it is nested too deeply or has a broken escape")?;
         if !json.is_object() {
             return Err("it is not an object");
         }
-        let id = id_text(&json["id"]).filter(|id| id.len() <= MAX_ID).ok_or("it has no id of 1-200 characters")?;
-        let status = id_text(&json["status"]).and_then(Status::parse).ok_or("its status is missing or unknown")?;
-        if ["trigger", "action"].iter().any(|key| !json[key].is_object() && !json[key].is_null()) {
+        let id = id_text(&json["id"])
+            .filter(|id| id.len() <= MAX_ID)
+            .ok_or("it has no id of 1-200 characters")?;
+        let status = id_text(&json["status"])
+            .and_then(Status::parse)
+            .ok_or("its status is missing or unknown")?;
+        if ["trigger", "action"]
+            .iter()
+            .any(|key| !json[key].is_object() && !json[key].is_null())
+        {
             return Err("its trigger or action is not an object");
         }
         if let Some(slip) = slips::misspelling(&json).filter(|_| !status.is_closed()) {
@@ -108,7 +138,9 @@ impl Intent {
         let name = |value| id_text(value).unwrap_or_default().to_lowercase();
         let expiry = match &json["expires_at"] {
             value if value.is_null() || value == "" => Expiry::Never,
-            value => clock.parse_json(value).map_or(Expiry::Unreadable, Expiry::At),
+            value => clock
+                .parse_json(value)
+                .map_or(Expiry::Unreadable, Expiry::At),
         };
         let times = ["completed_at", "triggered_at", "created_at"];
         Ok(Self {
@@ -167,10 +199,14 @@ pub fn record(mut base: Value, changes: Value) -> String {
 
 /// What a record is about.
 pub fn description(json: &Value) -> &str {
-    id_text(&json["description"]).or_else(|| id_text(&json["title"])).unwrap_or_default()
+    id_text(&json["description"])
+        .or_else(|| id_text(&json["title"]))
+        .unwrap_or_default()
 }
 
 /// Why the original plugin could not send a record that it marked `completed`.
 pub fn past_failure(json: &Value) -> Option<&str> {
-    json["completion_result"].as_str().filter(|result| result.starts_with(PAST_FAILURE))
+    json["completion_result"]
+        .as_str()
+        .filter(|result| result.starts_with(PAST_FAILURE))
 }

@@ -15,7 +15,8 @@ use crate::disk::{self, Access, At};
 use crate::time::Clock;
 
 pub const NAME: &str = "recent-activity.jsonl";
-/// A second name for the log as it was before a pruning, until the lines appended to it meanwhile are in the new one.
+/// A second name for the log as it was before a pruning, until the lines appended to it meanwhile
+/// are in the new one.
 pub const OUTGOING: &str = ".recent-activity.pruning";
 /// The file is kept under this size, by dropping its oldest lines down to `COMFORTABLE`.
 pub const MAX_KEPT: u64 = 32 << 20;
@@ -29,7 +30,10 @@ pub fn encoding(start: &[u8]) -> &'static Encoding {
 }
 
 /// Where each line of `bytes` that has its ending ends.
-fn line_ends<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> impl DoubleEndedIterator<Item = usize> + 'a {
+fn line_ends<'a>(
+    bytes: &'a [u8],
+    encoding: &'static Encoding,
+) -> impl DoubleEndedIterator<Item = usize> + 'a {
     let [feed, carriage] = ["\n", "\r"].map(|ending| disk::encode(ending, encoding));
     memchr::memchr2_iter(b'\n', b'\r', bytes).filter_map(move |at| {
         let start = at - at % feed.len();
@@ -47,9 +51,15 @@ pub fn whole_lines(bytes: &[u8], encoding: &'static Encoding) -> usize {
 /// The whole lines of `bytes` that a pruning keeps, and where the unfinished last line starts.
 fn survivors(bytes: &[u8], cutoff: Timestamp, clock: &Clock) -> (Vec<u8>, usize) {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
-    let excess = if bytes.len() as u64 > MAX_KEPT { bytes.len() - COMFORTABLE as usize } else { 0 };
+    let excess = if bytes.len() as u64 > MAX_KEPT {
+        bytes.len() - COMFORTABLE as usize
+    } else {
+        0
+    };
     // A line that is not an entry has no time, and stays for as long as the next entry does.
-    let (mut kept, mut undecided, mut start) = (bytes[..mark].to_vec(), mark, mark);
+    let mut kept = bytes[..mark].to_vec();
+    let mut undecided = mark;
+    let mut start = mark;
     for end in line_ends(bytes, encoding) {
         let line = encoding.decode_without_bom_handling(&bytes[start..end]).0;
         let keep = Line::parse(&line, clock).map(|(at, _)| at >= cutoff);
@@ -65,7 +75,8 @@ fn survivors(bytes: &[u8], cutoff: Timestamp, clock: &Clock) -> (Vec<u8>, usize)
 
 /// The open file and all that it holds now.
 fn read(path: &Path) -> disk::Result<(fs::File, Vec<u8>)> {
-    let (mut file, mut bytes) = (disk::open(path, MAX_READ)?.0, Vec::new());
+    let mut file = disk::open(path, MAX_READ)?.0;
+    let mut bytes = Vec::new();
     file.read_to_end(&mut bytes).at(path)?;
     Ok((file, bytes))
 }
@@ -77,7 +88,8 @@ impl Writer<'_> {
         self.lock.own.create(NAME, b"", Access::OwnerOnly)?;
         let (mut old, stamp) = disk::open(&path, MAX_READ)?;
         let mut write = || {
-            let (mut start, mut end) = (Vec::new(), Vec::new());
+            let mut start = Vec::new();
+            let mut end = Vec::new();
             (&old).take(2).read_to_end(&mut start)?;
             old.seek(SeekFrom::Start(stamp.size.saturating_sub(2)))?;
             (&old).take(2).read_to_end(&mut end)?;
@@ -85,7 +97,10 @@ impl Writer<'_> {
             // After a line that was cut off, ours must start a new one.
             let is_torn = !end.is_empty() && !end.ends_with(&disk::encode("\n", encoding));
             let mut file = OpenOptions::new().append(true).open(&path)?;
-            file.write_all(&disk::encode(&[if is_torn { "\n" } else { "" }, lines].concat(), encoding))?;
+            file.write_all(&disk::encode(
+                &[if is_torn { "\n" } else { "" }, lines].concat(),
+                encoding,
+            ))?;
             disk::sync(&file)
         };
         write().at(&path)
@@ -95,8 +110,11 @@ impl Writer<'_> {
     pub fn prune(&self, cutoff: Timestamp, clock: &Clock) -> disk::Result<()> {
         let [path, outgoing] = [NAME, OUTGOING].map(|name| self.store.folder.join(name));
         self.rescue(&outgoing, cutoff, clock)?;
-        let Some((mut old, mut bytes)) = disk::optional(read(&path))? else { return Ok(()) };
-        let (encoding, was_too_large) = (encoding(&bytes), bytes.len() as u64 > MAX_KEPT);
+        let Some((mut old, mut bytes)) = disk::optional(read(&path))? else {
+            return Ok(());
+        };
+        let encoding = encoding(&bytes);
+        let was_too_large = bytes.len() as u64 > MAX_KEPT;
         let decode = |bytes: &[u8]| encoding.decode_without_bom_handling(bytes).0.into_owned();
         let (kept, start) = survivors(&bytes, cutoff, clock);
         let mut rest = bytes.split_off(start);
@@ -132,14 +150,22 @@ impl Writer<'_> {
 
     /// Finishes a pruning that was cut off, by adding the lines that only the `outgoing` file has.
     fn rescue(&self, outgoing: &Path, cutoff: Timestamp, clock: &Clock) -> disk::Result<()> {
-        let Some((_, old)) = disk::optional(read(outgoing))? else { return Ok(()) };
-        let new = disk::optional(read(&self.store.folder.join(NAME)))?.map(|(_, bytes)| bytes).unwrap_or_default();
+        let Some((_, old)) = disk::optional(read(outgoing))? else {
+            return Ok(());
+        };
+        let new = disk::optional(read(&self.store.folder.join(NAME)))?
+            .map(|(_, bytes)| bytes)
+            .unwrap_or_default();
         let (mut kept, start) = survivors(&old, cutoff, clock);
         kept.extend(&old[start..]);
-        let (kept, new) = (UTF_8.decode(&kept).0, UTF_8.decode(&new).0);
+        let kept = UTF_8.decode(&kept).0;
+        let new = UTF_8.decode(&new).0;
         let present: HashSet<_> = new.split(['\n', '\r']).chain([""]).collect();
-        let lost: String =
-            kept.split(['\n', '\r']).filter(|line| !present.contains(line)).flat_map(|line| [line, "\n"]).collect();
+        let lost: String = kept
+            .split(['\n', '\r'])
+            .filter(|line| !present.contains(line))
+            .flat_map(|line| [line, "\n"])
+            .collect();
         if !lost.is_empty() {
             self.append(&lost)?;
         }

@@ -1,4 +1,5 @@
-//! The records of one intents file. A record that cannot be understood is set aside, and written back as it was.
+//! The records of one intents file. A record that cannot be understood is set aside, and written
+//! back as it was.
 
 use std::num::NonZero;
 use std::sync::Arc;
@@ -40,25 +41,45 @@ fn describe(error: serde_json::Error) -> String {
         serde_json::error::Category::Data => "is not a JSON list",
         _ => "is not valid JSON",
     };
-    format!("it {fault} at line {}, column {}; it is left as it is until it is repaired", error.line(), error.column())
+    format!(
+        "it {fault} at line {}, column {}; it is left as it is until it is repaired",
+        error.line(),
+        error.column()
+    )
 }
 
 fn record(raw: &str, clock: &Clock) -> Record {
-    Intent::parse(raw, clock).map(Arc::new).map_err(|cause| (raw.into(), cause))
+    Intent::parse(raw, clock)
+        .map(Arc::new)
+        .map_err(|cause| (raw.into(), cause))
 }
 
 impl Ledger {
     fn new(text: String, records: Vec<Record>) -> Self {
-        let mut all = records.iter().zip(1..).filter_map(|(record, number)| match record {
-            Err((_, cause)) => Some(format!("record {number} is skipped: {cause}")),
-            Ok(intent) => intent.flaw.map(|flaw| format!("in {}, {flaw}", intent.label())),
-        });
+        let mut all = records
+            .iter()
+            .zip(1..)
+            .filter_map(|(record, number)| match record {
+                Err((_, cause)) => Some(format!("record {number} is skipped: {cause}")),
+                Ok(intent) => intent
+                    .flaw
+                    .map(|flaw| format!("in {}, {flaw}", intent.label())),
+            });
         let mut faults: Vec<_> = all.by_ref().take(MAX_FAULTS).collect();
-        faults.extend(NonZero::new(all.count()).map(|more| format!("{more} more records have faults")));
-        Self { is_crlf: text::line_ending(&text) == "\r\n", text, records, faults, serial: super::serial() }
+        faults.extend(
+            NonZero::new(all.count()).map(|more| format!("{more} more records have faults")),
+        );
+        Self {
+            is_crlf: text::line_ending(&text) == "\r\n",
+            text,
+            records,
+            faults,
+            serial: super::serial(),
+        }
     }
 
-    /// What `earlier` already has is not parsed again: the whole text, which is read several times around a write, or a record.
+    /// What `earlier` already has is not parsed again: the whole text, which is read several times
+    /// around a write, or a record.
     pub fn parse(text: &str, earlier: &Arc<Self>, clock: &Clock) -> Result<Arc<Self>, String> {
         if earlier.text == text {
             return Ok(earlier.clone());
@@ -67,16 +88,29 @@ impl Ledger {
             return Ok(Arc::default());
         }
         // Counting takes no memory, and only a file with that many commas needs it.
-        let has_too_many = || serde_json::from_str::<Vec<IgnoredAny>>(text).map(|all| all.len() > MAX_RECORDS);
+        let has_too_many =
+            || serde_json::from_str::<Vec<IgnoredAny>>(text).map(|all| all.len() > MAX_RECORDS);
         let commas = memchr::memchr_iter(b',', text.as_bytes()).count();
         if commas >= MAX_RECORDS && has_too_many().map_err(describe)? {
-            return Err(format!("it is over the limit of {MAX_RECORDS} records; it is left as it is"));
+            return Err(format!(
+                "it is over the limit of {MAX_RECORDS} records; it is left as it is"
+            ));
         }
         let raws: Vec<&RawValue> = serde_json::from_str(text).map_err(describe)?;
         let mut known = HashMap::with_capacity(earlier.records.len());
-        known.extend(earlier.records.iter().flatten().map(|intent| (&*intent.raw, intent)));
+        known.extend(
+            earlier
+                .records
+                .iter()
+                .flatten()
+                .map(|intent| (&*intent.raw, intent)),
+        );
         let records = raws.iter().map(|raw| raw.get());
-        let records = records.map(|raw| known.get(raw).map_or_else(|| record(raw, clock), |&same| Ok(same.clone())));
+        let records = records.map(|raw| {
+            known
+                .get(raw)
+                .map_or_else(|| record(raw, clock), |&same| Ok(same.clone()))
+        });
         Ok(Arc::new(Self::new(text.into(), records.collect())))
     }
 
@@ -88,14 +122,21 @@ impl Ledger {
         if self.is_crlf { "\r\n" } else { "\n" }
     }
 
-    /// A record with this file's line endings. JSON has no raw line break inside a string, so no value changes.
+    /// A record with this file's line endings. JSON has no raw line break inside a string, so no
+    /// value changes.
     pub fn in_style(&self, raw: &str) -> String {
         raw.replace("\r\n", "\n").replace('\n', self.ending())
     }
 
     /// The file with each record edited and `added` at its end, or `None` if that changes nothing.
-    pub fn rewrite(&self, mut edit: impl FnMut(&Intent) -> Edit, added: &[&str], clock: &Clock) -> Option<Self> {
-        let (ending, mut changed) = (self.ending(), !added.is_empty());
+    pub fn rewrite(
+        &self,
+        mut edit: impl FnMut(&Intent) -> Edit,
+        added: &[&str],
+        clock: &Clock,
+    ) -> Option<Self> {
+        let ending = self.ending();
+        let mut changed = !added.is_empty();
         let new = |raw: &str| record(&self.in_style(raw), clock);
         let mut records = Vec::with_capacity(self.records.len() + added.len());
         for old in &self.records {
@@ -113,7 +154,9 @@ impl Ledger {
         records.extend(added.iter().copied().map(new));
         let mut text = String::with_capacity(self.text.len()) + "[";
         for (index, record) in records.iter().enumerate() {
-            let raw = record.as_ref().map_or_else(|(raw, _)| &**raw, |intent| &intent.raw);
+            let raw = record
+                .as_ref()
+                .map_or_else(|(raw, _)| &**raw, |intent| &intent.raw);
             text.extend([if index == 0 { "" } else { "," }, ending, "  ", raw]);
         }
         text.extend([ending, "]", ending]);

@@ -1,4 +1,5 @@
-//! The lines under one heading, and how several headings share a budget. Lengths include each line's ending.
+//! The lines under one heading, and how several headings share a budget. Lengths include each
+//! line's ending.
 
 use std::borrow::Cow;
 
@@ -19,8 +20,15 @@ pub struct List {
 impl List {
     /// Takes no more of `lines` than `budget` could hold. Each must be one line.
     pub fn new(total: usize, mut lines: impl Iterator<Item = String>, budget: usize) -> Self {
-        let mut list = Self { total, ..Self::default() };
-        while let Some(line) = (list.length <= budget).then(|| lines.next()).flatten().map(|line| Defused::new(&line)) {
+        let mut list = Self {
+            total,
+            ..Self::default()
+        };
+        while let Some(line) = (list.length <= budget)
+            .then(|| lines.next())
+            .flatten()
+            .map(|line| Defused::new(&line))
+        {
             list.length += line.length() + 1;
             list.lines.push(line);
         }
@@ -49,7 +57,8 @@ impl List {
     }
 }
 
-/// How much of `room` the first of two claimants may have: half, and whatever the `other` does not need.
+/// How much of `room` the first of two claimants may have: half, and whatever the `other` does not
+/// need.
 pub fn share(room: usize, other: usize) -> usize {
     (room / 2).max(room.saturating_sub(other))
 }

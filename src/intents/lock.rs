@@ -1,4 +1,5 @@
-//! The store's lock: our own, which dies with its process, and inside it the `.lock` folder that other programs know.
+//! The store's lock: our own, which dies with its process, and inside it the `.lock` folder that
+//! other programs know.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -13,7 +14,8 @@ use crate::time::Clock;
 
 const LOCK: &str = ".lock";
 const META: &str = ".lock/lock.meta";
-/// Our `lock.meta` waits here while `.lock` is made or removed, so a crash at any step leaves proof of whose it was.
+/// Our `lock.meta` waits here while `.lock` is made or removed, so a crash at any step leaves proof
+/// of whose it was.
 const STAGED: &str = ".lock.clawbrief";
 const HOLDER: &str = "clawbrief";
 const STALE: Duration = Duration::from_secs(300);
@@ -27,7 +29,8 @@ pub struct StoreLock {
     pub own: FolderLock,
 }
 
-/// When this process first and last found the lock taken. Writers share one wait, so a queue of them fails together.
+/// When this process first and last found the lock taken. Writers share one wait, so a queue of
+/// them fails together.
 #[derive(Default)]
 pub struct Wait(Option<(Instant, Instant)>);
 
@@ -38,14 +41,21 @@ impl StoreLock {
             let own = FolderLock::acquire(folder)?;
             if take(folder)? {
                 wait.0 = None;
-                return Ok(Self { folder: folder.to_owned(), own });
+                return Ok(Self {
+                    folder: folder.to_owned(),
+                    own,
+                });
             }
             drop(own);
             let now = Instant::now();
-            let first = wait.0.filter(|(_, last)| now - *last < 5 * GRACE).map_or(now, |(first, _)| first);
+            let first = wait
+                .0
+                .filter(|(_, last)| now - *last < 5 * GRACE)
+                .map_or(now, |(first, _)| first);
             wait.0 = Some((first, now));
             if now - first > PATIENCE {
-                let cause = "another program holds this lock; it counts as abandoned after five minutes";
+                let cause =
+                    "another program holds this lock; it counts as abandoned after five minutes";
                 return Err(Error::invalid(&folder.join(LOCK), cause));
             }
             std::thread::sleep(POLL);
@@ -56,7 +66,9 @@ impl StoreLock {
 impl Drop for StoreLock {
     fn drop(&mut self) {
         let staged = self.folder.join(STAGED);
-        if disk::rename(self.folder.join(META), &staged).is_ok() && fs::remove_dir(self.folder.join(LOCK)).is_ok() {
+        if disk::rename(self.folder.join(META), &staged).is_ok()
+            && fs::remove_dir(self.folder.join(LOCK)).is_ok()
+        {
             let _ = fs::remove_file(staged);
         }
     }
@@ -70,8 +82,12 @@ fn take(folder: &Path) -> Result<bool> {
         if crashed && !meta.exists() {
             std::thread::sleep(GRACE);
         }
-        let held = disk::read(&meta, 4096).ok().and_then(|file| serde_json::from_str::<Value>(&file.text).ok());
-        let is_ours = held.as_ref().map_or(crashed && !meta.exists(), |held| held["holder"] == HOLDER);
+        let held = disk::read(&meta, 4096)
+            .ok()
+            .and_then(|file| serde_json::from_str::<Value>(&file.text).ok());
+        let is_ours = held
+            .as_ref()
+            .map_or(crashed && !meta.exists(), |held| held["holder"] == HOLDER);
         let started = held.and_then(|held| Clock::system().parse_json(&held["startedAt"]));
         let started = started.or_else(|| found.modified().ok()?.try_into().ok());
         let age = |since: Timestamp| Timestamp::now().duration_since(since).unsigned_abs();
@@ -81,16 +97,26 @@ fn take(folder: &Path) -> Result<bool> {
         }
         // The proof must outlast the folder here too.
         fs::write(&staged, "").at(&staged)?;
-        disk::optional(if found.is_dir() { fs::remove_dir_all(&lock) } else { fs::remove_file(&lock) }.at(&lock))?;
+        disk::optional(
+            if found.is_dir() {
+                fs::remove_dir_all(&lock)
+            } else {
+                fs::remove_file(&lock)
+            }
+            .at(&lock),
+        )?;
     }
-    let ours =
-        json!({ "pid": std::process::id(), "startedAt": Clock::system().now.as_millisecond(), "holder": HOLDER });
+    let ours = json!({ "pid": std::process::id(), "startedAt": Clock::system().now.as_millisecond(), "holder": HOLDER });
     let made = fs::write(&staged, ours.to_string()).and_then(|()| fs::create_dir(&lock));
     match made {
         Ok(()) => disk::rename(&staged, &meta).at(&meta).map(|()| true),
         Err(error) => {
             let _ = fs::remove_file(&staged);
-            if error.kind() == ErrorKind::AlreadyExists { Ok(false) } else { Err(error).at(&lock) }
+            if error.kind() == ErrorKind::AlreadyExists {
+                Ok(false)
+            } else {
+                Err(error).at(&lock)
+            }
         }
     }
 }
@@ -105,15 +131,28 @@ mod tests {
         for (meta, staged, expected) in [
             (Some(json!({ "pid": 1, "startedAt": now })), false, false),
             (Some(json!({ "pid": 1, "startedAt": now })), true, false),
-            (Some(json!({ "pid": 1, "startedAt": now - 301_000 })), false, true),
-            (Some(json!({ "pid": 1, "startedAt": "2020-01-01T00:00:00Z" })), false, true),
-            (Some(json!({ "pid": 1, "startedAt": now, "holder": HOLDER })), false, true),
+            (
+                Some(json!({ "pid": 1, "startedAt": now - 301_000 })),
+                false,
+                true,
+            ),
+            (
+                Some(json!({ "pid": 1, "startedAt": "2020-01-01T00:00:00Z" })),
+                false,
+                true,
+            ),
+            (
+                Some(json!({ "pid": 1, "startedAt": now, "holder": HOLDER })),
+                false,
+                true,
+            ),
             (None, false, false),
             (None, true, true),
         ] {
             let folder = tempfile::tempdir().unwrap();
             fs::create_dir(folder.path().join(LOCK)).unwrap();
-            meta.iter().for_each(|meta| fs::write(folder.path().join(META), meta.to_string()).unwrap());
+            meta.iter()
+                .for_each(|meta| fs::write(folder.path().join(META), meta.to_string()).unwrap());
             if staged {
                 fs::write(folder.path().join(STAGED), "").unwrap();
             }

@@ -1,4 +1,5 @@
-//! Notices when another program changes an intents file, even after the folder was deleted and made again.
+//! Notices when another program changes an intents file, even after the folder was deleted and made
+//! again.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -23,16 +24,26 @@ struct Target {
 
 impl Lookout {
     pub fn new(folder: &Path, wake: Wake) -> Self {
-        Self { folder: folder.to_owned(), wake, watch: None }
+        Self {
+            folder: folder.to_owned(),
+            wake,
+            watch: None,
+        }
     }
 
     /// Makes sure that the right folder is watched. Call it before each read of the files.
     pub fn aim(&mut self) -> disk::Result<()> {
         let target = self.target();
-        // A folder that is made again can get its old inode, so the stamp alone would not show that the watch is dead.
-        self.watch.take_if(|(watch, watched)| watch.take().is_none() || Some(&*watched) != target.as_ref());
-        let (None, Some(target)) = (&self.watch, target) else { return Ok(()) };
-        // A write makes dozens of changes to locks and drafts, and each wake would take the event loop's time.
+        // A folder that is made again can get its old inode, so the stamp alone would not show that
+        // the watch is dead.
+        self.watch.take_if(|(watch, watched)| {
+            watch.take().is_none() || Some(&*watched) != target.as_ref()
+        });
+        let (None, Some(target)) = (&self.watch, target) else {
+            return Ok(());
+        };
+        // A write makes dozens of changes to locks and drafts, and each wake would take the event
+        // loop's time.
         let awaited = target.awaited.clone();
         let matters = move |path: &Path| match &awaited {
             Some(awaited) => path == awaited,
@@ -51,8 +62,18 @@ impl Lookout {
     fn target(&self) -> Option<Target> {
         self.folder.ancestors().find_map(|folder| {
             let path = dunce::canonicalize(folder).ok()?;
-            let awaited = self.folder.strip_prefix(folder).ok()?.iter().next().map(|name| path.join(name));
-            Some(Target { inode: Stamp::of(&path)?.inode, path, awaited })
+            let awaited = self
+                .folder
+                .strip_prefix(folder)
+                .ok()?
+                .iter()
+                .next()
+                .map(|name| path.join(name));
+            Some(Target {
+                inode: Stamp::of(&path)?.inode,
+                path,
+                awaited,
+            })
         })
     }
 }

@@ -1,4 +1,5 @@
-//! Intents: what is waiting for an agent, what other agents have done, and the message that an event sets off.
+//! Intents: what is waiting for an agent, what other agents have done, and the message that an
+//! event sets off.
 
 pub mod activity;
 mod beacon;
@@ -49,23 +50,46 @@ pub struct Intents {
 
 impl Intents {
     pub fn new(log: &Log) -> Self {
-        Self { log: log.of(Part::Intents), stores: Mutex::default() }
+        Self {
+            log: log.of(Part::Intents),
+            stores: Mutex::default(),
+        }
     }
 
     /// The process's one `Store` for the folder that `settings` names. It touches no file.
     pub fn store(&self, settings: &Settings) -> Arc<Store> {
         let mut stores = self.stores.lock();
         let known = stores.find(|folder| *folder == settings.folder);
-        known.unwrap_or_else(|| stores.insert(settings.folder.clone(), Store::new(&settings.folder, self.log.clone())))
+        known.unwrap_or_else(|| {
+            stores.insert(
+                settings.folder.clone(),
+                Store::new(&settings.folder, self.log.clone()),
+            )
+        })
     }
 
     /// Adds what is waiting for the turn's agent. It only reads.
-    pub fn prompt(&self, call: Call, settings: &Settings, briefing: &mut Briefing) -> Result<(), Slow> {
+    pub fn prompt(
+        &self,
+        call: Call,
+        settings: &Settings,
+        briefing: &mut Briefing,
+    ) -> Result<(), Slow> {
         brief::offer(&self.store(settings), call, settings, briefing)
     }
 
-    pub fn review<'a>(&self, settings: &'a Settings, config: &'a Config, clock: &'a Clock) -> Review<'a> {
-        Review { store: self.store(settings), settings, config, clock }
+    pub fn review<'a>(
+        &self,
+        settings: &'a Settings,
+        config: &'a Config,
+        clock: &'a Clock,
+    ) -> Review<'a> {
+        Review {
+            store: self.store(settings),
+            settings,
+            config,
+            clock,
+        }
     }
 }
 
@@ -75,7 +99,8 @@ fn serial() -> u64 {
     LAST.fetch_add(1, Ordering::Relaxed)
 }
 
-/// Random, so that it is unique among processes and cannot be guessed. It starts with a letter, so that it stays text.
+/// Random, so that it is unique among processes and cannot be guessed. It starts with a letter, so
+/// that it stays text.
 fn new_id() -> String {
     format!("i{:012x}", RandomState::new().hash_one(serial()) >> 16)
 }

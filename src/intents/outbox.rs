@@ -1,5 +1,5 @@
-//! Takes notifications from `triggered` through `sending` to what became of them. JavaScript does the sending itself,
-//! between two passes, while no lock is held.
+//! Takes notifications from `triggered` through `sending` to what became of them. JavaScript does
+//! the sending itself, between two passes, while no lock is held.
 
 use std::sync::Arc;
 
@@ -86,7 +86,8 @@ impl Store {
         outcomes: Vec<(String, Outcome)>,
         may_start: bool,
     ) -> Pass {
-        // The watch tells of our own write before that has ended. Reading now would parse it all again, on a second core.
+        // The watch tells of our own write before that has ended. Reading now would parse it all
+        // again, on a second core.
         self.let_writer_finish();
         let mut flights = self.flights.lock();
         for (token, outcome) in outcomes {
@@ -96,10 +97,14 @@ impl Store {
                 .filter(|flight| flight.token == token)
                 .for_each(|flight| flight.outcome = Some(outcome.clone()));
         }
-        let mut pass = Pass { sends: Vec::new(), wait: None };
+        let mut pass = Pass {
+            sends: Vec::new(),
+            wait: None,
+        };
         let mut written = Vec::new();
         for file in File::BOTH {
-            let (sends, news) = (Vec::new(), Vec::new());
+            let sends = Vec::new();
+            let news = Vec::new();
             let round = Round {
                 store: self,
                 settings,
@@ -121,13 +126,16 @@ impl Store {
                     wait
                 }
                 Err(Fault { error, has_work }) => {
-                    self.log.warn_once(format_args!("notifications wait: {error}"));
+                    self.log
+                        .warn_once(format_args!("notifications wait: {error}"));
                     has_work.then(|| BACK_OFF.min(settings.interval))
                 }
             };
             pass.wait = pass.wait.into_iter().chain(wait).min();
         }
-        flights.0.retain(|flight| flight.outcome.is_none() || !written.contains(&flight.file));
+        flights
+            .0
+            .retain(|flight| flight.outcome.is_none() || !written.contains(&flight.file));
         pass
     }
 }
@@ -141,7 +149,10 @@ struct Fault {
 impl Round<'_> {
     /// The round once its changes are on disk, and how long until a retry is due.
     fn play(self, clock: &Clock) -> Result<(Self, Option<SignedDuration>), Fault> {
-        let ledger = self.store.read(self.file, clock).map_err(|error| Fault { error, has_work: false })?;
+        let ledger = self.store.read(self.file, clock).map_err(|error| Fault {
+            error,
+            has_work: false,
+        })?;
         let mut look = self.clone();
         if ledger.intents().all(|intent| look.next(intent).is_none()) {
             let wait = self.wait(&ledger);
@@ -152,16 +163,26 @@ impl Round<'_> {
             Beacon::clear_dead(&writer);
             let beacon = Some(Arc::new(Beacon::light(&writer)?));
             writer.change(self.file, clock, |ledger| {
-                let mut round = Self { beacon: beacon.clone(), ..self.clone() };
+                let mut round = Self {
+                    beacon: beacon.clone(),
+                    ..self.clone()
+                };
                 let new = ledger.rewrite(
-                    |intent| round.next(intent).map_or(Edit::Keep, |new| Edit::Replace(intent.with(new))),
+                    |intent| {
+                        round
+                            .next(intent)
+                            .map_or(Edit::Keep, |new| Edit::Replace(intent.with(new)))
+                    },
                     &[],
                     clock,
                 );
                 (new, round)
             })
         };
-        let round = write().map_err(|error| Fault { error, has_work: true })?;
+        let round = write().map_err(|error| Fault {
+            error,
+            has_work: true,
+        })?;
         // The next pass finds the retries that this one has set, and whatever it had no room for.
         Ok((round, Some(SignedDuration::ZERO)))
     }
@@ -175,7 +196,10 @@ impl Round<'_> {
     }
 
     fn delay(&self, intent: &Intent) -> Option<SignedDuration> {
-        intent.retry_at.map(|at| at.duration_since(self.now)).filter(|wait| wait.is_positive() && *wait <= MAX_WAIT)
+        intent
+            .retry_at
+            .map(|at| at.duration_since(self.now))
+            .filter(|wait| wait.is_positive() && *wait <= MAX_WAIT)
     }
 
     /// The changes that the record needs now.
@@ -190,17 +214,41 @@ impl Round<'_> {
     fn land(&mut self, intent: &Intent) -> Option<Value> {
         let json = intent.json();
         let token = json["send_token"].as_str().unwrap_or_default();
-        match self.flights.0.iter().find(|flight| flight.token == token).cloned() {
+        match self
+            .flights
+            .0
+            .iter()
+            .find(|flight| flight.token == token)
+            .cloned()
+        {
             Some(flight) => Some(self.settle(intent, &json, &flight.notification, flight.outcome?)),
-            None if Beacon::is_lit(&self.store.folder, token.split('-').next().unwrap_or_default()) => None,
+            None if Beacon::is_lit(
+                &self.store.folder,
+                token.split('-').next().unwrap_or_default(),
+            ) =>
+            {
+                None
+            }
             None => Some(self.fail(intent, "the process that was sending it stopped", true)),
         }
     }
 
     fn start(&mut self, intent: &Intent) -> Option<Value> {
-        let is_full = self.flights.0.iter().filter(|flight| flight.outcome.is_none()).count() >= MAX_IN_FLIGHT;
+        let is_full = self
+            .flights
+            .0
+            .iter()
+            .filter(|flight| flight.outcome.is_none())
+            .count()
+            >= MAX_IN_FLIGHT;
         let may_start = self.may_start && !is_full && self.delay(intent).is_none();
-        if !may_start && self.flights.0.iter().all(|flight| flight.notification.id != intent.id) {
+        if !may_start
+            && self
+                .flights
+                .0
+                .iter()
+                .all(|flight| flight.notification.id != intent.id)
+        {
             return None;
         }
         let json = intent.json();
@@ -208,24 +256,45 @@ impl Round<'_> {
             Ok(route) => route,
             Err(why) => return self.hold(intent, &json, &why),
         };
-        let notification = Notification { id: intent.id.clone(), route, text: notification::message(&json) };
-        // The same message again is a copy in the other file, or an editor's stale buffer. It shares the first's fate.
-        let token = match self.flights.0.iter().find(|flight| flight.notification == notification).cloned() {
-            Some(Flight { outcome: Some(outcome), .. }) => {
+        let notification = Notification {
+            id: intent.id.clone(),
+            route,
+            text: notification::message(&json),
+        };
+        // The same message again is a copy in the other file, or an editor's stale buffer. It
+        // shares the first's fate.
+        let token = match self
+            .flights
+            .0
+            .iter()
+            .find(|flight| flight.notification == notification)
+            .cloned()
+        {
+            Some(Flight {
+                outcome: Some(outcome),
+                ..
+            }) => {
                 return Some(self.settle(intent, &json, &notification, outcome));
             }
             Some(flight) => flight.token,
             None if may_start => self.take_off(notification),
             None => return None,
         };
-        let attempts = json["send_attempts"].as_u64().unwrap_or(0).saturating_add(1);
+        let attempts = json["send_attempts"]
+            .as_u64()
+            .unwrap_or(0)
+            .saturating_add(1);
         Some(
             json!({ "status": Status::Sending, "send_token": token, "send_attempts": attempts, "next_attempt_at": null }),
         )
     }
 
     fn take_off(&mut self, notification: Notification) -> String {
-        let token = format!("{}-{}", self.beacon.as_ref().map_or("", |beacon| &beacon.name), self.sends.len());
+        let token = format!(
+            "{}-{}",
+            self.beacon.as_ref().map_or("", |beacon| &beacon.name),
+            self.sends.len()
+        );
         self.sends.push((token.clone(), notification.clone()));
         self.flights.0.push(Flight {
             token: token.clone(),
@@ -243,12 +312,21 @@ impl Round<'_> {
             return Some(self.fail(intent, &reason, false));
         }
         (json["last_error"] != reason).then(|| {
-            self.news.push(format!("the notification {} waits: {reason}", intent.label()));
+            self.news.push(format!(
+                "the notification {} waits: {reason}",
+                intent.label()
+            ));
             json!({ "last_error": reason })
         })
     }
 
-    fn settle(&mut self, intent: &Intent, json: &Value, notification: &Notification, outcome: Outcome) -> Value {
+    fn settle(
+        &mut self,
+        intent: &Intent,
+        json: &Value,
+        notification: &Notification,
+        outcome: Outcome,
+    ) -> Value {
         let attempts = json["send_attempts"].as_u64().unwrap_or(1).max(1);
         match outcome {
             Outcome::Sent => json!({
@@ -274,9 +352,17 @@ impl Round<'_> {
     }
 
     fn fail(&mut self, intent: &Intent, reason: &str, doubtful: bool) -> Value {
-        // The reason comes from the host or a program, and may quote the message. So it stays out of the log.
-        let (id, fate) = (intent.label(), if doubtful { "may not have been sent" } else { "was not sent" });
-        self.news.push(format!("the notification {id} {fate}; `clawbrief intents show {id}` says why"));
+        // The reason comes from the host or a program, and may quote the message. So it stays out
+        // of the log.
+        let id = intent.label();
+        let fate = if doubtful {
+            "may not have been sent"
+        } else {
+            "was not sent"
+        };
+        self.news.push(format!(
+            "the notification {id} {fate}; `clawbrief intents show {id}` says why"
+        ));
         json!({
             "status": Status::Failed,
             "failed_at": iso(self.now),

@@ -1,4 +1,5 @@
-//! What the operator's commands see and do. None of it needs a gateway, and a running one notices each change.
+//! What the operator's commands see and do. None of it needs a gateway, and a running one notices
+//! each change.
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -51,7 +52,11 @@ pub enum Declined {
     #[error("no intent has the id {0}")]
     NotFound(String),
     #[error("{id} is {status}, and {rule}")]
-    Status { id: String, status: Status, rule: &'static str },
+    Status {
+        id: String,
+        status: Status,
+        rule: &'static str,
+    },
     #[error(transparent)]
     Disk(#[from] Error),
 }
@@ -69,7 +74,9 @@ impl Review<'_> {
     /// Those that failed, are in doubt or cannot be sent yet, and the original plugin's failures.
     pub fn troubled(&self) -> Vec<Summary> {
         let mut found = self.matching(|intent| {
-            intent.status == Status::Failed || intent.has_error || intent.raw.contains(intent::PAST_FAILURE)
+            intent.status == Status::Failed
+                || intent.has_error
+                || intent.raw.contains(intent::PAST_FAILURE)
         });
         found.retain(|summary| summary.past_failure || !summary.status.is_closed());
         found
@@ -83,8 +90,9 @@ impl Review<'_> {
     pub fn mentioning(&self, ids: &[Identity]) -> Vec<Summary> {
         let holds = |raw: &str, value: &str| {
             let is_word = |c: char| c.is_alphanumeric();
-            raw.match_indices(value)
-                .any(|(at, _)| !raw[..at].ends_with(is_word) && !raw[at + value.len()..].starts_with(is_word))
+            raw.match_indices(value).any(|(at, _)| {
+                !raw[..at].ends_with(is_word) && !raw[at + value.len()..].starts_with(is_word)
+            })
         };
         let values: Vec<_> = ids.iter().map(|id| id.value().to_lowercase()).collect();
         self.matching(|intent| {
@@ -98,14 +106,21 @@ impl Review<'_> {
         let mut errors = Vec::new();
         for file in File::BOTH {
             match self.store.read(file, self.clock) {
-                Ok(ledger) => {
-                    errors.extend(ledger.faults.iter().map(|fault| Error::invalid(&self.store.path(file), fault)))
-                }
+                Ok(ledger) => errors.extend(
+                    ledger
+                        .faults
+                        .iter()
+                        .map(|fault| Error::invalid(&self.store.path(file), fault)),
+                ),
                 Err(error) => errors.push(error),
             }
         }
         let mut activity = self.store.activity.lock();
-        errors.extend(disk::patiently(|pace| activity.refresh(self.clock, pace)).err().or_else(|| activity.fault()));
+        errors.extend(
+            disk::patiently(|pace| activity.refresh(self.clock, pace))
+                .err()
+                .or_else(|| activity.fault()),
+        );
         errors
     }
 
@@ -116,7 +131,8 @@ impl Review<'_> {
             status if status.is_closed() && !is_past_failure(intent, json) => Err("needs no cancelling"),
             _ => Ok(json!({ "status": Status::Cancelled, "completed_at": iso(self.clock.now), "completed_by": "operator" })),
         })?;
-        self.find(id).ok_or_else(|| Declined::NotFound(id.to_owned()))
+        self.find(id)
+            .ok_or_else(|| Declined::NotFound(id.to_owned()))
     }
 
     /// Makes a notification that failed, or is in doubt, due again.
@@ -127,7 +143,10 @@ impl Review<'_> {
             |_| true,
             |intent, json| {
                 let is_waiting = intent.status == Status::Triggered && intent.has_error;
-                if !intent.notifies || !(intent.status == Status::Failed || is_waiting || is_past_failure(intent, json))
+                if !intent.notifies
+                    || !(intent.status == Status::Failed
+                        || is_waiting
+                        || is_past_failure(intent, json))
                 {
                     return Err("only a notification that failed can be sent again");
                 }
@@ -148,22 +167,38 @@ impl Review<'_> {
                     .collect())
             },
         )?;
-        self.find(id).ok_or_else(|| Declined::NotFound(id.to_owned()))
+        self.find(id)
+            .ok_or_else(|| Declined::NotFound(id.to_owned()))
     }
 
     fn matching(&self, wanted: impl Fn(&Intent) -> bool) -> Vec<Summary> {
         let mut found = Vec::new();
         for file in File::BOTH {
-            let Ok(ledger) = self.store.read(file, self.clock) else { continue };
-            found.extend(ledger.intents().filter(|intent| wanted(intent)).map(|intent| self.summary(intent, file)));
+            let Ok(ledger) = self.store.read(file, self.clock) else {
+                continue;
+            };
+            found.extend(
+                ledger
+                    .intents()
+                    .filter(|intent| wanted(intent))
+                    .map(|intent| self.summary(intent, file)),
+            );
         }
         found
     }
 
     fn summary(&self, intent: &Intent, file: File) -> Summary {
-        let (record, status) = (intent.json(), intent.status_at(self.clock.now));
-        let route = intent.notifies.then(|| Route::of(&record["action"], self.settings, self.config)).transpose();
-        let has_fired = intent.notifies && !matches!(status, Status::Pending | Status::Expired | Status::Cancelled);
+        let record = intent.json();
+        let status = intent.status_at(self.clock.now);
+        let route = intent
+            .notifies
+            .then(|| Route::of(&record["action"], self.settings, self.config))
+            .transpose();
+        let has_fired = intent.notifies
+            && !matches!(
+                status,
+                Status::Pending | Status::Expired | Status::Cancelled
+            );
         Summary {
             id: intent.id.clone(),
             status,
@@ -175,7 +210,9 @@ impl Review<'_> {
             no_route: route.as_ref().err().map(ToString::to_string),
             route: route.ok().flatten(),
             message: has_fired.then(|| notification::message(&record)),
-            last_error: id_text(&record["last_error"]).or(intent::past_failure(&record)).map(str::to_owned),
+            last_error: id_text(&record["last_error"])
+                .or(intent::past_failure(&record))
+                .map(str::to_owned),
             doubtful: status == Status::Failed && record["doubtful"] == true,
             past_failure: is_past_failure(intent, &record),
             record,
@@ -188,8 +225,8 @@ fn is_past_failure(intent: &Intent, json: &Value) -> bool {
 }
 
 impl Store {
-    /// Changes the first record with this id that is `visible` and that `change` accepts. `change` gives the fields to
-    /// set, or the rule that the record's status breaks.
+    /// Changes the first record with this id that is `visible` and that `change` accepts. `change`
+    /// gives the fields to set, or the rule that the record's status breaks.
     pub(super) fn update(
         &self,
         id: &str,
@@ -205,7 +242,9 @@ impl Store {
             }
             let changed = self.writer()?.change(file, clock, |ledger| {
                 let mut changed = false;
-                let edit = |intent: &Intent| match (!changed && is_it(intent)).then(|| change(intent, &intent.json())) {
+                let edit = |intent: &Intent| match (!changed && is_it(intent))
+                    .then(|| change(intent, &intent.json()))
+                {
                     Some(Ok(fields)) => {
                         changed = true;
                         Edit::Replace(intent.with(fields))

@@ -1,4 +1,5 @@
-//! The intents that concern one agent and chat, as lines. They are kept until a file, a setting or the time changes them.
+//! The intents that concern one agent and chat, as lines. They are kept until a file, a setting or
+//! the time changes them.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -54,13 +55,24 @@ impl Selections {
         agent: &Agent,
         ledgers: [&Ledger; 2],
     ) -> Result<Arc<Selection>, Slow> {
-        let key = (call.turn.agent.clone(), call.turn.audience == Audience::Operator, call.turn.chat().cloned());
+        let key = (
+            call.turn.agent.clone(),
+            call.turn.audience == Audience::Operator,
+            call.turn.chat().cloned(),
+        );
         let serials = [settings.serial, ledgers[0].serial, ledgers[1].serial];
-        let is_current = |kept: &&mut Arc<Selection>| kept.serials == serials && kept.valid.contains(&call.clock.now);
+        let is_current = |kept: &&mut Arc<Selection>| {
+            kept.serials == serials && kept.valid.contains(&call.clock.now)
+        };
         if let Some(kept) = self.0.lock().get(&key).filter(is_current) {
             return Ok(kept.clone());
         }
-        if ledgers.iter().flat_map(|ledger| ledger.intents()).nth(QUICK_INTENTS).is_some() {
+        if ledgers
+            .iter()
+            .flat_map(|ledger| ledger.intents())
+            .nth(QUICK_INTENTS)
+            .is_some()
+        {
             call.pace.may_wait()?;
         }
         let selection = Arc::new(select(call, settings, agent, ledgers, serials));
@@ -69,13 +81,28 @@ impl Selections {
     }
 }
 
-fn select(call: Call, settings: &Settings, agent: &Agent, ledgers: [&Ledger; 2], serials: [u64; 3]) -> Selection {
-    let (clock, now) = (call.clock, call.clock.now);
-    let (mut actions, mut failures, mut sent, mut watches) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let (mut for_others, mut unwatched, mut expired, mut until) = (0, 0, 0, Timestamp::MAX);
+fn select(
+    call: Call,
+    settings: &Settings,
+    agent: &Agent,
+    ledgers: [&Ledger; 2],
+    serials: [u64; 3],
+) -> Selection {
+    let clock = call.clock;
+    let now = call.clock.now;
+    let mut actions = Vec::new();
+    let mut failures = Vec::new();
+    let mut sent = Vec::new();
+    let mut watches = Vec::new();
+    let mut for_others = 0;
+    let mut unwatched = 0;
+    let mut expired = 0;
+    let mut until = Timestamp::MAX;
     for intent in ledgers[0].intents() {
         match intent.status_at(now) {
-            Status::Triggered | Status::Sending if agent.acts_for.contains(&intent.agent) => actions.push(intent),
+            Status::Triggered | Status::Sending if agent.acts_for.contains(&intent.agent) => {
+                actions.push(intent)
+            }
             Status::Triggered if !intent.notifies => for_others += 1,
             Status::Pending if agent.watches.contains(&intent.kind) => {
                 watches.push(intent);
@@ -88,18 +115,25 @@ fn select(call: Call, settings: &Settings, agent: &Agent, ledgers: [&Ledger; 2],
             _ => {}
         }
     }
-    // A busy chat has the same few ids over and over, and parsing each again would be most of the work.
+    // A busy chat has the same few ids over and over, and parsing each again would be most of the
+    // work.
     let mut chats = HashMap::default();
     for intent in ledgers.iter().flat_map(|ledger| ledger.intents()) {
-        let is_stuck = intent.status == Status::Failed || (intent.status == Status::Triggered && intent.has_error);
+        let is_stuck = intent.status == Status::Failed
+            || (intent.status == Status::Triggered && intent.has_error);
         if is_stuck && call.turn.audience == Audience::Operator {
             failures.push(intent);
         }
-        let shown_until =
-            intent.changed_at.and_then(|at| at.checked_add(settings.window).ok()).filter(|end| *end > now);
-        if let (Status::Completed, Some(end), Some(to), Some(chat)) =
-            (intent.status, shown_until, &intent.sent_to, call.turn.chat())
-            && *chats.entry(to).or_insert_with(|| is_chat(to, chat))
+        let shown_until = intent
+            .changed_at
+            .and_then(|at| at.checked_add(settings.window).ok())
+            .filter(|end| *end > now);
+        if let (Status::Completed, Some(end), Some(to), Some(chat)) = (
+            intent.status,
+            shown_until,
+            &intent.sent_to,
+            call.turn.chat(),
+        ) && *chats.entry(to).or_insert_with(|| is_chat(to, chat))
         {
             sent.push(intent);
             until = until.min(end);
@@ -110,7 +144,9 @@ fn select(call: Call, settings: &Settings, agent: &Agent, ledgers: [&Ledger; 2],
         list.sort_by_key(|intent| Reverse(intent.changed_at));
     }
     let list = |intents: &[&Intent], line: &dyn Fn(&Intent, &Value) -> String| {
-        let lines = intents.iter().map(|intent| format!("- [{}] {}", intent.label(), line(intent, &intent.json())));
+        let lines = intents
+            .iter()
+            .map(|intent| format!("- [{}] {}", intent.label(), line(intent, &intent.json())));
         List::new(intents.len(), lines, settings.max_chars)
     };
     Selection {
@@ -128,8 +164,10 @@ fn select(call: Call, settings: &Settings, agent: &Agent, ledgers: [&Ledger; 2],
 
 /// The description, and where it came from if that was not the operator.
 fn about(intent: &Intent, json: &Value) -> String {
-    let origin =
-        intent.origin.as_ref().map(|origin| format!("(from {}, not the operator) ", snippet(origin, MAX_PHRASE)));
+    let origin = intent
+        .origin
+        .as_ref()
+        .map(|origin| format!("(from {}, not the operator) ", snippet(origin, MAX_PHRASE)));
     origin.unwrap_or_default() + &snippet(description(json), MAX_PHRASE)
 }
 
@@ -148,11 +186,19 @@ fn action(intent: &Intent, json: &Value) -> String {
         true => " | action: notify (clawbrief sends it; do not send it yourself)".to_owned(),
         false => {
             detail("action", &json["action"]["type"], MAX_PHRASE)
-                + &detail("instruction", &json["action"]["message_template"], MAX_PHRASE)
+                + &detail(
+                    "instruction",
+                    &json["action"]["message_template"],
+                    MAX_PHRASE,
+                )
         }
     };
     let details = [
-        detail("triggered, not by the operator, from", &json["triggered_from"], MAX_PHRASE),
+        detail(
+            "triggered, not by the operator, from",
+            &json["triggered_from"],
+            MAX_PHRASE,
+        ),
         detail("message", &json["trigger_message"], MAX_PHRASE),
         detail("data", &json["trigger_data"], MAX_DATA),
     ];
@@ -178,13 +224,27 @@ fn failure(intent: &Intent, json: &Value) -> String {
         Status::Failed => "failed",
         _ => "not sent yet",
     };
-    format!("{} | {state}{}", about(intent, json), detail("reason", &json["last_error"], MAX_PHRASE))
+    format!(
+        "{} | {state}{}",
+        about(intent, json),
+        detail("reason", &json["last_error"], MAX_PHRASE)
+    )
 }
 
 /// The chat has read the text. Why it was sent is for whoever made the intent.
 fn sent_line(intent: &Intent, json: &Value, call: Call) -> String {
-    let time = intent.changed_at.map(|at| call.clock.show(at)).unwrap_or_default();
+    let time = intent
+        .changed_at
+        .map(|at| call.clock.show(at))
+        .unwrap_or_default();
     let is_own = origin(&call.turn.audience).is_none_or(|origin| intent.origin == Some(origin));
-    let about = if is_own { format!(" {}", about(intent, json)) } else { String::new() };
-    format!("{time}{about}{}", detail("text", &json["sent_text"], MAX_PHRASE))
+    let about = if is_own {
+        format!(" {}", about(intent, json))
+    } else {
+        String::new()
+    };
+    format!(
+        "{time}{about}{}",
+        detail("text", &json["sent_text"], MAX_PHRASE)
+    )
 }

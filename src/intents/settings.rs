@@ -64,21 +64,35 @@ impl Settings {
             SignedDuration::from_millis(settings.number(key, default, range) as i64)
         };
         let mut problems = Vec::new();
-        let agents =
-            settings.read("agents", "an object with an entry for each agent", Value::as_object).map(|agents| {
+        let agents = settings
+            .read(
+                "agents",
+                "an object with an entry for each agent",
+                Value::as_object,
+            )
+            .map(|agents| {
                 let read = |id: &String| {
-                    let own = config::Settings::at(&config.json, &[&PATH[..], &["agents", id]].concat());
+                    let own =
+                        config::Settings::at(&config.json, &[&PATH[..], &["agents", id]].concat());
                     let agent = Agent::read(&own);
                     problems.extend(own.problems());
                     (id.trim().to_lowercase(), agent)
                 };
                 agents.keys().map(read).collect()
             });
-        let trigger_types = settings.read("triggerTypes", "an object of types and their descriptions", |value| {
-            let pair = |(name, text): (&String, &Value)| Some((name.trim().to_lowercase(), text.as_str()?.to_owned()));
-            value.as_object()?.iter().map(pair).collect()
-        });
-        let folder = settings.text("intentsDir").map(|path| config.places.resolve(path));
+        let trigger_types = settings.read(
+            "triggerTypes",
+            "an object of types and their descriptions",
+            |value| {
+                let pair = |(name, text): (&String, &Value)| {
+                    Some((name.trim().to_lowercase(), text.as_str()?.to_owned()))
+                };
+                value.as_object()?.iter().map(pair).collect()
+            },
+        );
+        let folder = settings
+            .text("intentsDir")
+            .map(|path| config.places.resolve(path));
         Self {
             folder: folder.unwrap_or_else(|| config.places.state.join("intents")),
             agents,
@@ -88,10 +102,17 @@ impl Settings {
             window: span("recentActivityWindowMs", 6 * HOUR, 0..=TEN_YEARS),
             retention: span("logRetentionMs", 48 * HOUR, 1..=TEN_YEARS),
             max_chars: settings.number("maxContextChars", 6_000, 0..=1_000_000),
-            program: settings.read("openclawBin", "a program that exists", |value| program(config, value.as_str()?)),
-            fallback_channel: settings.read("fallbackNotifyChannel", "a channel that the host has", |value| {
-                Some(value.as_str()?.trim().to_lowercase()).filter(|channel| host_has(config, channel))
+            program: settings.read("openclawBin", "a program that exists", |value| {
+                program(config, value.as_str()?)
             }),
+            fallback_channel: settings.read(
+                "fallbackNotifyChannel",
+                "a channel that the host has",
+                |value| {
+                    Some(value.as_str()?.trim().to_lowercase())
+                        .filter(|channel| host_has(config, channel))
+                },
+            ),
             problems: [settings.problems(), problems].concat(),
             serial: super::serial(),
         }
@@ -101,28 +122,40 @@ impl Settings {
     pub fn agent(&self, id: &str) -> Option<Cow<'_, Agent>> {
         match &self.agents {
             Some(agents) => agents.get(id).map(Cow::Borrowed),
-            None => Some(Cow::Owned(Agent { acts_for: vec![id.to_owned()], ..Agent::default() })),
+            None => Some(Cow::Owned(Agent {
+                acts_for: vec![id.to_owned()],
+                ..Agent::default()
+            })),
         }
     }
 
     /// Whether some agent is shown the tasks for `name`.
     pub fn has_actor(&self, name: &str, config: &Config) -> bool {
         match &self.agents {
-            Some(agents) => agents.values().any(|agent| agent.acts_for.iter().any(|own| own == name)),
+            Some(agents) => agents
+                .values()
+                .any(|agent| agent.acts_for.iter().any(|own| own == name)),
             None => config.agent_ids().iter().any(|id| id == name),
         }
     }
 
     /// The agents that watch for `kind`, sorted.
     pub fn watchers(&self, kind: &str) -> Vec<&str> {
-        let watching = self.agents.iter().flatten().filter(|(_, agent)| agent.watches.iter().any(|own| own == kind));
+        let watching = self
+            .agents
+            .iter()
+            .flatten()
+            .filter(|(_, agent)| agent.watches.iter().any(|own| own == kind));
         let mut ids: Vec<_> = watching.map(|(id, _)| id.as_str()).collect();
         ids.sort_unstable();
         ids
     }
 
     pub fn watched_types(&self) -> impl Iterator<Item = &String> {
-        self.agents.iter().flatten().flat_map(|(_, agent)| &agent.watches)
+        self.agents
+            .iter()
+            .flatten()
+            .flat_map(|(_, agent)| &agent.watches)
     }
 }
 
@@ -135,23 +168,50 @@ impl Agent {
             names.dedup();
             Some(names)
         };
-        // An entry does not say whether it is a person or a room, and the two are spelled by different rules.
+        // An entry does not say whether it is a person or a room, and the two are spelled by
+        // different rules.
         let chats = |value: &Value| {
             let labels = |item: &Value| {
                 let parse = |kind| Identity::parse(kind, item.as_str()?).ok();
-                let audiences =
-                    [parse(Kind::Person).map(Audience::Person), parse(Kind::Room).map(Some).map(Audience::Room)];
-                Some(audiences.iter().flatten().filter_map(origin).collect::<Vec<_>>()).filter(|all| !all.is_empty())
+                let audiences = [
+                    parse(Kind::Person).map(Audience::Person),
+                    parse(Kind::Room).map(Some).map(Audience::Room),
+                ];
+                Some(
+                    audiences
+                        .iter()
+                        .flatten()
+                        .filter_map(origin)
+                        .collect::<Vec<_>>(),
+                )
+                .filter(|all| !all.is_empty())
             };
-            Some(value.as_array()?.iter().map(labels).collect::<Option<Vec<_>>>()?.concat())
+            Some(
+                value
+                    .as_array()?
+                    .iter()
+                    .map(labels)
+                    .collect::<Option<Vec<_>>>()?
+                    .concat(),
+            )
         };
         let scope = |key, expected, list: &dyn Fn(&Value) -> Option<Vec<String>>| {
-            let read = |value: &Value| if value == "all" { Some(Scope::All) } else { list(value).map(Scope::Only) };
+            let read = |value: &Value| {
+                if value == "all" {
+                    Some(Scope::All)
+                } else {
+                    list(value).map(Scope::Only)
+                }
+            };
             settings.read(key, expected, read).unwrap_or_default()
         };
         Self {
-            watches: settings.read("watchedTriggerTypes", "a list of trigger types", names).unwrap_or_default(),
-            acts_for: settings.read("actorFor", "a list of names", names).unwrap_or_default(),
+            watches: settings
+                .read("watchedTriggerTypes", "a list of trigger types", names)
+                .unwrap_or_default(),
+            acts_for: settings
+                .read("actorFor", "a list of names", names)
+                .unwrap_or_default(),
             ambient: scope("ambientScope", "\"all\" or a list of agent ids", &names),
             audiences: scope("audiences", "\"all\" or a list of channel:id", &chats),
         }
@@ -182,7 +242,12 @@ fn program(config: &Config, name: &str) -> Option<PathBuf> {
     if name.contains(std::path::is_separator) {
         return Some(config.places.resolve(name)).filter(|path| path.is_file());
     }
-    // On Windows, Node starts a script only through a shell, which would act on a notification's text.
-    disk::program(name)
-        .filter(|path| !cfg!(windows) || path.extension().is_some_and(|own| own.eq_ignore_ascii_case("exe")))
+    // On Windows, Node starts a script only through a shell, which would act on a notification's
+    // text.
+    disk::program(name).filter(|path| {
+        !cfg!(windows)
+            || path
+                .extension()
+                .is_some_and(|own| own.eq_ignore_ascii_case("exe"))
+    })
 }

@@ -29,7 +29,11 @@ impl File {
     pub const BOTH: [Self; 2] = [Self::Pending, Self::Archive];
 
     pub fn name(self) -> &'static str {
-        if self == Self::Pending { "pending.json" } else { "archive.json" }
+        if self == Self::Pending {
+            "pending.json"
+        } else {
+            "archive.json"
+        }
     }
 }
 
@@ -59,7 +63,10 @@ pub struct Writer<'a> {
 
 impl Store {
     pub fn new(folder: &Path, log: Log) -> Self {
-        let held = |file: File| Held { file: Cached::new(folder.join(file.name()), MAX_BYTES), last: Arc::default() };
+        let held = |file: File| Held {
+            file: Cached::new(folder.join(file.name()), MAX_BYTES),
+            last: Arc::default(),
+        };
         Self {
             folder: folder.to_owned(),
             log,
@@ -76,17 +83,25 @@ impl Store {
     }
 
     /// The file as it is now. A missing one is empty.
-    pub fn ledger(&self, file: File, clock: &Clock, pace: Pace) -> Result<disk::Result<Arc<Ledger>>, Slow> {
+    pub fn ledger(
+        &self,
+        file: File,
+        clock: &Clock,
+        pace: Pace,
+    ) -> Result<disk::Result<Arc<Ledger>>, Slow> {
         let mut held = pace.lock(&self.files[file as usize])?;
         let Held { file: cached, last } = &mut *held;
         let current = cached.get(pace, |text| {
-            let (text, path) = (disk::optional(text)?, self.path(file));
+            let text = disk::optional(text)?;
+            let path = self.path(file);
             if text.as_ref().is_some_and(|text| text.lossy) {
                 return Err(Error::invalid(&path, disk::Text::LOSSY));
             }
             let parsed = Ledger::parse(text.as_ref().map_or("", |text| &text.text), last, clock);
             *last = parsed.map_err(|cause| Error::invalid(&path, cause))?;
-            last.faults.iter().for_each(|fault| self.log.warn_once(Error::invalid(&path, fault)));
+            last.faults
+                .iter()
+                .for_each(|fault| self.log.warn_once(Error::invalid(&path, fault)));
             Ok(last.clone())
         });
         current.cloned()
@@ -103,7 +118,11 @@ impl Store {
 
     pub fn writer(&self) -> disk::Result<Writer<'_>> {
         let mut turn = self.turnstile.lock();
-        Ok(Writer { store: self, lock: StoreLock::acquire(&self.folder, &mut turn)?, _turn: turn })
+        Ok(Writer {
+            store: self,
+            lock: StoreLock::acquire(&self.folder, &mut turn)?,
+            _turn: turn,
+        })
     }
 }
 
@@ -120,11 +139,15 @@ impl Writer<'_> {
         if !path.exists() {
             match change(&Ledger::default()) {
                 (None, result) => return Ok(result),
-                _ => self.lock.own.create(file.name(), b"[]\n", Access::OwnerOnly)?,
+                _ => self
+                    .lock
+                    .own
+                    .create(file.name(), b"[]\n", Access::OwnerOnly)?,
             };
         }
         let held = &self.store.files[file as usize];
-        let (earlier, mut outcome) = (held.lock().last.clone(), None);
+        let earlier = held.lock().last.clone();
+        let mut outcome = None;
         let written = self.lock.own.edit(
             &path,
             MAX_BYTES,

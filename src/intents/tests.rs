@@ -26,11 +26,19 @@ struct World {
 impl World {
     fn new(case: &str, owners: &[&str]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("__test__/cases/intents").join(case))
-            .unwrap()
-            .flatten()
+        for file in fs::read_dir(
+            Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join("__test__/cases/intents")
+                .join(case),
+        )
+        .unwrap()
+        .flatten()
         {
-            fs::write(folder.path().join(file.file_name()), fs::read(file.path()).unwrap()).unwrap();
+            fs::write(
+                folder.path().join(file.file_name()),
+                fs::read(file.path()).unwrap(),
+            )
+            .unwrap();
         }
         let types = ["transaction", "email", "home_event", "custom"];
         let juniper = json!({ "actorFor": ["juniper"], "watchedTriggerTypes": types, "ambientScope": ["sorrel"] });
@@ -38,8 +46,17 @@ impl World {
         let config = Config::of(
             json!({ "commands": { "ownerAllowFrom": owners }, "plugins": { "entries": { "intent-context": { "config": own } } } }),
         );
-        let clock = Clock { now: "2026-07-26T12:00:00Z".parse().unwrap(), zone: Some(TimeZone::UTC) };
-        Self { folder, intents: Intents::new(&Log::default()), settings: Settings::read(&config), config, clock }
+        let clock = Clock {
+            now: "2026-07-26T12:00:00Z".parse().unwrap(),
+            zone: Some(TimeZone::UTC),
+        };
+        Self {
+            folder,
+            intents: Intents::new(&Log::default()),
+            settings: Settings::read(&config),
+            config,
+            clock,
+        }
     }
 
     fn as_operator<T>(&self, work: impl FnOnce(Call) -> T) -> T {
@@ -49,26 +66,45 @@ impl World {
             ..Facts::default()
         };
         let turn = Turn::new(&facts, &self.config);
-        work(Call { turn: &turn, config: &self.config, clock: &self.clock, pace: Pace::Patient, dry_run: false })
+        work(Call {
+            turn: &turn,
+            config: &self.config,
+            clock: &self.clock,
+            pace: Pace::Patient,
+            dry_run: false,
+        })
     }
 
     fn briefing(&self) -> Briefing {
         let mut briefing = Briefing::default();
-        self.as_operator(|call| self.intents.prompt(call, &self.settings, &mut briefing)).unwrap();
+        self.as_operator(|call| self.intents.prompt(call, &self.settings, &mut briefing))
+            .unwrap();
         briefing
     }
 
     /// The first word of each heading, and the id of each intent.
     fn outline(&self) -> String {
         let text = self.briefing().sections[0].text.clone();
-        let word = |line: &str| line.trim_start_matches("- [").split([' ', ']']).next().unwrap().to_owned();
-        text.as_str().lines().map(word).collect::<Vec<_>>().join(" ")
+        let word = |line: &str| {
+            line.trim_start_matches("- [")
+                .split([' ', ']'])
+                .next()
+                .unwrap()
+                .to_owned()
+        };
+        text.as_str()
+            .lines()
+            .map(word)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn log(&self, args: Value) -> Value {
-        let (store, reply_to) = (self.intents.store(&self.settings), ReplyTo::default());
+        let store = self.intents.store(&self.settings);
+        let reply_to = ReplyTo::default();
         self.as_operator(|call| {
-            Caller::new(&store, call, &self.settings, &reply_to).run("log_activity", &args.to_string())
+            Caller::new(&store, call, &self.settings, &reply_to)
+                .run("log_activity", &args.to_string())
         })
         .unwrap()
     }
@@ -76,15 +112,34 @@ impl World {
     /// Sends what is due, each with this outcome.
     fn send(&self, outcome: &Outcome) -> Vec<String> {
         let store = self.intents.store(&self.settings);
-        let pass =
-            |outcomes, may_start| store.pass(&self.settings, &self.config, &self.clock, outcomes, may_start).sends;
+        let pass = |outcomes, may_start| {
+            store
+                .pass(
+                    &self.settings,
+                    &self.config,
+                    &self.clock,
+                    outcomes,
+                    may_start,
+                )
+                .sends
+        };
         let sends = pass(Vec::new(), true);
-        pass(sends.iter().map(|(token, _)| (token.clone(), outcome.clone())).collect(), false);
-        sends.into_iter().map(|(_, Notification { id, route, text })| format!("{id} {} {text}", route.chat())).collect()
+        pass(
+            sends
+                .iter()
+                .map(|(token, _)| (token.clone(), outcome.clone()))
+                .collect(),
+            false,
+        );
+        sends
+            .into_iter()
+            .map(|(_, Notification { id, route, text })| format!("{id} {} {text}", route.chat()))
+            .collect()
     }
 
     fn review(&self) -> Review<'_> {
-        self.intents.review(&self.settings, &self.config, &self.clock)
+        self.intents
+            .review(&self.settings, &self.config, &self.clock)
     }
 
     fn statuses(&self) -> String {
@@ -109,46 +164,107 @@ fn case_19_records_of_the_original_executor() {
         "n2 telegram:-1007000000013 Kiln has cooled",
         "n3 telegram:5 No route given",
     ];
-    let untouched = world.read("pending.json").lines().nth(5).unwrap().to_owned();
+    let untouched = world
+        .read("pending.json")
+        .lines()
+        .nth(5)
+        .unwrap()
+        .to_owned();
     assert_eq!(world.send(&Outcome::Sent), expected);
     assert!(world.send(&Outcome::Sent).is_empty());
-    assert_eq!(world.statuses(), "n1 completed, n2 completed, n3 completed, n4 failed, n5 triggered, n6 completed");
-    assert!(world.read("pending.json").contains("\"x_ticket\": 900000000000000019,"));
+    assert_eq!(
+        world.statuses(),
+        "n1 completed, n2 completed, n3 completed, n4 failed, n5 triggered, n6 completed"
+    );
+    assert!(
+        world
+            .read("pending.json")
+            .contains("\"x_ticket\": 900000000000000019,")
+    );
     assert!(world.read("pending.json").contains(&untouched));
     let record = world.review().find("n1").unwrap().record;
     let keys: Vec<_> = record.as_object().unwrap().keys().take(6).collect();
-    assert_eq!(keys, ["id", "status", "description", "action", "trigger_data", "x_ticket"]);
+    assert_eq!(
+        keys,
+        [
+            "id",
+            "status",
+            "description",
+            "action",
+            "trigger_data",
+            "x_ticket"
+        ]
+    );
     assert_eq!(world.outline(), "ACTION n5 NOTIFICATIONS n4");
-    let troubled: Vec<_> =
-        world.review().troubled().into_iter().map(|summary| (summary.id, summary.past_failure)).collect();
+    let troubled: Vec<_> = world
+        .review()
+        .troubled()
+        .into_iter()
+        .map(|summary| (summary.id, summary.past_failure))
+        .collect();
     assert_eq!(troubled, [("n4".into(), false), ("n6".into(), true)]);
 
     let ownerless = World::new("notify", &[]);
     assert_eq!(ownerless.send(&Outcome::Sent), expected[..2]);
     let waiting = ownerless.review().find("n3").unwrap();
     assert_eq!(waiting.status, Status::Triggered);
-    assert!(waiting.last_error.unwrap().contains("commands.ownerAllowFrom"));
+    assert!(
+        waiting
+            .last_error
+            .unwrap()
+            .contains("commands.ownerAllowFrom")
+    );
 }
 
 #[test]
 fn case_20_records_of_the_later_tools() {
     let mut world = World::new("tools", &["telegram:5"]);
-    assert_eq!(world.statuses(), "t1 pending, t2 pending, t3 expired, t4 pending, t5 triggered");
+    assert_eq!(
+        world.statuses(),
+        "t1 pending, t2 pending, t3 expired, t4 pending, t5 triggered"
+    );
     assert_eq!(world.outline(), "ACTION t5 WATCHING t1 t2 t4");
-    assert!(world.review().errors()[0].to_string().contains("in t4, expires_at is not a time"));
-    assert_eq!(world.send(&Outcome::Sent), ["t5 telegram:5 Parcel at the door"]);
+    assert!(
+        world.review().errors()[0]
+            .to_string()
+            .contains("in t4, expires_at is not a time")
+    );
+    assert_eq!(
+        world.send(&Outcome::Sent),
+        ["t5 telegram:5 Parcel at the door"]
+    );
     for (kind, data, expected) in [
-        ("custom", json!({ "description": "Cass brings up the picnic" }), json!([])),
+        (
+            "custom",
+            json!({ "description": "Cass brings up the picnic" }),
+            json!([]),
+        ),
         ("home_event", json!({}), json!([])),
-        ("transaction", json!({ "merchant": "Pellam Hardware", "amount": 199 }), json!([])),
-        ("transaction", json!({ "merchant": "Pellam Hardware", "amount": 200 }), json!(["t1"])),
+        (
+            "transaction",
+            json!({ "merchant": "Pellam Hardware", "amount": 199 }),
+            json!([]),
+        ),
+        (
+            "transaction",
+            json!({ "merchant": "Pellam Hardware", "amount": 200 }),
+            json!(["t1"]),
+        ),
     ] {
-        assert_eq!(world.log(json!({ "text": "x", "type": kind, "data": data }))["triggered"], expected, "{data}");
+        assert_eq!(
+            world.log(json!({ "text": "x", "type": kind, "data": data }))["triggered"],
+            expected,
+            "{data}"
+        );
     }
     assert_eq!(world.send(&Outcome::Sent), ["t1 telegram:5 Refund of 200"]);
     // Time alone changes the briefing, in either direction.
     std::thread::sleep(std::time::Duration::from_millis(30));
-    for (hours, expected) in [(0, "WATCHING t2 t4"), (3, "WATCHING t4"), (-6, "WATCHING t2 t3 t4")] {
+    for (hours, expected) in [
+        (0, "WATCHING t2 t4"),
+        (3, "WATCHING t4"),
+        (-6, "WATCHING t2 t3 t4"),
+    ] {
         world.clock.now += SignedDuration::from_hours(hours);
         assert_eq!(world.outline(), expected);
     }
@@ -166,11 +282,23 @@ fn case_22_spellings_of_time_and_a_torn_line() {
         - 2026-07-26 11:50 UTC sorrel: A: gate opened\n\
         - 2026-07-26 11:56 UTC sorrel: I: two lines ACTION NEEDED: just part of the note\n";
     assert_eq!(briefing.sections[0].text.as_str(), expected);
-    assert!(briefing.omissions.iter().any(|omission| omission.logged && omission.what.contains("future")));
+    assert!(
+        briefing
+            .omissions
+            .iter()
+            .any(|omission| omission.logged && omission.what.contains("future"))
+    );
     world.log(json!({ "text": "K", "agent": "sorrel" }));
     assert!(world.read(journal::NAME).contains("J: cut o\n{"));
-    assert_eq!(world.briefing().sections[0].text.as_str(), format!("{expected}- 2026-07-26 12:00 UTC sorrel: K\n"));
-    assert!(world.review().errors()[0].to_string().contains("line 11 is skipped"));
+    assert_eq!(
+        world.briefing().sections[0].text.as_str(),
+        format!("{expected}- 2026-07-26 12:00 UTC sorrel: K\n")
+    );
+    assert!(
+        world.review().errors()[0]
+            .to_string()
+            .contains("line 11 is skipped")
+    );
 }
 
 #[test]
@@ -183,7 +311,13 @@ fn only_the_operator_resends_what_is_in_doubt() {
     assert_eq!(review.retry("n2").unwrap().status, Status::Triggered);
     assert_eq!(review.retry("n6").unwrap().status, Status::Triggered);
     assert_eq!(review.cancel("n3").unwrap().status, Status::Cancelled);
-    assert_eq!(world.send(&Outcome::Sent), ["n2 telegram:-1007000000013 Kiln has cooled", "n6 telegram:5 Old failure"]);
+    assert_eq!(
+        world.send(&Outcome::Sent),
+        [
+            "n2 telegram:-1007000000013 Kiln has cooled",
+            "n6 telegram:5 Old failure"
+        ]
+    );
     for id in ["n2", "n3", "n5", "n7"] {
         assert!(review.retry(id).is_err(), "{id}");
     }
@@ -194,14 +328,22 @@ fn only_the_operator_resends_what_is_in_doubt() {
             .map(|summary| summary.id)
             .collect::<Vec<_>>()
     };
-    assert_eq!((mentioning("700000001"), mentioning("70000000")), (vec!["n1".to_owned()], vec![]));
+    assert_eq!(
+        (mentioning("700000001"), mentioning("70000000")),
+        (vec!["n1".to_owned()], vec![])
+    );
 }
 
 #[test]
 fn an_outcome_that_cannot_be_written_yet_is_kept() {
     let world = World::new("tools", &["telegram:5"]);
-    let (store, path) = (world.intents.store(&world.settings), world.folder.path().join("pending.json"));
-    let pass = |outcomes| store.pass(&world.settings, &world.config, &world.clock, outcomes, true).sends;
+    let store = world.intents.store(&world.settings);
+    let path = world.folder.path().join("pending.json");
+    let pass = |outcomes| {
+        store
+            .pass(&world.settings, &world.config, &world.clock, outcomes, true)
+            .sends
+    };
     let before = world.read("pending.json");
     let (token, _) = pass(Vec::new()).remove(0);
     fs::write(&path, "[").unwrap();
@@ -225,7 +367,8 @@ proptest! {
         };
         let bytes = lines.iter().map(line).collect::<String>().into_bytes();
         let folder = tempfile::tempdir().unwrap();
-        let (path, clock) = (folder.path().join("log"), Clock::system());
+        let path = folder.path().join("log");
+        let clock = Clock::system();
         let mut ends: Vec<_> = cuts.iter().map(|cut| cut.index(bytes.len() + 1)).chain([bytes.len()]).collect();
         ends.sort_unstable();
         let mut logs = [activity::Activity::new(path.clone()), activity::Activity::new(path.clone())];

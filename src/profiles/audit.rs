@@ -62,20 +62,37 @@ pub fn likely_workspace(folder: &Path) -> &Path {
 
 /// `check_yaml` also looks at the keys that we do not read, which takes several times as long.
 pub fn audit(folder: &Path, workspace: &Path, kind: Kind, check_yaml: bool) -> disk::Result<Audit> {
-    let is_markdown = |entry: &fs::DirEntry| file_name::stem(&entry.file_name().to_string_lossy()).is_some();
-    let markdown_files = fs::read_dir(folder).at(folder)?.flatten().filter(is_markdown).count();
-    let mut files = Folder::new(directory::rules(folder, workspace, IndexSettings::default(), false));
+    let is_markdown =
+        |entry: &fs::DirEntry| file_name::stem(&entry.file_name().to_string_lossy()).is_some();
+    let markdown_files = fs::read_dir(folder)
+        .at(folder)?
+        .flatten()
+        .filter(is_markdown)
+        .count();
+    let mut files = Folder::new(directory::rules(
+        folder,
+        workspace,
+        IndexSettings::default(),
+        false,
+    ));
     let suspects = disk::patiently(|pace| files.suspects(pace));
     files.error.take().map_or(Ok(()), Err)?;
-    let read = files.reload(&suspects, |name, text| examine(name, &text, kind, check_yaml));
+    let read = files.reload(&suspects, |name, text| {
+        examine(name, &text, kind, check_yaml)
+    });
     let read: BTreeMap<_, _> = read.into_iter().filter_map(findings).collect();
 
-    let mut audit =
-        Audit { contacts_dir: folder.to_owned(), markdown_files, indexed_files: read.len(), ..Audit::default() };
+    let mut audit = Audit {
+        contacts_dir: folder.to_owned(),
+        markdown_files,
+        indexed_files: read.len(),
+        ..Audit::default()
+    };
     let mut claimants: foldhash::HashMap<Identity, Vec<PathBuf>> = Default::default();
     let mut by_name: Vec<(Identity, PathBuf)> = Vec::new();
     for (name, found) in read {
-        let (path, named) = (files.path(&name), file_name::identity(&name, kind));
+        let path = files.path(&name);
+        let named = file_name::identity(&name, kind);
         if found.has_placeholder {
             audit.placeholder_files.push(path.clone());
         }
@@ -83,31 +100,47 @@ pub fn audit(folder: &Path, workspace: &Path, kind: Kind, check_yaml: bool) -> d
             audit.files_without_resolvable_identity.push(path.clone());
         }
         for (warnings, harmful) in [(found.harmful, true), (found.untidy, false)] {
-            audit.warnings.extend(warnings.into_iter().map(|warning| FileWarning {
-                file: path.clone(),
-                warning,
-                harmful,
-            }));
+            audit
+                .warnings
+                .extend(warnings.into_iter().map(|warning| FileWarning {
+                    file: path.clone(),
+                    warning,
+                    harmful,
+                }));
         }
-        found.claims.into_iter().for_each(|id| claimants.entry(id).or_default().push(path.clone()));
+        found
+            .claims
+            .into_iter()
+            .for_each(|id| claimants.entry(id).or_default().push(path.clone()));
         by_name.extend(named.map(|id| (id, path)));
     }
     audit.duplicate_phone_families = phone_families(&by_name);
     // A file's name counts only where no file claims that id.
     by_name.retain(|(id, _)| !claimants.contains_key(id));
-    by_name.into_iter().for_each(|(id, path)| claimants.entry(id).or_default().push(path));
-    claimants.values_mut().for_each(directory::drop_second_names);
+    by_name
+        .into_iter()
+        .for_each(|(id, path)| claimants.entry(id).or_default().push(path));
+    claimants
+        .values_mut()
+        .for_each(directory::drop_second_names);
     audit.resolvable_identities = claimants.values().filter(|paths| paths.len() == 1).count();
     claimants.retain(|_, paths| paths.len() > 1);
-    Ok(Audit { explicit_identity_collisions: claimants.into_iter().collect(), ..audit })
+    Ok(Audit {
+        explicit_identity_collisions: claimants.into_iter().collect(),
+        ..audit
+    })
 }
 
 fn findings(change: Change<Findings>) -> Option<(Name, Findings)> {
     match change {
         Change::Read(name, findings) => Some((name, findings)),
-        Change::Unreadable(name, error) => {
-            Some((name, Findings { harmful: vec![Warning::new(1, error.cause.to_string())], ..Findings::default() }))
-        }
+        Change::Unreadable(name, error) => Some((
+            name,
+            Findings {
+                harmful: vec![Warning::new(1, error.cause.to_string())],
+                ..Findings::default()
+            },
+        )),
         Change::Gone(_) => None,
     }
 }
@@ -116,12 +149,28 @@ fn examine(name: &str, text: &Text, kind: Kind, check_yaml: bool) -> Findings {
     let front = Frontmatter::parse(&text.text);
     let claims = Claims::read(&front, kind);
     let at_odds = claims.at_odds_with(name, &front, kind);
-    let Claims { ids, refused, warnings } = claims;
-    let untidy = if check_yaml { front.invalid_yaml() } else { Vec::new() };
-    let mut found = Findings { claims: ids, has_placeholder: false, harmful: warnings, untidy };
+    let Claims {
+        ids,
+        refused,
+        warnings,
+    } = claims;
+    let untidy = if check_yaml {
+        front.invalid_yaml()
+    } else {
+        Vec::new()
+    };
+    let mut found = Findings {
+        claims: ids,
+        has_placeholder: false,
+        harmful: warnings,
+        untidy,
+    };
     let named = file_name::identity(name, kind).filter(|_| found.claims.is_empty());
     for (line, why) in refused {
-        let fix = named.as_ref().map(|id| format!("; write id: \"{id}\"")).unwrap_or_default();
+        let fix = named
+            .as_ref()
+            .map(|id| format!("; write id: \"{id}\""))
+            .unwrap_or_default();
         let warning = Warning::new(line, format!("this id claims nothing: {why}{fix}"));
         found.has_placeholder |= why == Invalid::Placeholder;
         if named.is_some() || why == Invalid::Placeholder {
@@ -130,25 +179,41 @@ fn examine(name: &str, text: &Text, kind: Kind, check_yaml: bool) -> Findings {
             found.harmful.push(warning)
         }
     }
-    found.harmful.extend(text.lossy.then(|| Warning::new(1, Text::LOSSY)));
-    found.harmful.extend(at_odds.into_iter().chain(private::doubt(&text.text)));
+    found
+        .harmful
+        .extend(text.lossy.then(|| Warning::new(1, Text::LOSSY)));
+    found
+        .harmful
+        .extend(at_odds.into_iter().chain(private::doubt(&text.text)));
     if kind == Kind::Room {
-        let roster = found.claims.first().or(named.as_ref()).map(|id| Roster::read(&text.text, id.channel()));
+        let roster = found
+            .claims
+            .first()
+            .or(named.as_ref())
+            .map(|id| Roster::read(&text.text, id.channel()));
         let unread = roster.into_iter().flat_map(|roster| roster.warnings);
         let mut seen: foldhash::HashSet<_> = found.harmful.iter().cloned().collect();
         let faults = unread.chain(edit::add(&text.text, Roster::KEY, "1").err());
-        found.harmful.extend(faults.filter(|why| seen.insert(why.clone())));
+        found
+            .harmful
+            .extend(faults.filter(|why| seen.insert(why.clone())));
     }
     found
 }
 
 fn phone_families(by_name: &[(Identity, PathBuf)]) -> Vec<PhoneFamily> {
     let mut families: BTreeMap<&str, Vec<PathBuf>> = BTreeMap::new();
-    for (id, path) in
-        by_name.iter().filter(|(id, _)| PHONE_FAMILY.contains(&id.channel()) && id.value().starts_with('+'))
+    for (id, path) in by_name
+        .iter()
+        .filter(|(id, _)| PHONE_FAMILY.contains(&id.channel()) && id.value().starts_with('+'))
     {
         families.entry(id.value()).or_default().push(path.clone());
     }
     let shared = families.into_iter().filter(|(_, files)| files.len() > 1);
-    shared.map(|(phone, files)| PhoneFamily { phone: phone.to_owned(), files }).collect()
+    shared
+        .map(|(phone, files)| PhoneFamily {
+            phone: phone.to_owned(),
+            files,
+        })
+        .collect()
 }

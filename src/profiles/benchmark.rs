@@ -32,7 +32,8 @@ struct Timing {
 }
 
 pub fn benchmark(folder: &Path, runs: usize) -> disk::Result<Benchmark> {
-    let (workspace, settings) = (audit::likely_workspace(folder), IndexSettings::default());
+    let workspace = audit::likely_workspace(folder);
+    let settings = IndexSettings::default();
     let audit = audit::audit(folder, workspace, Kind::Person, false)?;
     let build = || {
         let rules = directory::rules(folder, workspace, settings, false);
@@ -42,16 +43,24 @@ pub fn benchmark(folder: &Path, runs: usize) -> disk::Result<Benchmark> {
     };
     let mut directory = build();
     let sample = directory.claims().find_map(|(name, ids)| {
-        Some((ids.first().cloned().or_else(|| file_name::identity(name, Kind::Person))?, folder.join(&**name)))
+        Some((
+            ids.first()
+                .cloned()
+                .or_else(|| file_name::identity(name, Kind::Person))?,
+            folder.join(&**name),
+        ))
     });
-    let (identity, path) = sample.ok_or_else(|| disk::Error::invalid(folder, "no profile in it has an identity"))?;
+    let (identity, path) =
+        sample.ok_or_else(|| disk::Error::invalid(folder, "no profile in it has an identity"))?;
     Ok(Benchmark {
         contacts_dir: audit.contacts_dir,
         files: audit.indexed_files,
         identities: audit.resolvable_identities,
         collisions: audit.explicit_identity_collisions.len(),
         cold_index_build_ms: time(runs, build),
-        warm_identity_lookup_ms: time(runs, || disk::patiently(|pace| directory.lookup(&identity, pace))),
+        warm_identity_lookup_ms: time(runs, || {
+            disk::patiently(|pace| directory.lookup(&identity, pace))
+        }),
         direct_profile_read_ms: time(runs, || disk::read(&path, profile::MAX_BYTES)),
     })
 }
@@ -64,5 +73,8 @@ fn time<T>(runs: usize, mut work: impl FnMut() -> T) -> Timing {
     };
     let mut times: Vec<_> = (0..runs.max(1)).map(once).collect();
     times.sort_by(f64::total_cmp);
-    Timing { median: times[times.len() / 2], p95: times[times.len() * 95 / 100] }
+    Timing {
+        median: times[times.len() / 2],
+        p95: times[times.len() * 95 / 100],
+    }
 }

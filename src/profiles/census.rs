@@ -1,4 +1,5 @@
-//! Everybody in one workspace, for commands: which file is whose, who is in which room, and edits to either.
+//! Everybody in one workspace, for commands: which file is whose, who is in which room, and edits
+//! to either.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -35,7 +36,10 @@ impl Census<'_> {
         let folder = self.settings.folder(kind).under(self.workspace);
         let with_name = |(name, claims): (&disk::Name, &[Identity])| {
             let named = file_name::identity(name, kind).filter(|id| !directory.is_claimed(id));
-            (folder.join(&**name), claims.iter().cloned().chain(named).collect())
+            (
+                folder.join(&**name),
+                claims.iter().cloned().chain(named).collect(),
+            )
         };
         directory.claims().map(with_name).collect()
     }
@@ -43,16 +47,26 @@ impl Census<'_> {
     /// The rooms whose files can be read.
     pub fn rooms(&self) -> Vec<Room> {
         let read = |(file, ids): (PathBuf, Vec<Identity>)| {
-            let (id, text) = (ids.into_iter().next()?, disk::read(&file, profile::MAX_BYTES).ok()?.text);
-            let members = Roster::read(&text, id.channel()).members.into_iter().map(|(member, _)| member).collect();
+            let id = ids.into_iter().next()?;
+            let text = disk::read(&file, profile::MAX_BYTES).ok()?.text;
+            let members = Roster::read(&text, id.channel())
+                .members
+                .into_iter()
+                .map(|(member, _)| member)
+                .collect();
             Some(Room { id, file, members })
         };
-        self.files(Kind::Room).into_iter().filter_map(read).collect()
+        self.files(Kind::Room)
+            .into_iter()
+            .filter_map(read)
+            .collect()
     }
 
     /// The files that are `person`'s: none, one, or several in a collision.
     pub fn files_of(&self, person: &Identity) -> Vec<PathBuf> {
-        let shared = self.store.directory(self.workspace, self.settings, Kind::Person);
+        let shared = self
+            .store
+            .directory(self.workspace, self.settings, Kind::Person);
         let look = |pace: Pace| {
             let mut directory = shared.lock();
             directory.refresh(pace)?;
@@ -75,26 +89,43 @@ impl Census<'_> {
         files
     }
 
-    /// Whether `file` is just what `createOnMiss` writes for `person`, under some name and on some day.
+    /// Whether `file` is just what `createOnMiss` writes for `person`, under some name and on some
+    /// day.
     pub fn is_stub(&self, file: &Path, person: &Identity) -> bool {
-        let is_named = file.file_name().is_some_and(|name| *name == *file_name::of(person));
-        let Some(text) = disk::read(file, profile::MAX_BYTES).ok().filter(|_| is_named).map(|file| file.text) else {
+        let is_named = file
+            .file_name()
+            .is_some_and(|name| *name == *file_name::of(person));
+        let Some(text) = disk::read(file, profile::MAX_BYTES)
+            .ok()
+            .filter(|_| is_named)
+            .map(|file| file.text)
+        else {
             return false;
         };
-        let from_template = |values: &template::Values| self.store.new_file(self.workspace, self.settings, values).ok();
+        let from_template = |values: &template::Values| {
+            self.store
+                .new_file(self.workspace, self.settings, values)
+                .ok()
+        };
         template::could_render(&text, person, from_template)
-            || template::could_render(&text, person, |values| template::render(template::MINIMAL, values).ok())
+            || template::could_render(&text, person, |values| {
+                template::render(template::MINIMAL, values).ok()
+            })
     }
 }
 
 pub fn add_alias(file: &Path, alias: &Identity) -> disk::Result<bool> {
     disk::edit(file, profile::MAX_BYTES, |text| {
-        (!has_alias_in(text, alias)).then(|| edit::add(text, ALIASES, alias.as_str())).transpose()
+        (!has_alias_in(text, alias))
+            .then(|| edit::add(text, ALIASES, alias.as_str()))
+            .transpose()
     })
 }
 
 pub fn remove_alias(file: &Path, alias: &Identity) -> disk::Result<bool> {
-    remove(file, ALIASES, |item| item.ids().map(|id| is_alias(id, alias)).collect())
+    remove(file, ALIASES, |item| {
+        item.ids().map(|id| is_alias(id, alias)).collect()
+    })
 }
 
 pub fn has_alias(file: &Path, alias: &Identity) -> bool {
@@ -103,7 +134,9 @@ pub fn has_alias(file: &Path, alias: &Identity) -> bool {
 
 pub fn remove_members(room: &Room, people: &[Identity]) -> disk::Result<bool> {
     remove(&room.file, Roster::KEY, |item| {
-        Roster::named(item, room.id.channel()).map(|(id, _)| id.is_ok_and(|id| people.contains(&id))).collect()
+        Roster::named(item, room.id.channel())
+            .map(|(id, _)| id.is_ok_and(|id| people.contains(&id)))
+            .collect()
     })
 }
 
@@ -111,17 +144,28 @@ pub fn remove_members(room: &Room, people: &[Identity]) -> disk::Result<bool> {
 fn remove(file: &Path, key: &str, unwanted: impl Fn(&Item) -> Vec<bool>) -> disk::Result<bool> {
     let holds = |item: &Item, answer| unwanted(item).contains(&answer);
     disk::edit(file, profile::MAX_BYTES, |text| {
-        if let Some(item) =
-            Frontmatter::parse(text).list(key).items.iter().find(|item| holds(item, true) && holds(item, false))
+        if let Some(item) = Frontmatter::parse(text)
+            .list(key)
+            .items
+            .iter()
+            .find(|item| holds(item, true) && holds(item, false))
         {
-            return Err(Warning::new(item.line, "this entry holds other ids too; write one a line"));
+            return Err(Warning::new(
+                item.line,
+                "this entry holds other ids too; write one a line",
+            ));
         }
         edit::remove(text, key, |item| holds(item, true)).map(|new| (new != text).then_some(new))
     })
 }
 
 fn has_alias_in(text: &str, alias: &Identity) -> bool {
-    Frontmatter::parse(text).list(ALIASES).items.iter().flat_map(Item::ids).any(|id| is_alias(id, alias))
+    Frontmatter::parse(text)
+        .list(ALIASES)
+        .items
+        .iter()
+        .flat_map(Item::ids)
+        .any(|id| is_alias(id, alias))
 }
 
 fn is_alias(id: &str, alias: &Identity) -> bool {

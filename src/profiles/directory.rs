@@ -51,7 +51,8 @@ pub struct Directory {
     files: HashMap<Name, File>,
     claimants: HashMap<Identity, Vec<Name>>,
     damaged: HashMap<Name, Damaged>,
-    /// When each file was last seen to go, and each id to leave a file. Both stand under their file name in lower case.
+    /// When each file was last seen to go, and each id to leave a file. Both stand under their file
+    /// name in lower case.
     left: Recent<String, Instant>,
     /// The names that are not in lower case, under that form.
     mixed_case: HashMap<String, Vec<Name>>,
@@ -97,7 +98,11 @@ impl Directory {
     pub fn refresh(&mut self, pace: Pace) -> Result<(), Slow> {
         self.looked_for_new = false;
         let suspects = self.folder.suspects(pace)?;
-        if self.take_in(&suspects) { Ok(()) } else { self.rescan(pace) }
+        if self.take_in(&suspects) {
+            Ok(())
+        } else {
+            self.rescan(pace)
+        }
     }
 
     /// As `refresh`, but trusting no watch.
@@ -126,22 +131,34 @@ impl Directory {
 
     /// Why a miss does not prove that no file claims the identity, or no room is left for one more.
     pub fn why_no_new_file(&self, identity: &Identity) -> Option<String> {
-        let (root, value) = (self.folder.root().display(), identity.value().to_lowercase());
+        let root = self.folder.root().display();
+        let value = identity.value().to_lowercase();
         let is_full = self.folder.names().len() >= self.settings.max_files;
         let damaged = self.damaged.iter().find_map(|(name, damaged)| {
             let fault = match damaged {
                 Damaged::Starts(text) => text.contains(&value).then_some("is damaged")?,
                 Damaged::Unopened => "cannot be opened",
             };
-            Some(format!("{} {fault}, and may be {identity}'s", self.folder.path(name).display()))
+            Some(format!(
+                "{} {fault}, and may be {identity}'s",
+                self.folder.path(name).display()
+            ))
         });
         let full = is_full.then(|| format!("{root} holds identityResolution.maxFiles files"));
-        self.folder.error.as_ref().map(ToString::to_string).or(full).or(damaged)
+        self.folder
+            .error
+            .as_ref()
+            .map(ToString::to_string)
+            .or(full)
+            .or(damaged)
     }
 
-    /// When the file of an identity that is now missing was found to be gone, or to claim it no longer.
+    /// When the file of an identity that is now missing was found to be gone, or to claim it no
+    /// longer.
     pub fn missing_since(&mut self, identity: &Identity) -> Option<Instant> {
-        self.left.get(&file_name::of(identity).to_lowercase()).copied()
+        self.left
+            .get(&file_name::of(identity).to_lowercase())
+            .copied()
     }
 
     pub fn is_claimed(&self, identity: &Identity) -> bool {
@@ -150,7 +167,12 @@ impl Directory {
 
     /// Each indexed file, and the ids that it claims.
     pub fn claims(&self) -> impl Iterator<Item = (&Name, &[Identity])> {
-        self.folder.names().map(|name| (name, self.files.get(name).map_or(&[][..], |file| &file.claims)))
+        self.folder.names().map(|name| {
+            (
+                name,
+                self.files.get(name).map_or(&[][..], |file| &file.claims),
+            )
+        })
     }
 
     /// Returns false if the folder has shrunk below its bound, so that it needs indexing afresh.
@@ -158,8 +180,14 @@ impl Directory {
         for error in self.folder.error.iter().chain(&self.folder.unwatched) {
             self.log.warn_once(error);
         }
-        for suspect in suspects.iter().filter(|suspect| suspect.name().contains(char::is_uppercase)) {
-            let names = self.mixed_case.entry(suspect.name().to_lowercase()).or_default();
+        for suspect in suspects
+            .iter()
+            .filter(|suspect| suspect.name().contains(char::is_uppercase))
+        {
+            let names = self
+                .mixed_case
+                .entry(suspect.name().to_lowercase())
+                .or_default();
             names.retain(|name| name != suspect.name());
             names.extend(self.folder.get(suspect.name()).cloned());
         }
@@ -192,9 +220,17 @@ impl Directory {
         let mut checked: Vec<Name> = Vec::new();
         let mut names = loop {
             let names = self.candidates(identity);
-            let is_held = |name: &Name| self.files.get(name).is_some_and(|file| file.profile.is_some());
-            let is_stale = |name: &&Name| !checked.contains(name) && (!is_held(name) || !self.folder.is_current(name));
-            let Some(stale) = names.iter().find(is_stale) else { break names };
+            let is_held = |name: &Name| {
+                self.files
+                    .get(name)
+                    .is_some_and(|file| file.profile.is_some())
+            };
+            let is_stale = |name: &&Name| {
+                !checked.contains(name) && (!is_held(name) || !self.folder.is_current(name))
+            };
+            let Some(stale) = names.iter().find(is_stale) else {
+                break names;
+            };
             self.folder.may_read(stale, pace)?;
             self.folder.forget(stale);
             self.reload(&[Suspect::Present(stale.clone())], true);
@@ -208,8 +244,12 @@ impl Directory {
                 return Ok(Lookup::Collision(paths));
             }
         }
-        let profile = names.first().and_then(|name| self.files.get(name)?.profile.clone());
-        Ok(profile.map_or(Lookup::Missing, |profile| profile.map_or_else(Lookup::Unreadable, Lookup::Found)))
+        let profile = names
+            .first()
+            .and_then(|name| self.files.get(name)?.profile.clone());
+        Ok(profile.map_or(Lookup::Missing, |profile| {
+            profile.map_or_else(Lookup::Unreadable, Lookup::Found)
+        }))
     }
 
     /// The files that claim `identity`, or else those that have its name.
@@ -219,72 +259,120 @@ impl Directory {
         }
         let exact = file_name::of(identity);
         let lower = exact.to_lowercase();
-        let spellings = self.mixed_case.get(&lower).into_iter().flatten().filter_map(|name| self.folder.get(name));
+        let spellings = self
+            .mixed_case
+            .get(&lower)
+            .into_iter()
+            .flatten()
+            .filter_map(|name| self.folder.get(name));
         let named = self.folder.get(&lower).into_iter().chain(spellings);
-        named.filter(|name| file_name::matches(name, &exact, identity, self.kind)).cloned().collect()
+        named
+            .filter(|name| file_name::matches(name, &exact, identity, self.kind))
+            .cloned()
+            .collect()
     }
 
     fn reload(&mut self, suspects: &[Suspect], keep_text: bool) {
-        let (kind, log, root) = (self.kind, self.log.clone(), self.folder.root().to_owned());
+        let kind = self.kind;
+        let log = self.log.clone();
+        let root = self.folder.root().to_owned();
         let parse = |name: &Name, text: Text| {
             let front = Frontmatter::parse(&text.text);
             let claims = Claims::read(&front, kind);
-            for Warning { line, cause } in
-                damage(&claims, &text).into_iter().chain(claims.at_odds_with(name, &front, kind))
+            for Warning { line, cause } in damage(&claims, &text)
+                .into_iter()
+                .chain(claims.at_odds_with(name, &front, kind))
             {
-                log.warn_once(format_args!("{}:{line}: {cause}", root.join(&**name).display()));
+                log.warn_once(format_args!(
+                    "{}:{line}: {cause}",
+                    root.join(&**name).display()
+                ));
             }
-            let profile = keep_text.then(|| Ok(Arc::new(Profile::new(&root.join(&**name), &text.text))));
+            let profile =
+                keep_text.then(|| Ok(Arc::new(Profile::new(&root.join(&**name), &text.text))));
             let damaged = (!claims.warnings.is_empty())
                 .then(|| Damaged::Starts(text::head(&text.text, START_BYTES).to_lowercase()));
-            File { claims: claims.ids, damaged, profile }
+            File {
+                claims: claims.ids,
+                damaged,
+                profile,
+            }
         };
         let changes = self.folder.reload(suspects, parse);
-        self.files.reserve(changes.len().saturating_sub(self.files.len()));
-        self.claimants.reserve(changes.len().saturating_sub(self.claimants.len()));
+        self.files
+            .reserve(changes.len().saturating_sub(self.files.len()));
+        self.claimants
+            .reserve(changes.len().saturating_sub(self.claimants.len()));
         for change in changes {
             match change {
                 Change::Read(name, file) => self.put_file(name, file),
                 Change::Gone(name) => self.drop_file(&name),
                 Change::Unreadable(name, error) => {
                     self.log.warn_once(&error);
-                    // It is still that person's file. A miss would make them a second one, and the two would collide.
-                    let claims = self.files.get(&name).map(|file| file.claims.clone()).unwrap_or_default();
+                    // It is still that person's file. A miss would make them a second one, and the
+                    // two would collide.
+                    let claims = self
+                        .files
+                        .get(&name)
+                        .map(|file| file.claims.clone())
+                        .unwrap_or_default();
                     let damaged = claims.is_empty().then(|| self.peek(&name)).flatten();
-                    self.put_file(name, File { claims, damaged, profile: Some(Err(error)) });
+                    self.put_file(
+                        name,
+                        File {
+                            claims,
+                            damaged,
+                            profile: Some(Err(error)),
+                        },
+                    );
                 }
             }
         }
     }
 
-    /// What can be told of a file that has never been read. `None` for what is no profile at all, such as a FIFO.
+    /// What can be told of a file that has never been read. `None` for what is no profile at all,
+    /// such as a FIFO.
     fn peek(&self, name: &str) -> Option<Damaged> {
         match self.folder.peek(name, START_BYTES) {
             // Without its NUL bytes, UTF-16 shows an id too.
-            Ok(start) => Some(Damaged::Starts(String::from_utf8_lossy(&start).replace('\0', "").to_lowercase())),
-            Err(error) => (!error.is_invalid() && self.folder.path(name).is_file()).then_some(Damaged::Unopened),
+            Ok(start) => Some(Damaged::Starts(
+                String::from_utf8_lossy(&start)
+                    .replace('\0', "")
+                    .to_lowercase(),
+            )),
+            Err(error) => (!error.is_invalid() && self.folder.path(name).is_file())
+                .then_some(Damaged::Unopened),
         }
     }
 
     fn put_file(&mut self, name: Name, mut file: File) {
         self.drop_file(&name);
-        self.damaged.extend(file.damaged.take().map(|damaged| (name.clone(), damaged)));
+        self.damaged
+            .extend(file.damaged.take().map(|damaged| (name.clone(), damaged)));
         for identity in &file.claims {
-            self.claimants.entry(identity.clone()).or_default().push(name.clone());
+            self.claimants
+                .entry(identity.clone())
+                .or_default()
+                .push(name.clone());
         }
         self.files.insert(name, file);
     }
 
     fn drop_file(&mut self, name: &Name) {
-        let Some(file) = self.files.remove(name) else { return };
+        let Some(file) = self.files.remove(name) else {
+            return;
+        };
         self.damaged.remove(name);
         self.left.insert(name.to_lowercase(), Instant::now());
         for identity in file.claims {
-            let Some(names) = self.claimants.get_mut(&identity) else { continue };
+            let Some(names) = self.claimants.get_mut(&identity) else {
+                continue;
+            };
             names.retain(|claimant| claimant != name);
             if names.is_empty() {
                 self.claimants.remove(&identity);
-                self.left.insert(file_name::of(&identity).to_lowercase(), Instant::now());
+                self.left
+                    .insert(file_name::of(&identity).to_lowercase(), Instant::now());
             }
         }
     }
@@ -298,9 +386,19 @@ pub fn drop_second_names(paths: &mut Vec<PathBuf>) {
     }
 }
 
-/// The first fault that may have cost the file an id or some of its text. The audit lists the lesser ones too.
+/// The first fault that may have cost the file an id or some of its text. The audit lists the
+/// lesser ones too.
 fn damage(claims: &Claims, text: &Text) -> Option<Warning> {
-    let mistyped = claims.refused.iter().find(|(_, why)| !matches!(why, Invalid::Placeholder | Invalid::NoChannel));
-    let mistyped = mistyped.map(|(line, why)| Warning::new(*line, format!("this id claims nothing: {why}")));
-    claims.warnings.first().cloned().or(mistyped).or_else(|| text.lossy.then(|| Warning::new(1, Text::LOSSY)))
+    let mistyped = claims
+        .refused
+        .iter()
+        .find(|(_, why)| !matches!(why, Invalid::Placeholder | Invalid::NoChannel));
+    let mistyped =
+        mistyped.map(|(line, why)| Warning::new(*line, format!("this id claims nothing: {why}")));
+    claims
+        .warnings
+        .first()
+        .cloned()
+        .or(mistyped)
+        .or_else(|| text.lossy.then(|| Warning::new(1, Text::LOSSY)))
 }

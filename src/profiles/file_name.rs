@@ -13,7 +13,13 @@ pub fn of(identity: &Identity) -> String {
     let is_reserved = |c| matches!(c, '/' | '\\') || (cfg!(windows) && "<>:\"|?*".contains(c));
     // An id that starts with `~` is encoded too, or it could pass for another id's encoding.
     if value.starts_with('~') || value.contains(is_reserved) {
-        [identity.channel(), "-~", &URL_SAFE_NO_PAD.encode(value), ".md"].concat()
+        [
+            identity.channel(),
+            "-~",
+            &URL_SAFE_NO_PAD.encode(value),
+            ".md",
+        ]
+        .concat()
     } else {
         [identity.channel(), "-", value, ".md"].concat()
     }
@@ -31,25 +37,41 @@ pub fn is_indexed(name: &str) -> bool {
 
 /// Whether the file `name` is `identity`'s by name. `exact` is `of(identity)`.
 pub fn matches(name: &str, exact: &str, identity: &Identity, kind: Kind) -> bool {
-    let (Some(name), Some(exact)) = (stem(name), stem(exact)) else { return false };
-    let Some((channel, value)) = name.split_at_checked(identity.channel().len()) else { return false };
+    let (Some(name), Some(exact)) = (stem(name), stem(exact)) else {
+        return false;
+    };
+    let Some((channel, value)) = name.split_at_checked(identity.channel().len()) else {
+        return false;
+    };
     let wanted = &exact[channel.len()..];
     let any_case = identity.ignores_case(kind) && !wanted.starts_with("-~");
     channel.eq_ignore_ascii_case(identity.channel())
         && (value == wanted || (any_case && value.to_lowercase() == wanted.to_lowercase()))
 }
 
-/// The identity that `name` stands for. `ann-lee.md` is a person's name, and not the id `lee` on a channel `ann`.
+/// The identity that `name` stands for. `ann-lee.md` is a person's name, and not the id `lee` on a
+/// channel `ann`.
 pub fn identity(name: &str, kind: Kind) -> Option<Identity> {
     let stem = stem(name)?;
-    let mut splits = stem.match_indices('-').map(|(at, _)| (&stem[..at], &stem[at + 1..]));
-    let (channel, value) = splits.find(|(channel, _)| identity::is_known_channel(channel)).or(stem.split_once('-'))?;
+    let mut splits = stem
+        .match_indices('-')
+        .map(|(at, _)| (&stem[..at], &stem[at + 1..]));
+    let (channel, value) = splits
+        .find(|(channel, _)| identity::is_known_channel(channel))
+        .or(stem.split_once('-'))?;
     let identity = match value.strip_prefix('~') {
-        Some(encoded) => Identity::new(kind, channel, str::from_utf8(&URL_SAFE_NO_PAD.decode(encoded).ok()?).ok()?),
+        Some(encoded) => Identity::new(
+            kind,
+            channel,
+            str::from_utf8(&URL_SAFE_NO_PAD.decode(encoded).ok()?).ok()?,
+        ),
         None => Identity::new(kind, channel, value),
     };
-    let is_id = identity::is_known_channel(channel) || value.contains(|c: char| c.is_ascii_digit() || "@~".contains(c));
-    identity.ok().filter(|identity| is_id && matches(name, &of(identity), identity, kind))
+    let is_id = identity::is_known_channel(channel)
+        || value.contains(|c: char| c.is_ascii_digit() || "@~".contains(c));
+    identity
+        .ok()
+        .filter(|identity| is_id && matches(name, &of(identity), identity, kind))
 }
 
 #[cfg(test)]

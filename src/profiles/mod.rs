@@ -1,4 +1,5 @@
-//! Profiles: who the agent is talking to. Decides which profile goes into bootstrap files and which into the prompt.
+//! Profiles: who the agent is talking to. Decides which profile goes into bootstrap files and which
+//! into the prompt.
 
 pub mod audit;
 pub mod benchmark;
@@ -30,7 +31,8 @@ use crate::log::{Log, Part};
 use crate::recent::Recent;
 use crate::turn::{Audience, Doubt, HOOKS_ALONE};
 
-/// The most of one profile that goes into the prompt, which is what the host allows a bootstrap file.
+/// The most of one profile that goes into the prompt, which is what the host allows a bootstrap
+/// file.
 const MAX_PROMPT_CHARS: usize = 20_000;
 
 /// A bootstrap file that the host or another hook has already put in.
@@ -60,7 +62,12 @@ pub struct Profiles {
 impl Profiles {
     pub fn new(log: &Log, watch: bool) -> Self {
         let log = log.of(Part::Profiles);
-        Self { store: Store::new(log.clone(), watch), senders: Senders::default(), log, said: Mutex::default() }
+        Self {
+            store: Store::new(log.clone(), watch),
+            senders: Senders::default(),
+            log,
+            said: Mutex::default(),
+        }
     }
 
     /// Adds, as files, what holds for every turn of the conversation.
@@ -74,21 +81,30 @@ impl Profiles {
         if !is_on(settings, briefing) {
             return Ok(());
         }
-        if matches!(call.turn.audience, Audience::Unknown(Doubt::NoSender) | Audience::Room(None))
-            && !call.config.plugin_may_brief()
+        if matches!(
+            call.turn.audience,
+            Audience::Unknown(Doubt::NoSender) | Audience::Room(None)
+        ) && !call.config.plugin_may_brief()
         {
             briefing.withhold(Part::Profiles, "the speaker's profile", HOOKS_ALONE);
         }
         if call.turn.audience == Audience::Unknown(Doubt::Key) {
             briefing.withhold(Part::Profiles, "every profile", Doubt::Key);
         }
-        let mut dealer = Dealer { store: &self.store, call, settings, briefing };
+        let mut dealer = Dealer {
+            store: &self.store,
+            call,
+            settings,
+            briefing,
+        };
         let contact = dealer.contact()?;
         let (room, left_out) = dealer.room(contact.as_ref())?;
         let mut cards: Vec<_> = contact.into_iter().chain(room).collect();
         let mut is_repeat = false;
         cards.retain(|card| {
-            let has_path = present.iter().any(|file| Path::new(&file.path) == &*card.profile.path);
+            let has_path = present
+                .iter()
+                .any(|file| Path::new(&file.path) == &*card.profile.path);
             let has_name = present.iter().any(|file| file.name == card.name);
             is_repeat |= has_path && has_name;
             if !has_path && !has_name {
@@ -101,23 +117,45 @@ impl Profiles {
     }
 
     /// Adds the speaker, and the room where no bootstrap can have known it.
-    pub fn prompt(&self, call: Call, settings: &Settings, briefing: &mut Briefing) -> Result<(), Slow> {
+    pub fn prompt(
+        &self,
+        call: Call,
+        settings: &Settings,
+        briefing: &mut Briefing,
+    ) -> Result<(), Slow> {
         if !is_on(settings, briefing) {
             return Ok(());
         }
         if let Audience::Unknown(doubt) = call.turn.audience {
-            let record = if doubt == Doubt::Subagent { Briefing::skip } else { Briefing::withhold };
+            let record = if doubt == Doubt::Subagent {
+                Briefing::skip
+            } else {
+                Briefing::withhold
+            };
             record(briefing, Part::Profiles, "every profile", doubt);
             return Ok(());
         }
-        let mut dealer = Dealer { store: &self.store, call, settings, briefing };
+        let mut dealer = Dealer {
+            store: &self.store,
+            call,
+            settings,
+            briefing,
+        };
         let contact = dealer.contact()?;
         let in_bootstrap = call.turn.keyed && call.config.hooks_fire();
-        let (room, left_out) = if in_bootstrap { Default::default() } else { dealer.room(contact.as_ref())? };
+        let (room, left_out) = if in_bootstrap {
+            Default::default()
+        } else {
+            dealer.room(contact.as_ref())?
+        };
         let (shown, also_left_out) = self.recall(call, contact.as_ref());
         let in_room = matches!(call.turn.audience, Audience::Room(_));
         for card in &room {
-            briefing.add(section(format!("profile of {}", card.identity), card, false));
+            briefing.add(section(
+                format!("profile of {}", card.identity),
+                card,
+                false,
+            ));
         }
         if left_out + also_left_out > 0 {
             let text = format!(
@@ -126,27 +164,50 @@ impl Profiles {
             );
             briefing.add(Section::block(Part::Profiles, "room members", &text, None));
         }
-        let Some(contact) = contact else { return Ok(()) };
+        let Some(contact) = contact else {
+            return Ok(());
+        };
         let title = format!("profile of {}, who is speaking", contact.identity);
-        match shown.as_ref().and_then(|shown| contact.text.as_str().strip_prefix(shown.shown())).map(str::trim) {
+        match shown
+            .as_ref()
+            .and_then(|shown| contact.text.as_str().strip_prefix(shown.shown()))
+            .map(str::trim)
+        {
             None => briefing.add(section(title, &contact, false)),
             Some("") if !in_room => {}
             Some(rest) => {
-                let more = if rest.is_empty() { "" } else { " It goes on:\n" };
+                let more = if rest.is_empty() {
+                    ""
+                } else {
+                    " It goes on:\n"
+                };
                 let text = format!(
                     "The profile of {} is the file {}, above.{more}{rest}",
                     contact.identity,
                     contact.profile.path.display()
                 );
-                briefing.add(section(title, &Card { text: Defused::new(&text), ..contact }, false));
+                briefing.add(section(
+                    title,
+                    &Card {
+                        text: Defused::new(&text),
+                        ..contact
+                    },
+                    false,
+                ));
             }
         }
         Ok(())
     }
 
-    /// Someone wrote: puts them in the room's roster, and makes the files that `createOnMiss` asks for.
+    /// Someone wrote: puts them in the room's roster, and makes the files that `createOnMiss` asks
+    /// for.
     pub fn heard(&self, call: Call, settings: &Settings) -> Result<(), Slow> {
-        let Some(speaker) = call.turn.speaker.as_ref().filter(|_| settings.enabled && call.may_write()) else {
+        let Some(speaker) = call
+            .turn
+            .speaker
+            .as_ref()
+            .filter(|_| settings.enabled && call.may_write())
+        else {
             return Ok(());
         };
         let contact = self.store.resolve(call, settings, Kind::Person, speaker)?;
@@ -158,7 +219,8 @@ impl Profiles {
         if matches!(contact, Lookup::Missing)
             && let Err(error) = self.senders.note(call, speaker)?
         {
-            self.log.warn_once(format_args!("cannot note a new sender in {error}"));
+            self.log
+                .warn_once(format_args!("cannot note a new sender in {error}"));
         }
         Ok(())
     }
@@ -169,30 +231,48 @@ impl Profiles {
         let said = conversations.remove(key).unwrap_or_default();
         if !cards.is_empty() {
             let unclaimed = said.unclaimed + usize::from(!is_repeat);
-            conversations.insert(key.to_owned(), Said { cards, left_out, unclaimed, ..said });
+            conversations.insert(
+                key.to_owned(),
+                Said {
+                    cards,
+                    left_out,
+                    unclaimed,
+                    ..said
+                },
+            );
         }
     }
 
     /// How this run's bootstrap showed `contact`, if it did, and how many members it left out.
     fn recall(&self, call: Call, contact: Option<&Card>) -> (Option<Card>, usize) {
         let mut conversations = self.said.lock();
-        let Some(said) = conversations.get(&call.turn.key).filter(|_| call.config.hooks_fire()) else {
+        let Some(said) = conversations
+            .get(&call.turn.key)
+            .filter(|_| call.config.hooks_fire())
+        else {
             return (None, 0);
         };
-        if said.unclaimed == 0 && (said.claimed_by.is_none() || said.claimed_by != call.turn.run_id) {
+        if said.unclaimed == 0 && (said.claimed_by.is_none() || said.claimed_by != call.turn.run_id)
+        {
             return (None, 0);
         }
         said.unclaimed = said.unclaimed.saturating_sub(1);
         said.claimed_by.clone_from(&call.turn.run_id);
-        let shown =
-            said.cards.iter().find(|card| contact.is_some_and(|contact| contact.profile.path == card.profile.path));
+        let shown = said
+            .cards
+            .iter()
+            .find(|card| contact.is_some_and(|contact| contact.profile.path == card.profile.path));
         (shown.cloned(), said.left_out)
     }
 }
 
 fn is_on(settings: &Settings, briefing: &mut Briefing) -> bool {
     if !settings.enabled {
-        briefing.skip(Part::Profiles, "every profile", "hooks.internal.entries.profile-injector.enabled is false");
+        briefing.skip(
+            Part::Profiles,
+            "every profile",
+            "hooks.internal.entries.profile-injector.enabled is false",
+        );
     }
     settings.enabled
 }
@@ -200,6 +280,14 @@ fn is_on(settings: &Settings, briefing: &mut Briefing) -> bool {
 fn section(title: String, card: &Card, as_file: bool) -> Section {
     let file = as_file.then(|| card.profile.path.clone());
     let limit = (!as_file).then_some(MAX_PROMPT_CHARS);
-    let text = limit.and_then(|limit| cards::cut(&card.text, None, limit)).unwrap_or_else(|| card.text.clone());
-    Section { part: Part::Profiles, title, file, text, budget: card.budget.or(limit) }
+    let text = limit
+        .and_then(|limit| cards::cut(&card.text, None, limit))
+        .unwrap_or_else(|| card.text.clone());
+    Section {
+        part: Part::Profiles,
+        title,
+        file,
+        text,
+        budget: card.budget.or(limit),
+    }
 }

@@ -29,7 +29,10 @@ pub struct Claims {
 
 impl Claims {
     pub fn read(front: &Frontmatter, kind: Kind) -> Self {
-        let mut claims = Self { warnings: Vec::from_iter(front.unclosed()), ..Self::default() };
+        let mut claims = Self {
+            warnings: Vec::from_iter(front.unclosed()),
+            ..Self::default()
+        };
         for list in [front.list("id"), front.list("identities")] {
             for item in &list.items {
                 for id in item.ids() {
@@ -42,7 +45,9 @@ impl Claims {
                     }
                 }
             }
-            claims.warnings.extend(list.warnings.into_iter().chain(list.nameless));
+            claims
+                .warnings
+                .extend(list.warnings.into_iter().chain(list.nameless));
         }
         claims.warnings.dedup();
         let mut seen = HashSet::default();
@@ -54,8 +59,10 @@ impl Claims {
 
     /// Set if the file's name gives it to one id, while it claims only others on that channel.
     pub fn at_odds_with(&self, name: &str, front: &Frontmatter, kind: Kind) -> Option<Warning> {
-        let is_on_channel =
-            |id: &&Identity| text::strip_prefix_any_case(name, id.channel()).is_some_and(|rest| rest.starts_with('-'));
+        let is_on_channel = |id: &&Identity| {
+            text::strip_prefix_any_case(name, id.channel())
+                .is_some_and(|rest| rest.starts_with('-'))
+        };
         let other = self.ids.iter().find(is_on_channel)?;
         // Nearly every such file has its own id's name, which is quicker to see than to parse.
         if name[other.channel().len() + 1..].strip_suffix(".md") == Some(other.value()) {
@@ -63,14 +70,20 @@ impl Claims {
         }
         // `whatsapp-g-allotment.md` is only a name.
         let could_be_id = |id: &Identity| {
-            id.value().contains(|c: char| c.is_ascii_digit() || c == '@') && !id.value().starts_with("g-")
+            id.value()
+                .contains(|c: char| c.is_ascii_digit() || c == '@')
+                && !id.value().starts_with("g-")
         };
-        let named = file_name::identity(name, kind).filter(|id| could_be_id(id) && !self.ids.contains(id))?;
+        let named = file_name::identity(name, kind)
+            .filter(|id| could_be_id(id) && !self.ids.contains(id))?;
         let cause = format!(
             "the file claims {other}, but by its name {named} gets it too, unless another file claims that id; \
              rename the file, or add {named} to its identities"
         );
-        Some(Warning::new(front.line("id").or(front.line("identities"))?, cause))
+        Some(Warning::new(
+            front.line("id").or(front.line("identities"))?,
+            cause,
+        ))
     }
 }
 
@@ -85,7 +98,8 @@ pub struct Profile {
 #[derive(Debug)]
 pub struct Roster {
     channel: String,
-    /// The channel of its bare ids: that of the file's first id, where one file serves rooms on several.
+    /// The channel of its bare ids: that of the file's first id, where one file serves rooms on
+    /// several.
     home: String,
     /// In the file's order, each once, with the id as it is written.
     pub members: Vec<(Identity, String)>,
@@ -95,15 +109,21 @@ pub struct Roster {
 
 impl Profile {
     pub fn new(path: &Path, text: &str) -> Self {
-        Self { path: path.into(), whole: Defused::new(text), shared: OnceLock::new(), roster: Mutex::default() }
+        Self {
+            path: path.into(),
+            whole: Defused::new(text),
+            shared: OnceLock::new(),
+            roster: Mutex::default(),
+        }
     }
 
     /// The text that a room may see, and why that may be less than was meant.
     pub fn shared(&self) -> &(Defused, Option<Warning>) {
-        self.shared.get_or_init(|| match private::without_private(self.whole.as_str()) {
-            Some((text, doubt)) => (Defused::new(&text), doubt),
-            None => (self.whole.clone(), None),
-        })
+        self.shared
+            .get_or_init(|| match private::without_private(self.whole.as_str()) {
+                Some((text, doubt)) => (Defused::new(&text), doubt),
+                None => (self.whole.clone(), None),
+            })
     }
 
     /// The members of this room, whose bare ids are on `channel`.
@@ -115,7 +135,9 @@ impl Profile {
         if self.whole.as_str().len() > QUICK_ROSTER_BYTES {
             pace.may_wait()?;
         }
-        Ok(held.insert(Arc::new(Roster::read(self.whole.as_str(), channel))).clone())
+        Ok(held
+            .insert(Arc::new(Roster::read(self.whole.as_str(), channel)))
+            .clone())
     }
 }
 
@@ -124,9 +146,15 @@ impl Roster {
 
     pub fn read(text: &str, channel: &str) -> Self {
         let front = Frontmatter::parse(text);
-        let home = Claims::read(&front, Kind::Room).ids.first().map_or(channel, Identity::channel).to_owned();
+        let home = Claims::read(&front, Kind::Room)
+            .ids
+            .first()
+            .map_or(channel, Identity::channel)
+            .to_owned();
         let list = front.list(Self::KEY);
-        let (mut ids, mut members, mut warnings) = (HashSet::default(), Vec::new(), list.warnings);
+        let mut ids = HashSet::default();
+        let mut members = Vec::new();
+        let mut warnings = list.warnings;
         for item in &list.items {
             for (member, written) in Self::named(item, &home) {
                 match member {
@@ -135,24 +163,48 @@ impl Roster {
                         members.extend(ids.insert(id.clone()).then(|| (id, written.to_owned())));
                     }
                     Err(Invalid::Placeholder) => {}
-                    Err(why) => warnings.push(Warning::new(item.line, format!("this member is nobody: {why}"))),
+                    Err(why) => warnings.push(Warning::new(
+                        item.line,
+                        format!("this member is nobody: {why}"),
+                    )),
                 }
             }
         }
-        Self { channel: channel.to_owned(), home, members, ids, warnings }
+        Self {
+            channel: channel.to_owned(),
+            home,
+            members,
+            ids,
+            warnings,
+        }
     }
 
-    /// Whom an entry of the list names, and in what words. `name: Ann` is nobody, but `telegram: 7` and `7 (Ann)` are.
-    pub fn named<'a>(item: &'a Item, channel: &'a str) -> impl Iterator<Item = (Result<Identity, Invalid>, &'a str)> {
-        let key = item.text.split_once(':').filter(|_| item.form == Form::Pair).map(|(key, _)| key);
+    /// Whom an entry of the list names, and in what words. `name: Ann` is nobody, but `telegram: 7`
+    /// and `7 (Ann)` are.
+    pub fn named<'a>(
+        item: &'a Item,
+        channel: &'a str,
+    ) -> impl Iterator<Item = (Result<Identity, Invalid>, &'a str)> {
+        let key = item
+            .text
+            .split_once(':')
+            .filter(|_| item.form == Form::Pair)
+            .map(|(key, _)| key);
         // In quotes, the brackets may be part of an id that we wrote.
-        let bare = item.without_remark().filter(|_| item.is_plain() || Identity::listed(channel, &item.text).is_err());
+        let bare = item
+            .without_remark()
+            .filter(|_| item.is_plain() || Identity::listed(channel, &item.text).is_err());
         let read = move |written| match key {
-            Some(key) if key != channel && !identity::is_known_channel(key) => (Err(Invalid::NoChannel), written),
+            Some(key) if key != channel && !identity::is_known_channel(key) => {
+                (Err(Invalid::NoChannel), written)
+            }
             _ => (Identity::listed(channel, written), written),
         };
         let is_name = key.is_some_and(|key| key.eq_ignore_ascii_case("name"));
-        bare.into_iter().chain(item.ids().filter(move |_| bare.is_none())).filter(move |_| !is_name).map(read)
+        bare.into_iter()
+            .chain(item.ids().filter(move |_| bare.is_none()))
+            .filter(move |_| !is_name)
+            .map(read)
     }
 
     /// How `person` is written in this list.
@@ -180,16 +232,35 @@ mod tests {
             ("telegram", "1001 1002", "1001 1002", 0),
             ("telegram", "\n- 1001, 1002; 1003", "1001 1002 1003", 0),
             ("slack", "U1 U2, U3 (Cy)", "U1 U2 U3", 0),
-            ("sms", "+1202 5550 1011, +1 (202) 555-0101 (Ann)", "+120255501011 +12025550101", 0),
-            ("sms", "+12025550101 +12025550102", "+12025550101 +12025550102", 0),
+            (
+                "sms",
+                "+1202 5550 1011, +1 (202) 555-0101 (Ann)",
+                "+120255501011 +12025550101",
+                0,
+            ),
+            (
+                "sms",
+                "+12025550101 +12025550102",
+                "+12025550101 +12025550102",
+                0,
+            ),
             ("sms", "'My Bank (UK)'", "My Bank (UK)", 0),
             ("telegram", "\n- name: Ann\n- <user_id>", "", 0),
-            ("telegram", "\n- 700 000 001\n- '@ann'\n- Ann: 1001\n- Ann (1001)\n- 1002", "1002", 4),
+            (
+                "telegram",
+                "\n- 700 000 001\n- '@ann'\n- Ann: 1001\n- Ann (1001)\n- 1002",
+                "1002",
+                4,
+            ),
             ("slack", "U1 Ann", "U1 ANN", 1),
         ] {
             let roster = Roster::read(&format!("---\nmembers: {list}\n---\n"), channel);
             let read: Vec<_> = roster.members.iter().map(|(id, _)| id.value()).collect();
-            assert_eq!((&*read.join(" "), roster.warnings.len()), (members, reported), "{list}");
+            assert_eq!(
+                (&*read.join(" "), roster.warnings.len()),
+                (members, reported),
+                "{list}"
+            );
         }
     }
 
@@ -203,17 +274,33 @@ mod tests {
             ("\n- telegram: 7\n  note: work", "", 1),
             ("'sms:My Bank'", "sms:My Bank", 0),
         ] {
-            let claims = Claims::read(&Frontmatter::parse(&format!("---\nidentities: {list}\n---\n")), Kind::Person);
+            let claims = Claims::read(
+                &Frontmatter::parse(&format!("---\nidentities: {list}\n---\n")),
+                Kind::Person,
+            );
             let read: Vec<_> = claims.ids.iter().map(Identity::as_str).collect();
-            assert_eq!((&*read.join("|"), claims.warnings.len()), (ids, reported), "{list}");
+            assert_eq!(
+                (&*read.join("|"), claims.warnings.len()),
+                (ids, reported),
+                "{list}"
+            );
         }
     }
 
     #[test]
     fn a_long_roster_is_parsed_off_the_event_loop_and_then_answers_on_it() {
         let members: String = (1..=2_000).map(|n| format!("  - {n}\n")).collect();
-        let room = Profile::new(Path::new("room.md"), &format!("---\nmembers:\n{members}---\n"));
-        let count = |pace| room.roster("telegram", pace).map(|roster| roster.members.len());
-        assert_eq!([Pace::Quick, Pace::Patient, Pace::Quick].map(count), [Err(Slow), Ok(2_000), Ok(2_000)]);
+        let room = Profile::new(
+            Path::new("room.md"),
+            &format!("---\nmembers:\n{members}---\n"),
+        );
+        let count = |pace| {
+            room.roster("telegram", pace)
+                .map(|roster| roster.members.len())
+        };
+        assert_eq!(
+            [Pace::Quick, Pace::Patient, Pace::Quick].map(count),
+            [Err(Slow), Ok(2_000), Ok(2_000)]
+        );
     }
 }

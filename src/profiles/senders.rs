@@ -1,4 +1,5 @@
-//! Who wrote lately without having a profile, so that an operator can copy their id. Nothing that they said is kept.
+//! Who wrote lately without having a profile, so that an operator can copy their id. Nothing that
+//! they said is kept.
 
 use std::path::{Path, PathBuf};
 
@@ -41,7 +42,8 @@ pub struct Senders {
 
 impl Senders {
     pub fn note(&self, call: Call, id: &Identity) -> Result<disk::Result<()>, Slow> {
-        let (path, today) = (path(&call.config.places), call.clock.now.strftime("%Y-%m-%d").to_string());
+        let path = path(&call.config.places);
+        let today = call.clock.now.strftime("%Y-%m-%d").to_string();
         let is_them = |sender: &Sender| sender.id == id.as_str() && sender.agent == call.turn.agent;
         {
             let mut held = call.pace.lock(&self.held)?;
@@ -50,15 +52,28 @@ impl Senders {
                 .get_or_insert_with(|| Cached::new(path.clone(), MAX_BYTES))
                 .get(call.pace, |file| parse(&path, file))?
             {
-                Ok(known) if known.iter().any(|sender| is_them(sender) && sender.last_seen == today) => {
+                Ok(known)
+                    if known
+                        .iter()
+                        .any(|sender| is_them(sender) && sender.last_seen == today) =>
+                {
                     return Ok(Ok(()));
                 }
                 Ok(_) => call.pace.may_wait()?,
                 Err(error) => return Ok(Err(error.clone())),
             }
         }
-        let name = call.turn.speaker_name.as_deref().map(|name| text::snippet(name, MAX_NAME));
-        let latest = Sender { id: id.to_string(), agent: call.turn.agent.clone(), name, last_seen: today };
+        let name = call
+            .turn
+            .speaker_name
+            .as_deref()
+            .map(|name| text::snippet(name, MAX_NAME));
+        let latest = Sender {
+            id: id.to_string(),
+            agent: call.turn.agent.clone(),
+            name,
+            last_seen: today,
+        };
         Ok(change(&call.config.places, |senders| {
             senders.retain(|sender| !is_them(sender));
             senders.insert(0, latest);
@@ -75,9 +90,13 @@ pub fn list(places: &Places) -> disk::Result<Vec<Sender>> {
 pub fn change(places: &Places, change: impl FnOnce(&mut Vec<Sender>)) -> disk::Result<()> {
     disk::create_folder(&folder(places), Access::OwnerOnly)?;
     let lock = FolderLock::acquire(&folder(places))?;
-    let mut stored = Stored { version: VERSION, senders: list(places)? };
+    let mut stored = Stored {
+        version: VERSION,
+        senders: list(places)?,
+    };
     change(&mut stored.senders);
-    let json = serde_json::to_vec_pretty(&stored).map_err(|error| disk::Error::invalid(&path(places), error))?;
+    let json = serde_json::to_vec_pretty(&stored)
+        .map_err(|error| disk::Error::invalid(&path(places), error))?;
     lock.replace(FILE, &json, Access::OwnerOnly)
 }
 
@@ -90,8 +109,12 @@ fn path(places: &Places) -> PathBuf {
 }
 
 fn parse(path: &Path, file: disk::Result<Text>) -> disk::Result<Vec<Sender>> {
-    let Some(file) = disk::optional(file)? else { return Ok(Vec::new()) };
-    let stored = serde_json::from_str::<Stored>(&file.text).ok().filter(|stored| stored.version == VERSION);
+    let Some(file) = disk::optional(file)? else {
+        return Ok(Vec::new());
+    };
+    let stored = serde_json::from_str::<Stored>(&file.text)
+        .ok()
+        .filter(|stored| stored.version == VERSION);
     stored
         .map(|stored| stored.senders)
         .ok_or_else(|| disk::Error::invalid(path, "it is not a list of senders in format 1"))

@@ -49,7 +49,12 @@ pub struct Place {
 
 impl Default for IndexSettings {
     fn default() -> Self {
-        Self { enabled: true, ttl: Duration::from_secs(60), max_files: 100_000, threads: 4 }
+        Self {
+            enabled: true,
+            ttl: Duration::from_secs(60),
+            max_files: 100_000,
+            threads: 4,
+        }
     }
 }
 
@@ -58,14 +63,21 @@ impl Settings {
         let settings = config.hook_settings(Part::Profiles);
         let place = |keys: &[&str], default| Place::read(config, &settings, keys, default);
         let index = IndexSettings::default();
-        let ttl = settings.number("identityResolution.cacheTtlMs", index.ttl.as_millis() as usize, 0..=3_600_000);
-        let depth =
-            settings.read("groupInclusion.profileDepth", "full, medium or small", |value| match value.as_str()? {
+        let ttl = settings.number(
+            "identityResolution.cacheTtlMs",
+            index.ttl.as_millis() as usize,
+            0..=3_600_000,
+        );
+        let depth = settings.read(
+            "groupInclusion.profileDepth",
+            "full, medium or small",
+            |value| match value.as_str()? {
                 "full" => Some(None),
                 "medium" => Some(Some(40)),
                 "small" => Some(Some(15)),
                 _ => None,
-            });
+            },
+        );
         let members = Members {
             max_contacts: settings.number("groupInclusion.maxContacts", 10, 0..=100),
             max_lines: depth.flatten(),
@@ -82,29 +94,59 @@ impl Settings {
             index: IndexSettings {
                 enabled: settings.flag("identityResolution.enabled", index.enabled),
                 ttl: Duration::from_millis(ttl as u64),
-                max_files: settings.number("identityResolution.maxFiles", index.max_files, 1..=10_000_000),
-                threads: settings.number("identityResolution.scanConcurrency", index.threads, 1..=16),
+                max_files: settings.number(
+                    "identityResolution.maxFiles",
+                    index.max_files,
+                    1..=10_000_000,
+                ),
+                threads: settings.number(
+                    "identityResolution.scanConcurrency",
+                    index.threads,
+                    1..=16,
+                ),
             },
-            members: settings.flag("groupInclusion.enabled", false).then_some(members),
+            members: settings
+                .flag("groupInclusion.enabled", false)
+                .then_some(members),
             problems: settings.problems(),
         }
     }
 
     pub fn folder(&self, kind: Kind) -> &Place {
-        if kind == Kind::Person { &self.contacts } else { &self.groups }
+        if kind == Kind::Person {
+            &self.contacts
+        } else {
+            &self.groups
+        }
     }
 
     pub fn template(&self, kind: Kind) -> &Place {
-        if kind == Kind::Person { &self.contact_template } else { &self.channel_template }
+        if kind == Kind::Person {
+            &self.contact_template
+        } else {
+            &self.channel_template
+        }
     }
 }
 
 impl Place {
-    fn read(config: &Config, settings: &config::Settings, keys: &[&str], default: &'static str) -> Self {
+    fn read(
+        config: &Config,
+        settings: &config::Settings,
+        keys: &[&str],
+        default: &'static str,
+    ) -> Self {
         // Each spelling is read, or a second one would be reported as no setting.
-        let given: Vec<_> = keys.iter().filter_map(|key| Some((key, settings.text(key)?))).collect();
+        let given: Vec<_> = keys
+            .iter()
+            .filter_map(|key| Some((key, settings.text(key)?)))
+            .collect();
         let chosen = given.into_iter().find_map(|(key, text)| {
-            let path = if text.starts_with('~') { config.places.resolve(text) } else { PathBuf::from(text) };
+            let path = if text.starts_with('~') {
+                config.places.resolve(text)
+            } else {
+                PathBuf::from(text)
+            };
             let path = without_dots(&path).or_else(|| {
                 settings.refuse(key, INSIDE);
                 None
@@ -123,8 +165,12 @@ impl Place {
 
     /// Set if an absolute path was chosen that is not in `workspace`.
     pub fn problem(&self, workspace: &Path) -> Option<&Problem> {
-        let outside = |(path, _): &&(PathBuf, Problem)| path.has_root() && !path.starts_with(workspace);
-        self.chosen.as_ref().filter(outside).map(|(_, problem)| problem)
+        let outside =
+            |(path, _): &&(PathBuf, Problem)| path.has_root() && !path.starts_with(workspace);
+        self.chosen
+            .as_ref()
+            .filter(outside)
+            .map(|(_, problem)| problem)
     }
 }
 

@@ -1,4 +1,5 @@
-//! The profile folders of each workspace in use: finding a file, making one, and adding to a roster.
+//! The profile folders of each workspace in use: finding a file, making one, and adding to a
+//! roster.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -36,11 +37,24 @@ pub struct Store {
 
 impl Store {
     pub fn new(log: Log, watch: bool) -> Self {
-        Self { open: Mutex::default(), watch, log }
+        Self {
+            open: Mutex::default(),
+            watch,
+            log,
+        }
     }
 
-    pub fn directory(&self, workspace: &Path, settings: &Settings, kind: Kind) -> Arc<Mutex<Directory>> {
-        settings.folder(kind).problem(workspace).into_iter().for_each(|problem| self.log.warn_once(problem));
+    pub fn directory(
+        &self,
+        workspace: &Path,
+        settings: &Settings,
+        kind: Kind,
+    ) -> Arc<Mutex<Directory>> {
+        settings
+            .folder(kind)
+            .problem(workspace)
+            .into_iter()
+            .for_each(|problem| self.log.warn_once(problem));
         let root = settings.folder(kind).under(workspace);
         let mut open = self.open.lock();
         let is_it = |key: &Key| key.kind == kind && key.root.as_os_str() == root.as_os_str();
@@ -50,34 +64,63 @@ impl Store {
         open.remove(is_it);
         let rules = directory::rules(&root, workspace, settings.index, self.watch);
         let directory = Directory::new(kind, rules, settings.index, self.log.clone());
-        open.insert(Key { root, kind, settings: settings.index }, Mutex::new(directory))
+        open.insert(
+            Key {
+                root,
+                kind,
+                settings: settings.index,
+            },
+            Mutex::new(directory),
+        )
     }
 
     /// The file of the turn's speaker or room, which `createOnMiss` makes if there is none.
-    pub fn resolve(&self, call: Call, settings: &Settings, kind: Kind, identity: &Identity) -> Result<Lookup, Slow> {
+    pub fn resolve(
+        &self,
+        call: Call,
+        settings: &Settings,
+        kind: Kind,
+        identity: &Identity,
+    ) -> Result<Lookup, Slow> {
         let shared = self.directory(&call.turn.workspace, settings, kind);
         let look = |rescan: bool| {
             let mut directory = call.pace.lock(&shared)?;
-            if rescan { directory.rescan(call.pace) } else { directory.refresh(call.pace) }?;
+            if rescan {
+                directory.rescan(call.pace)
+            } else {
+                directory.refresh(call.pace)
+            }?;
             directory.lookup(identity, call.pace)
         };
         let found = look(false)?;
         // A chat on the main session may be a direct one that we could not tell from a room.
         let is_certain = kind == Kind::Person || call.turn.keyed;
-        if !(matches!(found, Lookup::Missing) && settings.create_on_miss && is_certain && call.may_write()) {
+        if !(matches!(found, Lookup::Missing)
+            && settings.create_on_miss
+            && is_certain
+            && call.may_write())
+        {
             return Ok(found);
         }
         let may_create = || {
             let why_not = call.pace.lock(&shared)?.why_no_new_file(identity);
-            Ok(why_not.inspect(|why| self.log.warn_once(format_args!("createOnMiss creates nothing: {why}"))).is_none())
+            Ok(why_not
+                .inspect(|why| {
+                    self.log
+                        .warn_once(format_args!("createOnMiss creates nothing: {why}"))
+                })
+                .is_none())
         };
         if !may_create()? {
             return Ok(found);
         }
-        // An alias saved a moment ago would collide with the new file, and so would a profile that is being saved.
+        // An alias saved a moment ago would collide with the new file, and so would a profile that
+        // is being saved.
         let mut found = look(true)?;
         let missing_since = shared.lock().missing_since(identity);
-        while matches!(found, Lookup::Missing) && missing_since.is_some_and(|since| since.elapsed() < SAVING) {
+        while matches!(found, Lookup::Missing)
+            && missing_since.is_some_and(|since| since.elapsed() < SAVING)
+        {
             std::thread::sleep(SAVING / 20);
             found = look(true)?;
         }
@@ -99,25 +142,41 @@ impl Store {
     }
 
     /// Adds `person` to the room's roster, unless they are in it.
-    pub fn enrol(&self, call: Call, room: &Profile, channel: &str, person: &Identity) -> Result<(), Slow> {
+    pub fn enrol(
+        &self,
+        call: Call,
+        room: &Profile,
+        channel: &str,
+        person: &Identity,
+    ) -> Result<(), Slow> {
         if room.roster(channel, call.pace)?.has(person) {
             return Ok(());
         }
         call.pace.may_wait()?;
         let add = |text: &str| {
             let roster = Roster::read(text, channel);
-            (!roster.has(person)).then(|| edit::add(text, Roster::KEY, roster.entry(person))).transpose()
+            (!roster.has(person))
+                .then(|| edit::add(text, Roster::KEY, roster.entry(person)))
+                .transpose()
         };
         if let Err(error) = disk::edit(&room.path, profile::MAX_BYTES, add) {
-            self.log.warn_once(format_args!("cannot add to the roster of {error}"));
+            self.log
+                .warn_once(format_args!("cannot add to the roster of {error}"));
         }
         Ok(())
     }
 
     /// Returns false if the file's name is taken.
-    fn create(&self, call: Call, settings: &Settings, kind: Kind, identity: &Identity) -> disk::Result<bool> {
+    fn create(
+        &self,
+        call: Call,
+        settings: &Settings,
+        kind: Kind,
+        identity: &Identity,
+    ) -> disk::Result<bool> {
         let workspace = &call.turn.workspace;
-        let (folder, name) = (settings.folder(kind).under(workspace), file_name::of(identity));
+        let folder = settings.folder(kind).under(workspace);
+        let name = file_name::of(identity);
         if name.len() > file_name::MAX_BYTES {
             let cause = format!(
                 "the file name would be too long, over {} bytes; write a profile with that `id`",
@@ -126,16 +185,30 @@ impl Store {
             return Err(disk::Error::invalid(&folder, cause));
         }
         let date = call.clock.today().to_string();
-        let person_name = call.turn.speaker_name.as_deref().filter(|_| kind == Kind::Person);
-        let values = template::Values { identity, kind, name: person_name, date: &date };
+        let person_name = call
+            .turn
+            .speaker_name
+            .as_deref()
+            .filter(|_| kind == Kind::Person);
+        let values = template::Values {
+            identity,
+            kind,
+            name: person_name,
+            date: &date,
+        };
         let text = self
             .new_file(workspace, settings, &values)
             .map_err(|cause| disk::Error::invalid(&folder.join(&name), cause))?;
         disk::create_folder(&folder, Access::Usual)?;
-        FolderLock::acquire(&disk::resolve_inside(&folder, workspace)?)?.create(&name, text.as_bytes(), Access::Usual)
+        FolderLock::acquire(&disk::resolve_inside(&folder, workspace)?)?.create(
+            &name,
+            text.as_bytes(),
+            Access::Usual,
+        )
     }
 
-    /// What `createOnMiss` writes: the workspace's template if it can be used, or else a minimal profile.
+    /// What `createOnMiss` writes: the workspace's template if it can be used, or else a minimal
+    /// profile.
     pub fn new_file(
         &self,
         workspace: &Path,
@@ -143,16 +216,23 @@ impl Store {
         values: &template::Values,
     ) -> Result<String, Warning> {
         let place = settings.template(values.kind);
-        place.problem(workspace).into_iter().for_each(|problem| self.log.warn_once(problem));
+        place
+            .problem(workspace)
+            .into_iter()
+            .for_each(|problem| self.log.warn_once(problem));
         let path = place.under(workspace);
-        let from_file = disk::resolve_inside(&path, workspace).and_then(|real| disk::read(&real, profile::MAX_BYTES));
+        let from_file = disk::resolve_inside(&path, workspace)
+            .and_then(|real| disk::read(&real, profile::MAX_BYTES));
         let rendered = from_file.and_then(|file| match file.lossy {
             true => Err(disk::Error::invalid(&path, Text::LOSSY)),
-            false => template::render(&file.text, values).map_err(|cause| disk::Error::invalid(&path, cause)),
+            false => template::render(&file.text, values)
+                .map_err(|cause| disk::Error::invalid(&path, cause)),
         });
         rendered.or_else(|error| {
             if !error.is_missing() || place.chosen.is_some() {
-                self.log.warn_once(format_args!("new profiles are minimal, because of the template {error}"));
+                self.log.warn_once(format_args!(
+                    "new profiles are minimal, because of the template {error}"
+                ));
             }
             template::render(template::MINIMAL, values)
         })

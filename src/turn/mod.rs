@@ -33,7 +33,8 @@ pub struct Facts {
     pub sender_id: Option<String>,
     /// Whether they come with a command such as `/new`, for which the host respells the sender.
     pub is_command: bool,
-    /// Whether a caller who is no admin named the session, which then says nothing of who reads the answer.
+    /// Whether a caller who is no admin named the session, which then says nothing of who reads the
+    /// answer.
     pub chose_key: bool,
     pub sender_name: Option<String>,
     pub chat_id: Option<String>,
@@ -74,11 +75,17 @@ pub enum Doubt {
     Subagent,
     #[error("the run was started by another session, and its reply goes there")]
     Relayed,
-    #[error("the heartbeat may be delivered to somebody who is not an owner (see agents.defaults.heartbeat.target)")]
+    #[error(
+        "the heartbeat may be delivered to somebody who is not an owner (see agents.defaults.heartbeat.target)"
+    )]
     Heartbeat,
-    #[error("the cron job may be delivered to somebody who is not an owner (see the job's delivery)")]
+    #[error(
+        "the cron job may be delivered to somebody who is not an owner (see the job's delivery)"
+    )]
     Cron,
-    #[error("the host named no sender, and the key does not prove one (see session.dmScope and dmPolicy)")]
+    #[error(
+        "the host named no sender, and the key does not prove one (see session.dmScope and dmPolicy)"
+    )]
     NoSender,
     #[error("neither the session key nor the chat shows whether this is a direct chat")]
     ChatKind,
@@ -96,11 +103,13 @@ pub struct Turn {
     /// Who wrote the message, where the host or the key proves it.
     pub speaker: Option<Identity>,
     pub speaker_name: Option<String>,
-    /// Whether the key itself names the room or the person, so that every turn of the conversation has them.
+    /// Whether the key itself names the room or the person, so that every turn of the conversation
+    /// has them.
     pub keyed: bool,
     /// A turn on the main session of a closed household, without a sender: some owner is there.
     pub among_owners: bool,
-    /// Whether a person started it, as far as the host says, and not a schedule, a subagent or another session.
+    /// Whether a person started it, as far as the host says, and not a schedule, a subagent or
+    /// another session.
     pub attended: bool,
     pub incognito: bool,
     pub run_id: Option<String>,
@@ -110,23 +119,43 @@ impl Turn {
     pub fn new(facts: &Facts, config: &Config) -> Self {
         let key_text = given(&facts.session_key).unwrap_or_default();
         let key = SessionKey::parse(key_text);
-        let agent =
-            key.as_ref().map(|key| key.agent).or(given(&facts.agent_id)).unwrap_or(DEFAULT_AGENT).to_lowercase();
-        let scene = key.as_ref().map(|key| Scene::new(facts, key.shape, &agent, &config.household));
-        let audience = scene.as_ref().map_or(Audience::Unknown(Doubt::Key), Scene::audience);
+        let agent = key
+            .as_ref()
+            .map(|key| key.agent)
+            .or(given(&facts.agent_id))
+            .unwrap_or(DEFAULT_AGENT)
+            .to_lowercase();
+        let scene = key
+            .as_ref()
+            .map(|key| Scene::new(facts, key.shape, &agent, &config.household));
+        let audience = scene
+            .as_ref()
+            .map_or(Audience::Unknown(Doubt::Key), Scene::audience);
         let scene = scene.filter(|_| !matches!(audience, Audience::Unknown(_)));
         let speaker = scene.as_ref().and_then(Scene::speaker);
-        // The Control UI can start a session in a project, and the host then gives that folder as the workspace.
-        let may_be_in_project = key.as_ref().is_some_and(|key| key.shape == Shape::Other { namespace: "dashboard" });
+        // The Control UI can start a session in a project, and the host then gives that folder as
+        // the workspace.
+        let may_be_in_project = key.as_ref().is_some_and(|key| {
+            key.shape
+                == Shape::Other {
+                    namespace: "dashboard",
+                }
+        });
         Self {
             workspace: given(&facts.workspace_dir)
                 .filter(|_| !may_be_in_project)
-                .map_or_else(|| config.workspace(&agent), |dir| config.places.resolve(dir)),
+                .map_or_else(
+                    || config.workspace(&agent),
+                    |dir| config.places.resolve(dir),
+                ),
             keyed: scene.as_ref().is_some_and(|scene| {
-                matches!(scene.shape, Shape::Room { .. }) || (scene.peer().is_some() && !scene.chat_is_room())
+                matches!(scene.shape, Shape::Room { .. })
+                    || (scene.peer().is_some() && !scene.chat_is_room())
             }),
             attended: is_attended(facts, key.as_ref().map(|key| key.shape)),
-            among_owners: speaker.is_none() && audience == Audience::Operator && scene.is_some_and(|s| s.is_closed()),
+            among_owners: speaker.is_none()
+                && audience == Audience::Operator
+                && scene.is_some_and(|s| s.is_closed()),
             speaker_name: given(&facts.sender_name).map(str::to_owned),
             incognito: key.is_some_and(|key| key.incognito),
             run_id: facts.run_id.clone(),
@@ -159,7 +188,10 @@ impl fmt::Display for Audience {
             Self::Operator => write!(formatter, "the operator"),
             Self::Person(person) => write!(formatter, "the person {person}"),
             Self::Room(Some(room)) => write!(formatter, "the room {room}"),
-            Self::Room(None) => write!(formatter, "possibly a room (session.groupScope is \"main\")"),
+            Self::Room(None) => write!(
+                formatter,
+                "possibly a room (session.groupScope is \"main\")"
+            ),
             Self::Unknown(doubt) => write!(formatter, "unknown: {doubt}"),
         }
     }
@@ -179,24 +211,57 @@ struct Scene<'a> {
 impl<'a> Scene<'a> {
     fn new(facts: &'a Facts, shape: Shape<'a>, agent: &'a str, household: &'a Household) -> Self {
         let channel = match (given(&facts.channel).map(str::to_lowercase), shape) {
-            (Some(channel), Shape::Other { namespace: "facetime" }) if channel == "voice" => Some("facetime".into()),
+            (
+                Some(channel),
+                Shape::Other {
+                    namespace: "facetime",
+                },
+            ) if channel == "voice" => Some("facetime".into()),
             (Some(channel), _) if channel == "discord-voice" => Some("discord".into()),
-            (None, Shape::Room { channel, .. } | Shape::Direct { channel: Some(channel), .. }) => Some(channel.into()),
+            (
+                None,
+                Shape::Room { channel, .. }
+                | Shape::Direct {
+                    channel: Some(channel),
+                    ..
+                },
+            ) => Some(channel.into()),
             (channel, _) => channel,
         };
         // Caller ID, which is all that a voice call has, is not authentication.
-        let authentic = channel.as_deref().filter(|channel| !matches!(*channel, GATEWAY_CLIENT | "voice"));
-        let chat = channel.as_deref().zip(given(&facts.chat_id)).and_then(|(channel, id)| bare_chat(channel, id));
-        let sender = authentic.zip(given(&facts.sender_id)).and_then(|(channel, id)| {
-            if facts.is_command { channel::commander(channel, id, chat) } else { Identity::person(channel, id).ok() }
-        });
-        Self { facts, shape, agent, household, channel, sender, chat }
+        let authentic = channel
+            .as_deref()
+            .filter(|channel| !matches!(*channel, GATEWAY_CLIENT | "voice"));
+        let chat = channel
+            .as_deref()
+            .zip(given(&facts.chat_id))
+            .and_then(|(channel, id)| bare_chat(channel, id));
+        let sender = authentic
+            .zip(given(&facts.sender_id))
+            .and_then(|(channel, id)| {
+                if facts.is_command {
+                    channel::commander(channel, id, chat)
+                } else {
+                    Identity::person(channel, id).ok()
+                }
+            });
+        Self {
+            facts,
+            shape,
+            agent,
+            household,
+            channel,
+            sender,
+            chat,
+        }
     }
 
     fn audience(&self) -> Audience {
         let trigger = given(&self.facts.trigger).unwrap_or("user");
         match self.shape {
-            _ if self.facts.chose_key && self.household.has_guests => return Audience::Unknown(Doubt::Guest),
+            _ if self.facts.chose_key && self.household.has_guests => {
+                return Audience::Unknown(Doubt::Guest);
+            }
             Shape::Subagent => return Audience::Unknown(Doubt::Subagent),
             Shape::Room { channel, id } => return Audience::Room(Identity::room(channel, id).ok()),
             _ => {}
@@ -206,15 +271,25 @@ impl<'a> Scene<'a> {
         }
         let is_cron = trigger == "cron" || matches!(self.shape, Shape::Cron { .. });
         if is_attended(self.facts, Some(self.shape)) && self.is_gateway_caller() {
-            return self
-                .operator_if(!self.household.has_guests || self.facts.sender_is_owner == Some(true), Doubt::Guest);
+            return self.operator_if(
+                !self.household.has_guests || self.facts.sender_is_owner == Some(true),
+                Doubt::Guest,
+            );
         }
-        let shares_with_rooms = self.household.routes_rooms_to_main(self.agent, self.channel.as_deref());
+        let shares_with_rooms = self
+            .household
+            .routes_rooms_to_main(self.agent, self.channel.as_deref());
         // The host can bind a room to any session, whatever its key looks like.
         let is_bound_room = self.sender.is_some() && self.chat_is_room();
-        if is_bound_room || (self.shape == Shape::Main && shares_with_rooms && !self.chat_is_direct()) {
+        if is_bound_room
+            || (self.shape == Shape::Main && shares_with_rooms && !self.chat_is_direct())
+        {
             // Without a sender, the chat id is whichever one the session last used.
-            let room = self.sender.as_ref().zip(self.chat).map(|(sender, id)| Identity::room(sender.channel(), id));
+            let room = self
+                .sender
+                .as_ref()
+                .zip(self.chat)
+                .map(|(sender, id)| Identity::room(sender.channel(), id));
             return Audience::Room(room.and_then(Result::ok));
         }
         if is_cron {
@@ -225,14 +300,20 @@ impl<'a> Scene<'a> {
                 Audience::Unknown(Doubt::ChatKind)
             }
             Some(person) if !self.household.is_owner(&person) => Audience::Person(person),
-            _ if trigger == "heartbeat" => self.operator_if(self.heartbeat_is_private(), Doubt::Heartbeat),
+            _ if trigger == "heartbeat" => {
+                self.operator_if(self.heartbeat_is_private(), Doubt::Heartbeat)
+            }
             Some(_) => Audience::Operator,
             None => self.operator_if(self.is_closed(), Doubt::NoSender),
         }
     }
 
     fn operator_if(&self, proven: bool, doubt: Doubt) -> Audience {
-        if proven { Audience::Operator } else { Audience::Unknown(doubt) }
+        if proven {
+            Audience::Operator
+        } else {
+            Audience::Unknown(doubt)
+        }
     }
 
     fn speaker(&self) -> Option<Identity> {
@@ -246,14 +327,19 @@ impl<'a> Scene<'a> {
 
     /// The person that a direct key names.
     fn peer(&self) -> Option<Identity> {
-        let Shape::Direct { channel, peer } = self.shape else { return None };
+        let Shape::Direct { channel, peer } = self.shape else {
+            return None;
+        };
         let only_channel = match self.household.channels.as_slice() {
             [only] => Some(only.as_str()),
             _ => None,
         };
         let channel = channel.or(self.channel.as_deref()).or(only_channel)?;
         let is_overheard = channel == "discord" && self.household.voice_on_direct;
-        if is_overheard || PEER_IS_NOT_SENDER.contains(&channel) || self.household.is_link_label(peer) {
+        if is_overheard
+            || PEER_IS_NOT_SENDER.contains(&channel)
+            || self.household.is_link_label(peer)
+        {
             return None;
         }
         Identity::person(channel, peer).ok()
@@ -261,18 +347,32 @@ impl<'a> Scene<'a> {
 
     /// A gateway client, or a tool called through `/tools/invoke`.
     fn is_gateway_caller(&self) -> bool {
-        let from_no_chat =
-            [&self.facts.channel, &self.facts.sender_id, &self.facts.chat_id].iter().all(|f| given(f).is_none());
-        self.channel.as_deref() == Some(GATEWAY_CLIENT) || (from_no_chat && self.facts.sender_is_owner == Some(true))
+        let from_no_chat = [
+            &self.facts.channel,
+            &self.facts.sender_id,
+            &self.facts.chat_id,
+        ]
+        .iter()
+        .all(|f| given(f).is_none());
+        self.channel.as_deref() == Some(GATEWAY_CLIENT)
+            || (from_no_chat && self.facts.sender_is_owner == Some(true))
     }
 
     fn chat_is_direct(&self) -> bool {
-        let Some(sender) = &self.sender else { return false };
-        ONE_TO_ONE.contains(&sender.channel()) || self.chat.is_some_and(|chat| channel::is_direct(sender, chat))
+        let Some(sender) = &self.sender else {
+            return false;
+        };
+        ONE_TO_ONE.contains(&sender.channel())
+            || self
+                .chat
+                .is_some_and(|chat| channel::is_direct(sender, chat))
     }
 
     fn chat_is_room(&self) -> bool {
-        self.channel.as_deref().zip(self.chat).is_some_and(|(channel, chat)| channel::is_room(channel, chat))
+        self.channel
+            .as_deref()
+            .zip(self.chat)
+            .is_some_and(|(channel, chat)| channel::is_room(channel, chat))
     }
 
     fn chat_as_person(&self) -> Option<Identity> {
@@ -280,7 +380,9 @@ impl<'a> Scene<'a> {
     }
 
     fn is_closed(&self) -> bool {
-        let configured = |channel: &String| channel == GATEWAY_CLIENT || self.household.channels.contains(channel);
+        let configured = |channel: &String| {
+            channel == GATEWAY_CLIENT || self.household.channels.contains(channel)
+        };
         self.shape == Shape::Main
             && self.household.is_closed(self.agent)
             && !self.chat_is_room()
@@ -288,24 +390,41 @@ impl<'a> Scene<'a> {
     }
 
     /// A wake-up that carries a chat is delivered there, whatever the heartbeat's own target.
-    /// The host merges wake-ups into scheduled heartbeats, so even one that it calls scheduled proves nothing.
+    /// The host merges wake-ups into scheduled heartbeats, so even one that it calls scheduled
+    /// proves nothing.
     fn heartbeat_is_private(&self) -> bool {
         match (self.chat, self.household.heartbeat(self.agent)) {
-            (Some(_), _) if !self.chat_as_person().is_some_and(|chat| self.household.is_owner(&chat)) => false,
-            (_, Heartbeat::OwnerOrNobody) => !matches!(self.shape, Shape::Direct { .. }) || self.peer().is_some(),
-            (chat, Heartbeat::LastChat) => (chat.is_some() && self.shape == Shape::Main) || self.is_closed(),
+            (Some(_), _)
+                if !self
+                    .chat_as_person()
+                    .is_some_and(|chat| self.household.is_owner(&chat)) =>
+            {
+                false
+            }
+            (_, Heartbeat::OwnerOrNobody) => {
+                !matches!(self.shape, Shape::Direct { .. }) || self.peer().is_some()
+            }
+            (chat, Heartbeat::LastChat) => {
+                (chat.is_some() && self.shape == Shape::Main) || self.is_closed()
+            }
             (_, Heartbeat::Elsewhere) => false,
         }
     }
 
     fn cron_is_private(&self) -> bool {
-        let Some(delivery) = &self.facts.delivery else { return self.is_closed() };
+        let Some(delivery) = &self.facts.delivery else {
+            return self.is_closed();
+        };
         let recipient = || {
             // An isolated run's chat is where the host has resolved that it will deliver.
             let Some(to) = given(&delivery.to) else {
-                return self.chat_as_person().filter(|_| matches!(self.shape, Shape::Cron { .. }));
+                return self
+                    .chat_as_person()
+                    .filter(|_| matches!(self.shape, Shape::Cron { .. }));
             };
-            let channel = given(&delivery.channel).filter(|name| *name != "last").or(self.channel.as_deref())?;
+            let channel = given(&delivery.channel)
+                .filter(|name| *name != "last")
+                .or(self.channel.as_deref())?;
             channel::person(channel, bare_chat(channel, to)?)
         };
         match given(&delivery.mode) {
@@ -319,12 +438,17 @@ impl<'a> Scene<'a> {
 
 fn is_attended(facts: &Facts, shape: Option<Shape>) -> bool {
     given(&facts.trigger).is_none_or(|trigger| trigger == "user")
-        && !matches!(given(&facts.provenance), Some("internal_system" | "inter_session"))
+        && !matches!(
+            given(&facts.provenance),
+            Some("internal_system" | "inter_session")
+        )
         && !matches!(shape, Some(Shape::Cron { .. } | Shape::Subagent))
 }
 
 fn given(fact: &Option<String>) -> Option<&str> {
-    fact.as_deref().map(str::trim).filter(|text| !text.is_empty())
+    fact.as_deref()
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
 }
 
 #[cfg(test)]

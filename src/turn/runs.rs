@@ -1,5 +1,5 @@
-//! Lends a tool call what only its run's prompt was told. A tool's context does not say whether the run is a heartbeat,
-//! a cron job or another session's message, nor where it delivers.
+//! Lends a tool call what only its run's prompt was told. A tool's context does not say whether the
+//! run is a heartbeat, a cron job or another session's message, nor where it delivers.
 
 use parking_lot::Mutex;
 
@@ -13,7 +13,9 @@ pub struct Runs(Mutex<Recent<String, Facts>>);
 impl Runs {
     /// A run's prompt is being built. Gives the facts back.
     pub fn begin(&self, facts: Facts) -> Facts {
-        let Some(key) = &facts.session_key else { return facts };
+        let Some(key) = &facts.session_key else {
+            return facts;
+        };
         let mut runs = self.0.lock();
         if given(&facts.sender_id).is_some() {
             runs.remove(key);
@@ -29,13 +31,24 @@ impl Runs {
         if given(&tool.sender_id).is_some() {
             return tool;
         }
-        // `/tools/invoke` belongs to no run, and its answer goes to the caller whatever channel it names.
-        if origin.map_or(is_owner && tool.channel.is_none(), |origin| origin == "direct-operator") {
-            return Facts { channel: tool.channel.filter(|_| !is_owner), chose_key: !is_owner, ..tool };
+        // `/tools/invoke` belongs to no run, and its answer goes to the caller whatever channel it
+        // names.
+        if origin.map_or(is_owner && tool.channel.is_none(), |origin| {
+            origin == "direct-operator"
+        }) {
+            return Facts {
+                channel: tool.channel.filter(|_| !is_owner),
+                chose_key: !is_owner,
+                ..tool
+            };
         }
         let mut runs = self.0.lock();
         let is_this_run = |run: &&Facts| run.channel.is_none() || run.channel == tool.channel;
-        let run = tool.session_key.as_ref().and_then(|key| runs.get(key).map(|run| &*run)).filter(is_this_run);
+        let run = tool
+            .session_key
+            .as_ref()
+            .and_then(|key| runs.get(key).map(|run| &*run))
+            .filter(is_this_run);
         run.cloned().unwrap_or(tool)
     }
 }
@@ -45,8 +58,14 @@ mod tests {
     use super::*;
 
     fn facts(trigger: Option<&str>, sender: Option<&str>) -> Facts {
-        let (trigger, sender_id) = (trigger.map(Into::into), sender.map(Into::into));
-        Facts { session_key: Some("agent:main:main".into()), trigger, sender_id, ..Facts::default() }
+        let trigger = trigger.map(Into::into);
+        let sender_id = sender.map(Into::into);
+        Facts {
+            session_key: Some("agent:main:main".into()),
+            trigger,
+            sender_id,
+            ..Facts::default()
+        }
     }
 
     #[test]

@@ -5,8 +5,11 @@ use crate::identity::Kind;
 
 /// `facts` is `name=value` pairs. The owner is telegram:1, unless the config names one.
 fn turn(key: &str, facts: &str, mut config: Value) -> Turn {
-    let get =
-        |name: &str| facts.split(' ').find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.to_owned()));
+    let get = |name: &str| {
+        facts
+            .split(' ')
+            .find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
+    };
     if config["commands"].is_null() {
         config["commands"] = json!({ "ownerAllowFrom": ["telegram:1"] });
     }
@@ -32,7 +35,11 @@ fn turn(key: &str, facts: &str, mut config: Value) -> Turn {
 
 fn check(config: &Value, rows: &[(&str, &str, Audience)]) {
     for (key, facts, expected) in rows {
-        assert_eq!(turn(key, facts, config.clone()).audience, *expected, "{key} {facts}");
+        assert_eq!(
+            turn(key, facts, config.clone()).audience,
+            *expected,
+            "{key} {facts}"
+        );
     }
 }
 
@@ -56,19 +63,39 @@ fn default_routing() {
             ("main", "on=telegram chat=1", Unknown(Doubt::NoSender)),
             ("main", "", Unknown(Doubt::NoSender)),
             ("main", "on=webchat from=cli", Operator),
-            ("main", "on=webchat provenance=inter_session", Unknown(Doubt::Relayed)),
+            (
+                "main",
+                "on=webchat provenance=inter_session",
+                Unknown(Doubt::Relayed),
+            ),
             ("main", "owner=1", Operator),
             ("main", "owner=1 on=telegram", Unknown(Doubt::NoSender)),
-            ("telegram:group:-5:topic:7", "on=telegram from=1", room("telegram", "-5")),
+            (
+                "telegram:group:-5:topic:7",
+                "on=telegram from=1",
+                room("telegram", "-5"),
+            ),
             ("telegram:group:-5", "on=webchat", room("telegram", "-5")),
             ("telegram:direct:2", "", person("2")),
             ("telegram:direct:1", "", Operator),
             ("direct:1", "", Unknown(Doubt::NoSender)),
-            ("subagent:x", "on=telegram from=1 chat=1", Unknown(Doubt::Subagent)),
+            (
+                "subagent:x",
+                "on=telegram from=1 chat=1",
+                Unknown(Doubt::Subagent),
+            ),
             ("voice:1", "on=voice from=1", Unknown(Doubt::NoSender)),
-            ("acp:x", "on=discord from=1 chat=5", Unknown(Doubt::ChatKind)),
+            (
+                "acp:x",
+                "on=discord from=1 chat=5",
+                Unknown(Doubt::ChatKind),
+            ),
             ("main", "on=telegram from=1 chat=-5", room("telegram", "-5")),
-            ("whatsapp:direct:+12025550101", "on=whatsapp from=+12025550101 chat=12@g.us", room("whatsapp", "12@g.us")),
+            (
+                "whatsapp:direct:+12025550101",
+                "on=whatsapp from=+12025550101 chat=12@g.us",
+                room("whatsapp", "12@g.us"),
+            ),
             ("", "on=telegram from=1 chat=1", Unknown(Doubt::Key)),
         ],
     );
@@ -100,39 +127,93 @@ fn unattended_runs() {
         &[
             ("main", "trigger=heartbeat", Operator),
             ("main", "trigger=heartbeat on=telegram chat=1", Operator),
-            ("main", "trigger=heartbeat on=telegram chat=2", Unknown(Doubt::Heartbeat)),
-            ("main", "trigger=heartbeat on=telegram chat=@family", Unknown(Doubt::Heartbeat)),
+            (
+                "main",
+                "trigger=heartbeat on=telegram chat=2",
+                Unknown(Doubt::Heartbeat),
+            ),
+            (
+                "main",
+                "trigger=heartbeat on=telegram chat=@family",
+                Unknown(Doubt::Heartbeat),
+            ),
             ("telegram:direct:2", "trigger=heartbeat", person("2")),
             ("cron:j", "trigger=cron", Unknown(Doubt::Cron)),
             ("cron:j", "owner=1", Unknown(Doubt::Cron)),
             ("cron:j", "trigger=cron mode=none", Operator),
-            ("cron:j", "trigger=cron mode=announce to=telegram:1", Operator),
-            ("cron:j", "trigger=cron mode=announce to=-5", Unknown(Doubt::Cron)),
+            (
+                "cron:j",
+                "trigger=cron mode=announce to=telegram:1",
+                Operator,
+            ),
+            (
+                "cron:j",
+                "trigger=cron mode=announce to=-5",
+                Unknown(Doubt::Cron),
+            ),
             ("cron:j", "trigger=cron mode=announce", Unknown(Doubt::Cron)),
-            ("cron:j", "trigger=cron mode=announce on=telegram chat=1", Operator),
-            ("cron:j", "trigger=cron mode=announce on=telegram chat=2", Unknown(Doubt::Cron)),
-            ("cron:j", "trigger=cron mode=announce on=telegram chat=telegram", Unknown(Doubt::Cron)),
-            ("main", "trigger=cron mode=announce on=telegram chat=1", Unknown(Doubt::Cron)),
-            ("cron:j", "trigger=cron mode=webhook to=1", Unknown(Doubt::Cron)),
+            (
+                "cron:j",
+                "trigger=cron mode=announce on=telegram chat=1",
+                Operator,
+            ),
+            (
+                "cron:j",
+                "trigger=cron mode=announce on=telegram chat=2",
+                Unknown(Doubt::Cron),
+            ),
+            (
+                "cron:j",
+                "trigger=cron mode=announce on=telegram chat=telegram",
+                Unknown(Doubt::Cron),
+            ),
+            (
+                "main",
+                "trigger=cron mode=announce on=telegram chat=1",
+                Unknown(Doubt::Cron),
+            ),
+            (
+                "cron:j",
+                "trigger=cron mode=webhook to=1",
+                Unknown(Doubt::Cron),
+            ),
         ],
     );
     let last = json!({ "agents": { "defaults": { "heartbeat": { "target": "last" } } } });
     let none = json!({ "agents": { "defaults": { "heartbeat": { "target": "none" } } } });
-    check(&last, &[("main", "trigger=heartbeat", Unknown(Doubt::Heartbeat))]);
-    check(&last, &[("main", "trigger=heartbeat on=telegram chat=1", Operator)]);
+    check(
+        &last,
+        &[("main", "trigger=heartbeat", Unknown(Doubt::Heartbeat))],
+    );
+    check(
+        &last,
+        &[("main", "trigger=heartbeat on=telegram chat=1", Operator)],
+    );
     check(
         &none,
-        &[("main", "trigger=heartbeat", Operator), ("main", "trigger=heartbeat on=telegram chat=1", Operator)],
+        &[
+            ("main", "trigger=heartbeat", Operator),
+            ("main", "trigger=heartbeat on=telegram chat=1", Operator),
+        ],
     );
     for target in ["none", "last", "owner", "telegram"] {
-        let config = json!({ "agents": { "defaults": { "heartbeat": { "target": target, "to": "1" } } } });
-        check(&config, &[("main", "trigger=heartbeat on=telegram chat=2", Unknown(Doubt::Heartbeat))]);
+        let config =
+            json!({ "agents": { "defaults": { "heartbeat": { "target": target, "to": "1" } } } });
+        check(
+            &config,
+            &[(
+                "main",
+                "trigger=heartbeat on=telegram chat=2",
+                Unknown(Doubt::Heartbeat),
+            )],
+        );
     }
 }
 
 #[test]
 fn a_closed_household() {
-    let closed = json!({ "channels": { "telegram": { "dmPolicy": "allowlist", "allowFrom": [1] } } });
+    let closed =
+        json!({ "channels": { "telegram": { "dmPolicy": "allowlist", "allowFrom": [1] } } });
     check(
         &closed,
         &[
@@ -149,7 +230,8 @@ fn a_closed_household() {
 const UUID: &str = "0a0b0c0d-ef00-4abc-8def-abcdef012345";
 const SIGNAL_SENDER: &str = "uuid:0a0b0c0d-ef00-4abc-8def-abcdef012345";
 
-/// Each channel's sender, direct chat and room as `before_prompt_build` gives them, and whether those ids show the kind of chat.
+/// Each channel's sender, direct chat and room as `before_prompt_build` gives them, and whether
+/// those ids show the kind of chat.
 const CHANNELS: [(&str, &str, &str, &str, bool); 14] = [
     ("telegram", "7", "7", "-5", true),
     ("whatsapp", "+12025550101", "+12025550101", "12@g.us", true),
@@ -161,7 +243,13 @@ const CHANNELS: [(&str, &str, &str, &str, bool); 14] = [
     ("line", "U4af4", "U4af4", "C0a", true),
     ("discord", "7", "70", "14", false),
     ("imessage", "+12025550101", "4", "5", false),
-    ("matrix", "@Fen:example.org", "!One:example.org", "!Two:example.org", false),
+    (
+        "matrix",
+        "@Fen:example.org",
+        "!One:example.org",
+        "!Two:example.org",
+        false,
+    ),
     ("googlechat", "users/7", "spaces/aAa", "spaces/bBb", false),
     ("mattermost", "a1", "d1", "c1", false),
     ("feishu", "ou_1", "oc_1", "oc_2", false),
@@ -171,16 +259,40 @@ const CHANNELS: [(&str, &str, &str, &str, bool); 14] = [
 fn every_channel_tells_its_owner_from_a_person_and_a_room() {
     for (channel, sender, direct, group, shows_kind) in CHANNELS {
         let owned = json!({ "commands": { "ownerAllowFrom": [format!("{channel}:{sender}")] } });
-        let [alone, together] = [direct, group].map(|chat| format!("on={channel} from={sender} chat={chat}"));
+        let [alone, together] =
+            [direct, group].map(|chat| format!("on={channel} from={sender} chat={chat}"));
         let room_key = format!("{channel}:group:{group}");
-        check(&json!({}), &[("main", &alone, Audience::Person(Identity::person(channel, sender).unwrap()))]);
-        check(&owned, &[("main", &alone, Operator), (&room_key, &together, room(channel, group))]);
+        check(
+            &json!({}),
+            &[(
+                "main",
+                &alone,
+                Audience::Person(Identity::person(channel, sender).unwrap()),
+            )],
+        );
+        check(
+            &owned,
+            &[
+                ("main", &alone, Operator),
+                (&room_key, &together, room(channel, group)),
+            ],
+        );
         if shows_kind {
             check(&owned, &[("main", &together, room(channel, group))]);
         }
         let shared = json!({ "commands": owned["commands"], "session": { "groupScope": "main" } });
-        let direct = if shows_kind { Operator } else { room(channel, direct) };
-        check(&shared, &[("main", &alone, direct), ("main", &together, room(channel, group))]);
+        let direct = if shows_kind {
+            Operator
+        } else {
+            room(channel, direct)
+        };
+        check(
+            &shared,
+            &[
+                ("main", &alone, direct),
+                ("main", &together, room(channel, group)),
+            ],
+        );
     }
 }
 
@@ -189,10 +301,26 @@ fn a_room_on_the_main_session_has_one_id_in_every_event() {
     check(
         &json!({ "session": { "groupScope": "main" } }),
         &[
-            ("main", "on=msteams from=ab08 chat=0f1e/19:a@thread.tacv2", room("msteams", "19:a@thread.tacv2")),
-            ("main", "on=msteams from=ab08 chat=conversation:19:a@thread.tacv2", room("msteams", "19:a@thread.tacv2")),
-            ("main", "on=imessage from=+12025550101 chat=chat_id:5", room("imessage", "5")),
-            ("main", "on=feishu from=ou_1 chat=chat:oc_2", room("feishu", "oc_2")),
+            (
+                "main",
+                "on=msteams from=ab08 chat=0f1e/19:a@thread.tacv2",
+                room("msteams", "19:a@thread.tacv2"),
+            ),
+            (
+                "main",
+                "on=msteams from=ab08 chat=conversation:19:a@thread.tacv2",
+                room("msteams", "19:a@thread.tacv2"),
+            ),
+            (
+                "main",
+                "on=imessage from=+12025550101 chat=chat_id:5",
+                room("imessage", "5"),
+            ),
+            (
+                "main",
+                "on=feishu from=ou_1 chat=chat:oc_2",
+                room("feishu", "oc_2"),
+            ),
         ],
     );
 }
@@ -200,17 +328,33 @@ fn a_room_on_the_main_session_has_one_id_in_every_event() {
 #[test]
 fn a_command_or_a_key_names_the_same_person_as_a_message() {
     for (key, facts, expected) in [
-        ("main", "command=1 on=whatsapp from=12025550101", "whatsapp:+12025550101"),
-        ("main", "command=1 on=googlechat from=7", "googlechat:users/7"),
+        (
+            "main",
+            "command=1 on=whatsapp from=12025550101",
+            "whatsapp:+12025550101",
+        ),
+        (
+            "main",
+            "command=1 on=googlechat from=7",
+            "googlechat:users/7",
+        ),
         (
             "main",
             &format!("command=1 on=signal from=+00000048012345 chat=signal:{UUID}"),
             &format!("signal:uuid:{UUID}"),
         ),
-        ("main", &format!("command=1 on=signal from=+12025550101 chat=signal:{UUID}"), "signal:+12025550101"),
+        (
+            "main",
+            &format!("command=1 on=signal from=+12025550101 chat=signal:{UUID}"),
+            "signal:+12025550101",
+        ),
         ("line:direct:u4af4", "", "line:U4af4"),
     ] {
-        assert_eq!(turn(key, facts, json!({})).speaker, Identity::parse(Kind::Person, expected).ok(), "{facts}");
+        assert_eq!(
+            turn(key, facts, json!({})).speaker,
+            Identity::parse(Kind::Person, expected).ok(),
+            "{facts}"
+        );
     }
 }
 
@@ -230,7 +374,11 @@ fn an_owners_session_that_others_read_is_not_the_operators() {
                 "on=feishu from=ou_1 chat=comment:docx:t1:9",
                 Unknown(Doubt::ChatKind),
             ),
-            ("feishu:default:direct:comment-doc:docx:t1", "", Unknown(Doubt::NoSender)),
+            (
+                "feishu:default:direct:comment-doc:docx:t1",
+                "",
+                Unknown(Doubt::NoSender),
+            ),
             ("discord:direct:7", "on=discord", Unknown(Doubt::NoSender)),
             ("discord:direct:7", "", Unknown(Doubt::NoSender)),
             ("discord:direct:7", "on=discord from=7 chat=70", Operator),
@@ -247,8 +395,14 @@ fn a_delivery_may_spell_an_owner_as_its_channel_allows() {
         ("imessage:+12025550101", "auto:+12025550101"),
         (&format!("signal:uuid:{UUID}"), UUID),
     ] {
-        let facts = format!("trigger=heartbeat on={} chat={chat}", owner.split(':').next().unwrap());
-        check(&json!({ "commands": { "ownerAllowFrom": [owner] } }), &[("main", &facts, Operator)]);
+        let facts = format!(
+            "trigger=heartbeat on={} chat={chat}",
+            owner.split(':').next().unwrap()
+        );
+        check(
+            &json!({ "commands": { "ownerAllowFrom": [owner] } }),
+            &[("main", &facts, Operator)],
+        );
     }
 }
 

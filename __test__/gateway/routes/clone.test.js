@@ -3,7 +3,21 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
 import { profiles } from '../../support/world.js';
-import { BRAM, CASS, ODILE, QUIZ, assertBriefed, household, openclaw, remove, repository, rosterCount, run, rust, seen } from './route.js';
+import {
+  BRAM,
+  CASS,
+  ODILE,
+  QUIZ,
+  assertBriefed,
+  household,
+  openclaw,
+  remove,
+  repository,
+  rosterCount,
+  run,
+  rust,
+  seen,
+} from './route.js';
 
 test('git clone, then bash install.sh', async (t) => {
   const install = async (gw) => {
@@ -11,7 +25,10 @@ test('git clone, then bash install.sh', async (t) => {
     await run(gw, ['git', 'clone', '-q', origin, 'clawbrief']);
     const cwd = path.join(gw.home, 'clawbrief');
     const { stdout } = await run(gw, ['bash', 'install.sh'], { cwd, env: rust(gw) });
-    assert.match(stdout, /its one permission[^]*openclaw hooks enable profile-injector\n {2}openclaw gateway restart\n$/);
+    assert.match(
+      stdout,
+      /its one permission[^]*openclaw hooks enable profile-injector\n {2}openclaw gateway restart\n$/,
+    );
     [origin, cwd].forEach(remove);
     await openclaw(gw, 'hooks', 'enable', 'profile-injector');
   };
@@ -23,10 +40,13 @@ test('git clone, then bash install.sh', async (t) => {
     assert.deepEqual(await seen(gw, ODILE), ['INTENT', 'ODILE-PRIVATE']);
   });
 
-  await t.test('a room gets its file, its members and the new speaker, with nothing private', async () => {
-    assert.deepEqual(await seen(gw, CASS, QUIZ), ['BRAM', 'CASS', 'QUIZ', 'TOBIAH']);
-    assert.equal(rosterCount(gw, CASS), 1);
-  });
+  await t.test(
+    'a room gets its file, its members and the new speaker, with nothing private',
+    async () => {
+      assert.deepEqual(await seen(gw, CASS, QUIZ), ['BRAM', 'CASS', 'QUIZ', 'TOBIAH']);
+      assert.equal(rosterCount(gw, CASS), 1);
+    },
+  );
 
   await t.test('the owner gets a profile, a recap and an intent', () => assertBriefed(gw));
 
@@ -35,7 +55,10 @@ test('git clone, then bash install.sh', async (t) => {
     assert.deepEqual([JSON.parse(check.stdout).notEligible, check.stderr], [0, '']);
     const info = await openclaw(gw, 'hooks', 'info', 'profile-injector', '--json');
     const { loadable, source, unknownEvents } = JSON.parse(info.stdout);
-    assert.deepEqual([loadable, source, unknownEvents, info.stderr], [true, 'openclaw-managed', [], '']);
+    assert.deepEqual(
+      [loadable, source, unknownEvents, info.stderr],
+      [true, 'openclaw-managed', [], ''],
+    );
     assert.match((await openclaw(gw, 'plugins', 'doctor')).stdout, /checks passed/);
   });
 });

@@ -2,7 +2,19 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { BRAM, CASS, ODILE, QUIZ, afterReset, dropIn, household, openclaw, restart, rosterCount, seen } from './route.js';
+import {
+  BRAM,
+  CASS,
+  ODILE,
+  QUIZ,
+  afterReset,
+  dropIn,
+  household,
+  openclaw,
+  restart,
+  rosterCount,
+  seen,
+} from './route.js';
 
 test('the drop-in files, then openclaw hooks enable', async (t) => {
   const enable = (gw, name) => {
@@ -26,13 +38,21 @@ test('the drop-in files, then openclaw hooks enable', async (t) => {
   });
 
   await t.test('a closed household gets its owner', async () => {
-    await reroute({ channels: { telegram: { dmPolicy: 'allowlist', allowFrom: [String(ODILE)] } } });
+    await reroute({
+      channels: { telegram: { dmPolicy: 'allowlist', allowFrom: [String(ODILE)] } },
+    });
     assert.deepEqual(await seen(gw, ODILE), ['ODILE-PRIVATE']);
   });
 
   await t.test('per-peer keys get each person', async () => {
-    await reroute({ session: { dmScope: 'per-channel-peer' }, channels: { telegram: { dmPolicy: 'open', allowFrom: ['*'] } } });
-    assert.deepEqual([await seen(gw, BRAM), await seen(gw, ODILE), await seen(gw, 42)], [['BRAM'], ['ODILE-PRIVATE'], []]);
+    await reroute({
+      session: { dmScope: 'per-channel-peer' },
+      channels: { telegram: { dmPolicy: 'open', allowFrom: ['*'] } },
+    });
+    assert.deepEqual(
+      [await seen(gw, BRAM), await seen(gw, ODILE), await seen(gw, 42)],
+      [['BRAM'], ['ODILE-PRIVATE'], []],
+    );
   });
 
   await t.test('the clawvault drop-in adds a recap', async () => {

@@ -1,5 +1,5 @@
-// A second channel: OpenClaw's IRC plugin against a mock server. The host gives its inbound queue only to a plugin that it
-// installed from npm, so verdaccio mirrors that one package on loopback.
+// A second channel: OpenClaw's IRC plugin against a mock server. The host gives its inbound queue
+// only to a plugin that it installed from npm, so verdaccio mirrors that one package on loopback.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -12,19 +12,24 @@ import { install, told, until } from '../rig.js';
 import { publish } from './registry.js';
 import { household, openclaw } from './route.js';
 
-const [OWNER, BRAM] = ['fen!~f@home.example.net', 'Bram!~b@host.example.net'];
+const OWNER = 'fen!~f@home.example.net';
+const BRAM = 'Bram!~b@host.example.net';
 const QUESTION = 'Where is the kayak?';
 
 /** Welcomes the bot, and adds what it says to `sent`. */
 async function mockServer(t, sent) {
   const irc = {};
   const server = net.createServer((socket) => {
-    readline.createInterface(socket).on('error', () => {}).on('line', (line) => {
-      const [, chatId, text] = /^PRIVMSG (\S+) :(.*)/.exec(line) ?? [];
-      if (chatId) sent.push({ chatId, text });
-      if (line.startsWith('USER ')) socket.write(':mock 001 rig :Welcome\r\n');
-      if (line.startsWith('JOIN ')) irc.say = (from, to, words) => socket.write(`:${from} PRIVMSG ${to} :${words}\r\n`);
-    });
+    readline
+      .createInterface(socket)
+      .on('error', () => {})
+      .on('line', (line) => {
+        const [, chatId, text] = /^PRIVMSG (\S+) :(.*)/.exec(line) ?? [];
+        if (chatId) sent.push({ chatId, text });
+        if (line.startsWith('USER ')) socket.write(':mock 001 rig :Welcome\r\n');
+        if (line.startsWith('JOIN '))
+          irc.say = (from, to, words) => socket.write(`:${from} PRIVMSG ${to} :${words}\r\n`);
+      });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   t.after(() => server.close());
@@ -40,15 +45,32 @@ test('IRC', async (t) => {
     rig.config = JSON.parse(fs.readFileSync(rig.configPath, 'utf8'));
     install(rig);
     irc = await mockServer(t, rig.sent);
-    const open = { dmPolicy: 'open', allowFrom: ['*'], groupPolicy: 'open', groups: { '*': { requireMention: false } } };
+    const open = {
+      dmPolicy: 'open',
+      allowFrom: ['*'],
+      groupPolicy: 'open',
+      groups: { '*': { requireMention: false } },
+    };
     rig.configure({
       commands: { ownerAllowFrom: [`irc:${OWNER}`], allowFrom: { irc: ['*'] } },
       plugins: { allow: [...rig.config.plugins.allow, 'irc'] },
-      channels: { irc: { host: '127.0.0.1', port: irc.port, tls: false, nick: 'rig', channels: ['#Hall'], ...open } },
+      channels: {
+        irc: {
+          host: '127.0.0.1',
+          port: irc.port,
+          tls: false,
+          nick: 'rig',
+          channels: ['#Hall'],
+          ...open,
+        },
+      },
     });
     rig.write('workspace/memory/.clawvault.json', '{}');
     rig.write('workspace/memory/kayak.md', 'The kayak is in the shed. CANARY-NOTE');
-    rig.write('workspace/memory/contacts/owner.md', `---\nid: "irc:${OWNER}"\n---\nCANARY-OPEN\n\n## Private\nCANARY-PRIVATE\n`);
+    rig.write(
+      'workspace/memory/contacts/owner.md',
+      `---\nid: "irc:${OWNER}"\n---\nCANARY-OPEN\n\n## Private\nCANARY-PRIVATE\n`,
+    );
     rig.write('workspace/memory/groups/hall.md', '---\nid: "irc:#Hall"\n---\nCANARY-HALL\n');
   });
   await until(() => irc.say, 'the bot to join', 30_000).catch(() => assert.fail(gw.log));
@@ -58,18 +80,39 @@ test('IRC', async (t) => {
     assert.deepEqual(await seen(OWNER, 'rig'), ['INTENT', 'NOTE', 'OPEN', 'PRIVATE']);
   });
 
-  await t.test("another person gets only their own profile, and the owner's nick from elsewhere nothing", async () => {
-    assert.deepEqual(await seen(BRAM, 'rig'), ['BRAM']);
-    assert.deepEqual(await seen('fen!~x@elsewhere.example.net', 'rig'), []);
-  });
+  await t.test(
+    "another person gets only their own profile, and the owner's nick from elsewhere nothing",
+    async () => {
+      assert.deepEqual(await seen(BRAM, 'rig'), ['BRAM']);
+      assert.deepEqual(await seen('fen!~x@elsewhere.example.net', 'rig'), []);
+    },
+  );
 
   await t.test('a room gets its file, and nothing private of the owner', async () => {
     assert.deepEqual(await seen(OWNER, '#Hall'), ['HALL', 'OPEN']);
   });
 
   await t.test('a notification goes to the nick of the owner', async () => {
-    gw.write('intents/archive.json', JSON.stringify([{ id: 'bell', status: 'triggered', action: { type: 'notify', message_template: 'Ding dong' } }]));
-    assert.equal((await until(() => gw.sent.find(({ text }) => text === 'Ding dong'), 'the notification', 30_000)).chatId, 'fen');
+    gw.write(
+      'intents/archive.json',
+      JSON.stringify([
+        {
+          id: 'bell',
+          status: 'triggered',
+          action: { type: 'notify', message_template: 'Ding dong' },
+        },
+      ]),
+    );
+    assert.equal(
+      (
+        await until(
+          () => gw.sent.find(({ text }) => text === 'Ding dong'),
+          'the notification',
+          30_000,
+        )
+      ).chatId,
+      'fen',
+    );
   });
 
   await t.test('/brief names the profile', async () => {

@@ -5,7 +5,16 @@ import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { oldHook } from '../../support/originals.js';
 import { write } from '../../support/world.js';
-import { assertBriefed, household, remove, repository, run, rust, scratch, tarball } from './route.js';
+import {
+  assertBriefed,
+  household,
+  remove,
+  repository,
+  run,
+  rust,
+  scratch,
+  tarball,
+} from './route.js';
 
 /** `add` puts clawbrief into the project. */
 const through = (t, add) => async (gw) => {
@@ -29,7 +38,13 @@ test('a git URL, which builds from source', async (t) => {
   const add = (gw, cwd) => {
     const origin = repository(t);
     // This needs the real HOME, whose npm cache scripts/test.js has filled.
-    const env = { ...process.env, ...rust(gw), npm_config_offline: 'true', npm_config_audit: 'false', npm_config_loglevel: 'error' };
+    const env = {
+      ...process.env,
+      ...rust(gw),
+      npm_config_offline: 'true',
+      npm_config_audit: 'false',
+      npm_config_loglevel: 'error',
+    };
     execFileSync('npm', ['install', `git+${pathToFileURL(origin)}`], { cwd, env, stdio: 'pipe' });
     remove(origin);
   };

@@ -8,7 +8,20 @@ import { oldHook, oldPlugin } from '../../support/originals.js';
 import { profiles, merge, snapshot } from '../../support/world.js';
 import { sleep, until } from '../rig.js';
 import { publish } from './registry.js';
-import { BRAM, CASS, QUIZ, assertBriefed, dropIn, household, openclaw, restart, rosterCount, run, seen, tarball } from './route.js';
+import {
+  BRAM,
+  CASS,
+  QUIZ,
+  assertBriefed,
+  dropIn,
+  household,
+  openclaw,
+  restart,
+  rosterCount,
+  run,
+  seen,
+  tarball,
+} from './route.js';
 
 const GRANT = 'plugins.entries.intent-context.hooks.allowConversationAccess';
 let registry;
@@ -17,7 +30,8 @@ before(async (t) => {
   registry = await publish(t, tarball(t));
 });
 
-const clawbrief = async (gw, ...args) => JSON.parse((await run(gw, ['clawbrief', ...args, '--json'])).stdout);
+const clawbrief = async (gw, ...args) =>
+  JSON.parse((await run(gw, ['clawbrief', ...args, '--json'])).stdout);
 
 test('openclaw plugins install npm:clawbrief', async (t) => {
   const gw = await household(t, async (rig) => {
@@ -60,45 +74,70 @@ test('openclaw plugins install npm:clawbrief', async (t) => {
 
 test('npm install -g clawbrief, then clawbrief install, over all three originals', async (t) => {
   const OLD = ['MINE', 'OLD-CLAWVAULT', 'OLD-INTENT-CONTEXT', 'OLD-PROFILE-INJECTOR'];
-  const entry = { hooks: { allowConversationAccess: true }, config: { agents: { main: { actorFor: ['main'] } } } };
+  const entry = {
+    hooks: { allowConversationAccess: true },
+    config: { agents: { main: { actorFor: ['main'] } } },
+  };
   const config = merge(profiles({ groupInclusion: { enabled: true } }), {
     hooks: { internal: { entries: { clawvault: { enabled: true }, mine: { enabled: true } } } },
     plugins: { entries: { 'intent-context': entry } },
   });
   const setup = async (rig) => {
-    for (const name of ['profile-injector', 'clawvault']) oldHook(path.join(rig.stateDir, 'hooks', name), name);
+    for (const name of ['profile-injector', 'clawvault'])
+      oldHook(path.join(rig.stateDir, 'hooks', name), name);
     oldHook(path.join(rig.stateDir, 'hooks/mine'), 'mine', 'MINE');
     oldPlugin(path.join(rig.home, 'old'));
     await openclaw(rig, 'plugins', 'install', './old', '--force', '--accept-capabilities');
     await run(rig, ['npm', 'install', '-g', 'clawbrief', '--registry', registry]);
   };
   const gw = await household(t, setup, config);
-  const settings = () => (({ hooks, plugins }) => ({ hooks, plugins }))(JSON.parse(fs.readFileSync(gw.configPath, 'utf8')));
+  const settings = () =>
+    (({ hooks, plugins }) => ({ hooks, plugins }))(
+      JSON.parse(fs.readFileSync(gw.configPath, 'utf8')),
+    );
   const original = settings();
   const stranger = () => seen(gw, 42);
 
   await t.test('Ctrl-C while the host links the plugin leaves the originals working', async () => {
     assert.deepEqual(await stranger(), OLD);
     await gw.shutdown();
-    const installer = spawn('clawbrief', ['install'], { env: gw.env, cwd: gw.home, detached: true });
-    await until(() => !fs.existsSync(path.join(gw.stateDir, 'extensions/intent-context')), 'the old plugin to be moved');
+    const installer = spawn('clawbrief', ['install'], {
+      env: gw.env,
+      cwd: gw.home,
+      detached: true,
+    });
+    await until(
+      () => !fs.existsSync(path.join(gw.stateDir, 'extensions/intent-context')),
+      'the old plugin to be moved',
+    );
     await sleep(1000);
     process.kill(-installer.pid, 'SIGINT');
-    assert.match(String(await installer.stderr.toArray()), /interrupted\nEverything is back as it was/);
+    assert.match(
+      String(await installer.stderr.toArray()),
+      /interrupted\nEverything is back as it was/,
+    );
     assert.deepEqual(settings(), original);
     await gw.boot();
     assert.deepEqual(await stranger(), OLD);
   });
 
-  await t.test('it takes over beside a running gateway, keeping settings and other hooks', async () => {
-    const { doctor, notes } = await clawbrief(gw, 'install');
-    assert.doesNotMatch(notes.join(), /cannot load/);
-    assert.deepEqual(doctor.findings.filter(({ check }) => ['addon', 'copies', 'hooks', 'plugin'].includes(check)), []);
-    assert.deepEqual((await clawbrief(gw, 'install')).changes, []);
-    await restart(gw);
-    await assertBriefed(gw, 'MINE');
-    assert.deepEqual(await seen(gw, CASS, QUIZ), ['BRAM', 'CASS', 'MINE', 'QUIZ', 'TOBIAH']);
-  });
+  await t.test(
+    'it takes over beside a running gateway, keeping settings and other hooks',
+    async () => {
+      const { doctor, notes } = await clawbrief(gw, 'install');
+      assert.doesNotMatch(notes.join(), /cannot load/);
+      assert.deepEqual(
+        doctor.findings.filter(({ check }) =>
+          ['addon', 'copies', 'hooks', 'plugin'].includes(check),
+        ),
+        [],
+      );
+      assert.deepEqual((await clawbrief(gw, 'install')).changes, []);
+      await restart(gw);
+      await assertBriefed(gw, 'MINE');
+      assert.deepEqual(await seen(gw, CASS, QUIZ), ['BRAM', 'CASS', 'MINE', 'QUIZ', 'TOBIAH']);
+    },
+  );
 
   await t.test('an upgrade does not disturb the running gateway', async () => {
     fs.appendFileSync(path.join(gw.home, 'lib/node_modules/clawbrief/handler.js'), '// newer\n');
@@ -107,7 +146,10 @@ test('npm install -g clawbrief, then clawbrief install, over all three originals
   });
 
   await t.test('openclaw hooks disable and enable work', async () => {
-    for (const [command, expected] of [['disable', ['MINE']], ['enable', ['BRAM', 'MINE']]]) {
+    for (const [command, expected] of [
+      ['disable', ['MINE']],
+      ['enable', ['BRAM', 'MINE']],
+    ]) {
       const logged = gw.log.length;
       await openclaw(gw, 'hooks', command, 'profile-injector');
       await until(() => /reload applied/.test(gw.log.slice(logged)), 'the reload', 30_000);
@@ -116,7 +158,8 @@ test('npm install -g clawbrief, then clawbrief install, over all three originals
   });
 
   await t.test('uninstall brings the originals back, and keeps the data', async () => {
-    const data = () => [path.join(gw.workspace, 'memory'), path.join(gw.stateDir, 'intents')].map(snapshot);
+    const data = () =>
+      [path.join(gw.workspace, 'memory'), path.join(gw.stateDir, 'intents')].map(snapshot);
     const kept = data();
     await clawbrief(gw, 'uninstall');
     assert.deepEqual([settings(), data()], [merge(original, profiles({ enabled: true })), kept]);

@@ -1,5 +1,6 @@
-// What every route shares: a household, a shell without Rust, and the proof that the model is briefed.
-// Each route installs from a copy of the checkout, which is gone before the gateway starts.
+// What every route shares: a household, a shell without Rust, and the proof that the model is
+// briefed. Each route installs from a copy of the checkout, which is gone before the gateway
+// starts.
 import assert from 'node:assert/strict';
 import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -19,12 +20,18 @@ export function scratch(t) {
   return folder;
 }
 
-/** Runs a program with the gateway's HOME and PATH. It rejects, with the output, unless the program succeeds. */
-export const run = (gw, [program, ...args], { cwd = gw.home, env } = {}) => promisify(execFile)(program, args, { cwd, env: { ...gw.env, ...env } });
+/**
+ * Runs a program with the gateway's HOME and PATH. It rejects, with the output, unless the program
+ * succeeds.
+ */
+export const run = (gw, [program, ...args], { cwd = gw.home, env } = {}) =>
+  promisify(execFile)(program, args, { cwd, env: { ...gw.env, ...env } });
 
 export const openclaw = (gw, ...args) => run(gw, ['openclaw', ...args]);
 
-/** What a build needs. It shares the checkout's compiled dependencies, because there is no network. */
+/**
+ * What a build needs. It shares the checkout's compiled dependencies, because there is no network.
+ */
 export const rust = (gw) => ({
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => /^(CARGO|RUST)/.test(name))),
   PATH: `${path.join(gw.home, 'bin')}:${process.env.PATH}`,
@@ -38,36 +45,67 @@ export const rust = (gw) => ({
 export function repository(t) {
   const folder = scratch(t);
   const git = (cwd, ...args) => execFileSync('git', args, { cwd, encoding: 'utf8' });
-  const files = git(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
-  for (const file of files.filter((name) => name && fs.existsSync(path.join(root, name)))) fs.cpSync(path.join(root, file), path.join(folder, file));
+  const files = git(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split(
+    '\0',
+  );
+  for (const file of files.filter((name) => name && fs.existsSync(path.join(root, name))))
+    fs.cpSync(path.join(root, file), path.join(folder, file));
   git(folder, 'init', '-q');
   git(folder, 'add', '.');
-  git(folder, '-c', 'user.name=test', '-c', 'user.email=test@example.invalid', 'commit', '-qm', 'Snapshot');
+  git(
+    folder,
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.invalid',
+    'commit',
+    '-qm',
+    'Snapshot',
+  );
   return folder;
 }
 
 export function tarball(t) {
   const folder = scratch(t);
-  const packed = execFileSync('npm', ['pack', '--json', '--ignore-scripts', '--pack-destination', folder], { cwd: root, stdio: 'pipe' });
+  const packed = execFileSync(
+    'npm',
+    ['pack', '--json', '--ignore-scripts', '--pack-destination', folder],
+    { cwd: root, stdio: 'pipe' },
+  );
   return path.join(folder, JSON.parse(packed)[0].filename);
 }
 
 /** Copies a hook's three files by hand, as docs/install.md says. */
 export function dropIn(gw, name) {
   const addons = packedFiles().filter((file) => file.endsWith('.node'));
-  const files = { 'HOOK.md': name === 'clawvault' ? 'hooks/clawvault/HOOK.md' : 'HOOK.md', 'handler.js': 'handler.js' };
+  const files = {
+    'HOOK.md': name === 'clawvault' ? 'hooks/clawvault/HOOK.md' : 'HOOK.md',
+    'handler.js': 'handler.js',
+  };
   for (const [to, from] of [...Object.entries(files), ...addons.map((addon) => [addon, addon])]) {
     fs.cpSync(path.join(root, from), path.join(gw.stateDir, 'hooks', name, to));
   }
 }
 
-/** Starts a gateway, with default routing and Odile as its owner, once `install` has run in its HOME. */
+/**
+ * Starts a gateway, with default routing and Odile as its owner, once `install` has run in its
+ * HOME.
+ */
 export async function household(t, install, config = {}) {
   const gw = await start({
-    config: merge({ commands: { ownerAllowFrom: [`telegram:${ODILE}`], allowFrom: { telegram: ['*'] } } }, config),
+    config: merge(
+      { commands: { ownerAllowFrom: [`telegram:${ODILE}`], allowFrom: { telegram: ['*'] } } },
+      config,
+    ),
     async setup(rig) {
       fs.cpSync(path.join(cases, 'workspace'), rig.workspace, { recursive: true });
-      const intent = { id: 'boiler', status: 'triggered', description: 'CANARY-INTENT', notify_agent: 'main', action: { type: 'agent_task' } };
+      const intent = {
+        id: 'boiler',
+        status: 'triggered',
+        description: 'CANARY-INTENT',
+        notify_agent: 'main',
+        action: { type: 'agent_task' },
+      };
       rig.write('intents/pending.json', JSON.stringify([intent]));
       const [bin, noRust] = ['bin', 'no-rust'].map((name) => path.join(rig.home, name));
       const npm = execFileSync('sh', ['-c', 'command -v npm'], { encoding: 'utf8' }).trim();
@@ -81,7 +119,12 @@ export async function household(t, install, config = {}) {
         write(path.join(rig.home, name), `#!/bin/sh\n${line}\n`);
         fs.chmodSync(path.join(rig.home, name), 0o755);
       }
-      Object.assign(rig.env, { PATH: `${bin}:${noRust}:${rig.env.PATH}`, npm_config_prefix: rig.home, npm_config_audit: 'false', npm_config_update_notifier: 'false' });
+      Object.assign(rig.env, {
+        PATH: `${bin}:${noRust}:${rig.env.PATH}`,
+        npm_config_prefix: rig.home,
+        npm_config_audit: 'false',
+        npm_config_update_notifier: 'false',
+      });
       await install(rig);
     },
   }).catch((error) => assert.fail(`${error.message}${error.stdout ?? ''}`));
@@ -95,20 +138,32 @@ export async function restart(gw) {
 }
 
 /** The canaries in the model's request for a direct message, or for one in `room`. */
-export const seen = async (gw, sender, room = sender) => canaries(told(await gw.turn(() => gw.group(room, sender, 'hello'))));
+export const seen = async (gw, sender, room = sender) =>
+  canaries(told(await gw.turn(() => gw.group(room, sender, 'hello'))));
 
 let resets = 0;
 
-/** Has Odile say something and start anew. Returns the canaries of her next turn, without what she said on earlier calls. */
+/**
+ * Has Odile say something and start anew. Returns the canaries of her next turn, without what she
+ * said on earlier calls.
+ */
 export async function afterReset(gw) {
   const said = `SAID-${++resets}`;
   await gw.turn(() => gw.dm(ODILE, `Remember CANARY-${said}`));
   await gw.turn(() => gw.dm(ODILE, '/new'));
-  return (await seen(gw, ODILE)).map((name) => (name === said ? 'RECAP' : name)).filter((name) => !name.startsWith('SAID-'));
+  return (await seen(gw, ODILE))
+    .map((name) => (name === said ? 'RECAP' : name))
+    .filter((name) => !name.startsWith('SAID-'));
 }
 
 /** The model gets a profile, a recap and an intent, each once, and `others`. */
 export const assertBriefed = async (gw, ...others) =>
-  assert.deepEqual(await afterReset(gw), ['INTENT', 'ODILE-PRIVATE', 'RECAP', ...others].toSorted());
+  assert.deepEqual(
+    await afterReset(gw),
+    ['INTENT', 'ODILE-PRIVATE', 'RECAP', ...others].toSorted(),
+  );
 
-export const rosterCount = (gw, id) => fs.readFileSync(path.join(gw.workspace, `memory/groups/telegram-${QUIZ}.md`), 'utf8').split(String(id)).length - 1;
+export const rosterCount = (gw, id) =>
+  fs
+    .readFileSync(path.join(gw.workspace, `memory/groups/telegram-${QUIZ}.md`), 'utf8')
+    .split(String(id)).length - 1;

@@ -14,16 +14,24 @@ pub fn folders(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
     writable(report, &setup.config.places.own());
     let written = [
         (Kind::Person, setup.profiles.create_on_miss),
-        (Kind::Room, setup.profiles.create_on_miss || setup.profiles.auto_roster),
+        (
+            Kind::Room,
+            setup.profiles.create_on_miss || setup.profiles.auto_roster,
+        ),
     ];
     for (kind, _) in written.into_iter().filter(|(_, is_written)| *is_written) {
-        workspaces.iter().for_each(|workspace| writable(report, &setup.profiles.folder(kind).under(workspace)));
+        workspaces
+            .iter()
+            .for_each(|workspace| writable(report, &setup.profiles.folder(kind).under(workspace)));
     }
 }
 
 /// Whether `folder` can be written, or made.
 pub fn writable(report: &mut Diagnosis, folder: &Path) {
-    let Some((path, about)) = folder.ancestors().find_map(|path| Some((path, fs::metadata(path).ok()?))) else {
+    let Some((path, about)) = folder
+        .ancestors()
+        .find_map(|path| Some((path, fs::metadata(path).ok()?)))
+    else {
         return;
     };
     let name = quoted(path.display());
@@ -41,14 +49,22 @@ pub fn writable(report: &mut Diagnosis, folder: &Path) {
 }
 
 pub fn profiles(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
-    for (workspace, kind) in
-        workspaces.iter().flat_map(|workspace| [(workspace, Kind::Person), (workspace, Kind::Room)])
+    for (workspace, kind) in workspaces
+        .iter()
+        .flat_map(|workspace| [(workspace, Kind::Person), (workspace, Kind::Room)])
     {
-        match disk::optional(audit::audit(&setup.profiles.folder(kind).under(workspace), workspace, kind, false)) {
+        match disk::optional(audit::audit(
+            &setup.profiles.folder(kind).under(workspace),
+            workspace,
+            kind,
+            false,
+        )) {
             Ok(Some(audit)) => audited(report, setup, audit),
             Ok(None) => {}
-            Err(error) => report
-                .problem(&error, by_hand("make it a folder inside the workspace that the gateway's user can read")),
+            Err(error) => report.problem(
+                &error,
+                by_hand("make it a folder inside the workspace that the gateway's user can read"),
+            ),
         }
     }
     if let Err(error) = senders::list(&setup.config.places) {
@@ -70,7 +86,10 @@ fn audited(report: &mut Diagnosis, setup: &Setup, audit: audit::Audit) {
         );
         report.problem(
             message,
-            set("hooks.internal.entries.profile-injector.identityResolution.maxFiles", audit.indexed_files * 2),
+            set(
+                "hooks.internal.entries.profile-injector.identityResolution.maxFiles",
+                audit.indexed_files * 2,
+            ),
         );
     }
     for (id, files) in &audit.explicit_identity_collisions {
@@ -78,14 +97,30 @@ fn audited(report: &mut Diagnosis, setup: &Setup, audit: audit::Audit) {
             "Identity collision: {id} is claimed by {}, so none is used",
             joined(files.iter().map(|file| file.display()))
         );
-        report.problem(message, by_hand(format_args!("remove {id} from all of these files but one")));
+        report.problem(
+            message,
+            by_hand(format_args!("remove {id} from all of these files but one")),
+        );
     }
     for found in audit.warnings.iter().filter(|found| found.harmful) {
-        let (file, line) = (found.file.display(), found.warning.line);
-        report.problem(format_args!("{file}, {}", found.warning), by_hand(format_args!("edit {file} at line {line}")));
+        let file = found.file.display();
+        let line = found.warning.line;
+        report.problem(
+            format_args!("{file}, {}", found.warning),
+            by_hand(format_args!("edit {file} at line {line}")),
+        );
     }
-    let is_reported = |file: &&PathBuf| audit.warnings.iter().any(|found| found.harmful && found.file == **file);
-    for file in audit.files_without_resolvable_identity.iter().filter(|file| !is_reported(file)) {
+    let is_reported = |file: &&PathBuf| {
+        audit
+            .warnings
+            .iter()
+            .any(|found| found.harmful && found.file == **file)
+    };
+    for file in audit
+        .files_without_resolvable_identity
+        .iter()
+        .filter(|file| !is_reported(file))
+    {
         report.note(
             format_args!("{} has no id, so it is never used", file.display()),
             by_hand("add id: \"channel:id\" to its frontmatter"),

@@ -19,25 +19,40 @@ pub fn owner(report: &mut Diagnosis, config: &Config) {
 }
 
 pub fn settings(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
-    let (config, mut outside) = (&setup.config, Vec::new());
-    let places = [Kind::Person, Kind::Room].map(|kind| [setup.profiles.folder(kind), setup.profiles.template(kind)]);
+    let config = &setup.config;
+    let mut outside = Vec::new();
+    let places = [Kind::Person, Kind::Room]
+        .map(|kind| [setup.profiles.folder(kind), setup.profiles.template(kind)]);
     for workspace in workspaces {
         for place in places.as_flattened() {
             let path = place.under(workspace);
             if let Some(problem) = place.problem(workspace) {
                 outside.push(problem);
             } else if let Some((_, named)) = place.chosen.as_ref().filter(|_| !path.exists()) {
-                let message = format!("{} is {}, which does not exist", named.setting, path.display());
+                let message = format!(
+                    "{} is {}, which does not exist",
+                    named.setting,
+                    path.display()
+                );
                 report.note(message, by_hand("create it, or correct the setting"));
             }
         }
     }
     for problem in setup.problems().map(|(_, problem)| problem).chain(outside) {
-        let edit = |verb| by_hand(format_args!("{verb} it in {}", config.places.config_file.display()));
+        let edit = |verb| {
+            by_hand(format_args!(
+                "{verb} it in {}",
+                config.places.config_file.display()
+            ))
+        };
         match problem.cause {
-            Cause::BadValue { .. } => {
-                report.problem(problem, command(format_args!("openclaw config unset {}", quoted(&problem.setting))))
-            }
+            Cause::BadValue { .. } => report.problem(
+                problem,
+                command(format_args!(
+                    "openclaw config unset {}",
+                    quoted(&problem.setting)
+                )),
+            ),
             Cause::UnknownName { nearest: Some(_) } => report.problem(problem, edit("correct")),
             // A name that is like none of ours may be the operator's own remark.
             Cause::UnknownName { nearest: None } => report.note(problem, edit("correct or remove")),
@@ -48,20 +63,35 @@ pub fn settings(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
 
 /// An entry of `agents` under a misspelt id leaves the real agent untold.
 fn agents(report: &mut Diagnosis, config: &Config) {
-    let (settings, known) = (config.plugin_settings(), config.agent_ids());
-    let named = settings.read("agents", "", Value::as_object).into_iter().flat_map(|agents| agents.keys());
+    let settings = config.plugin_settings();
+    let known = config.agent_ids();
+    let named = settings
+        .read("agents", "", Value::as_object)
+        .into_iter()
+        .flat_map(|agents| agents.keys());
     for id in named.filter(|id| !known.contains(&id.trim().to_lowercase())) {
         report.note(
-            format_args!("{ENTRY}.config.agents has an entry for '{id}', but the agents are: {}", known.join(", ")),
-            by_hand(format_args!("correct or remove it in {}", config.places.config_file.display())),
+            format_args!(
+                "{ENTRY}.config.agents has an entry for '{id}', but the agents are: {}",
+                known.join(", ")
+            ),
+            by_hand(format_args!(
+                "correct or remove it in {}",
+                config.places.config_file.display()
+            )),
         );
     }
 }
 
-/// clawbrief keeps each person's briefing apart, but not a transcript that the host shares between them.
+/// clawbrief keeps each person's briefing apart, but not a transcript that the host shares between
+/// them.
 pub fn transcripts(report: &mut Diagnosis, engine: &Engine, setup: &Setup, workspace: &Path) {
-    let (json, household) = (&setup.config.json, &setup.config.household);
-    if json["session"]["dmScope"].as_str().is_some_and(|scope| scope != "main") {
+    let json = &setup.config.json;
+    let household = &setup.config.household;
+    if json["session"]["dmScope"]
+        .as_str()
+        .is_some_and(|scope| scope != "main")
+    {
         return;
     }
     let is_several = household.writers.as_ref().is_none_or(|writers| {
@@ -77,6 +107,9 @@ pub fn transcripts(report: &mut Diagnosis, engine: &Engine, setup: &Setup, works
     if is_several {
         report.problem("several people can write directly, and they share one transcript, so the agent can repeat one's words to another", fix);
     } else if household.pairs {
-        report.note("everybody whom you pair will share one transcript with you", fix);
+        report.note(
+            "everybody whom you pair will share one transcript with you",
+            fix,
+        );
     }
 }

@@ -18,20 +18,35 @@ const INSTALL: &str = "clawbrief install";
 pub fn addon(report: &mut Diagnosis, program: &Program, copies: &[Found]) {
     let size = |path: &Path| disk::Stamp::of(path).map(|stamp| stamp.size);
     let own = program.package.join(&program.addon);
-    let mut packages: Vec<_> =
-        copies.iter().filter(|copy| copy.is_ours() && copy.wins).map(|copy| &copy.package).collect();
+    let mut packages: Vec<_> = copies
+        .iter()
+        .filter(|copy| copy.is_ours() && copy.wins)
+        .map(|copy| &copy.package)
+        .collect();
     packages.sort();
     packages.dedup();
-    for addon in packages.into_iter().map(|package| package.join(&program.addon)) {
-        // A damaged addon can crash the process that loads it, and starting another takes longer than all the rest.
+    for addon in packages
+        .into_iter()
+        .map(|package| package.join(&program.addon))
+    {
+        // A damaged addon can crash the process that loads it, and starting another takes longer
+        // than all the rest.
         let loads = || {
             let mut node = Command::new(&program.node);
-            node.args(["-e", "require(process.argv[1])"]).arg(&addon).stdout(Stdio::null()).stderr(Stdio::null());
+            node.args(["-e", "require(process.argv[1])"])
+                .arg(&addon)
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
             node.status().is_ok_and(|status| status.success())
         };
         if !is_same_file(&addon, &own) && (size(&addon).is_none() || !loads()) {
-            let state = if size(&addon).is_none() { "is missing" } else { "does not load" };
-            let (from, to) = (quoted(own.display()), quoted(addon.display()));
+            let state = if size(&addon).is_none() {
+                "is missing"
+            } else {
+                "does not load"
+            };
+            let from = quoted(own.display());
+            let to = quoted(addon.display());
             report.problem(
                 format_args!("the addon {} {state}", addon.display()),
                 command(format_args!("rm -f {to} && cp {from} {to}")),
@@ -43,15 +58,25 @@ pub fn addon(report: &mut Diagnosis, program: &Program, copies: &[Found]) {
 /// A hook pack or plugin that the host would load in place of this version.
 pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     for winner in copies.iter().filter(|copy| copy.wins && !is_current(copy)) {
-        let message = format!("the host loads an older {}, from {}", winner.name, winner.path.display());
-        let is_ready = copies.iter().any(|copy| copy.name == winner.name && is_current(copy));
+        let message = format!(
+            "the host loads an older {}, from {}",
+            winner.name,
+            winner.path.display()
+        );
+        let is_ready = copies
+            .iter()
+            .any(|copy| copy.name == winner.name && is_current(copy));
         // A folder that the config names cannot just be moved, nor can a pack that has other hooks.
         if is_ready
             && (winner.is_ours() || winner.package == winner.path)
             && matches!(winner.source, Source::Managed | Source::Extensions)
         {
-            let (from, to) = (quoted(winner.package.display()), quoted(config.places.removed().display()));
-            report.problem(message, command(format_args!("mkdir -p {to} && mv {from} {to}")));
+            let from = quoted(winner.package.display());
+            let to = quoted(config.places.removed().display());
+            report.problem(
+                message,
+                command(format_args!("mkdir -p {to} && mv {from} {to}")),
+            );
         } else {
             report.problem(message, command(INSTALL));
         }
@@ -67,12 +92,19 @@ pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     }
     for name in discovery::hook_names() {
         let entry = &config.json["hooks"]["internal"]["entries"][name];
-        let is_installed = copies.iter().any(|copy| copy.name == name && copy.is_ours());
+        let is_installed = copies
+            .iter()
+            .any(|copy| copy.name == name && copy.is_ours());
         // The plugin registers both hooks, and only `false` stops those.
-        if entry["enabled"] == false || (entry.is_null() && is_installed && !has_plugin(config, copies)) {
+        if entry["enabled"] == false
+            || (entry.is_null() && is_installed && !has_plugin(config, copies))
+        {
             let setting = format!("hooks.internal.entries.{name}.enabled");
-            let fix =
-                if is_installed { command(format_args!("openclaw hooks enable {name}")) } else { set(&setting, true) };
+            let fix = if is_installed {
+                command(format_args!("openclaw hooks enable {name}"))
+            } else {
+                set(&setting, true)
+            };
             report.problem(format_args!("the hook {name} is not enabled"), fix);
         }
     }
@@ -80,7 +112,11 @@ pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
 
 pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     if !has_plugin(config, copies) {
-        let record = if copies.iter().any(|copy| copy.is_ours()) { Diagnosis::note } else { Diagnosis::problem };
+        let record = if copies.iter().any(|copy| copy.is_ours()) {
+            Diagnosis::note
+        } else {
+            Diagnosis::problem
+        };
         return record(
             report,
             "the plugin is not installed, so there are no intents, and a shared session gets no speaker, recap or recall",
@@ -88,8 +124,14 @@ pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
         );
     }
     if !copies.iter().any(|copy| copy.name == PLUGIN) {
-        let is_gone = discovery::load_paths(config).iter().any(|(_, path)| !path.exists());
-        let record = if is_gone { Diagnosis::problem } else { Diagnosis::note };
+        let is_gone = discovery::load_paths(config)
+            .iter()
+            .any(|(_, path)| !path.exists());
+        let record = if is_gone {
+            Diagnosis::problem
+        } else {
+            Diagnosis::note
+        };
         record(
             report,
             format_args!("{ENTRY} is set, but the plugin is in none of the usual folders"),
@@ -97,9 +139,16 @@ pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
         );
     }
     let list = |key: &str, keep: bool| {
-        let others = config.json["plugins"][key].as_array().into_iter().flatten().filter(|id| *id != PLUGIN);
+        let others = config.json["plugins"][key]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|id| *id != PLUGIN);
         let ids = others.cloned().chain(keep.then(|| PLUGIN.into()));
-        set(&format!("plugins.{key}"), ids.collect::<serde_json::Value>())
+        set(
+            &format!("plugins.{key}"),
+            ids.collect::<serde_json::Value>(),
+        )
     };
     for block in config.plugin_blocks() {
         let fix = match block {
@@ -110,12 +159,16 @@ pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
             PluginBlock::NoAccess => set(&format!("{ENTRY}.hooks.allowConversationAccess"), true),
             PluginBlock::NoInjection => set(&format!("{ENTRY}.hooks.allowPromptInjection"), true),
         };
-        report.problem(format_args!("the plugin cannot brief any turn: {block}"), fix);
+        report.problem(
+            format_args!("the plugin cannot brief any turn: {block}"),
+            fix,
+        );
     }
 }
 
 fn has_plugin(config: &Config, copies: &[Found]) -> bool {
-    copies.iter().any(|copy| copy.name == PLUGIN) || !config.json["plugins"]["entries"][PLUGIN].is_null()
+    copies.iter().any(|copy| copy.name == PLUGIN)
+        || !config.json["plugins"]["entries"][PLUGIN].is_null()
 }
 
 fn is_current(copy: &Found) -> bool {
@@ -124,14 +177,22 @@ fn is_current(copy: &Found) -> bool {
 
 fn is_same_file(one: &Path, other: &Path) -> bool {
     let open = |path| disk::open(path, 1 << 28).ok();
-    let Some(((mut one, stamp), (mut other, other_stamp))) = open(one).zip(open(other)) else { return false };
+    let Some(((mut one, stamp), (mut other, other_stamp))) = open(one).zip(open(other)) else {
+        return false;
+    };
     // In pieces, because fresh memory for two whole addons costs more than reading them.
-    let (mut left, mut right) = (vec![0; PIECE], vec![0; PIECE]);
+    let mut left = vec![0; PIECE];
+    let mut right = vec![0; PIECE];
     let mut is_same_piece = |start: u64| {
         let length = PIECE.min((stamp.size - start) as usize);
-        let (left, right) = (&mut left[..length], &mut right[..length]);
-        one.read_exact(left).and_then(|()| other.read_exact(right)).is_ok() && left == right
+        let left = &mut left[..length];
+        let right = &mut right[..length];
+        one.read_exact(left)
+            .and_then(|()| other.read_exact(right))
+            .is_ok()
+            && left == right
     };
     stamp.size == other_stamp.size
-        && (stamp.modified == other_stamp.modified || (0..stamp.size).step_by(PIECE).all(&mut is_same_piece))
+        && (stamp.modified == other_stamp.modified
+            || (0..stamp.size).step_by(PIECE).all(&mut is_same_piece))
 }

@@ -48,15 +48,25 @@ struct Fix {
 }
 
 fn command(line: impl Display) -> Fix {
-    Fix { fix: line.to_string(), runnable: true }
+    Fix {
+        fix: line.to_string(),
+        runnable: true,
+    }
 }
 
 fn by_hand(step: impl Display) -> Fix {
-    Fix { fix: step.to_string(), runnable: false }
+    Fix {
+        fix: step.to_string(),
+        runnable: false,
+    }
 }
 
 fn set(setting: &str, value: impl Display) -> Fix {
-    command(format_args!("openclaw config set {} {}", quoted(setting), quoted(value)))
+    command(format_args!(
+        "openclaw config set {} {}",
+        quoted(setting),
+        quoted(value)
+    ))
 }
 
 pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
@@ -65,30 +75,60 @@ pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
         Ok(setup) => setup,
         Err(error) => {
             report.check("config", |report| {
-                report.problem(&error, by_hand(format_args!("correct {}", error.path.display())))
+                report.problem(
+                    &error,
+                    by_hand(format_args!("correct {}", error.path.display())),
+                )
             });
             return Ok(report);
         }
     };
-    let (config, requests) = (&setup.config, context.requests()?);
-    let workspaces: Vec<_> = requests.iter().map(|request| request.turn.workspace.clone()).collect();
+    let config = &setup.config;
+    let requests = context.requests()?;
+    let workspaces: Vec<_> = requests
+        .iter()
+        .map(|request| request.turn.workspace.clone())
+        .collect();
     let copies = crate::install::discovery::copies(config);
     context.engine.reading_intents(&setup, || {
-        report.check("addon", |report| installation::addon(report, &context.program, &copies));
-        report.check("copies", |report| installation::shadows(report, config, &copies));
-        report.check("hooks", |report| installation::hooks(report, config, &copies));
-        report.check("plugin", |report| installation::plugin(report, config, &copies));
+        report.check("addon", |report| {
+            installation::addon(report, &context.program, &copies)
+        });
+        report.check("copies", |report| {
+            installation::shadows(report, config, &copies)
+        });
+        report.check("hooks", |report| {
+            installation::hooks(report, config, &copies)
+        });
+        report.check("plugin", |report| {
+            installation::plugin(report, config, &copies)
+        });
         report.check("owner", |report| host::owner(report, config));
-        report.check("settings", |report| host::settings(report, &setup, &workspaces));
-        report.check("transcripts", |report| host::transcripts(report, &context.engine, &setup, &workspaces[0]));
-        report.check("folders", |report| files::folders(report, &setup, &workspaces));
-        report.check("profiles", |report| files::profiles(report, &setup, &workspaces));
+        report.check("settings", |report| {
+            host::settings(report, &setup, &workspaces)
+        });
+        report.check("transcripts", |report| {
+            host::transcripts(report, &context.engine, &setup, &workspaces[0])
+        });
+        report.check("folders", |report| {
+            files::folders(report, &setup, &workspaces)
+        });
+        report.check("profiles", |report| {
+            files::profiles(report, &setup, &workspaces)
+        });
         report.check("vault", |report| {
-            requests.iter().for_each(|request| stores::vault(report, &context.engine, request))
+            requests
+                .iter()
+                .for_each(|request| stores::vault(report, &context.engine, request))
         });
     });
-    report.check("intents", |report| stores::intents(report, &context.engine, &requests[0]));
-    report.findings.iter_mut().for_each(|finding| finding.fix.fix = as_typed(&finding.fix.fix, &context.program));
+    report.check("intents", |report| {
+        stores::intents(report, &context.engine, &requests[0])
+    });
+    report
+        .findings
+        .iter_mut()
+        .for_each(|finding| finding.fix.fix = as_typed(&finding.fix.fix, &context.program));
     report.ok = report.is_fine();
     Ok(report)
 }
@@ -104,11 +144,21 @@ impl Diagnosis {
     }
 
     fn problem(&mut self, message: impl Display, fix: Fix) {
-        self.add(Finding { check: self.check, problem: true, message: message.to_string(), fix });
+        self.add(Finding {
+            check: self.check,
+            problem: true,
+            message: message.to_string(),
+            fix,
+        });
     }
 
     fn note(&mut self, message: impl Display, fix: Fix) {
-        self.add(Finding { check: self.check, problem: false, message: message.to_string(), fix });
+        self.add(Finding {
+            check: self.check,
+            problem: false,
+            message: message.to_string(),
+            fix,
+        });
     }
 
     /// Agents can share a workspace, and so a finding.
@@ -125,11 +175,20 @@ impl Report for Diagnosis {
             page.labelled(Style::Green, "ok       ", self.passed.join(", "));
         }
         for finding in &self.findings {
-            let (style, label) = if finding.problem { (Style::Red, "problem  ") } else { (Style::Yellow, "note     ") };
+            let (style, label) = if finding.problem {
+                (Style::Red, "problem  ")
+            } else {
+                (Style::Yellow, "note     ")
+            };
             page.labelled(style, label, &finding.message);
             page.labelled(Style::Faint, "    fix  ", &finding.fix.fix);
         }
-        match self.findings.iter().filter(|finding| finding.problem).count() {
+        match self
+            .findings
+            .iter()
+            .filter(|finding| finding.problem)
+            .count()
+        {
             0 => page.heading("No problem found."),
             count => page.heading(format_args!("{}.", counted(count, "problem"))),
         }

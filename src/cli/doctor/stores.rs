@@ -12,8 +12,13 @@ use crate::text;
 const MARKER: &str = r#"{"name":"memory","version":"1.0.0","categories":[]}"#;
 
 pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
-    let (settings, found) = (&request.setup.continuity, engine.vault(request));
-    for error in holdings::unreadable(&request.setup.config.places, found.as_deref().ok(), &request.clock) {
+    let settings = &request.setup.continuity;
+    let found = engine.vault(request);
+    for error in holdings::unreadable(
+        &request.setup.config.places,
+        found.as_deref().ok(),
+        &request.clock,
+    ) {
         report.problem(&error, files::set_aside(&error.path));
     }
     match found {
@@ -21,18 +26,29 @@ pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
         Ok(vault) => files::writable(report, &vault.join(".clawvault")),
         Err(NoVault::NotFound { .. }) if settings.max_results == 0 => {}
         Err(NoVault::NotFound { workspace }) => {
-            let (folder, marker) = (quoted(workspace.join("memory").display()), quoted(MARKER));
+            let folder = quoted(workspace.join("memory").display());
+            let marker = quoted(MARKER);
             let message = format!(
                 "no vault is found for {}, so nothing is recalled; make one or, to do without, set hooks.internal.entries.clawvault.maxContextResults to 0",
                 workspace.display()
             );
             report.problem(
                 message,
-                command(format_args!("mkdir -p {folder} && echo {marker} > {folder}/.clawvault.json")),
+                command(format_args!(
+                    "mkdir -p {folder} && echo {marker} > {folder}/.clawvault.json"
+                )),
             );
         }
-        Err(why @ NoVault::Misnamed { by: "CLAWVAULT_PATH", .. }) => {
-            report.problem(why, by_hand("correct or unset CLAWVAULT_PATH, for the gateway too"));
+        Err(
+            why @ NoVault::Misnamed {
+                by: "CLAWVAULT_PATH",
+                ..
+            },
+        ) => {
+            report.problem(
+                why,
+                by_hand("correct or unset CLAWVAULT_PATH, for the gateway too"),
+            );
         }
         Err(why @ NoVault::Misnamed { by, .. }) => {
             report.problem(why, command(format_args!("openclaw config unset {by}")))
@@ -44,26 +60,37 @@ pub fn intents(report: &mut Diagnosis, engine: &Engine, request: &Request) {
     let review = engine.review_intents(&request.setup, &request.clock);
     files::writable(report, review.folder());
     for error in review.errors() {
-        report.problem(&error, by_hand(format_args!("correct {}, which is kept as it is", error.path.display())));
+        report.problem(
+            &error,
+            by_hand(format_args!(
+                "correct {}, which is kept as it is",
+                error.path.display()
+            )),
+        );
     }
     for intent in review.troubled() {
-        let (id, why) = (quoted(&intent.id), text::one_line(intent.last_error.as_deref().unwrap_or_default()));
+        let id = quoted(&intent.id);
+        let why = text::one_line(intent.last_error.as_deref().unwrap_or_default());
         let message = format!("the notification {id} is {}: {why}", state(&intent));
-        let (retry, cancel) = (format!("clawbrief intents retry {id}"), format!("clawbrief intents cancel {id}"));
+        let retry = format!("clawbrief intents retry {id}");
+        let cancel = format!("clawbrief intents cancel {id}");
         match intent.status {
-            _ if intent.no_route.is_some() => {
-                report.problem(message, by_hand(format_args!("name an owner, or run: {cancel}")))
-            }
-            Status::Triggered | Status::Sending => {
-                report.note(format_args!("{message}; it will be tried again"), command(cancel))
-            }
+            _ if intent.no_route.is_some() => report.problem(
+                message,
+                by_hand(format_args!("name an owner, or run: {cancel}")),
+            ),
+            Status::Triggered | Status::Sending => report.note(
+                format_args!("{message}; it will be tried again"),
+                command(cancel),
+            ),
             _ if intent.past_failure => report.problem(
                 format_args!("a past failure: {message}"),
                 command(format_args!("{cancel}  # or retry, to send it now")),
             ),
-            _ if intent.doubtful => {
-                report.problem(message, command(format_args!("{retry}  # or cancel, if it did arrive")))
-            }
+            _ if intent.doubtful => report.problem(
+                message,
+                command(format_args!("{retry}  # or cancel, if it did arrive")),
+            ),
             _ => report.problem(message, command(format_args!("{retry}  # or cancel"))),
         }
     }

@@ -20,7 +20,8 @@ pub enum Reader<'a> {
 pub enum Audience {
     Operator,
     All,
-    /// An entry does not say whether it is a person or a room, and the two are normalised differently.
+    /// An entry does not say whether it is a person or a room, and the two are normalised
+    /// differently.
     Named {
         people: Box<[Identity]>,
         rooms: Box<[Identity]>,
@@ -30,7 +31,10 @@ pub enum Audience {
 impl Audience {
     /// Any doubt about any entry is an error, so that a slip never widens an audience.
     pub fn read(frontmatter: &Frontmatter, source: &str) -> Result<Self, Warning> {
-        if let Some(warning) = frontmatter.unclosed().filter(|_| source.contains("audience:")) {
+        if let Some(warning) = frontmatter
+            .unclosed()
+            .filter(|_| source.contains("audience:"))
+        {
             return Err(warning);
         }
         let list = frontmatter.list(KEY);
@@ -40,12 +44,17 @@ impl Audience {
         if list.items.is_empty() {
             return Ok(Self::Operator);
         }
-        let names_somebody = |key: &&str| frontmatter.list(key).texts().any(|text| text.contains(':'));
-        if let Some(line) = ["except", "exclude"].into_iter().find(names_somebody).and_then(|key| frontmatter.line(key))
+        let names_somebody =
+            |key: &&str| frontmatter.list(key).texts().any(|text| text.contains(':'));
+        if let Some(line) = ["except", "exclude"]
+            .into_iter()
+            .find(names_somebody)
+            .and_then(|key| frontmatter.line(key))
         {
             return Err(Warning::new(line, EXCLUSION));
         }
-        let (mut people, mut rooms) = (Vec::new(), Vec::new());
+        let mut people = Vec::new();
+        let mut rooms = Vec::new();
         for item in &list.items {
             if item.says_more {
                 return Err(Warning::new(item.line, "an entry holds more than an id"));
@@ -55,18 +64,30 @@ impl Audience {
             }
             if item.text.eq_ignore_ascii_case("all") {
                 let alone = list.items.len() == 1;
-                return if alone { Ok(Self::All) } else { Err(Warning::new(item.line, "\"all\" must stand alone")) };
+                return if alone {
+                    Ok(Self::All)
+                } else {
+                    Err(Warning::new(item.line, "\"all\" must stand alone"))
+                };
             }
             for id in item.ids() {
-                let (person, room) = (Identity::parse(Kind::Person, id), Identity::parse(Kind::Room, id));
-                let read = person.as_ref().or_else(|why| room.as_ref().map_err(|_| why));
-                let read = read.map_err(|why| Warning::new(item.line, format!("an entry names nobody: {why}")))?;
+                let person = Identity::parse(Kind::Person, id);
+                let room = Identity::parse(Kind::Room, id);
+                let read = person
+                    .as_ref()
+                    .or_else(|why| room.as_ref().map_err(|_| why));
+                let read = read.map_err(|why| {
+                    Warning::new(item.line, format!("an entry names nobody: {why}"))
+                })?;
                 item.doubt(read).map_or(Ok(()), Err)?;
                 people.extend(person);
                 rooms.extend(room);
             }
         }
-        Ok(Self::Named { people: people.into(), rooms: rooms.into() })
+        Ok(Self::Named {
+            people: people.into(),
+            rooms: rooms.into(),
+        })
     }
 
     pub fn admits(&self, reader: Reader) -> bool {
@@ -74,14 +95,20 @@ impl Audience {
             (Self::All, _) | (_, Reader::Operator) => true,
             (Self::Operator, _) => false,
             (Self::Named { people: named, .. }, Reader::Person(ids))
-            | (Self::Named { rooms: named, .. }, Reader::Room(ids)) => ids.iter().any(|id| named.contains(id)),
+            | (Self::Named { rooms: named, .. }, Reader::Room(ids)) => {
+                ids.iter().any(|id| named.contains(id))
+            }
         }
     }
 }
 
 /// Any word may be a channel's name, so `except: 7` would pass for an id.
 fn is_exclusion(item: &Item) -> bool {
-    let is_it = |key: &str| ["except", "exclude", "not"].iter().any(|word| key.trim().eq_ignore_ascii_case(word));
+    let is_it = |key: &str| {
+        ["except", "exclude", "not"]
+            .iter()
+            .any(|word| key.trim().eq_ignore_ascii_case(word))
+    };
     item.text.split_once(':').is_some_and(|(key, _)| is_it(key))
 }
 
@@ -94,12 +121,17 @@ mod tests {
     }
 
     fn admits(entry: &str, reader: Reader) -> bool {
-        read(&format!("---\n{entry}\n---\n")).unwrap().admits(reader)
+        read(&format!("---\n{entry}\n---\n"))
+            .unwrap()
+            .admits(reader)
     }
 
     #[test]
     fn a_person_matches_through_any_identity_however_it_is_written() {
-        let ann = [Identity::person("telegram", "1").unwrap(), Identity::person("sms", "+12025550101").unwrap()];
+        let ann = [
+            Identity::person("telegram", "1").unwrap(),
+            Identity::person("sms", "+12025550101").unwrap(),
+        ];
         for entry in [
             "audience: telegram:1",
             "Audience: ALL",
@@ -112,9 +144,13 @@ mod tests {
         ] {
             assert!(admits(entry, Reader::Person(&ann)), "{entry}");
         }
-        for entry in
-            ["audience: telegram:11", "audience: discord:1", "audience:", "audience: []", "x:\n  audience: all"]
-        {
+        for entry in [
+            "audience: telegram:11",
+            "audience: discord:1",
+            "audience:",
+            "audience: []",
+            "x:\n  audience: all",
+        ] {
             assert!(!admits(entry, Reader::Person(&ann)), "{entry}");
             assert!(admits(entry, Reader::Operator), "{entry}");
         }
@@ -148,16 +184,28 @@ mod tests {
             "all\nexcept: telegram:7",
             "slack:C1 but not telegram:7",
         ] {
-            assert!(read(&format!("---\naudience: {value}\n---\n")).is_err(), "{value}");
+            assert!(
+                read(&format!("---\naudience: {value}\n---\n")).is_err(),
+                "{value}"
+            );
         }
     }
 
     #[test]
     fn a_damaged_audience_is_an_error() {
-        for value in
-            ["[all", "\"all", "*all", "everyone", "[telegram:1, ann]", "all\naudience: telegram:1", "all, but Bob"]
-        {
-            assert!(read(&format!("---\naudience: {value}\n---\n")).is_err(), "{value}");
+        for value in [
+            "[all",
+            "\"all",
+            "*all",
+            "everyone",
+            "[telegram:1, ann]",
+            "all\naudience: telegram:1",
+            "all, but Bob",
+        ] {
+            assert!(
+                read(&format!("---\naudience: {value}\n---\n")).is_err(),
+                "{value}"
+            );
         }
         assert!(read("---\naudience: all\n").is_err());
     }

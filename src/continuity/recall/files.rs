@@ -19,7 +19,9 @@ const MIN_BARE_ID_BYTES: usize = 7;
 /// The vault's notes, watched if there is somebody to `wake`.
 pub fn folder(vault: &Path, profiles: &[PathBuf], wake: Option<Wake>) -> Folder {
     let real = |path: &Path| std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let inside = |path: &PathBuf| disk::name_under(&real(vault), &real(path)).or_else(|| disk::name_under(vault, path));
+    let inside = |path: &PathBuf| {
+        disk::name_under(&real(vault), &real(path)).or_else(|| disk::name_under(vault, path))
+    };
     let profiles: Vec<String> = profiles.iter().filter_map(inside).collect();
     Folder::new(Rules {
         root: vault.to_owned(),
@@ -52,13 +54,16 @@ fn is_wanted(path: &str, is_folder: bool) -> bool {
 /// Whether `clawvault init` wrote this. A README of the user's own is a note.
 pub fn is_boilerplate(path: &str, text: &str) -> bool {
     match path {
-        "README.md" => text.contains("An elephant never forgets") || text.contains("Managed by [ClawVault]"),
+        "README.md" => {
+            text.contains("An elephant never forgets") || text.contains("Managed by [ClawVault]")
+        }
         "inbox/welcome.md" => text.contains("Your vault is ready"),
         _ => false,
     }
 }
 
-/// Where contact and room files really are. Names cannot tell, since a link may lead into their folder or out of it.
+/// Where contact and room files really are. Names cannot tell, since a link may lead into their
+/// folder or out of it.
 pub struct Profiles {
     places: Vec<PathBuf>,
     /// The stamps of `places` when the rest was worked out, if they will show the next change.
@@ -69,7 +74,12 @@ pub struct Profiles {
 
 impl Profiles {
     pub fn new(places: Vec<PathBuf>) -> Self {
-        Self { places, stamps: None, real_places: Vec::new(), link_targets: HashSet::default() }
+        Self {
+            places,
+            stamps: None,
+            real_places: Vec::new(),
+            link_targets: HashSet::default(),
+        }
     }
 
     pub fn refresh(&mut self) {
@@ -77,17 +87,33 @@ impl Profiles {
         if self.stamps.as_ref() == Some(&stamps) {
             return;
         }
-        self.stamps = stamps.iter().flatten().all(Stamp::is_settled).then_some(stamps);
+        self.stamps = stamps
+            .iter()
+            .flatten()
+            .all(Stamp::is_settled)
+            .then_some(stamps);
         self.real_places = self.places.iter().flat_map(std::fs::canonicalize).collect();
-        let entries = self.real_places.iter().flat_map(fs::read_dir).flatten().flatten();
+        let entries = self
+            .real_places
+            .iter()
+            .flat_map(fs::read_dir)
+            .flatten()
+            .flatten();
         let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
-        self.link_targets = links.flat_map(|link| std::fs::canonicalize(link.path())).collect();
+        self.link_targets = links
+            .flat_map(|link| std::fs::canonicalize(link.path()))
+            .collect();
     }
 
-    /// Both paths are real. A profile folder that is the vault, or holds it, claims only the files directly in it.
+    /// Both paths are real. A profile folder that is the vault, or holds it, claims only the files
+    /// directly in it.
     pub fn claim(&self, file: &Path, vault: &Path) -> bool {
         let claims = |place: &PathBuf| {
-            if vault.starts_with(place) { file.parent() == Some(place) } else { file.starts_with(place) }
+            if vault.starts_with(place) {
+                file.parent() == Some(place)
+            } else {
+                file.starts_with(place)
+            }
         };
         self.link_targets.contains(file) || self.real_places.iter().any(claims)
     }
@@ -101,11 +127,14 @@ pub struct Mentions {
     pub errors: Vec<disk::Error>,
 }
 
-/// The notes that hold one of `ids`, in their text, frontmatter or name. It reads the vault, and needs no index.
+/// The notes that hold one of `ids`, in their text, frontmatter or name. It reads the vault, and
+/// needs no index.
 pub fn notes_mentioning(vault: &Path, profiles: &[PathBuf], ids: &[Identity]) -> Mentions {
     let spellings = |id: &Identity| match (id.channel(), id.value().to_lowercase()) {
         (_, value) if value.len() >= MIN_BARE_ID_BYTES => vec![value],
-        (channel, value) => [":", ": ", "-"].map(|joint| format!("{channel}{joint}{value}")).into(),
+        (channel, value) => [":", ": ", "-"]
+            .map(|joint| format!("{channel}{joint}{value}"))
+            .into(),
     };
     let needles: Vec<String> = ids.iter().flat_map(spellings).collect();
     let mut folder = folder(vault, profiles, None);
@@ -114,7 +143,10 @@ pub fn notes_mentioning(vault: &Path, profiles: &[PathBuf], ids: &[Identity]) ->
         let text = format!("{name}\n{}", file.text).to_lowercase();
         needles.iter().any(|needle| holds_whole(&text, needle))
     });
-    let mut mentions = Mentions { notes: Vec::new(), errors: folder.error.into_iter().collect() };
+    let mut mentions = Mentions {
+        notes: Vec::new(),
+        errors: folder.error.into_iter().collect(),
+    };
     for change in changes {
         match change {
             Change::Read(name, true) => mentions.notes.push(name.to_string()),
@@ -128,6 +160,7 @@ pub fn notes_mentioning(vault: &Path, profiles: &[PathBuf], ids: &[Identity]) ->
 
 fn holds_whole(text: &str, needle: &str) -> bool {
     let joins = |c: char| c.is_ascii_alphanumeric();
-    text.match_indices(needle)
-        .any(|(at, _)| !text[..at].ends_with(joins) && !text[at + needle.len()..].starts_with(joins))
+    text.match_indices(needle).any(|(at, _)| {
+        !text[..at].ends_with(joins) && !text[at + needle.len()..].starts_with(joins)
+    })
 }

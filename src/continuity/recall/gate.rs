@@ -1,4 +1,5 @@
-//! Decides whether a passage is worth an interruption. Ranking always finds something; most messages need nothing.
+//! Decides whether a passage is worth an interruption. Ranking always finds something; most
+//! messages need nothing.
 
 use super::dates;
 use super::lexicon::{self, Register};
@@ -11,14 +12,16 @@ const EVERYDAY_WORD: f32 = 0.5;
 const LIKE_WORD: f32 = 0.65;
 /// What a word loses by being in every note.
 const COMMON_LOSS: f32 = 0.6;
-/// What a word counts against a passage that lacks it. People ask in their own words, but have one word for a name.
+/// What a word counts against a passage that lacks it. People ask in their own words, but have one
+/// word for a name.
 const ELSEWHERE_IN_NOTE: f32 = 0.25;
 const MISSING_WORD: f32 = 0.5;
 const MISSING_NAME: f32 = 2.0;
 /// What a word gains by being in the note's title, and by being a name that the note is about.
 const TITLE_GAIN: f32 = 1.3;
 const NAME_GAIN: f32 = 3.0;
-/// How much more support is needed in a crowded vault, and more again for each tenfold of a short note's length.
+/// How much more support is needed in a crowded vault, and more again for each tenfold of a short
+/// note's length.
 const CHANCE: f32 = 0.15;
 const CHANCE_BY_LENGTH: f32 = 0.25;
 /// However long its note, one telling word must still be enough.
@@ -47,10 +50,18 @@ pub struct Evidence {
     pub chance: f32,
 }
 
-/// The support that a passage may have by accident. The more text, the more words meet there, and long notes hold most of it.
+/// The support that a passage may have by accident. The more text, the more words meet there, and
+/// long notes hold most of it.
 pub fn chance(passages_in_vault: usize, words_in_note: f32) -> f32 {
-    let crowding = (passages_in_vault as f32 / FEW_PASSAGES).log10().clamp(0.0, 1.0);
-    crowding * (CHANCE + CHANCE_BY_LENGTH * (words_in_note / SHORT_NOTE_WORDS).log10().clamp(0.0, MOST_TENFOLDS))
+    let crowding = (passages_in_vault as f32 / FEW_PASSAGES)
+        .log10()
+        .clamp(0.0, 1.0);
+    crowding
+        * (CHANCE
+            + CHANCE_BY_LENGTH
+                * (words_in_note / SHORT_NOTE_WORDS)
+                    .log10()
+                    .clamp(0.0, MOST_TENFOLDS))
 }
 
 /// What a sentence wants, judging by its grammar.
@@ -61,7 +72,8 @@ enum Manner {
     /// Takes something as known to both: "the shed", "my knee", "when is…", or a few bare words.
     Particular,
     Plain,
-    /// For general knowledge, a piece of work or an opinion: "how do I boil an egg", "explain…", "do you like…".
+    /// For general knowledge, a piece of work or an opinion: "how do I boil an egg", "explain…",
+    /// "do you like…".
     General,
 }
 
@@ -83,7 +95,8 @@ struct Anchor {
     topic: Topics,
     weight: f32,
     name: bool,
-    /// From 0 to 1, how widespread the very word is in the vault, and how widespread with those like it.
+    /// From 0 to 1, how widespread the very word is in the vault, and how widespread with those
+    /// like it.
     common: (f32, f32),
 }
 
@@ -102,8 +115,15 @@ impl Sentence {
     pub fn read(text: &str, words: &[Said], topics: &[Topic]) -> Self {
         let mut anchors: Vec<Anchor> = Vec::new();
         for word in words {
-            let (topic, common) = word.topic.map_or((0, (0.0, 0.0)), |at| (1 << at, topics[at].common));
-            let anchor = Anchor { topic, weight: weight(word), name: word.capital, common };
+            let (topic, common) = word
+                .topic
+                .map_or((0, (0.0, 0.0)), |at| (1 << at, topics[at].common));
+            let anchor = Anchor {
+                topic,
+                weight: weight(word),
+                name: word.capital,
+                common,
+            };
             if anchor.weight > 0.0 && anchors.iter().all(|other| other.topic & topic == 0) {
                 anchors.push(anchor);
             }
@@ -113,15 +133,27 @@ impl Sentence {
             spaced.extend([if word.opens_clause { "^ " } else { "" }, &word.text, " "]);
         }
         let cued = |cue| lexicon::cued(cue, &spaced, text);
-        let is_term = |word: &Said| weight(word) > 0.0 || matches!(&*word.text, "the" | "my" | "our" | "of" | "for");
+        let is_term = |word: &Said| {
+            weight(word) > 0.0 || matches!(&*word.text, "the" | "my" | "our" | "of" | "for")
+        };
         let is_search = words.len() <= MAX_SEARCH_WORDS && words.iter().all(is_term);
-        let (recalls, how_to, definite) = (cued("recalls"), cued("how"), has_definite_noun(words));
-        let asks = is_search || recalls || how_to || text.trim_end().ends_with(['?', '？']) || cued("asks");
+        let recalls = cued("recalls");
+        let how_to = cued("how");
+        let definite = has_definite_noun(words);
+        let asks = is_search
+            || recalls
+            || how_to
+            || text.trim_end().ends_with(['?', '？'])
+            || cued("asks");
         let ours = cued("ours");
         let manner = if recalls || (asks && ours) {
             Manner::Personal
         } else if how_to {
-            if definite { Manner::Particular } else { Manner::General }
+            if definite {
+                Manner::Particular
+            } else {
+                Manner::General
+            }
         } else if asks && cued("speaker") {
             Manner::Personal
         } else if cued("general") {
@@ -131,7 +163,12 @@ impl Sentence {
         } else {
             Manner::Plain
         };
-        Self { manner, anchors, asks, past: cued("past") }
+        Self {
+            manner,
+            anchors,
+            asks,
+            past: cued("past"),
+        }
     }
 
     pub fn may_be_answered(&self, names_a_day: bool) -> bool {
@@ -139,22 +176,41 @@ impl Sentence {
     }
 
     pub fn is_answered_by(&self, evidence: &Evidence) -> bool {
-        let only_the_day = || self.anchors.iter().map(|anchor| anchor.weight).sum::<f32>() <= EVERYDAY_WORD;
-        (evidence.dated && self.past && only_the_day()) || self.support(evidence) >= self.manner.bar(evidence.chance)
+        let only_the_day =
+            || self.anchors.iter().map(|anchor| anchor.weight).sum::<f32>() <= EVERYDAY_WORD;
+        (evidence.dated && self.past && only_the_day())
+            || self.support(evidence) >= self.manner.bar(evidence.chance)
     }
 
-    /// How many words' worth of the sentence a passage bears out, times the share of the sentence that this is.
+    /// How many words' worth of the sentence a passage bears out, times the share of the sentence
+    /// that this is.
     fn support(&self, evidence: &Evidence) -> f32 {
-        let (mut found, mut gained, mut missing, mut weight) = (0.0, 0.0, 0.0, 0.0);
+        let mut found = 0.0;
+        let mut gained = 0.0;
+        let mut missing = 0.0;
+        let mut weight = 0.0;
         for anchor in &self.anchors {
             let is_in = |topics: Topics| anchor.topic & topics != 0;
             let worth = |common: f32| anchor.weight * (1.0 - COMMON_LOSS * common);
             if !is_in(evidence.within) {
-                let absent = if anchor.name { MISSING_NAME } else { MISSING_WORD };
-                missing += worth(anchor.common.0) * if is_in(evidence.anywhere) { ELSEWHERE_IN_NOTE } else { absent };
+                let absent = if anchor.name {
+                    MISSING_NAME
+                } else {
+                    MISSING_WORD
+                };
+                missing += worth(anchor.common.0)
+                    * if is_in(evidence.anywhere) {
+                        ELSEWHERE_IN_NOTE
+                    } else {
+                        absent
+                    };
                 continue;
             }
-            let worth = if is_in(evidence.exact) { worth(anchor.common.0) } else { LIKE_WORD * worth(anchor.common.1) };
+            let worth = if is_in(evidence.exact) {
+                worth(anchor.common.0)
+            } else {
+                LIKE_WORD * worth(anchor.common.1)
+            };
             found += worth;
             gained += worth
                 * if is_in(evidence.names) {
@@ -165,7 +221,11 @@ impl Sentence {
                     0.0
                 };
             // Kana and single characters are scraps of words.
-            weight += if anchor.weight >= EVERYDAY_WORD { anchor.weight } else { 0.0 };
+            weight += if anchor.weight >= EVERYDAY_WORD {
+                anchor.weight
+            } else {
+                0.0
+            };
         }
         // Small talk is made of remarks, and most of them share one everyday word with some note.
         if found == 0.0 || (!self.asks && weight <= EVERYDAY_WORD) {
@@ -175,28 +235,35 @@ impl Sentence {
     }
 }
 
-/// Whether a "the" leaves the listener to know which. "The Eiffel Tower", "the longest river" and "the rules of chess" say which.
+/// Whether a "the" leaves the listener to know which. "The Eiffel Tower", "the longest river" and
+/// "the rules of chess" say which.
 fn has_definite_noun(words: &[Said]) -> bool {
-    (0..words.len()).filter(|&at| words[at].text == "the").any(|at| {
-        let rest = &words[at + 1..];
-        let (noun, after) = rest.split_at(rest.iter().take_while(|word| word.stem.is_some()).count());
-        noun.iter().any(|word| weight(word) > 0.0)
-            && !(noun[0].capital
-                || noun[0].text.ends_with("est")
-                || after.first().is_some_and(|word| word.text == "of"))
-    })
+    (0..words.len())
+        .filter(|&at| words[at].text == "the")
+        .any(|at| {
+            let rest = &words[at + 1..];
+            let (noun, after) =
+                rest.split_at(rest.iter().take_while(|word| word.stem.is_some()).count());
+            noun.iter().any(|word| weight(word) > 0.0)
+                && !(noun[0].capital
+                    || noun[0].text.ends_with("est")
+                    || after.first().is_some_and(|word| word.text == "of"))
+        })
 }
 
 fn weight(word: &Said) -> f32 {
     let Some(stem) = &word.stem else { return 0.0 };
     let register = match word.register {
         // Dates are matched against a note's own. "Jan" and "Mar" may be people.
-        _ if dates::is_date_word(&word.text) && (word.text.len() != 3 || word.text == "may") => return 0.0,
+        _ if dates::is_date_word(&word.text) && (word.text.len() != 3 || word.text == "may") => {
+            return 0.0;
+        }
         Register::Chat => return 0.0,
         Register::Everyday if !word.capital || dates::tells_time(stem) => EVERYDAY_WORD,
         _ => 1.0,
     };
-    // One word of these scripts is several overlapping pairs, and a pair that no note holds often straddles two words.
+    // One word of these scripts is several overlapping pairs, and a pair that no note holds often
+    // straddles two words.
     let pair = stem.chars().count() > 1;
     register
         * match stem.chars().next().map_or(Script::Spaced, Script::of) {

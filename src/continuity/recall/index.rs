@@ -63,7 +63,8 @@ impl Entry {
     }
 }
 
-/// The few facts of a note that are read for every posting, kept apart so that they stay in the CPU's cache.
+/// The few facts of a note that are read for every posting, kept apart so that they stay in the
+/// CPU's cache.
 #[derive(Clone, Copy, Default)]
 pub struct Summary {
     pub words: f32,
@@ -110,7 +111,11 @@ impl Index {
         self.bytes += entry.note.body.text.len();
         let day = dates::day(entry.note.date);
         *self.by_day.entry((day, circle)).or_default() += 1;
-        self.summaries[id as usize] = Summary { words: entry.tokens.len() as f32, day, circle };
+        self.summaries[id as usize] = Summary {
+            words: entry.tokens.len() as f32,
+            day,
+            circle,
+        };
         self.by_path.insert(entry.note.path.clone(), id);
         self.entries[id as usize] = Some(entry);
     }
@@ -119,12 +124,15 @@ impl Index {
         let mut tokens = Vec::with_capacity(note.body.text.len() / 6);
         let is_shared = note.audience != Audience::Operator;
         let mut read = |tokens: &mut Vec<Token>, text: &str, label_end: usize| {
-            let (start, mut tells_time) = (tokens.len(), false);
+            let start = tokens.len();
+            let mut tells_time = false;
             self.vocabulary.next_passage();
             words::searched(text, |word| {
                 let term = self.vocabulary.add(word.text, id, is_shared);
                 let capital = if word.capital { Token::CAPITAL } else { 0 };
-                tokens.push(Token(term | capital | if word.at < label_end { Token::LABEL } else { 0 }));
+                tokens.push(Token(
+                    term | capital | if word.at < label_end { Token::LABEL } else { 0 },
+                ));
                 tells_time |= self.vocabulary.tells_time(term);
             });
             (start as u32..tokens.len() as u32, tells_time)
@@ -135,16 +143,28 @@ impl Index {
         let outlines = note.body.passages.iter().map(|passage| {
             let text = note.body.of(passage);
             let (tokens, tells_time) = read(&mut tokens, text, label(text).map_or(0, str::len));
-            Outline { tokens, heading: passage.heading, asks: text.trim_end().ends_with(['?', '？']), tells_time }
+            Outline {
+                tokens,
+                heading: passage.heading,
+                asks: text.trim_end().ends_with(['?', '？']),
+                tells_time,
+            }
         });
-        Entry { outlines: outlines.collect(), tokens: tokens.into(), keywords, note, stamp }
+        Entry {
+            outlines: outlines.collect(),
+            tokens: tokens.into(),
+            keywords,
+            note,
+            stamp,
+        }
     }
 
     fn circle(&mut self, audience: &Audience) -> u32 {
         if let Some(&circle) = self.by_audience.get(audience) {
             return circle;
         }
-        // Only an emptied circle leaves a gap, so there is nothing to look for while a vault is first read.
+        // Only an emptied circle leaves a gap, so there is nothing to look for while a vault is
+        // first read.
         let emptied = (self.by_audience.len() < self.circles.len())
             .then(|| self.circles.iter().position(|totals| totals.notes == 0))
             .flatten();
@@ -158,10 +178,15 @@ impl Index {
 
     /// Removes many notes in one pass over their terms.
     pub fn remove<'a>(&mut self, paths: impl IntoIterator<Item = &'a str>) {
-        let (mut terms, already_unused) = (HashSet::default(), self.unused.len());
+        let mut terms = HashSet::default();
+        let already_unused = self.unused.len();
         for path in paths {
-            let Some(id) = self.by_path.remove(path) else { continue };
-            let Some(entry) = self.entries[id as usize].take() else { continue };
+            let Some(id) = self.by_path.remove(path) else {
+                continue;
+            };
+            let Some(entry) = self.entries[id as usize].take() else {
+                continue;
+            };
             let Summary { day, circle, .. } = self.summaries[id as usize];
             if let Some(notes @ 2..) = self.by_day.remove(&(day, circle)) {
                 self.by_day.insert((day, circle), notes - 1);
@@ -180,7 +205,9 @@ impl Index {
             self.unused.push(id);
         }
         let mut gone = vec![false; self.entries.len()];
-        self.unused[already_unused..].iter().for_each(|&id| gone[id as usize] = true);
+        self.unused[already_unused..]
+            .iter()
+            .for_each(|&id| gone[id as usize] = true);
         self.vocabulary.withdraw(terms, |id| gone[id as usize]);
     }
 
@@ -201,8 +228,16 @@ impl Index {
     }
 
     pub fn view(&self, reader: Reader) -> View<'_> {
-        let mut view = View { index: self, open: vec![false; self.circles.len()], totals: Totals::default() };
-        for (_, &circle) in self.by_audience.iter().filter(|(audience, _)| audience.admits(reader)) {
+        let mut view = View {
+            index: self,
+            open: vec![false; self.circles.len()],
+            totals: Totals::default(),
+        };
+        for (_, &circle) in self
+            .by_audience
+            .iter()
+            .filter(|(audience, _)| audience.admits(reader))
+        {
             let totals = self.circles[circle as usize];
             view.open[circle as usize] = true;
             view.totals.notes += totals.notes;
@@ -213,7 +248,8 @@ impl Index {
     }
 }
 
-/// The index as one reader sees it. Every count comes from here, so a hidden note cannot even move a score.
+/// The index as one reader sees it. Every count comes from here, so a hidden note cannot even move
+/// a score.
 pub struct View<'a> {
     pub index: &'a Index,
     open: Vec<bool>,
@@ -229,15 +265,22 @@ impl View<'_> {
         self.shows_all() || self.open[self.index.summaries[note as usize].circle as usize]
     }
 
-    /// A term's postings, without most of those that the reader cannot see. `shows` decides on the rest.
+    /// A term's postings, without most of those that the reader cannot see. `shows` decides on the
+    /// rest.
     pub fn postings(&self, term: TermId) -> &[Posting] {
         let vocabulary = &self.index.vocabulary;
-        if self.shows_all() { vocabulary.postings(term) } else { vocabulary.shared_postings(term) }
+        if self.shows_all() {
+            vocabulary.postings(term)
+        } else {
+            vocabulary.shared_postings(term)
+        }
     }
 
     /// Whether a note that the reader may see holds the term.
     pub fn holds(&self, term: TermId) -> bool {
-        self.postings(term).iter().any(|posting| self.shows(posting.note()))
+        self.postings(term)
+            .iter()
+            .any(|posting| self.shows(posting.note()))
     }
 
     /// The longer stems that start with this one, without most of those that the reader cannot see.
@@ -249,7 +292,10 @@ impl View<'_> {
     pub fn notes_of(&self, days: RangeInclusive<Day>) -> usize {
         let from_first = self.index.by_day.range((*days.start(), 0)..);
         let within = from_first.take_while(|((day, _), _)| days.contains(day));
-        within.filter(|((_, circle), _)| self.open[*circle as usize]).map(|(_, notes)| notes).sum()
+        within
+            .filter(|((_, circle), _)| self.open[*circle as usize])
+            .map(|(_, notes)| notes)
+            .sum()
     }
 
     /// How many notes, and how many passages, hold a term.
@@ -258,7 +304,12 @@ impl View<'_> {
         if self.shows_all() {
             return (vocabulary.postings(term).len(), vocabulary.passages(term));
         }
-        let shown = self.postings(term).iter().filter(|posting| self.shows(posting.note()));
-        shown.fold((0, 0), |(notes, passages), posting| (notes + 1, passages + usize::from(posting.count())))
+        let shown = self
+            .postings(term)
+            .iter()
+            .filter(|posting| self.shows(posting.note()));
+        shown.fold((0, 0), |(notes, passages), posting| {
+            (notes + 1, passages + usize::from(posting.count()))
+        })
     }
 }

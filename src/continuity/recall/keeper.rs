@@ -1,4 +1,5 @@
-//! The thread that builds a vault's index and keeps it current. It sleeps until the watch or a search wakes it.
+//! The thread that builds a vault's index and keeps it current. It sleeps until the watch or a
+//! search wakes it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -18,7 +19,8 @@ use crate::threads::beside;
 
 /// The index is locked for this many notes at a time.
 const BATCH: usize = 512;
-/// A save is several events, and a checkout thousands. After the first, the rest get this long to arrive.
+/// A save is several events, and a checkout thousands. After the first, the rest get this long to
+/// arrive.
 const SETTLE: Duration = Duration::from_millis(40);
 /// Without a watch, a search asks for a scan if the last one is older than this.
 const UNWATCHED_RECHECK: Duration = Duration::from_millis(500);
@@ -29,7 +31,10 @@ pub struct Capacity {
     pub bytes: usize,
 }
 
-pub const CAPACITY: Capacity = Capacity { notes: 1_000_000, bytes: 1 << 30 };
+pub const CAPACITY: Capacity = Capacity {
+    notes: 1_000_000,
+    bytes: 1 << 30,
+};
 
 /// What the keeper shares with searches.
 #[derive(Default)]
@@ -61,11 +66,22 @@ impl Shared {
         self.changed.notify_all();
     }
 
-    /// Waits for the first build and, where no watch reports changes, for a scan. False if there is no index yet.
+    /// Waits for the first build and, where no watch reports changes, for a scan. False if there is
+    /// no index yet.
     pub fn ready(&self, deadline: Instant) -> bool {
         let mut state = self.state.lock();
-        self.changed.wait_while_until(&mut state, |state| state.finished == 0 && !state.stopped, deadline);
-        let Some(age) = state.last_finished.filter(|_| !state.stopped).map(|at| at.elapsed()) else { return false };
+        self.changed.wait_while_until(
+            &mut state,
+            |state| state.finished == 0 && !state.stopped,
+            deadline,
+        );
+        let Some(age) = state
+            .last_finished
+            .filter(|_| !state.stopped)
+            .map(|at| at.elapsed())
+        else {
+            return false;
+        };
         let watched = state.watched;
         drop(state);
         if !watched && age > UNWATCHED_RECHECK {
@@ -83,7 +99,11 @@ impl Shared {
         state.doubted.extend(doubted);
         state.urgent = true;
         self.changed.notify_all();
-        self.changed.wait_while_until(&mut state, |state| state.finished < ticket && !state.stopped, deadline);
+        self.changed.wait_while_until(
+            &mut state,
+            |state| state.finished < ticket && !state.stopped,
+            deadline,
+        );
         state.finished >= ticket
     }
 
@@ -91,8 +111,14 @@ impl Shared {
     fn next_look(&self) -> Option<Vec<Name>> {
         let mut state = self.state.lock();
         if state.begun > 0 {
-            self.changed.wait_while(&mut state, |state| !(state.woken || state.urgent || state.stopped));
-            self.changed.wait_while_for(&mut state, |state| !(state.urgent || state.stopped), SETTLE);
+            self.changed.wait_while(&mut state, |state| {
+                !(state.woken || state.urgent || state.stopped)
+            });
+            self.changed.wait_while_for(
+                &mut state,
+                |state| !(state.urgent || state.stopped),
+                SETTLE,
+            );
         }
         (state.woken, state.urgent, state.begun) = (false, false, state.begun + 1);
         (!state.stopped).then(|| std::mem::take(&mut state.doubted))
@@ -100,13 +126,20 @@ impl Shared {
 
     fn finish_look(&self, watched: bool) {
         let mut state = self.state.lock();
-        (state.finished, state.last_finished, state.watched) = (state.begun, Some(Instant::now()), watched);
+        (state.finished, state.last_finished, state.watched) =
+            (state.begun, Some(Instant::now()), watched);
         self.changed.notify_all();
     }
 }
 
 /// Keeps `shared` current until it is stopped.
-pub fn keep(shared: &Arc<Shared>, vault: &Path, profiles: &[PathBuf], capacity: Capacity, log: &Log) {
+pub fn keep(
+    shared: &Arc<Shared>,
+    vault: &Path,
+    profiles: &[PathBuf],
+    capacity: Capacity,
+    log: &Log,
+) {
     let woken = shared.clone();
     let wake: Wake = Arc::new(move || {
         if !std::mem::replace(&mut woken.state.lock().woken, true) {
@@ -114,13 +147,21 @@ pub fn keep(shared: &Arc<Shared>, vault: &Path, profiles: &[PathBuf], capacity: 
         }
     });
     let kept = catch_unwind(AssertUnwindSafe(|| {
-        let mut keeper = Keeper { shared, folder: files::folder(vault, profiles, Some(wake)), capacity, log };
+        let mut keeper = Keeper {
+            shared,
+            folder: files::folder(vault, profiles, Some(wake)),
+            capacity,
+            log,
+        };
         while let Some(doubted) = shared.next_look() {
             keeper.look(doubted);
         }
     }));
     if kept.is_err() {
-        log.warn_once(format!("{}: indexing failed, so recall is off until the gateway restarts", vault.display()));
+        log.warn_once(format!(
+            "{}: indexing failed, so recall is off until the gateway restarts",
+            vault.display()
+        ));
         shared.stop();
     }
     // Freeing a large index takes too long for whichever thread drops the last handle.
@@ -138,53 +179,88 @@ impl Keeper<'_> {
     fn look(&mut self, doubted: Vec<Name>) {
         let zone = TimeZone::system();
         let mut suspects = disk::patiently(|pace| self.folder.suspects(pace));
-        // Only a listing may add a name: on a disk that ignores case, a renamed note still opens under its old one.
+        // Only a listing may add a name: on a disk that ignores case, a renamed note still opens
+        // under its old one.
         let index = self.shared.index.read();
-        suspects.extend(doubted.into_iter().filter(|name| index.entry_at(name).is_some()).map(Suspect::Present));
+        suspects.extend(
+            doubted
+                .into_iter()
+                .filter(|name| index.entry_at(name).is_some())
+                .map(Suspect::Present),
+        );
         drop(index);
         suspects.sort_by(|a, b| a.name().cmp(b.name()));
         suspects.dedup_by(|a, b| a.name() == b.name());
 
-        let Self { shared, capacity, log, .. } = *self;
+        let Self {
+            shared,
+            capacity,
+            log,
+            ..
+        } = *self;
         let vault = self.folder.root().to_owned();
-        let (mut read, mut refused) = (Vec::new(), Vec::new());
+        let mut read = Vec::new();
+        let mut refused = Vec::new();
         for batch in suspects.chunks(BATCH) {
             if shared.state.lock().stopped {
                 return;
             }
             // One batch is indexed while the next is read.
-            let index_last = || refused.extend(apply(shared, std::mem::take(&mut read), capacity, log));
-            read =
-                beside(index_last, || self.folder.reload(batch, |name, file| parse(&vault, name, &file, &zone, log)));
+            let index_last =
+                || refused.extend(apply(shared, std::mem::take(&mut read), capacity, log));
+            read = beside(index_last, || {
+                self.folder
+                    .reload(batch, |name, file| parse(&vault, name, &file, &zone, log))
+            });
         }
         refused.extend(apply(shared, read, capacity, log));
         if !refused.is_empty() {
-            let (vault, notes, mib) = (vault.display(), capacity.notes, capacity.bytes >> 20);
+            let vault = vault.display();
+            let notes = capacity.notes;
+            let mib = capacity.bytes >> 20;
             log.warn_once(format!(
                 "{vault}: it is over the limit of {notes} notes or {mib} MiB, so some notes are not recalled"
             ));
             refused.iter().for_each(|name| self.folder.forget(name));
         }
-        self.folder.error.iter().chain(&self.folder.unwatched).for_each(|error| log.warn_once(error));
-        self.shared.finish_look(self.folder.unwatched.is_none() && self.folder.error.is_none() && vault.is_dir());
+        self.folder
+            .error
+            .iter()
+            .chain(&self.folder.unwatched)
+            .for_each(|error| log.warn_once(error));
+        self.shared.finish_look(
+            self.folder.unwatched.is_none() && self.folder.error.is_none() && vault.is_dir(),
+        );
     }
 }
 
 /// Puts changes into the index, and returns the notes for which it has no room.
-fn apply(shared: &Shared, changes: Vec<Change<Option<Stamped>>>, capacity: Capacity, log: &Log) -> Vec<Name> {
+fn apply(
+    shared: &Shared,
+    changes: Vec<Change<Option<Stamped>>>,
+    capacity: Capacity,
+    log: &Log,
+) -> Vec<Name> {
     let mut refused = Vec::new();
     if changes.is_empty() {
         return refused;
     }
     let mut index = shared.index.write();
     index.remove(
-        changes.iter().map(|(Change::Read(name, _) | Change::Unreadable(name, _) | Change::Gone(name))| &**name),
+        changes.iter().map(
+            |(Change::Read(name, _) | Change::Unreadable(name, _) | Change::Gone(name))| &**name,
+        ),
     );
     for change in changes {
         match change {
             Change::Read(name, Some((note, stamp))) => {
-                let fits = index.notes() < capacity.notes && index.bytes() + note.body.text.len() <= capacity.bytes;
-                if fits { index.insert(note, stamp) } else { refused.push(name) }
+                let fits = index.notes() < capacity.notes
+                    && index.bytes() + note.body.text.len() <= capacity.bytes;
+                if fits {
+                    index.insert(note, stamp)
+                } else {
+                    refused.push(name)
+                }
             }
             Change::Unreadable(_, error) => log.warn_once(format!("{error}; it is not recalled")),
             Change::Read(_, None) | Change::Gone(_) => {}
@@ -197,16 +273,26 @@ fn apply(shared: &Shared, changes: Vec<Change<Option<Stamped>>>, capacity: Capac
 type Stamped = (Note, Option<Stamp>);
 
 /// `None` for a file that is not to be recalled.
-pub fn parse(vault: &Path, name: &Name, file: &Text, zone: &TimeZone, log: &Log) -> Option<Stamped> {
+pub fn parse(
+    vault: &Path,
+    name: &Name,
+    file: &Text,
+    zone: &TimeZone,
+    log: &Log,
+) -> Option<Stamped> {
     if files::is_boilerplate(name, &file.text) {
         return None;
     }
     let path = || vault.join(&**name).display().to_string();
     let modified = Timestamp::try_from(file.stamp.modified).unwrap_or_default();
     // The Markdown parser is handed anything that people save, and one note must not cost the rest.
-    let Ok((note, warnings)) = catch_unwind(AssertUnwindSafe(|| Note::parse(name.clone(), &file.text, modified, zone)))
-    else {
-        log.warn_once(format!("{}: its Markdown cannot be parsed; it is not recalled", path()));
+    let Ok((note, warnings)) = catch_unwind(AssertUnwindSafe(|| {
+        Note::parse(name.clone(), &file.text, modified, zone)
+    })) else {
+        log.warn_once(format!(
+            "{}: its Markdown cannot be parsed; it is not recalled",
+            path()
+        ));
         return None;
     };
     for warning in warnings {

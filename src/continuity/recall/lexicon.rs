@@ -15,12 +15,18 @@ pub enum Register {
 }
 
 fn rows(list: &'static str) -> impl Iterator<Item = std::str::SplitWhitespace<'static>> {
-    list.lines().filter(|line| !line.starts_with('#')).map(str::split_whitespace)
+    list.lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(str::split_whitespace)
 }
 
 pub fn is_grammar(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<Key>> =
-        LazyLock::new(|| rows(include_str!("lexicon/grammar.txt")).flatten().map(Key::of).collect());
+    static WORDS: LazyLock<HashSet<Key>> = LazyLock::new(|| {
+        rows(include_str!("lexicon/grammar.txt"))
+            .flatten()
+            .map(Key::of)
+            .collect()
+    });
     WORDS.contains(&Key::of(word))
 }
 
@@ -28,7 +34,9 @@ pub fn is_grammar(word: &str) -> bool {
 pub fn regular(word: &str) -> &str {
     static FORMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
         let rows = rows(include_str!("lexicon/irregular.txt"));
-        rows.filter_map(|mut row| row.next().map(|base| row.map(move |form| (form, base)))).flatten().collect()
+        rows.filter_map(|mut row| row.next().map(|base| row.map(move |form| (form, base))))
+            .flatten()
+            .collect()
     });
     FORMS.get(word).copied().unwrap_or(word)
 }
@@ -36,10 +44,13 @@ pub fn regular(word: &str) -> &str {
 pub fn register(word: &str, stemmed: &str) -> Register {
     type Registers = HashMap<String, Register>;
     static LISTED: LazyLock<(Registers, Registers)> = LazyLock::new(|| {
-        let (mut forms, mut stems) = (Registers::default(), Registers::default());
+        let mut forms = Registers::default();
+        let mut stems = Registers::default();
         let listed = |list, register| rows(list).flatten().map(move |word| (word, register));
         let everyday = listed(include_str!("lexicon/everyday.txt"), Register::Everyday);
-        for (word, register) in everyday.chain(listed(include_str!("lexicon/chat.txt"), Register::Chat)) {
+        for (word, register) in
+            everyday.chain(listed(include_str!("lexicon/chat.txt"), Register::Chat))
+        {
             // "Tired" and "kidding" say nothing of tires and kids.
             if (word.ends_with("ed") || word.ends_with("ing")) && stem(word) != word {
                 forms.insert(word.to_owned(), register);
@@ -50,7 +61,11 @@ pub fn register(word: &str, stemmed: &str) -> Register {
         (forms, stems)
     });
     let (forms, stems) = &*LISTED;
-    forms.get(word).or_else(|| stems.get(stemmed)).copied().unwrap_or(Register::Specific)
+    forms
+        .get(word)
+        .or_else(|| stems.get(stemmed))
+        .copied()
+        .unwrap_or(Register::Specific)
 }
 
 /// The stems that people use in place of this one.
@@ -60,7 +75,10 @@ pub fn related(stemmed: &str) -> &'static [String] {
         for row in rows(include_str!("lexicon/related.txt")) {
             let group: Vec<String> = row.map(stem).collect();
             for word in &group {
-                related.entry(word.clone()).or_default().extend(group.iter().filter(|other| *other != word).cloned());
+                related
+                    .entry(word.clone())
+                    .or_default()
+                    .extend(group.iter().filter(|other| *other != word).cloned());
             }
         }
         related
@@ -68,17 +86,34 @@ pub fn related(stemmed: &str) -> &'static [String] {
     STEMS.get(stemmed).map_or(&[], Vec::as_slice)
 }
 
-/// Whether a sentence holds one of a cue's phrases. `spaced` is its words, with a space before and after each, and a `^`
-/// before each clause.
+/// Whether a sentence holds one of a cue's phrases. `spaced` is its words, with a space before and
+/// after each, and a `^` before each clause.
 pub fn cued(cue: &str, spaced: &str, sentence: &str) -> bool {
     static PHRASES: LazyLock<HashMap<&str, Vec<String>>> = LazyLock::new(|| {
         let mut cues = HashMap::<_, Vec<String>>::default();
-        let lines = include_str!("lexicon/cues.txt").lines().filter(|line| !line.starts_with('#'));
+        let lines = include_str!("lexicon/cues.txt")
+            .lines()
+            .filter(|line| !line.starts_with('#'));
         for (cue, phrases) in lines.filter_map(|line| line.split_once(": ")) {
-            let padded = |phrase: &str| if phrase.is_ascii() { format!(" {phrase} ") } else { phrase.to_owned() };
-            cues.entry(cue).or_default().extend(phrases.split(", ").map(padded));
+            let padded = |phrase: &str| {
+                if phrase.is_ascii() {
+                    format!(" {phrase} ")
+                } else {
+                    phrase.to_owned()
+                }
+            };
+            cues.entry(cue)
+                .or_default()
+                .extend(phrases.split(", ").map(padded));
         }
         cues
     });
-    PHRASES[cue].iter().any(|phrase| if phrase.starts_with(' ') { spaced } else { sentence }.contains(phrase))
+    PHRASES[cue].iter().any(|phrase| {
+        if phrase.starts_with(' ') {
+            spaced
+        } else {
+            sentence
+        }
+        .contains(phrase)
+    })
 }

@@ -1,7 +1,7 @@
 //! Recall: finds the passages of a vault that answer a message.
 //!
-//! `keeper` reads each `note` into the `index`. A `search` reads the message as a `question`, has `rank` score passages,
-//! keeps those that pass the `gate`, and has `quote` cut them to a line.
+//! `keeper` reads each `note` into the `index`. A `search` reads the message as a `question`, has
+//! `rank` score passages, keeps those that pass the `gate`, and has `quote` cut them to a line.
 
 mod audience;
 mod dates;
@@ -55,59 +55,102 @@ pub struct Recall {
 
 impl Recall {
     /// Returns at once, and indexes on a thread of its own.
-    /// `profiles` are the contact and room folders and their templates, which are never recalled. They need not exist.
+    /// `profiles` are the contact and room folders and their templates, which are never recalled.
+    /// They need not exist.
     pub fn open(vault: &Path, profiles: &[PathBuf], log: Log) -> Self {
         Self::with_capacity(vault, profiles, keeper::CAPACITY, log)
     }
 
     fn with_capacity(vault: &Path, profiles: &[PathBuf], capacity: Capacity, log: Log) -> Self {
         let shared = Arc::<Shared>::default();
-        let moved = (shared.clone(), vault.to_owned(), profiles.to_vec(), log.clone());
-        let thread = std::thread::Builder::new().name("clawbrief-recall".into()).spawn(move || {
-            let (shared, vault, profiles, log) = moved;
-            keeper::keep(&shared, &vault, &profiles, capacity, &log);
-        });
+        let moved = (
+            shared.clone(),
+            vault.to_owned(),
+            profiles.to_vec(),
+            log.clone(),
+        );
+        let thread = std::thread::Builder::new()
+            .name("clawbrief-recall".into())
+            .spawn(move || {
+                let (shared, vault, profiles, log) = moved;
+                keeper::keep(&shared, &vault, &profiles, capacity, &log);
+            });
         if let Err(error) = thread {
-            log.warn_once(format!("{}: no thread could be started to index it: {error}", vault.display()));
+            log.warn_once(format!(
+                "{}: no thread could be started to index it: {error}",
+                vault.display()
+            ));
             shared.stop();
         }
-        Self { vault: vault.to_owned(), profiles: Mutex::new(Profiles::new(profiles.to_vec())), shared, log }
+        Self {
+            vault: vault.to_owned(),
+            profiles: Mutex::new(Profiles::new(profiles.to_vec())),
+            shared,
+            log,
+        }
     }
 
     /// Blocks for at most `wait`, plus the search itself and a check of each quoted note's file.
-    pub fn search(&self, message: &str, reader: Reader, limits: Limits, clock: &Clock, wait: Duration) -> Outcome {
+    pub fn search(
+        &self,
+        message: &str,
+        reader: Reader,
+        limits: Limits,
+        clock: &Clock,
+        wait: Duration,
+    ) -> Outcome {
         let deadline = Instant::now() + wait;
         if !self.shared.ready(deadline) {
             return Outcome::NotReady;
         }
         let attempt = || {
             let index = self.shared.index.try_read_until(deadline)?;
-            let mut check = Check { recall: self, index: &index, clock, real_vault: None, doubted: Vec::new() };
-            let memories = search::search(&index, message, reader, limits, clock.today(), |entry| check.passes(entry));
+            let mut check = Check {
+                recall: self,
+                index: &index,
+                clock,
+                real_vault: None,
+                doubted: Vec::new(),
+            };
+            let memories =
+                search::search(&index, message, reader, limits, clock.today(), |entry| {
+                    check.passes(entry)
+                });
             Some((memories, check.doubted))
         };
-        let Some((memories, doubted)) = attempt() else { return Outcome::NotReady };
+        let Some((memories, doubted)) = attempt() else {
+            return Outcome::NotReady;
+        };
         // A note changed a moment ago is worth the wait: it is what the message is about.
         let renewed = !doubted.is_empty() && self.shared.look(doubted, deadline);
-        Outcome::Found(renewed.then(attempt).flatten().map_or(memories, |(memories, _)| memories))
+        Outcome::Found(
+            renewed
+                .then(attempt)
+                .flatten()
+                .map_or(memories, |(memories, _)| memories),
+        )
     }
 
     /// How many notes are indexed, or `None` if the index is not ready within `wait`.
     #[cfg(test)]
     fn notes(&self, wait: Duration) -> Option<usize> {
         let deadline = Instant::now() + wait;
-        self.shared.ready(deadline).then(|| Some(self.shared.index.try_read_until(deadline)?.notes()))?
+        self.shared
+            .ready(deadline)
+            .then(|| Some(self.shared.index.try_read_until(deadline)?.notes()))?
     }
 }
 
 impl Drop for Recall {
-    /// Does not wait: the thread drops the watch and the index, and ends, after the batch that it is reading.
+    /// Does not wait: the thread drops the watch and the index, and ends, after the batch that it
+    /// is reading.
     fn drop(&mut self) {
         self.shared.stop();
     }
 }
 
-/// Compares notes with the disk just before they are quoted, because the watch reports a little late.
+/// Compares notes with the disk just before they are quoted, because the watch reports a little
+/// late.
 struct Check<'a> {
     recall: &'a Recall,
     index: &'a Index,
@@ -119,16 +162,23 @@ struct Check<'a> {
 
 impl Check<'_> {
     fn passes(&mut self, entry: &Entry) -> bool {
-        let Recall { vault, profiles, log, .. } = self.recall;
+        let Recall {
+            vault,
+            profiles,
+            log,
+            ..
+        } = self.recall;
         let name = &entry.note.path;
         if self.real_vault.is_none() {
-            // Not dunce, which on Windows would spell a long path and the short one above it differently.
+            // Not dunce, which on Windows would spell a long path and the short one above it
+            // differently.
             self.real_vault = std::fs::canonicalize(vault).ok();
             profiles.lock().refresh();
         }
         let real = std::fs::canonicalize(vault.join(&**name)).ok();
-        let Some((real, real_vault)) =
-            real.zip(self.real_vault.as_ref()).filter(|(real, vault)| real.starts_with(vault))
+        let Some((real, real_vault)) = real
+            .zip(self.real_vault.as_ref())
+            .filter(|(real, vault)| real.starts_with(vault))
         else {
             self.doubted.push(name.clone());
             return false;
@@ -144,9 +194,11 @@ impl Check<'_> {
         // Either it changed, or it was read too soon after a write for its stamp to tell.
         self.doubted.push(name.clone());
         let file = disk::read(&real, files::MAX_NOTE_BYTES).ok();
-        file.and_then(|file| keeper::parse(vault, name, &file, &self.clock.zone(), log)).is_some_and(|(now, _)| {
-            (&now.audience, &now.title, &now.body) == (&entry.note.audience, &entry.note.title, &entry.note.body)
-        })
+        file.and_then(|file| keeper::parse(vault, name, &file, &self.clock.zone(), log))
+            .is_some_and(|(now, _)| {
+                (&now.audience, &now.title, &now.body)
+                    == (&entry.note.audience, &entry.note.title, &entry.note.body)
+            })
     }
 }
 

@@ -28,43 +28,78 @@ pub struct Candidate<'a> {
 pub fn rank<'a>(question: &Question, view: &View<'a>, wanted: usize) -> Vec<Candidate<'a>> {
     let mut candidates = Vec::new();
     for (id, score) in shortlist(question, view, SHORTLIST.max(wanted.saturating_mul(2))) {
-        let Some(entry) = view.index.entry(id) else { continue };
-        let mut passages = score_passages(question, view, entry, view.index.summaries[id as usize], score);
+        let Some(entry) = view.index.entry(id) else {
+            continue;
+        };
+        let mut passages = score_passages(
+            question,
+            view,
+            entry,
+            view.index.summaries[id as usize],
+            score,
+        );
         passages.sort_by(|a, b| b.score.total_cmp(&a.score));
-        candidates.extend(passages.into_iter().filter(|passage| question.is_answered_by(&passage.evidence)).take(6));
+        candidates.extend(
+            passages
+                .into_iter()
+                .filter(|passage| question.is_answered_by(&passage.evidence))
+                .take(6),
+        );
     }
     candidates.sort_by(|a, b| {
-        let (x, y) = (&a.entry.note, &b.entry.note);
-        b.score.total_cmp(&a.score).then(y.date.cmp(&x.date)).then_with(|| x.path.cmp(&y.path))
+        let x = &a.entry.note;
+        let y = &b.entry.note;
+        b.score
+            .total_cmp(&a.score)
+            .then(y.date.cmp(&x.date))
+            .then_with(|| x.path.cmp(&y.path))
     });
     candidates
 }
 
-/// The best notes by BM25 and date, with their scores. Of equals the newer are kept, then the first by path.
+/// The best notes by BM25 and date, with their scores. Of equals the newer are kept, then the first
+/// by path.
 fn shortlist(question: &Question, view: &View, size: usize) -> Vec<(NoteId, f32)> {
     const CHUNK: usize = 32;
     let summaries = &view.index.summaries;
-    // A day that most notes share tells them apart no more than a common word does. A copied vault is all of one day.
-    let of_those_days: usize = question.periods.spans().map(|days| view.notes_of(days)).sum();
+    // A day that most notes share tells them apart no more than a common word does. A copied vault
+    // is all of one day.
+    let of_those_days: usize = question
+        .periods
+        .spans()
+        .map(|days| view.notes_of(days))
+        .sum();
     let rarity = 1.0 - of_those_days.saturating_sub(1) as f32 / view.totals.notes as f32;
-    let most_for_date = if question.periods.is_empty() { 0.0 } else { DATE_BONUS * rarity.max(LEAST_DATE_RARITY) };
+    let most_for_date = if question.periods.is_empty() {
+        0.0
+    } else {
+        DATE_BONUS * rarity.max(LEAST_DATE_RARITY)
+    };
     let key = |&(id, score): &(NoteId, f32)| (score, summaries[id as usize].day);
     let path = |&(id, _): &(NoteId, f32)| view.index.entry(id).map(|entry| &entry.note.path);
     let mut best: Vec<(NoteId, f32)> = Vec::new();
     let mut floor = f32::MIN_POSITIVE;
     for (first, chunk) in (0..).step_by(CHUNK).zip(bm25(question, view).chunks(CHUNK)) {
         // Without an early exit this test compiles to a few vector instructions.
-        if !chunk.iter().fold(false, |any, score| any | (score + most_for_date >= floor)) {
+        if !chunk
+            .iter()
+            .fold(false, |any, score| any | (score + most_for_date >= floor))
+        {
             continue;
         }
         for (id, &score) in (first..).zip(chunk) {
             if score + most_for_date < floor || !view.shows(id) {
                 continue;
             }
-            let note = (id, score + most_for_date * question.periods.fit(summaries[id as usize].day));
+            let note = (
+                id,
+                score + most_for_date * question.periods.fit(summaries[id as usize].day),
+            );
             if note.1 >= floor {
-                let is_ahead =
-                    |other: &_| key(other) > key(&note) || (key(other) == key(&note) && path(other) < path(&note));
+                let is_ahead = |other: &_| {
+                    key(other) > key(&note)
+                        || (key(other) == key(&note) && path(other) < path(&note))
+                };
                 best.insert(best.partition_point(is_ahead), note);
                 best.truncate(size);
                 floor = best.get(size - 1).map_or(floor, |last| last.1);
@@ -88,8 +123,10 @@ fn bm25(question: &Question, view: &View) -> Vec<f32> {
         for (term, share) in topic.terms(0.6 / (topic.near.len() as f32).sqrt()) {
             let weight = share * topic.note_weight * (BM25_K1 + 1.0);
             for posting in view.postings(term) {
-                let (note, count) = (posting.note() as usize, f32::from(posting.count()));
-                scores[note] += weight * count / (count + BM25_K1 * (1.0 - BM25_B) + per_word * summaries[note].words);
+                let note = posting.note() as usize;
+                let count = f32::from(posting.count());
+                scores[note] += weight * count
+                    / (count + BM25_K1 * (1.0 - BM25_B) + per_word * summaries[note].words);
             }
         }
     }
@@ -103,17 +140,29 @@ fn score_passages<'a>(
     summary: Summary,
     note_score: f32,
 ) -> Vec<Candidate<'a>> {
-    let matches: Vec<Matches> = entry.outlines.iter().map(|outline| question.matches(entry.tokens(outline))).collect();
+    let matches: Vec<Matches> = entry
+        .outlines
+        .iter()
+        .map(|outline| question.matches(entry.tokens(outline)))
+        .collect();
     let title = question.matches(entry.keywords());
     // "Boiler" is about the boiler, and "Boiler room door code" less so.
-    let named = entry.keywords().chunks(1).filter(|word| question.matches(word).any != 0).count();
-    let inherited =
-        NOTE_SHARE * note_score + question.weight(title.exact) * named as f32 / entry.keywords().len().max(1) as f32;
+    let named = entry
+        .keywords()
+        .chunks(1)
+        .filter(|word| question.matches(word).any != 0)
+        .count();
+    let inherited = NOTE_SHARE * note_score
+        + question.weight(title.exact) * named as f32 / entry.keywords().len().max(1) as f32;
     let dated = question.periods.fit(summary.day) > 0.0;
     let of_note = Evidence {
         within: 0,
-        anywhere: matches.iter().fold(title.any, |all, matches| all | matches.any),
-        exact: matches.iter().fold(title.exact, |all, matches| all | matches.exact),
+        anywhere: matches
+            .iter()
+            .fold(title.any, |all, matches| all | matches.any),
+        exact: matches
+            .iter()
+            .fold(title.exact, |all, matches| all | matches.exact),
         title: title.exact,
         names: names(&matches),
         dated,
@@ -128,9 +177,16 @@ fn score_passages<'a>(
             heading = own.any;
         }
         // A label belongs to its own line alone.
-        let near =
-            |offset| at.checked_add_signed(offset).and_then(|at| matches.get(at)).map_or(0, |m| m.any & !m.label);
-        let asked = if at > 0 && entry.outlines[at - 1].asks { near(-1) } else { 0 };
+        let near = |offset| {
+            at.checked_add_signed(offset)
+                .and_then(|at| matches.get(at))
+                .map_or(0, |m| m.any & !m.label)
+        };
+        let asked = if at > 0 && entry.outlines[at - 1].asks {
+            near(-1)
+        } else {
+            0
+        };
         let within = own.any | asked | heading | title.any;
         if within == 0 && !dated {
             continue;
@@ -146,7 +202,8 @@ fn score_passages<'a>(
             (near(1), 0.45),
             (near(-2) | near(2), 0.4),
         ];
-        let (mut score, mut counted) = (0.0, 0);
+        let mut score = 0.0;
+        let mut counted = 0;
         for (topics, share) in places {
             score += share * question.weight(topics & !counted);
             counted |= topics;
@@ -162,15 +219,29 @@ fn score_passages<'a>(
             score = 1.1 * (score + 3.0);
         }
         let evidence = Evidence { within, ..of_note };
-        candidates.push(Candidate { entry, passage: at, score: score + inherited, evidence });
+        candidates.push(Candidate {
+            entry,
+            passage: at,
+            score: score + inherited,
+            evidence,
+        });
     }
     candidates
 }
 
 /// The topics that a note keeps coming back to, and always writes with a capital.
 fn names(matches: &[Matches]) -> Topics {
-    let count = |topic: usize| matches.iter().filter(|m| (m.capital & m.exact) >> topic & 1 == 1).count();
-    let (capital, plain) = matches.iter().fold((0, 0), |(c, p), m| (c | m.capital, p | (m.exact & !m.capital)));
+    let count = |topic: usize| {
+        matches
+            .iter()
+            .filter(|m| (m.capital & m.exact) >> topic & 1 == 1)
+            .count()
+    };
+    let (capital, plain) = matches.iter().fold((0, 0), |(c, p), m| {
+        (c | m.capital, p | (m.exact & !m.capital))
+    });
     let often = (matches.len() / 8).max(3);
-    members(capital & !plain).filter(|&topic| count(topic) >= often).fold(0, |names, topic| names | 1 << topic)
+    members(capital & !plain)
+        .filter(|&topic| count(topic) >= often)
+        .fold(0, |names, topic| names | 1 << topic)
 }

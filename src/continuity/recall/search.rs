@@ -31,12 +31,14 @@ pub struct Memory {
 impl Memory {
     /// `- Title (path, date): passage`
     pub fn line(&self) -> String {
-        let (title, path) = (text::snippet(&self.title, MAX_SHOWN_TITLE_CHARS), text::one_line(&self.path));
+        let title = text::snippet(&self.title, MAX_SHOWN_TITLE_CHARS);
+        let path = text::one_line(&self.path);
         format!("- {title} ({path}, {}): {}", self.date, self.passage)
     }
 }
 
-/// `may_quote` is asked once about each note that would be quoted. If it refuses, the next best takes its place.
+/// `may_quote` is asked once about each note that would be quoted. If it refuses, the next best
+/// takes its place.
 pub fn search(
     index: &Index,
     message: &str,
@@ -54,11 +56,20 @@ pub fn search(
         return Vec::new();
     }
     let candidates = rank::rank(&question, &view, limits.results);
-    let memories = quote::choose(&question, candidates, limits, &mut may_quote).into_iter().map(|quote| {
-        let note = &quote.entry.note;
-        let (title, path) = (note.title.clone(), note.path.to_string());
-        Memory { title, path, date: note.date, passage: quote.text(), score: quote.score }
-    });
+    let memories = quote::choose(&question, candidates, limits, &mut may_quote)
+        .into_iter()
+        .map(|quote| {
+            let note = &quote.entry.note;
+            let title = note.title.clone();
+            let path = note.path.to_string();
+            Memory {
+                title,
+                path,
+                date: note.date,
+                passage: quote.text(),
+                score: quote.score,
+            }
+        });
     memories.collect()
 }
 

@@ -10,7 +10,9 @@ const KAYAK: &str = "The kayak is in the shed.";
 
 fn vault(notes: &[(&str, &str)]) -> TempDir {
     let vault = TempDir::new().unwrap();
-    notes.iter().for_each(|(name, text)| write(vault.path(), name, text));
+    notes
+        .iter()
+        .for_each(|(name, text)| write(vault.path(), name, text));
     vault
 }
 
@@ -20,7 +22,11 @@ fn write(vault: &Path, name: &str, text: impl AsRef<[u8]>) {
 }
 
 fn open(vault: &Path) -> Recall {
-    let recall = Recall::open(vault, &[vault.join("contacts"), vault.join("new-contact.md")], Log::default());
+    let recall = Recall::open(
+        vault,
+        &[vault.join("contacts"), vault.join("new-contact.md")],
+        Log::default(),
+    );
     recall.notes(PATIENCE).unwrap();
     recall
 }
@@ -29,7 +35,10 @@ fn ask(recall: &Recall, reader: Reader, wait: Duration) -> Vec<Memory> {
     match recall.search(
         "Where is the kayak?",
         reader,
-        Limits { results: 20, snippet_chars: 220 },
+        Limits {
+            results: 20,
+            snippet_chars: 220,
+        },
         &Clock::system(),
         wait,
     ) {
@@ -39,13 +48,21 @@ fn ask(recall: &Recall, reader: Reader, wait: Duration) -> Vec<Memory> {
 }
 
 fn paths(recall: &Recall) -> Vec<String> {
-    let mut paths: Vec<_> = ask(recall, Reader::Operator, PATIENCE).into_iter().map(|memory| memory.path).collect();
+    let mut paths: Vec<_> = ask(recall, Reader::Operator, PATIENCE)
+        .into_iter()
+        .map(|memory| memory.path)
+        .collect();
     paths.sort();
     paths
 }
 
 fn logged(recall: &Recall) -> String {
-    recall.log.take().into_iter().map(|entry| entry.text + "\n").collect()
+    recall
+        .log
+        .take()
+        .into_iter()
+        .map(|entry| entry.text + "\n")
+        .collect()
 }
 
 #[track_caller]
@@ -71,23 +88,51 @@ fn only_notes_are_recalled() {
         "x/_EXAMPLE-contact.md",
         "a.txt",
     ];
-    let notes = ["A.MD", "archive/a.md", "contacts-howto/a.md", "x/README.md", "x/y/z/a.md"];
-    let vault = vault(&[skipped.as_slice(), &notes].concat().into_iter().map(|name| (name, KAYAK)).collect::<Vec<_>>());
-    write(vault.path(), "README.md", format!("An elephant never forgets. {KAYAK}"));
-    write(vault.path(), "inbox/welcome.md", format!("Your vault is ready. {KAYAK}"));
+    let notes = [
+        "A.MD",
+        "archive/a.md",
+        "contacts-howto/a.md",
+        "x/README.md",
+        "x/y/z/a.md",
+    ];
+    let vault = vault(
+        &[skipped.as_slice(), &notes]
+            .concat()
+            .into_iter()
+            .map(|name| (name, KAYAK))
+            .collect::<Vec<_>>(),
+    );
+    write(
+        vault.path(),
+        "README.md",
+        format!("An elephant never forgets. {KAYAK}"),
+    );
+    write(
+        vault.path(),
+        "inbox/welcome.md",
+        format!("Your vault is ready. {KAYAK}"),
+    );
     assert_eq!(paths(&open(vault.path())), notes);
 }
 
 #[test]
 fn profiles_in_the_vaults_own_folder_do_not_hide_its_subfolders() {
     let vault = vault(&[("ann.md", KAYAK), ("notes/a.md", KAYAK)]);
-    assert_eq!(paths(&Recall::open(vault.path(), &[vault.path().to_owned()], Log::default())), ["notes/a.md"]);
+    assert_eq!(
+        paths(&Recall::open(
+            vault.path(),
+            &[vault.path().to_owned()],
+            Log::default()
+        )),
+        ["notes/a.md"]
+    );
 }
 
 #[test]
 fn follows_new_edited_moved_and_deleted_notes() {
     let vault = vault(&[("a.md", "Nothing yet.")]);
-    let (root, recall) = (vault.path(), open(vault.path()));
+    let root = vault.path();
+    let recall = open(vault.path());
     write(root, "a.md", KAYAK);
     write(root, "new/deep/b.md", KAYAK);
     eventually(|| paths(&recall) == ["a.md", "new/deep/b.md"]);
@@ -102,11 +147,20 @@ fn follows_new_edited_moved_and_deleted_notes() {
 fn a_note_just_narrowed_changed_or_deleted_is_never_quoted_as_it_was() {
     let ann = [Identity::person("telegram", "1").unwrap()];
     let vault = vault(&[]);
-    let (root, recall) = (vault.path(), open(vault.path()));
-    let share = |id: u8, text: &str| write(root, "a.md", format!("---\naudience: telegram:{id}\n---\n{text}"));
-    let changes: [&dyn Fn(); 3] = [&|| share(2, KAYAK), &|| share(1, "The canoe is in the shed."), &|| {
-        fs::remove_file(root.join("a.md")).unwrap()
-    }];
+    let root = vault.path();
+    let recall = open(vault.path());
+    let share = |id: u8, text: &str| {
+        write(
+            root,
+            "a.md",
+            format!("---\naudience: telegram:{id}\n---\n{text}"),
+        )
+    };
+    let changes: [&dyn Fn(); 3] = [
+        &|| share(2, KAYAK),
+        &|| share(1, "The canoe is in the shed."),
+        &|| fs::remove_file(root.join("a.md")).unwrap(),
+    ];
     for wait in [Duration::ZERO, PATIENCE] {
         for change in changes {
             share(1, KAYAK);
@@ -122,7 +176,10 @@ fn a_search_waits_for_the_new_text_of_a_note_just_edited() {
     let vault = vault(&[("a.md", KAYAK)]);
     let recall = open(vault.path());
     write(vault.path(), "a.md", "The kayak is in the barn.");
-    assert_eq!(ask(&recall, Reader::Operator, PATIENCE)[0].passage, "The kayak is in the barn.");
+    assert_eq!(
+        ask(&recall, Reader::Operator, PATIENCE)[0].passage,
+        "The kayak is in the barn."
+    );
 }
 
 #[test]
@@ -141,18 +198,30 @@ fn survives_a_vault_that_is_missing_deleted_or_made_again() {
 
 #[test]
 fn a_bad_file_costs_only_itself_and_is_named() {
-    let vault = vault(&[("good.md", KAYAK), ("damaged.md", &format!("---\naudience: [all\n---\n{KAYAK}"))]);
+    let vault = vault(&[
+        ("good.md", KAYAK),
+        ("damaged.md", &format!("---\naudience: [all\n---\n{KAYAK}")),
+    ]);
     let root = vault.path();
     write(root, "huge.md", "kayak ".repeat(400_000));
     write(root, "binary.md", b"kayak\0");
-    write(root, "utf16.md", format!("\u{FEFF}{KAYAK}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    write(
+        root,
+        "utf16.md",
+        format!("\u{FEFF}{KAYAK}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
+    );
     let recall = open(root);
     assert_eq!(paths(&recall), ["damaged.md", "good.md", "utf16.md"]);
     assert_eq!(ask(&recall, Reader::Room(&[]), PATIENCE), []);
     let log = logged(&recall);
-    for expected in
-        ["huge.md: it has 2400000 bytes, over the limit", "binary.md: it holds NUL", "damaged.md:2: audience:"]
-    {
+    for expected in [
+        "huge.md: it has 2400000 bytes, over the limit",
+        "binary.md: it holds NUL",
+        "damaged.md:2: audience:",
+    ] {
         assert!(log.contains(expected), "{log}");
     }
 }
@@ -160,7 +229,16 @@ fn a_bad_file_costs_only_itself_and_is_named() {
 #[test]
 fn a_vault_past_its_limit_is_indexed_in_part_and_says_so() {
     let vault = vault(&[("a.md", KAYAK), ("b.md", KAYAK), ("c.md", KAYAK)]);
-    for capacity in [Capacity { notes: 2, bytes: 1000 }, Capacity { notes: 9, bytes: 60 }] {
+    for capacity in [
+        Capacity {
+            notes: 2,
+            bytes: 1000,
+        },
+        Capacity {
+            notes: 9,
+            bytes: 60,
+        },
+    ] {
         let recall = Recall::with_capacity(vault.path(), &[], capacity, Log::default());
         assert_eq!(paths(&recall), ["a.md", "b.md"]);
         assert_eq!(logged(&recall).matches("over the limit").count(), 1);
@@ -171,8 +249,12 @@ fn a_vault_past_its_limit_is_indexed_in_part_and_says_so() {
 #[test]
 fn links_reach_neither_profiles_nor_the_outside_and_a_fifo_blocks_nothing() {
     let outside = vault(&[("a.md", KAYAK)]);
-    let vault =
-        vault(&[("a.md", KAYAK), (".hidden/b.md", KAYAK), ("contacts/ann.md", KAYAK), ("people/bob.md", KAYAK)]);
+    let vault = vault(&[
+        ("a.md", KAYAK),
+        (".hidden/b.md", KAYAK),
+        ("contacts/ann.md", KAYAK),
+        ("people/bob.md", KAYAK),
+    ]);
     let root = vault.path();
     for (link, target) in [
         ("out.md", outside.path().join("a.md")),
@@ -185,7 +267,13 @@ fn links_reach_neither_profiles_nor_the_outside_and_a_fifo_blocks_nothing() {
     ] {
         std::os::unix::fs::symlink(target, root.join(link)).unwrap();
     }
-    assert!(std::process::Command::new("mkfifo").arg(root.join("fifo.md")).status().unwrap().success());
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(root.join("fifo.md"))
+            .status()
+            .unwrap()
+            .success()
+    );
     let recall = open(root);
     assert_eq!(paths(&recall), ["a.md", "b.md", "people/bob.md"]);
     std::os::unix::fs::symlink("../people/bob.md", root.join("contacts/bob.md")).unwrap();
@@ -195,10 +283,24 @@ fn links_reach_neither_profiles_nor_the_outside_and_a_fifo_blocks_nothing() {
 #[test]
 fn a_search_gives_up_on_an_index_that_is_not_ready() {
     let profiles = Mutex::new(Profiles::new(Vec::new()));
-    let unbuilt = Recall { vault: PathBuf::new(), profiles, shared: Arc::default(), log: Log::default() };
-    let limits = Limits { results: 4, snippet_chars: 220 };
+    let unbuilt = Recall {
+        vault: PathBuf::new(),
+        profiles,
+        shared: Arc::default(),
+        log: Log::default(),
+    };
+    let limits = Limits {
+        results: 4,
+        snippet_chars: 220,
+    };
     assert_eq!(
-        unbuilt.search("kayak", Reader::Operator, limits, &Clock::system(), Duration::from_millis(5)),
+        unbuilt.search(
+            "kayak",
+            Reader::Operator,
+            limits,
+            &Clock::system(),
+            Duration::from_millis(5)
+        ),
         Outcome::NotReady
     );
 }
@@ -222,7 +324,10 @@ fn lists_the_notes_that_mention_an_id() {
         ("c.md", "telegram:10011 paid 1001"),
         ("contacts/ann.md", "telegram:1001"),
     ]);
-    let ids = [Identity::person("telegram", "1001").unwrap(), Identity::person("sms", "+12025550101").unwrap()];
+    let ids = [
+        Identity::person("telegram", "1001").unwrap(),
+        Identity::person("sms", "+12025550101").unwrap(),
+    ];
     let mentions = notes_mentioning(vault.path(), &[vault.path().join("contacts")], &ids);
     assert_eq!(mentions.notes, ["a.md", "b.md", "telegram-1001.md"]);
 }

@@ -86,14 +86,21 @@ impl Vocabulary {
             return id;
         }
         let stem = stem(word);
-        let id = *self.by_stem.entry(Key::of(&stem)).or_insert_with_key(|&key| {
-            let id = self.unused.pop().unwrap_or_else(|| {
-                self.terms.push(Term::default());
-                self.terms.len() as TermId - 1
+        let id = *self
+            .by_stem
+            .entry(Key::of(&stem))
+            .or_insert_with_key(|&key| {
+                let id = self.unused.pop().unwrap_or_else(|| {
+                    self.terms.push(Term::default());
+                    self.terms.len() as TermId - 1
+                });
+                self.terms[id as usize] = Term {
+                    stem: key,
+                    tells_time: tells_time(&stem),
+                    ..Term::default()
+                };
+                id
             });
-            self.terms[id as usize] = Term { stem: key, tells_time: tells_time(&stem), ..Term::default() };
-            id
-        });
         if self.by_form.len() == MAX_REMEMBERED_FORMS {
             self.by_form.clear();
         }
@@ -102,12 +109,20 @@ impl Vocabulary {
     }
 
     /// Takes notes out of these terms, and forgets a term that no note holds any more.
-    pub fn withdraw(&mut self, terms: impl IntoIterator<Item = TermId>, gone: impl Fn(NoteId) -> bool) {
+    pub fn withdraw(
+        &mut self,
+        terms: impl IntoIterator<Item = TermId>,
+        gone: impl Fn(NoteId) -> bool,
+    ) {
         for id in terms {
             let term = &mut self.terms[id as usize];
             term.postings.retain(|posting| !gone(posting.note()));
             term.shared.retain(|posting| !gone(posting.note()));
-            term.passages = term.postings.iter().map(|posting| u32::from(posting.count())).sum();
+            term.passages = term
+                .postings
+                .iter()
+                .map(|posting| u32::from(posting.count()))
+                .sum();
             if term.shared.is_empty() {
                 self.by_shared_stem.remove(&term.stem);
             }
@@ -125,9 +140,15 @@ impl Vocabulary {
 
     /// The longer stems that start with this one, in all notes or in the shared ones.
     pub fn extending(&self, stem: &str, only_shared: bool) -> impl Iterator<Item = (Key, TermId)> {
-        let stems = if only_shared { &self.by_shared_stem } else { &self.by_stem };
+        let stems = if only_shared {
+            &self.by_shared_stem
+        } else {
+            &self.by_stem
+        };
         let after = stems.range((Bound::Excluded(Key::of(stem)), Bound::Unbounded));
-        after.map(|(&other, &id)| (other, id)).take_while(|(other, _)| other.bytes().starts_with(stem.as_bytes()))
+        after
+            .map(|(&other, &id)| (other, id))
+            .take_while(|(other, _)| other.bytes().starts_with(stem.as_bytes()))
     }
 
     pub fn postings(&self, term: TermId) -> &[Posting] {

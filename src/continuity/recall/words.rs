@@ -21,15 +21,19 @@ pub struct Word<'a> {
     pub capital: bool,
 }
 
-/// A word as two numbers, which hash and compare several times faster than text, and sort as it does.
-/// A word of over 16 bytes keeps its first 8, and a hash of the rest.
+/// A word as two numbers, which hash and compare several times faster than text, and sort as it
+/// does. A word of over 16 bytes keeps its first 8, and a hash of the rest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key(u64, u64);
 
 impl Key {
     pub fn of(word: &str) -> Self {
-        let number =
-            |bytes: &[u8]| bytes.iter().zip((0..8).rev()).fold(0, |all, (&byte, at)| all | u64::from(byte) << (8 * at));
+        let number = |bytes: &[u8]| {
+            bytes
+                .iter()
+                .zip((0..8).rev())
+                .fold(0, |all, (&byte, at)| all | u64::from(byte) << (8 * at))
+        };
         let (head, tail) = word.as_bytes().split_at(word.len().min(8));
         if tail.len() <= 8 {
             return Self(number(head), number(tail));
@@ -59,12 +63,16 @@ pub enum Script {
 impl Script {
     pub fn of(c: char) -> Self {
         match c {
-            '\u{3005}' | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{323AF}' => Self::Han,
+            '\u{3005}'
+            | '\u{3400}'..='\u{9FFF}'
+            | '\u{F900}'..='\u{FAFF}'
+            | '\u{20000}'..='\u{323AF}' => Self::Han,
             '\u{3041}'..='\u{309F}' => Self::Hiragana,
             '\u{30A1}'..='\u{30FF}' | '\u{FF66}'..='\u{FF9F}' => Self::Katakana,
-            '\u{0E00}'..='\u{0EFF}' | '\u{1000}'..='\u{11FF}' | '\u{1780}'..='\u{17FF}' | '\u{AC00}'..='\u{D7A3}' => {
-                Self::Joined
-            }
+            '\u{0E00}'..='\u{0EFF}'
+            | '\u{1000}'..='\u{11FF}'
+            | '\u{1780}'..='\u{17FF}'
+            | '\u{AC00}'..='\u{D7A3}' => Self::Joined,
             _ => Self::Spaced,
         }
     }
@@ -84,7 +92,8 @@ pub fn is_searched(word: Word) -> bool {
     !lexicon::is_grammar(word.text) || (word.capital && matches!(word.text, "will" | "may"))
 }
 
-/// Visits every word. Scripts without spaces give each pair of characters, and Han each character too.
+/// Visits every word. Scripts without spaces give each pair of characters, and Han each character
+/// too.
 pub fn all(text: &str, mut visit: impl FnMut(Word)) {
     let mut folded = String::new();
     let mut at = 0;
@@ -98,7 +107,11 @@ pub fn all(text: &str, mut visit: impl FnMut(Word)) {
         if script != Script::Spaced {
             pairs(run, at, script, &mut visit);
         } else if run.len() <= MAX_WORD_BYTES {
-            visit(Word { text: fold(run, &mut folded), at, capital: first.is_uppercase() });
+            visit(Word {
+                text: fold(run, &mut folded),
+                at,
+                capital: first.is_uppercase(),
+            });
         }
         at += run.len();
     }
@@ -106,33 +119,51 @@ pub fn all(text: &str, mut visit: impl FnMut(Word)) {
 
 fn run_length(text: &str, script: Script) -> usize {
     let plain = text.bytes().take_while(u8::is_ascii_alphanumeric).count();
-    let continues =
-        |c: char| (c.is_alphanumeric() && Script::of(c) == script) || (!c.is_ascii() && is_combining_mark(c));
+    let continues = |c: char| {
+        (c.is_alphanumeric() && Script::of(c) == script) || (!c.is_ascii() && is_combining_mark(c))
+    };
     let joins = |at: usize, c: char| match c {
         '\'' | '’' => {
-            script == Script::Spaced && text[at + c.len_utf8()..].starts_with(|c: char| c.is_ascii_alphabetic())
+            script == Script::Spaced
+                && text[at + c.len_utf8()..].starts_with(|c: char| c.is_ascii_alphabetic())
         }
         // "Wi-Fi" and "e-mail" are typed with and without the hyphen.
         '-' => ["wi-fi", "e-mail"].iter().any(|word| {
-            word.find('-') == Some(at) && text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+            word.find('-') == Some(at)
+                && text
+                    .get(..word.len())
+                    .is_some_and(|start| start.eq_ignore_ascii_case(word))
         }),
         _ => false,
     };
     let mut rest = text[plain..].char_indices().map(|(at, c)| (plain + at, c));
-    rest.find(|&(at, c)| !continues(c) && !joins(at, c)).map_or(text.len(), |(at, _)| at)
+    rest.find(|&(at, c)| !continues(c) && !joins(at, c))
+        .map_or(text.len(), |(at, _)| at)
 }
 
 fn fold<'a>(run: &'a str, folded: &'a mut String) -> &'a str {
-    if run.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()) {
+    if run
+        .bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+    {
         return run;
     }
     folded.clear();
-    if run.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'\'') {
+    if run
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'\'')
+    {
         folded.push_str(run);
         folded.make_ascii_lowercase();
     } else {
-        let letters = run.nfkd().filter(|c| !matches!(c, '\u{300}'..='\u{36F}' | '\u{FE00}'..='\u{FE0F}' | '-'));
-        folded.extend(letters.map(|c| if c == '’' { '\'' } else { c }).flat_map(char::to_lowercase));
+        let letters = run
+            .nfkd()
+            .filter(|c| !matches!(c, '\u{300}'..='\u{36F}' | '\u{FE00}'..='\u{FE0F}' | '-'));
+        folded.extend(
+            letters
+                .map(|c| if c == '’' { '\'' } else { c })
+                .flat_map(char::to_lowercase),
+        );
     }
     match folded.split_once('\'') {
         Some((word, "s" | "d" | "ll" | "m" | "re" | "ve")) => word,
@@ -144,12 +175,22 @@ fn fold<'a>(run: &'a str, folded: &'a mut String) -> &'a str {
 
 fn pairs(run: &str, mut at: usize, script: Script, visit: &mut impl FnMut(Word)) {
     let last = at + run.len() - 1;
-    let run = if is_nfkc(run) { Cow::Borrowed(run) } else { run.nfkc().collect() };
+    let run = if is_nfkc(run) {
+        Cow::Borrowed(run)
+    } else {
+        run.nfkc().collect()
+    };
     let mut previous: Option<usize> = None;
     let mut chars = run.char_indices().peekable();
     while let Some((start, c)) = chars.next() {
         let end = start + c.len_utf8();
-        let mut emit = |text| visit(Word { text, at: at.min(last), capital: false });
+        let mut emit = |text| {
+            visit(Word {
+                text,
+                at: at.min(last),
+                capital: false,
+            })
+        };
         let next_end = chars.peek().map_or(end, |(start, c)| start + c.len_utf8());
         if script == Script::Han && lexicon::is_grammar(&run[start..next_end]) {
             if next_end > end {
@@ -183,7 +224,9 @@ pub fn stem(word: &str) -> String {
     if !number.is_empty() && matches!(&word[number.len()..], "st" | "nd" | "rd" | "th") {
         return number.to_owned();
     }
-    Stemmer::new(Algorithm::English).stem(lexicon::regular(word)).into_owned()
+    Stemmer::new(Algorithm::English)
+        .stem(lexicon::regular(word))
+        .into_owned()
 }
 
 #[cfg(test)]
@@ -213,7 +256,11 @@ mod tests {
 
     #[test]
     fn keys_sort_as_text_and_tell_long_words_apart() {
-        assert!(["a", "ab", "abcdefgh", "abcdefghi", "b"].map(Key::of).is_sorted_by(|a, b| a < b));
+        assert!(
+            ["a", "ab", "abcdefgh", "abcdefghi", "b"]
+                .map(Key::of)
+                .is_sorted_by(|a, b| a < b)
+        );
         assert_ne!(Key::of("900000000000000014"), Key::of("900000000000000015"));
     }
 

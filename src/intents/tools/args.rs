@@ -15,14 +15,22 @@ pub struct Args(Value);
 impl Args {
     pub fn parse(json: &str, known: &[&str]) -> Result<Self, Refusal> {
         if json.len() > MAX_BYTES {
-            return Err(Refusal::input(format_args!("the arguments take more than {MAX_BYTES} bytes; shorten them")));
+            return Err(Refusal::input(format_args!(
+                "the arguments take more than {MAX_BYTES} bytes; shorten them"
+            )));
         }
         let Ok(Value::Object(fields)) = serde_json::from_str(json) else {
-            return Err(Refusal::input("the arguments must be a JSON object of valid text, without deep nesting"));
+            return Err(Refusal::input(
+                "the arguments must be a JSON object of valid text, without deep nesting",
+            ));
         };
         match fields.keys().find(|key| !known.contains(&key.as_str())) {
             Some(key) => {
-                let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+                let known = if known.is_empty() {
+                    "none".to_owned()
+                } else {
+                    known.join(", ")
+                };
                 Err(Refusal::input(format_args!(
                     "there is no argument {}; the arguments are: {known}",
                     text::snippet(key, 40)
@@ -37,28 +45,48 @@ impl Args {
         match &self.0[key] {
             Value::Null => Ok(None),
             Value::Number(number) if number.as_str().len() <= max => Ok(Some(number.as_str())),
-            Value::String(given) if text::len(given) <= max => Ok(Some(given.trim()).filter(|given| !given.is_empty())),
-            _ => Err(Refusal::input(format_args!("{key} must be text of at most {max} characters"))),
+            Value::String(given) if text::len(given) <= max => {
+                Ok(Some(given.trim()).filter(|given| !given.is_empty()))
+            }
+            _ => Err(Refusal::input(format_args!(
+                "{key} must be text of at most {max} characters"
+            ))),
         }
     }
 
     pub fn required(&self, key: &str, max: usize) -> Result<&str, Refusal> {
-        self.text(key, max)?.ok_or_else(|| Refusal::input(format_args!("{key} is required")))
+        self.text(key, max)?
+            .ok_or_else(|| Refusal::input(format_args!("{key} is required")))
     }
 
     /// One of `choices`, in any case.
-    pub fn choice(&self, key: &str, choices: &[&'static str]) -> Result<Option<&'static str>, Refusal> {
-        let refusal = || Refusal::input(format_args!("{key} must be one of: {}", choices.join(", ")));
-        let find =
-            |given: &str| choices.iter().copied().find(|choice| choice.eq_ignore_ascii_case(given)).ok_or_else(refusal);
-        self.text(key, 40).map_err(|_| refusal())?.map(find).transpose()
+    pub fn choice(
+        &self,
+        key: &str,
+        choices: &[&'static str],
+    ) -> Result<Option<&'static str>, Refusal> {
+        let refusal =
+            || Refusal::input(format_args!("{key} must be one of: {}", choices.join(", ")));
+        let find = |given: &str| {
+            choices
+                .iter()
+                .copied()
+                .find(|choice| choice.eq_ignore_ascii_case(given))
+                .ok_or_else(refusal)
+        };
+        self.text(key, 40)
+            .map_err(|_| refusal())?
+            .map(find)
+            .transpose()
     }
 
     pub fn object(&self, key: &str) -> Result<Option<&Value>, Refusal> {
         let value = &self.0[key];
         match value {
             Value::Null => Ok(None),
-            Value::Object(_) if depth(value) <= MAX_DEPTH && value.to_string().len() <= MAX_DATA_BYTES => {
+            Value::Object(_)
+                if depth(value) <= MAX_DEPTH && value.to_string().len() <= MAX_DATA_BYTES =>
+            {
                 Ok(Some(value))
             }
             _ => Err(Refusal::input(format_args!(

@@ -17,18 +17,25 @@ const MAX_IDS_SHOWN: usize = 100;
 
 impl Caller<'_> {
     pub(super) fn log_activity(&self, args: &Args) -> Answer {
-        let (text, own_name, clock) = (args.required("text", MAX_TEXT)?, &self.call.turn.agent, self.call.clock);
-        let (kind, data) = (args.text("type", MAX_NAME)?.map(str::to_lowercase), args.object("data")?);
+        let text = args.required("text", MAX_TEXT)?;
+        let own_name = &self.call.turn.agent;
+        let clock = self.call.clock;
+        let kind = args.text("type", MAX_NAME)?.map(str::to_lowercase);
+        let data = args.object("data")?;
         let agent = match args.text("agent", MAX_NAME)? {
             Some(name) if self.origin.is_none() => name,
             Some(name) if !name.eq_ignore_ascii_case(own_name) => {
-                return Err(Refusal::Forbidden("only the operator may log under another name; leave out agent".into()));
+                return Err(Refusal::Forbidden(
+                    "only the operator may log under another name; leave out agent".into(),
+                ));
             }
             _ => own_name,
         };
         if kind.is_some() {
             self.admit()?;
-            self.store.read(File::Pending, clock).map_err(|error| self.fault(error))?;
+            self.store
+                .read(File::Pending, clock)
+                .map_err(|error| self.fault(error))?;
         } else if data.is_some_and(|data| *data != json!({})) {
             return Err(Refusal::input(
                 "data is matched against intents of one type; give type too, or leave out data",
@@ -43,7 +50,9 @@ impl Caller<'_> {
         let write = || {
             self.make_room(&writer)?;
             writer.append(&format!("{line}\n"))?;
-            kind.map_or(Ok(Vec::new()), |kind| self.trigger(&writer, &kind, agent, text, data))
+            kind.map_or(Ok(Vec::new()), |kind| {
+                self.trigger(&writer, &kind, agent, text, data)
+            })
         };
         let ids = write().map_err(|error| self.fault(error))?;
         let mut answer = json!({ "ok": true, "triggered": ids[..ids.len().min(MAX_IDS_SHOWN)] });
@@ -53,26 +62,41 @@ impl Caller<'_> {
         Ok(answer)
     }
 
-    /// Others are refused well before the log is full, so they can never push the operator's lines out.
+    /// Others are refused well before the log is full, so they can never push the operator's lines
+    /// out.
     fn check_rate(&self) -> Result<(), Refusal> {
-        let Some(origin) = &self.origin else { return Ok(()) };
+        let Some(origin) = &self.origin else {
+            return Ok(());
+        };
         let mut activity = self.store.activity.lock();
-        disk::patiently(|pace| activity.refresh(self.call.clock, pace)).map_err(|error| self.fault(error))?;
-        if activity.count_from(origin, self.call.clock.now - SignedDuration::from_hours(1)) >= MAX_AN_HOUR {
+        disk::patiently(|pace| activity.refresh(self.call.clock, pace))
+            .map_err(|error| self.fault(error))?;
+        if activity.count_from(origin, self.call.clock.now - SignedDuration::from_hours(1))
+            >= MAX_AN_HOUR
+        {
             return Err(Refusal::TooMany(format!(
                 "this chat has logged {MAX_AN_HOUR} entries within an hour; stop logging for now"
             )));
         }
         if activity.size() > journal::COMFORTABLE {
-            return Err(Refusal::TooMany("the activity log is full; stop logging for now".into()));
+            return Err(Refusal::TooMany(
+                "the activity log is full; stop logging for now".into(),
+            ));
         }
         Ok(())
     }
 
     fn make_room(&self, writer: &Writer) -> disk::Result<()> {
-        let is_full =
-            Stamp::of(&self.store.folder.join(journal::NAME)).is_some_and(|file| file.size > journal::MAX_KEPT);
-        if is_full { writer.prune(self.call.clock.now - self.settings.retention, self.call.clock) } else { Ok(()) }
+        let is_full = Stamp::of(&self.store.folder.join(journal::NAME))
+            .is_some_and(|file| file.size > journal::MAX_KEPT);
+        if is_full {
+            writer.prune(
+                self.call.clock.now - self.settings.retention,
+                self.call.clock,
+            )
+        } else {
+            Ok(())
+        }
     }
 
     /// Triggers what the event matches, and gives the ids.
@@ -84,13 +108,17 @@ impl Caller<'_> {
         text: &str,
         data: Option<&Value>,
     ) -> disk::Result<Vec<String>> {
-        let (fired, clock) = (self.fired(agent, Some(text), data), self.call.clock);
+        let fired = self.fired(agent, Some(text), data);
+        let clock = self.call.clock;
         let is_waiting = |intent: &Intent| {
-            intent.kind == kind && intent.status_at(clock.now) == Status::Pending && intent.expiry != Expiry::Unreadable
+            intent.kind == kind
+                && intent.status_at(clock.now) == Status::Pending
+                && intent.expiry != Expiry::Unreadable
         };
         let matches = |intent: &Intent| {
             let json = intent.json();
-            conditions::all_hold(&json["trigger"]["conditions"], &fired["trigger_data"]) && self.may_fire(intent, &json)
+            conditions::all_hold(&json["trigger"]["conditions"], &fired["trigger_data"])
+                && self.may_fire(intent, &json)
         };
         writer.change(File::Pending, clock, |ledger| {
             let mut ids = Vec::new();

@@ -15,12 +15,22 @@ const MAX_FIELD: usize = 1_000;
 
 impl Caller<'_> {
     pub(super) fn list(&self, args: &Args) -> Answer {
-        let status = args.choice("status", &Status::ALL.map(Status::name))?.and_then(Status::parse);
-        let (kind, clock) = (args.text("type", MAX_NAME)?.map(str::to_lowercase), self.call.clock);
-        let pending = self.store.read(File::Pending, clock).map_err(|error| self.fault(error))?;
-        let (archive, mut answer) = (self.store.read(File::Archive, clock), json!({ "ok": true }));
+        let status = args
+            .choice("status", &Status::ALL.map(Status::name))?
+            .and_then(Status::parse);
+        let kind = args.text("type", MAX_NAME)?.map(str::to_lowercase);
+        let clock = self.call.clock;
+        let pending = self
+            .store
+            .read(File::Pending, clock)
+            .map_err(|error| self.fault(error))?;
+        let archive = self.store.read(File::Archive, clock);
+        let mut answer = json!({ "ok": true });
         if let Err(error) = &archive {
-            answer["warning"] = json!(format!("archived intents are missing, because {}", self.fault(error.clone())));
+            answer["warning"] = json!(format!(
+                "archived intents are missing, because {}",
+                self.fault(error.clone())
+            ));
         }
         let is_wanted = |intent: &&Intent| {
             let own = intent.status_at(clock.now);
@@ -28,11 +38,23 @@ impl Caller<'_> {
                 && kind.as_ref().is_none_or(|kind| *kind == intent.kind)
                 && self.sees(intent)
         };
-        let newest_first = [&pending].into_iter().chain(&archive).flat_map(|ledger| ledger.intents().rev());
+        let newest_first = [&pending]
+            .into_iter()
+            .chain(&archive)
+            .flat_map(|ledger| ledger.intents().rev());
         let found: Vec<_> = newest_first.filter(is_wanted).collect();
         let mut room = MAX_CHARS;
-        let fits = |entry: &Value| room.checked_sub(entry.to_string().len()).inspect(|left| room = *left).is_some();
-        let shown: Vec<_> = found.iter().take(MAX_LISTED).map(|intent| self.entry(intent)).take_while(fits).collect();
+        let fits = |entry: &Value| {
+            room.checked_sub(entry.to_string().len())
+                .inspect(|left| room = *left)
+                .is_some()
+        };
+        let shown: Vec<_> = found
+            .iter()
+            .take(MAX_LISTED)
+            .map(|intent| self.entry(intent))
+            .take_while(fits)
+            .collect();
         if shown.len() < found.len() {
             answer["more"] = json!(found.len() - shown.len());
         }
@@ -42,11 +64,17 @@ impl Caller<'_> {
 
     /// A route is somebody's id, and an error can hold anything, so neither is for everybody.
     fn entry(&self, intent: &Intent) -> Value {
-        let (json, is_own) = (intent.json(), self.is_own(intent));
-        let (action, is_operator) = (&json["action"], self.origin.is_none());
+        let json = intent.json();
+        let is_own = self.is_own(intent);
+        let action = &json["action"];
+        let is_operator = self.origin.is_none();
         let fields = [
             ("id", &json["id"], true),
-            ("status", &json!(intent.status_at(self.call.clock.now)), true),
+            (
+                "status",
+                &json!(intent.status_at(self.call.clock.now)),
+                true,
+            ),
             ("description", &json!(description(&json)), true),
             ("trigger_type", &json["trigger"]["type"], true),
             ("conditions", &json["trigger"]["conditions"], true),
@@ -55,7 +83,11 @@ impl Caller<'_> {
             ("expires_at", &json["expires_at"], true),
             ("trigger_message", &json["trigger_message"], true),
             ("trigger_data", &json["trigger_data"], true),
-            ("action_message_template", &action["message_template"], is_own),
+            (
+                "action_message_template",
+                &action["message_template"],
+                is_own,
+            ),
             ("channel", &action["channel"], is_own),
             ("target", &action["target"], is_own),
             ("created_from", &json["created_from"], is_operator),
@@ -64,7 +96,10 @@ impl Caller<'_> {
             ("last_error", &json["last_error"], is_operator),
             ("doubtful", &json["doubtful"], is_own),
         ];
-        let bounded = |value: &Value| match value.as_str().map_or_else(|| value.to_string(), str::to_owned) {
+        let bounded = |value: &Value| match value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+        {
             long if long.len() > MAX_FIELD => json!(text::snippet(&long, MAX_FIELD / 2)),
             _ => value.clone(),
         };
@@ -78,19 +113,31 @@ impl Caller<'_> {
     /// The configured types or, where any is accepted, those that are watched or waited for.
     pub(super) fn trigger_types(&self, _: &Args) -> Answer {
         let configured = &self.settings.trigger_types;
-        let mut types: BTreeMap<&str, &str> = configured.iter().map(|(name, text)| (&**name, &**text)).collect();
-        let pending = self.store.read(File::Pending, self.call.clock).unwrap_or_default();
+        let mut types: BTreeMap<&str, &str> = configured
+            .iter()
+            .map(|(name, text)| (&**name, &**text))
+            .collect();
+        let pending = self
+            .store
+            .read(File::Pending, self.call.clock)
+            .unwrap_or_default();
         if configured.is_empty() {
-            let in_use = pending.intents().filter(|intent| self.sees(intent)).map(|intent| &intent.kind);
-            let names = self.settings.watched_types().chain(in_use).filter(|name| (1..=MAX_NAME).contains(&name.len()));
+            let in_use = pending
+                .intents()
+                .filter(|intent| self.sees(intent))
+                .map(|intent| &intent.kind);
+            let names = self
+                .settings
+                .watched_types()
+                .chain(in_use)
+                .filter(|name| (1..=MAX_NAME).contains(&name.len()));
             names.for_each(|name| {
                 if types.len() < MAX_LISTED {
                     types.insert(name, "");
                 }
             });
         }
-        let entry =
-            |(name, text)| json!({ "type": name, "description": text, "watched_by": self.settings.watchers(name) });
+        let entry = |(name, text)| json!({ "type": name, "description": text, "watched_by": self.settings.watchers(name) });
         Ok(
             json!({ "ok": true, "accepts_other_types": configured.is_empty(), "types": types.into_iter().map(entry).collect::<Vec<_>>() }),
         )

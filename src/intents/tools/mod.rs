@@ -1,4 +1,5 @@
-//! The five tools. What a caller may do follows from its turn's audience, and never from its arguments.
+//! The five tools. What a caller may do follows from its turn's audience, and never from its
+//! arguments.
 
 mod args;
 mod create;
@@ -69,9 +70,24 @@ type Answer = Result<Value, Refusal>;
 type Tool<'a> = fn(&Caller<'a>, &Args) -> Answer;
 
 impl<'a> Caller<'a> {
-    pub fn new(store: &'a Store, call: Call<'a>, settings: &'a Settings, reply_to: &'a ReplyTo) -> Self {
-        let agent = settings.agent(&call.turn.agent).unwrap_or_default().into_owned();
-        Self { store, call, settings, reply_to, agent, origin: settings::origin(&call.turn.audience) }
+    pub fn new(
+        store: &'a Store,
+        call: Call<'a>,
+        settings: &'a Settings,
+        reply_to: &'a ReplyTo,
+    ) -> Self {
+        let agent = settings
+            .agent(&call.turn.agent)
+            .unwrap_or_default()
+            .into_owned();
+        Self {
+            store,
+            call,
+            settings,
+            reply_to,
+            agent,
+            origin: settings::origin(&call.turn.audience),
+        }
     }
 
     /// Runs the tool `name` with the arguments in `json`. It may wait.
@@ -99,13 +115,19 @@ impl<'a> Caller<'a> {
         if self.agent.allows(self.origin.as_deref()) {
             return Ok(());
         }
-        let setting = format!("{}.agents.{}.audiences", settings::PATH.join("."), self.call.turn.agent);
+        let setting = format!(
+            "{}.agents.{}.audiences",
+            settings::PATH.join("."),
+            self.call.turn.agent
+        );
         let who = match &self.call.turn.audience {
             Audience::Unknown(doubt) => format!("an unknown audience ({doubt})"),
             Audience::Room(_) => "a room".to_owned(),
             _ => "a person who is not an owner".to_owned(),
         };
-        self.store.log.warn_once(format_args!("refused a tool call for {who}; {setting} can allow it"));
+        self.store.log.warn_once(format_args!(
+            "refused a tool call for {who}; {setting} can allow it"
+        ));
         Err(Refusal::Forbidden(format!(
             "intents are not available to {who}. Do not try again here: an owner can ask in a direct chat, or allow this chat in \
              {setting}. log_activity with only a text works anywhere"
@@ -116,7 +138,8 @@ impl<'a> Caller<'a> {
         self.origin.is_none() || intent.origin == self.origin
     }
 
-    /// Anybody but the operator knows only the intents that they made, and those that their briefing shows.
+    /// Anybody but the operator knows only the intents that they made, and those that their
+    /// briefing shows.
     fn sees(&self, intent: &Intent) -> bool {
         self.is_own(intent)
             || match intent.status_at(self.call.clock.now) {
@@ -129,7 +152,8 @@ impl<'a> Caller<'a> {
     /// A chat that has lost its place in `audiences` is told of no more events.
     fn may_fire(&self, intent: &Intent, json: &Value) -> bool {
         let maker = || self.settings.agent(json["created_by"].as_str()?);
-        intent.origin.is_none() || maker().is_some_and(|agent| agent.allows(intent.origin.as_deref()))
+        intent.origin.is_none()
+            || maker().is_some_and(|agent| agent.allows(intent.origin.as_deref()))
     }
 
     /// The fields of an intent that this caller triggers in the name of `agent`.
@@ -146,7 +170,9 @@ impl<'a> Caller<'a> {
 
     /// Only the operator is told where the store is and what is wrong with it.
     fn fault(&self, error: disk::Error) -> Refusal {
-        self.store.log.warn_once(format_args!("a tool call failed: {error}"));
+        self.store
+            .log
+            .warn_once(format_args!("a tool call failed: {error}"));
         Refusal::Store(match self.origin {
             None => format!("the intents store cannot be used: {error}"),
             Some(_) => {
@@ -157,23 +183,40 @@ impl<'a> Caller<'a> {
 
     fn update(&self, args: &Args) -> Answer {
         let id = args.required("id", 200)?;
-        let wanted = args.choice("status", &["triggered", "completed", "cancelled"])?.and_then(Status::parse);
-        let wanted = wanted.ok_or_else(|| Refusal::input("status is required: triggered, completed or cancelled"))?;
-        let (message, data) = (args.text("message", MAX_TEXT)?, args.object("trigger_data")?);
-        let (agent, clock) = (&self.call.turn.agent, self.call.clock);
+        let wanted = args
+            .choice("status", &["triggered", "completed", "cancelled"])?
+            .and_then(Status::parse);
+        let wanted = wanted.ok_or_else(|| {
+            Refusal::input("status is required: triggered, completed or cancelled")
+        })?;
+        let message = args.text("message", MAX_TEXT)?;
+        let data = args.object("trigger_data")?;
+        let agent = &self.call.turn.agent;
+        let clock = self.call.clock;
         let change = |intent: &Intent, json: &Value| match (intent.status_at(clock.now), wanted) {
-            (Status::Pending, Status::Triggered) if self.may_fire(intent, json) => Ok(self.fired(agent, message, data)),
-            (Status::Pending, Status::Triggered) => Err("the chat that made it may no longer use intents; cancel it"),
-            (_, Status::Triggered) => Err("only a pending intent can be triggered; create a new one"),
+            (Status::Pending, Status::Triggered) if self.may_fire(intent, json) => {
+                Ok(self.fired(agent, message, data))
+            }
+            (Status::Pending, Status::Triggered) => {
+                Err("the chat that made it may no longer use intents; cancel it")
+            }
+            (_, Status::Triggered) => {
+                Err("only a pending intent can be triggered; create a new one")
+            }
             (Status::Sending, _) => Err("its outcome will be recorded; leave it"),
             (status, _) if status.is_closed() => Err("cannot change any more"),
-            (Status::Failed, Status::Completed) => Err("was not sent; use the status cancelled to dismiss it"),
+            (Status::Failed, Status::Completed) => {
+                Err("was not sent; use the status cancelled to dismiss it")
+            }
             (Status::Triggered, Status::Completed) if intent.notifies && self.is_own(intent) => {
-                Err("its message has yet to be sent; leave it, or use the status cancelled to stop it")
+                Err(
+                    "its message has yet to be sent; leave it, or use the status cancelled to stop it",
+                )
             }
             (status, _)
                 if !self.is_own(intent)
-                    && (status, wanted, intent.notifies) != (Status::Triggered, Status::Completed, false) =>
+                    && (status, wanted, intent.notifies)
+                        != (Status::Triggered, Status::Completed, false) =>
             {
                 Err("only an owner or the chat that made it may close it")
             }
@@ -181,12 +224,15 @@ impl<'a> Caller<'a> {
                 json!({ "status": wanted, "completed_at": iso(clock.now), "completed_by": agent, "completion_result": message }),
             ),
         };
-        match self.store.update(id, clock, |intent| self.sees(intent), change) {
+        match self
+            .store
+            .update(id, clock, |intent| self.sees(intent), change)
+        {
             Ok(()) => Ok(json!({ "ok": true, "id": id, "status": wanted })),
             Err(Declined::Disk(error)) => Err(self.fault(error)),
-            Err(missing @ Declined::NotFound(_)) => {
-                Err(Refusal::input(format_args!("{missing}; intent_list shows the ids")))
-            }
+            Err(missing @ Declined::NotFound(_)) => Err(Refusal::input(format_args!(
+                "{missing}; intent_list shows the ids"
+            ))),
             Err(declined) => Err(Refusal::input(declined)),
         }
     }

@@ -4,18 +4,32 @@ use super::*;
 use crate::continuity::recall::note::Note;
 use crate::identity::Identity;
 
-const LIMITS: Limits = Limits { results: 4, snippet_chars: 220 };
+const LIMITS: Limits = Limits {
+    results: 4,
+    snippet_chars: 220,
+};
 const TODAY: Date = Date::constant(2024, 3, 13);
 
 const HOME: [(&str, &str); 3] = [
-    ("wifi.md", "# Wi-Fi\n\nNetwork: Larkspur\nPassword: maple*otter*42"),
-    ("dentist.md", "The next appointment is on 4 February with Dr Whitlock. Good morning slots are rare."),
-    ("allergies.md", "---\ntags: [medical]\n---\n- Mina: peanuts\n- Theo: penicillin"),
+    (
+        "wifi.md",
+        "# Wi-Fi\n\nNetwork: Larkspur\nPassword: maple*otter*42",
+    ),
+    (
+        "dentist.md",
+        "The next appointment is on 4 February with Dr Whitlock. Good morning slots are rare.",
+    ),
+    (
+        "allergies.md",
+        "---\ntags: [medical]\n---\n- Mina: peanuts\n- Theo: penicillin",
+    ),
 ];
 
 fn index(notes: &[(&str, &str)]) -> Index {
     let mut index = Index::default();
-    notes.iter().for_each(|(path, text)| index.insert(Note::of(path, text), None));
+    notes
+        .iter()
+        .for_each(|(path, text)| index.insert(Note::of(path, text), None));
     index
 }
 
@@ -24,13 +38,22 @@ fn ask(index: &Index, message: &str) -> Vec<Memory> {
 }
 
 fn paths(index: &Index, message: &str) -> Vec<String> {
-    ask(index, message).into_iter().map(|memory| memory.path).collect()
+    ask(index, message)
+        .into_iter()
+        .map(|memory| memory.path)
+        .collect()
 }
 
 #[test]
 fn a_memory_is_one_line() {
-    let lines: Vec<_> = ask(&index(&HOME), "what's the wifi password?").iter().map(Memory::line).collect();
-    assert_eq!(lines, ["- Wi-Fi (wifi.md, 1970-01-01): Network: Larkspur; Password: maple*otter*42"]);
+    let lines: Vec<_> = ask(&index(&HOME), "what's the wifi password?")
+        .iter()
+        .map(Memory::line)
+        .collect();
+    assert_eq!(
+        lines,
+        ["- Wi-Fi (wifi.md, 1970-01-01): Network: Larkspur; Password: maple*otter*42"]
+    );
 }
 
 #[test]
@@ -46,12 +69,25 @@ fn a_tiny_vault_answers_its_questions_and_nothing_else() {
     ] {
         assert_eq!(paths(&index, message), [path], "{message}");
     }
-    for message in ["", "hi", "thanks!", "good morning", "How do neural networks learn?", "Where is my umbrella?", "*"]
-    {
+    for message in [
+        "",
+        "hi",
+        "thanks!",
+        "good morning",
+        "How do neural networks learn?",
+        "Where is my umbrella?",
+        "*",
+    ] {
         assert_eq!(paths(&index, message), [""; 0], "{message}");
     }
-    assert_eq!(paths(&self::index(&HOME[..1]), "wifi password"), ["wifi.md"]);
-    assert_eq!(paths(&Index::default(), "What did I do yesterday?"), [""; 0]);
+    assert_eq!(
+        paths(&self::index(&HOME[..1]), "wifi password"),
+        ["wifi.md"]
+    );
+    assert_eq!(
+        paths(&Index::default(), "What did I do yesterday?"),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -66,7 +102,10 @@ fn remarks_fragments_and_compounds_find_their_note() {
     ] {
         assert_eq!(paths(&index, message), [path], "{message}");
     }
-    for message in ["Until next time", "Did Alexander Fleming discover penicillin?"] {
+    for message in [
+        "Until next time",
+        "Did Alexander Fleming discover penicillin?",
+    ] {
         assert_eq!(paths(&index, message), [""; 0], "{message}");
     }
 }
@@ -74,8 +113,15 @@ fn remarks_fragments_and_compounds_find_their_note() {
 #[test]
 fn one_telling_word_is_enough_in_a_large_vault() {
     let filler = "Another line.\n\n".repeat(20_000);
-    let index = index(&[("a.md", &filler), ("b.md", &format!("{filler}We saw a quokka."))]);
-    for message in ["quokka", "Tell me about the quokka", "What does the vault say about quokkas?"] {
+    let index = index(&[
+        ("a.md", &filler),
+        ("b.md", &format!("{filler}We saw a quokka.")),
+    ]);
+    for message in [
+        "quokka",
+        "Tell me about the quokka",
+        "What does the vault say about quokkas?",
+    ] {
         assert_eq!(paths(&index, message), ["b.md"], "{message}");
     }
 }
@@ -88,8 +134,14 @@ fn crowded(notes: &[(&str, &str)]) -> Index {
 
 #[test]
 fn a_question_about_ones_own_affairs_needs_no_more_in_a_large_vault() {
-    let index = crowded(&[("a.md", "Callum has 200 of mine."), ("b.md", "We switched energy in March.")]);
-    assert_eq!(paths(&index, "Have I had the cash and a receipt from callum?"), ["a.md"]);
+    let index = crowded(&[
+        ("a.md", "Callum has 200 of mine."),
+        ("b.md", "We switched energy in March."),
+    ]);
+    assert_eq!(
+        paths(&index, "Have I had the cash and a receipt from callum?"),
+        ["a.md"]
+    );
     assert_eq!(paths(&index, "which energy plan are we on"), ["b.md"]);
     assert_eq!(paths(&index, "Which energy plan is cheapest?"), [""; 0]);
 }
@@ -111,7 +163,11 @@ fn the_kind_of_a_sentence_is_read_from_its_grammar() {
     ] {
         assert_eq!(paths(&index, message), [path], "{message}");
     }
-    for message in ["How do I insulate a shed?", "just been running", "Who signed the Receipts Tax Treaty?"] {
+    for message in [
+        "How do I insulate a shed?",
+        "just been running",
+        "Who signed the Receipts Tax Treaty?",
+    ] {
         assert_eq!(paths(&index, message), [""; 0], "{message}");
     }
 }
@@ -119,17 +175,41 @@ fn the_kind_of_a_sentence_is_read_from_its_grammar() {
 #[test]
 fn a_passing_mention_in_a_long_note_answers_only_a_personal_question() {
     let mention = "A flamingo stood there.\n\n";
-    let long = format!("{mention}{}", "Other things happened elsewhere.\n\n".repeat(500));
-    assert_eq!(paths(&crowded(&[("a.md", mention)]), "Where can flamingos nest?"), ["a.md"]);
-    assert_eq!(paths(&crowded(&[("a.md", &long)]), "Where can flamingos nest?"), [""; 0]);
-    assert_eq!(paths(&crowded(&[("a.md", &long)]), "Where did we photograph flamingos?"), ["a.md"]);
+    let long = format!(
+        "{mention}{}",
+        "Other things happened elsewhere.\n\n".repeat(500)
+    );
+    assert_eq!(
+        paths(&crowded(&[("a.md", mention)]), "Where can flamingos nest?"),
+        ["a.md"]
+    );
+    assert_eq!(
+        paths(&crowded(&[("a.md", &long)]), "Where can flamingos nest?"),
+        [""; 0]
+    );
+    assert_eq!(
+        paths(
+            &crowded(&[("a.md", &long)]),
+            "Where did we photograph flamingos?"
+        ),
+        ["a.md"]
+    );
 }
 
 #[test]
 fn words_in_neighbouring_passages_do_not_add_up() {
     let message = "How do I sharpen a knife?";
-    assert_eq!(paths(&crowded(&[("a.md", "Sharpen the knife.")]), message), ["a.md"]);
-    assert_eq!(paths(&crowded(&[("a.md", "Sharpen the pencils.\n\nReturn the knife.")]), message), [""; 0]);
+    assert_eq!(
+        paths(&crowded(&[("a.md", "Sharpen the knife.")]), message),
+        ["a.md"]
+    );
+    assert_eq!(
+        paths(
+            &crowded(&[("a.md", "Sharpen the pencils.\n\nReturn the knife.")]),
+            message
+        ),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -147,7 +227,12 @@ fn a_word_is_not_taken_for_one_that_it_only_resembles() {
     ] {
         assert_eq!(paths(&index, message), [path], "{message}");
     }
-    for message in ["so tired", "are you kidding?", "Where is my placebo?", "Where is our planet?"] {
+    for message in [
+        "so tired",
+        "are you kidding?",
+        "Where is my placebo?",
+        "Where is our planet?",
+    ] {
         assert_eq!(paths(&index, message), [""; 0], "{message}");
     }
 }
@@ -165,19 +250,37 @@ fn a_note_that_is_named_for_the_subject_comes_first() {
 #[test]
 fn a_day_that_most_notes_share_does_not_crowd_out_the_answer() {
     let names: Vec<String> = (0..40).map(|n| format!("{n}/2024-03-13.md")).collect();
-    let mut notes: Vec<_> = names.iter().map(|name| (name.as_str(), "Copied here.")).collect();
+    let mut notes: Vec<_> = names
+        .iter()
+        .map(|name| (name.as_str(), "Copied here."))
+        .collect();
     notes.push(("2024-01-05.md", "Choir has moved to St Chad's."));
-    assert_eq!(paths(&index(&notes), "where is choir today"), ["2024-01-05.md"]);
-    assert_eq!(paths(&index(&notes), "What did I do today?").len(), LIMITS.results);
+    assert_eq!(
+        paths(&index(&notes), "where is choir today"),
+        ["2024-01-05.md"]
+    );
+    assert_eq!(
+        paths(&index(&notes), "What did I do today?").len(),
+        LIMITS.results
+    );
 }
 
 #[test]
 fn finds_chinese_and_japanese_inside_a_sentence() {
     let index = index(&[
-        ("a.md", "今天下午去了银行。护照放在书房的第二个抽屉里，明年三月到期。"),
+        (
+            "a.md",
+            "今天下午去了银行。护照放在书房的第二个抽屉里，明年三月到期。",
+        ),
         ("b.md", "我们家的猫叫团子，很喜欢吃鱼。"),
-        ("c.md", "来週の火曜日に歯医者の予約があります。保険証を忘れないでください。"),
-        ("d.md", "今日はいい天気でした。ルーターのパスワードは冷蔵庫に貼ってあります。"),
+        (
+            "c.md",
+            "来週の火曜日に歯医者の予約があります。保険証を忘れないでください。",
+        ),
+        (
+            "d.md",
+            "今日はいい天気でした。ルーターのパスワードは冷蔵庫に貼ってあります。",
+        ),
         ("e.md", "여권은 서재 서랍에 있습니다."),
     ]);
     for (message, path) in [
@@ -207,8 +310,14 @@ fn finds_chinese_and_japanese_inside_a_sentence() {
 
 #[test]
 fn a_date_in_the_question_picks_the_note() {
-    let index = index(&[("2024-01-05.md", "Baked a lemon cake."), ("2024-03-12.md", "Baked a ginger cake.")]);
-    assert_eq!(paths(&index, "Which cake did I bake on 5 January 2024?")[0], "2024-01-05.md");
+    let index = index(&[
+        ("2024-01-05.md", "Baked a lemon cake."),
+        ("2024-03-12.md", "Baked a ginger cake."),
+    ]);
+    assert_eq!(
+        paths(&index, "Which cake did I bake on 5 January 2024?")[0],
+        "2024-01-05.md"
+    );
     assert_eq!(paths(&index, "Which cake did I bake?")[0], "2024-03-12.md");
     assert_eq!(paths(&index, "What did I do yesterday?"), ["2024-03-12.md"]);
     assert_eq!(paths(&index, "Yesterday was awful"), [""; 0]);
@@ -217,12 +326,21 @@ fn a_date_in_the_question_picks_the_note() {
 #[test]
 fn quotes_the_passage_that_answers() {
     let filler = "Nothing much else went on around the place that afternoon. ".repeat(6);
-    let prose = format!("The boiler is old. {filler}{filler}The boiler valve was replaced by Osei. {filler}");
-    let faq = format!("{filler}\n\nWho services the heating?\n\nOsei does, each March.\n\n{filler}");
-    let run_on = format!("{} the valve came from Osei {}", "and so on ".repeat(35), "and so on ".repeat(5));
-    for (text, message) in
-        [(prose, "Who replaced the boiler valve?"), (faq, "Who services our heating?"), (run_on, "valve")]
-    {
+    let prose = format!(
+        "The boiler is old. {filler}{filler}The boiler valve was replaced by Osei. {filler}"
+    );
+    let faq =
+        format!("{filler}\n\nWho services the heating?\n\nOsei does, each March.\n\n{filler}");
+    let run_on = format!(
+        "{} the valve came from Osei {}",
+        "and so on ".repeat(35),
+        "and so on ".repeat(5)
+    );
+    for (text, message) in [
+        (prose, "Who replaced the boiler valve?"),
+        (faq, "Who services our heating?"),
+        (run_on, "valve"),
+    ] {
         let passage = ask(&index(&[("a.md", &text)]), message).remove(0).passage;
         assert!(passage.contains("Osei"), "{passage}");
     }
@@ -230,22 +348,43 @@ fn quotes_the_passage_that_answers() {
 
 #[test]
 fn a_refused_note_gives_way_to_the_next() {
-    let index = index(&[("a.md", "The kayak is red."), ("b.md", "The kayak is in the shed, behind the mower.")]);
-    let limits = Limits { results: 1, ..LIMITS };
-    let found = search(&index, "kayak", Reader::Operator, limits, TODAY, |entry| &*entry.note.path != "a.md");
+    let index = index(&[
+        ("a.md", "The kayak is red."),
+        ("b.md", "The kayak is in the shed, behind the mower."),
+    ]);
+    let limits = Limits {
+        results: 1,
+        ..LIMITS
+    };
+    let found = search(&index, "kayak", Reader::Operator, limits, TODAY, |entry| {
+        &*entry.note.path != "a.md"
+    });
     assert_eq!(found[0].path, "b.md");
 }
 
 #[test]
 fn hidden_notes_change_nothing_for_a_reader() {
-    let shared = ("shared.md", "---\naudience: telegram:1\n---\nThe kayak is in the shed.");
+    let shared = (
+        "shared.md",
+        "---\naudience: telegram:1\n---\nThe kayak is in the shed.",
+    );
     let names: Vec<String> = (0..40).map(|n| format!("kayak-{n}.md")).collect();
-    let mut notes: Vec<_> = names.iter().map(|name| (name.as_str(), "Kayak, kayaker, kayak shed!")).collect();
+    let mut notes: Vec<_> = names
+        .iter()
+        .map(|name| (name.as_str(), "Kayak, kayaker, kayak shed!"))
+        .collect();
     notes.push(shared);
     let ann = [Identity::person("telegram", "1").unwrap()];
-    let ask = |index: &Index, reader| search(index, "Where is the kayak?", reader, LIMITS, TODAY, |_| true);
+    let ask = |index: &Index, reader| {
+        search(index, "Where is the kayak?", reader, LIMITS, TODAY, |_| {
+            true
+        })
+    };
     assert_eq!(ask(&index(&notes), Reader::Person(&ann)).len(), 1);
-    assert_eq!(ask(&index(&notes), Reader::Person(&ann)), ask(&index(&[shared]), Reader::Person(&ann)));
+    assert_eq!(
+        ask(&index(&notes), Reader::Person(&ann)),
+        ask(&index(&[shared]), Reader::Person(&ann))
+    );
     assert_eq!(ask(&index(&notes), Reader::Room(&[])), []);
 }
 
@@ -256,16 +395,37 @@ fn deleted_notes_take_no_place() {
     notes.push(("2024-01-05.md", "Baked a lemon cake."));
     let mut index = index(&notes);
     index.remove(names.iter().map(String::as_str));
-    assert_eq!(paths(&index, "Which cake did I bake yesterday?"), ["2024-01-05.md"]);
+    assert_eq!(
+        paths(&index, "Which cake did I bake yesterday?"),
+        ["2024-01-05.md"]
+    );
 }
 
 #[test]
 fn hidden_notes_use_none_of_the_postings_budget() {
-    let mut index = index(&[("shared.md", "---\naudience: all\n---\nThe kayak is in the shed.")]);
-    let ask = |index: &Index| search(index, "my kayak shed?", Reader::Room(&[]), LIMITS, TODAY, |_| true);
+    let mut index = index(&[(
+        "shared.md",
+        "---\naudience: all\n---\nThe kayak is in the shed.",
+    )]);
+    let ask = |index: &Index| {
+        search(
+            index,
+            "my kayak shed?",
+            Reader::Room(&[]),
+            LIMITS,
+            TODAY,
+            |_| true,
+        )
+    };
     let alone = ask(&index);
     for n in 0..=rank::POSTINGS_BUDGET {
-        index.insert(Note::of(&format!("{n}.md"), "---\naudience: telegram:2\n---\nkayak shed"), None);
+        index.insert(
+            Note::of(
+                &format!("{n}.md"),
+                "---\naudience: telegram:2\n---\nkayak shed",
+            ),
+            None,
+        );
     }
     assert_eq!(alone.len(), 1);
     assert_eq!(ask(&index), alone);
@@ -274,8 +434,7 @@ fn hidden_notes_use_none_of_the_postings_budget() {
 /// Words that are near each other, so that a topic has several terms.
 const KAYAKS: &str = "((kayak|kayaker|kayakist|kayakmen|kaya|shed|sheddy|kayka|boat)(\n\n| )){1,5}";
 
-const PROSE: &str =
-    "(kayak |shed |Ann: |会议|ﾊﾟ|é|🌱|[.?。*_`|>#\\[\\]<&\\\\] ?|- |\n|\n\n|\r|\t|\u{1b}|\u{2028}|[a-z]{1,30} ){0,150}";
+const PROSE: &str = "(kayak |shed |Ann: |会议|ﾊﾟ|é|🌱|[.?。*_`|>#\\[\\]<&\\\\] ?|- |\n|\n\n|\r|\t|\u{1b}|\u{2028}|[a-z]{1,30} ){0,150}";
 
 proptest! {
     #![proptest_config(crate::seeded())]
@@ -294,7 +453,8 @@ proptest! {
 
     #[test]
     fn an_edited_index_answers_as_a_fresh_one(edits in prop::collection::vec((0..4usize, any::<bool>(), prop::option::of(PROSE)), 1..12)) {
-        let (mut edited, mut files) = (Index::default(), std::collections::BTreeMap::new());
+        let mut edited = Index::default();
+        let mut files = std::collections::BTreeMap::new();
         for (at, shared, text) in edits {
             let path = ["a.md", "b.md", "c.md", "d.md"][at];
             edited.remove([path]);
@@ -319,7 +479,8 @@ proptest! {
         hidden in prop::collection::vec((KAYAKS, any::<bool>(), any::<bool>()), 1..30),
         shown in prop::collection::vec(KAYAKS, 1..4),
     ) {
-        let (mut alone, mut among) = (Index::default(), Index::default());
+        let mut alone = Index::default();
+        let mut among = Index::default();
         let names: Vec<String> = (0..hidden.len()).map(|n| format!("hidden-{n}/2024-03-12.md")).collect();
         for (name, (text, is_shared, _)) in names.iter().zip(&hidden) {
             let audience = if *is_shared { "---\naudience: telegram:2\n---\n" } else { "" };
