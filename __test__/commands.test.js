@@ -536,7 +536,7 @@ test("each setting in the docs' tables and the manifest is a real one", async (t
       (key) => `agents.<id>.${key}`,
     ),
   ];
-  assert.deepEqual(documented('intents').toSorted(), inManifest.toSorted());
+  assert.deepEqual(['intents', 'privacy'].flatMap(documented).toSorted(), inManifest.toSorted());
   const entries = {
     'profile-injector': { ...unset(documented('profiles')), contactDir: '.', env: { A: 'b' } },
     clawvault: unset(documented('continuity')),

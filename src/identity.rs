@@ -159,6 +159,13 @@ pub fn is_channel_name(name: &str) -> bool {
     (1..=MAX_CHANNEL).contains(&name.len()) && name.bytes().all(allowed)
 }
 
+/// Whether `word`, standing where a channel would, asks to leave somebody out.
+pub fn is_exclusion(word: &str) -> bool {
+    ["except", "exclude", "not"]
+        .iter()
+        .any(|known| word.trim().eq_ignore_ascii_case(known))
+}
+
 pub fn is_known_channel(name: &str) -> bool {
     PHONE_CHANNELS
         .iter()

@@ -6,6 +6,7 @@ mod household;
 mod places;
 mod routing;
 mod settings;
+mod sharing;
 
 use std::path::PathBuf;
 
@@ -14,14 +15,18 @@ use serde_json::Value;
 pub use self::household::{Heartbeat, Household};
 pub use self::places::Places;
 pub use self::settings::{Cause, Problem, Settings};
+pub use self::sharing::{ALL, Circles, Members, Sharing};
 use crate::log::Part;
 
 pub const DEFAULT_AGENT: &str = "main";
+/// Where the settings of the plugin stand, and with them all that the three originals did not have.
+pub const PLUGIN_SETTINGS: [&str; 4] = ["plugins", "entries", "intent-context", "config"];
 
 pub struct Config {
     pub json: Value,
     pub places: Places,
     pub household: Household,
+    pub sharing: Sharing,
 }
 
 /// A setting that keeps the plugin from briefing turns. The host says nothing of it.
@@ -45,6 +50,7 @@ impl Config {
     pub fn new(json: Value, places: Places) -> Self {
         Self {
             household: Household::read(&json, |name| std::env::var_os(name).is_some()),
+            sharing: Sharing::read(Settings::at(&json, &PLUGIN_SETTINGS)),
             json,
             places,
         }
@@ -59,10 +65,7 @@ impl Config {
     }
 
     pub fn plugin_settings(&self) -> Settings<'_> {
-        Settings::at(
-            &self.json,
-            &["plugins", "entries", Part::Intents.host_name(), "config"],
-        )
+        Settings::at(&self.json, &PLUGIN_SETTINGS).read_elsewhere(&sharing::KEYS)
     }
 
     /// Whether the host fires hook events such as `agent:bootstrap` at all.

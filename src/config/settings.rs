@@ -30,6 +30,10 @@ pub enum Cause {
     BadValue {
         expected: String,
     },
+    /// One entry of a list or a map, whose others still hold.
+    BadEntry {
+        expected: String,
+    },
     /// `nearest` is a full name.
     UnknownName {
         nearest: Option<String>,
@@ -44,6 +48,9 @@ impl fmt::Display for Problem {
                 f,
                 "the setting {setting} must be {expected}; using the default"
             ),
+            Cause::BadEntry { expected } => {
+                write!(f, "{setting} must be {expected}, so it is ignored")
+            }
             Cause::UnknownName { nearest: None } => {
                 write!(f, "{setting} is not a setting, and is ignored")
             }
@@ -82,6 +89,14 @@ impl<'a> Settings<'a> {
             asked: asked.into(),
             problems: RefCell::default(),
         }
+    }
+
+    /// Takes `keys` for settings, although another reader asks for them.
+    pub fn read_elsewhere(mut self, keys: &[&str]) -> Self {
+        self.asked
+            .get_mut()
+            .extend(keys.iter().map(|key| (*key).to_owned()));
+        self
     }
 
     /// The value at the dotted `key` through `convert`, or `None` if it is unset or `convert`
@@ -125,6 +140,50 @@ impl<'a> Settings<'a> {
         }
     }
 
+    pub fn refuse_entry(&self, key: &str, expected: &str) {
+        self.problems.borrow_mut().push(Problem {
+            setting: format!("{}.{key}", self.name),
+            cause: Cause::BadEntry {
+                expected: expected.to_owned(),
+            },
+        });
+    }
+
+    /// The list of texts at `key`, without each entry that `convert` refuses.
+    pub fn entries<T>(
+        &self,
+        key: &str,
+        expected: &str,
+        convert: impl Fn(&str) -> Option<T>,
+    ) -> Vec<T> {
+        let list = self.find(key);
+        list.map_or_else(Vec::new, |list| {
+            self.entries_of(key, list, expected, convert)
+        })
+    }
+
+    /// As `entries`, for a `list` under a name that the user chose.
+    pub fn entries_of<T>(
+        &self,
+        key: &str,
+        list: &Value,
+        expected: &str,
+        convert: impl Fn(&str) -> Option<T>,
+    ) -> Vec<T> {
+        let Some(list) = list.as_array() else {
+            self.refuse_entry(key, "a list");
+            return Vec::new();
+        };
+        let read = |(index, entry)| {
+            let converted = super::non_blank(entry).and_then(&convert);
+            if converted.is_none() {
+                self.refuse_entry(&format!("{key}[{index}]"), expected);
+            }
+            converted
+        };
+        list.iter().enumerate().filter_map(read).collect()
+    }
+
     pub fn flag(&self, key: &str, default: bool) -> bool {
         self.read(key, "true or false", Value::as_bool)
             .unwrap_or(default)
@@ -146,6 +205,11 @@ impl<'a> Settings<'a> {
 
     pub fn text(&self, key: &str) -> Option<&'a str> {
         self.read(key, "text that is not empty", super::non_blank)
+    }
+
+    /// The problems but for unknown names, which only the last reader of an entry can tell.
+    pub fn bad_values(self) -> Vec<Problem> {
+        self.problems.into_inner()
     }
 
     /// Call it once every setting has been read.

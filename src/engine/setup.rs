@@ -39,6 +39,7 @@ impl Setup {
     /// Each setting that has a bad value.
     pub fn problems(&self) -> impl Iterator<Item = (Part, &Problem)> {
         let parts = [
+            (Part::Core, &self.config.sharing.problems),
             (Part::Profiles, &self.profiles.problems),
             (Part::Continuity, &self.continuity.problems),
             (Part::Intents, &self.intents.problems),

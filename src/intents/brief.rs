@@ -130,7 +130,7 @@ fn admit<'a>(
 ) -> Option<Cow<'a, Agent>> {
     let id = &call.turn.agent;
     let audience = &call.turn.audience;
-    let setting = || format!("{}.agents", settings::PATH.join("."));
+    let setting = || format!("{}.agents", crate::config::PLUGIN_SETTINGS.join("."));
     let reason = match (settings.agent(id), audience) {
         (Some(agent), _) if agent.allows(settings::origin(audience).as_deref()) => {
             return Some(agent);

@@ -9,12 +9,10 @@ use jiff::SignedDuration;
 use serde_json::Value;
 
 use super::notification::host_has;
-use crate::config::{self, Config, Problem};
+use crate::config::{self, ALL, Circles, Config, Members, PLUGIN_SETTINGS, Problem};
 use crate::disk;
-use crate::identity::{Identity, Kind};
 use crate::turn::Audience;
 
-pub const PATH: [&str; 4] = ["plugins", "entries", "intent-context", "config"];
 const HOUR: usize = 3_600_000;
 const TEN_YEARS: usize = 87_600 * HOUR;
 
@@ -72,9 +70,11 @@ impl Settings {
             )
             .map(|agents| {
                 let read = |id: &String| {
-                    let own =
-                        config::Settings::at(&config.json, &[&PATH[..], &["agents", id]].concat());
-                    let agent = Agent::read(&own);
+                    let own = config::Settings::at(
+                        &config.json,
+                        &[&PLUGIN_SETTINGS[..], &["agents", id]].concat(),
+                    );
+                    let agent = Agent::read(&own, &config.sharing.circles);
                     problems.extend(own.problems());
                     (id.trim().to_lowercase(), agent)
                 };
@@ -160,7 +160,7 @@ impl Settings {
 }
 
 impl Agent {
-    fn read(settings: &config::Settings) -> Self {
+    fn read(settings: &config::Settings, circles: &Circles) -> Self {
         let names = |value: &Value| {
             let name = |item| Some(config::id_text(item)?.to_lowercase());
             let mut names: Vec<_> = value.as_array()?.iter().map(name).collect::<Option<_>>()?;
@@ -168,36 +168,23 @@ impl Agent {
             names.dedup();
             Some(names)
         };
-        // An entry does not say whether it is a person or a room, and the two are spelled by
-        // different rules.
         let chats = |value: &Value| {
-            let labels = |item: &Value| {
-                let parse = |kind| Identity::parse(kind, item.as_str()?).ok();
-                let audiences = [
-                    parse(Kind::Person).map(Audience::Person),
-                    parse(Kind::Room).map(Some).map(Audience::Room),
-                ];
-                Some(
-                    audiences
-                        .iter()
-                        .flatten()
-                        .filter_map(origin)
-                        .collect::<Vec<_>>(),
-                )
-                .filter(|all| !all.is_empty())
-            };
+            let mut members = Members::default();
+            for entry in value.as_array()? {
+                members.extend([circles.expand(entry.as_str()?).ok()?]);
+            }
+            let people = members.people.into_iter().map(Audience::Person);
+            let rooms = members.rooms.into_iter().map(Some).map(Audience::Room);
             Some(
-                value
-                    .as_array()?
-                    .iter()
-                    .map(labels)
-                    .collect::<Option<Vec<_>>>()?
-                    .concat(),
+                people
+                    .chain(rooms)
+                    .filter_map(|chat| origin(&chat))
+                    .collect(),
             )
         };
         let scope = |key, expected, list: &dyn Fn(&Value) -> Option<Vec<String>>| {
             let read = |value: &Value| {
-                if value == "all" {
+                if value == ALL {
                     Some(Scope::All)
                 } else {
                     list(value).map(Scope::Only)
@@ -213,7 +200,11 @@ impl Agent {
                 .read("actorFor", "a list of names", names)
                 .unwrap_or_default(),
             ambient: scope("ambientScope", "\"all\" or a list of agent ids", &names),
-            audiences: scope("audiences", "\"all\" or a list of channel:id", &chats),
+            audiences: scope(
+                "audiences",
+                "\"all\" or a list of channel:id and circles",
+                &chats,
+            ),
         }
     }
 

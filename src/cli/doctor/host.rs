@@ -53,7 +53,9 @@ pub fn settings(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
                     quoted(&problem.setting)
                 )),
             ),
-            Cause::UnknownName { nearest: Some(_) } => report.problem(problem, edit("correct")),
+            Cause::BadEntry { .. } | Cause::UnknownName { nearest: Some(_) } => {
+                report.problem(problem, edit("correct"))
+            }
             // A name that is like none of ours may be the operator's own remark.
             Cause::UnknownName { nearest: None } => report.note(problem, edit("correct or remove")),
         }

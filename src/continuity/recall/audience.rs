@@ -1,7 +1,7 @@
 //! Who may be shown a note: the operator, and whoever its `audience:` names.
 
 use crate::frontmatter::{Frontmatter, Item, Warning};
-use crate::identity::{Identity, Kind};
+use crate::identity::{self, Identity, Kind};
 
 const KEY: &str = "audience";
 const EXCLUSION: &str = "nobody can be left out; list only those who may see the note";
@@ -104,12 +104,9 @@ impl Audience {
 
 /// Any word may be a channel's name, so `except: 7` would pass for an id.
 fn is_exclusion(item: &Item) -> bool {
-    let is_it = |key: &str| {
-        ["except", "exclude", "not"]
-            .iter()
-            .any(|word| key.trim().eq_ignore_ascii_case(word))
-    };
-    item.text.split_once(':').is_some_and(|(key, _)| is_it(key))
+    item.text
+        .split_once(':')
+        .is_some_and(|(word, _)| identity::is_exclusion(word))
 }
 
 #[cfg(test)]

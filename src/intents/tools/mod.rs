@@ -117,7 +117,7 @@ impl<'a> Caller<'a> {
         }
         let setting = format!(
             "{}.agents.{}.audiences",
-            settings::PATH.join("."),
+            crate::config::PLUGIN_SETTINGS.join("."),
             self.call.turn.agent
         );
         let who = match &self.call.turn.audience {
