@@ -180,7 +180,14 @@ test('13: the roster is read in order and gains one line', async (t) => {
   assert.deepEqual(files[0], {
     name: 'CHANNEL_PROFILE.md',
     path: host.at(QUIZ),
-    content: before,
+    content: [
+      '---',
+      'id: "telegram:-1007000000013"',
+      'name: "Quiz night"',
+      'members: "Odile Varnhagen, Person: Tobiah Quell and 1 more"',
+      '---',
+      'No spoilers before Friday. CANARY-QUIZ\n',
+    ].join('\n'),
     missing: false,
   });
   assert.deepEqual(canaries(told), ['BRAM', 'QUIZ', 'TOBIAH']);
@@ -227,7 +234,7 @@ test('17: an encoded name is found in its exact case, and takes a first member',
   const host = await world(t, { withCases: true });
   assert.deepEqual(await host.bootstrap({ channel: 'signal', room: SIGNAL.toLowerCase() }), []);
   const { files } = await host.turn({ channel: 'signal', room: SIGNAL, from: '+12025550199' });
-  assert.match(files[0].content, /^members: \["\+12025550199"\]$/m);
+  assert.match(host.read(files[0].path), /^members: \["\+12025550199"\]$/m);
   host.write(files[0].path, 'CANARY-BY-NAME');
   assert.deepEqual(canaries((await host.turn({ channel: 'signal', room: SIGNAL })).told), [
     'BY-NAME',
@@ -260,17 +267,15 @@ for (const row of JSON.parse(fs.readFileSync(`${cases}/session-keys.json`, 'utf8
     });
     const isRoom = /:(group|channel):/.test(row.sessionKey) || Boolean(row.chatId);
     const shown = (folder) =>
-      host
-        .list(`memory/${folder}`)
-        .filter((name) =>
-          told.includes(
-            host
-              .read(`memory/${folder}/${name}`)
-              .replace('\ufeff', '')
-              .split('## Private')[0]
-              .trim(),
-          ),
-        );
+      host.list(`memory/${folder}`).filter((name) =>
+        told.includes(
+          host
+            .read(`memory/${folder}/${name}`)
+            .replace(/^\ufeff?---\r?\n[^]*?\n---/, '')
+            .split('## Private')[0]
+            .trim(),
+        ),
+      );
     assert.deepEqual(shown('contacts'), row.expect.contact ? [row.expect.contact] : []);
     assert.deepEqual(shown('groups'), row.expect.room ? [row.expect.room] : []);
     assert.equal(

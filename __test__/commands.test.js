@@ -30,7 +30,7 @@ test('explain gives what a turn gives, with sizes and reasons', async (t) => {
     chars: turn.files[1].content.length,
     budget: 30_000,
   });
-  assert.ok(report.leftOut.some(({ what }) => /Private sections of .*odile\.md/.test(what)));
+  assert.ok(report.leftOut.some(({ what }) => /lines 17-18 of .*odile\.md/.test(what)));
   const { stdout, status } = clawbrief('explain', '--key', 'agent:main:slack:direct:u0odile001');
   assert.deepEqual([status, canaries(stdout)], [0, ['ODILE-PRIVATE']]);
 });

@@ -7,6 +7,7 @@ mod briefing;
 mod channel;
 pub mod config;
 pub mod frontmatter;
+pub mod hidden;
 pub mod identity;
 mod log;
 mod recent;

@@ -1,10 +1,7 @@
 //! An edit reads back as exactly the old list and the new entry, and only ever inserts.
 #![no_main]
 
-use std::path::Path;
-
 use clawbrief::frontmatter::{Frontmatter, edit};
-use clawbrief::profiles::profile::Profile;
 
 fn values(text: &str, key: &str) -> Vec<String> {
     Frontmatter::parse(text)
@@ -21,7 +18,6 @@ fn body(text: &str) -> &str {
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (value, before) = input.split_once('\n').unwrap_or(("7", input));
     let _ = Frontmatter::parse(before).text("m");
-    let _ = Profile::new(Path::new("a.md"), before).shared();
     if let Ok(after) = edit::add(before, "m", value) {
         assert_eq!(
             values(&after, "m"),

@@ -8,7 +8,7 @@ use super::{DEFAULT_AGENT, agents, items, non_blank};
 use crate::channel;
 use crate::identity::Identity;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Household {
     owners: Vec<Allowed>,
     /// The enabled channels.
@@ -39,7 +39,7 @@ pub enum Heartbeat {
 }
 
 /// Rooms that share the main session. `None` stands for any.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Route {
     agent: Option<String>,
     channel: Option<String>,

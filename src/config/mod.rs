@@ -22,6 +22,7 @@ pub const DEFAULT_AGENT: &str = "main";
 /// Where the settings of the plugin stand, and with them all that the three originals did not have.
 pub const PLUGIN_SETTINGS: [&str; 4] = ["plugins", "entries", "intent-context", "config"];
 
+#[derive(Clone)]
 pub struct Config {
     pub json: Value,
     pub places: Places,

@@ -98,11 +98,36 @@ impl Config {
             .unwrap_or(&Value::Null)
     }
 
+    pub fn identity_links(&self) -> &Value {
+        &self.json["session"]["identityLinks"]
+    }
+
+    /// The channel and the id of each entry under an `identityLinks` label. With `channel`, only
+    /// those on it, where a bare id counts too.
+    pub fn linked_ids<'a>(
+        &'a self,
+        label: &str,
+        channel: Option<&'a str>,
+    ) -> Vec<(String, &'a str)> {
+        let links = self.identity_links().as_object().into_iter().flatten();
+        let own = links.filter(|(name, _)| name.trim().to_lowercase() == label.to_lowercase());
+        let read = |entry: &'a str| match entry.split_once(':') {
+            Some((on, id)) => channel
+                .is_none_or(|channel| channel.eq_ignore_ascii_case(on))
+                .then(|| (on.to_lowercase(), id)),
+            None => Some((channel?.to_owned(), entry)),
+        };
+        own.flat_map(|(_, ids)| items(ids))
+            .filter_map(id_text)
+            .filter_map(read)
+            .collect()
+    }
+
     fn link_label(&self, person: &Identity) -> Option<&str> {
         let is_them = |id: &str| {
             id.eq_ignore_ascii_case(person.as_str()) || id.eq_ignore_ascii_case(person.value())
         };
-        let mut links = self.json["session"]["identityLinks"].as_object()?.iter();
+        let mut links = self.identity_links().as_object()?.iter();
         links
             .find(|(_, ids)| items(ids).iter().filter_map(id_text).any(is_them))
             .map(|(label, _)| label.trim())

@@ -2,6 +2,7 @@
 //! message calls up.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::SignedDuration;
@@ -9,14 +10,15 @@ use jiff::SignedDuration;
 use super::checkpoint::Flag;
 use super::conversation::{Conversation, Line, Party, Reset, Role, Scope, Sight};
 use super::event::Cause;
-use super::recall::{Limits, Memory, Outcome, Reader};
+use super::recall::{Limits, Memory, Outcome, Reader, Recall};
 use super::runs::Run;
 use super::sections::Writer;
 use super::vault::{self, NoVault};
 use super::{Continuity, Settings, Site, handoff};
 use crate::briefing::{self, Briefing};
 use crate::call::Call;
-use crate::disk::Slow;
+use crate::disk::{self, Slow};
+use crate::hidden;
 use crate::identity::Identity;
 use crate::log::Part;
 use crate::turn::{Audience, Doubt, HOOKS_ALONE};
@@ -24,6 +26,10 @@ use crate::turn::{Audience, Doubt, HOOKS_ALONE};
 const INDEX_WAIT: Duration = Duration::from_millis(500);
 /// Enough for a built index to take in an edit.
 const LEAST_INDEX_WAIT: Duration = Duration::from_millis(20);
+/// A model that has asked for a search is waiting for nothing else.
+const ASKED_INDEX_WAIT: Duration = Duration::from_secs(10);
+/// A dry run names what is hidden in this many notes, and counts the others.
+const MAX_EXPLAINED_NOTES: usize = 20;
 /// A dry run stands for a gateway whose index is long since built.
 const DRY_INDEX_WAIT: Duration = Duration::from_secs(600);
 /// For how long a crash is news to somebody who was not talking to the agent before it.
@@ -34,7 +40,7 @@ const PART: Part = Part::Continuity;
 pub trait Surroundings {
     /// The contact and room folders and their templates, which are never recalled.
     fn profile_paths(&self) -> Vec<PathBuf>;
-    /// Every id of the person or the room that is the turn's audience.
+    /// Every id of the person or the room that is the turn's audience, the turn's own first.
     fn audience_ids(&self) -> Vec<Identity>;
 }
 
@@ -155,33 +161,83 @@ impl Continuity {
         message: &str,
         around: &dyn Surroundings,
     ) -> Option<Vec<Memory>> {
-        let ids = around.audience_ids();
-        let reader = match call.turn.audience {
-            Audience::Operator => Reader::Operator,
-            Audience::Person(_) => Reader::Person(&ids),
-            Audience::Room(Some(_)) => Reader::Room(&ids),
-            Audience::Room(None) => Reader::Room(&[]),
-            Audience::Unknown(_) => return None,
-        };
-        let recall = self.indexes.get(
-            &call.config.places.state,
-            vault,
-            around.profile_paths(),
-            &self.log,
-        );
         let limits = Limits {
             results: settings.max_results,
             snippet_chars: settings.snippet_chars,
         };
-        let question = briefing::without_blocks(message);
         // Time spent queued behind other turns counts, or each would wait for all before it.
-        let left = INDEX_WAIT
+        let wait = INDEX_WAIT
             .saturating_sub(call.clock.age())
             .max(LEAST_INDEX_WAIT);
-        let wait = if call.dry_run { DRY_INDEX_WAIT } else { left };
+        self.search_within(call, vault, message, limits, wait, around)
+    }
+
+    /// Searches any folder of notes for the turn's audience, whatever continuity's settings say.
+    /// It blocks, so it belongs on a worker. `None` if the audience is unknown, or if the folder's
+    /// index is still not ready after a long wait.
+    pub fn search_folder(
+        &self,
+        call: Call,
+        folder: &Path,
+        question: &str,
+        limits: Limits,
+        around: &dyn Surroundings,
+    ) -> Option<Vec<Memory>> {
+        self.search_within(call, folder, question, limits, ASKED_INDEX_WAIT, around)
+    }
+
+    fn search_within(
+        &self,
+        call: Call,
+        folder: &Path,
+        message: &str,
+        limits: Limits,
+        wait: Duration,
+        around: &dyn Surroundings,
+    ) -> Option<Vec<Memory>> {
+        let ids = around.audience_ids();
+        let reader = Reader::of(&call.turn.audience, &ids)?;
+        let recall = self.index(call, folder, around);
+        let question = briefing::without_blocks(message);
+        let wait = if call.dry_run { DRY_INDEX_WAIT } else { wait };
         match recall.search(question.trim_start(), reader, limits, call.clock, wait) {
             Outcome::Found(memories) => Some(memories),
             Outcome::NotReady => None,
+        }
+    }
+
+    /// The index of `folder`, which is begun if there is none.
+    pub(super) fn index(
+        &self,
+        call: Call,
+        folder: &Path,
+        around: &dyn Surroundings,
+    ) -> Arc<Recall> {
+        self.indexes
+            .get(call.config, folder, around.profile_paths(), &self.log)
+    }
+
+    /// Says what is hidden in the notes that are shared with the turn's audience.
+    fn explain_hidden(
+        &self,
+        call: Call,
+        vault: &Path,
+        around: &dyn Surroundings,
+        briefing: &mut Briefing,
+    ) {
+        let ids = around.audience_ids();
+        let reader = Reader::of(&call.turn.audience, &ids);
+        let notes = reader.map(|reader| self.index(call, vault, around).hidden_from(reader));
+        let notes = notes.unwrap_or_default();
+        for (name, stretches) in notes.iter().take(MAX_EXPLAINED_NOTES) {
+            for (what, reason) in hidden::describe(disk::join(vault, name).display(), stretches) {
+                briefing.skip(PART, what, reason);
+            }
+        }
+        if notes.len() > MAX_EXPLAINED_NOTES {
+            let rest = notes.len() - MAX_EXPLAINED_NOTES;
+            let what = format_args!("hidden text in {rest} more shared notes");
+            briefing.skip(PART, what, "only the operator sees it");
         }
     }
 
@@ -209,12 +265,7 @@ impl Continuity {
             (_, Audience::Unknown(doubt), _) => briefing.withhold(PART, WHAT, doubt),
             (Ok(vault), _, None) => {
                 if !call.dry_run {
-                    self.indexes.get(
-                        &call.config.places.state,
-                        vault,
-                        around.profile_paths(),
-                        &self.log,
-                    );
+                    self.index(call, vault, around);
                 }
                 briefing.skip(PART, WHAT, "there is no message to search with");
             }
@@ -225,7 +276,11 @@ impl Continuity {
                         is `all`; commands.ownerAllowFrom lists the owners";
                     briefing.withhold(PART, "the operator's notes and checkpoints", reason);
                 }
-                match self.search(call, settings, vault, message, around) {
+                let found = self.search(call, settings, vault, message, around);
+                if call.dry_run && *audience != Audience::Operator {
+                    self.explain_hidden(call, vault, around, briefing);
+                }
+                match found {
                     Some(memories) if memories.is_empty() => {
                         briefing.skip(PART, WHAT, "none bears on the message")
                     }

@@ -231,12 +231,7 @@ impl Continuity {
         }
         self.indexes.close(&call.config.places.state, &vaults);
         for vault in vaults {
-            self.indexes.get(
-                &call.config.places.state,
-                &vault,
-                around.profile_paths(),
-                &self.log,
-            );
+            self.index(call, &vault, around);
         }
     }
 

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use super::Settings;
 use super::recall::Recall;
 use crate::caches::Caches;
+use crate::config::Config;
 use crate::log::Log;
 
 const MARKER: &str = ".clawvault.json";
@@ -76,10 +77,11 @@ struct Key {
 pub(super) struct Indexes(Mutex<Caches<Key, Recall, MAX_INDEXES>>);
 
 impl Indexes {
-    /// The index of `vault`, which is begun if there is none that leaves out all of `excluded`.
+    /// The index of `vault`, which is begun if there is none that leaves out all of `excluded`
+    /// and follows `config`.
     pub fn get(
         &self,
-        state: &Path,
+        config: &Config,
         vault: &Path,
         mut excluded: Vec<PathBuf>,
         log: &Log,
@@ -88,7 +90,7 @@ impl Indexes {
         let fits = |key: &Key| {
             key.vault == vault && excluded.iter().all(|path| key.excluded.contains(path))
         };
-        if let Some(recall) = all.find(fits) {
+        if let Some(recall) = all.find(fits).filter(|recall| recall.follows(config)) {
             return recall;
         }
         // Workspaces that share a vault would otherwise rebuild it by turns.
@@ -99,11 +101,11 @@ impl Indexes {
         );
         excluded.sort();
         excluded.dedup();
-        let recall = Recall::open(vault, &excluded, log.clone());
+        let recall = Recall::open(vault, &excluded, config, log.clone());
         all.insert(
             Key {
                 vault: vault.to_owned(),
-                state: state.to_owned(),
+                state: config.places.state.clone(),
                 excluded,
             },
             recall,

@@ -6,15 +6,15 @@ use super::{Engine, Request};
 use crate::briefing::Briefing;
 use crate::call::Call;
 use crate::continuity::event::{Details, Event};
-use crate::continuity::recall::{self, Memory, Mentions};
+use crate::continuity::recall::{self, Limits, Memory, Mentions, Reader};
 use crate::continuity::vault::{self, NoVault};
 use crate::continuity::{Carrier, Chores, Noted, Surroundings};
 use crate::disk::{self, Pace, Slow};
 use crate::frontmatter::Frontmatter;
 use crate::identity::{Identity, Kind};
+use crate::profiles::claims::Claims;
 use crate::profiles::directory::Lookup;
 use crate::profiles::file_name;
-use crate::profiles::profile::Claims;
 use crate::turn::Audience;
 
 /// One event on its way through the engine. What it has done on the event loop is not done again on
@@ -155,6 +155,37 @@ impl Engine {
             .unwrap_or_default())
     }
 
+    /// Searches `folder`, which need not be a vault, for the request's audience. It blocks. `None`
+    /// if the audience is unknown or the folder is still being indexed.
+    #[expect(dead_code, reason = "for the guard")]
+    pub fn search_folder(
+        &self,
+        request: &Request,
+        folder: &Path,
+        question: &str,
+        limits: Limits,
+    ) -> Option<Vec<Memory>> {
+        let lender = Lender {
+            engine: self,
+            request,
+        };
+        let call = request.call(Pace::Patient);
+        self.continuity
+            .search_folder(call, folder, question, limits, &lender)
+    }
+
+    /// What the request's audience may have of the note whose whole text is `source`. It blocks.
+    #[expect(dead_code, reason = "for the guard")]
+    pub fn note_view(&self, request: &Request, source: &str) -> Option<String> {
+        let lender = Lender {
+            engine: self,
+            request,
+        };
+        let ids = lender.audience_ids();
+        let reader = Reader::of(&request.turn.audience, &ids)?;
+        recall::view(source, reader, &request.setup.config)
+    }
+
     /// The notes of the request's vault that hold one of `ids`. It builds no index.
     pub fn notes_mentioning(
         &self,
@@ -260,7 +291,7 @@ impl Surroundings for Lender<'_> {
         ids.retain(|id| {
             id != own && profile_of(id).is_some_and(|other| other.path == profile.path)
         });
-        ids.push(own.clone());
+        ids.insert(0, own.clone());
         ids
     }
 }

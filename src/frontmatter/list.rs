@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::scalar::{self, Quote};
-use super::{Entry, Warning, indent, split_pair, strict_yaml};
+use super::{Entry, Warning, indent, split_pair, strict_yaml, yaml};
 use crate::identity::is_known_channel;
 use crate::text::{self, Line};
 
@@ -56,6 +56,8 @@ pub struct Item {
     pub form: Form,
     /// Whether it is an object with other fields than `id`, `channel` and `name`.
     pub says_more: bool,
+    /// An object's `name`.
+    pub name: Option<String>,
     pub(super) quote: Quote,
     /// With dashes, its whole lines.
     pub(super) span: Range<usize>,
@@ -74,6 +76,11 @@ pub enum Form {
 struct Object {
     id: Option<String>,
     channel: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
 }
 
 impl List {
@@ -194,10 +201,12 @@ impl List {
         in_brackets: bool,
     ) -> Option<usize> {
         let mut says_more = false;
+        let mut name = None;
         let read = match source.chars().next() {
             Some('{') => inline_object(source).map(|(text, length)| {
                 let fields = strict_yaml::<BTreeMap<String, IgnoredAny>>(&source[..length], "");
                 says_more = !fields.is_ok_and(|fields| fields.keys().all(|key| only_names(key)));
+                name = yaml::<Named>(&source[..length]).map(|object| object.name);
                 self.nameless
                     .extend(text.is_none().then(|| Warning::new(line, NAMELESS)));
                 (text, length, Form::Object, Quote::Double)
@@ -214,6 +223,7 @@ impl List {
             line,
             form,
             says_more,
+            name,
             quote,
             span: at..at + length,
         });
@@ -313,12 +323,9 @@ impl List {
             .filter_map(split_pair)
             .collect();
         let field = |name: &str| pairs.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+        let text_of = |name| scalar::read(field(name)?.1.trim_start(), false).ok()?.text;
         let (prefix, value, form) = match (field("id"), pairs.as_slice()) {
-            (Some((_, id)), _) => {
-                let channel = field("channel")
-                    .and_then(|(_, value)| scalar::read(value.trim_start(), false).ok()?.text);
-                (channel, id, Form::Object)
-            }
+            (Some((_, id)), _) => (text_of("channel"), id, Form::Object),
             (None, [(key, value)]) => (Some((*key).to_owned()), value, Form::Pair),
             (None, []) if lines.len() == 1 => return,
             _ => return self.nameless.push(Warning::new(lines[0].number, NAMELESS)),
@@ -333,6 +340,7 @@ impl List {
         match self.items.get_mut(before) {
             Some(item) => {
                 item.says_more |= lines.len() > known + usize::from(is_blank(first));
+                item.name = text_of("name");
                 (item.form, item.text) = (form, qualified(prefix, &item.text));
             }
             // `telegram:` alone is a form that was not filled in.

@@ -44,8 +44,9 @@ enum Fences {
     Unclosed {
         line: usize,
     },
-    /// Where the closing fence starts, and where the body does.
+    /// Where each fence starts, and where the body does.
     Closed {
+        open: usize,
         close: usize,
         body: usize,
     },
@@ -87,6 +88,7 @@ impl<'a> Frontmatter<'a> {
         for (line, in_block) in mark_blocks(lines) {
             if !in_block && closes(line.text) {
                 let fences = Fences::Closed {
+                    open: open.start,
                     close: line.start,
                     body: line.next,
                 };
@@ -111,6 +113,21 @@ impl<'a> Frontmatter<'a> {
             Fences::Closed { body, .. } if !self.entries.is_empty() => body,
             _ => 0,
         }
+    }
+
+    /// The frontmatter with both of its fences, if any was read.
+    pub fn block(&self) -> Option<Range<usize>> {
+        match self.fences {
+            Fences::Closed { open, body, .. } if !self.entries.is_empty() => Some(open..body),
+            _ => None,
+        }
+    }
+
+    /// Each top-level key, with its line and all the lines up to the next one.
+    pub fn keys(&self) -> impl Iterator<Item = (&'a str, Range<usize>)> {
+        self.entries
+            .iter()
+            .map(|entry| (entry.key, entry.line.start..entry.value.end))
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -142,17 +159,20 @@ impl<'a> Frontmatter<'a> {
             .unwrap_or_else(|| List::unread(self.misplaced(key).or_else(|| self.displaced(key))))
     }
 
-    /// Set if `key` stands in what would be the frontmatter, but for a title above it or a missing
-    /// first fence.
     fn displaced(&self, key: &str) -> Option<Warning> {
+        self.slipped(|name| name.eq_ignore_ascii_case(key))
+    }
+
+    /// Set if a wanted key stands in what would be the frontmatter, but for a title above it or a
+    /// missing first fence. Its line is where that starts.
+    pub fn slipped(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Warning> {
         if !self.entries.is_empty() || self.unclosed().is_some() {
             return None;
         }
         let holds_key = |from: usize| {
             let mut found = false;
             let closed = text::lines(&self.text[from..]).any(|line| {
-                found |=
-                    split_key(line.text).is_some_and(|(name, _)| name.eq_ignore_ascii_case(key));
+                found |= split_key(line.text).is_some_and(|(name, _)| is_wanted(name));
                 closes(line.text)
             });
             found && closed

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::profile::{Claims, Roster};
+use super::claims::Claims;
+use super::profile::Roster;
 use super::settings::IndexSettings;
-use super::{directory, file_name, private};
+use super::{directory, file_name};
 use crate::disk::{self, At, Change, Folder, Name, Text};
 use crate::frontmatter::{Frontmatter, Warning, edit};
+use crate::hidden;
 use crate::identity::{Identity, Invalid, Kind};
 
 /// Channels on which one number is likely to be one person.
@@ -184,7 +186,7 @@ fn examine(name: &str, text: &Text, kind: Kind, check_yaml: bool) -> Findings {
         .extend(text.lossy.then(|| Warning::new(1, Text::LOSSY)));
     found
         .harmful
-        .extend(at_odds.into_iter().chain(private::doubt(&text.text)));
+        .extend(at_odds.into_iter().chain(hidden::doubt(&text.text)));
     if kind == Kind::Room {
         let roster = found
             .claims

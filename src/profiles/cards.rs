@@ -1,14 +1,19 @@
 //! Picks the profiles that one turn's audience may see, and cuts them to their budgets.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::directory::Lookup;
-use super::profile::Profile;
+use super::profile::{Profile, Roster};
+use super::room_text::RoomText;
 use super::settings::{Members, Settings};
 use super::store::Store;
 use crate::briefing::{Briefing, Defused};
 use crate::call::Call;
-use crate::disk::Slow;
+use crate::disk::{QUICK_BYTES, Slow};
+use crate::frontmatter::edit;
+use crate::frontmatter::scalar::{self, Quote};
+use crate::hidden;
 use crate::identity::{Identity, Kind};
 use crate::log::Part;
 use crate::text;
@@ -18,14 +23,19 @@ const CUT: &str = "\n\n... (profile truncated by profile-injector)";
 /// More roster entries than this are not looked up on the event loop.
 const QUICK_MEMBERS: usize = 500;
 const MAX_NAME_ID: usize = 100;
+/// The members after these are counted, and not named.
+const MAX_NAMED_MEMBERS: usize = 30;
 
 /// One profile as this audience sees it.
 #[derive(Clone)]
 pub struct Card {
     /// Its name as a bootstrap file.
     pub name: String,
-    pub identity: Identity,
+    /// The id that it is labelled with.
+    pub whose: String,
     pub profile: Arc<Profile>,
+    /// The profile's own, unless that would give a room another of their ids.
+    pub path: Arc<Path>,
     pub text: Defused,
     pub budget: Option<usize>,
 }
@@ -62,8 +72,21 @@ impl Dealer<'_> {
             None if turn.among_owners => self.sole_owner()?,
             None => None,
         };
-        Ok(found.map(|(identity, profile)| {
-            self.card("CONTACT_PROFILE.md".to_owned(), identity, profile)
+        let Some((identity, profile)) = found else {
+            return Ok(None);
+        };
+        let name = "CONTACT_PROFILE.md".to_owned();
+        if matches!(turn.audience, Audience::Room(_)) {
+            let seen = self.as_member(&profile, &identity, identity.channel())?;
+            return Ok(self.room_card(name, profile, &seen));
+        }
+        Ok(Some(Card {
+            name,
+            whose: identity.to_string(),
+            path: profile.path.clone(),
+            text: profile.whole.clone(),
+            profile,
+            budget: None,
         }))
     }
 
@@ -79,7 +102,8 @@ impl Dealer<'_> {
         let Some(profile) = self.found(room, lookup) else {
             return Ok((Vec::new(), 0));
         };
-        let mut cards = vec![self.card("CHANNEL_PROFILE.md".to_owned(), room.clone(), profile)];
+        let roster = profile.roster(room.channel(), self.call.pace)?;
+        let mut cards = Vec::from_iter(self.room_file(room, profile.clone(), &roster)?);
         let Some(limits) = self.settings.members else {
             self.briefing.skip(
                 Part::Profiles,
@@ -88,7 +112,12 @@ impl Dealer<'_> {
             );
             return Ok((cards, 0));
         };
-        let left_out = self.members(&mut cards, limits, contact)?;
+        if let Some(warning) = roster.warnings.first() {
+            let what = format_args!("some members in {}", profile.path.display());
+            self.briefing.withhold(Part::Profiles, what, warning);
+        }
+        let (members, left_out) = self.members(room, &roster, limits, contact)?;
+        cards.extend(members);
         if left_out > 0 {
             let reason = "the roster goes past groupInclusion.maxContacts or maxTotalChars";
             self.briefing.withhold(
@@ -100,36 +129,82 @@ impl Dealer<'_> {
         Ok((cards, left_out))
     }
 
+    /// The room's own file, with the members' names in place of their ids.
+    fn room_file(
+        &mut self,
+        room: &Identity,
+        profile: Arc<Profile>,
+        roster: &Roster,
+    ) -> Result<Option<Card>, Slow> {
+        let shown_fields = &self.call.config.sharing.shown_fields;
+        let seen = profile.as_room_file(room, shown_fields, self.call.pace)?;
+        let Some(mut card) = self.room_card("CHANNEL_PROFILE.md".to_owned(), profile, &seen) else {
+            return Ok(None);
+        };
+        if !roster.members.is_empty() && !shown_fields.iter().any(|key| key == Roster::KEY) {
+            if card.text.as_str().len() as u64 > QUICK_BYTES {
+                self.call.pace.may_wait()?;
+            }
+            let names = scalar::write(&self.names(room, roster)?, Quote::Double);
+            card.text = Defused::new(&edit::set(card.text.as_str(), Roster::KEY, &names));
+        }
+        Ok(Some(card))
+    }
+
+    /// "Ann, Bo and 3 more". A name is the one that the room may see in their profile, or else the
+    /// roster's own.
+    fn names(&self, room: &Identity, roster: &Roster) -> Result<String, Slow> {
+        let shared = self
+            .store
+            .directory(&self.call.turn.workspace, self.settings, Kind::Person);
+        let mut contacts = self.call.pace.lock(&shared)?;
+        contacts.refresh(self.call.pace)?;
+        let mut names = Vec::new();
+        let mut files = Vec::new();
+        let mut people = roster.members.len();
+        for member in roster.members.iter().take(MAX_NAMED_MEMBERS) {
+            let mut name = None;
+            if let Lookup::Found(profile) = contacts.lookup(&member.id, self.call.pace)? {
+                if files.contains(&profile.path) {
+                    people -= 1;
+                    continue;
+                }
+                files.push(profile.path.clone());
+                name.clone_from(&self.as_member(&profile, &member.id, room.channel())?.name);
+            }
+            names.extend(name.or_else(|| member.name.clone()));
+        }
+        Ok(match (names.join(", "), people - names.len()) {
+            (listed, 0) => listed,
+            (_, rest) if names.is_empty() => format!("{rest} without a known name"),
+            (listed, rest) => format!("{listed} and {rest} more"),
+        })
+    }
+
+    /// Also counts the roster entries that found no room.
     fn members(
         &mut self,
-        cards: &mut Vec<Card>,
+        room: &Identity,
+        roster: &Roster,
         limits: Members,
         contact: Option<&Card>,
-    ) -> Result<usize, Slow> {
-        let roster = cards[0]
-            .profile
-            .roster(cards[0].identity.channel(), self.call.pace)?;
-        if let Some(warning) = roster.warnings.first() {
-            self.briefing.withhold(
-                Part::Profiles,
-                format_args!("some members in {}", cards[0].profile.path.display()),
-                warning,
-            );
-        }
+    ) -> Result<(Vec<Card>, usize), Slow> {
         let shared = self
             .store
             .directory(&self.call.turn.workspace, self.settings, Kind::Person);
         let mut contacts = self.call.pace.lock(&shared)?;
         contacts.refresh(self.call.pace)?;
         let mut room_left = limits.max_chars;
-        for (index, (member, written)) in roster.members.iter().enumerate() {
-            if cards.len() > limits.max_contacts {
-                return Ok(roster.members.len() - index);
+        let mut cards: Vec<Card> = Vec::new();
+        for (index, member) in roster.members.iter().enumerate() {
+            if cards.len() >= limits.max_contacts {
+                return Ok((cards, roster.members.len() - index));
             }
             if index >= QUICK_MEMBERS {
                 self.call.pace.may_wait()?;
             }
-            let Some(profile) = self.found(member, contacts.lookup(member, self.call.pace)?) else {
+            let lookup = contacts.lookup(&member.id, self.call.pace)?;
+            let Some(profile) = self.found(&member.id, lookup) else {
                 continue;
             };
             if cards
@@ -139,9 +214,17 @@ impl Dealer<'_> {
             {
                 continue;
             }
-            let card = self.card(member_name(written, cards), member.clone(), profile);
+            let seen = self.as_member(&profile, &member.id, room.channel())?;
+            let id = match &seen.id {
+                Some(id) if *id == member.id => &member.written,
+                Some(id) => id.value(),
+                None => "other",
+            };
+            let Some(card) = self.room_card(member_name(id, &cards), profile, &seen) else {
+                continue;
+            };
             let Some(text) = cut(&card.text, limits.max_lines, room_left) else {
-                return Ok(roster.members.len() - index);
+                return Ok((cards, roster.members.len() - index));
             };
             let budget = Some(room_left);
             room_left -= text.length();
@@ -151,7 +234,7 @@ impl Dealer<'_> {
                 ..card
             });
         }
-        Ok(0)
+        Ok((cards, 0))
     }
 
     fn sole_owner(&mut self) -> Result<Option<(Identity, Arc<Profile>)>, Slow> {
@@ -186,32 +269,47 @@ impl Dealer<'_> {
         Ok(None)
     }
 
-    fn card(&mut self, name: String, identity: Identity, profile: Arc<Profile>) -> Card {
-        let in_room = matches!(self.call.turn.audience, Audience::Room(_));
-        let (text, doubt) = if in_room {
-            profile.shared().clone()
-        } else {
-            (profile.whole.clone(), None)
-        };
-        if let Some(doubt) = doubt {
-            self.briefing.withhold(
-                Part::Profiles,
-                format_args!("part of {}", profile.path.display()),
-                doubt,
-            );
-        }
-        if self.call.dry_run && text.length() != profile.whole.length() {
-            let what = format_args!("the Private sections of {}", profile.path.display());
+    fn as_member(
+        &self,
+        profile: &Profile,
+        person: &Identity,
+        channel: &str,
+    ) -> Result<Arc<RoomText>, Slow> {
+        let shown_fields = &self.call.config.sharing.shown_fields;
+        profile.as_member(person, channel, shown_fields, self.call.pace)
+    }
+
+    /// `None` if the room may see nothing of the file.
+    fn room_card(&mut self, name: String, profile: Arc<Profile>, seen: &RoomText) -> Option<Card> {
+        let file = profile.path.display();
+        let Some(text) = seen.text.clone() else {
             self.briefing
-                .skip(Part::Profiles, what, "a room never sees them");
+                .withhold(Part::Profiles, file, hidden::Reason::File);
+            return None;
+        };
+        if let Some(doubt) = &seen.doubt {
+            self.briefing
+                .withhold(Part::Profiles, format_args!("part of {file}"), doubt);
         }
-        Card {
+        if self.call.dry_run {
+            for (what, reason) in hidden::describe(file, &seen.hidden) {
+                self.briefing.skip(Part::Profiles, what, reason);
+            }
+        }
+        // The host drops a file that has no path of its own. This one is not on disk.
+        let path = match seen.hides_path {
+            true => self.call.config.places.own().join(&name).into(),
+            false => profile.path.clone(),
+        };
+        let whose = seen.id.as_ref().map_or("a member", Identity::as_str);
+        Some(Card {
             name,
-            identity,
+            whose: whose.to_owned(),
             profile,
+            path,
             text,
             budget: None,
-        }
+        })
     }
 
     fn found(&mut self, identity: &Identity, lookup: Lookup) -> Option<Arc<Profile>> {
@@ -267,7 +365,7 @@ fn member_name(id: &str, taken: &[Card]) -> String {
     let id: String = id.chars().map(safe).take(MAX_NAME_ID).collect();
     let name = ["MEMBER_PROFILE_", &id, ".md"].concat();
     if taken.iter().any(|card| card.name == name) {
-        format!("MEMBER_PROFILE_{id}~{}.md", taken.len())
+        format!("MEMBER_PROFILE_{id}~{}.md", taken.len() + 1)
     } else {
         name
     }

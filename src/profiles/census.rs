@@ -52,7 +52,7 @@ impl Census<'_> {
             let members = Roster::read(&text, id.channel())
                 .members
                 .into_iter()
-                .map(|(member, _)| member)
+                .map(|member| member.id)
                 .collect();
             Some(Room { id, file, members })
         };

@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use foldhash::HashMap;
 
+use super::claims::Claims;
 use super::file_name;
-use super::profile::{self, Claims, Profile};
+use super::profile::{self, Profile};
 use super::settings::IndexSettings;
 use crate::disk::{self, Change, Folder, Name, Pace, Rules, Slow, Suspect, Text};
 use crate::frontmatter::{Frontmatter, Warning};
@@ -19,7 +20,6 @@ use crate::text;
 /// How much of a damaged file is searched for an id.
 const START_BYTES: usize = 4_096;
 
-#[derive(Debug)]
 pub enum Lookup {
     Found(Arc<Profile>),
     /// Several files claim it, in order of name.

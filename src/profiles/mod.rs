@@ -5,10 +5,11 @@ pub mod audit;
 pub mod benchmark;
 mod cards;
 pub mod census;
+pub mod claims;
 pub mod directory;
 pub mod file_name;
-mod private;
 pub mod profile;
+pub mod room_text;
 pub mod senders;
 mod settings;
 pub mod store;
@@ -104,7 +105,7 @@ impl Profiles {
         cards.retain(|card| {
             let has_path = present
                 .iter()
-                .any(|file| Path::new(&file.path) == &*card.profile.path);
+                .any(|file| [&*card.path, &*card.profile.path].contains(&Path::new(&file.path)));
             let has_name = present.iter().any(|file| file.name == card.name);
             is_repeat |= has_path && has_name;
             if !has_path && !has_name {
@@ -151,11 +152,7 @@ impl Profiles {
         let (shown, also_left_out) = self.recall(call, contact.as_ref());
         let in_room = matches!(call.turn.audience, Audience::Room(_));
         for card in &room {
-            briefing.add(section(
-                format!("profile of {}", card.identity),
-                card,
-                false,
-            ));
+            briefing.add(section(format!("profile of {}", card.whose), card, false));
         }
         if left_out + also_left_out > 0 {
             let text = format!(
@@ -167,7 +164,8 @@ impl Profiles {
         let Some(contact) = contact else {
             return Ok(());
         };
-        let title = format!("profile of {}, who is speaking", contact.identity);
+        let title = format!("profile of {}, who is speaking", contact.whose);
+        let shown_path = shown.as_ref().unwrap_or(&contact).path.clone();
         match shown
             .as_ref()
             .and_then(|shown| contact.text.as_str().strip_prefix(shown.shown()))
@@ -183,8 +181,8 @@ impl Profiles {
                 };
                 let text = format!(
                     "The profile of {} is the file {}, above.{more}{rest}",
-                    contact.identity,
-                    contact.profile.path.display()
+                    contact.whose,
+                    shown_path.display()
                 );
                 briefing.add(section(
                     title,
@@ -278,7 +276,7 @@ fn is_on(settings: &Settings, briefing: &mut Briefing) -> bool {
 }
 
 fn section(title: String, card: &Card, as_file: bool) -> Section {
-    let file = as_file.then(|| card.profile.path.clone());
+    let file = as_file.then(|| card.path.clone());
     let limit = (!as_file).then_some(MAX_PROMPT_CHARS);
     let text = limit
         .and_then(|limit| cards::cut(&card.text, None, limit))

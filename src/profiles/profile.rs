@@ -1,97 +1,29 @@
-//! One contact or room file: the ids that it claims, its text for each audience, and its roster.
+//! One contact or room file: its text for each audience, and its roster.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use parking_lot::Mutex;
 
-use super::{file_name, private};
+use super::claims::Claims;
+use super::room_text::{RoomText, Viewing, short_name};
 use crate::briefing::Defused;
+use crate::caches::Caches;
 use crate::disk::{Pace, Slow};
 use crate::frontmatter::{Form, Frontmatter, Item, Warning};
 use crate::identity::{self, Identity, Invalid, Kind};
-use crate::text;
 
 pub const MAX_BYTES: u64 = 1 << 20;
-/// A longer room file can list more members than the event loop has time to parse.
-const QUICK_ROSTER_BYTES: usize = 8 << 10;
+/// A longer file can hold more members or Markdown than the event loop has time to parse.
+const QUICK_PARSE_BYTES: usize = 8 << 10;
+/// A person is seen under another id on each channel that they share a room on.
+const MAX_ROOM_TEXTS: usize = 4;
 
-/// What a file's `id` and `identities` say.
-#[derive(Debug, Default)]
-pub struct Claims {
-    pub ids: Vec<Identity>,
-    /// The lines of entries that are not ids, and why.
-    pub refused: Vec<(usize, Invalid)>,
-    /// What could not be read at all.
-    pub warnings: Vec<Warning>,
-}
-
-impl Claims {
-    pub fn read(front: &Frontmatter, kind: Kind) -> Self {
-        let mut claims = Self {
-            warnings: Vec::from_iter(front.unclosed()),
-            ..Self::default()
-        };
-        for list in [front.list("id"), front.list("identities")] {
-            for item in &list.items {
-                for id in item.ids() {
-                    match Identity::parse(kind, id) {
-                        Ok(id) => {
-                            claims.warnings.extend(item.doubt(&id));
-                            claims.ids.push(id);
-                        }
-                        Err(why) => claims.refused.push((item.line, why)),
-                    }
-                }
-            }
-            claims
-                .warnings
-                .extend(list.warnings.into_iter().chain(list.nameless));
-        }
-        claims.warnings.dedup();
-        let mut seen = HashSet::default();
-        if claims.ids.len() > 1 {
-            claims.ids.retain(|id| seen.insert(id.clone()));
-        }
-        claims
-    }
-
-    /// Set if the file's name gives it to one id, while it claims only others on that channel.
-    pub fn at_odds_with(&self, name: &str, front: &Frontmatter, kind: Kind) -> Option<Warning> {
-        let is_on_channel = |id: &&Identity| {
-            text::strip_prefix_any_case(name, id.channel())
-                .is_some_and(|rest| rest.starts_with('-'))
-        };
-        let other = self.ids.iter().find(is_on_channel)?;
-        // Nearly every such file has its own id's name, which is quicker to see than to parse.
-        if name[other.channel().len() + 1..].strip_suffix(".md") == Some(other.value()) {
-            return None;
-        }
-        // `whatsapp-g-allotment.md` is only a name.
-        let could_be_id = |id: &Identity| {
-            id.value()
-                .contains(|c: char| c.is_ascii_digit() || c == '@')
-                && !id.value().starts_with("g-")
-        };
-        let named = file_name::identity(name, kind)
-            .filter(|id| could_be_id(id) && !self.ids.contains(id))?;
-        let cause = format!(
-            "the file claims {other}, but by its name {named} gets it too, unless another file claims that id; \
-             rename the file, or add {named} to its identities"
-        );
-        Some(Warning::new(
-            front.line("id").or(front.line("identities"))?,
-            cause,
-        ))
-    }
-}
-
-#[derive(Debug)]
 pub struct Profile {
     pub path: Arc<Path>,
     pub whole: Defused,
-    shared: OnceLock<(Defused, Option<Warning>)>,
+    room_texts: Mutex<Caches<Viewing, RoomText, MAX_ROOM_TEXTS>>,
     roster: Mutex<Option<Arc<Roster>>>,
 }
 
@@ -101,10 +33,19 @@ pub struct Roster {
     /// The channel of its bare ids: that of the file's first id, where one file serves rooms on
     /// several.
     home: String,
-    /// In the file's order, each once, with the id as it is written.
-    pub members: Vec<(Identity, String)>,
+    /// In the file's order, each once.
+    pub members: Vec<Member>,
     ids: HashSet<Identity>,
     pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug)]
+pub struct Member {
+    pub id: Identity,
+    /// The id as the list spells it.
+    pub written: String,
+    /// What the list calls them.
+    pub name: Option<String>,
 }
 
 impl Profile {
@@ -112,18 +53,60 @@ impl Profile {
         Self {
             path: path.into(),
             whole: Defused::new(text),
-            shared: OnceLock::new(),
+            room_texts: Mutex::default(),
             roster: Mutex::default(),
         }
     }
 
-    /// The text that a room may see, and why that may be less than was meant.
-    pub fn shared(&self) -> &(Defused, Option<Warning>) {
-        self.shared
-            .get_or_init(|| match private::without_private(self.whole.as_str()) {
-                Some((text, doubt)) => (Defused::new(&text), doubt),
-                None => (self.whole.clone(), None),
-            })
+    /// This room file as `room`, whose file it is, sees it.
+    pub fn as_room_file(
+        &self,
+        room: &Identity,
+        shown_fields: &[String],
+        pace: Pace,
+    ) -> Result<Arc<RoomText>, Slow> {
+        self.room_text(Kind::Room, room, room.channel(), shown_fields, pace)
+    }
+
+    /// This profile of `person` as a room on `channel` sees it.
+    pub fn as_member(
+        &self,
+        person: &Identity,
+        channel: &str,
+        shown_fields: &[String],
+        pace: Pace,
+    ) -> Result<Arc<RoomText>, Slow> {
+        self.room_text(Kind::Person, person, channel, shown_fields, pace)
+    }
+
+    fn room_text(
+        &self,
+        kind: Kind,
+        found_by: &Identity,
+        channel: &str,
+        shown_fields: &[String],
+        pace: Pace,
+    ) -> Result<Arc<RoomText>, Slow> {
+        let viewing = Viewing {
+            kind,
+            found_by: found_by.clone(),
+            channel: channel.to_owned(),
+            shown_fields: shown_fields.to_vec(),
+        };
+        let mut held = pace.lock(&self.room_texts)?;
+        if let Some(text) = held.find(|known| *known == viewing) {
+            return Ok(text);
+        }
+        self.may_parse(pace)?;
+        let text = RoomText::read(&self.path, self.whole.as_str(), &viewing);
+        Ok(held.insert(viewing, text))
+    }
+
+    fn may_parse(&self, pace: Pace) -> Result<(), Slow> {
+        if self.whole.as_str().len() > QUICK_PARSE_BYTES {
+            pace.may_wait()?;
+        }
+        Ok(())
     }
 
     /// The members of this room, whose bare ids are on `channel`.
@@ -132,9 +115,7 @@ impl Profile {
         if let Some(roster) = held.as_ref().filter(|roster| roster.channel == channel) {
             return Ok(roster.clone());
         }
-        if self.whole.as_str().len() > QUICK_ROSTER_BYTES {
-            pace.may_wait()?;
-        }
+        self.may_parse(pace)?;
         Ok(held
             .insert(Arc::new(Roster::read(self.whole.as_str(), channel)))
             .clone())
@@ -160,7 +141,11 @@ impl Roster {
                 match member {
                     Ok(id) => {
                         warnings.extend(item.doubt(&id));
-                        members.extend(ids.insert(id.clone()).then(|| (id, written.to_owned())));
+                        members.extend(ids.insert(id.clone()).then(|| Member {
+                            id,
+                            written: written.to_owned(),
+                            name: listed_name(item, written),
+                        }));
                     }
                     Err(Invalid::Placeholder) => {}
                     Err(why) => warnings.push(Warning::new(
@@ -221,6 +206,15 @@ impl Roster {
     }
 }
 
+/// An object's `name`, or the `Ann` in `1001 (Ann)`.
+fn listed_name(item: &Item, written: &str) -> Option<String> {
+    let remark = || {
+        let rest = item.text.strip_prefix(written)?.trim_start();
+        rest.strip_prefix('(')?.strip_suffix(')')
+    };
+    short_name(item.name.as_deref().or_else(remark)?)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -255,7 +249,7 @@ mod tests {
             ("slack", "U1 Ann", "U1 ANN", 1),
         ] {
             let roster = Roster::read(&format!("---\nmembers: {list}\n---\n"), channel);
-            let read: Vec<_> = roster.members.iter().map(|(id, _)| id.value()).collect();
+            let read: Vec<_> = roster.members.iter().map(|one| one.id.value()).collect();
             assert_eq!(
                 (&*read.join(" "), roster.warnings.len()),
                 (members, reported),
@@ -265,26 +259,18 @@ mod tests {
     }
 
     #[test]
-    fn a_claim_is_read_or_reported() {
-        for (list, ids, reported) in [
-            ("slack:U1 telegram:7", "slack:U1|telegram:7", 0),
-            ("\n- slack:U1, telegram:7", "slack:U1|telegram:7", 0),
-            ("'irc:a telegram:7'", "irc:a telegram:7", 1),
-            ("slack:U1 or telegram:7", "slack:U1 OR TELEGRAM:7", 1),
-            ("\n- telegram: 7\n  note: work", "", 1),
-            ("'sms:My Bank'", "sms:My Bank", 0),
-        ] {
-            let claims = Claims::read(
-                &Frontmatter::parse(&format!("---\nidentities: {list}\n---\n")),
-                Kind::Person,
-            );
-            let read: Vec<_> = claims.ids.iter().map(Identity::as_str).collect();
-            assert_eq!(
-                (&*read.join("|"), claims.warnings.len()),
-                (ids, reported),
-                "{list}"
-            );
-        }
+    fn a_long_profile_is_parsed_off_the_event_loop_and_then_answers_on_it() {
+        let text = "Keeps bees.\n".repeat(1_000) + "## Private\nOwes 40.\n";
+        let profile = Profile::new(Path::new("ann.md"), &text);
+        let ann = Identity::person("telegram", "1").unwrap();
+        let count = |pace| {
+            let seen = profile.as_member(&ann, "telegram", &[], pace);
+            seen.map(|seen| seen.hidden.len())
+        };
+        assert_eq!(
+            [Pace::Quick, Pace::Patient, Pace::Quick].map(count),
+            [Err(Slow), Ok(1), Ok(1)]
+        );
     }
 
     #[test]

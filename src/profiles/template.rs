@@ -1,6 +1,7 @@
 //! Renders a new contact or room file from a template. Names and ids stay text wherever they land.
 
-use super::profile::{Claims, Roster};
+use super::claims::Claims;
+use super::profile::Roster;
 use crate::frontmatter::scalar::{self, Quote};
 use crate::frontmatter::{self, Frontmatter, Warning, edit};
 use crate::identity::{Identity, Invalid, Kind};

@@ -1,7 +1,9 @@
 //! Who may be shown a note: the operator, and whoever its `audience:` names.
 
+use crate::config::{ALL, Circles, Members};
 use crate::frontmatter::{Frontmatter, Item, Warning};
-use crate::identity::{self, Identity, Kind};
+use crate::identity::{self, Identity, Invalid};
+use crate::turn;
 
 const KEY: &str = "audience";
 const EXCLUSION: &str = "nobody can be left out; list only those who may see the note";
@@ -12,25 +14,63 @@ pub enum Reader<'a> {
     Operator,
     /// All of one person's identities.
     Person(&'a [Identity]),
-    /// A room's ids. With none, only notes for `all` are shown.
+    /// A room's own id, then the others in its file. With none, only notes for `all` are shown.
     Room(&'a [Identity]),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Audience {
-    Operator,
+pub struct Audience {
+    pub operator: bool,
+    pub others: Others,
+}
+
+/// Who may see a note besides the operator.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Others {
+    Nobody,
     All,
-    /// An entry does not say whether it is a person or a room, and the two are normalised
-    /// differently.
-    Named {
-        people: Box<[Identity]>,
-        rooms: Box<[Identity]>,
-    },
+    Named(Members),
+    /// That room alone, and not the others that share its file.
+    Room(Identity),
+}
+
+impl<'a> Reader<'a> {
+    /// `ids` are those of the person or the room. `None` for an unknown audience.
+    pub fn of(audience: &turn::Audience, ids: &'a [Identity]) -> Option<Self> {
+        match audience {
+            turn::Audience::Operator => Some(Self::Operator),
+            turn::Audience::Person(_) => Some(Self::Person(ids)),
+            turn::Audience::Room(_) => Some(Self::Room(ids)),
+            turn::Audience::Unknown(_) => None,
+        }
+    }
 }
 
 impl Audience {
+    pub const OPERATOR: Self = Self {
+        operator: true,
+        others: Others::Nobody,
+    };
+    pub const NOBODY: Self = Self {
+        operator: false,
+        others: Others::Nobody,
+    };
+
+    pub fn admits(&self, reader: Reader) -> bool {
+        match reader {
+            Reader::Operator => self.operator,
+            _ => self.others.include(reader),
+        }
+    }
+}
+
+impl Others {
     /// Any doubt about any entry is an error, so that a slip never widens an audience.
-    pub fn read(frontmatter: &Frontmatter, source: &str) -> Result<Self, Warning> {
+    pub fn read(
+        frontmatter: &Frontmatter,
+        source: &str,
+        circles: &Circles,
+    ) -> Result<Self, Warning> {
         if let Some(warning) = frontmatter
             .unclosed()
             .filter(|_| source.contains("audience:"))
@@ -42,10 +82,10 @@ impl Audience {
             return Err(warning.clone());
         }
         if list.items.is_empty() {
-            return Ok(Self::Operator);
+            return Ok(Self::Nobody);
         }
-        let names_somebody =
-            |key: &&str| frontmatter.list(key).texts().any(|text| text.contains(':'));
+        let is_somebody = |text: &str| text.contains(':') || circles.expand(text).is_ok();
+        let names_somebody = |key: &&str| frontmatter.list(key).texts().any(is_somebody);
         if let Some(line) = ["except", "exclude"]
             .into_iter()
             .find(names_somebody)
@@ -53,8 +93,7 @@ impl Audience {
         {
             return Err(Warning::new(line, EXCLUSION));
         }
-        let mut people = Vec::new();
-        let mut rooms = Vec::new();
+        let mut members = Members::default();
         for item in &list.items {
             if item.says_more {
                 return Err(Warning::new(item.line, "an entry holds more than an id"));
@@ -62,7 +101,7 @@ impl Audience {
             if is_exclusion(item) {
                 return Err(Warning::new(item.line, EXCLUSION));
             }
-            if item.text.eq_ignore_ascii_case("all") {
+            if item.text.eq_ignore_ascii_case(ALL) {
                 let alone = list.items.len() == 1;
                 return if alone {
                     Ok(Self::All)
@@ -71,35 +110,39 @@ impl Audience {
                 };
             }
             for id in item.ids() {
-                let person = Identity::parse(Kind::Person, id);
-                let room = Identity::parse(Kind::Room, id);
-                let read = person
-                    .as_ref()
-                    .or_else(|why| room.as_ref().map_err(|_| why));
-                let read = read.map_err(|why| {
-                    Warning::new(item.line, format!("an entry names nobody: {why}"))
-                })?;
-                item.doubt(read).map_or(Ok(()), Err)?;
-                people.extend(person);
-                rooms.extend(room);
+                members.extend([named_by(id, item, circles)?]);
             }
         }
-        Ok(Self::Named {
-            people: people.into(),
-            rooms: rooms.into(),
-        })
+        Ok(Self::Named(members))
     }
 
-    pub fn admits(&self, reader: Reader) -> bool {
+    pub fn include(&self, reader: Reader) -> bool {
+        let any_of = |named: &[Identity], ids: &[Identity]| ids.iter().any(|id| named.contains(id));
         match (self, reader) {
-            (Self::All, _) | (_, Reader::Operator) => true,
-            (Self::Operator, _) => false,
-            (Self::Named { people: named, .. }, Reader::Person(ids))
-            | (Self::Named { rooms: named, .. }, Reader::Room(ids)) => {
-                ids.iter().any(|id| named.contains(id))
-            }
+            (Self::All, _) => true,
+            (Self::Named(named), Reader::Person(ids)) => any_of(&named.people, ids),
+            (Self::Named(named), Reader::Room(ids)) => any_of(&named.rooms, ids),
+            (Self::Room(room), Reader::Room(ids)) => ids.first() == Some(room),
+            _ => false,
         }
     }
+}
+
+/// Whom `entry`, which stands in `item`, names.
+fn named_by(entry: &str, item: &Item, circles: &Circles) -> Result<Members, Warning> {
+    let members = circles.expand(entry).map_err(|why| {
+        let hint = match why {
+            Invalid::NoChannel => ", and no circle has that name",
+            _ => "",
+        };
+        Warning::new(item.line, format!("an entry names nobody: {why}{hint}"))
+    })?;
+    // No circle's name holds a colon.
+    let id = members.people.first().or(members.rooms.first());
+    let doubt = id
+        .filter(|_| entry.contains(':'))
+        .and_then(|id| item.doubt(id));
+    doubt.map_or(Ok(members), Err)
 }
 
 /// Any word may be a channel's name, so `except: 7` would pass for an id.
@@ -113,14 +156,14 @@ fn is_exclusion(item: &Item) -> bool {
 mod tests {
     use super::*;
 
-    fn read(source: &str) -> Result<Audience, Warning> {
-        Audience::read(&Frontmatter::parse(source), source)
+    fn read(source: &str) -> Result<Others, Warning> {
+        Others::read(&Frontmatter::parse(source), source, &Circles::default())
     }
 
     fn admits(entry: &str, reader: Reader) -> bool {
         read(&format!("---\n{entry}\n---\n"))
             .unwrap()
-            .admits(reader)
+            .include(reader)
     }
 
     #[test]
@@ -149,7 +192,6 @@ mod tests {
             "x:\n  audience: all",
         ] {
             assert!(!admits(entry, Reader::Person(&ann)), "{entry}");
-            assert!(admits(entry, Reader::Operator), "{entry}");
         }
     }
 

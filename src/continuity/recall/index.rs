@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::audience::{Audience, Reader};
+use super::audience::{Audience, Others, Reader};
 use super::dates::{self, Day};
 use super::note::Note;
 use super::passages::label;
-use super::vocabulary::{NoteId, Posting, TermId, Vocabulary};
+use super::vocabulary::{NoteId, Posting, Side, TermId, Vocabulary};
 use super::words::{self, Key};
 use crate::disk::Stamp;
 
@@ -85,7 +85,8 @@ pub struct Index {
     pub summaries: Vec<Summary>,
     entries: Vec<Option<Entry>>,
     unused: Vec<NoteId>,
-    by_path: HashMap<Arc<str>, NoteId>,
+    /// Each file's versions.
+    by_path: HashMap<Arc<str>, Vec<NoteId>>,
     /// The notes that share an audience form a circle.
     circles: Vec<Totals>,
     by_audience: HashMap<Audience, u32>,
@@ -95,7 +96,7 @@ pub struct Index {
 }
 
 impl Index {
-    /// Adds a note whose path is not in the index.
+    /// Adds a version of a note, whose readers have no other in the index.
     pub fn insert(&mut self, note: Note, stamp: Option<Stamp>) {
         let id = self.unused.pop().unwrap_or_else(|| {
             self.entries.push(None);
@@ -116,19 +117,20 @@ impl Index {
             day,
             circle,
         };
-        self.by_path.insert(entry.note.path.clone(), id);
+        let versions = self.by_path.entry(entry.note.path.clone()).or_default();
+        versions.push(id);
         self.entries[id as usize] = Some(entry);
     }
 
     fn tokenize(&mut self, id: NoteId, note: Note, stamp: Option<Stamp>) -> Entry {
         let mut tokens = Vec::with_capacity(note.body.text.len() / 6);
-        let is_shared = note.audience != Audience::Operator;
+        let sides = sides(&note.audience);
         let mut read = |tokens: &mut Vec<Token>, text: &str, label_end: usize| {
             let start = tokens.len();
             let mut tells_time = false;
             self.vocabulary.next_passage();
             words::searched(text, |word| {
-                let term = self.vocabulary.add(word.text, id, is_shared);
+                let term = self.vocabulary.add(word.text, id, sides);
                 let capital = if word.capital { Token::CAPITAL } else { 0 };
                 tokens.push(Token(
                     term | capital | if word.at < label_end { Token::LABEL } else { 0 },
@@ -180,10 +182,10 @@ impl Index {
     pub fn remove<'a>(&mut self, paths: impl IntoIterator<Item = &'a str>) {
         let mut terms = HashSet::default();
         let already_unused = self.unused.len();
-        for path in paths {
-            let Some(id) = self.by_path.remove(path) else {
-                continue;
-            };
+        let removed = paths
+            .into_iter()
+            .filter_map(|path| self.by_path.remove(path));
+        for id in removed.flatten() {
             let Some(entry) = self.entries[id as usize].take() else {
                 continue;
             };
@@ -215,8 +217,8 @@ impl Index {
         self.entries[id as usize].as_ref()
     }
 
-    pub fn entry_at(&self, path: &str) -> Option<&Entry> {
-        self.entry(*self.by_path.get(path)?)
+    pub fn has(&self, path: &str) -> bool {
+        self.by_path.contains_key(path)
     }
 
     pub fn notes(&self) -> usize {
@@ -228,16 +230,24 @@ impl Index {
     }
 
     pub fn view(&self, reader: Reader) -> View<'_> {
+        let side = match reader {
+            Reader::Operator => Side::Operator,
+            _ => Side::Shared,
+        };
         let mut view = View {
             index: self,
+            side,
             open: vec![false; self.circles.len()],
+            shows_side: true,
+            shows_all: true,
             totals: Totals::default(),
         };
-        for (_, &circle) in self
-            .by_audience
-            .iter()
-            .filter(|(audience, _)| audience.admits(reader))
-        {
+        for (audience, &circle) in &self.by_audience {
+            if !audience.admits(reader) {
+                view.shows_all = false;
+                view.shows_side &= !sides(audience).contains(&side);
+                continue;
+            }
             let totals = self.circles[circle as usize];
             view.open[circle as usize] = true;
             view.totals.notes += totals.notes;
@@ -248,32 +258,42 @@ impl Index {
     }
 }
 
+/// Whose postings hold a note with this audience.
+fn sides(audience: &Audience) -> &'static [Side] {
+    match (audience.operator, &audience.others) {
+        (_, Others::Nobody) => &[Side::Operator],
+        (true, _) => &[Side::Operator, Side::Shared],
+        (false, _) => &[Side::Shared],
+    }
+}
+
 /// The index as one reader sees it. Every count comes from here, so a hidden note cannot even move
 /// a score.
 pub struct View<'a> {
     pub index: &'a Index,
+    side: Side,
     open: Vec<bool>,
+    /// Whether the reader may see every note on their side, and every note at all.
+    shows_side: bool,
+    shows_all: bool,
     pub totals: Totals,
 }
 
 impl View<'_> {
-    fn shows_all(&self) -> bool {
-        self.totals.notes == self.index.notes()
+    pub fn shows(&self, note: NoteId) -> bool {
+        self.shows_all || self.open[self.index.summaries[note as usize].circle as usize]
     }
 
-    pub fn shows(&self, note: NoteId) -> bool {
-        self.shows_all() || self.open[self.index.summaries[note as usize].circle as usize]
+    /// The reader's notes. It looks at every note.
+    pub fn notes(&self) -> impl Iterator<Item = &Note> {
+        let ids = (0..self.index.entries.len() as NoteId).filter(|id| self.shows(*id));
+        ids.filter_map(|id| Some(&self.index.entry(id)?.note))
     }
 
     /// A term's postings, without most of those that the reader cannot see. `shows` decides on the
     /// rest.
     pub fn postings(&self, term: TermId) -> &[Posting] {
-        let vocabulary = &self.index.vocabulary;
-        if self.shows_all() {
-            vocabulary.postings(term)
-        } else {
-            vocabulary.shared_postings(term)
-        }
+        self.index.vocabulary.postings(term, self.side)
     }
 
     /// Whether a note that the reader may see holds the term.
@@ -285,7 +305,7 @@ impl View<'_> {
 
     /// The longer stems that start with this one, without most of those that the reader cannot see.
     pub fn extending(&self, stem: &str) -> impl Iterator<Item = (Key, TermId)> {
-        self.index.vocabulary.extending(stem, !self.shows_all())
+        self.index.vocabulary.extending(stem, self.side)
     }
 
     /// How many notes are from these days.
@@ -300,9 +320,9 @@ impl View<'_> {
 
     /// How many notes, and how many passages, hold a term.
     pub fn spread(&self, term: TermId) -> (usize, usize) {
-        let vocabulary = &self.index.vocabulary;
-        if self.shows_all() {
-            return (vocabulary.postings(term).len(), vocabulary.passages(term));
+        if self.shows_side {
+            let passages = self.index.vocabulary.passages(term, self.side);
+            return (self.postings(term).len(), passages);
         }
         let shown = self
             .postings(term)

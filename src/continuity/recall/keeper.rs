@@ -13,6 +13,7 @@ use parking_lot::{Condvar, Mutex, RwLock};
 use super::files;
 use super::index::Index;
 use super::note::Note;
+use crate::config::Config;
 use crate::disk::{self, Change, Folder, Name, Stamp, Suspect, Text, Wake};
 use crate::log::Log;
 use crate::threads::beside;
@@ -137,6 +138,7 @@ pub fn keep(
     shared: &Arc<Shared>,
     vault: &Path,
     profiles: &[PathBuf],
+    config: &Config,
     capacity: Capacity,
     log: &Log,
 ) {
@@ -150,6 +152,7 @@ pub fn keep(
         let mut keeper = Keeper {
             shared,
             folder: files::folder(vault, profiles, Some(wake)),
+            config,
             capacity,
             log,
         };
@@ -171,6 +174,7 @@ pub fn keep(
 struct Keeper<'a> {
     shared: &'a Shared,
     folder: Folder,
+    config: &'a Config,
     capacity: Capacity,
     log: &'a Log,
 }
@@ -185,7 +189,7 @@ impl Keeper<'_> {
         suspects.extend(
             doubted
                 .into_iter()
-                .filter(|name| index.entry_at(name).is_some())
+                .filter(|name| index.has(name))
                 .map(Suspect::Present),
         );
         drop(index);
@@ -194,6 +198,7 @@ impl Keeper<'_> {
 
         let Self {
             shared,
+            config,
             capacity,
             log,
             ..
@@ -209,8 +214,9 @@ impl Keeper<'_> {
             let index_last =
                 || refused.extend(apply(shared, std::mem::take(&mut read), capacity, log));
             read = beside(index_last, || {
-                self.folder
-                    .reload(batch, |name, file| parse(&vault, name, &file, &zone, log))
+                self.folder.reload(batch, |name, file| {
+                    parse(&vault, name, &file, &zone, config, log)
+                })
             });
         }
         refused.extend(apply(shared, read, capacity, log));
@@ -253,11 +259,12 @@ fn apply(
     );
     for change in changes {
         match change {
-            Change::Read(name, Some((note, stamp))) => {
-                let fits = index.notes() < capacity.notes
-                    && index.bytes() + note.body.text.len() <= capacity.bytes;
-                if fits {
-                    index.insert(note, stamp)
+            Change::Read(name, Some((versions, stamp))) => {
+                let bytes: usize = versions.iter().map(|note| note.body.text.len()).sum();
+                if index.notes() < capacity.notes && index.bytes() + bytes <= capacity.bytes {
+                    for note in versions {
+                        index.insert(note, stamp);
+                    }
                 } else {
                     refused.push(name)
                 }
@@ -269,8 +276,8 @@ fn apply(
     refused
 }
 
-/// A note, with the stamp that vouches for it.
-type Stamped = (Note, Option<Stamp>);
+/// A note's versions, with the stamp that vouches for them.
+type Stamped = (Vec<Note>, Option<Stamp>);
 
 /// `None` for a file that is not to be recalled.
 pub fn parse(
@@ -278,6 +285,7 @@ pub fn parse(
     name: &Name,
     file: &Text,
     zone: &TimeZone,
+    config: &Config,
     log: &Log,
 ) -> Option<Stamped> {
     if files::is_boilerplate(name, &file.text) {
@@ -286,8 +294,8 @@ pub fn parse(
     let path = || vault.join(&**name).display().to_string();
     let modified = Timestamp::try_from(file.stamp.modified).unwrap_or_default();
     // The Markdown parser is handed anything that people save, and one note must not cost the rest.
-    let Ok((note, warnings)) = catch_unwind(AssertUnwindSafe(|| {
-        Note::parse(name.clone(), &file.text, modified, zone)
+    let Ok((versions, warnings)) = catch_unwind(AssertUnwindSafe(|| {
+        Note::parse(name.clone(), &file.text, modified, zone, config)
     })) else {
         log.warn_once(format!(
             "{}: its Markdown cannot be parsed; it is not recalled",
@@ -301,5 +309,5 @@ pub fn parse(
     if file.lossy {
         log.warn_once(format!("{}: {}", path(), Text::LOSSY));
     }
-    Some((note, file.settled.then_some(file.stamp)))
+    Some((versions, file.settled.then_some(file.stamp)))
 }

@@ -3,6 +3,7 @@
 //! `keeper` reads each `note` into the `index`. A `search` reads the message as a `question`, has
 //! `rank` score passages, keeps those that pass the `gate`, and has `quote` cut them to a line.
 
+mod access;
 mod audience;
 mod dates;
 mod files;
@@ -15,6 +16,7 @@ mod passages;
 mod question;
 mod quote;
 mod rank;
+mod saved_chat;
 mod search;
 mod topic;
 mod vocabulary;
@@ -26,6 +28,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+pub use self::access::view;
 pub use self::audience::Reader;
 use self::files::Profiles;
 pub use self::files::{Mentions, notes_mentioning};
@@ -33,7 +36,9 @@ use self::index::{Entry, Index};
 use self::keeper::{Capacity, Shared};
 pub use self::question::MAX_QUESTION_CHARS;
 pub use self::search::{Limits, Memory};
+use crate::config::Config;
 use crate::disk::{self, Name, Stamp};
+use crate::hidden::Stretch;
 use crate::log::Log;
 use crate::time::Clock;
 
@@ -49,6 +54,8 @@ pub enum Outcome {
 pub struct Recall {
     vault: PathBuf,
     profiles: Mutex<Profiles>,
+    /// What decided who may see each note.
+    config: Arc<Config>,
     shared: Arc<Shared>,
     log: Log,
 }
@@ -57,23 +64,31 @@ impl Recall {
     /// Returns at once, and indexes on a thread of its own.
     /// `profiles` are the contact and room folders and their templates, which are never recalled.
     /// They need not exist.
-    pub fn open(vault: &Path, profiles: &[PathBuf], log: Log) -> Self {
-        Self::with_capacity(vault, profiles, keeper::CAPACITY, log)
+    pub fn open(vault: &Path, profiles: &[PathBuf], config: &Config, log: Log) -> Self {
+        Self::with_capacity(vault, profiles, config, keeper::CAPACITY, log)
     }
 
-    fn with_capacity(vault: &Path, profiles: &[PathBuf], capacity: Capacity, log: Log) -> Self {
+    fn with_capacity(
+        vault: &Path,
+        profiles: &[PathBuf],
+        config: &Config,
+        capacity: Capacity,
+        log: Log,
+    ) -> Self {
+        let config = Arc::new(config.clone());
         let shared = Arc::<Shared>::default();
         let moved = (
             shared.clone(),
             vault.to_owned(),
             profiles.to_vec(),
+            config.clone(),
             log.clone(),
         );
         let thread = std::thread::Builder::new()
             .name("clawbrief-recall".into())
             .spawn(move || {
-                let (shared, vault, profiles, log) = moved;
-                keeper::keep(&shared, &vault, &profiles, capacity, &log);
+                let (shared, vault, profiles, config, log) = moved;
+                keeper::keep(&shared, &vault, &profiles, &config, capacity, &log);
             });
         if let Err(error) = thread {
             log.warn_once(format!(
@@ -85,9 +100,27 @@ impl Recall {
         Self {
             vault: vault.to_owned(),
             profiles: Mutex::new(Profiles::new(profiles.to_vec())),
+            config,
             shared,
             log,
         }
+    }
+
+    /// Whether each reader has the notes that `config` would give them.
+    pub fn follows(&self, config: &Config) -> bool {
+        access::is_same(&self.config, config)
+    }
+
+    /// Each of the reader's notes that has text hidden from them, in order of path.
+    pub fn hidden_from(&self, reader: Reader) -> Vec<(Name, Vec<Stretch>)> {
+        let index = self.shared.index.read();
+        let view = index.view(reader);
+        let notes = view.notes().filter(|note| !note.hidden.is_empty());
+        let mut found: Vec<_> = notes
+            .map(|note| (note.path.clone(), note.hidden.clone()))
+            .collect();
+        found.sort_by(|(one, _), (other, _)| one.cmp(other));
+        found
     }
 
     /// Blocks for at most `wait`, plus the search itself and a check of each quoted note's file.
@@ -165,6 +198,7 @@ impl Check<'_> {
         let Recall {
             vault,
             profiles,
+            config,
             log,
             ..
         } = self.recall;
@@ -184,7 +218,7 @@ impl Check<'_> {
             return false;
         };
         let real_name = disk::name_under(real_vault, &real).unwrap_or_default();
-        let links_to_a_note = real_name != **name && self.index.entry_at(&real_name).is_some();
+        let links_to_a_note = real_name != **name && self.index.has(&real_name);
         if links_to_a_note || profiles.lock().claim(&real, real_vault) {
             return false;
         }
@@ -194,11 +228,14 @@ impl Check<'_> {
         // Either it changed, or it was read too soon after a write for its stamp to tell.
         self.doubted.push(name.clone());
         let file = disk::read(&real, files::MAX_NOTE_BYTES).ok();
-        file.and_then(|file| keeper::parse(vault, name, &file, &self.clock.zone(), log))
-            .is_some_and(|(now, _)| {
+        let zone = self.clock.zone();
+        let now = file.and_then(|file| keeper::parse(vault, name, &file, &zone, config, log));
+        now.is_some_and(|(versions, _)| {
+            versions.iter().any(|now| {
                 (&now.audience, &now.title, &now.body)
                     == (&entry.note.audience, &entry.note.title, &entry.note.body)
             })
+        })
     }
 }
 

@@ -6,10 +6,13 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::audience::Audience;
+use super::access::Access;
+use super::audience::{Audience, Others};
 use super::dates;
 use super::passages::Body;
+use crate::config::Config;
 use crate::frontmatter::{Frontmatter, Warning};
+use crate::hidden::{Reason, Stretch};
 use crate::text;
 
 const MAX_TITLE_CHARS: usize = 200;
@@ -24,18 +27,87 @@ pub struct Note {
     pub date: Date,
     pub audience: Audience,
     pub body: Body,
+    /// What of the file's text the readers other than the operator do not get.
+    pub hidden: Vec<Stretch>,
 }
 
 impl Note {
-    /// `modified` dates a note that gives no date itself. The warnings say what of its frontmatter
-    /// could not be used.
+    /// The file's versions, of which no reader may see more than one. There are two where text is
+    /// hidden, and none for a chat that is nobody's. `modified` dates a note that gives no date
+    /// itself. The warnings say what of the file could not be used.
     pub fn parse(
         path: Arc<str>,
         source: &str,
         modified: Timestamp,
         zone: &TimeZone,
-    ) -> (Self, Vec<Warning>) {
+        config: &Config,
+    ) -> (Vec<Self>, Vec<Warning>) {
         let frontmatter = Frontmatter::parse(source);
+        let read = |source: &str, frontmatter: &Frontmatter| {
+            Self::read(path.clone(), source, frontmatter, modified, zone)
+        };
+        let read_anew = |text: &str| read(text, &Frontmatter::parse(text)).0;
+        match Access::of(source, &frontmatter, config) {
+            Access::Operator(warning) => {
+                let (whole, mut warnings) = read(source, &frontmatter);
+                warnings.extend(warning);
+                (vec![whole], warnings)
+            }
+            Access::Shared {
+                others,
+                text,
+                mut hidden,
+                doubt,
+            } => {
+                let (whole, mut warnings) = read(source, &frontmatter);
+                warnings.extend(doubt);
+                // Every shared note has frontmatter, which recall does not quote.
+                hidden.retain(|stretch| stretch.reason != Reason::Field);
+                (whole.beside(read_anew(&text), others, hidden), warnings)
+            }
+            Access::Chat { party, chat } => {
+                let words = chat.words();
+                if party == Audience::NOBODY || words.trim().is_empty() {
+                    return Default::default();
+                }
+                let (note, _) = read(&words, &Frontmatter::parse(""));
+                let note = Self {
+                    date: dates::written(chat.title).unwrap_or(note.date),
+                    audience: party,
+                    ..note
+                };
+                (vec![note], Vec::new())
+            }
+        }
+    }
+
+    /// This whole note for the operator, and `shown` for `others`.
+    fn beside(self, shown: Self, others: Others, hidden: Vec<Stretch>) -> Vec<Self> {
+        let is_whole = shown == self;
+        let audience = Audience {
+            operator: is_whole,
+            others,
+        };
+        let shown = Self {
+            audience,
+            hidden,
+            ..shown
+        };
+        if is_whole {
+            vec![shown]
+        } else {
+            vec![self, shown]
+        }
+    }
+
+    /// All of `source`, for the operator.
+    fn read(
+        path: Arc<str>,
+        source: &str,
+        frontmatter: &Frontmatter,
+        modified: Timestamp,
+        zone: &TimeZone,
+    ) -> (Self, Vec<Warning>) {
         let file = path.rsplit('/').next().unwrap_or(&path);
         let name = file.rsplit_once('.').map_or(file, |(name, _)| name);
 
@@ -72,22 +144,15 @@ impl Note {
         let date = written
             .or_else(|| dates::written(&path))
             .unwrap_or_else(|| modified.to_zoned_datetime(zone.clone()).date());
-        let audience =
-            Audience::read(&frontmatter, source).unwrap_or_else(|Warning { line, cause }| {
-                warnings.push(Warning::new(
-                    line,
-                    format!("audience: {cause}; the note is recalled for the operator only"),
-                ));
-                Audience::Operator
-            });
         (
             Self {
                 path,
                 title,
                 keywords,
                 date,
-                audience,
+                audience: Audience::OPERATOR,
                 body,
+                hidden: Vec::new(),
             },
             warnings,
         )
@@ -96,8 +161,15 @@ impl Note {
 
 #[cfg(test)]
 impl Note {
+    pub fn versions(path: &str, source: &str) -> Vec<Self> {
+        let config = Config::of(serde_json::json!({}));
+        let modified = Timestamp::UNIX_EPOCH;
+        Self::parse(path.into(), source, modified, &TimeZone::UTC, &config).0
+    }
+
+    /// The operator's version.
     pub fn of(path: &str, source: &str) -> Self {
-        Self::parse(path.into(), source, Timestamp::UNIX_EPOCH, &TimeZone::UTC).0
+        Self::versions(path, source).swap_remove(0)
     }
 }
 

@@ -1,5 +1,6 @@
 use std::fs;
 
+use serde_json::json;
 use tempfile::TempDir;
 
 use super::*;
@@ -25,6 +26,7 @@ fn open(vault: &Path) -> Recall {
     let recall = Recall::open(
         vault,
         &[vault.join("contacts"), vault.join("new-contact.md")],
+        &Config::of(json!({})),
         Log::default(),
     );
     recall.notes(PATIENCE).unwrap();
@@ -122,6 +124,7 @@ fn profiles_in_the_vaults_own_folder_do_not_hide_its_subfolders() {
         paths(&Recall::open(
             vault.path(),
             &[vault.path().to_owned()],
+            &Config::of(json!({})),
             Log::default()
         )),
         ["notes/a.md"]
@@ -239,7 +242,13 @@ fn a_vault_past_its_limit_is_indexed_in_part_and_says_so() {
             bytes: 60,
         },
     ] {
-        let recall = Recall::with_capacity(vault.path(), &[], capacity, Log::default());
+        let recall = Recall::with_capacity(
+            vault.path(),
+            &[],
+            &Config::of(json!({})),
+            capacity,
+            Log::default(),
+        );
         assert_eq!(paths(&recall), ["a.md", "b.md"]);
         assert_eq!(logged(&recall).matches("over the limit").count(), 1);
     }
@@ -284,6 +293,7 @@ fn links_reach_neither_profiles_nor_the_outside_and_a_fifo_blocks_nothing() {
 fn a_search_gives_up_on_an_index_that_is_not_ready() {
     let profiles = Mutex::new(Profiles::new(Vec::new()));
     let unbuilt = Recall {
+        config: Arc::new(Config::of(json!({}))),
         vault: PathBuf::new(),
         profiles,
         shared: Arc::default(),

@@ -27,14 +27,44 @@ impl Posting {
     }
 }
 
+/// Each term has the postings of the operator's notes, and those of the notes that anybody else may
+/// see. Most vaults have few of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Operator,
+    Shared,
+}
+
+#[derive(Default)]
+struct Postings {
+    list: Vec<Posting>,
+    /// The sum of their counts.
+    passages: u32,
+}
+
+impl Postings {
+    /// Counts one more passage of `note`.
+    fn add(&mut self, note: NoteId) {
+        match self.list.last_mut() {
+            Some(last) if last.note() == note && last.count() == u8::MAX => return,
+            Some(last) if last.note() == note => last.0 += 1,
+            _ => self.list.push(Posting(note << 8 | 1)),
+        }
+        self.passages += 1;
+    }
+
+    fn withdraw(&mut self, gone: impl Fn(NoteId) -> bool) {
+        self.list.retain(|posting| !gone(posting.note()));
+        let counts = self.list.iter().map(|posting| u32::from(posting.count()));
+        self.passages = counts.sum();
+    }
+}
+
 #[derive(Default)]
 struct Term {
     stem: Key,
-    postings: Vec<Posting>,
-    /// Those of notes that somebody besides the operator may see. Most vaults have few.
-    shared: Vec<Posting>,
-    /// The sum of the postings' counts.
-    passages: u32,
+    /// By `Side`.
+    postings: [Postings; 2],
     last_passage: u64,
     tells_time: bool,
 }
@@ -59,22 +89,16 @@ impl Vocabulary {
     }
 
     /// Records a word of the current passage. A note's words are all added before the next note's.
-    pub fn add(&mut self, word: &str, note: NoteId, is_shared: bool) -> TermId {
+    pub fn add(&mut self, word: &str, note: NoteId, sides: &[Side]) -> TermId {
         let id = self.intern(word);
         let term = &mut self.terms[id as usize];
         if std::mem::replace(&mut term.last_passage, self.passage) != self.passage {
-            match term.postings.last_mut() {
-                Some(last) if last.note() == note && last.count() == u8::MAX => return id,
-                Some(last) if last.note() == note => last.0 += 1,
-                _ => term.postings.push(Posting(note << 8 | 1)),
-            }
-            term.passages += 1;
-            if is_shared {
-                if term.shared.is_empty() {
+            for &side in sides {
+                let postings = &mut term.postings[side as usize];
+                if side == Side::Shared && postings.list.is_empty() {
                     self.by_shared_stem.insert(term.stem, id);
                 }
-                term.shared.pop_if(|last| last.note() == note);
-                term.shared.extend(term.postings.last());
+                postings.add(note);
             }
         }
         id
@@ -116,17 +140,13 @@ impl Vocabulary {
     ) {
         for id in terms {
             let term = &mut self.terms[id as usize];
-            term.postings.retain(|posting| !gone(posting.note()));
-            term.shared.retain(|posting| !gone(posting.note()));
-            term.passages = term
-                .postings
-                .iter()
-                .map(|posting| u32::from(posting.count()))
-                .sum();
-            if term.shared.is_empty() {
+            let [operator, shared] = &mut term.postings;
+            operator.withdraw(&gone);
+            shared.withdraw(&gone);
+            if shared.list.is_empty() {
                 self.by_shared_stem.remove(&term.stem);
             }
-            if term.postings.is_empty() {
+            if operator.list.is_empty() && shared.list.is_empty() {
                 self.by_stem.remove(&std::mem::take(term).stem);
                 self.unused.push(id);
                 self.by_form.clear();
@@ -139,11 +159,10 @@ impl Vocabulary {
     }
 
     /// The longer stems that start with this one, in all notes or in the shared ones.
-    pub fn extending(&self, stem: &str, only_shared: bool) -> impl Iterator<Item = (Key, TermId)> {
-        let stems = if only_shared {
-            &self.by_shared_stem
-        } else {
-            &self.by_stem
+    pub fn extending(&self, stem: &str, side: Side) -> impl Iterator<Item = (Key, TermId)> {
+        let stems = match side {
+            Side::Operator => &self.by_stem,
+            Side::Shared => &self.by_shared_stem,
         };
         let after = stems.range((Bound::Excluded(Key::of(stem)), Bound::Unbounded));
         after
@@ -151,16 +170,12 @@ impl Vocabulary {
             .take_while(|(other, _)| other.bytes().starts_with(stem.as_bytes()))
     }
 
-    pub fn postings(&self, term: TermId) -> &[Posting] {
-        &self.terms[term as usize].postings
+    pub fn postings(&self, term: TermId, side: Side) -> &[Posting] {
+        &self.terms[term as usize].postings[side as usize].list
     }
 
-    pub fn shared_postings(&self, term: TermId) -> &[Posting] {
-        &self.terms[term as usize].shared
-    }
-
-    pub fn passages(&self, term: TermId) -> usize {
-        self.terms[term as usize].passages as usize
+    pub fn passages(&self, term: TermId, side: Side) -> usize {
+        self.terms[term as usize].postings[side as usize].passages as usize
     }
 
     pub fn tells_time(&self, term: TermId) -> bool {

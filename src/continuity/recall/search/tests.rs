@@ -29,8 +29,14 @@ fn index(notes: &[(&str, &str)]) -> Index {
     let mut index = Index::default();
     notes
         .iter()
-        .for_each(|(path, text)| index.insert(Note::of(path, text), None));
+        .for_each(|(path, text)| add(&mut index, path, text));
     index
+}
+
+fn add(index: &mut Index, path: &str, text: &str) {
+    for version in Note::versions(path, text) {
+        index.insert(version, None);
+    }
 }
 
 fn ask(index: &Index, message: &str) -> Vec<Memory> {
@@ -434,7 +440,7 @@ fn hidden_notes_use_none_of_the_postings_budget() {
 /// Words that are near each other, so that a topic has several terms.
 const KAYAKS: &str = "((kayak|kayaker|kayakist|kayakmen|kaya|shed|sheddy|kayka|boat)(\n\n| )){1,5}";
 
-const PROSE: &str = "(kayak |shed |Ann: |会议|ﾊﾟ|é|🌱|[.?。*_`|>#\\[\\]<&\\\\] ?|- |\n|\n\n|\r|\t|\u{1b}|\u{2028}|[a-z]{1,30} ){0,150}";
+const PROSE: &str = "(kayak |shed |%%|Ann: |会议|ﾊﾟ|é|🌱|[.?。*_`|>#\\[\\]<&\\\\] ?|- |\n|\n\n|\r|\t|\u{1b}|\u{2028}|[a-z]{1,30} ){0,150}";
 
 proptest! {
     #![proptest_config(crate::seeded())]
@@ -460,7 +466,7 @@ proptest! {
             edited.remove([path]);
             files.remove(path);
             if let Some(text) = text.map(|text| if shared { format!("---\naudience: all\n---\n{text}") } else { text }) {
-                edited.insert(Note::of(path, &text), None);
+                add(&mut edited, path, &text);
                 files.insert(path, text);
             }
         }

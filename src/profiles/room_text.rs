@@ -1,0 +1,93 @@
+//! A contact or room file as a room sees it: without hidden text, and with one id at most.
+
+use std::path::Path;
+
+use super::claims::Claims;
+use super::file_name;
+use crate::briefing::Defused;
+use crate::frontmatter::scalar::{self, Quote};
+use crate::frontmatter::{Frontmatter, Warning, edit};
+use crate::hidden::{self, File, Stretch};
+use crate::identity::{Identity, Kind};
+use crate::text;
+
+const MAX_NAME_CHARS: usize = 60;
+
+/// All that the text depends on, besides the file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Viewing {
+    pub kind: Kind,
+    /// The id by which the file was found.
+    pub found_by: Identity,
+    /// The room's.
+    pub channel: String,
+    pub shown_fields: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct RoomText {
+    /// `None` if the whole file is private.
+    pub text: Option<Defused>,
+    /// Empty if the room may read the file as it is.
+    pub hidden: Vec<Stretch>,
+    /// Why more may be hidden than was meant.
+    pub doubt: Option<Warning>,
+    /// Its id on the room's channel.
+    pub id: Option<Identity>,
+    /// What `text` calls it.
+    pub name: Option<String>,
+    /// Whether the file's name gives another id away.
+    pub hides_path: bool,
+}
+
+impl RoomText {
+    pub(super) fn read(path: &Path, whole: &str, viewing: &Viewing) -> Self {
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        let claims = Claims::read(&Frontmatter::parse(whole), viewing.kind);
+        let named = claims.id_in_name(&file, viewing.kind);
+        let mut ids = vec![viewing.found_by.clone()];
+        ids.extend(claims.ids.into_iter().chain(named.clone()));
+        let id = ids.iter().find(|id| id.channel() == viewing.channel);
+        let profile = File::Profile {
+            shown_id: id,
+            ids: &ids,
+        };
+        let shown = hidden::hide(whole, profile, &viewing.shown_fields);
+        let stem = file_name::stem(&file).unwrap_or(&file);
+        let label = id.filter(|_| viewing.kind == Kind::Person);
+        Self {
+            name: shown.text.as_deref().and_then(name_in),
+            text: shown.text.map(|text| Defused::new(&labelled(text, label))),
+            hidden: shown.hidden,
+            doubt: shown.doubt,
+            hides_path: named.is_some_and(|named| Some(&named) != id)
+                || hidden::holds_other_id(stem, id, &ids),
+            id: id.cloned(),
+        }
+    }
+}
+
+fn labelled(text: String, id: Option<&Identity>) -> String {
+    match id.filter(|_| !Frontmatter::parse(&text).has("id")) {
+        Some(id) => edit::set(&text, "id", &scalar::write(id.as_str(), Quote::Double)),
+        None => text,
+    }
+}
+
+/// Its `name`, or else the title that it opens with.
+fn name_in(text: &str) -> Option<String> {
+    let front = Frontmatter::parse(text);
+    let title = || {
+        let first = text::lines(text[front.body_start()..].trim_start()).next()?;
+        first.text.strip_prefix("# ").map(str::to_owned)
+    };
+    front
+        .text("name")
+        .and_then(|name| short_name(&name))
+        .or_else(|| short_name(&title()?))
+}
+
+/// `None` for a name that was never filled in.
+pub(super) fn short_name(name: &str) -> Option<String> {
+    Some(text::snippet(name, MAX_NAME_CHARS)).filter(|name| !matches!(&**name, "" | "<Name>"))
+}
