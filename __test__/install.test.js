@@ -3,60 +3,13 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { describe, test } from 'node:test';
 import { addonNames } from '../handler.js';
+import { TARGET, home, skip } from './support/installer.js';
 import { oldHook, oldPlugin } from './support/originals.js';
 import { packedFiles } from './support/package.js';
 import { merge, root, snapshot, write } from './support/world.js';
-
-const TARGET = '.openclaw/hooks/profile-injector';
-const skip = process.platform === 'win32' && 'the stand-in host is a shell script';
-
-function home(t, config = {}) {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief install-')));
-  t.after(() => fs.rmSync(folder, { recursive: true }));
-  const at = (name) => path.join(folder, name);
-  write(
-    at('bin/openclaw'),
-    `#!/bin/sh\nexec '${process.execPath}' '${path.join(root, '__test__/support/openclaw.js')}' "$@"\n`,
-  );
-  fs.chmodSync(at('bin/openclaw'), 0o755);
-  write(at('.openclaw/openclaw.json'), JSON.stringify(config));
-  const self = {
-    at,
-    has: (name) => fs.existsSync(at(name)),
-    config: () => JSON.parse(fs.readFileSync(at('.openclaw/openclaw.json'), 'utf8')),
-    configure: (patch) =>
-      write(at('.openclaw/openclaw.json'), JSON.stringify(merge(self.config(), patch))),
-    run: (args, { from = root, ...env } = {}) =>
-      spawnSync(process.execPath, [path.join(from, 'bin/clawbrief.js'), ...args], {
-        encoding: 'utf8',
-        env: { HOME: folder, PATH: at('bin'), ...env },
-      }),
-    ok(args, env) {
-      const { status, stdout, stderr } = self.run([...args, '--json'], env);
-      assert.equal(status, 0, stderr);
-      return JSON.parse(stdout);
-    },
-    /** The config, and every file but the test's own and the backups. */
-    state: () => [
-      self.config(),
-      snapshot(folder).filter(
-        ([name, bytes]) =>
-          bytes !== false &&
-          !/^(bin|calls|struck|\.openclaw.(clawbrief|openclaw\.json))/.test(name),
-      ),
-    ],
-    /** A copy of the package, to be changed. */
-    release() {
-      for (const file of packedFiles()) fs.cpSync(path.join(root, file), at(`bin/release/${file}`));
-      return at('bin/release');
-    },
-  };
-  return self;
-}
 
 /** A home with all three originals, their settings and their data. */
 function used(t) {
@@ -107,7 +60,7 @@ describe('the installer', { skip }, () => {
       load: { paths: [my.at(TARGET)] },
       entries: { 'intent-context': { enabled: true, hooks: { allowConversationAccess: true } } },
     });
-    assert.equal(fs.readFileSync(my.at('calls'), 'utf8'), 'config patch\nplugins install\n');
+    assert.deepEqual(my.calls(), ['config patch', 'plugins install']);
     const installed = snapshot(my.at('.'));
     for (const from of [root, my.at(TARGET)])
       assert.deepEqual(my.ok(['install'], { from }).changes, []);
@@ -313,7 +266,9 @@ describe('the installer', { skip }, () => {
     const my = home(t);
     my.ok(['install']);
     assert.match(
-      my.ok(['uninstall'], { FAULT: 'config patch:before:size-drop' }).notes.join(),
+      my
+        .ok(['uninstall'], { FAULT: 'config patch:before:size-drop', FAULT_IN: 'hooks' })
+        .notes.join(),
       /refuses to halve/,
     );
     assert.deepEqual([Object.keys(my.config()), my.has(TARGET)], [['hooks'], false]);

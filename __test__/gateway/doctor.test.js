@@ -90,10 +90,6 @@ const faults = {
     () => gw.configure(profiles({ groupInclusion: { maxContacts: 500 } })),
     /maxContacts must be/,
   ],
-  'a shared transcript': [
-    () => gw.configure({ session: { dmScope: 'main' } }),
-    /share one transcript/,
-  ],
   'a read-only folder': [
     () => fs.chmodSync(at('workspace/memory/groups'), 0o555),
     /groups is not writable/,
@@ -145,6 +141,61 @@ const faults = {
       ),
     /past failure/,
   ],
+  'a shared transcript': [
+    () => gw.configure({ session: { dmScope: undefined } }),
+    /all but the owners are turned away/,
+  ],
+  'a new owner': [
+    () => gw.configure({ commands: { ownerAllowFrom: ['telegram:1', 'telegram:4'] } }),
+    /no longer fit the owners/,
+  ],
+};
+
+const bound = (id, more) => ({
+  agentId: 'main',
+  match: { channel: 'telegram', peer: { kind: 'direct', id } },
+  ...more,
+});
+
+/**
+ * Settings that share a transcript or go round the guard, and what doctor must say of each. They
+ * are set together, because each of the host's commands takes seconds.
+ */
+const risks = {
+  'shared sessions': [
+    () => ({
+      session: {
+        scope: 'global',
+        groupScope: 'main',
+        identityLinks: { 'Ann B. Smith': ['telegram:1', 'telegram:2'] },
+      },
+      bindings: [...gw.config.bindings, bound('3', { session: { dmScope: 'main' } })],
+    }),
+    [/"global"/, /puts telegram:3 on the main/, /groupScope/, /identityLinks/],
+  ],
+  'an explicit main': [() => ({ session: { dmScope: 'main' } }), [/dmScope is "main"/]],
+  'ways round the guard': [
+    () => ({
+      agents: { entries: { main: { memory: { search: { rememberAcrossConversations: true } } } } },
+      memory: { search: { provider: 'none' } },
+      plugins: {
+        slots: { memory: 'memory-core' },
+        entries: {
+          'intent-context': { hooks: { timeouts: { before_dispatch: 50 } } },
+          'memory-wiki': { config: { context: { includeCompiledDigestPrompt: true } } },
+        },
+      },
+      hooks: {
+        internal: {
+          entries: { 'bootstrap-extra-files': { paths: ['memory/USER.md', 'a/SOUL.md'] } },
+        },
+      },
+      commands: { bash: true, allowFrom: { '*': ['*'] } },
+      tools: { elevated: { allowFrom: { telegram: ['1', '2'] } } },
+      bindings: [...gw.config.bindings, bound('5', { type: 'acp' })],
+    }),
+    [/remember/, /memory-wiki/, /extra-files/, /before_dispatch/, /\/btw/, /\/bash/, /ACP/],
+  ],
 };
 
 test('a working install has no finding', () =>
@@ -160,5 +211,20 @@ for (const [name, [damage, message, follow = shell]] of Object.entries(faults)) 
     assert.ok(shell('clawbrief doctor').stdout.includes(`fix  ${findings[0].fix}\n`));
     const result = follow(findings[0].fix);
     assert.deepEqual(doctor(), { status: 0, findings: [] }, result?.stderr);
+  });
+}
+
+for (const [name, [settings, messages]] of Object.entries(risks)) {
+  test(name, () => {
+    gw.config = JSON.parse(fs.readFileSync(gw.configPath, 'utf8'));
+    gw.configure(settings());
+    const { findings } = doctor();
+    assert.equal(findings.length, messages.length, JSON.stringify(findings));
+    findings.forEach(({ message, fix }, index) => {
+      assert.match(message, messages[index]);
+      const { status, stdout, stderr } = shell(fix);
+      assert.equal(status, 0, `${fix}\n${stdout}${stderr}`);
+    });
+    assert.deepEqual(doctor(), { status: 0, findings: [] });
   });
 }

@@ -1,7 +1,7 @@
 // A stand-in for the `openclaw` commands that the installer runs, for failures that the real host
-// cannot be asked for. FAULT is "<command>:<before|after>:<exit|SIGINT|SIGTERM|SIGKILL|size-drop>".
-// A signal goes to the installer. It strikes once, or with FAULT_STAYS on that call and on all that
-// follow.
+// cannot be asked for. FAULT is "<command>:<before|after>:<how>", where how is a signal, which goes
+// to the installer, or else what the host says as it fails. It strikes once, or with FAULT_STAYS on
+// that call and on all that follow. With FAULT_IN it strikes only a patch of that section.
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -15,11 +15,11 @@ const [file, calls, struck] = [
 ].map((name) => path.resolve(process.env.HOME, name));
 const config = fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : {};
 const input = command === 'config patch' ? JSON.parse(fs.readFileSync(0, 'utf8')) : undefined;
-fs.appendFileSync(calls, `${command}\n`);
+fs.appendFileSync(calls, `${command === 'memory index' ? args.join(' ') : command}\n`);
 
 function fault(when) {
   const [at, moment, how] = (process.env.FAULT ?? '').split(':');
-  if (how === 'size-drop' && input?.hooks === undefined) return;
+  if (process.env.FAULT_IN && input?.[process.env.FAULT_IN] === undefined) return;
   if (fs.existsSync(struck) ? !process.env.FAULT_STAYS : at !== command || moment !== when) return;
   fs.writeFileSync(struck, '');
   if (how.startsWith('SIG')) process.kill(process.ppid, how);

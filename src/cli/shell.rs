@@ -15,6 +15,14 @@ pub fn quoted(word: impl Display) -> String {
 /// `line` as it must be typed here, where `clawbrief` may not be on the PATH and a profile may be
 /// selected.
 pub fn as_typed(line: &str, program: &Program) -> String {
+    let commands: Vec<_> = line
+        .split(" && ")
+        .map(|command| one_as_typed(command, program))
+        .collect();
+    commands.join(" && ")
+}
+
+fn one_as_typed(line: &str, program: &Program) -> String {
     match (line.split_once(' '), Places::profile()) {
         (Some(("openclaw", rest)), Some(profile)) => {
             format!("openclaw --profile {} {rest}", quoted(profile))

@@ -6,6 +6,7 @@ use super::{id_text, items};
 use crate::channel;
 use crate::identity::{self, Identity};
 
+pub const DEFAULT_ACCOUNT: &str = "default";
 /// Keys under `channels` that are not channels.
 const NOT_CHANNELS: [&str; 2] = ["defaults", "modelByChannel"];
 /// Beside named accounts, a key that holds one of these words makes one more, the default account.
@@ -43,6 +44,7 @@ pub struct Allowed {
 /// One login on a channel, which inherits what it does not set.
 pub struct Account<'a> {
     pub channel: &'a str,
+    pub id: &'a str,
     own: &'a Value,
     base: &'a Value,
 }
@@ -109,6 +111,11 @@ impl<'a> Account<'a> {
             .unwrap_or(&Value::Null)
     }
 
+    /// A setting that no channel keeps under `dm`.
+    pub fn setting(&self, key: &str) -> &'a Value {
+        self.own.get(key).unwrap_or(&self.base[key])
+    }
+
     pub fn allow_from(&self) -> &'a [Value] {
         items(self.get("allowFrom", "allowFrom"))
     }
@@ -169,7 +176,8 @@ pub fn accounts(json: &Value, is_set: impl Fn(&str) -> bool) -> Vec<Account<'_>>
         let named: Vec<_> = base["accounts"]
             .as_object()
             .into_iter()
-            .flat_map(|accounts| accounts.values())
+            .flatten()
+            .map(|(id, own)| (id.as_str(), own))
             .collect();
         let is_login = |key: &String| {
             let key = key.to_lowercase();
@@ -181,12 +189,18 @@ pub fn accounts(json: &Value, is_set: impl Fn(&str) -> bool) -> Vec<Account<'_>>
             || LOGIN_VARIABLES
                 .iter()
                 .any(|(own, name)| own == channel && is_set(name));
-        let implied = named.is_empty() || (has_login && base["accounts"]["default"].is_null());
+        let implied =
+            named.is_empty() || (has_login && base["accounts"][DEFAULT_ACCOUNT].is_null());
         accounts.extend(
             named
                 .into_iter()
-                .chain(implied.then_some(base))
-                .map(|own| Account { channel, own, base }),
+                .chain(implied.then_some((DEFAULT_ACCOUNT, base)))
+                .map(|(id, own)| Account {
+                    channel,
+                    id,
+                    own,
+                    base,
+                }),
         );
     }
     accounts

@@ -2,8 +2,12 @@
 //! where each agent works. Each part reads its own settings from it through `Settings`.
 
 mod accounts;
+mod bindings;
 mod household;
+mod memory;
 mod places;
+mod privileges;
+mod reach;
 mod routing;
 mod settings;
 mod sharing;
@@ -12,8 +16,12 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+pub use self::bindings::OwnerBinding;
 pub use self::household::{Heartbeat, Household};
+pub use self::memory::Remembering;
 pub use self::places::Places;
+pub use self::privileges::Grant;
+pub use self::reach::{OnMain, Reach, Writer};
 pub use self::settings::{Cause, Problem, Settings};
 pub use self::sharing::{ALL, Circles, Members, Sharing};
 use crate::log::Part;

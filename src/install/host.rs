@@ -52,6 +52,12 @@ impl Host {
         .map(drop)
     }
 
+    /// `memory status --index` would do it too, but fails where no embedding provider has a key.
+    pub fn reindex(&self, agent: &str) -> Result<()> {
+        self.run(&["memory", "index", "--agent", agent], "")
+            .map(drop)
+    }
+
     /// The hooks that run while the config names none, the host's own among them.
     pub fn discovered_hooks(&self) -> Result<Vec<String>> {
         let listed: Value = serde_json::from_slice(&self.run(&["hooks", "list", "--json"], "")?)

@@ -10,6 +10,7 @@ mod package;
 mod plan;
 mod record;
 mod removal;
+mod sessions;
 mod settings;
 mod takeover;
 
@@ -18,6 +19,7 @@ use std::path::{Path, PathBuf};
 pub use self::package::Package;
 pub use self::plan::Plan;
 pub use self::removal::plan as plan_uninstall;
+pub use self::sessions::has_outdated_bindings;
 pub use self::takeover::{Options, plan as plan_install};
 use crate::config::Places;
 use crate::disk::{self, Access, FolderLock};

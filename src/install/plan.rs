@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::host::Host;
 use super::record::Record;
+use super::sessions::Rerouting;
 use super::settings::Sections;
 use super::{Error, Package, Result, files, interrupt, own_folder, target};
 use crate::config::Places;
@@ -22,6 +23,9 @@ pub(super) enum Step {
     Configure(Sections),
     Link,
     Unlink,
+    Reroute(Rerouting),
+    /// For these agents. It comes last and cannot fail, so it is never undone.
+    Reindex(Vec<String>),
 }
 
 pub struct Plan {
@@ -80,6 +84,7 @@ impl Plan {
         let interrupt = interrupt::Guard::new();
         let mut to_undo = 0;
         let mut notes = Vec::new();
+        let mut refused = None;
         let mut run = || {
             self.prepare(lock)?;
             for step in &self.steps {
@@ -91,7 +96,11 @@ impl Plan {
                 // The host may have written its config before it failed. A move that fails has not
                 // happened.
                 to_undo += usize::from(is_hosts);
-                notes.extend(self.take(step)?);
+                let note = self.take(step, &interrupt)?;
+                if let (Step::Reroute(rerouting), Some(_)) = (step, &note) {
+                    refused = Some(rerouting.clone());
+                }
+                notes.extend(note);
                 to_undo += usize::from(!is_hosts);
             }
             Ok(())
@@ -106,6 +115,11 @@ impl Plan {
                     undo: Box::new(undo),
                 },
             });
+        }
+        if let Some(Rerouting { changes, notes }) = refused {
+            let unmade: Vec<_> = changes.iter().map(ToString::to_string).collect();
+            self.changes.retain(|change| !unmade.contains(change));
+            self.notes.retain(|note| !notes.contains(note));
         }
         self.notes.extend(notes);
         Record::write(self.records[1].as_ref(), &self.places, lock)
@@ -135,7 +149,7 @@ impl Plan {
     }
 
     /// Returns a note on anything that it had to leave.
-    fn take(&self, step: &Step) -> Result<Option<String>> {
+    fn take(&self, step: &Step, interrupt: &interrupt::Guard) -> Result<Option<String>> {
         match step {
             Step::Move { from, to } => files::relocate(from, to)?,
             Step::Swap(spare) => files::swap(spare, &target(&self.places))?,
@@ -163,6 +177,20 @@ impl Plan {
                 };
                 return Ok(self.host()?.unlink().err().map(note));
             }
+            Step::Reroute(rerouting) => {
+                return rerouting.make(&self.places.config_file, self.host()?);
+            }
+            Step::Reindex(agents) => {
+                let host = self.host()?;
+                let failures = agents.iter().filter_map(|agent| {
+                    let error = interrupt.check().and_then(|()| host.reindex(agent)).err()?;
+                    Some(format!(
+                        "memory_search may be paused until you run \
+                         `openclaw memory index --agent {agent}`: {error}"
+                    ))
+                });
+                return Ok(failures.reduce(|all, note| format!("{all}\n  {note}")));
+            }
         }
         Ok(None)
     }
@@ -183,6 +211,10 @@ impl Plan {
                 Step::Configure(_) | Step::Unlink => {
                     sections.save(&self.places.config_file, self.host()?)?;
                 }
+                Step::Reroute(rerouting) => {
+                    rerouting.take_back(&self.places.config_file, self.host()?)?;
+                }
+                Step::Reindex(_) => {}
             }
             if let (Step::Unlink, Some(record)) = (step, &mut record) {
                 record.linked = false;

@@ -27,6 +27,20 @@ pub struct Record {
     pub linked: bool,
     /// The plugin's entry, while an uninstall has let the host drop it.
     pub plugin_entry: Value,
+    #[serde(default)]
+    pub separation: Separation,
+}
+
+/// What was done to give each person a session of their own.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Separation {
+    /// We set `session.dmScope`.
+    pub set_scope: bool,
+    /// The entries that we added to `bindings`.
+    pub bindings: Vec<Value>,
+    /// The scope may have changed since the host last indexed its memory.
+    pub must_reindex: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use super::discovery::{self, Source};
 use super::plan::Step;
 use super::record::Record;
 use super::settings::{HOOK_ENTRIES, LOAD_PATHS, PLUGIN_ENTRY, Sections};
-use super::{PLUGIN, Plan, Result, files, target};
+use super::{PLUGIN, Plan, Result, files, sessions, target};
 use crate::config::Config;
 
 pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
@@ -129,6 +129,7 @@ pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
             .push(format!("OpenClaw installed a copy itself; `openclaw plugins uninstall {PLUGIN}` removes that one."));
     }
     plan.records = [plan.before.1.is_some().then_some(record), None];
+    sessions::rejoin(&mut plan, config)?;
     Ok(plan)
 }
 

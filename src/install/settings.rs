@@ -1,5 +1,4 @@
-//! Changes to the `hooks` and `plugins` sections of the host's config, each of which can be taken
-//! back alone.
+//! Changes to sections of the host's config, each of which can be taken back alone.
 
 use std::fmt;
 use std::path::Path;
@@ -15,7 +14,8 @@ pub const HOOK_ENTRIES: &[&str] = &["hooks", "internal", "entries"];
 pub const LOAD_PATHS: &[&str] = &["plugins", "load", "paths"];
 pub const PLUGIN_ENTRY: &[&str] = &["plugins", "entries", PLUGIN];
 const SECTIONS: [&str; 2] = ["hooks", "plugins"];
-/// All that we, or the host on our behalf, ever change. Others may change the rest meanwhile.
+/// All that we, or the host on our behalf, ever change in them. Others may change the rest
+/// meanwhile.
 const TOUCHED: [&[&str]; 6] = [
     &["hooks", "internal", "enabled"],
     HOOK_ENTRIES,
@@ -79,18 +79,23 @@ impl fmt::Display for Change {
     }
 }
 
-/// The two sections, and the changes made to them here since they were read.
+/// Some sections, and the changes made to them here since they were read.
 #[derive(Clone)]
 pub struct Sections {
     json: Value,
     /// Whether part of them is in another file. The host refuses a write that spans files.
-    spread: bool,
+    pub spread: bool,
     pub changes: Vec<Change>,
 }
 
 impl Sections {
-    /// As they are written, so that a `${VARIABLE}` in a list that we change stays one.
+    /// `hooks` and `plugins`, which are the ones that `save` writes.
     pub fn read(file: &Path) -> Result<Self> {
+        Self::read_named(file, SECTIONS)
+    }
+
+    /// As they are written, so that a `${VARIABLE}` in a list that we change stays one.
+    pub fn read_named(file: &Path, names: [&str; 2]) -> Result<Self> {
         let expanded = config_file::ConfigFile::read(file)?.json;
         let written = disk::optional(config_file::parse(file))?.unwrap_or_default();
         let mut sections = Self {
@@ -98,7 +103,7 @@ impl Sections {
             spread: false,
             changes: Vec::new(),
         };
-        for name in SECTIONS {
+        for name in names {
             let included = written.get("$include").is_some()
                 || written[name].to_string().contains("\"$include\"");
             sections.spread |= included;
@@ -125,10 +130,14 @@ impl Sections {
     }
 
     pub fn enable(&mut self, key: &[&str]) {
+        self.set(key, true.into());
+    }
+
+    pub fn set(&mut self, key: &[&str], to: Value) {
         self.apply(Change::Set {
             key: owned(key),
             from: self.get(key).clone(),
-            to: true.into(),
+            to,
         });
     }
 

@@ -9,7 +9,7 @@ use super::discovery::{self, Found, Source};
 use super::plan::Step;
 use super::record::{Moved, Record};
 use super::settings::{HOOK_ENTRIES, LOAD_PATHS, PLUGIN_ENTRY, Sections};
-use super::{Error, PLUGIN, Package, Plan, Result, files, target};
+use super::{Error, PLUGIN, Package, Plan, Result, files, sessions, target};
 use crate::config::Config;
 use crate::log::Part;
 
@@ -105,6 +105,9 @@ pub fn plan(config: &Config, package: Package, options: Options, now: Timestamp)
         record.plugin_entry.take();
     }
     plan.records[1] = Some(record);
+    if plan.has_host() {
+        sessions::separate(&mut plan, config)?;
+    }
     Ok(plan)
 }
 

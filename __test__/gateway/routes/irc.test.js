@@ -53,6 +53,7 @@ test('IRC', async (t) => {
     };
     rig.configure({
       commands: { ownerAllowFrom: [`irc:${OWNER}`], allowFrom: { irc: ['*'] } },
+      session: { dmScope: 'per-channel-peer' },
       plugins: { allow: [...rig.config.plugins.allow, 'irc'] },
       channels: {
         irc: {

@@ -1,13 +1,19 @@
 // `npm install` of the packed tarball and of a git URL, in a project that is then deleted.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { oldHook } from '../../support/originals.js';
-import { write } from '../../support/world.js';
+import { canaries, write } from '../../support/world.js';
+import { textOf, until } from '../rig.js';
 import {
+  BRAM,
+  ODILE,
   assertBriefed,
   household,
+  openclaw,
   remove,
   repository,
   run,
@@ -30,8 +36,56 @@ test('the tarball, with no Rust, beside a hook that runs without an entry', asyn
     oldHook(path.join(gw.stateDir, 'hooks/mine'), 'mine', 'MINE');
     return run(gw, ['npm', 'install', '--offline', tarball(t)], { cwd });
   };
-  const gw = await household(t, through(t, add), { hooks: { internal: { enabled: true } } });
+  const gw = await household(t, through(t, add), {
+    hooks: { internal: { enabled: true } },
+    channels: { telegram: { dmPolicy: 'allowlist', allowFrom: [String(ODILE)] } },
+    plugins: { slots: { memory: 'memory-core' } },
+    memory: { search: { provider: 'none' } },
+  });
   await assertBriefed(gw, 'MINE');
+
+  const config = () => JSON.parse(fs.readFileSync(gw.configPath, 'utf8'));
+  /** Makes a change, and waits until the running gateway has taken up `setting`. */
+  const reloading = async (setting, change) => {
+    const logged = gw.log.length;
+    const result = await change();
+    const applied = new RegExp(`config change detected.*${setting}`);
+    await until(() => applied.test(gw.log.slice(logged)), `the reload of ${setting}`, 30_000);
+    return result;
+  };
+  const remembers = async (sender) => {
+    const { messages } = await gw.turn(() => gw.dm(sender, 'hello'));
+    return canaries(messages.map(textOf).join()).includes('EARLIER');
+  };
+  const assertSearchWorks = async () => {
+    const { body } = await gw.invoke('memory_search', { query: 'kayak' });
+    assert.match(JSON.stringify(body), /CANARY-KAYAK/);
+  };
+  const brief = async (command) =>
+    JSON.parse((await openclaw(gw, 'brief', command, '--json')).stdout);
+  const bindings = [{ agentId: 'main', match: { channel: 'telegram', accountId: '*' } }];
+
+  await t.test('once others can write, openclaw brief install separates them', async () => {
+    gw.write('workspace/memory/kayak.md', 'The kayak is in the shed. CANARY-KAYAK');
+    await gw.turn(() => gw.dm(ODILE, 'Remember CANARY-EARLIER'));
+    await assertSearchWorks();
+    gw.config = config();
+    assert.equal(gw.config.session, undefined);
+    const open = { telegram: { dmPolicy: 'open', allowFrom: ['*'] } };
+    gw.configure({ channels: open, bindings });
+
+    const { notes } = await reloading('session', () => brief('install'));
+    assert.doesNotMatch(notes.join(), /paused|refused/);
+    assert.deepEqual([await remembers(BRAM), await remembers(ODILE)], [false, true]);
+    await assertSearchWorks();
+  });
+
+  await t.test('uninstall gives the old routing back, and search still works', async () => {
+    const { notes } = await reloading('session', () => brief('uninstall'));
+    assert.doesNotMatch(notes.join(), /paused|refused/);
+    assert.deepEqual([config().session, config().bindings], [undefined, bindings]);
+    await assertSearchWorks();
+  });
 });
 
 test('a git URL, which builds from source', async (t) => {

@@ -92,7 +92,7 @@ test('npm install -g clawbrief, then clawbrief install, over all three originals
   };
   const gw = await household(t, setup, config);
   const settings = () =>
-    (({ hooks, plugins }) => ({ hooks, plugins }))(
+    (({ hooks, plugins, session, bindings }) => ({ hooks, plugins, session, bindings }))(
       JSON.parse(fs.readFileSync(gw.configPath, 'utf8')),
     );
   const original = settings();

@@ -1,18 +1,19 @@
-//! What the host's config says about owners, settings and shared transcripts.
+//! What the host's config says about owners and about our settings.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Diagnosis, ENTRY, by_hand, command, quoted, set};
+use super::{Diagnosis, ENTRY, by_hand, unset};
 use crate::config::{Cause, Config};
-use crate::engine::{Engine, Setup};
-use crate::identity::{Identity, Kind};
+use crate::engine::Setup;
+use crate::identity::Kind;
 
 pub fn owner(report: &mut Diagnosis, config: &Config) {
     if !config.household.has_owner() {
         report.problem(
-            "no owner is known, so no chat gets the vault or intents, and notifications have nowhere to go",
+            "no owner is known, so only profiles are guarded, no chat gets the vault or intents, \
+             and notifications have nowhere to go",
             by_hand("openclaw config set commands.ownerAllowFrom '[\"<your id>\"]'  # send /brief to the agent to learn your id"),
         );
     }
@@ -46,13 +47,7 @@ pub fn settings(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
             ))
         };
         match problem.cause {
-            Cause::BadValue { .. } => report.problem(
-                problem,
-                command(format_args!(
-                    "openclaw config unset {}",
-                    quoted(&problem.setting)
-                )),
-            ),
+            Cause::BadValue { .. } => report.problem(problem, unset(&problem.setting)),
             Cause::BadEntry { .. } | Cause::UnknownName { nearest: Some(_) } => {
                 report.problem(problem, edit("correct"))
             }
@@ -81,37 +76,6 @@ fn agents(report: &mut Diagnosis, config: &Config) {
                 "correct or remove it in {}",
                 config.places.config_file.display()
             )),
-        );
-    }
-}
-
-/// clawbrief keeps each person's briefing apart, but not a transcript that the host shares between
-/// them.
-pub fn transcripts(report: &mut Diagnosis, engine: &Engine, setup: &Setup, workspace: &Path) {
-    let json = &setup.config.json;
-    let household = &setup.config.household;
-    if json["session"]["dmScope"]
-        .as_str()
-        .is_some_and(|scope| scope != "main")
-    {
-        return;
-    }
-    let is_several = household.writers.as_ref().is_none_or(|writers| {
-        let census = engine.census(setup, workspace);
-        let files_of = |id| census.files_of(id);
-        let is_first = |id| {
-            writers[0].value() == Identity::value(id)
-                || (!files_of(id).is_empty() && files_of(id) == files_of(&writers[0]))
-        };
-        !writers.iter().all(is_first)
-    });
-    let fix = set("session.dmScope", "per-channel-peer");
-    if is_several {
-        report.problem("several people can write directly, and they share one transcript, so the agent can repeat one's words to another", fix);
-    } else if household.pairs {
-        report.note(
-            "everybody whom you pair will share one transcript with you",
-            fix,
         );
     }
 }

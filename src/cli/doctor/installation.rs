@@ -4,15 +4,14 @@ use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::{Diagnosis, ENTRY, command, quoted, set};
+use super::{Diagnosis, ENTRY, INSTALL, command, guards_owners, quoted, set};
 use crate::cli::Program;
-use crate::config::{Config, PluginBlock};
+use crate::config::{Config, PluginBlock, Reach};
 use crate::disk;
 use crate::install::PLUGIN;
 use crate::install::discovery::{self, Found, Source};
 
 const PIECE: usize = 64 << 10;
-const INSTALL: &str = "clawbrief install";
 
 /// This command's own addon has loaded. The gateway uses the one in the installed copy.
 pub fn addon(report: &mut Diagnosis, program: &Program, copies: &[Found]) {
@@ -85,8 +84,15 @@ pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
 
 pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     if !config.hooks_fire() {
+        let for_others = if guards_owners(config) && config.reach() != Reach::OwnersOnly {
+            ", and everybody but an owner is turned away, because USER.md cannot be kept from them"
+        } else {
+            ""
+        };
         report.problem(
-            "the host's hooks are off, so rosters and checkpoints are not kept",
+            format_args!(
+                "the host's hooks are off, so rosters and checkpoints are not kept{for_others}"
+            ),
             set("hooks.internal.enabled", true),
         );
     }

@@ -1,9 +1,11 @@
 //! `clawbrief doctor`: everything that would make clawbrief fail silently, each with its fix.
 
+mod bypasses;
 mod files;
 mod host;
 mod installation;
 mod stores;
+mod transcripts;
 
 use std::fmt::Display;
 
@@ -12,8 +14,12 @@ use serde::Serialize;
 use super::page::{Page, Style, counted};
 use super::shell::{as_typed, quoted};
 use super::{Context, Failure, Report};
+use crate::config::{Config, Reach};
+use crate::identity::Identity;
+use crate::install::PLUGIN;
 
 const ENTRY: &str = "plugins.entries.intent-context";
+const INSTALL: &str = "clawbrief install";
 
 /// Check the installation, the settings and the files, and say how to fix each problem
 #[derive(clap::Args)]
@@ -69,6 +75,34 @@ fn set(setting: &str, value: impl Display) -> Fix {
     ))
 }
 
+fn unset(setting: &str) -> Fix {
+    command(format_args!("openclaw config unset {}", quoted(setting)))
+}
+
+impl Fix {
+    fn then(self, line: &str) -> Self {
+        command(format_args!("{} && {line}", self.fix))
+    }
+
+    /// The host pauses `memory_search` when a setting changes what it indexes.
+    fn then_reindex(self, config: &Config) -> Self {
+        if config.has_memory_core() {
+            self.then("openclaw memory index")
+        } else {
+            self
+        }
+    }
+}
+
+/// Whether the guard keeps an owner's things from other people, as far as the config shows.
+fn guards_owners(config: &Config) -> bool {
+    config.household.has_owner() && config.plugin_may_brief() && !is_guard_off(config)
+}
+
+fn is_guard_off(config: &Config) -> bool {
+    config.json["plugins"]["entries"][PLUGIN]["config"]["guard"]["enabled"] == false
+}
+
 pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
     let mut report = Diagnosis::default();
     let setup = match context.engine.setup(None) {
@@ -90,6 +124,8 @@ pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
         .map(|request| request.turn.workspace.clone())
         .collect();
     let copies = crate::install::discovery::copies(config);
+    let census = context.engine.census(&setup, &workspaces[0]);
+    let profile_of = |person: &Identity| census.files_of(person);
     context.engine.reading_intents(&setup, || {
         report.check("addon", |report| {
             installation::addon(report, &context.program, &copies)
@@ -108,8 +144,9 @@ pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
             host::settings(report, &setup, &workspaces)
         });
         report.check("transcripts", |report| {
-            host::transcripts(report, &context.engine, &setup, &workspaces[0])
+            transcripts::check(report, config, &profile_of)
         });
+        report.check("bypasses", |report| bypasses::check(report, config));
         report.check("folders", |report| {
             files::folders(report, &setup, &workspaces)
         });
@@ -159,6 +196,15 @@ impl Diagnosis {
             message: message.to_string(),
             fix,
         });
+    }
+
+    /// A problem where others reach the agent, and a note where they may have been paired.
+    fn risk(&mut self, reach: Reach, message: impl Display, fix: Fix) {
+        match reach {
+            Reach::OwnersOnly => {}
+            Reach::Paired => self.note(message, fix),
+            Reach::Others => self.problem(message, fix),
+        }
     }
 
     /// Agents can share a workspace, and so a finding.

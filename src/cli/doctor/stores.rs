@@ -1,6 +1,6 @@
 //! The vault, our own records, and the intents.
 
-use super::{Diagnosis, by_hand, command, files, quoted};
+use super::{Diagnosis, by_hand, command, files, quoted, unset};
 use crate::cli::intents::state;
 use crate::continuity::holdings;
 use crate::continuity::vault::NoVault;
@@ -50,9 +50,7 @@ pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
                 by_hand("correct or unset CLAWVAULT_PATH, for the gateway too"),
             );
         }
-        Err(why @ NoVault::Misnamed { by, .. }) => {
-            report.problem(why, command(format_args!("openclaw config unset {by}")))
-        }
+        Err(why @ NoVault::Misnamed { by, .. }) => report.problem(why, unset(by)),
     }
 }
 

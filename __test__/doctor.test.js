@@ -1,0 +1,203 @@
+// What doctor says of shared transcripts, and of settings that go round the guard.
+// gateway/doctor.test.js runs the fixes on the real host.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { json } from './support/command.js';
+import { merge, world } from './support/world.js';
+
+const listed = (...allowFrom) => ({ channels: { telegram: { dmPolicy: 'allowlist', allowFrom } } });
+const alone = { commands: { ownerAllowFrom: ['telegram:1'] }, ...listed('1') };
+const shared = merge(alone, listed('1', '2', '3'));
+const family = { ...shared, session: { dmScope: 'per-channel-peer' } };
+const noOwner = { commands: { ownerAllowFrom: [] } };
+const pairing = { channels: { telegram: { dmPolicy: 'pairing', allowFrom: [] } } };
+const room = { channels: { telegram: { groups: { '-5': {} } } } };
+const plugins = (entries) => ({ plugins: { entries } });
+const ourSettings = (config) => plugins({ 'intent-context': { config } });
+const ourHooks = (hooks) => plugins({ 'intent-context': { hooks } });
+const remember = (value) => ({ memory: { search: { rememberAcrossConversations: value } } });
+const forgetful = remember(false);
+const links = (...ids) => ({ session: { identityLinks: { ann: ids } } });
+const elevated = (...ids) => ({ tools: { elevated: { allowFrom: { telegram: ids } } } });
+const commanders = (allowFrom) => ({ commands: { allowFrom } });
+const extraFiles = (entry) => ({
+  hooks: { internal: { entries: { 'bootstrap-extra-files': entry } } },
+});
+const bound = (id, more, kind = 'direct') => ({
+  bindings: [{ agentId: 'main', match: { channel: 'telegram', peer: { kind, id } }, ...more }],
+});
+const onMain = { session: { dmScope: 'main' } };
+const files = {
+  'memory/contacts/bo.md': '---\nid: telegram:2\nidentities: [slack:U2]\n---\n',
+  'memory/contacts/cy.md': '---\nid: telegram:3\n---\n',
+};
+
+/** Each finding of `checks` as "problem|note: message -> fix". */
+async function findings(t, configs, checks = ['transcripts', 'bypasses']) {
+  await world(t, { routes: ['plugin'], config: configs.reduce(merge), files });
+  return json('doctor')
+    .findings.filter(({ check }) => checks.includes(check))
+    .map(({ problem, message, fix }) => `${problem ? 'problem' : 'note'}: ${message} -> ${fix}`);
+}
+
+/** Settings that matter only where others reach the agent, and what doctor says of each. */
+const risks = {
+  'one global session': [{ session: { scope: 'global' } }, /^problem: session\.scope .*unset/],
+  'recall across conversations': [remember(true), /^problem: memory\..*false && .* memory index$/],
+  'the same for one agent': [
+    { agents: { entries: { main: remember(true) } } },
+    /^problem: agents\.entries\.main\.memory\.search\.remember/,
+  ],
+  'an owner linked to somebody else': [
+    merge(links('telegram:1', '2'), { session: { dmScope: 'per-peer' } }),
+    /^problem: .*an owner with somebody who is not one.*telegram:1, telegram:2/,
+  ],
+  'two profiles linked': [
+    merge(links('telegram:2', 'telegram:3'), { session: { dmScope: 'per-channel-peer' } }),
+    /^problem: .*joins two profiles under 'ann'/,
+  ],
+  'a link that shares nothing yet': [links('telegram:1', 'slack:U9'), /^note: .*can give them one/],
+  'chat commands for everybody': [
+    commanders({ '*': ['*'] }),
+    /^note: commands\.allowFrom\.\* lets.*\/btw.*\["1"\]/,
+  ],
+  'leave to quit the sandbox': [elevated('id:1', 2), /^problem: .*outside its sandbox.*\["1"\]/],
+  'extra files from memory': [
+    extraFiles({ paths: ['docs/AGENTS.md', './memory/*/USER.md', '**/SOUL.md'] }),
+    /^problem: .*: \.\/memory\/\*\/USER\.md, \*\*\/SOUL\.md -> .*paths.*\["docs\/AGENTS\.md"\]/,
+  ],
+  "the wiki's digest": [
+    plugins({ 'memory-wiki': { config: { context: { includeCompiledDigestPrompt: true } } } }),
+    /^problem: memory-wiki adds/,
+  ],
+  "LanceDB's recall": [
+    { plugins: { slots: { memory: 'memory-lancedb' } } },
+    /^problem: memory-lancedb adds.*autoRecall false$/,
+  ],
+  'another memory plugin': [{ plugins: { slots: { memory: 'mine' } } }, /^note: .*memory is mine/],
+  'a context engine': [
+    { plugins: { slots: { contextEngine: 'mine' } } },
+    /^note: .*Engine is mine/,
+  ],
+  'a limit for all hooks': [ourHooks({ timeoutMs: 60_000 }), /^problem: .*hooks\.timeoutMs can/],
+  'a short limit for one hook': [
+    ourHooks({ timeouts: { before_prompt_build: 100 } }),
+    /^problem: .*timeouts\.before_prompt_build can/,
+  ],
+  "somebody else's ACP chat": [bound('2', { type: 'acp' }), /^note: bindings\[0\] hands/],
+};
+
+/** A config in parts, and the findings that it must give. */
+const cases = {
+  'others on the unset scope': [
+    [shared],
+    /^problem: session\.dmScope is unset.*turned away.* install$/,
+    /^note: .*rememberAcrossConversations is on.* install$/,
+  ],
+  'pairing on the unset scope': [[alone, pairing], /^note: .*whom you pair.*turned away/],
+  'no owner, so nobody is turned away': [
+    [shared, noOwner, forgetful],
+    /^problem: session\.dmScope is unset.*can repeat.* install$/,
+  ],
+  'the guard off, so nobody is turned away': [
+    [shared, ourSettings({ guard: { enabled: false } }), elevated('*')],
+    /^problem: session\.dmScope is unset.*can repeat/,
+  ],
+  'one person with two ids and no owner': [
+    [listed('2'), { channels: { slack: { dmPolicy: 'allowlist', allowFrom: ['U2'] } } }, forgetful],
+  ],
+  'an explicit main': [
+    [shared, onMain],
+    /^note: session\.dmScope is "main".*private notes.*unset session\.dmScope && .* install$/,
+    /^note: .*rememberAcrossConversations is on.*false && /,
+  ],
+  'a binding that separates everybody': [
+    [shared, bound('*', { session: { dmScope: 'per-peer' } })],
+  ],
+  'somebody else bound to main': [
+    [family, bound('2', onMain)],
+    /^note: bindings\[0\] puts telegram:2 on the main session of main/,
+  ],
+  'somebody who may be paired, bound to main': [
+    [family, pairing, bound('9', onMain)],
+    /^note: bindings\[0\] puts telegram:9/,
+  ],
+  "somebody alone on another agent's main": [[family, bound('2', { ...onMain, agentId: 'pax' })]],
+  'the owner bound to main': [[family, bound('1', onMain)]],
+  'rooms on main': [
+    [alone, room, { session: { groupScope: 'main' } }],
+    /^note: session\.groupScope is "main": rooms share/,
+  ],
+  'one room bound to main': [
+    [alone, room, bound('-5', { session: { groupScope: 'main' } }, 'group')],
+    /^note: bindings\[0\]\.session\.groupScope/,
+  ],
+  "the owner's own room on main": [
+    [
+      alone,
+      room,
+      { session: { groupScope: 'main' } },
+      ourSettings({ ownerRooms: ['telegram:-5'] }),
+    ],
+  ],
+  'a risk where only a room reaches the agent': [[alone, room, elevated('*')], /^problem: tools/],
+  'a risk where only pairing does': [[family, pairing, elevated('*')], /^note: tools/],
+  'the shell for others': [
+    [family, elevated('*'), commanders({ telegram: [1, 2] }), { commands: { bash: true } }],
+    /^note: commands\.allowFrom\.telegram/,
+    /^problem: tools\.elevated\.allowFrom\.telegram .*\/bash/,
+  ],
+  'settings that the host keeps for owners, or that do no harm': [
+    [
+      family,
+      { commands: { bash: true, config: true, debug: true, mcp: true } },
+      commanders({ telegram: ['1'], '*': ['telegram:1'] }),
+      elevated(1),
+      links('telegram:2', 'slack:U2'),
+      extraFiles({ paths: ['packages/*/AGENTS.md'], files: ['memory/USER.md'] }),
+      ourHooks({ timeouts: { before_prompt_build: 90_000, agent_end: 5 } }),
+      bound('1', { type: 'acp' }),
+    ],
+  ],
+  "every risk at once, on a sole user's gateway": [
+    [alone, ...Object.values(risks).map(([config]) => config)],
+  ],
+};
+for (const [name, [config, finding]] of Object.entries(risks))
+  cases[name] = [[family, config], finding];
+
+for (const [name, [configs, ...expected]] of Object.entries(cases)) {
+  test(name, async (t) => {
+    const found = await findings(t, configs);
+    assert.equal(found.length, expected.length, found.join('\n'));
+    expected.forEach((pattern, at) => assert.match(found[at], pattern));
+  });
+}
+
+test('with no owner, doctor says that only profiles are guarded', async (t) => {
+  assert.match(
+    String(await findings(t, [family, noOwner], ['owner'])),
+    /only profiles are guarded/,
+  );
+});
+
+for (const [config, isTurnedAway] of [
+  [family, true],
+  [alone, false],
+]) {
+  test(`with hooks off, doctor says that ${isTurnedAway ? 'others are' : 'nobody is'} turned away`, async (t) => {
+    const [found] = await findings(
+      t,
+      [config, { hooks: { internal: { enabled: false } } }],
+      ['hooks'],
+    );
+    assert.equal(/turned away, because USER\.md/.test(found), isTurnedAway, found);
+  });
+}
+
+test('doctor names a bad entry of a circle', async (t) => {
+  const circles = { family: ['telegram:2', 'Cy'] };
+  const found = await findings(t, [family, ourSettings({ circles })], ['settings']);
+  assert.equal(found.length, 1);
+  assert.match(found[0], /^problem: .*config\.circles\.family\[1\] must be a channel:id/);
+});
