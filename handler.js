@@ -22,6 +22,9 @@ import { fileURLToPath } from 'node:url';
  * @property {WeakMap<object, unknown>} [seen]
  * @property {Map<unknown, number>} [historyLengths]
  * @property {Map<string, any>} [senders]
+ * @property {WeakSet<object>} [guardedBootstraps]
+ * @property {Promise<void>} [traceLoading]
+ * @property {() => { traceId: string }} [activeTrace]
  */
 
 export const VERSION = '0.1.0';
@@ -109,7 +112,7 @@ export function configText(cfg) {
   if (!cfg || typeof cfg !== 'object') return undefined;
   let text = configTexts.get(cfg);
   if (text === undefined) {
-    const { agents, bindings, channels, commands, gateway, hooks, plugins, session } = cfg;
+    const { agents, bindings, channels, commands, gateway, hooks, plugins, session, skills } = cfg;
     text = JSON.stringify({
       agents,
       bindings,
@@ -119,6 +122,7 @@ export function configText(cfg) {
       hooks,
       plugins,
       session,
+      skills: { load: skills?.load },
     });
     configTexts.set(cfg, text);
   }
@@ -165,6 +169,25 @@ export function hookFacts({ sessionKey, type, context }, config) {
 }
 
 /**
+ * Takes `USER.md` and `MEMORY.md` out of a bootstrap that is not the operator's. Each of our hooks
+ * is given the event, and the first does it.
+ * @param {HookEvent} event
+ * @param {Logger} logger
+ * @param {string} [config]
+ */
+export async function dropOwnersFiles(event, logger, config) {
+  const files = event?.context?.bootstrapFiles;
+  const guarded = (shared.guardedBootstraps ??= new WeakSet());
+  if (!Array.isArray(files) || files.length === 0 || guarded.has(files)) return;
+  guarded.add(files);
+  await attempt(logger, (engine) => {
+    const paths = files.map((file) => textOf(file?.path) ?? '');
+    const dropped = engine.ownersFiles(hookFacts(event, config), paths);
+    files.splice(0, files.length, ...files.filter((file) => !dropped.includes(file?.path)));
+  });
+}
+
+/**
  * The profile-injector hook, as the host calls it or as the plugin does.
  * @param {HookEvent} event
  * @param {Logger} logger
@@ -189,6 +212,7 @@ export function injectProfiles(event, logger, config) {
  * @returns {Promise<void>} resolves once any write is on disk, and never rejects
  */
 export default async function profileInjector(event) {
+  await dropOwnersFiles(event, console);
   await injectProfiles(event, console);
 }
 
@@ -247,5 +271,6 @@ export const contentOf = ({ content }) =>
  * @returns {Promise<void>} resolves once any write is on disk, and never rejects
  */
 export async function clawvault(event) {
+  await dropOwnersFiles(event, console);
   await clawvaultEvent(event, console);
 }

@@ -2,8 +2,8 @@
 
 /** Owns every cache. A process needs one. */
 export declare class Clawbrief {
-  /** The reply to `/brief`. */
-  whoAmI(facts: Facts): string | Promise<string>
+  /** The reply to `/brief` and its `args`. */
+  chatCommand(facts: Facts, args: string): ChatReply | Promise<ChatReply>
   /**
    * Resolves once the event has had its effect on disk. An event that does not concern
    * continuity gives `null`.
@@ -16,6 +16,24 @@ export declare class Clawbrief {
    * counts as a crash.
    */
   exiting(code: number): void
+  /** Whether the run is known to be the operator's, so that nothing more need be asked. */
+  isOperator(runId: string): boolean
+  /** `args` is JSON. */
+  checkToolCall(facts: Facts, call: HostToolCall, args: string): ToolRuling | Promise<ToolRuling>
+  /** An owner has refused an approval, or let it lapse, and is not asked the same for a while. */
+  declined(subject: string): void
+  /** What the model may see of `result`, both as JSON, or `null` for all of it. */
+  screenResult(facts: Facts, call: HostToolCall, isError: boolean, result: string): string | null | Promise<string | null>
+  /** `text` names files that were sent to a chat, or made for its run. */
+  noteMedia(facts: Facts, text: string): void
+  /** What a line of the model's that holds `MEDIA:` becomes. `facts` need only the trace. */
+  checkedReply(facts: Facts, line: string): string
+  /** What a passage that the host adds to a prompt becomes. `facts` need only the trace. */
+  checkedPassage(facts: Facts, passage: string): string
+  /** Our part of `memory_search` in the session's run. It is empty for the operator. */
+  memorySearch(facts: Facts, query: string, most?: number | undefined | null): Array<MemoryHit> | Promise<Array<MemoryHit>>
+  /** Our part of `memory_get`, likewise. */
+  memoryGet(facts: Facts, path: string, fromLine?: number | undefined | null, lineCount?: number | undefined | null): MemoryText | null | Promise<MemoryText | null>
   /** Runs one of the intent tools. Resolves once any write is on disk. */
   callTool(facts: Facts, call: ToolCall): Promise<ToolAnswer>
   /** The outbox of the store that `config` names. Making one starts nothing. */
@@ -24,6 +42,16 @@ export declare class Clawbrief {
   profileFiles(facts: Facts, present: Array<PresentFile>): Array<BootstrapFile> | Promise<Array<BootstrapFile>>
   /** Someone wrote. Resolves once their roster entry, and any new profile, is on disk. */
   heard(facts: Facts): void | Promise<void>
+  /** A message has come in. With `isOverdue` it is not asked to wait any longer. */
+  admit(facts: Facts, message: string, isOverdue: boolean): Holdup | null
+  /** A run is about to get its bootstrap files, whose event does not say whose it is. */
+  beginRun(facts: Facts, prompt: string): void
+  /** Which of the bootstrap files at `paths` this run may not have. */
+  ownersFiles(facts: Facts, paths: Array<string>): Array<string>
+  /** A run is about to ask the model. */
+  gateRun(facts: Facts, systemPrompt: string): Holdup | null
+  noteSubagent(parentKey: string, childKey: string): void
+  endRun(runId: string, hasFailed: boolean): void | Promise<void>
   constructor()
   /** The text to put before the user's message, if there is any. */
   prompt(facts: Facts, message?: string | undefined | null): string | null | Promise<string | null>
@@ -54,6 +82,15 @@ export declare class Outbox {
   tidy(config?: string | undefined | null): Promise<void>
 }
 
+export interface Approval {
+  title: string
+  description: string
+  /** For `declined`. */
+  subject: string
+  /** What "always" changes. */
+  always: ListChange
+}
+
 /** The audit of a contacts folder, as JSON. */
 export declare function auditJson(folder: string): string
 
@@ -72,6 +109,12 @@ export interface BootstrapFile {
   path: string
   content: string
   missing: boolean
+}
+
+export interface ChatReply {
+  text: string
+  /** To make before the text is sent. */
+  change?: ListChange
 }
 
 export interface CommandOutput {
@@ -147,16 +190,62 @@ export interface Facts {
   trigger?: string
   /** The kind of the host's `inputProvenance`. */
   provenance?: string
+  /** Its `sourceSessionKey` and `sourceTool`. */
+  sourceKey?: string
+  sourceTool?: string
+  /** The id of the host's diagnostic trace. */
+  trace?: string
   runId?: string
-  /** Only a tool's context has it. */
+  /** Only tools and `before_agent_run` are given it. */
   senderIsOwner?: boolean
   /** Where a cron run's job delivers. */
   delivery?: Delivery
 }
 
+/** What becomes of a message that does not simply go on. */
+export interface Holdup {
+  /** To send in place of the model's answer. Without it, ask again in a moment. */
+  reply?: string
+  notice?: OwnerNotice
+}
+
+export interface HostToolCall {
+  name: string
+  kind?: string
+  id?: string
+}
+
+/** A new value for a list in the host's config. */
+export interface ListChange {
+  key: Array<string>
+  list: Array<string>
+}
+
 /** A line for the gateway's log. */
 export interface LogLine {
   level: 'info' | 'warn'
+  text: string
+}
+
+export interface MemoryHit {
+  corpus: string
+  path: string
+  score: number
+  snippet: string
+}
+
+export interface MemoryText {
+  corpus: string
+  path: string
+  content: string
+  fromLine: number
+  lineCount: number
+}
+
+/** A message for an owner. */
+export interface OwnerNotice {
+  channel: string
+  target: string
   text: string
 }
 
@@ -204,6 +293,16 @@ export interface ToolCall {
   /** From the context's `deliveryContext`. */
   to?: string
   accountId?: string
+}
+
+/** With no field set, the call goes on as it is. */
+export interface ToolRuling {
+  /** The call goes on with these, as JSON. */
+  args?: string
+  /** For the model. With `approval`, it holds only if no owner answers. */
+  refusal?: string
+  approval?: Approval
+  notice?: OwnerNotice
 }
 
 /** A user's message or a final reply. */

@@ -1,6 +1,6 @@
 // A stand-in for OpenClaw that sends clawbrief the events that the real host sends, in the same
 // order and shape. The demo, the tests and the benchmark drive it.
-import profileInjector from '../handler.js';
+import profileInjector, { shared } from '../handler.js';
 import clawvault from '../hooks/clawvault/handler.js';
 import plugin from '../plugin/index.js';
 
@@ -29,12 +29,14 @@ export class StandIn {
     const note = (line) => this.log.push(line);
     plugin.register({
       config,
-      pluginConfig: config.plugins?.entries?.['intent-context']?.config,
       logger: { info: note, warn: note, error: note },
       on: (name, handler) => this.typed.set(name, [...(this.typed.get(name) ?? []), handler]),
       registerHook: (events, handler) => this.hooks.push({ events, handler }),
       registerService: (service) => this.services.push(service),
       registerTool: (create, { name }) => this.tools.set(name, create),
+      registerAgentToolResultMiddleware: (filter) => (this.resultFilter = filter),
+      registerTextTransforms: (transforms) => (this.transforms = transforms),
+      registerMemoryCorpusSupplement: (supplement) => (this.supplement = supplement),
       ...api,
     });
   }
@@ -92,8 +94,10 @@ export class StandIn {
       channel,
       messageProvider: channel,
     };
+    const runId = rest.runId ?? `run-${++runs}`;
     return {
-      runId: `run-${++runs}`,
+      runId,
+      trace: { traceId: runId },
       agentId: agent,
       sessionKey,
       workspaceDir: this.workspace,
@@ -135,6 +139,55 @@ export class StandIn {
       (await this.emit('before_prompt_build', { prompt: text, messages: [] }, this.context(who)))
         ?.prependContext ?? ''
     );
+  }
+
+  /** `before_dispatch`. Resolves when the message may go on, or to what is said in its place. */
+  async dispatch({ text = 'hello', ...who }) {
+    const { sessionKey, channel, senderId, chatId } = this.context(who);
+    const context = { sessionKey, senderId, channelId: channel, conversationId: chatId };
+    return (await this.emit('before_dispatch', { content: text }, context))?.text;
+  }
+
+  /** `before_model_resolve`, with which a run begins. Returns `who`, with the run's id. */
+  async begin({ text = 'hello', ...who }) {
+    const context = this.context(who);
+    await this.emit('before_model_resolve', { prompt: text }, context);
+    return { ...who, runId: context.runId, trace: context.trace };
+  }
+
+  /** `before_agent_run`. Returns what is said in place of the run, if it is stopped. */
+  async gate(who, event) {
+    return (await this.emit('before_agent_run', { ...event }, this.context(who))).message;
+  }
+
+  /** `before_tool_call`, for one of the host's own tools in the run of `who`. */
+  beforeTool(who, toolName, params, event) {
+    const { sessionKey, runId, channel, senderId, chatId } = this.context(who);
+    const context = { sessionKey, runId, channelId: chatId, requester: { channel, senderId } };
+    return this.emit(
+      'before_tool_call',
+      { toolName, params, toolCallId: 'call', ...event },
+      context,
+    );
+  }
+
+  /** What the model is shown of a tool's `text`. */
+  async afterTool(who, toolName, text) {
+    const { sessionKey, runId } = this.context(who);
+    const event = { toolName, toolCallId: 'call', result: { content: [{ type: 'text', text }] } };
+    const { result } = (await this.resultFilter(event, { sessionKey, runId })) ?? event;
+    return result.content[0].text;
+  }
+
+  /** `text` after the filters on the model's `input` or `output`, in the run of `who`. */
+  filtered(who, direction, text) {
+    shared.activeTrace = () => this.context(who).trace;
+    const result = this.transforms[direction].reduce(
+      (all, { from, to }) => all.replace(from, to),
+      text,
+    );
+    delete shared.activeTrace;
+    return result;
   }
 
   /** `message:sent`, which has only the chat. */

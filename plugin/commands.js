@@ -25,13 +25,15 @@ export function registerCommands(host) {
     description: 'Show your id, and which profile the agent has for you',
     // Somebody who has no profile yet needs it most, and it tells them only about themselves.
     requireAuth: false,
+    acceptsArgs: true,
     async handler(/** @type {any} */ context) {
       const facts = { ...host.facts(context), chatId: textOf(context.from), isCommand: true };
-      return {
-        text:
-          (await host.attempt((engine) => engine.whoAmI(facts))) ??
-          "clawbrief is not working; the gateway's log says why.",
-      };
+      const text = await host.attempt(async (engine) => {
+        const reply = await engine.chatCommand(facts, textOf(context.args) ?? '');
+        if (reply.change) await host.changeConfig(reply.change);
+        return reply.text;
+      });
+      return { text: text ?? "That did not work. The gateway's log says why." };
     },
   });
 }

@@ -1,5 +1,6 @@
 // One plugin instance's view of the host: its config, its log, and the facts of a turn.
 import { attempt, configText, shared, textOf } from '../handler.js';
+import { deliver } from './transport.js';
 
 /**
  * @typedef {import('../handler.js').Engine} Engine
@@ -10,14 +11,17 @@ import { attempt, configText, shared, textOf } from '../handler.js';
  * @typedef {{ id: string, start(context?: ServiceContext): unknown, stop(): unknown }} Service
  * @typedef {object} Api the parts of OpenClaw's plugin API that we use
  * @property {any} [config]
- * @property {any} [pluginConfig]
+ * @property {(policy: object) => void} [registerReload]
  * @property {Logger} [logger]
- * @property {{ config?: { current?(): any } }} [runtime]
- * @property {(name: string, handler: (event: any, context: any) => unknown) => void} on
+ * @property {{ config?: { current?(): any, mutateConfigFile?(request: object): Promise<unknown> } }} [runtime]
+ * @property {(name: string, handler: (event: any, context: any) => unknown, options?: object) => void} on
  * @property {(events: string[], handler: (event: any) => unknown, options: object) => void} [registerHook]
  * @property {(register: (context: { program: any }) => void, options: object) => void} [registerCli]
  * @property {(command: object) => void} [registerCommand]
  * @property {(create: (context: any) => object, options: object) => void} [registerTool]
+ * @property {(filter: (event: any, context: any) => unknown, options: object) => void} [registerAgentToolResultMiddleware]
+ * @property {(transforms: object) => void} [registerTextTransforms]
+ * @property {(supplement: object) => void} [registerMemoryCorpusSupplement]
  * @property {(service: Service) => void} [registerService]
  */
 
@@ -27,10 +31,9 @@ import { attempt, configText, shared, textOf } from '../handler.js';
  */
 const lent = /** @type {{ service?: ServiceContext }} */ (shared);
 
-export class Host {
-  /** @type {{ source: unknown, text: string | undefined } | undefined} */
-  #config;
+const NOTICE_TIMEOUT_MS = 60_000;
 
+export class Host {
   /** @param {Api} api */
   constructor(api) {
     this.api = api;
@@ -39,17 +42,11 @@ export class Host {
 
   /** @param {ServiceContext} [context] */
   start(context) {
-    this.#config = undefined;
     lent.service = context;
   }
 
-  stop() {
-    this.#config = undefined;
-  }
-
   /**
-   * An edit outside the plugin's own entry makes no new instance, so the config is asked for anew
-   * each time.
+   * Most edits make no new instance, so the config is asked for anew each time.
    */
   hostConfig() {
     return this.api.runtime?.config?.current?.() ?? this.api.config;
@@ -57,19 +54,7 @@ export class Host {
 
   /** The host's config as JSON. */
   config() {
-    const source = this.hostConfig();
-    if (!this.#config || this.#config.source !== source) {
-      const own = source?.plugins?.entries?.['intent-context'];
-      const entries = {
-        ...source?.plugins?.entries,
-        'intent-context': { ...own, config: this.api.pluginConfig ?? own?.config },
-      };
-      this.#config = {
-        source,
-        text: configText({ ...source, plugins: { ...source?.plugins, entries } }),
-      };
-    }
-    return this.#config.text;
+    return configText(this.hostConfig());
   }
 
   /**
@@ -96,8 +81,73 @@ export class Host {
       chatId: textOf(context.chatId ?? context.channelContext?.chat?.id ?? context.channelId),
       trigger: textOf(context.trigger),
       provenance: textOf(context.inputProvenance?.kind),
+      sourceKey: textOf(context.inputProvenance?.sourceSessionKey),
+      sourceTool: textOf(context.inputProvenance?.sourceTool),
+      trace: textOf(context.trace?.traceId),
       runId: textOf(context.runId),
     };
+  }
+
+  /**
+   * Whether the run is known to be the operator's, which the guard never touches.
+   * @param {any} context
+   */
+  isOperator(context) {
+    return typeof context?.runId === 'string' && shared.engine?.isOperator(context.runId) === true;
+  }
+
+  /**
+   * Whether a fault must stop what a run that is not known to be the operator's is doing.
+   * @param {any} context
+   * @param {{ senderId?: unknown, senderIsOwner?: unknown }} [sender] as the host has them
+   */
+  mustRefuse(context, sender) {
+    const config = this.hostConfig();
+    const own = config?.plugins?.entries?.['intent-context']?.config;
+    if (own?.guard?.enabled === false) return false;
+    if (shared.engine) return Boolean(context?.runId);
+    // Without the addon, only the host's word can tell who is no owner.
+    const hasOwner = config?.commands?.ownerAllowFrom?.length > 0;
+    return hasOwner && Boolean(sender?.senderId) && sender?.senderIsOwner === false;
+  }
+
+  /** The trace under which the host is now working, once `loadTrace` has been called. */
+  trace() {
+    return shared.activeTrace?.().traceId;
+  }
+
+  async loadTrace() {
+    shared.traceLoading ??= import('openclaw/plugin-sdk/diagnostic-runtime').then(
+      (sdk) => void (shared.activeTrace = sdk.createDiagnosticTraceContextFromActiveScope),
+      // The guard then takes the strictest of the runs that are going on.
+      () => {},
+    );
+    await shared.traceLoading;
+    return this.trace();
+  }
+
+  /**
+   * Sends without keeping the turn waiting.
+   * @param {import('../index.d.ts').OwnerNotice} [notice]
+   */
+  tellOwner(notice) {
+    if (!notice) return;
+    void this.attempt(async () => {
+      const send = { ...notice, token: '', timeoutMs: NOTICE_TIMEOUT_MS };
+      const { reason } = await deliver(send, this.hostConfig());
+      if (reason) throw new Error(`cannot tell the owner of a refusal: ${reason}`);
+    });
+  }
+
+  /** @param {import('../index.d.ts').ListChange} change */
+  async changeConfig({ key, list }) {
+    const mutate = (/** @type {any} */ config) => {
+      const parent = key.slice(0, -1).reduce((outer, name) => (outer[name] ??= {}), config);
+      parent[key[key.length - 1]] = list;
+    };
+    const write = this.api.runtime?.config?.mutateConfigFile;
+    if (!write) throw new Error('this host does not let a plugin change its config');
+    await write({ afterWrite: { mode: 'auto' }, mutate });
   }
 
   /**

@@ -3,10 +3,15 @@
 import { injectProfiles } from '../handler.js';
 import { registerCommands } from './commands.js';
 import { registerContinuity } from './continuity.js';
+import { registerGuard } from './guard.js';
 import { Host } from './host.js';
 import { registerSender, startSender, stopSender } from './sender.js';
 import { registerTools } from './tools.js';
 import { registerTurns } from './turns.js';
+
+const LIVE_SETTINGS = ['guard', 'circles', 'ownerRooms', 'shownFields'].map(
+  (name) => `plugins.entries.intent-context.config.${name}`,
+);
 
 export default {
   id: 'intent-context',
@@ -20,7 +25,10 @@ export default {
    */
   register(api) {
     const host = new Host(api);
+    // A reload restarts the channels, and would cut off the reply to the command that caused it.
+    api.registerReload?.({ noopPrefixes: LIVE_SETTINGS });
     registerTurns(host);
+    registerGuard(host);
     registerContinuity(host);
     registerCommands(host);
     registerTools(host);
@@ -36,10 +44,7 @@ export default {
         host.start(context);
         await startSender(host);
       },
-      async stop() {
-        await stopSender(host);
-        host.stop();
-      },
+      stop: () => stopSender(host),
     });
   },
 };

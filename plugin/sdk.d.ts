@@ -1,2 +1,3 @@
 // The host supplies its SDK at run time, so it is not among our packages.
 declare module 'openclaw/plugin-sdk/channel-outbound';
+declare module 'openclaw/plugin-sdk/diagnostic-runtime';

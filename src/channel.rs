@@ -93,6 +93,25 @@ pub fn is_room(channel: &str, chat: &str) -> bool {
     }
 }
 
+/// Whether an address says that it is a room's, as `channel:14` does.
+pub fn names_room(channel: &str, address: &str) -> bool {
+    let address = after(address, channel).unwrap_or(address);
+    ["group", "channel"]
+        .iter()
+        .any(|kind| after(address, kind).is_some())
+}
+
+/// An id such as the host gives the direct chat with `person`, for a command that has no real one.
+pub fn direct_chat(person: &Identity) -> &str {
+    match person.channel() {
+        "discord" | "feishu" | "googlechat" | "imessage" | "matrix" | "mattermost" => {
+            "their-direct-chat"
+        }
+        "irc" => nick(person),
+        _ => person.value(),
+    }
+}
+
 /// Whether the id shows that `sender` is alone in the chat. On several channels a direct chat has
 /// an id of its own.
 pub fn is_direct(sender: &Identity, chat: &str) -> bool {
@@ -136,7 +155,7 @@ fn nick(mask: &Identity) -> &str {
     mask.value().split(['!', '@']).next().unwrap_or_default()
 }
 
-fn is_uuid(id: &str) -> bool {
+pub fn is_uuid(id: &str) -> bool {
     id.split('-').map(str::len).eq([8, 4, 4, 4, 12])
         && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
 }

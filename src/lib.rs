@@ -27,6 +27,9 @@ mod continuity;
 pub mod intents;
 pub mod profiles;
 
+// Keeps the host's own prompts and tools to what the parts would show.
+mod guard;
+
 // Owns the caches, with one method for each thing that the host asks.
 mod engine;
 

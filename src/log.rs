@@ -22,12 +22,13 @@ pub enum Part {
     Profiles,
     Continuity,
     Intents,
+    Guard,
 }
 
 impl Part {
     pub fn host_name(self) -> &'static str {
         match self {
-            Self::Core => "clawbrief",
+            Self::Core | Self::Guard => "clawbrief",
             Self::Profiles => "profile-injector",
             Self::Continuity => "clawvault",
             Self::Intents => "intent-context",

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+pub const WORD_JOINER: char = '\u{2060}';
+
 pub fn len(text: &str) -> usize {
     if text.is_ascii() {
         return text.len();
@@ -87,6 +89,23 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     } else {
         text.into()
     }
+}
+
+/// The host obeys `MEDIA:path`, `![](path)` and `[[tag]]` in what it sends. An invisible mark keeps
+/// them text.
+pub fn inert(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        let after_media = || {
+            safe.get(safe.len().saturating_sub(5)..)
+                .is_some_and(|end| end.eq_ignore_ascii_case("media"))
+        };
+        if (c == '[' && safe.ends_with(['[', '!'])) || (c == ':' && after_media()) {
+            safe.push(WORD_JOINER);
+        }
+        safe.push(c);
+    }
+    safe
 }
 
 pub fn strip_prefix_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {

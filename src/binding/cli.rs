@@ -5,9 +5,10 @@ use napi_derive::napi;
 
 use super::Clawbrief;
 use super::task::{self, Answer};
-use super::values::Facts;
+use super::values::{Facts, ListChange};
 use crate::cli;
 use crate::config::Places;
+use crate::guard::chat_command;
 
 /// What the command needs to know about the process that runs it.
 #[napi(object, object_to_js = false)]
@@ -64,12 +65,36 @@ pub fn env_file() -> Option<String> {
     file.is_file().then(|| file.to_string_lossy().into_owned())
 }
 
+#[napi(object, object_from_js = false)]
+pub struct ChatReply {
+    pub text: String,
+    /// To make before the text is sent.
+    pub change: Option<ListChange>,
+}
+
 #[napi]
 impl Clawbrief {
-    /// The reply to `/brief`.
-    #[napi(catch_unwind, ts_return_type = "string | Promise<string>")]
-    pub fn who_am_i<'env>(&self, env: &'env Env, facts: Facts) -> Result<Answer<'env, String>> {
+    /// The reply to `/brief` and its `args`.
+    #[napi(catch_unwind, ts_return_type = "ChatReply | Promise<ChatReply>")]
+    pub fn chat_command<'env>(
+        &self,
+        env: &'env Env,
+        facts: Facts,
+        args: String,
+    ) -> Result<Answer<'env, ChatReply>> {
         let (engine, request) = self.request(facts)?;
-        task::read(env, move |pace| engine.who_am_i(&request, pace))
+        if args.trim().is_empty() {
+            return task::read(env, move |pace| {
+                Ok(ChatReply {
+                    text: engine.who_am_i(&request, pace)?,
+                    change: None,
+                })
+            });
+        }
+        let reply = chat_command::run(&request.turn, &request.setup.config, &args);
+        Ok(Either::A(ChatReply {
+            text: reply.text,
+            change: reply.change.map(Into::into),
+        }))
     }
 }

@@ -111,7 +111,13 @@ impl Clawbrief {
     #[napi(catch_unwind, ts_return_type = "void | Promise<void>")]
     pub fn settle_continuity<'env>(&self, env: &'env Env) -> Result<Answer<'env, ()>> {
         let engine = self.engine.clone();
-        task::write(env, move |pace| engine.continuity.settle(pace))
+        task::write(env, move |pace| {
+            if engine.guard.copies.are_any() {
+                pace.may_wait()?;
+                engine.guard.copies.remove_all();
+            }
+            engine.continuity.settle(pace)
+        })
     }
 
     /// The process is ending with this exit code. It blocks until all is on disk. Any code but 0

@@ -10,7 +10,7 @@ use napi_derive::napi;
 
 use self::task::Answer;
 use self::values::{Facts, LogLine, Text};
-use crate::engine::{Draft, Engine, Request};
+use crate::engine::{Draft, Engine, Request, Setup};
 use crate::time::Clock;
 use crate::turn;
 
@@ -23,8 +23,10 @@ pub struct Clawbrief {
 // napi-derive must meet the class before its methods, so these come after it.
 pub mod cli;
 pub mod continuity;
+pub mod guard;
 pub mod intents;
 pub mod profiles;
+pub mod runs;
 
 #[napi]
 impl Clawbrief {
@@ -49,8 +51,11 @@ impl Clawbrief {
         facts: Facts,
         message: Option<String>,
     ) -> Result<Answer<'env, Option<Text>>> {
-        let (engine, mut request) =
-            self.request_with(facts, |facts| self.engine.runs.begin(facts))?;
+        let engine = self.engine.clone();
+        let setup = self.setup(&facts)?;
+        let run = engine.begin_run(&setup, facts.into(), message.as_deref().unwrap_or_default());
+        engine.guard.arrivals.note_running(&run.turn);
+        let mut request = Request::of_turn(setup, run.turn.clone(), Clock::system());
         request.message = message;
         let mut draft = Draft::default();
         task::read(env, move |pace| {
@@ -73,6 +78,10 @@ impl Clawbrief {
         self.engine.log.warn_once(message);
     }
 
+    fn setup(&self, facts: &Facts) -> Result<Arc<Setup>> {
+        self.engine.setup(facts.config.as_deref()).map_err(failure)
+    }
+
     fn request(&self, facts: Facts) -> Result<(Arc<Engine>, Request)> {
         self.request_with(facts, |facts| facts)
     }
@@ -82,10 +91,7 @@ impl Clawbrief {
         facts: Facts,
         amend: impl FnOnce(turn::Facts) -> turn::Facts,
     ) -> Result<(Arc<Engine>, Request)> {
-        let setup = self
-            .engine
-            .setup(facts.config.as_deref())
-            .map_err(failure)?;
+        let setup = self.setup(&facts)?;
         Ok((
             self.engine.clone(),
             Request::new(setup, &amend(facts.into()), Clock::system()),

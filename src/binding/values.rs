@@ -4,6 +4,8 @@ use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
 use crate::briefing::{Briefing, Defused};
+use crate::guard::chat_command;
+use crate::guard::notices::Notice;
 use crate::{log, profiles, turn};
 
 /// What the host said about a turn or a tool call. None of it may come from the model.
@@ -25,8 +27,13 @@ pub struct Facts {
     pub trigger: Option<String>,
     /// The kind of the host's `inputProvenance`.
     pub provenance: Option<String>,
+    /// Its `sourceSessionKey` and `sourceTool`.
+    pub source_key: Option<String>,
+    pub source_tool: Option<String>,
+    /// The id of the host's diagnostic trace.
+    pub trace: Option<String>,
     pub run_id: Option<String>,
-    /// Only a tool's context has it.
+    /// Only tools and `before_agent_run` are given it.
     pub sender_is_owner: Option<bool>,
     /// Where a cron run's job delivers.
     pub delivery: Option<Delivery>,
@@ -53,6 +60,10 @@ impl From<Facts> for turn::Facts {
             chat_id: facts.chat_id,
             trigger: facts.trigger,
             provenance: facts.provenance,
+            source_key: facts.source_key,
+            source_tool: facts.source_tool,
+            trace: facts.trace,
+            origin: None,
             run_id: facts.run_id,
             sender_is_owner: facts.sender_is_owner,
             delivery: facts
@@ -97,6 +108,43 @@ impl BootstrapFile {
             missing: false,
         };
         briefing.files().map(file).collect()
+    }
+}
+
+/// A message for an owner.
+#[napi(object, object_from_js = false)]
+pub struct OwnerNotice {
+    pub channel: String,
+    pub target: String,
+    pub text: String,
+}
+
+impl From<Notice> for OwnerNotice {
+    fn from(
+        Notice {
+            channel,
+            target,
+            text,
+        }: Notice,
+    ) -> Self {
+        Self {
+            channel,
+            target,
+            text,
+        }
+    }
+}
+
+/// A new value for a list in the host's config.
+#[napi(object, object_from_js = false)]
+pub struct ListChange {
+    pub key: Vec<String>,
+    pub list: Vec<String>,
+}
+
+impl From<chat_command::ListChange> for ListChange {
+    fn from(chat_command::ListChange { key, list }: chat_command::ListChange) -> Self {
+        Self { key, list }
     }
 }
 

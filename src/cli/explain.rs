@@ -7,15 +7,18 @@ use serde::Serialize;
 use super::page::{Page, Style};
 use super::{Context, Failure, Report};
 use crate::briefing::Briefing;
+use crate::channel;
+use crate::guard::{Reading, Refusal, ToolRule};
 use crate::identity::Identity;
 use crate::log::Part;
 use crate::session_key::SessionKey;
-use crate::turn::{Audience, Facts, Turn};
+use crate::turn::{Audience, Authority, Facts, Turn};
 
 const EXAMPLES: &str = "\
 Examples:
   clawbrief explain telegram:1001
   clawbrief explain telegram:1002 --room telegram:-100200 --message \"what is for dinner?\"
+  clawbrief explain telegram:1002 --read memory/house/boiler.md
   clawbrief explain --key agent:main:telegram:direct:1001";
 
 /// Show the exact text that the model would get for a turn, and what is left out and why
@@ -31,6 +34,9 @@ pub struct Args {
     /// What they say, which recall searches the vault with
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     message: Option<String>,
+    /// A file to try reading in this turn, from the workspace
+    #[arg(long, value_name = "PATH")]
+    read: Option<String>,
     /// The host's session key, in place of working it out
     #[arg(long, value_name = "SESSION KEY")]
     key: Option<String>,
@@ -43,12 +49,27 @@ pub struct Explanation {
     session_key: String,
     audience: &'static str,
     audience_detail: String,
+    authority: &'static str,
+    authority_detail: String,
     speaker: Option<Identity>,
     room: Option<Identity>,
     bootstrap_files: Vec<File>,
     prepend_context: Option<String>,
     sections: Vec<Size>,
     left_out: Vec<LeftOut>,
+    /// Empty where the guard leaves the turn alone, for the reason in `unguarded`.
+    tools: Vec<ToolRule>,
+    unguarded: Option<&'static str>,
+    read: Option<Read>,
+}
+
+#[derive(Serialize)]
+struct Read {
+    path: String,
+    allowed: bool,
+    reason: Option<String>,
+    /// Set where that is less than the file.
+    view: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -106,15 +127,17 @@ pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
             key.agent
         )));
     }
+    let chat = args
+        .room
+        .as_ref()
+        .map(Identity::value)
+        .or(speaker.map(channel::direct_chat));
     let facts = Facts {
         session_key: key,
         channel: speaker.map(|speaker| speaker.channel().to_owned()),
         sender_id: speaker.map(|speaker| speaker.value().to_owned()),
-        chat_id: args
-            .room
-            .as_ref()
-            .or(speaker)
-            .map(|chat| chat.value().to_owned()),
+        chat_id: chat.map(str::to_owned),
+        run_id: Some("explain".to_owned()),
         ..Facts::default()
     };
     let rehearse = || {
@@ -125,7 +148,9 @@ pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
         )
     };
     let (turn, briefing) = match Turn::new(&facts, &setup.config).audience {
-        Audience::Room(Some(room)) if is_direct => {
+        Audience::Room(Some(room))
+            if is_direct && channel::is_room(room.channel(), room.value()) =>
+        {
             return Err(Failure::Usage(format!(
                 "{room} is a room; give a person's id, and --room {room}"
             )));
@@ -144,7 +169,24 @@ pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
         path: path.to_owned(),
         content: section.text.as_str().to_owned(),
     };
+    let authority = match turn.authority {
+        Authority::Owner => "owner",
+        Authority::Person(_) => "person",
+        Authority::Nobody => "nobody",
+    };
+    let tools = context.engine.tool_rules(setup.clone(), &turn);
+    let read = args.read.map(|path| {
+        Read::new(
+            context.engine.try_reading(setup.clone(), &turn, &path),
+            path,
+        )
+    });
     Ok(Explanation {
+        authority,
+        authority_detail: turn.authority.to_string(),
+        unguarded: tools.as_ref().err().copied(),
+        tools: tools.unwrap_or_default(),
+        read,
         audience,
         audience_detail: turn.audience.to_string(),
         room: turn.room().cloned(),
@@ -156,6 +198,32 @@ pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
         sections: sizes(&briefing),
         left_out: left_out(briefing),
     })
+}
+
+impl Read {
+    fn new(reading: Result<Reading, Refusal>, path: String) -> Self {
+        Self {
+            path,
+            allowed: reading.is_ok(),
+            reason: reading.as_ref().err().map(ToString::to_string),
+            view: match reading {
+                Ok(Reading::Part(text)) => Some(text),
+                _ => None,
+            },
+        }
+    }
+
+    fn show(&self, page: &mut Page) {
+        let path = &self.path;
+        match (&self.reason, &self.view) {
+            (Some(reason), _) => page.heading(format_args!("{path} may not be read: {reason}.")),
+            (None, None) => page.heading(format_args!("{path} may be read whole.")),
+            (None, Some(view)) => {
+                page.heading(format_args!("{path} is read without its hidden text"));
+                page.line(view.trim_end());
+            }
+        }
+    }
 }
 
 fn sizes(briefing: &Briefing) -> Vec<Size> {
@@ -188,8 +256,12 @@ fn left_out(briefing: Briefing) -> Vec<LeftOut> {
 
 impl Report for Explanation {
     fn show(&self, page: &mut Page) {
-        page.labelled(Style::Bold, "Audience: ", &self.audience_detail);
-        page.labelled(Style::Bold, "Session:  ", &self.session_key);
+        page.labelled(Style::Bold, "Audience:  ", &self.audience_detail);
+        page.labelled(Style::Bold, "Authority: ", &self.authority_detail);
+        page.labelled(Style::Bold, "Session:   ", &self.session_key);
+        if let Some(read) = &self.read {
+            return read.show(page);
+        }
         for file in &self.bootstrap_files {
             page.heading(format_args!(
                 "Bootstrap file {} ({})",
@@ -220,5 +292,18 @@ impl Report for Explanation {
                 .iter()
                 .map(|entry| format!("{}: {}", entry.what, entry.reason)),
         );
+        let rule = |ToolRule {
+                        tools,
+                        allowed,
+                        detail,
+                    }: &ToolRule| {
+            let answer = if *allowed { "yes" } else { "no" };
+            let comma = if detail.is_empty() { "" } else { ", " };
+            format!("{tools}: {answer}{comma}{detail}")
+        };
+        let unguarded = self
+            .unguarded
+            .map(|why| format!("all that the host offers: {why}"));
+        page.list("Tools", self.tools.iter().map(rule).chain(unguarded));
     }
 }

@@ -10,6 +10,7 @@ use super::{Context, Failure, Report};
 use crate::continuity::holdings::{self, Holding};
 use crate::disk;
 use crate::engine::Request;
+use crate::guard;
 use crate::identity::{Identity, Kind};
 use crate::profiles::census::{self, Room};
 use crate::profiles::senders::{self, Sender};
@@ -93,6 +94,9 @@ pub fn run(context: &Context, Args { id, yes }: Args) -> Result<Held, Failure> {
         held.attempt(census::remove_members(&room, &ids));
     }
     held.attempt(holdings::remove(places, &ids, agent));
+    for request in &requests {
+        guard::remove_copies(&request.turn.workspace);
+    }
     if held.recent_sender {
         held.attempt(senders::change(places, |all| {
             all.retain(|sender| !is_them(sender))

@@ -120,6 +120,10 @@ impl<'a> Account<'a> {
         items(self.get("allowFrom", "allowFrom"))
     }
 
+    pub fn approvals(&self) -> &'a Value {
+        self.get("execApprovals", "execApprovals")
+    }
+
     pub fn policy(&self) -> &'a str {
         if self.get("dmEnabled", "enabled") == false {
             "disabled"

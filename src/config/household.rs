@@ -21,6 +21,8 @@ pub struct Household {
     pub has_guests: bool,
     /// Whether whoever is in a Discord voice channel talks on the session of a direct chat.
     pub voice_on_direct: bool,
+    /// Whether guests or callers can speak on the main session, whatever `dmScope` is.
+    pub(super) has_other_ways_in: bool,
     only_owners_write: bool,
     rooms_on_main: Vec<Route>,
     link_labels: Vec<String>,
@@ -78,8 +80,9 @@ impl Household {
             .is_some_and(|all| all.iter().all(|id| household.is_owner(id)));
         let calls = &json["plugins"]["entries"]["voice-call"];
         let calls_on_main = calls["enabled"] != false && calls["config"]["sessionScope"] == "main";
-        let lets_others_in =
-            household.pairs || household.has_guests || household.voice_on_direct || calls_on_main;
+        household.has_other_ways_in =
+            household.has_guests || household.voice_on_direct || calls_on_main;
+        let lets_others_in = household.pairs || household.has_other_ways_in;
         // With no channel in the config, the gateway may be running ones that the environment
         // started.
         household.only_owners_write = all_owners && !lets_others_in && !enabled.is_empty();

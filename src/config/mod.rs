@@ -2,6 +2,7 @@
 //! where each agent works. Each part reads its own settings from it through `Settings`.
 
 mod accounts;
+mod approvals;
 mod bindings;
 mod household;
 mod memory;
@@ -9,6 +10,7 @@ mod places;
 mod privileges;
 mod reach;
 mod routing;
+mod sandbox;
 mod settings;
 mod sharing;
 
@@ -22,6 +24,7 @@ pub use self::memory::Remembering;
 pub use self::places::Places;
 pub use self::privileges::Grant;
 pub use self::reach::{OnMain, Reach, Writer};
+pub use self::sandbox::Sandbox;
 pub use self::settings::{Cause, Problem, Settings};
 pub use self::sharing::{ALL, Circles, Members, Sharing};
 use crate::log::Part;
@@ -29,6 +32,8 @@ use crate::log::Part;
 pub const DEFAULT_AGENT: &str = "main";
 /// Where the settings of the plugin stand, and with them all that the three originals did not have.
 pub const PLUGIN_SETTINGS: [&str; 4] = ["plugins", "entries", "intent-context", "config"];
+
+const GUARD: &str = "guard";
 
 #[derive(Clone)]
 pub struct Config {
@@ -74,7 +79,39 @@ impl Config {
     }
 
     pub fn plugin_settings(&self) -> Settings<'_> {
-        Settings::at(&self.json, &PLUGIN_SETTINGS).read_elsewhere(&sharing::KEYS)
+        Settings::at(&self.json, &PLUGIN_SETTINGS)
+            .read_elsewhere(&sharing::KEYS)
+            .read_elsewhere(&[GUARD])
+    }
+
+    pub fn guard_settings(&self) -> Settings<'_> {
+        Settings::at(&self.json, &[&PLUGIN_SETTINGS[..], &[GUARD]].concat())
+    }
+
+    pub fn guard_is_on(&self) -> bool {
+        let plugin = PLUGIN_SETTINGS
+            .iter()
+            .fold(&self.json, |value, key| &value[key]);
+        plugin[GUARD]["enabled"] != false
+    }
+
+    /// Whether the memory tools are memory-core's, and no bundled plugin adds to their answers.
+    pub fn only_we_supplement_memory(&self) -> bool {
+        let plugins = &self.json["plugins"];
+        let wiki = &plugins["entries"]["memory-wiki"];
+        let has_wiki = wiki["enabled"] != false
+            && (!wiki.is_null()
+                || items(&plugins["allow"])
+                    .iter()
+                    .any(|id| id == "memory-wiki"));
+        non_blank(&plugins["slots"]["memory"]).is_none_or(|slot| slot == "memory-core") && !has_wiki
+    }
+
+    /// Whether the host tells the plugin of runs at all.
+    pub fn plugin_sees_runs(&self) -> bool {
+        !self
+            .plugin_blocks()
+            .any(|block| matches!(block, PluginBlock::NoAccess))
     }
 
     /// Whether the host fires hook events such as `agent:bootstrap` at all.
@@ -131,6 +168,14 @@ impl Config {
         } else {
             ids
         }
+    }
+
+    /// The folders of skills that settings add to the host's own.
+    pub fn skill_folders(&self) -> Vec<PathBuf> {
+        let lists = ["extraDirs", "allowSymlinkTargets"]
+            .map(|key| items(&self.json["skills"]["load"][key]));
+        let paths = lists.into_iter().flatten().filter_map(non_blank);
+        paths.map(|path| self.places.resolve(path)).collect()
     }
 
     /// Where the host puts `agent`'s workspace.

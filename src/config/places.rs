@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Places {
     pub home: PathBuf,
+    /// What `~` means to a tool, which `OPENCLAW_HOME` does not move.
+    pub user_home: PathBuf,
     pub state: PathBuf,
     /// What `state` would be if `OPENCLAW_PROFILE` had been given as `--profile`.
     pub profile_state: PathBuf,
@@ -32,7 +34,7 @@ impl Places {
             .unwrap_or_default();
         let home = env("OPENCLAW_HOME")
             .map(|path| resolve(&user_home, &path))
-            .unwrap_or(user_home);
+            .unwrap_or_else(|| user_home.clone());
         let path = |name| env(name).map(|path| resolve(&home, &path));
         let state = path("OPENCLAW_STATE_DIR").unwrap_or_else(|| home.join(".openclaw"));
         // The variable alone moves only the workspace. The host's `--profile` sets the state folder
@@ -49,6 +51,7 @@ impl Places {
                 .unwrap_or_else(|| profile_state.join("workspace")),
             vault: env("CLAWVAULT_PATH"),
             home,
+            user_home,
             state,
             profile_state,
         }

@@ -89,7 +89,7 @@ impl Config {
         })
     }
 
-    pub fn identity_links(&self) -> Vec<Link<'_>> {
+    pub fn linked_people(&self) -> Vec<Link<'_>> {
         let links = self.json["session"]["identityLinks"].as_object();
         let people = |ids| items(ids).iter().filter_map(|id| self.linked(id)).collect();
         links

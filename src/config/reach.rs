@@ -115,6 +115,24 @@ impl Config {
         found
     }
 
+    /// Whether only owners get a run on `agent`'s main session: everybody else has a session of
+    /// their own, or is turned away by the guard.
+    pub fn keeps_main_for_owners(&self, agent: &str) -> bool {
+        let household = &self.household;
+        let scope = &self.json["session"]["dmScope"];
+        let gets_run = |one: &OnMain| match &one.writer {
+            Writer::Named(person) if household.is_owner(person) => false,
+            _ => one.agent == agent && (one.binding.is_some() || !scope.is_null()),
+        };
+        // A channel that the environment starts is in no list, so `main` proves nothing.
+        household.has_owner()
+            && scope != "main"
+            && (!scope.is_null() || self.guard_is_on())
+            && !household.has_other_ways_in
+            && !household.routes_rooms_to_main(agent, None)
+            && !self.on_main().iter().any(gets_run)
+    }
+
     fn writers_of(&self, account: &Account) -> Vec<Writer> {
         let unnamed = match (account.policy(), account.writers()) {
             ("disabled", _) => return Vec::new(),

@@ -63,6 +63,12 @@ impl Config {
         format!("agent:{agent}:{rest}")
     }
 
+    /// Whether `person` writes on the main session only because nobody has set a `dmScope`.
+    pub fn shares_main_by_default(&self, person: &Identity) -> bool {
+        let binding = self.binding(person, false, None);
+        self.json["session"]["dmScope"].is_null() && binding["session"]["dmScope"].is_null()
+    }
+
     /// The binding for this very chat, for every chat of its kind, or else for all of its channel's
     /// default account.
     fn binding(&self, chat: &Identity, in_room: bool, agent: Option<&str>) -> &Value {

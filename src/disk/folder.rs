@@ -113,6 +113,10 @@ impl Folder {
         self.files.get_key_value(name).map(|(name, _)| name)
     }
 
+    pub fn has_link_to(&self, target: &Path) -> bool {
+        self.links.values().any(|own| own == target)
+    }
+
     /// Makes the next `suspects` list the whole folder.
     pub fn suspect_all(&mut self) {
         self.listed = None;

@@ -36,7 +36,7 @@ impl Stamp {
         (self.inode, self.modified, self.size) == (other.inode, other.modified, other.size)
     }
 
-    pub(super) fn age(&self) -> Duration {
+    pub fn age(&self) -> Duration {
         SystemTime::now()
             .duration_since(self.changed)
             .unwrap_or_else(|ahead| ahead.duration())

@@ -6,15 +6,11 @@ use super::{Engine, Request};
 use crate::briefing::Briefing;
 use crate::call::Call;
 use crate::continuity::event::{Details, Event};
-use crate::continuity::recall::{self, Limits, Memory, Mentions, Reader};
+use crate::continuity::recall::{self, Limits, Memory, Mentions};
 use crate::continuity::vault::{self, NoVault};
 use crate::continuity::{Carrier, Chores, Noted, Surroundings};
 use crate::disk::{self, Pace, Slow};
-use crate::frontmatter::Frontmatter;
 use crate::identity::{Identity, Kind};
-use crate::profiles::claims::Claims;
-use crate::profiles::directory::Lookup;
-use crate::profiles::file_name;
 use crate::turn::Audience;
 
 /// One event on its way through the engine. What it has done on the event loop is not done again on
@@ -157,7 +153,6 @@ impl Engine {
 
     /// Searches `folder`, which need not be a vault, for the request's audience. It blocks. `None`
     /// if the audience is unknown or the folder is still being indexed.
-    #[expect(dead_code, reason = "for the guard")]
     pub fn search_folder(
         &self,
         request: &Request,
@@ -172,18 +167,6 @@ impl Engine {
         let call = request.call(Pace::Patient);
         self.continuity
             .search_folder(call, folder, question, limits, &lender)
-    }
-
-    /// What the request's audience may have of the note whose whole text is `source`. It blocks.
-    #[expect(dead_code, reason = "for the guard")]
-    pub fn note_view(&self, request: &Request, source: &str) -> Option<String> {
-        let lender = Lender {
-            engine: self,
-            request,
-        };
-        let ids = lender.audience_ids();
-        let reader = Reader::of(&request.turn.audience, &ids)?;
-        recall::view(source, reader, &request.setup.config)
     }
 
     /// The notes of the request's vault that hold one of `ids`. It builds no index.
@@ -234,16 +217,8 @@ struct Lender<'a> {
 impl Surroundings for Lender<'_> {
     /// Every agent's, because agents can share a vault.
     fn profile_paths(&self) -> Vec<PathBuf> {
-        let config = &self.request.setup.config;
         let settings = &self.request.setup.profiles;
-        let mut workspaces: Vec<_> = config
-            .agent_ids()
-            .iter()
-            .map(|agent| config.workspace(agent))
-            .collect();
-        if !workspaces.contains(&self.request.turn.workspace) {
-            workspaces.push(self.request.turn.workspace.clone());
-        }
+        let workspaces = self.request.workspaces();
         let places =
             [Kind::Person, Kind::Room].map(|kind| [settings.folder(kind), settings.template(kind)]);
         workspaces
@@ -264,34 +239,7 @@ impl Surroundings for Lender<'_> {
             _ => return Vec::new(),
         };
         let settings = &self.request.setup.profiles;
-        let profile_of = |id: &Identity| {
-            let call = |pace| Call {
-                dry_run: true,
-                ..self.request.call(pace)
-            };
-            match disk::patiently(|pace| {
-                self.engine
-                    .profiles
-                    .store
-                    .resolve(call(pace), settings, kind, id)
-            }) {
-                Lookup::Found(profile) => Some(profile),
-                _ => None,
-            }
-        };
-        let Some(profile) = settings.enabled.then(|| profile_of(own)).flatten() else {
-            return vec![own.clone()];
-        };
-        let mut ids = Claims::read(&Frontmatter::parse(profile.whole.as_str()), kind).ids;
-        ids.extend(
-            Path::file_name(&profile.path)
-                .and_then(|name| file_name::identity(name.to_str()?, kind)),
-        );
-        // An id that another file claims as well may be somebody else's.
-        ids.retain(|id| {
-            id != own && profile_of(id).is_some_and(|other| other.path == profile.path)
-        });
-        ids.insert(0, own.clone());
-        ids
+        let store = &self.engine.profiles.store;
+        disk::patiently(|pace| store.ids_of(self.request.call(pace), settings, kind, own))
     }
 }

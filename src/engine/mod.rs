@@ -1,20 +1,26 @@
 //! Owns the parts and their caches, with one method for each thing that the host asks.
 
 mod continuity;
+mod guard;
 mod intents;
+mod memory;
 mod people;
 mod rehearsal;
+mod runs;
 mod setup;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::continuity::Errand;
+pub use self::runs::{Admission, Turnaway};
 pub use self::setup::Setup;
 use self::setup::Setups;
 use crate::briefing::Briefing;
 use crate::call::Call;
 use crate::continuity::{Carrier, Continuity};
 use crate::disk::{self, Pace, Slow};
+use crate::guard::Guard;
 use crate::intents::Intents;
 use crate::log::Log;
 use crate::profiles::{Present, Profiles};
@@ -26,6 +32,7 @@ pub struct Engine {
     pub profiles: Profiles,
     pub continuity: Continuity,
     pub intents: Intents,
+    pub guard: Guard,
     pub runs: Runs,
     setups: Setups,
 }
@@ -42,13 +49,29 @@ pub struct Request {
 
 impl Request {
     pub fn new(setup: Arc<Setup>, facts: &Facts, clock: Clock) -> Self {
+        let turn = Turn::new(facts, &setup.config);
+        Self::of_turn(setup, turn, clock)
+    }
+
+    pub fn of_turn(setup: Arc<Setup>, turn: Turn, clock: Clock) -> Self {
         Self {
-            turn: Turn::new(facts, &setup.config),
+            turn,
             setup,
             clock,
             message: None,
             dry_run: false,
         }
+    }
+
+    /// Every agent's workspace, and the turn's own.
+    fn workspaces(&self) -> Vec<PathBuf> {
+        let config = &self.setup.config;
+        let agents = config.agent_ids();
+        let mut workspaces: Vec<_> = agents.iter().map(|agent| config.workspace(agent)).collect();
+        if !workspaces.contains(&self.turn.workspace) {
+            workspaces.push(self.turn.workspace.clone());
+        }
+        workspaces
     }
 
     pub fn call(&self, pace: Pace) -> Call<'_> {
@@ -70,6 +93,7 @@ impl Engine {
             profiles: Profiles::new(&log, watch),
             continuity: Continuity::new(&log, watch),
             intents: Intents::new(&log),
+            guard: Guard::new(&log, watch),
             runs: Runs::default(),
             setups: Setups::default(),
             log,
@@ -113,6 +137,9 @@ impl Engine {
     ) -> Result<Briefing, Slow> {
         let call = request.call(pace);
         let setup = &request.setup;
+        if request.turn.is_side_run {
+            return Ok(Briefing::default());
+        }
         let parts: [Offer; 3] = [
             &|briefing| self.profiles.prompt(call, &setup.profiles, briefing),
             &|briefing| self.continuity_sections(request, Carrier::Prompt, pace, briefing),

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use super::{Draft, Engine, Request, Setup};
 use crate::briefing::Briefing;
 use crate::disk::patiently;
+use crate::guard::arrivals::TurnedAway;
+use crate::guard::{Reading, Refusal, ToolRule, prompt, settled};
 use crate::log::Part;
 use crate::time::Clock;
 use crate::turn::{Facts, Turn};
@@ -25,6 +27,20 @@ impl Engine {
         let bootstrap = request(&keyed);
         let request = request(facts);
         let mut briefing = Briefing::default();
+        let has_guard = setup.config.plugin_may_brief();
+        if let Some(why) = TurnedAway::of(&request.turn, &setup.config).filter(|_| has_guard) {
+            let what = "the whole turn, which gets a polite answer without the model";
+            briefing.skip(Part::Guard, what, why);
+            return (request.turn, briefing);
+        }
+        let drops_owners_files = match has_guard {
+            true => prompt::is_guarded(&request.turn, &setup.config),
+            false => prompt::is_guarded_by_key(&bootstrap.turn, &setup.config),
+        };
+        if drops_owners_files {
+            let what = "USER.md, MEMORY.md, the startup context and Active Memory";
+            briefing.skip(Part::Guard, what, "they are for the operator alone");
+        }
         if setup.config.hooks_fire() {
             briefing.append(patiently(|pace| self.profile_files(&bootstrap, &[], pace)));
             briefing.append(patiently(|pace| {
@@ -42,6 +58,51 @@ impl Engine {
         briefing.append(prompt);
         (request.turn, briefing)
     }
+
+    /// What the turn may do with each kind of tool, or why the guard leaves it alone.
+    pub fn tool_rules(
+        &self,
+        setup: Arc<Setup>,
+        turn: &Turn,
+    ) -> Result<Vec<ToolRule>, &'static str> {
+        let request = guarded_request(setup, turn)?;
+        Ok(patiently(|pace| {
+            self.with_check(&request, pace, |check| check.tool_rules())
+        }))
+    }
+
+    /// What the turn's `read` would get of the file at `path`.
+    pub fn try_reading(
+        &self,
+        setup: Arc<Setup>,
+        turn: &Turn,
+        path: &str,
+    ) -> Result<Reading, Refusal> {
+        let Ok(request) = guarded_request(setup, turn) else {
+            return Ok(Reading::Whole);
+        };
+        patiently(|pace| {
+            self.with_check(&request, pace, |check| {
+                settled(check.target(path).and_then(|target| check.reading(&target)))
+            })
+        })
+    }
+}
+
+fn guarded_request(setup: Arc<Setup>, turn: &Turn) -> Result<Request, &'static str> {
+    if turn.is_operator() {
+        return Err("the guard never touches the operator");
+    }
+    if !setup.guard.enabled {
+        return Err("guard.enabled is false");
+    }
+    if !setup.config.plugin_may_brief() {
+        return Err("without the plugin there is no guard");
+    }
+    Ok(Request {
+        dry_run: true,
+        ..Request::of_turn(setup, turn.clone(), Clock::system())
+    })
 }
 
 /// The host has budgets of its own for bootstrap files, and cuts them after we are done.

@@ -9,7 +9,7 @@ use crate::caches::Caches;
 use crate::config::{Config, Places, Problem};
 use crate::disk::{self, config_file::ConfigFile};
 use crate::log::{Log, Part};
-use crate::{continuity, intents, profiles};
+use crate::{continuity, guard, intents, profiles};
 
 /// The hooks and the plugin can each hold another version while the host reloads.
 const MAX_VERSIONS: usize = 4;
@@ -19,6 +19,7 @@ pub struct Setup {
     pub profiles: profiles::Settings,
     pub continuity: continuity::Settings,
     pub intents: intents::Settings,
+    pub guard: guard::Settings,
 }
 
 impl Setup {
@@ -28,6 +29,7 @@ impl Setup {
             profiles: profiles::Settings::read(&config),
             continuity: continuity::Settings::read(&config),
             intents: intents::Settings::read(&config),
+            guard: guard::Settings::read(&config),
             config,
         };
         setup
@@ -40,6 +42,7 @@ impl Setup {
     pub fn problems(&self) -> impl Iterator<Item = (Part, &Problem)> {
         let parts = [
             (Part::Core, &self.config.sharing.problems),
+            (Part::Guard, &self.guard.problems),
             (Part::Profiles, &self.profiles.problems),
             (Part::Continuity, &self.continuity.problems),
             (Part::Intents, &self.intents.problems),

@@ -15,7 +15,6 @@ const MAX_MESSAGE: usize = 4_000;
 const MAX_TARGET: usize = 400;
 /// The original plugin's default, which the host no longer has.
 const RETIRED_CHANNEL: &str = "bluebubbles";
-const WORD_JOINER: char = '\u{2060}';
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Route {
@@ -145,8 +144,8 @@ pub fn message(json: &Value) -> String {
         id_text(&json["trigger_message"]).unwrap_or_default(),
     ];
     let text = match choices.into_iter().find(|text| !text.is_empty()) {
-        Some(text) => inert(&text::printable(text)),
-        None => inert(&format!(
+        Some(text) => text::inert(&text::printable(text)),
+        None => text::inert(&format!(
             "Intent {} was triggered.",
             text::one_line(id_text(&json["id"]).unwrap_or_default())
         )),
@@ -177,23 +176,6 @@ fn fill(template: &str, data: &Value) -> String {
         rest = after;
     }
     filled + rest
-}
-
-/// The host obeys `MEDIA:path`, `![](path)` and `[[tag]]` in what it sends. An invisible mark keeps
-/// them text.
-fn inert(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
-        let after_media = || {
-            safe.get(safe.len().saturating_sub(5)..)
-                .is_some_and(|end| end.eq_ignore_ascii_case("media"))
-        };
-        if (c == '[' && safe.ends_with(['[', '!'])) || (c == ':' && after_media()) {
-            safe.push(WORD_JOINER);
-        }
-        safe.push(c);
-    }
-    safe
 }
 
 #[cfg(test)]

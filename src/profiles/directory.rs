@@ -161,6 +161,10 @@ impl Directory {
             .copied()
     }
 
+    pub fn has_link_to(&self, target: &Path) -> bool {
+        self.folder.has_link_to(target)
+    }
+
     pub fn is_claimed(&self, identity: &Identity) -> bool {
         self.claimants.contains_key(identity)
     }

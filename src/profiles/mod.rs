@@ -8,6 +8,7 @@ pub mod census;
 pub mod claims;
 pub mod directory;
 pub mod file_name;
+mod lookups;
 pub mod profile;
 pub mod room_text;
 pub mod senders;

@@ -1,31 +1,154 @@
-//! Lends a tool call what only its run's prompt was told. A tool's context does not say whether the
-//! run is a heartbeat, a cron job or another session's message, nor where it delivers.
+//! The runs that the host has begun. It tells each hook only part of a run's facts, and tells a
+//! subagent's hooks nothing of who started it, so they are kept here and lent.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use super::{Facts, given};
+use super::audience::{Audience, Authority, Origin};
+use super::conclusion::Turn;
+use super::facts::{Facts, given};
+use crate::config::Config;
 use crate::recent::Recent;
+use crate::session_key::{SessionKey, Shape};
 
-/// The latest run of each session, if it has no sender. The host runs one at a time in a session.
+/// Where the host saves memories before it compacts, and reviews a conversation for skills.
+const HOUSEKEEPING: Shape = Shape::Other {
+    namespace: "internal-session-effects",
+};
+
+const MAX_OPEN: usize = 64;
+
+pub struct Run {
+    pub facts: Facts,
+    pub turn: Turn,
+    has_ended: AtomicBool,
+}
+
 #[derive(Default)]
-pub struct Runs(Mutex<Recent<String, Facts>>);
+pub struct Runs(Mutex<Known>);
 
-impl Runs {
-    /// A run's prompt is being built. Gives the facts back.
-    pub fn begin(&self, facts: Facts) -> Facts {
-        let Some(key) = &facts.session_key else {
-            return facts;
-        };
-        let mut runs = self.0.lock();
-        if given(&facts.sender_id).is_some() {
-            runs.remove(key);
-            return facts;
-        }
-        runs.insert(key.clone(), facts.clone());
-        facts
+#[derive(Default)]
+struct Known {
+    by_id: Recent<String, Arc<Run>>,
+    /// The latest run of each session. The host runs one at a time there.
+    by_session: Recent<String, Arc<Run>>,
+    by_trace: Recent<String, Trace>,
+    /// The runs that have not been seen to end.
+    open: Vec<Arc<Run>>,
+    /// What each subagent's session inherits.
+    by_child: Recent<String, Origin>,
+    /// Whether this process has served anybody but the operator.
+    has_served_others: bool,
+}
+
+struct Trace {
+    /// What its latest message or run passes on.
+    origin: Origin,
+    latest: Option<Arc<Run>>,
+}
+
+impl Run {
+    /// Whether it saves a conversation to the owner's notes, or makes skills for everybody from it.
+    pub fn is_housekeeping(&self) -> bool {
+        given(&self.facts.trigger) == Some("memory") || self.facts.is_skill_review()
     }
 
-    /// The facts by which to judge a tool call. `origin` is its context's `conversationReadOrigin`.
+    pub fn has_ended(&self) -> bool {
+        self.has_ended.load(Ordering::Relaxed)
+    }
+
+    fn passes_on(&self) -> Origin {
+        match &self.facts.origin {
+            Some(origin) if self.turn.is_side_run => origin.clone(),
+            _ => self.turn.as_origin(),
+        }
+    }
+}
+
+impl Runs {
+    /// A message has come in. The host may run its housekeeping before the message's own run.
+    pub fn note_message(&self, facts: &Facts, turn: &Turn) {
+        self.0.lock().note_trace(facts, turn.as_origin(), None);
+    }
+
+    /// Works out a run's turn, each time that the host tells more of it.
+    pub fn begin(&self, mut facts: Facts, config: &Config) -> Arc<Run> {
+        let mut known = self.0.lock();
+        facts.origin = known.origin(&facts);
+        let run = Arc::new(Run {
+            turn: Turn::new(&facts, config),
+            facts,
+            has_ended: AtomicBool::new(false),
+        });
+        known.note_trace(&run.facts, run.passes_on(), Some(run.clone()));
+        known
+            .open
+            .retain(|other| !other.has_ended() && other.turn.key != run.turn.key);
+        if known.open.len() == MAX_OPEN {
+            known.open.remove(0);
+        }
+        known.open.push(run.clone());
+        if let Some(id) = &run.facts.run_id {
+            known.by_id.insert(id.clone(), run.clone());
+        }
+        known.by_session.insert(run.turn.key.clone(), run.clone());
+        run
+    }
+
+    /// The latest run in the session `parent` has started a subagent in the session `child`.
+    pub fn note_subagent(&self, parent: &str, child: &str) {
+        let mut known = self.0.lock();
+        let origin = known.by_session.get(parent).map(|run| run.passes_on());
+        // The child's own trace is surer, if it has begun: the parent's session may have moved on.
+        let traced = known
+            .by_session
+            .get(child)
+            .and_then(|run| run.facts.origin.clone());
+        if let Some(origin) = traced.or(origin) {
+            known.by_child.insert(child.to_owned(), origin);
+        }
+    }
+
+    pub fn end(&self, id: &str) -> Option<Arc<Run>> {
+        self.by_id(id)
+            .inspect(|run| run.has_ended.store(true, Ordering::Relaxed))
+    }
+
+    /// The runs that may be talking to the model under `trace`. For one that is not known, that is
+    /// every run that has not ended.
+    pub fn under_trace(&self, trace: Option<&str>) -> Vec<Arc<Run>> {
+        let known = &mut *self.0.lock();
+        let open = known.open.iter().filter(|run| !run.has_ended()).cloned();
+        let Some(traced) = trace.and_then(|trace| known.by_trace.get(trace)) else {
+            return open.collect();
+        };
+        // The host does not say when its housekeeping ends.
+        let open = open.filter(|run| run.facts.trace.as_deref() == trace && !run.is_housekeeping());
+        let open: Vec<_> = open.collect();
+        if open.is_empty() {
+            Vec::from_iter(traced.latest.clone())
+        } else {
+            open
+        }
+    }
+
+    pub fn origin_of_trace(&self, trace: &str) -> Option<Origin> {
+        Some(self.0.lock().by_trace.get(trace)?.origin.clone())
+    }
+
+    pub fn by_id(&self, id: &str) -> Option<Arc<Run>> {
+        self.0.lock().by_id.get(id).cloned()
+    }
+
+    pub fn latest(&self, session_key: &str) -> Option<Arc<Run>> {
+        self.0.lock().by_session.get(session_key).cloned()
+    }
+
+    /// The facts by which to judge a call of one of our own tools, whose context does not say
+    /// whether the run is a heartbeat, a cron job or another session's message, nor where it
+    /// delivers. `origin` is its context's `conversationReadOrigin`.
     pub fn of_tool_call(&self, tool: Facts, origin: Option<&str>) -> Facts {
         let is_owner = tool.sender_is_owner == Some(true);
         if given(&tool.sender_id).is_some() {
@@ -42,41 +165,67 @@ impl Runs {
                 ..tool
             };
         }
-        let mut runs = self.0.lock();
-        let is_this_run = |run: &&Facts| run.channel.is_none() || run.channel == tool.channel;
-        let run = tool
-            .session_key
-            .as_ref()
-            .and_then(|key| runs.get(key).map(|run| &*run))
-            .filter(is_this_run);
-        run.cloned().unwrap_or(tool)
+        let is_this_run = |run: &Facts| {
+            given(&run.sender_id).is_none()
+                && (run.channel.is_none() || run.channel == tool.channel)
+        };
+        let run = tool.session_key.as_deref().and_then(|key| self.latest(key));
+        run.map(|run| run.facts.clone())
+            .filter(is_this_run)
+            .unwrap_or(tool)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn facts(trigger: Option<&str>, sender: Option<&str>) -> Facts {
-        let trigger = trigger.map(Into::into);
-        let sender_id = sender.map(Into::into);
-        Facts {
-            session_key: Some("agent:main:main".into()),
-            trigger,
-            sender_id,
-            ..Facts::default()
+impl Known {
+    fn note_trace(&mut self, facts: &Facts, origin: Origin, latest: Option<Arc<Run>>) {
+        self.has_served_others |= origin.audience != Audience::Operator;
+        if let Some(trace) = &facts.trace {
+            self.by_trace
+                .insert(trace.clone(), Trace { origin, latest });
         }
     }
 
-    #[test]
-    fn only_a_call_from_the_run_itself_shares_its_facts() {
-        let runs = Runs::default();
-        let trigger = |sender, origin| runs.of_tool_call(facts(None, sender), Some(origin)).trigger;
-        runs.begin(facts(Some("heartbeat"), None));
-        assert_eq!(trigger(None, "delegated").as_deref(), Some("heartbeat"));
-        assert_eq!(trigger(None, "direct-operator"), None);
-        assert_eq!(trigger(Some("42"), "delegated"), None);
-        runs.begin(facts(Some("user"), Some("42")));
-        assert_eq!(trigger(None, "delegated"), None);
+    /// A review comes later, under no trace, with the sender and the chat of the run that it reviews.
+    fn reviewed_by(&mut self, review: &Facts) -> Option<Arc<Run>> {
+        let key = self.by_session.latest(|_, run| {
+            let own = &run.facts;
+            !run.turn.is_side_run
+                && !own.is_skill_review()
+                && (&own.channel, &own.sender_id, &own.chat_id)
+                    == (&review.channel, &review.sender_id, &review.chat_id)
+        });
+        let key = key?.clone();
+        self.by_session.get(&key).cloned()
+    }
+
+    /// What a run inherits. A timer keeps the trace under which it was set, so a schedule's trace
+    /// says nothing.
+    fn origin(&mut self, facts: &Facts) -> Option<Origin> {
+        let key = given(&facts.session_key)?;
+        let shape = SessionKey::parse(key).map(|key| key.shape);
+        if facts.is_skill_review() {
+            return self.reviewed_by(facts).map(|run| run.passes_on());
+        }
+        if given(&facts.sender_id).is_some() || facts.is_scheduled(shape) {
+            return None;
+        }
+        if let Some(origin) = self.by_child.get(key) {
+            return Some(origin.clone());
+        }
+        if let Some(source) = given(&facts.source_key).and_then(|key| self.by_session.get(key)) {
+            return Some(source.passes_on());
+        }
+        if let Some(begun) = given(&facts.run_id).and_then(|id| self.by_id.get(id)) {
+            return begun.facts.origin.clone();
+        }
+        if let Some(trace) = given(&facts.trace).and_then(|trace| self.by_trace.get(trace)) {
+            return Some(trace.origin.clone());
+        }
+        // Housekeeping follows a run of this very process.
+        (shape == Some(HOUSEKEEPING) && !self.has_served_others).then(|| Origin {
+            audience: Audience::Operator,
+            authority: Authority::Owner,
+            key: String::new(),
+        })
     }
 }

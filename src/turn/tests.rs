@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::identity::Kind;
+use crate::config::Config;
+use crate::identity::{Identity, Kind};
 
 /// `facts` is `name=value` pairs. The owner is telegram:1, unless the config names one.
 fn turn(key: &str, facts: &str, mut config: Value) -> Turn {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Diagnosis, ENTRY, Fix, INSTALL, by_hand, command, is_guard_off, set, unset};
+use super::{Diagnosis, ENTRY, Fix, INSTALL, by_hand, command, set, unset};
 use crate::config::{Config, Grant, Reach, Remembering};
 use crate::install::PLUGIN;
 
@@ -21,7 +21,7 @@ const HOOKS_THAT_FAIL_OPEN: [(&str, u64); 7] = [
 
 pub fn check(report: &mut Diagnosis, config: &Config) {
     let reach = config.reach();
-    if reach == Reach::OwnersOnly || is_guard_off(config) {
+    if reach == Reach::OwnersOnly || !config.guard_is_on() {
         return;
     }
     remembering(report, config);

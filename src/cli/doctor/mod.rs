@@ -16,7 +16,6 @@ use super::shell::{as_typed, quoted};
 use super::{Context, Failure, Report};
 use crate::config::{Config, Reach};
 use crate::identity::Identity;
-use crate::install::PLUGIN;
 
 const ENTRY: &str = "plugins.entries.intent-context";
 const INSTALL: &str = "clawbrief install";
@@ -96,11 +95,7 @@ impl Fix {
 
 /// Whether the guard keeps an owner's things from other people, as far as the config shows.
 fn guards_owners(config: &Config) -> bool {
-    config.household.has_owner() && config.plugin_may_brief() && !is_guard_off(config)
-}
-
-fn is_guard_off(config: &Config) -> bool {
-    config.json["plugins"]["entries"][PLUGIN]["config"]["guard"]["enabled"] == false
+    config.household.has_owner() && config.plugin_may_brief() && config.guard_is_on()
 }
 
 pub fn run(context: &Context) -> Result<Diagnosis, Failure> {

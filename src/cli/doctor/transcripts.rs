@@ -139,7 +139,7 @@ fn rooms(report: &mut Diagnosis, config: &Config) {
 
 fn links(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) {
     let is_owner = |id| config.household.is_owner(id);
-    let links = config.identity_links();
+    let links = config.linked_people();
     for link in links.iter().filter(|_| config.reach() != Reach::OwnersOnly) {
         let people = &link.people;
         let pairs = people

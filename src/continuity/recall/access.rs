@@ -66,14 +66,29 @@ impl<'a> Access<'a> {
 /// What `reader` may have of the note or saved chat whose whole text is `source`: `None` if they
 /// may not see it, and otherwise its text without what is hidden from them. It reads no file.
 pub fn view(source: &str, reader: Reader, config: &Config) -> Option<String> {
-    match (
-        Access::of(source, &Frontmatter::parse(source), config),
-        reader,
-    ) {
-        (Access::Chat { party, .. }, _) => party.admits(reader).then(|| source.to_owned()),
-        (_, Reader::Operator) => Some(source.to_owned()),
-        (Access::Shared { others, text, .. }, _) => others.include(reader).then_some(text),
-        (Access::Operator(_), _) => None,
+    let Some((audience, text)) = shared_part(source, config) else {
+        return matches!(reader, Reader::Operator).then(|| source.to_owned());
+    };
+    let text = if matches!(reader, Reader::Operator) {
+        source.to_owned()
+    } else {
+        text
+    };
+    audience.admits(reader).then_some(text)
+}
+
+/// Who may see `source`, and what all but the operator get of it. `None` if it is the operator's.
+pub fn shared_part(source: &str, config: &Config) -> Option<(Audience, String)> {
+    match Access::of(source, &Frontmatter::parse(source), config) {
+        Access::Chat { party, .. } => Some((party, source.to_owned())),
+        Access::Shared { others, text, .. } => Some((
+            Audience {
+                operator: true,
+                others,
+            },
+            text,
+        )),
+        Access::Operator(_) => None,
     }
 }
 

@@ -28,10 +28,10 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-pub use self::access::view;
-pub use self::audience::Reader;
+pub use self::access::{is_same as has_same_access, shared_part, view};
+pub use self::audience::{Audience, Reader};
 use self::files::Profiles;
-pub use self::files::{Mentions, notes_mentioning};
+pub use self::files::{MAX_NOTE_BYTES, Mentions, notes_mentioning};
 use self::index::{Entry, Index};
 use self::keeper::{Capacity, Shared};
 pub use self::question::MAX_QUESTION_CHARS;

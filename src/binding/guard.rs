@@ -1,0 +1,253 @@
+//! The plugin's hooks around tool calls, and its filters on what the model is sent and says.
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+
+use super::Clawbrief;
+use super::task::{self, Answer};
+use super::values::{Facts, ListChange, OwnerNotice, Text};
+use crate::guard::{self, Ruling};
+use crate::time::Clock;
+
+#[napi(object, object_to_js = false)]
+pub struct HostToolCall {
+    pub name: String,
+    pub kind: Option<String>,
+    pub id: Option<String>,
+}
+
+/// With no field set, the call goes on as it is.
+#[napi(object, object_from_js = false)]
+#[derive(Default)]
+pub struct ToolRuling {
+    /// The call goes on with these, as JSON.
+    pub args: Option<String>,
+    /// For the model. With `approval`, it holds only if no owner answers.
+    pub refusal: Option<String>,
+    pub approval: Option<Approval>,
+    pub notice: Option<OwnerNotice>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Approval {
+    pub title: String,
+    pub description: String,
+    /// For `declined`.
+    pub subject: String,
+    /// What "always" changes.
+    pub always: ListChange,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct MemoryHit {
+    pub corpus: &'static str,
+    pub path: String,
+    pub score: f64,
+    pub snippet: String,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct MemoryText {
+    pub corpus: &'static str,
+    pub path: String,
+    pub content: String,
+    pub from_line: u32,
+    pub line_count: u32,
+}
+
+const CORPUS: &str = "memory";
+
+#[napi]
+impl Clawbrief {
+    /// Whether the run is known to be the operator's, so that nothing more need be asked.
+    #[napi(catch_unwind)]
+    pub fn is_operator(&self, run_id: String) -> bool {
+        self.engine
+            .runs
+            .by_id(&run_id)
+            .is_some_and(|run| run.turn.is_operator())
+    }
+
+    /// `args` is JSON.
+    #[napi(catch_unwind, ts_return_type = "ToolRuling | Promise<ToolRuling>")]
+    pub fn check_tool_call<'env>(
+        &self,
+        env: &'env Env,
+        facts: Facts,
+        call: HostToolCall,
+        args: String,
+    ) -> Result<Answer<'env, ToolRuling>> {
+        let Some(request) = self.engine.guarded(self.setup(&facts)?, facts.into()) else {
+            return Ok(Either::A(ToolRuling::default()));
+        };
+        let engine = self.engine.clone();
+        let call = call.with(serde_json::from_str(&args).unwrap_or_default());
+        task::read(env, move |pace| {
+            Ok(engine.check_tool_call(&request, &call, pace)?.into())
+        })
+    }
+
+    /// An owner has refused an approval, or let it lapse, and is not asked the same for a while.
+    #[napi(catch_unwind)]
+    pub fn declined(&self, subject: String) {
+        self.engine
+            .guard
+            .notices
+            .close(&subject, Clock::system().now);
+    }
+
+    /// What the model may see of `result`, both as JSON, or `null` for all of it.
+    #[napi(
+        catch_unwind,
+        ts_return_type = "string | null | Promise<string | null>"
+    )]
+    pub fn screen_result<'env>(
+        &self,
+        env: &'env Env,
+        facts: Facts,
+        call: HostToolCall,
+        is_error: bool,
+        result: String,
+    ) -> Result<Answer<'env, Option<Text>>> {
+        let Some(request) = self.engine.guarded(self.setup(&facts)?, facts.into()) else {
+            return Ok(Either::A(None));
+        };
+        let engine = self.engine.clone();
+        let call = call.with(serde_json::Value::Null);
+        task::read(env, move |pace| {
+            Ok(engine
+                .screen_result(&request, &call, is_error, &result, pace)?
+                .map(Text::Own))
+        })
+    }
+
+    /// `text` names files that were sent to a chat, or made for its run.
+    #[napi(catch_unwind)]
+    pub fn note_media(&self, facts: Facts, text: String) -> Result<()> {
+        self.engine
+            .note_media(&*self.setup(&facts)?, facts.into(), &text);
+        Ok(())
+    }
+
+    /// What a line of the model's that holds `MEDIA:` becomes. `facts` need only the trace.
+    #[napi(catch_unwind)]
+    pub fn checked_reply(&self, facts: Facts, line: String) -> Result<String> {
+        Ok(self
+            .engine
+            .checked_reply(&self.setup(&facts)?, facts.trace.as_deref(), line))
+    }
+
+    /// What a passage that the host adds to a prompt becomes. `facts` need only the trace.
+    #[napi(catch_unwind)]
+    pub fn checked_passage(&self, facts: Facts, passage: String) -> Result<String> {
+        Ok(self
+            .engine
+            .checked_passage(&*self.setup(&facts)?, facts.trace.as_deref(), passage))
+    }
+
+    /// Our part of `memory_search` in the session's run. It is empty for the operator.
+    #[napi(
+        catch_unwind,
+        ts_return_type = "Array<MemoryHit> | Promise<Array<MemoryHit>>"
+    )]
+    pub fn memory_search<'env>(
+        &self,
+        env: &'env Env,
+        facts: Facts,
+        query: String,
+        most: Option<u32>,
+    ) -> Result<Answer<'env, Vec<MemoryHit>>> {
+        let Some(request) = self.engine.guarded(self.setup(&facts)?, facts.into()) else {
+            return Ok(Either::A(Vec::new()));
+        };
+        let engine = self.engine.clone();
+        task::read(env, move |pace| {
+            pace.may_wait()?;
+            let hits = engine.memory_search(&request, &query, most.map(|most| most as usize));
+            let ranked = (1..).zip(hits).map(|(rank, hit)| MemoryHit {
+                corpus: CORPUS,
+                path: hit.path,
+                score: 1.0 / f64::from(rank),
+                snippet: hit.snippet,
+            });
+            Ok(ranked.collect())
+        })
+    }
+
+    /// Our part of `memory_get`, likewise.
+    #[napi(
+        catch_unwind,
+        ts_return_type = "MemoryText | null | Promise<MemoryText | null>"
+    )]
+    pub fn memory_get<'env>(
+        &self,
+        env: &'env Env,
+        facts: Facts,
+        path: String,
+        from_line: Option<u32>,
+        line_count: Option<u32>,
+    ) -> Result<Answer<'env, Option<MemoryText>>> {
+        let Some(request) = self.engine.guarded(self.setup(&facts)?, facts.into()) else {
+            return Ok(Either::A(None));
+        };
+        let engine = self.engine.clone();
+        let [from_line, lines] =
+            [from_line, line_count].map(|count| count.map(|count| count as usize));
+        task::read(env, move |pace| {
+            pace.may_wait()?;
+            Ok(engine
+                .memory_get(&request, &path, from_line, lines)
+                .map(|found| MemoryText {
+                    corpus: CORPUS,
+                    path: path.clone(),
+                    content: found.text,
+                    from_line: found.from_line as u32,
+                    line_count: found.lines as u32,
+                }))
+        })
+    }
+}
+
+impl HostToolCall {
+    fn with(self, arguments: serde_json::Value) -> guard::ToolCall {
+        guard::ToolCall {
+            name: self.name.to_lowercase(),
+            kind: self.kind,
+            id: self.id,
+            arguments,
+        }
+    }
+}
+
+impl From<Ruling> for ToolRuling {
+    fn from(ruling: Ruling) -> Self {
+        match ruling {
+            Ruling::Allow => Self::default(),
+            Ruling::Rewrite(args) => Self {
+                args: Some(args.to_string()),
+                ..Self::default()
+            },
+            Ruling::Refuse { reason, notice } => Self {
+                refusal: Some(reason),
+                notice: notice.map(Into::into),
+                ..Self::default()
+            },
+            Ruling::Ask {
+                title,
+                description,
+                reason,
+                subject,
+                always,
+            } => Self {
+                refusal: Some(reason),
+                approval: Some(Approval {
+                    title,
+                    description,
+                    subject,
+                    always: always.into(),
+                }),
+                ..Self::default()
+            },
+        }
+    }
+}

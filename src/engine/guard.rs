@@ -1,0 +1,149 @@
+//! What the host's tool hooks and text filters ask of the guard.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Engine, Request, Setup};
+use crate::continuity::vault;
+use crate::disk::{Pace, Slow, patiently};
+use crate::guard::{Check, Folders, Ruling, ToolCall, prompt};
+use crate::identity::Kind;
+use crate::time::Clock;
+use crate::turn::{Audience, Facts, Turn};
+
+impl Engine {
+    /// The request for a tool call or its result, unless the guard leaves that alone.
+    pub fn guarded(&self, setup: Arc<Setup>, facts: Facts) -> Option<Request> {
+        if !setup.guard.enabled {
+            return None;
+        }
+        let turn = self.turn_of_call(&setup, facts)?;
+        (!turn.is_operator()).then(|| Request::of_turn(setup, turn, Clock::system()))
+    }
+
+    pub fn check_tool_call(
+        &self,
+        request: &Request,
+        call: &ToolCall,
+        pace: Pace,
+    ) -> Result<Ruling, Slow> {
+        self.guard.arrivals.note_running(&request.turn);
+        self.with_check(request, pace, |check| {
+            check.rule_on(call, || self.memory_as_text(request, call))
+        })
+    }
+
+    /// The result of `call`, as JSON, where the model may not see all of `json`.
+    pub fn screen_result(
+        &self,
+        request: &Request,
+        call: &ToolCall,
+        is_error: bool,
+        json: &str,
+        pace: Pace,
+    ) -> Result<Option<String>, Slow> {
+        self.with_check(request, pace, |check| check.screened(call, is_error, json))
+    }
+
+    /// A line of the model's that may attach a file. The host's filters cannot wait for a worker.
+    pub fn checked_reply(&self, setup: &Arc<Setup>, trace: Option<&str>, line: String) -> String {
+        let runs = self.runs.under_trace(trace).into_iter();
+        let guarded = runs.filter(|run| setup.guard.enabled && !run.turn.is_operator());
+        guarded.fold(line, |line, run| {
+            let request = Request::of_turn(setup.clone(), run.turn.clone(), Clock::system());
+            patiently(|pace| self.with_check(&request, pace, |check| check.checked_reply(&line)))
+        })
+    }
+
+    /// A passage that the host put before the model, and that may be the owner's alone.
+    pub fn checked_passage(&self, setup: &Setup, trace: Option<&str>, passage: String) -> String {
+        let runs = self.runs.under_trace(trace);
+        if runs
+            .iter()
+            .any(|run| prompt::is_guarded(&run.turn, &setup.config))
+        {
+            return prompt::replacement(&passage);
+        }
+        passage
+    }
+
+    pub fn with_check<T>(
+        &self,
+        request: &Request,
+        pace: Pace,
+        work: impl FnOnce(&Check) -> T,
+    ) -> T {
+        work(&Check {
+            call: request.call(pace),
+            guard: &self.guard,
+            settings: &request.setup.guard,
+            profiles: &self.profiles.store,
+            profile_settings: &request.setup.profiles,
+            run: &self.guard.run_state(request.turn.run_id.as_deref()),
+            folders: &|| folders(request),
+        })
+    }
+
+    /// `None` where nothing shows that anybody but the operator is calling.
+    fn turn_of_call(&self, setup: &Setup, facts: Facts) -> Option<Turn> {
+        let config = &setup.config;
+        if let Some(run) = facts.run_id.as_deref().and_then(|id| self.runs.by_id(id)) {
+            return Some(run.turn.clone());
+        }
+        let latest = facts
+            .session_key
+            .as_deref()
+            .and_then(|key| self.runs.latest(key));
+        let running = latest.filter(|run| !run.has_ended() && facts.run_id.is_none());
+        match (&facts.sender_id, &facts.run_id) {
+            (Some(_), _) => Some(Turn::new(&facts, config)),
+            (None, Some(_)) => config.plugin_sees_runs().then(|| Turn::new(&facts, config)),
+            // `/tools/invoke`, whose caller is not named.
+            (None, None) if config.household.has_guests => Some(Turn::new(
+                &Facts {
+                    chose_key: true,
+                    ..facts
+                },
+                config,
+            )),
+            // That, or a chat command that a skill hands straight to a tool.
+            (None, None) => running.map(|run| run.turn.clone()).or_else(|| {
+                let origin = self.runs.origin_of_trace(facts.trace.as_deref()?);
+                origin
+                    .is_some()
+                    .then(|| Turn::new(&Facts { origin, ..facts }, config))
+            }),
+        }
+    }
+
+    /// `text` names files that were sent to a chat, or made for its run.
+    pub fn note_media(&self, setup: &Setup, facts: Facts, text: &str) {
+        let audience = self
+            .turn_of_call(setup, facts)
+            .map_or(Audience::Operator, |turn| turn.audience);
+        self.guard.media.note(text, &audience);
+    }
+}
+
+/// Every agent's, since one agent's tools can reach another's files.
+fn folders(request: &Request) -> Folders {
+    let Setup {
+        profiles,
+        continuity,
+        intents,
+        ..
+    } = &*request.setup;
+    let workspaces = request.workspaces();
+    let profile_folders = |workspace: &PathBuf| {
+        [Kind::Person, Kind::Room].map(|kind| profiles.folder(kind).under(workspace))
+    };
+    Folders {
+        profiles: workspaces.iter().flat_map(profile_folders).collect(),
+        vaults: workspaces
+            .iter()
+            .flat_map(|workspace| vault::find(continuity, workspace))
+            .collect(),
+        intents: intents.folder.clone(),
+        workspaces,
+    }
+}

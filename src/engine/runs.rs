@@ -1,0 +1,143 @@
+//! Follows each message to its run, and decides whether it gets one.
+
+use std::sync::Arc;
+
+use super::{Engine, Request, Setup};
+use crate::disk::Pace;
+use crate::guard::arrivals::TurnedAway;
+use crate::guard::notices::Notice;
+use crate::guard::prompt;
+use crate::time::Clock;
+use crate::turn::{Authority, Facts, Run};
+
+const STILL_BUSY: &str =
+    "I am still busy with somebody else's request. Please ask me again in a while.";
+
+pub enum Admission {
+    Now,
+    /// Another sender's run has the session.
+    Later,
+    Never(Turnaway),
+}
+
+/// An answer in place of the model's.
+pub struct Turnaway {
+    pub reply: &'static str,
+    pub notice: Option<Notice>,
+}
+
+impl Engine {
+    /// A message has come in. Ask again while it is `Later`, at last with `is_overdue`.
+    pub fn admit(
+        &self,
+        setup: Arc<Setup>,
+        facts: &Facts,
+        message: &str,
+        is_overdue: bool,
+    ) -> Admission {
+        let request = Request::new(setup, facts, Clock::system());
+        let config = &request.setup.config;
+        self.runs.note_message(facts, &request.turn);
+        if !config.guard_is_on() || !config.plugin_sees_runs() || is_our_command(message) {
+            return Admission::Now;
+        }
+        if let Some(why) = TurnedAway::of(&request.turn, config) {
+            return Admission::Never(self.turn_away(&request, why));
+        }
+        if self.guard.arrivals.admit(&request.turn, config, message) {
+            Admission::Now
+        } else if is_overdue {
+            Admission::Never(Turnaway {
+                reply: STILL_BUSY,
+                notice: None,
+            })
+        } else {
+            Admission::Later
+        }
+    }
+
+    /// The host is setting up a run for `prompt`. It tells more of the run at each step.
+    pub fn begin_run(&self, setup: &Setup, facts: Facts, prompt: &str) -> Arc<Run> {
+        let run = self.runs.begin(facts, &setup.config);
+        self.guard.media.note(prompt, &run.turn.audience);
+        run
+    }
+
+    /// The last step before the model is asked. `facts` have the host's word on the sender.
+    pub fn gate_run(
+        &self,
+        setup: Arc<Setup>,
+        facts: Facts,
+        system_prompt: &str,
+    ) -> Option<Turnaway> {
+        let run = match facts.run_id.as_deref().and_then(|id| self.runs.by_id(id)) {
+            Some(run) if run.turn.authority == Authority::Nobody => {
+                let sender_is_owner = facts.sender_is_owner;
+                self.runs.begin(
+                    Facts {
+                        sender_is_owner,
+                        ..run.facts.clone()
+                    },
+                    &setup.config,
+                )
+            }
+            Some(run) => run,
+            None => self.runs.begin(facts, &setup.config),
+        };
+        if !prompt::is_guarded(&run.turn, &setup.config) {
+            return None;
+        }
+        let request = Request::of_turn(setup, run.turn.clone(), Clock::system());
+        let has_owners_files = prompt::holds_owners_file(system_prompt, &run.turn.workspace);
+        let why = TurnedAway::of(&run.turn, &request.setup.config);
+        let turnaway = match why.or(has_owners_files.then_some(TurnedAway::OwnersFiles)) {
+            _ if run.is_housekeeping() => Turnaway {
+                reply: "NO_REPLY",
+                notice: None,
+            },
+            Some(why) => self.turn_away(&request, why),
+            None => return None,
+        };
+        run.turn
+            .run_id
+            .iter()
+            .for_each(|id| self.end_run(id, false));
+        Some(turnaway)
+    }
+
+    pub fn end_run(&self, id: &str, has_failed: bool) {
+        if let Some(run) = self.runs.end(id) {
+            self.guard.arrivals.note_ended(&run.turn, has_failed);
+        }
+    }
+
+    /// Whether the owner's files must leave the bootstrap that `request` stands for.
+    pub fn drops_owners_files(&self, request: &Request) -> bool {
+        let config = &request.setup.config;
+        let run = self
+            .runs
+            .latest(&request.turn.key)
+            .filter(|_| config.plugin_sees_runs());
+        match run {
+            Some(run) if !run.has_ended() => prompt::is_guarded(&run.turn, config),
+            // A retry, a compaction, or a run that we have yet to hear of.
+            Some(run) if prompt::is_guarded(&run.turn, config) && !request.turn.is_operator() => {
+                true
+            }
+            _ => prompt::is_guarded_by_key(&request.turn, config),
+        }
+    }
+
+    fn turn_away(&self, request: &Request, why: TurnedAway) -> Turnaway {
+        self.guard.log.warn_once(why.told_of(&request.turn));
+        Turnaway {
+            reply: TurnedAway::REPLY,
+            notice: why.notice(request.call(Pace::Quick), &self.guard.notices),
+        }
+    }
+}
+
+/// It is answered without the model, and tells people only about themselves.
+fn is_our_command(message: &str) -> bool {
+    message.split([' ', '@']).next() == Some("/brief")
+}

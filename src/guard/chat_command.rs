@@ -1,0 +1,143 @@
+//! `/brief room …`, `/brief allow …` and `/brief disallow …`, by which an owner changes who may do
+//! what without a terminal.
+
+use serde_json::Value;
+
+use super::settings::grantable;
+use crate::config::{ALL, Config, PLUGIN_SETTINGS};
+use crate::identity::{Identity, Kind};
+use crate::turn::Turn;
+
+const USAGE: &str = "Send `/brief` to see your id. An owner can also send `/brief room mine`, \
+    `/brief room shared`, `/brief allow <tool> <who>` and `/brief disallow <tool> <who>`.";
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Reply {
+    pub text: String,
+    /// To make before the text is sent.
+    pub change: Option<ListChange>,
+}
+
+/// A new value for a list in the host's config.
+#[derive(Debug, PartialEq, Eq)]
+pub struct ListChange {
+    pub key: Vec<String>,
+    pub list: Vec<String>,
+}
+
+pub fn run(turn: &Turn, config: &Config, arguments: &str) -> Reply {
+    let words: Vec<_> = arguments.split_whitespace().collect();
+    let verb = words
+        .first()
+        .map(|word| word.to_lowercase())
+        .unwrap_or_default();
+    let is_owner = turn
+        .speaker
+        .as_ref()
+        .map_or(turn.is_operator(), |who| config.household.is_owner(who));
+    let outcome = match (verb.as_str(), words.get(1..).unwrap_or_default()) {
+        ("room" | "allow" | "disallow", _) if !is_owner => Err("Only an owner can do that.".into()),
+        ("room", [word]) if word.eq_ignore_ascii_case("mine") => claim_room(turn, config, true),
+        ("room", [word]) if word.eq_ignore_ascii_case("shared") => claim_room(turn, config, false),
+        ("allow", [tool, who]) => grant(config, tool, who, true),
+        ("disallow", [tool, who]) => grant(config, tool, who, false),
+        _ => Err(USAGE.into()),
+    };
+    match outcome {
+        Ok((text, change)) => Reply {
+            text,
+            change: Some(change),
+        },
+        Err(text) => Reply { text, change: None },
+    }
+}
+
+/// The change that lets `who` use `tool`.
+pub(super) fn granting(config: &Config, tool: &str, who: &str) -> ListChange {
+    changed(
+        config,
+        &["guard", "tools", tool],
+        |entry| entry == who,
+        Some(who),
+    )
+}
+
+fn claim_room(turn: &Turn, config: &Config, is_mine: bool) -> Result<(String, ListChange), String> {
+    let room = turn.room().ok_or("Send that in the room that you mean.")?;
+    let is_it = |entry: &str| Identity::parse(Kind::Room, entry).as_ref() == Ok(room);
+    let change = changed(
+        config,
+        &["ownerRooms"],
+        is_it,
+        is_mine.then_some(room.as_str()),
+    );
+    let text = if is_mine {
+        "This room is now like your own direct chat, so anything that I know may be said here. \
+         Send `/brief room shared` before anybody else joins."
+    } else {
+        "This room is now guarded like any other. Send `/new` so that I forget what was said here."
+    };
+    Ok((text.to_owned(), change))
+}
+
+fn grant(
+    config: &Config,
+    tool: &str,
+    who: &str,
+    is_allowed: bool,
+) -> Result<(String, ListChange), String> {
+    let tool = grantable(tool).ok_or(
+        "That tool cannot be granted. Files, memory and other conversations follow what is shared \
+         with each person.",
+    )?;
+    let circles = &config.sharing.circles;
+    if who != ALL {
+        circles
+            .expand(who)
+            .map_err(|why| format!("That is neither a circle nor an id: {why}."))?;
+    }
+    if is_allowed {
+        let text = format!(
+            "{who} may now use {tool}. Somebody who means to can reach private files with it, so \
+             send `/brief disallow {tool} {who}` if you do not trust them with those."
+        );
+        return Ok((text, granting(config, &tool, who)));
+    }
+    let is_them = |entry: &str| {
+        let are_same_id = entry.contains(':') && circles.expand(entry) == circles.expand(who);
+        entry.eq_ignore_ascii_case(who) || (are_same_id && who.contains(':'))
+    };
+    let change = changed(config, &["guard", "tools", &tool], is_them, None);
+    let text = match change.list.as_slice() {
+        [] => format!("Only owners may use {tool} now."),
+        rest => format!(
+            "Besides owners, {tool} is now allowed only for {}.",
+            rest.join(", ")
+        ),
+    };
+    Ok((text, change))
+}
+
+/// The list at `key` among our settings, without what `is_replaced`, and with `added`.
+fn changed(
+    config: &Config,
+    key: &[&str],
+    is_replaced: impl Fn(&str) -> bool,
+    added: Option<&str>,
+) -> ListChange {
+    let key = [&PLUGIN_SETTINGS, key].concat();
+    let old = key.iter().fold(&config.json, |value, name| &value[name]);
+    let entries = old
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
+    ListChange {
+        list: entries
+            .filter(|entry| !is_replaced(entry))
+            .chain(added)
+            .map(str::to_owned)
+            .collect(),
+        key: key.into_iter().map(str::to_owned).collect(),
+    }
+}

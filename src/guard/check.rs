@@ -1,0 +1,172 @@
+//! What the guard remembers, and all that one decision is made from.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
+use super::arrivals::Arrivals;
+use super::copies::Copies;
+use super::layout::{Folders, Layout};
+use super::media::Media;
+use super::notices::Notices;
+use super::screen::Indexes;
+use super::settings::Settings;
+use crate::call::Call;
+use crate::config::Sandbox;
+use crate::disk::Slow;
+use crate::identity::{Identity, Kind};
+use crate::log::{Log, Part};
+use crate::profiles::directory::Lookup;
+use crate::profiles::{self, store::Store};
+use crate::recent::Recent;
+use crate::turn::{Audience, Authority};
+
+pub struct Guard {
+    pub arrivals: Arrivals,
+    pub copies: Copies,
+    pub media: Media,
+    pub notices: Notices,
+    pub log: Log,
+    pub(super) indexes: Indexes,
+    runs: Mutex<Recent<String, Arc<RunState>>>,
+}
+
+/// What earlier decisions in a run mean for later ones.
+#[derive(Default)]
+pub struct RunState {
+    layout: OnceLock<Arc<Layout>>,
+    pub(super) notes: Mutex<RunNotes>,
+}
+
+#[derive(Default)]
+pub(super) struct RunNotes {
+    /// Whether a call has been allowed whose output must be screened.
+    pub screens: bool,
+    /// The ids of calls that change a guarded file, and would quote it back.
+    pub silenced: Vec<String>,
+    /// The copies that were made for it.
+    pub copies: Vec<PathBuf>,
+    /// What each `MEDIA:` line became. The host asks again with every piece of a streamed reply.
+    pub attachments: HashMap<String, String>,
+}
+
+/// How far a turn's file tools reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// No owner is known, so nobody may be locked out.
+    AllButProfiles,
+    AllButGuarded,
+    OwnThings,
+}
+
+pub struct Check<'a> {
+    pub call: Call<'a>,
+    pub guard: &'a Guard,
+    pub settings: &'a Settings,
+    pub profiles: &'a Store,
+    pub profile_settings: &'a profiles::Settings,
+    pub run: &'a RunState,
+    /// Asked once in a run, when it first names a file.
+    pub folders: &'a dyn Fn() -> Folders,
+}
+
+impl Guard {
+    pub fn new(log: &Log, watch: bool) -> Self {
+        let log = log.of(Part::Guard);
+        Self {
+            arrivals: Arrivals::default(),
+            copies: Copies::default(),
+            media: Media::default(),
+            notices: Notices::default(),
+            indexes: Indexes::new(watch),
+            runs: Mutex::default(),
+            log,
+        }
+    }
+
+    pub fn run_state(&self, run_id: Option<&str>) -> Arc<RunState> {
+        let Some(id) = run_id else {
+            return Arc::default();
+        };
+        let mut runs = self.runs.lock();
+        if let Some(state) = runs.get(id) {
+            return state.clone();
+        }
+        let state = Arc::<RunState>::default();
+        runs.insert(id.to_owned(), state.clone());
+        state
+    }
+}
+
+impl Check<'_> {
+    pub(super) fn reach(&self) -> Reach {
+        match &self.call.turn.authority {
+            _ if !self.call.config.household.has_owner() => Reach::AllButProfiles,
+            Authority::Owner => Reach::AllButGuarded,
+            _ => Reach::OwnThings,
+        }
+    }
+
+    pub(super) fn sandbox(&self) -> Option<Sandbox> {
+        self.call
+            .config
+            .sandbox(&self.call.turn.agent, &self.call.turn.key)
+    }
+
+    pub(super) fn is_in_sandbox_apart(&self) -> bool {
+        self.sandbox().is_some_and(|sandbox| sandbox.is_apart)
+    }
+
+    pub(super) fn layout(&self) -> &Arc<Layout> {
+        self.run.layout.get_or_init(|| {
+            let shared = self.call.turn.workspace.join(&self.settings.shared_dir);
+            Arc::new(Layout::new(self.call.config, &(self.folders)(), &shared))
+        })
+    }
+
+    /// The person or the room that reads the reply.
+    pub(super) fn reader(&self) -> Option<(Kind, &Identity)> {
+        match &self.call.turn.audience {
+            Audience::Person(person) => Some((Kind::Person, person)),
+            Audience::Room(Some(room)) => Some((Kind::Room, room)),
+            _ => None,
+        }
+    }
+
+    /// Who asked, and the room that they asked in.
+    pub(super) fn askers(&self) -> impl Iterator<Item = (Kind, &Identity)> {
+        let person = match &self.call.turn.authority {
+            Authority::Person(person) => Some((Kind::Person, person)),
+            _ => None,
+        };
+        let room = self.reader().filter(|(kind, _)| *kind == Kind::Room);
+        person.into_iter().chain(room)
+    }
+
+    /// Whether the one who asked, or their room, has a file.
+    pub(super) fn is_known(&self) -> Result<bool, Slow> {
+        for (kind, id) in self.askers() {
+            if matches!(self.file_of(kind, id)?, Lookup::Found(_)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub(super) fn file_of(&self, kind: Kind, id: &Identity) -> Result<Lookup, Slow> {
+        self.profiles
+            .find(self.call, self.profile_settings, kind, id)
+    }
+
+    pub(super) fn ids_of(&self, kind: Kind, id: &Identity) -> Result<Vec<Identity>, Slow> {
+        self.profiles
+            .ids_of(self.call, self.profile_settings, kind, id)
+    }
+
+    pub(super) fn reader_ids(&self) -> Result<Vec<Identity>, Slow> {
+        self.reader()
+            .map_or(Ok(Vec::new()), |(kind, id)| self.ids_of(kind, id))
+    }
+}

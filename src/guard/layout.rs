@@ -1,0 +1,201 @@
+//! Where the guarded files are, and what kind of file a real path is.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::paths;
+use crate::config::Config;
+
+/// What the host keeps about its owner, at the top of a workspace.
+pub const OWNERS_FILES: [&str; 3] = ["USER.md", "MEMORY.md", "DREAMS.md"];
+/// The same, for each person who signs in to the gateway.
+pub const OWNERS_FOLDER: &str = "users";
+/// From the workspace. The host's file tools may be confined to that.
+pub const COPIES: &str = ".openclaw/clawbrief-views";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// A contact's or a room's file.
+    Profile,
+    Note,
+    /// `USER.md`, `MEMORY.md`, the host's state and our own.
+    Owners,
+    Shared,
+    Skill,
+    /// What somebody sent, or the agent made.
+    Media,
+    Elsewhere,
+}
+
+/// The folders that the other parts are set to use.
+pub struct Folders {
+    pub workspaces: Vec<PathBuf>,
+    pub profiles: Vec<PathBuf>,
+    pub vaults: Vec<PathBuf>,
+    pub intents: PathBuf,
+}
+
+/// All paths are real.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// Every agent's.
+    pub workspaces: Vec<PathBuf>,
+    pub profiles: Vec<PathBuf>,
+    /// Each workspace's `memory`, and each vault.
+    pub notes: Vec<PathBuf>,
+    pub state: PathBuf,
+    pub intents: PathBuf,
+    /// The files and folders that are `Place::Owners` wherever they are.
+    owners: Vec<PathBuf>,
+    shared: PathBuf,
+    skills: Vec<PathBuf>,
+}
+
+impl Place {
+    pub fn is_guarded(self) -> bool {
+        matches!(self, Self::Profile | Self::Note | Self::Owners)
+    }
+}
+
+impl Layout {
+    /// `shared` is the turn's shared folder.
+    pub fn new(config: &Config, folders: &Folders, shared: &Path) -> Self {
+        let real = |path: &Path| paths::real(path).unwrap_or_else(|| path.to_owned());
+        let all_real = |paths: &[PathBuf]| {
+            let mut all: Vec<_> = paths.iter().map(|path| real(path)).collect();
+            all.sort();
+            all.dedup();
+            all
+        };
+        let workspaces = all_real(&folders.workspaces);
+        // One look tells that a name in a real folder is real, where resolving takes one a part.
+        let in_workspaces = |name: &str| -> Vec<PathBuf> {
+            let paths = workspaces.iter().map(|workspace| workspace.join(name));
+            paths
+                .map(|path| if path.is_symlink() { real(&path) } else { path })
+                .collect()
+        };
+        let mut notes = [in_workspaces("memory"), all_real(&folders.vaults)].concat();
+        notes.sort();
+        notes.dedup();
+        let intents = real(&folders.intents);
+        let names = OWNERS_FILES.into_iter().chain([OWNERS_FOLDER, COPIES]);
+        let mut owners: Vec<_> = names.flat_map(in_workspaces).collect();
+        owners.extend([intents.clone(), real(&config.places.config_file)]);
+        Self {
+            profiles: all_real(&folders.profiles),
+            state: real(&config.places.state),
+            shared: real(shared),
+            skills: all_real(&config.skill_folders()),
+            workspaces,
+            notes,
+            intents,
+            owners,
+        }
+    }
+
+    pub fn place_of(&self, path: &Path) -> Place {
+        let is_under = |folders: &[PathBuf]| folders.iter().any(|folder| is_in(path, folder));
+        if is_under(&self.owners) {
+            return Place::Owners;
+        }
+        if self
+            .profiles
+            .iter()
+            .any(|folder| self.claims(folder, path, Depth::Top))
+        {
+            return Place::Profile;
+        }
+        let is_note = |folder: &&PathBuf| self.claims(folder, path, Depth::Any);
+        let notes = self.notes.iter().filter(is_note);
+        let (wide, narrow): (Vec<_>, Vec<_>) =
+            notes.partition(|folder| self.holds_workspace(folder));
+        if !narrow.is_empty() {
+            return Place::Note;
+        }
+        if is_in(path, &self.shared) && !self.holds_workspace(&self.shared) {
+            return Place::Shared;
+        }
+        let mut roots = self.workspaces.iter().chain([&self.state]);
+        if roots.any(|root| is_in(path, &root.join("media"))) {
+            return Place::Media;
+        }
+        if self.is_in_skill(path) {
+            return Place::Skill;
+        }
+        if is_in(path, &self.state) && !is_under(&self.workspaces) {
+            return Place::Owners;
+        }
+        if wide.is_empty() {
+            Place::Elsewhere
+        } else {
+            Place::Note
+        }
+    }
+
+    pub fn is_note(&self, path: &Path) -> bool {
+        self.place_of(path) == Place::Note
+    }
+
+    fn holds_workspace(&self, folder: &Path) -> bool {
+        self.workspaces
+            .iter()
+            .any(|workspace| is_in(workspace, folder))
+    }
+
+    /// A folder that holds a whole workspace claims only Markdown, and ClawVault's own records.
+    fn claims(&self, folder: &Path, path: &Path, depth: Depth) -> bool {
+        if !is_in(path, folder) {
+            return false;
+        }
+        let is_markdown = path
+            .extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("md"));
+        !self.holds_workspace(folder)
+            || match depth {
+                Depth::Top => is_markdown && path.parent() == Some(folder),
+                Depth::Any => is_markdown || is_in(path, &folder.join(".clawvault")),
+            }
+    }
+
+    /// A skill is a folder with a `SKILL.md`, inside a folder of skills. Its dot files may be keys.
+    fn is_in_skill(&self, path: &Path) -> bool {
+        let holds_skills = |folder: &Path| {
+            let name = folder
+                .file_name()
+                .and_then(OsStr::to_str)
+                .unwrap_or_default();
+            name == "skills"
+                || name.ends_with("-skills")
+                || self.skills.iter().any(|own| own == folder)
+        };
+        let is_shown = |path: &&Path| {
+            path.file_name()
+                .is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
+        };
+        path.ancestors().take_while(is_shown).any(|skill| {
+            skill.ancestors().any(holds_skills)
+                && !self.holds_workspace(skill)
+                && skill.join("SKILL.md").is_file()
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Depth {
+    Top,
+    Any,
+}
+
+/// Whether `path` is `folder` or is inside it. Where disks ignore case, so does this.
+fn is_in(path: &Path, folder: &Path) -> bool {
+    let path = path.as_os_str().as_encoded_bytes();
+    let folder = folder.as_os_str().as_encoded_bytes();
+    let Some((start, rest)) = path.split_at_checked(folder.len()) else {
+        return false;
+    };
+    let is_separator = |byte: &u8| std::path::is_separator(char::from(*byte));
+    let is_same =
+        start == folder || (!cfg!(target_os = "linux") && start.eq_ignore_ascii_case(folder));
+    is_same && (rest.first().is_none_or(is_separator) || folder.last().is_some_and(is_separator))
+}

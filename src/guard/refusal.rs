@@ -1,0 +1,75 @@
+//! Why a call is refused, in words for the model. None of them shows whether a file exists.
+
+use std::path::PathBuf;
+
+use crate::disk::Slow;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("that file is private, and is not shared with this chat")]
+    Private,
+    #[error(
+        "only this chat's own files, the notes shared with it, skills and the folder {}/ can be \
+         read here", .0.display()
+    )]
+    OutOfReach(PathBuf),
+    #[error(
+        "that file was not sent to this chat, or was sent before a restart; it can be sent again"
+    )]
+    OthersMedia,
+    #[error("files can be changed here only in the folder {}/", .0.display())]
+    NotWritable(PathBuf),
+    #[error("only people and rooms that have a profile can change files")]
+    Stranger,
+    #[error("other conversations cannot be seen or written to from this chat")]
+    OtherSessions,
+    #[error("the person who asked has not been granted {0}")]
+    NotGranted(String),
+    #[error("the path cannot be resolved")]
+    Unresolved,
+    #[error("the argument `{0}` is missing or of the wrong type")]
+    BadArgument(&'static str),
+    #[error("the call could not be checked")]
+    Fault(String),
+}
+
+/// What ends a check early.
+#[derive(Debug)]
+pub enum Stop {
+    Slow,
+    Refused(Refusal),
+}
+
+pub type Checked<T> = Result<T, Stop>;
+
+impl Refusal {
+    /// `step` is what an owner can do about it.
+    pub fn for_model(&self, step: Option<&str>) -> String {
+        let step = step.map(|step| format!(" {step}")).unwrap_or_default();
+        format!(
+            "Not allowed: {self}. Do not try another way round. If you cannot answer without it, \
+             say in one plain sentence that you are not allowed to do that here.{step}"
+        )
+    }
+}
+
+impl From<Slow> for Stop {
+    fn from(_: Slow) -> Self {
+        Self::Slow
+    }
+}
+
+impl From<Refusal> for Stop {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+/// Parts a refusal, which is an answer, from having to move to a worker.
+pub fn settled<T>(checked: Checked<T>) -> Result<Result<T, Refusal>, Slow> {
+    match checked {
+        Ok(value) => Ok(Ok(value)),
+        Err(Stop::Refused(refusal)) => Ok(Err(refusal)),
+        Err(Stop::Slow) => Err(Slow),
+    }
+}

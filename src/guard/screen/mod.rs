@@ -1,0 +1,9 @@
+//! Takes the lines of guarded files out of a tool's output. It stops accidents such as a stray
+//! `grep -r`, and not somebody who encodes a file to get it past.
+
+mod index;
+mod output;
+mod pieces;
+mod sources;
+
+pub use self::index::Indexes;

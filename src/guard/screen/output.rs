@@ -1,0 +1,128 @@
+//! Finds the guarded pieces of a tool's output, and puts a mark in their place.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+use serde_json::Value;
+
+use super::index::{Index, Match, keys_of};
+use super::pieces::{Key, Letters, pieces};
+use crate::continuity::recall::Reader;
+use crate::disk::Slow;
+use crate::guard::check::Check;
+
+const MARK: &str = "[private text hidden]";
+
+struct Screen<'a> {
+    index: &'a Index,
+    reader: Option<Reader<'a>>,
+    /// The keys of the reader's own file.
+    own: HashSet<Key>,
+}
+
+impl Check<'_> {
+    /// Screens every text in `value`, and returns whether any changed.
+    pub(in crate::guard) fn screen_texts(&self, value: &mut Value) -> Result<bool, Slow> {
+        let own = self
+            .own_file()?
+            .map(|file| keys_of(&file.text))
+            .unwrap_or_default();
+        let ids = self.reader_ids()?;
+        let shared = self.guard.indexes.get(self.layout(), self.call.config);
+        let mut index = self.call.pace.lock(&shared)?;
+        index.refresh(self.call.config, &self.guard.log, self.call.pace)?;
+        let screen = Screen {
+            index: &index,
+            reader: Reader::of(&self.call.turn.audience, &ids),
+            own: own.into_iter().collect(),
+        };
+        Ok(screen.value(value))
+    }
+}
+
+impl Screen<'_> {
+    fn value(&self, value: &mut Value) -> bool {
+        match value {
+            Value::String(text) => self.text(text).map(|screened| *text = screened).is_some(),
+            Value::Array(values) => self.all(values.iter_mut()),
+            Value::Object(fields) => self.all(fields.values_mut()),
+            _ => false,
+        }
+    }
+
+    fn all<'v>(&self, values: impl Iterator<Item = &'v mut Value>) -> bool {
+        values
+            .map(|value| usize::from(self.value(value)))
+            .sum::<usize>()
+            > 0
+    }
+
+    /// `None` if nothing in it is guarded.
+    fn text(&self, text: &str) -> Option<String> {
+        let hidden = self.hidden_pieces(text);
+        let mut screened = String::new();
+        let mut done = None;
+        for piece in &hidden {
+            let between = &text[done.unwrap_or(0)..piece.start];
+            // Lines that follow each other share a mark. Quotes stay, so that JSON stays JSON.
+            let is_blank = between
+                .replace("\\n", "")
+                .chars()
+                .all(|c| !c.is_alphanumeric() && c != '"');
+            if done.is_none() || !is_blank {
+                screened.extend([between, MARK]);
+            }
+            done = Some(piece.end);
+        }
+        Some(screened + &text[done?..])
+    }
+
+    /// Each run of matching pieces is hidden if one of them is telling.
+    fn hidden_pieces(&self, text: &str) -> Vec<Range<usize>> {
+        let mut hidden = Vec::new();
+        let mut certain = 0;
+        let mut is_in_telling_run = false;
+        let mut letters = Letters::default();
+        for piece in pieces(text) {
+            letters.read(&text[piece.clone()]);
+            if letters.is_empty() {
+                continue;
+            }
+            let found = self.strongest_match(&letters);
+            if found == Match::None {
+                hidden.truncate(certain);
+                is_in_telling_run = false;
+                continue;
+            }
+            hidden.push(piece);
+            is_in_telling_run |= found == Match::Telling;
+            if is_in_telling_run {
+                certain = hidden.len();
+            }
+        }
+        hidden.truncate(certain);
+        hidden
+    }
+
+    fn strongest_match(&self, letters: &Letters) -> Match {
+        let outside_view = |key| match self.index.find(key) {
+            Match::None => Match::None,
+            _ if self.own.contains(&key) => Match::None,
+            _ if self
+                .reader
+                .is_some_and(|reader| self.index.is_shared(key, reader)) =>
+            {
+                Match::None
+            }
+            found => found,
+        };
+        let mut strongest = Match::None;
+        for key in letters.candidate_keys() {
+            strongest = strongest.max(outside_view(key));
+            if strongest == Match::Telling {
+                break;
+            }
+        }
+        strongest
+    }
+}
