@@ -235,19 +235,20 @@ test('ids as people type them go to the right person, and the log and doctor nam
     1: '0',
     2: '',
     3: '1',
-    7: '2',
+    7: '',
     9: '2',
-    4: '3',
+    4: '',
     5: '4',
   }))
     assert.equal(await who(host, from), canary, from);
   for (const doubt of [
     /ann\.md\D+4: what stands under a key/,
-    /telegram-7\.md\D+2: the file claims telegram:9, but by its name telegram:7/,
+    /telegram-7\.md\D+2: the file claims telegram:9, so telegram:7 does not get it/,
+    /telegram-4\.md\D+2: the file claims slack:U4, so telegram:4 does not get it/,
   ]) {
     assert.deepEqual([host.logged(doubt).length, problems(doubt).length], [1, 1], String(doubt));
   }
-  assert.deepEqual([host.logged(/\.md/).length, problems(/\.md/).length], [2, 2]);
+  assert.deepEqual([host.logged(/\.md/).length, problems(/\.md/).length], [3, 3]);
 });
 
 test('a git conflict does not end a Private section, and is reported', async (t) => {

@@ -64,6 +64,12 @@ pub fn link(context: &Context, LinkArgs { known, new }: LinkArgs) -> Result<Link
         );
         return Err(Failure::Failed(cause));
     }
+    if let Some(named) = census
+        .id_at_risk(&file, &known, &new)
+        .filter(|_| own.is_empty())
+    {
+        census::add_alias(&file, &named)?;
+    }
     // In this order a running gateway never sees the id without a file, and so makes no new stub.
     let added = own.is_empty() && census::add_alias(&file, &new)?;
     let moved_aside = others

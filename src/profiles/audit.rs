@@ -52,6 +52,8 @@ pub struct FileWarning {
 #[derive(Default)]
 struct Findings {
     claims: Vec<Identity>,
+    /// Whether its claims keep it from the id in its name.
+    disowns_name: bool,
     has_placeholder: bool,
     harmful: Vec<Warning>,
     untidy: Vec<Warning>,
@@ -94,7 +96,7 @@ pub fn audit(folder: &Path, workspace: &Path, kind: Kind, check_yaml: bool) -> d
     let mut by_name: Vec<(Identity, PathBuf)> = Vec::new();
     for (name, found) in read {
         let path = files.path(&name);
-        let named = file_name::identity(&name, kind);
+        let named = file_name::identity(&name, kind).filter(|_| !found.disowns_name);
         if found.has_placeholder {
             audit.placeholder_files.push(path.clone());
         }
@@ -151,10 +153,15 @@ fn examine(name: &str, text: &Text, kind: Kind, check_yaml: bool) -> Findings {
     let front = Frontmatter::parse(&text.text);
     let claims = Claims::read(&front, kind);
     let at_odds = claims.at_odds_with(name, &front, kind);
+    let named = file_name::identity(name, kind);
+    let disowns_name = named
+        .as_ref()
+        .is_some_and(|id| !claims.leave_name_to(id, kind));
     let Claims {
         ids,
         refused,
         warnings,
+        ..
     } = claims;
     let untidy = if check_yaml {
         front.invalid_yaml()
@@ -163,11 +170,12 @@ fn examine(name: &str, text: &Text, kind: Kind, check_yaml: bool) -> Findings {
     };
     let mut found = Findings {
         claims: ids,
+        disowns_name,
         has_placeholder: false,
         harmful: warnings,
         untidy,
     };
-    let named = file_name::identity(name, kind).filter(|_| found.claims.is_empty());
+    let named = named.filter(|_| found.claims.is_empty());
     for (line, why) in refused {
         let fix = named
             .as_ref()

@@ -319,7 +319,7 @@ impl Dealer<'_> {
             Lookup::Missing if self.call.dry_run => self.briefing.skip(
                 Part::Profiles,
                 what,
-                "no file claims that id or has its name",
+                "no file claims that id, or is theirs by its name",
             ),
             Lookup::Missing => {}
             // The index has logged it.

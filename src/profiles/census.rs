@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::claims::Claims;
 use super::directory::Lookup;
 use super::profile::{self, Roster};
 use super::settings::Settings;
@@ -34,14 +35,28 @@ impl Census<'_> {
         let mut directory = shared.lock();
         patiently(|pace| directory.refresh(pace));
         let folder = self.settings.folder(kind).under(self.workspace);
-        let with_name = |(name, claims): (&disk::Name, &[Identity])| {
-            let named = file_name::identity(name, kind).filter(|id| !directory.is_claimed(id));
-            (
-                folder.join(&**name),
-                claims.iter().cloned().chain(named).collect(),
-            )
+        let claimed: Vec<_> = directory
+            .claims()
+            .map(|(name, ids)| (name.clone(), ids.to_vec()))
+            .collect();
+        let with_name = |(name, mut ids): (disk::Name, Vec<Identity>)| {
+            let named = patiently(|pace| directory.id_by_name(&name, pace));
+            ids.extend(named.filter(|id| !ids.contains(id)));
+            (folder.join(&*name), ids)
         };
-        directory.claims().map(with_name).collect()
+        claimed.into_iter().map(with_name).collect()
+    }
+
+    /// The id that `file` has by its name alone, and would lose by claiming `alias`. It may be
+    /// `known`, one of the file's ids.
+    pub fn id_at_risk(&self, file: &Path, known: &Identity, alias: &Identity) -> Option<Identity> {
+        let name = file.file_name()?.to_str()?;
+        let named = file_name::identity(name, Kind::Person).unwrap_or_else(|| known.clone());
+        let text = disk::read(file, profile::MAX_BYTES).ok()?.text;
+        let mut claims = Claims::read(&Frontmatter::parse(&text), Kind::Person);
+        claims.ids.push(alias.clone());
+        let is_lost = !claims.leave_name_to(&named, Kind::Person);
+        (is_lost && self.files_of(&named) == [file]).then_some(named)
     }
 
     /// The rooms whose files can be read.

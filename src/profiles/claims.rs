@@ -5,12 +5,13 @@ use foldhash::HashSet;
 use super::file_name;
 use crate::frontmatter::{Frontmatter, Warning};
 use crate::identity::{self, Identity, Invalid, Kind};
-use crate::text;
 
 /// What a file's `id` and `identities` say.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Claims {
     pub ids: Vec<Identity>,
+    /// Whether one of them stands under `id`.
+    has_main_id: bool,
     /// The lines of entries that are not ids, and why.
     pub refused: Vec<(usize, Invalid)>,
     /// What could not be read at all.
@@ -23,13 +24,15 @@ impl Claims {
             warnings: Vec::from_iter(front.unclosed()),
             ..Self::default()
         };
-        for list in [front.list("id"), front.list("identities")] {
+        for key in ["id", "identities"] {
+            let list = front.list(key);
             for item in &list.items {
                 for id in item.ids() {
                     match Identity::parse(kind, id) {
                         Ok(id) => {
                             claims.warnings.extend(item.doubt(&id));
                             claims.ids.push(id);
+                            claims.has_main_id |= key == "id";
                         }
                         Err(why) => claims.refused.push((item.line, why)),
                     }
@@ -47,47 +50,55 @@ impl Claims {
         claims
     }
 
+    /// Whether a file that is named after `id` is that id's. The name stands in for a missing `id`,
+    /// so ids on other channels under `identities` leave it in force.
+    pub fn leave_name_to(&self, id: &Identity, kind: Kind) -> bool {
+        let is_on_channel = |claim: &Identity| claim.channel() == id.channel();
+        self.ids.contains(id)
+            || is_room_title(id, kind)
+            || !(self.has_main_id || self.ids.iter().any(is_on_channel))
+    }
+
     /// The id that the file's `name` seems meant as. `ann-2.md`, `slack-general.md` and
     /// `whatsapp-g-allotment.md` are only names.
     pub fn id_in_name(&self, name: &str, kind: Kind) -> Option<Identity> {
         file_name::identity(name, kind).filter(|named| {
             let is_channel = identity::is_known_channel(named.channel())
                 || self.ids.iter().any(|id| id.channel() == named.channel());
-            let value = named.value();
-            is_channel
-                && value.contains(|c: char| c.is_ascii_digit() || c == '@')
-                && !value.starts_with("g-")
+            let could_be_id = |c: char| c.is_ascii_digit() || c == '@';
+            is_channel && named.value().contains(could_be_id) && !is_room_title(named, kind)
         })
     }
 
-    /// Set if the file's name gives it to one id, while it claims only others on that channel.
+    /// Set if the file is named after an id that does not get it.
     pub fn at_odds_with(&self, name: &str, front: &Frontmatter, kind: Kind) -> Option<Warning> {
-        let is_on_channel = |id: &&Identity| {
-            text::strip_prefix_any_case(name, id.channel())
-                .is_some_and(|rest| rest.starts_with('-'))
-        };
-        let other = self.ids.iter().find(is_on_channel)?;
+        let other = self.ids.first()?;
         // Nearly every such file has its own id's name, which is quicker to see than to parse.
-        if name[other.channel().len() + 1..].strip_suffix(".md") == Some(other.value()) {
+        let value = name
+            .strip_prefix(other.channel())
+            .and_then(|rest| rest.strip_prefix('-')?.strip_suffix(".md"));
+        if value == Some(other.value()) {
             return None;
         }
-        // `whatsapp-g-allotment.md` is only a name.
-        let could_be_id = |id: &Identity| {
-            id.value()
-                .contains(|c: char| c.is_ascii_digit() || c == '@')
-                && !id.value().starts_with("g-")
-        };
-        let named = file_name::identity(name, kind)
-            .filter(|id| could_be_id(id) && !self.ids.contains(id))?;
-        let cause = format!(
-            "the file claims {other}, but by its name {named} gets it too, unless another file claims that id; \
-             rename the file, or add {named} to its identities"
-        );
-        Some(Warning::new(
-            front.line("id").or(front.line("identities"))?,
-            cause,
-        ))
+        let named = self
+            .id_in_name(name, kind)
+            .filter(|named| !self.leave_name_to(named, kind))?;
+        let line = front.line("id").or(front.line("identities"))?;
+        Some(Warning::new(line, not_by_name(other.as_str(), &named)))
     }
+}
+
+/// Why a file that claims `other` is not for the id in its name, and what to do about it.
+pub fn not_by_name(other: &str, named: &Identity) -> String {
+    format!(
+        "the file claims {other}, so {named} does not get it by its name; add {named} to its \
+        identities if it is theirs, or else rename the file"
+    )
+}
+
+/// A room's file may be named `<channel>-g-<title>`, beside the id that it claims.
+fn is_room_title(id: &Identity, kind: Kind) -> bool {
+    kind == Kind::Room && id.value().starts_with("g-")
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use foldhash::HashMap;
 
-use super::claims::Claims;
+use super::claims::{self, Claims};
 use super::file_name;
 use super::profile::{self, Profile};
 use super::settings::IndexSettings;
@@ -29,7 +29,7 @@ pub enum Lookup {
 }
 
 struct File {
-    claims: Vec<Identity>,
+    claims: Claims,
     damaged: Option<Damaged>,
     /// Kept only for files that a turn has asked for.
     profile: Option<disk::Result<Arc<Profile>>>,
@@ -129,8 +129,15 @@ impl Directory {
         self.find(identity, pace)
     }
 
-    /// Why a miss does not prove that no file claims the identity, or no room is left for one more.
+    /// Why a miss does not prove that no file claims the identity, or its file cannot be made.
     pub fn why_no_new_file(&self, identity: &Identity) -> Option<String> {
+        if let Some(name) = self.named_after(identity).first() {
+            let file = self.folder.path(name);
+            return Some(format!(
+                "{} has the name for {identity}, but claims another id; rename it",
+                file.display()
+            ));
+        }
         let root = self.folder.root().display();
         let value = identity.value().to_lowercase();
         let is_full = self.folder.names().len() >= self.settings.max_files;
@@ -165,8 +172,17 @@ impl Directory {
         self.folder.has_link_to(target)
     }
 
-    pub fn is_claimed(&self, identity: &Identity) -> bool {
-        self.claimants.contains_key(identity)
+    /// The id that the file `name` has by its name alone.
+    pub fn id_by_name(&mut self, name: &str, pace: Pace) -> Result<Option<Identity>, Slow> {
+        let Some(id) = file_name::identity(name, self.kind) else {
+            return Ok(None);
+        };
+        if !self.indexed {
+            // Only a lookup reads the file.
+            self.find(&id, pace)?;
+        }
+        let is_claimed = self.indexed && self.claimants.contains_key(&id);
+        Ok((!is_claimed && self.may_be_for(name, &id)).then_some(id))
     }
 
     /// Each indexed file, and the ids that it claims.
@@ -174,7 +190,9 @@ impl Directory {
         self.folder.names().map(|name| {
             (
                 name,
-                self.files.get(name).map_or(&[][..], |file| &file.claims),
+                self.files
+                    .get(name)
+                    .map_or(&[][..], |file| &file.claims.ids),
             )
         })
     }
@@ -240,6 +258,9 @@ impl Directory {
             self.reload(&[Suspect::Present(stale.clone())], true);
             checked.push(stale.clone());
         };
+        for name in names.extract_if(.., |name| !self.may_be_for(name, identity)) {
+            self.log_refusal(&name, identity);
+        }
         if names.len() > 1 {
             names.sort();
             let mut paths = names.iter().map(|name| self.folder.path(name)).collect();
@@ -261,6 +282,29 @@ impl Directory {
         if let Some(names) = self.claimants.get(identity).filter(|_| self.indexed) {
             return names.clone();
         }
+        self.named_after(identity)
+    }
+
+    /// False if what the file claims shows that it is somebody else's.
+    fn may_be_for(&self, name: &str, identity: &Identity) -> bool {
+        self.files
+            .get(name)
+            .is_none_or(|file| file.claims.leave_name_to(identity, self.kind))
+    }
+
+    /// Reading the file has reported a name that looks like an id. That `irc-bob.md` is one shows
+    /// only when `irc:bob` comes.
+    fn log_refusal(&self, name: &str, identity: &Identity) {
+        let is_reported = |file: &File| file.claims.id_in_name(name, self.kind).is_some();
+        if !self.files.get(name).is_some_and(is_reported) {
+            let path = self.folder.path(name);
+            let cause = claims::not_by_name("another id", identity);
+            self.log
+                .warn_once(format_args!("{}: {cause}", path.display()));
+        }
+    }
+
+    fn named_after(&self, identity: &Identity) -> Vec<Name> {
         let exact = file_name::of(identity);
         let lower = exact.to_lowercase();
         let spellings = self
@@ -297,7 +341,7 @@ impl Directory {
             let damaged = (!claims.warnings.is_empty())
                 .then(|| Damaged::Starts(text::head(&text.text, START_BYTES).to_lowercase()));
             File {
-                claims: claims.ids,
+                claims,
                 damaged,
                 profile,
             }
@@ -320,7 +364,7 @@ impl Directory {
                         .get(&name)
                         .map(|file| file.claims.clone())
                         .unwrap_or_default();
-                    let damaged = claims.is_empty().then(|| self.peek(&name)).flatten();
+                    let damaged = claims.ids.is_empty().then(|| self.peek(&name)).flatten();
                     self.put_file(
                         name,
                         File {
@@ -353,7 +397,7 @@ impl Directory {
         self.drop_file(&name);
         self.damaged
             .extend(file.damaged.take().map(|damaged| (name.clone(), damaged)));
-        for identity in &file.claims {
+        for identity in &file.claims.ids {
             self.claimants
                 .entry(identity.clone())
                 .or_default()
@@ -368,7 +412,7 @@ impl Directory {
         };
         self.damaged.remove(name);
         self.left.insert(name.to_lowercase(), Instant::now());
-        for identity in file.claims {
+        for identity in file.claims.ids {
             let Some(names) = self.claimants.get_mut(&identity) else {
                 continue;
             };
