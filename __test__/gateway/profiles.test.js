@@ -3,14 +3,32 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, before, test } from 'node:test';
-import { canaries, cases, profiles } from '../support/world.js';
+import { HIDDEN, HIDDEN_FIELDS } from '../support/hidden.js';
+import { canaries, cases, profiles, write } from '../support/world.js';
 import { install, start, told, until } from './rig.js';
 
 const ODILE = 700000001;
 const BRAM = 700000006;
 const CASS = 700000007;
 const QUIZ = -1007000000013;
+const FERRY = -77;
+const IVO = 700000020;
 let gw;
+
+const withHidden = (front, open) =>
+  `---\n${front}\n${HIDDEN_FIELDS}\n---\n${open}\n${Object.values(HIDDEN).join('\n\n# More\n\n')}\n`;
+const files = {
+  'memory/.clawvault.json': '{}',
+  'memory/contacts/whatsapp-+12025550120.md': withHidden(
+    `name: Ivo\nidentities: [telegram:${IVO}]`,
+    'CANARY-IVO',
+  ),
+  'memory/groups/ferry.md': withHidden(`id: telegram:${FERRY}\nmembers: [${IVO}]`, 'CANARY-ROOM'),
+  'memory/ferry.md': withHidden(
+    `audience: telegram:${FERRY}`,
+    'The ferry leaves at nine. CANARY-NOTE',
+  ),
+};
 
 before(async () => {
   gw = await start({
@@ -20,6 +38,7 @@ before(async () => {
     },
     setup(rig) {
       fs.cpSync(path.join(cases, 'workspace'), rig.workspace, { recursive: true });
+      for (const [name, text] of Object.entries(files)) write(path.join(rig.workspace, name), text);
       install(rig);
     },
   });
@@ -44,6 +63,15 @@ test('a room gets its file, its members and the speaker, with nothing private', 
     'utf8',
   );
   assert.equal(roster.match(/^ {2}- 700000007$/gm).length, 1);
+});
+
+test('no hidden text of a profile, a room file or a shared note reaches a room', async () => {
+  const request = await gw.turn(() => gw.group(FERRY, IVO, 'When does the ferry leave?'));
+  const whole = JSON.stringify(request.body);
+  assert.deepEqual(canaries(whole), ['IVO', 'NOTE', 'ROOM']);
+  assert.doesNotMatch(whole, /12025550120/);
+  assert.match(told(request), /^members: "Ivo"$/m);
+  assert.ok((await seen(() => gw.dm(IVO, 'hello'))).includes('HIDDEN'));
 });
 
 test('overlapping turns never swap speakers', async () => {

@@ -79,6 +79,12 @@ export async function world(t, { config = {}, files = {}, withCases = false, ...
     read: (name) => fs.readFileSync(at(name), 'utf8'),
     write: (name, content) => write(at(name), content),
     list: (name) => fs.readdirSync(at(name)).toSorted(),
+    /** The host as it is once `change` is laid over its config. It is not started again. */
+    reconfigured(change) {
+      const changed = merge(config, change);
+      write(path.join(state, 'openclaw.json'), JSON.stringify(changed));
+      return new StandIn({ config: changed, workspace, ...options });
+    },
     logged: (pattern) => host.log.filter((line) => pattern.test(line)),
   });
 }

@@ -83,7 +83,7 @@ impl Fields<'_> {
             let holds_id = self.other_ids.are_in(value) || (self.is_note && ids::holds_any(value));
             let comment = comment_start(value).map_or("", |at| &value[at..]);
             (holds_id && !is_chosen)
-                || (marks::is_suspect(value) && marks::is_marked(value))
+                || (words::is_suspect(value) && marks::is_marked(value))
                 || marks::holds_word(comment)
         };
         let is_shown = |inner: &str| match is_chosen {
@@ -128,7 +128,7 @@ fn is_withheld(key: &str) -> bool {
 
 /// `private: true` and its like, or a title that is marked as private.
 fn hides_file(line: &str) -> bool {
-    let Some((key, value)) = pair(line).filter(|_| marks::is_suspect(&spaced(line))) else {
+    let Some((key, value)) = pair(line).filter(|_| words::is_suspect(&spaced(line))) else {
         return false;
     };
     if key.eq_ignore_ascii_case("title") {

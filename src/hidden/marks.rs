@@ -9,11 +9,6 @@ const CLOSING: [char; 12] = [
 ];
 pub const COLONS: [char; 2] = [':', '：'];
 
-/// Whether `text` has any word that could hide something. No other text needs a closer look.
-pub fn is_suspect(text: &str) -> bool {
-    words::read(text).any(Word::may_be_private)
-}
-
 /// Whether `text` says that something is private, and says nothing else: "My private notes".
 pub fn is_mark(text: &str) -> bool {
     let words = seen_words(text);

@@ -85,6 +85,7 @@ pub fn hide(text: &str, file: File, shown_fields: &[String]) -> Shown {
         .filter(|line| line.start >= body && other_ids.are_in(line.text));
     cuts.extend(naming.map(|line| Cut::new(line.start..line.next, Reason::OtherId)));
 
+    cuts.retain(|cut| !text[cut.bytes.clone()].trim().is_empty());
     let cuts = stretch::merged(cuts);
     let mut kept = String::with_capacity(text.len());
     let mut done = 0;
@@ -136,7 +137,7 @@ pub fn describe(file: impl Display, hidden: &[Stretch]) -> Vec<(String, String)>
 fn find_in_text(text: &str, body: usize, lines: &[Line], cuts: &mut Vec<Cut>) -> Option<Warning> {
     let suspects: Vec<_> = lines
         .iter()
-        .map(|line| marks::is_suspect(line.text))
+        .map(|line| words::is_suspect(line.text))
         .collect();
     let has_suspect = suspects.contains(&true);
     let outline = if has_suspect || markup::depends_on_code(text) {

@@ -151,7 +151,9 @@ fn is_bold_label(line: &str, title: &str, is_first: bool) -> bool {
         || rest.trim_start_matches(['*', '_']).starts_with(COLONS)
         || rest.contains(">:");
     let is_alone = !marks::has_words(rest);
-    let is_title = marks::shows_word(inside) && !marks::ends_sentence(inside);
+    let is_title = marks::shows_word(inside)
+        && !marks::ends_sentence(inside)
+        && !rest.contains(char::is_numeric);
     (is_first && has_colon) || (is_alone && (is_first || is_title))
 }
 

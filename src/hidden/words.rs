@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 const LOCK_SHORTCODES: [&str; 3] = [":lock:", ":closed_lock_with_key:", ":lock_with_ink_pen:"];
@@ -53,10 +53,38 @@ static ENTRIES: LazyLock<HashMap<String, Entry>> = LazyLock::new(|| {
     entries
 });
 
+/// How the longest word of each entry starts, if the entry may mean private and is in ASCII.
+static STARTS: LazyLock<HashSet<u32>> = LazyLock::new(|| {
+    let entries = ENTRIES.iter().filter(|(folded, entry)| {
+        folded.is_ascii() && entry.word.is_some_and(Word::may_be_private)
+    });
+    let longest = entries.filter_map(|(folded, _)| folded.split(' ').max_by_key(|word| word.len()));
+    longest
+        .chain(["lock"])
+        .map(|word| start_of(word.as_bytes()))
+        .collect()
+});
+
+/// Whether `text` has any word that could hide something. No other text needs a closer look.
+pub fn is_suspect(text: &str) -> bool {
+    let starts = &*STARTS;
+    let mut words = text.as_bytes().split(|byte| !byte.is_ascii_alphabetic());
+    // Most lines are ruled out without being folded.
+    let may_be = !text.is_ascii() || words.any(|word| starts.contains(&start_of(word)));
+    may_be && read(text).any(Word::may_be_private)
+}
+
+/// The first four letters of an ASCII word, in lower case.
+fn start_of(word: &[u8]) -> u32 {
+    let letters = word.iter().take(4).map(u8::to_ascii_lowercase);
+    letters.fold(0, |start, letter| start << 8 | u32::from(letter))
+}
+
 /// The words of `text`. Digits and punctuation only part them.
 pub fn read(text: &str) -> impl Iterator<Item = Word> + use<> {
     let mut folded = fold(text);
-    if text.contains("lock") && LOCK_SHORTCODES.iter().any(|code| text.contains(code)) {
+    let has_code = |lower: String| LOCK_SHORTCODES.iter().any(|code| lower.contains(code));
+    if folded.contains("lock") && has_code(text.to_ascii_lowercase()) {
         folded.insert_str(0, "🔒 ");
     }
     let mut at = 0;
@@ -120,10 +148,13 @@ fn fold(text: &str) -> String {
         _ => folded.push(' '),
     };
     for c in text.chars() {
-        if c.is_ascii() {
-            add(c);
-        } else {
-            decompose_compatible(c, &mut add);
+        match c {
+            _ if c.is_ascii() => add(c),
+            // Without its circle it would be an ordinary character.
+            '㊙' => add('🔒'),
+            // Each is a whole phrase, up to 18 characters long.
+            '\u{FDFA}' | '\u{FDFB}' => add(' '),
+            _ => decompose_compatible(c, &mut add),
         }
     }
     folded
@@ -207,6 +238,7 @@ mod tests {
             ];
             for form in forms {
                 assert_eq!(read(&form).collect::<Vec<_>>(), [word], "{form}");
+                assert_eq!(is_suspect(&form), word.may_be_private(), "{form}");
             }
         }
     }
