@@ -18,7 +18,8 @@ fn kept(text: &str) -> String {
 #[test]
 fn a_heading_that_holds_the_word_hides_its_section() {
     let titles = "Notes (private), My private notes, Strictly private, Health [PRIVATE], \
-        Health #private, Health <!-- private -->, Confidential, Secrets, Sensitive topics, DM only, \
+        Health #private, Health <!-- private -->, Confidential, Secrets, Sensitive topics, \
+        DM only, \
         DM-only, Don’t share, Personal, Personal details, Health (personal), 🔒 Health, Health 🔐, \
         :lock: Health, Ｐｒｉｖａｔｅ, 𝐏𝐫𝐢𝐯𝐚𝐭𝐞, Pri\u{AD}vate, Privat, Meine privaten Sachen, Privato, \
         Vie privée, Cosas privadas, Prywatne, Soukromé, GİZLİ, Özel notlar, Thông tin riêng tư, \
