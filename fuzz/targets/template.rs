@@ -3,7 +3,7 @@
 
 use clawbrief::frontmatter::Frontmatter;
 use clawbrief::identity::{Identity, Kind};
-use clawbrief::profiles::profile::Claims;
+use clawbrief::profiles::claims::Claims;
 use clawbrief::profiles::template::{self, Values};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
