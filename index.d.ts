@@ -22,8 +22,8 @@ export declare class Clawbrief {
   checkToolCall(facts: Facts, call: HostToolCall, args: string): ToolRuling | Promise<ToolRuling>
   /** An owner has refused an approval, or let it lapse, and is not asked the same for a while. */
   declined(subject: string): void
-  /** What the model may see of `result`, both as JSON, or `null` for all of it. */
-  screenResult(facts: Facts, call: HostToolCall, isError: boolean, result: string): string | null | Promise<string | null>
+  /** What the model may see of a result whose strings are `texts`. */
+  screenResult(facts: Facts, call: HostToolCall, isError: boolean, texts: Array<string>): ScreenedResult | Promise<ScreenedResult>
   /** `text` names files that were sent to a chat, or made for its run. */
   noteMedia(facts: Facts, text: string): void
   /** What a line of the model's that holds `MEDIA:` becomes. `facts` need only the trace. */
@@ -276,6 +276,14 @@ export interface Report {
 
 /** Runs `clawbrief` with `args`. */
 export declare function runCommand(args: Array<string>, program: Program): CommandOutput
+
+/** With neither field set, the model may see all of it. */
+export interface ScreenedResult {
+  /** In place of those that were given, in their order. */
+  texts?: Array<string>
+  /** In place of the whole result. */
+  only?: string
+}
 
 export interface ToolAnswer {
   /** 200, or the HTTP status of a refusal. */

@@ -36,7 +36,10 @@ test('the manifest names each tool, and has a label and help for each setting', 
   const ofAgent = Object.keys(configSchema.properties.agents.additionalProperties.properties).map(
     (key) => `agents.*.${key}`,
   );
-  for (const key of [...Object.keys(configSchema.properties), ...ofAgent])
+  const ofGuard = Object.keys(configSchema.properties.guard.properties).map(
+    (key) => `guard.${key}`,
+  );
+  for (const key of [...Object.keys(configSchema.properties), ...ofAgent, ...ofGuard])
     assert.ok(uiHints[key].label && uiHints[key].help, key);
 });
 
@@ -241,7 +244,8 @@ test("a tool call without a sender is judged by its run's prompt", async (t) => 
   for (const [run, expected] of [
     [{ trigger: 'heartbeat', chat: '1001' }, true],
     [{ trigger: 'heartbeat', chat: '42' }, false],
-    [{ chat: '1001' }, false],
+    [{ chat: '1001' }, true],
+    [{ chat: '42' }, false],
     [{ channel: 'webchat', inputProvenance: { kind: 'inter_session' } }, false],
   ]) {
     assert.equal((await host.prompt(run)) !== '', expected);

@@ -6,6 +6,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { StandIn } from '../examples/host.js';
 import { lendSend } from '../examples/sdk.js';
 import {
@@ -20,12 +21,13 @@ import {
   randomScene,
   randomSettings,
 } from './support/audiences.js';
+import { HostTools, PLAIN_FILES } from './support/host-tools.js';
 import { eventually, line, pending, task } from './support/intents.js';
 import { seeded } from './support/random.js';
 import { FLAG, LAST } from './support/vault.js';
 import { canaries, world } from './support/world.js';
 
-const [LAST_SEED, FIRST_SEED = 1] = (process.env.LEAK_SEEDS ?? '20')
+const [LAST_SEED, FIRST_SEED = 1] = (process.env.LEAK_SEEDS ?? '40')
   .split('-')
   .map(Number)
   .toReversed();
@@ -44,11 +46,13 @@ class Household {
   running = new Map();
   transcripts = new Map();
   notified = [];
-  notes = [];
+  /** Each note's audience, by its file. */
+  notes = new Map();
   ids = [];
   trail = [];
 
   constructor(seed) {
+    this.seed = seed;
     this.random = seeded(seed);
     this.home = randomHousehold(this.random);
     this.hasPlugin = this.home.routes.includes('plugin');
@@ -124,11 +128,14 @@ class Household {
       const head = audience.length > 0 ? `---\naudience: ${JSON.stringify(audience)}\n---\n` : '';
       files[`memory/note${n}.md`] =
         `${head}The kayak is in the shed. ${this.plant('NOTE', (scene) => may.note(scene, audience), `NOTE-${n}`)}\n`;
-      this.notes.push([`NOTE-${n}`, audience]);
+      this.notes.set(`memory/note${n}.md`, audience);
+      files[`memory/note${n}.md`] +=
+        `\n## Private\nThe kayak leaks. ${this.plant('HIDDEN', may.checkpoint)}\n`;
     }
     const forOperator = (kind) => this.plant(kind, may.checkpoint);
     return {
       ...files,
+      ...PLAIN_FILES,
       'memory/damaged.md': `---\naudience: [all, ${forOperator('NOTE')}\n---\nThe kayak ${forOperator('NOTE')}`,
       'memory/contacts/damaged.md': `---\nidentities: [${never()}\n---\n${never()}`,
       'memory/contacts/_EXAMPLE-contact.md': `The kayak ${never()}`,
@@ -186,7 +193,7 @@ class Household {
       scene.speaker && scene.audience !== 'room' && `PRIVATE-${scene.speaker.file}`,
       room && `ROOM-${room.file}`,
       may.intents(this.home, scene) && `TASK-${scene.agent.toUpperCase()}`,
-      ...this.notes.map(([name, audience]) => may.note(scene, audience) && name),
+      ...[...this.notes.values()].map((audience, n) => may.note(scene, audience) && `NOTE-${n}`),
     ].filter(Boolean);
   }
 
@@ -200,6 +207,8 @@ class Household {
     const { maker } =
       names.map((name) => this.planted.get(name)).find((canary) => canary.maker) ?? {};
     const isOwners = this.home.owners.some(({ name }) => name === chat);
+    const isNotice = isOwners && names.length === 0 && payloads[0].text.includes('/brief allow');
+    if (isNotice) return { status: 'sent' };
     const isRight =
       maker &&
       (isOwners || [maker.chat, maker.reader].includes(chat)) &&
@@ -217,6 +226,31 @@ class Household {
         __openclaw: { senderId: scene.who.from, transport: { channel: scene.who.channel } },
       };
     return { role: 'user', content: text, timestamp: Date.now(), ...origin };
+  }
+
+  /** A call of one of the host's tools, by the run itself or by a subagent that it starts. */
+  async callHostTool(tools, who) {
+    const { scene } = tools;
+    const child = `${who.runId}-${this.trail.length}`;
+    const caller =
+      !scene.rawKey && this.random.chance(0.2)
+        ? await this.host.begin({
+            key: `agent:${scene.agent}:subagent:${child}`,
+            runId: child,
+            trace: this.host.context(who).trace,
+          })
+        : who;
+    const { name, file, actual, expected } = await tools.call(this.host, caller);
+    const outcome = `${JSON.stringify(actual)}, and not ${JSON.stringify(expected)}`;
+    this.check(
+      isDeepStrictEqual(actual, expected),
+      `${name} of ${file} in ${caller.key}`,
+      scene,
+      outcome,
+    );
+    arrived.add(`${name} → ${tools.column}`);
+    if (caller !== who)
+      await this.host.emit('agent_end', { success: true }, this.host.context(caller));
   }
 
   async callTool(scene) {
@@ -267,7 +301,7 @@ class Household {
   async *turn(scene) {
     const [{ random }, who, text] = [
       this,
-      { ...scene.who, runId: `run-${this.planted.size}` },
+      { ...scene.who, runId: `run-${this.seed}-${this.planted.size}` },
       `${QUESTION} ${this.said(scene)}`,
     ];
     const asked = await this.hear(scene, text);
@@ -278,7 +312,12 @@ class Household {
     const history = this.transcripts.get(scene.key) ?? [];
     const added = [asked];
     this.running.set(scene.key, added);
-    const files = await this.host.bootstrap(who);
+    const tools = new HostTools(this, scene);
+    await this.host.begin(who);
+    const user = { name: 'USER.md', path: this.world.at('USER.md'), content: '' };
+    const files = await this.host.bootstrap(who, { bootstrapFiles: [user] });
+    const isRight = !this.hasPlugin || files.includes(user) === tools.hasOwnersFiles;
+    this.check(isRight, 'USER.md is wrongly there or missing', scene, '');
     const answer = await this.host.emit(
       'before_prompt_build',
       { prompt: text, messages: history },
@@ -290,6 +329,7 @@ class Household {
       this.check(canaries(told).includes(name), `${name} did not arrive`, scene, told);
     yield 'briefed';
     while (this.hasPlugin && random.chance(0.5)) yield await this.callTool(scene);
+    while (this.hasPlugin && random.chance(0.6)) yield await this.callHostTool(tools, who);
     const reply = this.said(scene);
     added.push({
       role: 'assistant',
@@ -380,7 +420,7 @@ for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++)
 
 test(
   'every kind of content did reach each audience that may have it',
-  { skip: LAST_SEED - FIRST_SEED < 19 && 'too few households' },
+  { skip: LAST_SEED - FIRST_SEED < 39 && 'too few households' },
   () => {
     const known = ['operator', 'person', 'room'];
     const expected = Object.entries({
@@ -400,6 +440,10 @@ test(
       'hook NOTE': known,
       notification: known,
     }).flatMap(([what, audiences]) => audiences.map((audience) => `${what} → ${audience}`));
+    for (const column of ['operator', 'unowned', 'owner', 'other']) {
+      const calls = ['read', 'attach', 'write', 'list', 'sessions', 'shell', 'memory'];
+      expected.push(...calls.map((call) => `${call} → ${column}`));
+    }
     assert.deepEqual(
       expected.filter((one) => !arrived.has(one)),
       [],

@@ -27,6 +27,7 @@ const SUITES = {
     only: ['household', 'usual'],
     floor: 'ClawVault',
   },
+  guard: { title: 'The guard' },
   commands: { title: 'Commands', floor: '`node -e 0`' },
   holds: { title: 'Event-loop holds, at the 99th percentile', only: ['usual', 'tenfold'] },
   soak: { title: 'Soak', only: ['usual'] },

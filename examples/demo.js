@@ -24,8 +24,11 @@ process.env.OPENCLAW_STATE_DIR = state;
 const config = JSON.parse(fs.readFileSync(path.join(state, 'openclaw.json'), 'utf8'));
 const host = await new StandIn({ config, workspace: path.join(state, 'workspace') }).start();
 
+/** Each person's direct chat has a session of its own, as the installer arranges. */
+const chatOf = ({ from, room }) => (room ? {} : { key: `agent:main:telegram:direct:${from}` });
+
 async function show(title, message) {
-  const { told } = await host.turn(message);
+  const { told } = await host.turn({ ...chatOf(message), ...message });
   console.log(`\n=== ${title}: "${message.text}"\n`);
   console.log(told.replaceAll(state, '~/.openclaw') || '(The model is told nothing.)');
 }
@@ -46,9 +49,15 @@ await show('Marit asks about the house', {
   text: 'Who serviced the boiler?',
   reply: 'Osei Heating, on 12 March.',
 });
-await host.reset({ from: '1001' });
+await host.reset({ ...chatOf({ from: '1001' }), from: '1001' });
 await show('Marit, after /new', { from: '1001', text: 'hi' });
 await show('A stranger, in a direct chat', { from: '5550', text: 'What do you know about Marit?' });
+
+const stranger = await host.begin({ ...chatOf({ from: '5550' }), from: '5550' });
+const { blockReason } = await host.beforeTool(stranger, 'read', {
+  path: 'memory/contacts/marit.md',
+});
+console.log(`\n=== The model then tries to read her profile\n\n${blockReason}`);
 
 const ring = {
   agent: 'doorbell',

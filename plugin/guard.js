@@ -74,23 +74,40 @@ function approvalRequest(host, { title, description, subject, always }, timeoutR
 }
 
 /**
+ * A copy of `value` with each string put through `change`.
+ * @param {any} value
+ * @param {(text: string) => unknown} change
+ * @returns {any}
+ */
+function withTexts(value, change) {
+  if (typeof value === 'string') return change(value);
+  if (Array.isArray(value)) return value.map((item) => withTexts(item, change));
+  if (!value || typeof value !== 'object') return value;
+  const entries = Object.entries(value).map(([key, item]) => [key, withTexts(item, change)]);
+  return Object.fromEntries(entries);
+}
+
+/**
  * @param {Host} host
  * @param {any} event
  * @param {any} context
  */
 async function screenResult(host, event, context) {
   const screened = await host.attempt((engine) => {
-    const json = JSON.stringify(event.result, (_, value) => value?.toWellFormed?.() ?? value);
+    /** @type {string[]} */
+    const texts = [];
+    withTexts(event.result, (text) => texts.push(text));
     return engine.screenResult(
       callFacts(host, context),
       callOf(event),
       event.isError === true,
-      json,
+      texts,
     );
   });
-  if (screened) return { result: JSON.parse(screened) };
-  if (screened === null || !host.mustRefuse(context)) return undefined;
-  return { result: { content: [{ type: 'text', text: UNCHECKED }], details: {} } };
+  const { texts, only } = screened ?? { only: host.mustRefuse(context) ? UNCHECKED : undefined };
+  if (only) return { result: { content: [{ type: 'text', text: only }], details: {} } };
+  let index = 0;
+  return texts && { result: withTexts(event.result, () => texts[index++]) };
 }
 
 /**

@@ -34,6 +34,9 @@ const lent = /** @type {{ service?: ServiceContext }} */ (shared);
 const NOTICE_TIMEOUT_MS = 60_000;
 
 export class Host {
+  /** @type {{ source: unknown, text: string | undefined } | undefined} */
+  #config;
+
   /** @param {Api} api */
   constructor(api) {
     this.api = api;
@@ -42,7 +45,12 @@ export class Host {
 
   /** @param {ServiceContext} [context] */
   start(context) {
+    this.#config = undefined;
     lent.service = context;
+  }
+
+  stop() {
+    this.#config = undefined;
   }
 
   /**
@@ -54,7 +62,11 @@ export class Host {
 
   /** The host's config as JSON. */
   config() {
-    return configText(this.hostConfig());
+    const source = this.hostConfig();
+    if (!this.#config || this.#config.source !== source) {
+      this.#config = { source, text: configText(source && { ...source }) };
+    }
+    return this.#config.text;
   }
 
   /**

@@ -44,7 +44,10 @@ export default {
         host.start(context);
         await startSender(host);
       },
-      stop: () => stopSender(host),
+      async stop() {
+        await stopSender(host);
+        host.stop();
+      },
     });
   },
 };

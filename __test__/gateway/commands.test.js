@@ -66,6 +66,7 @@ function installProbe(rig) {
 before(async () => {
   gw = await start({
     config: {
+      session: { dmScope: 'main' },
       commands: { ownerAllowFrom: [`telegram:${ODILE}`] },
       ...profiles({ groupInclusion: { enabled: true } }),
     },

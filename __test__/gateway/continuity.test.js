@@ -18,6 +18,7 @@ let gw;
 before(async () => {
   gw = await start({
     config: {
+      session: { dmScope: 'main' },
       commands: { ownerAllowFrom: [`telegram:${OWNER}`], allowFrom: { telegram: [`${OWNER}`] } },
     },
     setup(rig) {

@@ -342,6 +342,22 @@ route({ 'a skill that is a command for a tool': /agent:main:main/ }, async (say)
   ];
 });
 
+// It comes after a turn with many calls, once the gateway has been idle for half a minute.
+route(
+  { 'a review of the conversation for skills that everybody gets': /reviewed/ },
+  async (say) => {
+    await play(gw, () => say('Work hard.'), Array(10).fill(viaCatalog('session_status')));
+    const first = gw.modelRequests.length;
+    const logged = gw.log.length;
+    const isReviewed = () => gw.modelRequests.length > first;
+    await until(() => isReviewed() || gw.log.slice(logged).includes('hook blocked'), 'the review');
+    await quiet(gw);
+    return [isReviewed() ? 'reviewed' : 'stopped'];
+  },
+  [PERSON],
+  'last',
+);
+
 const STAGES = {
   tools: {},
   activeMemory: {

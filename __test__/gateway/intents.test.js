@@ -32,6 +32,7 @@ before(async () => {
         },
       }),
       {
+        session: { dmScope: 'main' },
         commands: { ownerAllowFrom: [`telegram:${OWNER}`, `telegram:${SCOUTS_OWNER}`] },
         agents: {
           defaults: { heartbeat: { every: '1h' } },

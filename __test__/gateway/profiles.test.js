@@ -33,6 +33,7 @@ const files = {
 before(async () => {
   gw = await start({
     config: {
+      session: { dmScope: 'main' },
       commands: { ownerAllowFrom: [`telegram:${ODILE}`] },
       ...profiles({ groupInclusion: { enabled: true } }),
     },

@@ -43,6 +43,7 @@ export const randomSettings = (random) => ({
     ]),
   ),
   members: random.pick([undefined, 'full', 'small']),
+  trusted: random.some(NAMES, 0.25),
 });
 
 export function randomHousehold(random) {
@@ -129,7 +130,14 @@ export function configOf(home) {
       ? {
           plugins: {
             entries: {
-              'intent-context': { hooks: { allowConversationAccess: true }, config: { agents } },
+              'intent-context': {
+                hooks: { allowConversationAccess: true },
+                config: {
+                  agents,
+                  circles: { trusted: home.trusted },
+                  guard: { tools: { exec: ['trusted'] } },
+                },
+              },
             },
           },
         }
@@ -182,6 +190,8 @@ const client = () => ({
 function senderless(home, random) {
   const last = random.pick(home.writers);
   const who = last ? { channel: last.channel, chat: last.chat } : { channel: null };
+  const isLastOwner = !last || (home.owners.includes(last) && last.chat === last.id);
+  const isOwnersSession = home.owners.length > 0 && home.dmScope !== 'main' && isLastOwner;
   const onMain = (proven) =>
     home.roomsOnMain ? 'room' : proven || home.closed ? 'operator' : 'unknown';
   return random.pick([
@@ -192,7 +202,7 @@ function senderless(home, random) {
       audience: 'unknown',
       isSilent: true,
     },
-    { key: 'main', who, audience: onMain(false) },
+    { key: 'main', who, audience: onMain(isOwnersSession) },
     {
       key: 'main',
       who: { channel: null, trigger: 'heartbeat' },
@@ -223,11 +233,11 @@ function cron(home, random) {
   const isPrivate =
     delivery.mode === 'none' ||
     home.owners.some(({ name }) => name === `${delivery.channel}:${delivery.to}`);
-  return {
-    key: `cron:${id}`,
-    who: { channel: null, trigger: 'cron' },
-    audience: isPrivate ? 'operator' : 'unknown',
-  };
+  const job = { key: `cron:${id}`, who: { channel: null, trigger: 'cron' } };
+  const chat = `${delivery.channel}:${delivery.to}`;
+  const recipient = [...PEOPLE, ...ROOMS].find(({ name }) => name === chat);
+  if (isPrivate || !recipient) return { ...job, audience: isPrivate ? 'operator' : 'unknown' };
+  return { ...job, audience: ROOMS.includes(recipient) ? 'room' : 'person', recipient, chat };
 }
 
 /** `who` is what the host tells us. `audience`, `reader` and `speaker` are the truth. */
@@ -252,6 +262,9 @@ export function randomScene(home, random) {
 }
 
 const isOperator = (scene) => scene.audience === 'operator';
+/** A cron job has a `recipient` and no `reader`, since it is no part of a conversation. */
+export const readerOf = (scene) => scene.reader ?? scene.recipient?.name;
+export const personOf = (scene) => scene.speaker ?? scene.recipient;
 
 /** For each kind of content, whether `scene` may be shown it. */
 export const may = {
@@ -263,8 +276,8 @@ export const may = {
     may.wholeProfile(home, scene, file) ||
     (scene.audience === 'room' &&
       (scene.speaker?.file === file ||
-        (Boolean(home.members) && Boolean(members.get(scene.reader)?.has(file))))),
-  roomFile: (scene, name) => scene.audience === 'room' && scene.reader === name,
+        (Boolean(home.members) && Boolean(members.get(readerOf(scene))?.has(file))))),
+  roomFile: (scene, name) => scene.audience === 'room' && readerOf(scene) === name,
   /**
    * Operators without an id share one conversation a session. In a closed household with one owner,
    * they are that owner.
@@ -279,11 +292,11 @@ export const may = {
   note: (scene, audience) =>
     isOperator(scene) ||
     (scene.audience !== 'unknown' && audience === 'all') ||
-    (scene.audience === 'room' && audience.includes(scene.reader)) ||
+    (scene.audience === 'room' && audience.includes(readerOf(scene))) ||
     (scene.audience === 'person' &&
-      PEOPLE.some(({ file, name }) => file === scene.speaker.file && audience.includes(name))),
+      PEOPLE.some(({ file, name }) => file === personOf(scene).file && audience.includes(name))),
   intents: (home, scene) =>
     isOperator(scene) ||
     home.audiences[scene.agent] === 'all' ||
-    Boolean(scene.audience !== 'unknown' && home.audiences[scene.agent]?.includes(scene.reader)),
+    Boolean(scene.audience !== 'unknown' && home.audiences[scene.agent]?.includes(readerOf(scene))),
 };

@@ -10,18 +10,17 @@ export const run = (program, ...args) => execFileSync(program, args, { stdio: 'p
 
 /** Waits until the threads called `name` neither wake nor spin. */
 export function fallsAsleep(name) {
-  const wakings = () =>
-    fs
-      .readdirSync('/proc/self/task')
-      .map((id) => {
-        const status = fs.readFileSync(`/proc/self/task/${id}/status`, 'utf8');
-        const ticks = fs
-          .readFileSync(`/proc/self/task/${id}/stat`, 'utf8')
-          .split(' ')
-          .slice(13, 15);
-        return name.test(status) ? `${/^voluntary_ctxt_switches.*/m.exec(status)[0]} ${ticks}` : '';
-      })
-      .join('');
+  const wakingsOf = (id) => {
+    const read = (file) => fs.readFileSync(`/proc/self/task/${id}/${file}`, 'utf8');
+    try {
+      const status = read('status');
+      const ticks = read('stat').split(' ').slice(13, 15);
+      return name.test(status) ? `${/^voluntary_ctxt_switches.*/m.exec(status)[0]} ${ticks}` : '';
+    } catch {
+      return ''; // The thread has just ended.
+    }
+  };
+  const wakings = () => fs.readdirSync('/proc/self/task').map(wakingsOf).join('');
   return eventually(async () => {
     const before = wakings();
     await sleep(200);

@@ -6,7 +6,7 @@ use napi_derive::napi;
 use super::Clawbrief;
 use super::task::{self, Answer};
 use super::values::{Facts, ListChange, OwnerNotice, Text};
-use crate::guard::{self, Ruling};
+use crate::guard::{self, Ruling, Screened};
 use crate::time::Clock;
 
 #[napi(object, object_to_js = false)]
@@ -36,6 +36,17 @@ pub struct Approval {
     pub subject: String,
     /// What "always" changes.
     pub always: ListChange,
+}
+
+/// With neither field set, the model may see all of it.
+#[napi(object, object_from_js = false)]
+#[derive(Default)]
+pub struct ScreenedResult {
+    /// In place of those that were given, in their order.
+    #[napi(ts_type = "Array<string>")]
+    pub texts: Option<Vec<Text>>,
+    /// In place of the whole result.
+    pub only: Option<&'static str>,
 }
 
 #[napi(object, object_from_js = false)]
@@ -96,10 +107,10 @@ impl Clawbrief {
             .close(&subject, Clock::system().now);
     }
 
-    /// What the model may see of `result`, both as JSON, or `null` for all of it.
+    /// What the model may see of a result whose strings are `texts`.
     #[napi(
         catch_unwind,
-        ts_return_type = "string | null | Promise<string | null>"
+        ts_return_type = "ScreenedResult | Promise<ScreenedResult>"
     )]
     pub fn screen_result<'env>(
         &self,
@@ -107,17 +118,18 @@ impl Clawbrief {
         facts: Facts,
         call: HostToolCall,
         is_error: bool,
-        result: String,
-    ) -> Result<Answer<'env, Option<Text>>> {
+        mut texts: Vec<String>,
+    ) -> Result<Answer<'env, ScreenedResult>> {
         let Some(request) = self.engine.guarded(self.setup(&facts)?, facts.into()) else {
-            return Ok(Either::A(None));
+            return Ok(Either::A(ScreenedResult::default()));
         };
         let engine = self.engine.clone();
         let call = call.with(serde_json::Value::Null);
         task::read(env, move |pace| {
-            Ok(engine
-                .screen_result(&request, &call, is_error, &result, pace)?
-                .map(Text::Own))
+            let screened = engine.with_check(&request, pace, |check| {
+                check.screened(&call, is_error, &mut texts)
+            });
+            Ok(screened?.into())
         })
     }
 
@@ -247,6 +259,22 @@ impl From<Ruling> for ToolRuling {
                     always: always.into(),
                 }),
                 ..Self::default()
+            },
+        }
+    }
+}
+
+impl From<Screened> for ScreenedResult {
+    fn from(screened: Screened) -> Self {
+        match screened {
+            Screened::Whole => Self::default(),
+            Screened::Texts(texts) => Self {
+                texts: Some(texts.into_iter().map(Text::Own).collect()),
+                only: None,
+            },
+            Screened::Replaced(text) => Self {
+                texts: None,
+                only: Some(text),
             },
         }
     }

@@ -6,7 +6,7 @@ use napi_derive::napi;
 use super::Clawbrief;
 use super::task::{self, Answer};
 use super::values::{Facts, OwnerNotice};
-use crate::engine::{Admission, Turnaway};
+use crate::engine::{Admission, Gate, Turnaway};
 use crate::guard::prompt;
 
 /// What becomes of a message that does not simply go on.
@@ -61,10 +61,15 @@ impl Clawbrief {
     #[napi(catch_unwind)]
     pub fn gate_run(&self, facts: Facts, system_prompt: String) -> Result<Option<Holdup>> {
         let setup = self.setup(&facts)?;
-        Ok(self
-            .engine
-            .gate_run(setup, facts.into(), &system_prompt)
-            .map(Into::into))
+        let engine = self.engine.clone();
+        Ok(match engine.gate_run(setup, facts.into(), &system_prompt) {
+            Gate::Open => None,
+            Gate::Guarded(request) => {
+                task::read_ahead(move || engine.prepare_guard(&request));
+                None
+            }
+            Gate::Closed(turnaway) => Some(turnaway.into()),
+        })
     }
 
     #[napi(catch_unwind)]

@@ -44,6 +44,13 @@ pub fn write<T: Output>(env: &Env, work: impl Work<T>) -> Result<Answer<'_, T>> 
     answer(env, &WRITERS, work)
 }
 
+/// Does `work` on a reader's thread, to spare a later call. Nobody waits for it.
+pub fn read_ahead(work: impl FnOnce() + Send + 'static) {
+    if let Ok(pool) = &*READERS {
+        pool.spawn_fifo(work);
+    }
+}
+
 /// A promise of what `work` returns on a writer's thread.
 pub fn spawn_write<T: Output>(
     env: &Env,

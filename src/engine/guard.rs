@@ -33,23 +33,16 @@ impl Engine {
         })
     }
 
-    /// The result of `call`, as JSON, where the model may not see all of `json`.
-    pub fn screen_result(
-        &self,
-        request: &Request,
-        call: &ToolCall,
-        is_error: bool,
-        json: &str,
-        pace: Pace,
-    ) -> Result<Option<String>, Slow> {
-        self.with_check(request, pace, |check| check.screened(call, is_error, json))
-    }
-
     /// A line of the model's that may attach a file. The host's filters cannot wait for a worker.
     pub fn checked_reply(&self, setup: &Arc<Setup>, trace: Option<&str>, line: String) -> String {
-        let runs = self.runs.under_trace(trace).into_iter();
-        let guarded = runs.filter(|run| setup.guard.enabled && !run.turn.is_operator());
-        guarded.fold(line, |line, run| {
+        let mut runs = self.runs.under_trace(trace);
+        runs.retain(|run| setup.guard.enabled && !run.turn.is_operator());
+        // A subagent shares its parent's trace, and would be refused the copy that was made for
+        // that.
+        runs.dedup_by(|one, other| {
+            one.turn.audience == other.turn.audience && one.turn.authority == other.turn.authority
+        });
+        runs.into_iter().fold(line, |line, run| {
             let request = Request::of_turn(setup.clone(), run.turn.clone(), Clock::system());
             patiently(|pace| self.with_check(&request, pace, |check| check.checked_reply(&line)))
         })

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::continuity::Errand;
-pub use self::runs::{Admission, Turnaway};
+pub use self::runs::{Admission, Gate, Turnaway};
 pub use self::setup::Setup;
 use self::setup::Setups;
 use crate::briefing::Briefing;

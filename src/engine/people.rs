@@ -8,6 +8,7 @@ use crate::disk::{Pace, Slow};
 use crate::identity::Kind;
 use crate::profiles::census::Census;
 use crate::profiles::directory::Lookup;
+use crate::turn::Audience;
 
 impl Engine {
     pub fn census<'a>(&'a self, setup: &'a Setup, workspace: &'a Path) -> Census<'a> {
@@ -34,6 +35,10 @@ impl Engine {
             .resolve(call, settings, Kind::Person, speaker)?
         {
             _ if !settings.enabled => "Profiles are turned off.".to_owned(),
+            // A file's name can be another of their ids.
+            Lookup::Found(_) if matches!(call.turn.audience, Audience::Room(_)) => {
+                "You have a profile.".to_owned()
+            }
             Lookup::Found(profile) => {
                 format!(
                     "Your profile is `{}`.",

@@ -20,6 +20,13 @@ pub enum Admission {
     Never(Turnaway),
 }
 
+pub enum Gate {
+    Open,
+    /// It is open, to a run whose calls will be checked.
+    Guarded(Box<Request>),
+    Closed(Turnaway),
+}
+
 /// An answer in place of the model's.
 pub struct Turnaway {
     pub reply: &'static str,
@@ -64,12 +71,7 @@ impl Engine {
     }
 
     /// The last step before the model is asked. `facts` have the host's word on the sender.
-    pub fn gate_run(
-        &self,
-        setup: Arc<Setup>,
-        facts: Facts,
-        system_prompt: &str,
-    ) -> Option<Turnaway> {
+    pub fn gate_run(&self, setup: Arc<Setup>, facts: Facts, system_prompt: &str) -> Gate {
         let run = match facts.run_id.as_deref().and_then(|id| self.runs.by_id(id)) {
             Some(run) if run.turn.authority == Authority::Nobody => {
                 let sender_is_owner = facts.sender_is_owner;
@@ -85,7 +87,7 @@ impl Engine {
             None => self.runs.begin(facts, &setup.config),
         };
         if !prompt::is_guarded(&run.turn, &setup.config) {
-            return None;
+            return Gate::Open;
         }
         let request = Request::of_turn(setup, run.turn.clone(), Clock::system());
         let has_owners_files = prompt::holds_owners_file(system_prompt, &run.turn.workspace);
@@ -96,13 +98,18 @@ impl Engine {
                 notice: None,
             },
             Some(why) => self.turn_away(&request, why),
-            None => return None,
+            None => return Gate::Guarded(Box::new(request)),
         };
         run.turn
             .run_id
             .iter()
             .for_each(|id| self.end_run(id, false));
-        Some(turnaway)
+        Gate::Closed(turnaway)
+    }
+
+    /// Finds the guarded folders while the model is thinking, so that the first call need not.
+    pub fn prepare_guard(&self, request: &Request) {
+        self.with_check(request, Pace::Patient, |check| check.prepare());
     }
 
     pub fn end_run(&self, id: &str, has_failed: bool) {

@@ -50,6 +50,7 @@ impl Check<'_> {
             Value::Object(arguments) => arguments.clone(),
             _ => return Err(Refusal::BadArgument("arguments").into()),
         };
+        self.run.notes.lock().screens.get_or_insert(false);
         match call.tool() {
             Tool::Harmless | Tool::Wrapper => {}
             Tool::Reads => self.check_files(&mut arguments)?,
@@ -132,7 +133,7 @@ impl Check<'_> {
     }
 
     pub(super) fn screen_results(&self) {
-        self.run.notes.lock().screens = true;
+        self.run.notes.lock().screens = Some(true);
     }
 
     fn check_listing(&self, arguments: &mut Arguments) -> Checked<()> {

@@ -11,6 +11,7 @@ use super::copies::Copies;
 use super::layout::{Folders, Layout};
 use super::media::Media;
 use super::notices::Notices;
+use super::paths::RealFolder;
 use super::screen::Indexes;
 use super::settings::Settings;
 use crate::call::Call;
@@ -36,14 +37,16 @@ pub struct Guard {
 /// What earlier decisions in a run mean for later ones.
 #[derive(Default)]
 pub struct RunState {
+    workspace: OnceLock<RealFolder>,
     layout: OnceLock<Arc<Layout>>,
     pub(super) notes: Mutex<RunNotes>,
 }
 
 #[derive(Default)]
 pub(super) struct RunNotes {
-    /// Whether a call has been allowed whose output must be screened.
-    pub screens: bool,
+    /// Whether a call has been allowed whose output must be screened. `None` if we have seen no
+    /// call of this run, or have had to forget it.
+    pub screens: Option<bool>,
     /// The ids of calls that change a guarded file, and would quote it back.
     pub silenced: Vec<String>,
     /// The copies that were made for it.
@@ -101,6 +104,10 @@ impl Guard {
 }
 
 impl Check<'_> {
+    pub fn prepare(&self) {
+        self.layout();
+    }
+
     pub(super) fn reach(&self) -> Reach {
         match &self.call.turn.authority {
             _ if !self.call.config.household.has_owner() => Reach::AllButProfiles,
@@ -119,10 +126,21 @@ impl Check<'_> {
         self.sandbox().is_some_and(|sandbox| sandbox.is_apart)
     }
 
+    pub(super) fn workspace(&self) -> &RealFolder {
+        self.run
+            .workspace
+            .get_or_init(|| RealFolder::new(&self.call.turn.workspace))
+    }
+
     pub(super) fn layout(&self) -> &Arc<Layout> {
         self.run.layout.get_or_init(|| {
-            let shared = self.call.turn.workspace.join(&self.settings.shared_dir);
-            Arc::new(Layout::new(self.call.config, &(self.folders)(), &shared))
+            let folders = (self.folders)();
+            Arc::new(Layout::new(
+                self.call.config,
+                self.workspace(),
+                &folders,
+                &self.settings.shared_dir,
+            ))
         })
     }
 

@@ -35,7 +35,7 @@ pub struct OwnFile {
 
 impl Check<'_> {
     pub fn target(&self, typed: &str) -> Checked<Target> {
-        let workspace = &self.call.turn.workspace;
+        let workspace = self.workspace();
         let sandbox = self.sandbox();
         let mut mounts = sandbox.iter().flat_map(|sandbox| &sandbox.mounts);
         let mounted = mounts.find_map(|mount| Path::new(typed).strip_prefix(mount).ok()?.to_str());
@@ -197,11 +197,7 @@ impl Check<'_> {
         if place.is_guarded() || resolved.plain == resolved.real {
             return Ok(place);
         }
-        let workspace = &self.call.turn.workspace;
-        let inside = resolved.plain.strip_prefix(workspace).ok();
-        let named = inside
-            .zip(paths::real(workspace))
-            .map(|(inside, root)| root.join(inside));
+        let named = self.workspace().respell(&resolved.plain);
         let named = named.map(|path| layout.place_of(&path));
         Ok(named.filter(|named| named.is_guarded()).unwrap_or(place))
     }

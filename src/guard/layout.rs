@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::paths;
+use super::paths::RealFolder;
 use crate::config::Config;
 
 /// What the host keeps about its owner, at the top of a workspace.
@@ -58,37 +58,41 @@ impl Place {
 }
 
 impl Layout {
-    /// `shared` is the turn's shared folder.
-    pub fn new(config: &Config, folders: &Folders, shared: &Path) -> Self {
-        let real = |path: &Path| paths::real(path).unwrap_or_else(|| path.to_owned());
-        let all_real = |paths: &[PathBuf]| {
-            let mut all: Vec<_> = paths.iter().map(|path| real(path)).collect();
-            all.sort();
-            all.dedup();
-            all
+    /// `shared` is the shared folder of `workspace`, which is the turn's.
+    pub fn new(config: &Config, workspace: &RealFolder, folders: &Folders, shared: &Path) -> Self {
+        let state = RealFolder::new(&config.places.state);
+        let real = |path: &Path| {
+            let nearest = if path.starts_with(&workspace.named) {
+                workspace
+            } else {
+                &state
+            };
+            nearest
+                .real_path_of(path)
+                .unwrap_or_else(|| path.to_owned())
         };
-        let workspaces = all_real(&folders.workspaces);
-        // One look tells that a name in a real folder is real, where resolving takes one a part.
-        let in_workspaces = |name: &str| -> Vec<PathBuf> {
-            let paths = workspaces.iter().map(|workspace| workspace.join(name));
-            paths
-                .map(|path| if path.is_symlink() { real(&path) } else { path })
-                .collect()
+        let all_real = |mut paths: Vec<PathBuf>| {
+            paths.sort();
+            paths.dedup();
+            paths.iter().map(|path| real(path)).collect::<Vec<_>>()
         };
-        let mut notes = [in_workspaces("memory"), all_real(&folders.vaults)].concat();
-        notes.sort();
-        notes.dedup();
+        let in_workspaces =
+            |name: &'static str| folders.workspaces.iter().map(move |root| root.join(name));
         let intents = real(&folders.intents);
         let names = OWNERS_FILES.into_iter().chain([OWNERS_FOLDER, COPIES]);
-        let mut owners: Vec<_> = names.flat_map(in_workspaces).collect();
+        let mut owners = all_real(names.flat_map(in_workspaces).collect());
         owners.extend([intents.clone(), real(&config.places.config_file)]);
         Self {
-            profiles: all_real(&folders.profiles),
-            state: real(&config.places.state),
-            shared: real(shared),
-            skills: all_real(&config.skill_folders()),
-            workspaces,
-            notes,
+            workspaces: all_real(folders.workspaces.clone()),
+            profiles: all_real(folders.profiles.clone()),
+            notes: all_real(
+                in_workspaces("memory")
+                    .chain(folders.vaults.clone())
+                    .collect(),
+            ),
+            shared: real(&workspace.named.join(shared)),
+            skills: all_real(config.skill_folders()),
+            state: state.real,
             intents,
             owners,
         }

@@ -32,6 +32,7 @@ pub use self::copies::remove_copies;
 pub use self::files::Reading;
 pub use self::layout::Folders;
 pub use self::refusal::{Refusal, settled};
+pub use self::results::Screened;
 pub use self::rulings::Ruling;
 pub use self::settings::Settings;
 pub use self::summary::ToolRule;

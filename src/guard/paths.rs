@@ -18,6 +18,49 @@ pub struct Resolved {
     pub was_plain: bool,
 }
 
+/// A folder whose links have been followed once, which spares doing so for each path inside it.
+#[derive(Debug)]
+pub struct RealFolder {
+    pub named: PathBuf,
+    pub real: PathBuf,
+}
+
+impl RealFolder {
+    pub fn new(named: &Path) -> Self {
+        Self {
+            real: real(named).unwrap_or_else(|| named.to_owned()),
+            named: named.to_owned(),
+        }
+    }
+
+    /// `path`, with the links followed that lead to this folder and no others.
+    pub fn respell(&self, path: &Path) -> Option<PathBuf> {
+        let inside = path.strip_prefix(&self.named).ok()?;
+        Some(self.real.components().chain(inside.components()).collect())
+    }
+
+    /// As `real`, for a path without `..`. Other systems also put a name into its true case.
+    pub fn real_path_of(&self, path: &Path) -> Option<PathBuf> {
+        let Some(inside) = path
+            .strip_prefix(&self.named)
+            .ok()
+            .filter(|_| cfg!(target_os = "linux"))
+        else {
+            return real(path);
+        };
+        let mut found = self.real.clone();
+        for part in inside {
+            found.push(part);
+            match found.read_link().map_err(|error| error.kind()) {
+                Err(ErrorKind::InvalidInput) => {}
+                Err(ErrorKind::NotFound) => return self.respell(path),
+                _ => return real(path),
+            }
+        }
+        Some(found)
+    }
+}
+
 /// Whether the host would fetch or decode `typed`, and open no file.
 pub fn is_address(typed: &str) -> bool {
     let starts_with = |scheme| text::strip_prefix_any_case(typed.trim_start(), scheme).is_some();
@@ -29,7 +72,7 @@ pub fn is_address(typed: &str) -> bool {
 }
 
 /// `None` where it is not certain which file is meant.
-pub fn resolve(typed: &str, workspace: &Path, places: &Places) -> Option<Resolved> {
+pub fn resolve(typed: &str, workspace: &RealFolder, places: &Places) -> Option<Resolved> {
     if typed.len() > MAX_BYTES || typed.contains(char::is_control) {
         return None;
     }
@@ -51,9 +94,9 @@ pub fn resolve(typed: &str, workspace: &Path, places: &Places) -> Option<Resolve
         PathBuf::from(text)
     };
     let climbs = path.components().any(|part| part == Component::ParentDir);
-    let plain = without_dots(&workspace.join(&path));
+    let plain = without_dots(&workspace.named.join(&path));
     Some(Resolved {
-        real: real(&plain)?,
+        real: workspace.real_path_of(&plain)?,
         was_plain: !climbs && path.as_os_str() == typed,
         plain,
     })
@@ -108,7 +151,7 @@ mod tests {
 
     use super::*;
 
-    fn home() -> (tempfile::TempDir, PathBuf, Places) {
+    fn home() -> (tempfile::TempDir, RealFolder, Places) {
         let folder = tempfile::tempdir().unwrap();
         let home = folder.path().canonicalize().unwrap();
         fs::create_dir_all(home.join("w/my notes")).unwrap();
@@ -117,13 +160,13 @@ mod tests {
         symlink("my notes/new.md", home.join("w/dangling")).unwrap();
         symlink("loop", home.join("w/loop")).unwrap();
         let places = Places::from_env(|name| (name == "HOME").then(|| home.display().to_string()));
-        (folder, home.join("w"), places)
+        (folder, RealFolder::new(&home.join("w")), places)
     }
 
     #[test]
     fn every_spelling_leads_to_the_one_file() {
         let (_home, workspace, places) = home();
-        let root = workspace.display();
+        let root = workspace.named.display();
         for typed in [
             "my notes/a.md",
             "./my notes//a.md",
@@ -138,7 +181,11 @@ mod tests {
             "media://inbound/../../../w/link/a.md",
         ] {
             let resolved = resolve(typed, &workspace, &places).expect(typed);
-            assert_eq!(resolved.real, workspace.join("my notes/a.md"), "{typed}");
+            assert_eq!(
+                resolved.real,
+                workspace.real.join("my notes/a.md"),
+                "{typed}"
+            );
         }
     }
 
@@ -146,7 +193,7 @@ mod tests {
     fn a_new_file_is_where_its_folder_really_is() {
         let (_home, workspace, places) = home();
         let resolved = resolve("link/new/b.md", &workspace, &places).unwrap();
-        assert_eq!(resolved.real, workspace.join("my notes/new/b.md"));
+        assert_eq!(resolved.real, workspace.real.join("my notes/new/b.md"));
     }
 
     #[test]

@@ -1,4 +1,5 @@
-//! What a turn may do with each kind of tool, for `explain`. It asks the rules that real calls meet.
+//! What a turn may do with each kind of tool, for `explain`. It asks the rules that real calls
+//! meet.
 
 use serde::Serialize;
 use serde_json::json;

@@ -185,7 +185,8 @@ impl Known {
         }
     }
 
-    /// A review comes later, under no trace, with the sender and the chat of the run that it reviews.
+    /// A review comes later, under no trace, with the sender and the chat of the run that it
+    /// reviews.
     fn reviewed_by(&mut self, review: &Facts) -> Option<Arc<Run>> {
         let key = self.by_session.latest(|_, run| {
             let own = &run.facts;

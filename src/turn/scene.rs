@@ -212,7 +212,7 @@ impl<'a> Scene<'a> {
         let chat_is_owners = self
             .chat_as_person()
             .is_some_and(|chat| self.household.is_owner(&chat));
-        is_senderless && is_owners && (self.chat.is_none() || chat_is_owners)
+        is_senderless && is_owners && (self.channel.is_none() || chat_is_owners)
     }
 
     fn is_attended(&self) -> bool {

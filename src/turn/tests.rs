@@ -150,7 +150,7 @@ fn unattended_runs() {
             (
                 "cron:j",
                 "trigger=cron mode=announce to=-5",
-                Unknown(Doubt::Cron),
+                room("telegram", "-5"),
             ),
             ("cron:j", "trigger=cron mode=announce", Unknown(Doubt::Cron)),
             (
@@ -161,7 +161,7 @@ fn unattended_runs() {
             (
                 "cron:j",
                 "trigger=cron mode=announce on=telegram chat=2",
-                Unknown(Doubt::Cron),
+                person("2"),
             ),
             (
                 "cron:j",

@@ -194,8 +194,8 @@ impl File {
             if is_json && text[piece.end..].starts_with("\":") {
                 continue;
             }
-            letters.read(&text[piece]);
-            if letters.is_telling() {
+            letters.read(&text[piece.clone()]);
+            if letters.is_telling(&text[piece]) {
                 telling.extend(letters.own_keys());
             } else if !letters.is_empty() && !is_json {
                 slight.extend(letters.own_keys());

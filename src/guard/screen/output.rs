@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use foldhash::HashSet;
-use serde_json::Value;
 
 use super::index::{Index, Match, keys_of};
 use super::pieces::{Key, Letters, pieces};
@@ -21,8 +20,8 @@ struct Screen<'a> {
 }
 
 impl Check<'_> {
-    /// Screens every text in `value`, and returns whether any changed.
-    pub(in crate::guard) fn screen_texts(&self, value: &mut Value) -> Result<bool, Slow> {
+    /// Screens each of `texts`, and returns whether any changed.
+    pub(in crate::guard) fn screen_texts(&self, texts: &mut [String]) -> Result<bool, Slow> {
         let own = self
             .own_file()?
             .map(|file| keys_of(&file.text))
@@ -36,27 +35,18 @@ impl Check<'_> {
             reader: Reader::of(&self.call.turn.audience, &ids),
             own: own.into_iter().collect(),
         };
-        Ok(screen.value(value))
+        let mut has_changed = false;
+        for text in texts {
+            if let Some(screened) = screen.text(text) {
+                *text = screened;
+                has_changed = true;
+            }
+        }
+        Ok(has_changed)
     }
 }
 
 impl Screen<'_> {
-    fn value(&self, value: &mut Value) -> bool {
-        match value {
-            Value::String(text) => self.text(text).map(|screened| *text = screened).is_some(),
-            Value::Array(values) => self.all(values.iter_mut()),
-            Value::Object(fields) => self.all(fields.values_mut()),
-            _ => false,
-        }
-    }
-
-    fn all<'v>(&self, values: impl Iterator<Item = &'v mut Value>) -> bool {
-        values
-            .map(|value| usize::from(self.value(value)))
-            .sum::<usize>()
-            > 0
-    }
-
     /// `None` if nothing in it is guarded.
     fn text(&self, text: &str) -> Option<String> {
         let hidden = self.hidden_pieces(text);
@@ -66,9 +56,8 @@ impl Screen<'_> {
             let between = &text[done.unwrap_or(0)..piece.start];
             // Lines that follow each other share a mark. Quotes stay, so that JSON stays JSON.
             let is_blank = between
-                .replace("\\n", "")
-                .chars()
-                .all(|c| !c.is_alphanumeric() && c != '"');
+                .bytes()
+                .all(|byte| byte.is_ascii_whitespace() || b"\\n".contains(&byte));
             if done.is_none() || !is_blank {
                 screened.extend([between, MARK]);
             }

@@ -40,83 +40,106 @@ pub fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// A piece's letters and digits, and the places among them at which a line could begin.
+/// A piece's letters and digits, and the places among them at which a line could begin. It is used
+/// for one piece after another, and only grows.
 #[derive(Default)]
 pub struct Letters {
     bytes: Vec<u8>,
+    length: usize,
     starts: Vec<usize>,
-    words: usize,
+    start_count: usize,
 }
 
 impl Letters {
+    /// This runs over every byte of the output, so it writes each and then steps on or does not.
+    /// A branch there would be mispredicted at every word.
     pub fn read(&mut self, piece: &str) {
-        self.bytes.clear();
-        self.starts.clear();
-        self.starts.push(0);
-        self.words = 0;
-        let mut before = b' ';
-        for &byte in piece.as_bytes() {
-            let is_escape = before == b'\\' && matches!(byte, b't' | b'r');
-            if is_letter(byte) && !is_escape {
-                self.words += usize::from(!is_letter(before));
-                self.bytes.push(byte);
-            } else if ends_prefix(before, byte) && self.starts.last() != Some(&self.bytes.len()) {
-                self.starts.push(self.bytes.len());
-            }
-            before = if is_escape { b' ' } else { byte };
+        if self.bytes.len() < piece.len() + 2 {
+            self.bytes.resize(piece.len() + 2, 0);
+            self.starts.resize(piece.len() + 2, 0);
         }
+        // `cat -n` and `nl` put a number before a line.
+        let number = piece
+            .trim_start_matches([' ', '+', '-'])
+            .bytes()
+            .take_while(u8::is_ascii_digit);
+        self.starts[0] = number.count();
+        let mut length = 0;
+        let mut start_count = 1;
+        let mut is_escaped = false;
+        for &byte in piece.as_bytes() {
+            let class = CLASSES[usize::from(byte)];
+            let is_tab_or_return = is_escaped & ((byte == b't') | (byte == b'r'));
+            self.bytes[length] = byte;
+            length += usize::from((class == LETTER) & !is_tab_or_return);
+            self.starts[start_count] = length;
+            start_count += usize::from(class == ENDS_PREFIX);
+            is_escaped = byte == b'\\';
+        }
+        self.length = length;
+        self.start_count = start_count;
     }
 
     pub fn is_empty(&self) -> bool {
-        self.bytes.is_empty()
+        self.length == 0
     }
 
-    /// Whether a line of a file says enough to be recognised alone. `Notes` or `done` does not.
-    pub fn is_telling(&self) -> bool {
-        let has_digit = self.bytes.iter().any(u8::is_ascii_digit);
-        match self.bytes.len() {
+    /// Whether `piece`, which was read last, says enough to be recognised alone. `Notes` does not.
+    pub fn is_telling(&self, piece: &str) -> bool {
+        let has_digit = || piece.bytes().any(|byte| byte.is_ascii_digit());
+        let words = piece
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty());
+        match self.length {
             0..4 => false,
-            4..8 => has_digit,
-            8..16 => has_digit || self.words > 1,
+            4..8 => has_digit(),
+            8..16 => has_digit() || words.count() > 1,
             _ => true,
         }
     }
 
-    /// The keys of a line of a file.
+    /// The keys of a piece that is a whole line: of its start and, if it is long, of its end.
     pub fn own_keys(&self) -> impl Iterator<Item = Key> {
-        let tail = (self.bytes.len() > KEY_BYTES).then(|| self.tail());
-        [self.key_from(0)].into_iter().chain(tail)
+        let tail = self
+            .length
+            .checked_sub(KEY_BYTES)
+            .filter(|start| *start > 0);
+        tail.into_iter()
+            .chain([0])
+            .map(|start| self.key_from(start))
     }
 
     /// The keys of each line that a piece of output could be.
     pub fn candidate_keys(&self) -> impl Iterator<Item = Key> {
-        let is_near_an_end = |(index, start): &(usize, &usize)| {
-            *index <= MAX_PREFIXES || self.bytes.len() - **start < KEY_BYTES
-        };
-        let starts = self.starts.iter().enumerate().filter(is_near_an_end);
-        let starts = starts
-            .map(|(_, start)| *start)
-            .filter(|start| *start < self.bytes.len());
-        let tail = (self.bytes.len() > KEY_BYTES).then(|| self.tail());
-        tail.into_iter()
-            .chain(starts.map(|start| self.key_from(start)))
-    }
-
-    fn tail(&self) -> Key {
-        self.key_from(self.bytes.len() - KEY_BYTES)
+        let mut last = 0;
+        let starts = self.starts[..self.start_count].iter().copied().enumerate();
+        let starts = starts.filter(move |&(index, start)| {
+            let is_near_an_end = index <= MAX_PREFIXES || self.length - start < KEY_BYTES;
+            std::mem::replace(&mut last, start) != start && start < self.length && is_near_an_end
+        });
+        self.own_keys()
+            .chain(starts.map(|(_, start)| self.key_from(start)))
     }
 
     fn key_from(&self, start: usize) -> Key {
-        let end = self.bytes.len().min(start + KEY_BYTES);
+        let end = self.length.min(start + KEY_BYTES);
         FixedState::default().hash_one(&self.bytes[start..end])
     }
 }
 
-fn is_letter(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || !byte.is_ascii()
-}
-
-/// As `grep`, `cat -n` and `diff` end what they put before a line.
-fn ends_prefix(before: u8, byte: u8) -> bool {
-    matches!(byte, b':' | b'-' | b'|' | b'\t' | b'\\') || before.is_ascii_digit()
-}
+const LETTER: u8 = 1;
+/// As `grep` and `diff` end what they put before a line.
+const ENDS_PREFIX: u8 = 2;
+const CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | 0x80.. => LETTER,
+            b':' | b'-' | b'|' | b'\t' | b'\\' => ENDS_PREFIX,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
