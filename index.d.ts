@@ -127,6 +127,8 @@ export interface Delivery {
   mode?: string
   channel?: string
   to?: string
+  /** The conversation to which the job is bound. */
+  session?: string
 }
 
 /** A notification that is `sending` on disk. */

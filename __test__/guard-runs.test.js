@@ -10,14 +10,15 @@ const trace = () => ({ traceId: `trace-${++serial}` });
 const subagent = (more) => ({ key: `agent:main:subagent:${++serial}`, ...more });
 
 /** Which column of the guard's table a run is in, and whether it has the family's note. */
-async function standing(host, who) {
-  const run = await host.begin(who);
+async function standingOf(host, run) {
   await host.prompt(run);
   const may = async (tool, args) => (await ruling(host, run, tool, args)) === 'allowed';
   if (await may('read', { path: 'USER.md' })) return 'operator';
   const column = (await may('exec')) ? 'owner' : 'other';
   return `${column}${(await may('read', { path: 'memory/ferry.md' })) ? ' with view' : ''}`;
 }
+
+const standing = async (host, who) => standingOf(host, await host.begin(who));
 
 async function ownersFiles(host, who) {
   const bootstrapFiles = ['AGENTS.md', 'USER.md', 'users/a/USER.md', 'MEMORY.md'].map((name) => ({
@@ -74,6 +75,55 @@ test("the operator's message to a person's session has that person's view", asyn
     'owner with view',
   );
   assert.equal(await standing(host, { key: BOB.key, trigger: 'heartbeat' }), 'other with view');
+});
+
+test("the operator's job keeps her files in a session that she named, or in her Control UI chat", async (t) => {
+  const host = await guarded(t);
+  const current = (sessionKey) => ({ sessionTarget: 'current', sessionKey });
+  const toOwner = { mode: 'announce', channel: 'telegram', to: ANN.from };
+  for (const [rest, job, expected] of [
+    ['daily', { delivery: toOwner }, 'operator'],
+    ['daily', { delivery: { mode: 'none' } }, 'operator'],
+    ['voice:12025550102', { delivery: { mode: 'none' } }, 'owner'],
+    ['cron:a', current('agent:main:dashboard:1'), 'operator'],
+    ['cron:a', current(BOB.key), 'owner'],
+    ['cron:a', { sessionKey: 'agent:main:dashboard:1' }, 'owner'],
+  ]) {
+    const jobs = [{ id: 'a', delivery: { mode: 'announce' }, ...job }];
+    await host.start({ getCron: () => ({ list: async () => jobs }) });
+    // Only the first hook of a run is told its job.
+    const who = { key: `agent:main:${rest}`, channel: null, trigger: 'cron', jobId: 'a' };
+    const run = { ...(await host.begin(who)), jobId: undefined };
+    assert.equal(await standingOf(host, run), expected, `${rest} ${JSON.stringify(job)}`);
+  }
+});
+
+test('the operator stays the operator in another agent, and when the host resumes her work', async (t) => {
+  const host = await guarded(t);
+  const withGuests = host.reconfigured({ gateway: { roles: { definitions: { guest: {} } } } });
+  const from = (sourceSessionKey, sourceTool, kind = 'inter_session') => ({
+    inputProvenance: { kind, sourceSessionKey, sourceTool },
+  });
+  const client = { channel: 'webchat', chat: 'webchat' };
+  const scout = { key: 'agent:scout:main', ...client };
+  const chat = { key: 'agent:main:dashboard:2', channel: null };
+  const recovery = (key) => ({
+    key,
+    channel: null,
+    ...from(key, 'main_session_restart_recovery', 'internal_system'),
+  });
+  await host.begin(ANN);
+  await host.begin(BOB);
+  assert.equal(await standing(withGuests, recovery(chat.key)), 'other');
+  for (const [who, expected] of [
+    [{ ...scout, ...from(ANN.key, 'sessions_send') }, 'operator'],
+    [{ ...scout, ...from(BOB.key, 'sessions_send') }, 'other'],
+    [{ ...chat, ...client, ...from('image_generate:1', 'image_generate') }, 'operator'],
+    [{ ...chat, ...from('agent:main:gone', 'subagent_interrupted_resume') }, 'other'],
+    [recovery('agent:main:dashboard:3'), 'operator'],
+  ]) {
+    assert.equal(await standing(host, who), expected, JSON.stringify(who));
+  }
 });
 
 test("the host's housekeeping runs for the operator's conversation only", async (t) => {

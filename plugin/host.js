@@ -170,12 +170,13 @@ export class Host {
   async delivery(context) {
     const jobs = await lent.service?.getCron?.()?.list({ includeDisabled: true });
     const id = context.jobId ?? /:cron:([^:]+)/.exec(context.sessionKey)?.[1];
-    const delivery = jobs?.find((job) => job.id === id)?.delivery;
+    const { delivery, sessionTarget, sessionKey } = jobs?.find((job) => job.id === id) ?? {};
     return (
       delivery && {
         mode: textOf(delivery.mode),
         channel: textOf(delivery.channel),
         to: textOf(delivery.to),
+        session: sessionTarget === 'current' ? textOf(sessionKey) : undefined,
       }
     );
   }

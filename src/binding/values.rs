@@ -44,6 +44,8 @@ pub struct Delivery {
     pub mode: Option<String>,
     pub channel: Option<String>,
     pub to: Option<String>,
+    /// The conversation to which the job is bound.
+    pub session: Option<String>,
 }
 
 impl From<Facts> for turn::Facts {
@@ -66,9 +68,12 @@ impl From<Facts> for turn::Facts {
             origin: None,
             run_id: facts.run_id,
             sender_is_owner: facts.sender_is_owner,
-            delivery: facts
-                .delivery
-                .map(|Delivery { mode, channel, to }| turn::Delivery { mode, channel, to }),
+            delivery: facts.delivery.map(|own| turn::Delivery {
+                mode: own.mode,
+                channel: own.channel,
+                to: own.to,
+                session: own.session,
+            }),
         }
     }
 }

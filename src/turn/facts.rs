@@ -44,6 +44,8 @@ pub struct Delivery {
     pub mode: Option<String>,
     pub channel: Option<String>,
     pub to: Option<String>,
+    /// The key of the conversation that gets the result of a job whose session is `current`.
+    pub session: Option<String>,
 }
 
 impl Facts {

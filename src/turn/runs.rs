@@ -77,6 +77,9 @@ impl Runs {
     pub fn begin(&self, mut facts: Facts, config: &Config) -> Arc<Run> {
         let mut known = self.0.lock();
         facts.origin = known.origin(&facts);
+        // Only the first hook of a run is told its job, which a named session's key does not hold.
+        let begun = given(&facts.run_id).and_then(|id| known.by_id.get(id));
+        facts.delivery = facts.delivery.or_else(|| begun?.facts.delivery.clone());
         let run = Arc::new(Run {
             turn: Turn::new(&facts, config),
             facts,

@@ -5,7 +5,7 @@ use super::facts::{Facts, GATEWAY_CLIENT, given};
 use crate::channel::{self, bare_chat};
 use crate::config::{Config, Heartbeat, Household};
 use crate::identity::Identity;
-use crate::session_key::Shape;
+use crate::session_key::{SessionKey, Shape};
 
 /// Channels whose direct keys hold something other than the sender's exact id.
 const PEER_IS_NOT_SENDER: [&str; 5] = ["googlechat", "irc", "matrix", "voice", GATEWAY_CLIENT];
@@ -13,6 +13,8 @@ const PEER_IS_NOT_SENDER: [&str; 5] = ["googlechat", "irc", "matrix", "voice", G
 const ONE_TO_ONE: [&str; 3] = ["facetime", "phone", "portal"];
 /// Sessions that only the host's command line and its own start-up make.
 const LOCAL_SESSIONS: [&str; 2] = ["boot", "explicit"];
+/// The source of the run with which the host takes up a subagent after a restart.
+const SUBAGENT_RESUME: &str = "subagent_interrupted_resume";
 
 /// The facts of a turn whose key parses, tidied.
 pub(super) struct Scene<'a> {
@@ -204,15 +206,31 @@ impl<'a> Scene<'a> {
     fn is_owners_session(&self) -> bool {
         // A hook's event never has a sender, so only a run shows that nobody is speaking.
         let is_senderless = self.facts.run_id.is_some() && given(&self.facts.sender_id).is_none();
-        let is_owners = match self.shape {
-            Shape::Main => self.config.keeps_main_for_owners(self.agent),
-            Shape::Other { namespace } => LOCAL_SESSIONS.contains(&namespace),
-            _ => false,
-        };
+        // A subagent can have a session in the Control UI, and report to anybody's chat.
+        let is_subagent = given(&self.facts.source_tool) == Some(SUBAGENT_RESUME);
+        let is_owners = given(&self.facts.session_key).is_some_and(|key| self.is_for_owners(key));
+        let has_no_chat = self
+            .channel
+            .as_deref()
+            .is_none_or(|channel| channel == GATEWAY_CLIENT);
         let chat_is_owners = self
             .chat_as_person()
             .is_some_and(|chat| self.household.is_owner(&chat));
-        is_senderless && is_owners && (self.channel.is_none() || chat_is_owners)
+        is_senderless && !is_subagent && is_owners && (has_no_chat || chat_is_owners)
+    }
+
+    /// Whether only owners speak in the session that has `key`.
+    fn is_for_owners(&self, key: &str) -> bool {
+        SessionKey::parse(key).is_some_and(|parsed| match parsed.shape {
+            Shape::Main => self.config.keeps_main_for_owners(parsed.agent),
+            Shape::Other { namespace } if LOCAL_SESSIONS.contains(&namespace) => true,
+            Shape::Other { namespace } => {
+                // No channel makes a key of one word, so a gateway client has named it.
+                let is_one_word = key.split(':').count() == 3;
+                (namespace == "dashboard" || is_one_word) && !self.household.has_guests
+            }
+            _ => false,
+        })
     }
 
     fn is_attended(&self) -> bool {
@@ -373,6 +391,10 @@ impl<'a> Scene<'a> {
             }
             // An isolated run's chat is where the host has resolved that it will deliver.
             None if matches!(self.shape, Shape::Main | Shape::Direct { .. }) => return None,
+            None if self.channel.is_none() => {
+                let is_private = self.is_for_owners(given(&delivery?.session)?);
+                return is_private.then_some(Audience::Operator);
+            }
             None => (self.channel.as_deref()?, self.chat?),
         };
         if channel::is_room(channel, chat) {

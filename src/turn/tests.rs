@@ -28,6 +28,7 @@ fn turn(key: &str, facts: &str, mut config: Value) -> Turn {
             mode: Some(mode),
             channel: Some("telegram".into()),
             to: get("to"),
+            session: None,
         }),
         ..Facts::default()
     };
