@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { ANN, BOB, HALL, guarded, settings } from './support/guard.js';
+import { ANN, BOB, HALL, STRANGER, guarded, settings } from './support/guard.js';
 import { eventually } from './support/intents.js';
 import { canaries, notOnWindows } from './support/world.js';
 
@@ -76,6 +76,34 @@ test('it follows new, changed, shared and deleted notes', async (t) => {
   ]) {
     change();
     await eventually(async () => (await screen(line)) === expected);
+  }
+});
+
+test('what a chat has said itself is not hidden from it, though its recap holds that', async (t) => {
+  const host = await guarded(t);
+  const [tide, party] = ['High tide is at noon', 'The party is on Friday'];
+  await host.turn({ ...ANN, ...HALL, reply: tide });
+  await host.turn({ ...BOB, reply: party });
+  await host.stop();
+  await host.start();
+  assert.equal(await (await shell(host))(`${tide}\n${party}`), `${tide}\n${MARK}`);
+});
+
+test('a refusal is not hidden, though it ends with an id that a guarded file holds', async (t) => {
+  const host = await guarded(t, { files: { '../credentials/paired.json': '["1009"]' } });
+  const run = await host.begin(STRANGER);
+  const { blockReason } = await host.beforeTool(run, 'browser', {});
+  assert.equal(await host.afterTool(run, 'tool_call', blockReason), blockReason);
+});
+
+test("what a subagent reads is screened, since it may take an owner's path from another folder", async (t) => {
+  const host = await guarded(t);
+  const { trace } = await host.begin({ ...ANN, ...HALL });
+  const child = await host.begin({ key: 'agent:main:subagent:elsewhere', trace });
+  await host.beforeTool(child, 'read', { path: 'contacts/ann.md' });
+  for (const tool of ['read', 'tool_call']) {
+    const shown = await host.afterTool(child, tool, host.read('memory/contacts/ann.md'));
+    assert.deepEqual(canaries(shown), [], tool);
   }
 });
 

@@ -11,8 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::Settings;
 use super::crash::Crash;
 use super::event::Cause;
-use crate::config::Config;
-use crate::identity::Identity;
+use super::recall::{self, Others};
+use super::shelf::Versioned;
+use crate::config::{Config, Members};
+use crate::identity::{Identity, Kind};
 use crate::turn::{Audience, Turn};
 use crate::{briefing, text};
 
@@ -75,6 +77,23 @@ impl Party {
         };
         format!("{:016x}-", hash(&name))
     }
+}
+
+/// The person or the room that had the conversation whose stored record is `json`.
+pub fn party_of_recap(json: &str) -> Option<recall::Audience> {
+    let stored: Versioned<Conversation> = serde_json::from_str(json).ok()?;
+    let others = match stored.record.scope.party {
+        Party::Room(id) => Others::Room(Identity::parse(Kind::Room, &id).ok()?),
+        Party::Person(id) => Others::Named(Members {
+            people: vec![Identity::parse(Kind::Person, &id).ok()?],
+            rooms: Vec::new(),
+        }),
+        Party::Operator | Party::Anyone => return None,
+    };
+    Some(recall::Audience {
+        operator: true,
+        others,
+    })
 }
 
 impl Scope {

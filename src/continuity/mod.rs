@@ -29,6 +29,7 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
 pub use self::brief::{Carrier, Surroundings};
+pub use self::conversation::party_of_recap;
 use self::conversation::{Conversation, KEEP, Reset, Scope};
 use self::crash::Crash;
 pub use self::resets::Noted;

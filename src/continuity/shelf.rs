@@ -28,9 +28,9 @@ pub trait Record: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'stat
 impl<T: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static> Record for T {}
 
 #[derive(Serialize, Deserialize)]
-struct Versioned<T> {
+pub(super) struct Versioned<T> {
     version: u32,
-    record: T,
+    pub record: T,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

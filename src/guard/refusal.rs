@@ -4,6 +4,10 @@ use std::path::PathBuf;
 
 use crate::disk::Slow;
 
+/// Every refusal holds it.
+pub const ADVICE: &str = "Do not try another way round. If you cannot answer without it, say in \
+    one plain sentence that you are not allowed to do that here.";
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error("that file is private, and is not shared with this chat")]
@@ -46,10 +50,7 @@ impl Refusal {
     /// `step` is what an owner can do about it.
     pub fn for_model(&self, step: Option<&str>) -> String {
         let step = step.map(|step| format!(" {step}")).unwrap_or_default();
-        format!(
-            "Not allowed: {self}. Do not try another way round. If you cannot answer without it, \
-             say in one plain sentence that you are not allowed to do that here.{step}"
-        )
+        format!("Not allowed: {self}. {ADVICE}{step}")
     }
 }
 

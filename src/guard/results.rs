@@ -23,6 +23,12 @@ impl Check<'_> {
     /// result of a wrapper, and not of the calls inside it.
     fn screens(&self, call: &ToolCall) -> bool {
         match call.tool() {
+            // A subagent can be given another folder, from which the host takes a plain path.
+            Tool::Reads | Tool::Wrapper | Tool::Writes | Tool::Patches
+                if self.call.turn.is_side_run =>
+            {
+                true
+            }
             Tool::Harmless | Tool::Reads | Tool::Lists => false,
             Tool::MemorySearch | Tool::MemoryGet => self.reach() == Reach::AllButProfiles,
             Tool::Wrapper | Tool::Writes | Tool::Patches => {

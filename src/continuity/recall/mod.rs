@@ -29,7 +29,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 pub use self::access::{is_same as has_same_access, shared_part, view};
-pub use self::audience::{Audience, Reader};
+pub use self::audience::{Audience, Others, Reader};
 use self::files::Profiles;
 pub use self::files::{MAX_NOTE_BYTES, Mentions, notes_mentioning};
 use self::index::{Entry, Index};

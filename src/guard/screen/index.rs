@@ -11,6 +11,7 @@ use super::pieces::{Key, Letters, pieces};
 use super::sources::{Source, SourceKind, sources};
 use crate::caches::Caches;
 use crate::config::Config;
+use crate::continuity::party_of_recap;
 use crate::continuity::recall::{self, Audience, Reader};
 use crate::disk::{Change, Folder, Name, Pace, Slow};
 use crate::guard::layout::Layout;
@@ -201,9 +202,11 @@ impl File {
                 slight.extend(letters.own_keys());
             }
         }
-        let shared = (is_note && !is_json)
-            .then(|| recall::shared_part(text, config))
-            .flatten();
+        let shared = match (is_note, is_json) {
+            (true, false) => recall::shared_part(text, config),
+            (false, true) => party_of_recap(text).map(|party| (party, text.to_owned())),
+            _ => None,
+        };
         Self {
             telling: telling.into(),
             slight: slight.into(),

@@ -9,6 +9,7 @@ use super::pieces::{Key, Letters, pieces};
 use crate::continuity::recall::Reader;
 use crate::disk::Slow;
 use crate::guard::check::Check;
+use crate::guard::refusal::ADVICE;
 
 const MARK: &str = "[private text hidden]";
 
@@ -78,7 +79,8 @@ impl Screen<'_> {
                 continue;
             }
             let found = self.strongest_match(&letters);
-            if found == Match::None {
+            // The host passes our own refusal through here as the call's result.
+            if found == Match::None || text[piece.clone()].contains(ADVICE) {
                 hidden.truncate(certain);
                 is_in_telling_run = false;
                 continue;
