@@ -59,7 +59,7 @@ const risks = {
   'a link that shares nothing yet': [links('telegram:1', 'slack:U9'), /^note: .*can give them one/],
   'chat commands for everybody': [
     commanders({ '*': ['*'] }),
-    /^note: commands\.allowFrom\.\* lets.*\/btw.*\["1"\]/,
+    /^note: commands\.allowFrom\.\* lets.*\/allowlist.*\["1"\]/,
   ],
   'leave to quit the sandbox': [elevated('id:1', 2), /^problem: .*outside its sandbox.*\["1"\]/],
   'extra files from memory': [

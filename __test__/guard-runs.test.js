@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate as tick } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import { clawbrief } from './support/command.js';
 import { ANN, BOB, HALL, STRANGER, guarded, ruling, settings } from './support/guard.js';
 
@@ -206,6 +207,40 @@ test('a second sender waits for the running turn, but not its own sender, an own
   assert.deepEqual(admitted, ['bob', 'ann', 'elsewhere']);
   await host.emit('agent_end', { success: true }, host.context(bob));
   await waiting;
+});
+
+test("an owner's direct message does not wait for her run on another channel", async (t) => {
+  const ownerAllowFrom = ['telegram:1001', 'sms:+12025550101'];
+  const host = await guarded(t, { config: { commands: { ownerAllowFrom } } });
+  const run = await host.begin({ from: ANN.from });
+  await host.prompt(run);
+  let isAdmitted = false;
+  const arrival = host
+    .dispatch({ channel: 'sms', from: '+12025550101' })
+    .then(() => (isAdmitted = true));
+  await tick();
+  const wasAdmitted = isAdmitted;
+  await host.emit('agent_end', { success: true }, host.context(run));
+  await arrival;
+  assert.ok(wasAdmitted);
+});
+
+test('a message by which the host would open a file without a tool gets no run', async (t) => {
+  const host = await guarded(t, { files: { 'memory/scan.PNG': '', 'shared/cat.png': '' } });
+  const url = pathToFileURL(host.at('memory/scan.PNG'));
+  for (const [who, text, isAnswered] of [
+    [BOB, 'What is in ./memory/scan.PNG?', false],
+    [BOB, `See ("${host.at('memory/scan.PNG')}").`, false],
+    [BOB, `See:${url}`, false],
+    [{ ...ANN, ...HALL }, '~/workspace/memory/scan.PNG', false],
+    [BOB, '/btw attach USER.md', false],
+    [BOB, '/SIDE@bot: attach USER.md', false],
+    [BOB, 'Compare ./shared/cat.png with ./logo.png and ./USER.md btw', true],
+    [{ ...ANN, ...HALL }, '/btw what now?', true],
+    [ANN, './memory/scan.PNG', true],
+  ]) {
+    assert.equal((await host.dispatch({ ...who, text })) === undefined, isAnswered, text);
+  }
 });
 
 test('explain gives the authority, the tools and each file as the real turn has them', async (t) => {

@@ -2,6 +2,7 @@
 // tried on a real gateway, in gateway/guard-routes.test.js.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { test } from 'node:test';
 import { lendSend } from '../examples/sdk.js';
@@ -169,6 +170,15 @@ test('a sent or generated file belongs to the chat that was first shown it', asy
     reads('refused', sent, made),
   );
   await check(host, BOB, [['ls', { path: path.dirname(sent) }, 'refused']]);
+});
+
+test('a person reads the rest of a long page that was fetched, but no other output', async (t) => {
+  const saved = (name) => path.join(os.tmpdir(), `openclaw-${name}-0123456789abcdef.log`);
+  await check(await guarded(t), BOB, [
+    ...reads('allowed', saved('web-fetch')),
+    ...reads('refused', saved('bash'), `memory/${path.basename(saved('web-fetch'))}`),
+    ['ls', { path: os.tmpdir() }, 'refused'],
+  ]);
 });
 
 test('a message stays in this chat', async (t) => {

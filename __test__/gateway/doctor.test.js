@@ -194,7 +194,7 @@ const risks = {
       tools: { elevated: { allowFrom: { telegram: ['1', '2'] } } },
       bindings: [...gw.config.bindings, bound('5', { type: 'acp' })],
     }),
-    [/remember/, /memory-wiki/, /extra-files/, /before_dispatch/, /\/btw/, /\/bash/, /ACP/],
+    [/remember/, /memory-wiki/, /extra-files/, /before_dispatch/, /\/allowlist/, /\/bash/, /ACP/],
   ],
 };
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Engine, Request, Setup};
-use crate::disk::Pace;
+use crate::disk::{Pace, patiently};
 use crate::guard::arrivals::TurnedAway;
 use crate::guard::notices::Notice;
 use crate::guard::prompt;
@@ -50,6 +50,17 @@ impl Engine {
         }
         if let Some(why) = TurnedAway::of(&request.turn, config) {
             return Admission::Never(self.turn_away(&request, why));
+        }
+        if prompt::is_guarded(&request.turn, config) {
+            let refusal = patiently(|pace| {
+                self.with_check(&request, pace, |check| check.refusal_of_message(message))
+            });
+            if let Some(reply) = refusal {
+                return Admission::Never(Turnaway {
+                    reply,
+                    notice: None,
+                });
+            }
         }
         if self.guard.arrivals.admit(&request.turn, config, message) {
             Admission::Now

@@ -92,7 +92,10 @@ struct Busy {
 impl Arrivals {
     /// Whether the turn's message may go on now. If so, it keeps other senders waiting in its turn.
     pub fn admit(&self, turn: &Turn, config: &Config, message: &str) -> bool {
-        let Some(speaker) = &turn.speaker else {
+        // The host never joins two senders' direct messages, and its own queue has no time limit.
+        let is_direct = matches!(turn.audience, Audience::Operator | Audience::Person(_))
+            && turn.room().is_none();
+        let Some(speaker) = turn.speaker.as_ref().filter(|_| !is_direct) else {
             return true;
         };
         let is_owner = |person: &Identity| config.household.is_owner(person);

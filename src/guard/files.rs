@@ -87,6 +87,7 @@ impl Check<'_> {
                 Ok(Reading::Whole)
             }
             (Place::Media, _) => Err(Refusal::OthersMedia.into()),
+            _ if is_fetched_page(real) => Ok(Reading::Whole),
             _ => Err(Refusal::OutOfReach(self.settings.shared_dir.clone()).into()),
         }
     }
@@ -229,6 +230,12 @@ impl Target {
     pub fn real(&self) -> &Path {
         &self.resolved.real
     }
+}
+
+/// `web_fetch` saves a long page under a random name, which it tells only to the run that asked.
+fn is_fetched_page(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with("openclaw-web-fetch-") && name.ends_with(".log")
 }
 
 /// Whether `file` has a hard link, which may be a guarded file.

@@ -3,7 +3,7 @@
 //!
 //! `calls` holds the rule for each kind of tool in `tools`, and asks `files` about each path.
 //! `screen` filters what an unbounded tool returns, `prompt` what the model is sent, `reply` what
-//! it attaches, and `arrivals` who gets a run at all.
+//! it attaches, and `arrivals` and `requests` who and what gets a run at all.
 
 pub mod arrivals;
 mod calls;
@@ -19,6 +19,7 @@ mod paths;
 pub mod prompt;
 mod refusal;
 mod reply;
+mod requests;
 mod results;
 mod rulings;
 mod screen;

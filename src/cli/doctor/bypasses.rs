@@ -175,8 +175,8 @@ fn commands(report: &mut Diagnosis, config: &Config, reach: Reach) {
         report.note(
             format_args!(
                 "{setting} lets people who are not owners use chat commands that the guard does \
-                 not see: /allowlist lists everybody's id, /context the names of the agent's \
-                 files, and /btw answers from the session's transcript"
+                 not see: /allowlist lists everybody's id, and /context the names of the agent's \
+                 files"
             ),
             fix,
         );
