@@ -232,6 +232,22 @@ test('a reply attaches only what its reader may have, however the line is writte
   }
 });
 
+test("a reply's attachments are checked though the host tells the plugin of no run", async (t) => {
+  const hooks = { allowConversationAccess: false };
+  const host = await guarded(t, {
+    config: { plugins: { entries: { 'intent-context': { hooks } } } },
+  });
+  for (const [who, isAttached] of [
+    [BOB, false],
+    [ANN, true],
+  ]) {
+    const message = { ...who, trace: { traceId: `unseen-${who.from}` } };
+    shared.activeTrace = () => message.trace;
+    await host.dispatch(message);
+    assert.equal(host.filtered(message, 'output', 'MEDIA:USER.md') === 'MEDIA:USER.md', isAttached);
+  }
+});
+
 test("the host's startup context, Active Memory and background output leave a guarded prompt only", async (t) => {
   const host = await guarded(t);
   const prompt = [

@@ -46,7 +46,7 @@ struct Known {
 struct Trace {
     /// What its latest message or run passes on.
     origin: Origin,
-    latest: Option<Arc<Run>>,
+    latest: Arc<Run>,
 }
 
 impl Run {
@@ -70,7 +70,13 @@ impl Run {
 impl Runs {
     /// A message has come in. The host may run its housekeeping before the message's own run.
     pub fn note_message(&self, facts: &Facts, turn: &Turn) {
-        self.0.lock().note_trace(facts, turn.as_origin(), None);
+        // It stands for its run, of which the host may tell us nothing.
+        let run = Run {
+            facts: facts.clone(),
+            turn: turn.clone(),
+            has_ended: AtomicBool::new(false),
+        };
+        self.0.lock().note_trace(Arc::new(run));
     }
 
     /// Works out a run's turn, each time that the host tells more of it.
@@ -85,7 +91,7 @@ impl Runs {
             facts,
             has_ended: AtomicBool::new(false),
         });
-        known.note_trace(&run.facts, run.passes_on(), Some(run.clone()));
+        known.note_trace(run.clone());
         known
             .open
             .retain(|other| !other.has_ended() && other.turn.key != run.turn.key);
@@ -131,7 +137,7 @@ impl Runs {
         let open = open.filter(|run| run.facts.trace.as_deref() == trace && !run.is_housekeeping());
         let open: Vec<_> = open.collect();
         if open.is_empty() {
-            Vec::from_iter(traced.latest.clone())
+            vec![traced.latest.clone()]
         } else {
             open
         }
@@ -180,11 +186,11 @@ impl Runs {
 }
 
 impl Known {
-    fn note_trace(&mut self, facts: &Facts, origin: Origin, latest: Option<Arc<Run>>) {
+    fn note_trace(&mut self, latest: Arc<Run>) {
+        let origin = latest.passes_on();
         self.has_served_others |= origin.audience != Audience::Operator;
-        if let Some(trace) = &facts.trace {
-            self.by_trace
-                .insert(trace.clone(), Trace { origin, latest });
+        if let Some(trace) = latest.facts.trace.clone() {
+            self.by_trace.insert(trace, Trace { origin, latest });
         }
     }
 
