@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::log::Part;
-use crate::text;
+use crate::util::log::Part;
+use crate::util::text;
 
 const TAG: &str = "clawbrief";
 
@@ -24,7 +24,7 @@ pub struct Section {
     /// Set for a bootstrap file, which the provider caches. Without it the text goes before the
     /// user's message.
     pub file: Option<Arc<Path>>,
-    pub text: Defused,
+    pub text: Escaped,
     pub budget: Option<usize>,
 }
 
@@ -39,14 +39,14 @@ pub struct Omission {
 
 /// Text that cannot close our block or open another.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Defused {
+pub struct Escaped {
     text: Arc<str>,
     length: usize,
 }
 
-impl Defused {
+impl Escaped {
     pub fn new(text: &str) -> Self {
-        let text = defuse(text);
+        let text = escape(text);
         Self {
             length: text::len(&text),
             text: text.into(),
@@ -69,7 +69,7 @@ impl Section {
             part,
             title: title.into(),
             file: None,
-            text: Defused::new(text),
+            text: Escaped::new(text),
             budget,
         }
     }
@@ -145,21 +145,21 @@ pub fn without_blocks(text: &str) -> Cow<'_, str> {
     [before].into_iter().chain(between).collect()
 }
 
-fn defuse(text: &str) -> Cow<'_, str> {
+fn escape(text: &str) -> Cow<'_, str> {
     let opens_tag = |at: &usize| {
         let name = text[at + 1..].trim_start_matches(|c: char| c == '/' || c.is_whitespace());
         text::strip_prefix_any_case(name, TAG).is_some()
     };
-    let mut defused = String::new();
+    let mut escaped = String::new();
     let mut done = 0;
     for at in memchr::memchr_iter(b'<', text.as_bytes()).filter(opens_tag) {
-        defused.extend([&text[done..at], "&lt;"]);
+        escaped.extend([&text[done..at], "&lt;"]);
         done = at + 1;
     }
     if done == 0 {
         text.into()
     } else {
-        (defused + &text[done..]).into()
+        (escaped + &text[done..]).into()
     }
 }
 

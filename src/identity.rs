@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::text;
+use crate::util::text;
 
 const MAX_CHANNEL: usize = 64;
 const MAX_VALUE: usize = 320;

@@ -1,39 +1,61 @@
-//! clawbrief briefs an OpenClaw agent before each turn. Each group of modules uses only the groups
-//! above it; `docs/architecture.md` has the invariants. Only napi and `fuzz/` need public modules,
-//! and in the others the compiler finds what is unused.
+//! clawbrief briefs an OpenClaw agent before each turn, and keeps each person's things to them.
+//!
+//! # Terms
+//!
+//! - The **host** is OpenClaw, and a **gateway** is its running process.
+//! - An **identity** is `channel:id`, for a person or a room. A **profile** is the Markdown file of
+//!   one person or room, with all their identities.
+//! - A **run** is one go of the agent at a message. Its **facts** are what the host said of it, and
+//!   its **turn** is what follows from them.
+//! - The **audience** of a turn is whoever can read the reply. Its **authority** is whose wish it
+//!   carries out.
+//! - An **owner** is named by the host's config. The **operator** is an audience of owners only.
+//! - A **part** is profiles, recall, continuity or intents. Each offers **sections** of text, which
+//!   together are the turn's **briefing**.
+//! - A **note** is a Markdown file that recall searches, and a **vault** is ClawVault's folder of them.
+//! - A reader's **view** is their own profile and the notes shared with them. **Hidden text** is
+//!   left out of all but a person's own profile.
+//! - The **guard** holds the host's own prompts and tools to that view.
+//! - A **recap** repeats a conversation's last messages after a reset.
+//! - An **intent** waits for an event, and then sends a message or leaves a task.
+//!
+//! # Layers
+//!
+//! Each group below uses only the groups above it. `docs/internals/architecture.md` has the
+//! invariants, and says where a change belongs. Only napi and `fuzz/` need public modules.
 
-// Plain values, with no I/O.
-mod briefing;
-mod channel;
-pub mod config;
-pub mod frontmatter;
-pub mod hidden;
+// Text, time, the log and threads.
+pub mod util;
+
+// Files, and ids.
+mod disk;
 pub mod identity;
-mod log;
-mod recent;
-pub mod session_key;
-mod text;
-pub mod time;
+
+// The YAML at the top of a Markdown file.
+pub mod frontmatter;
+
+// What others may not see of a file, and how settings are read.
+pub mod hidden;
+mod settings;
+
+// All that mirrors OpenClaw: the folder to check when it has a new version.
+pub mod host;
+
+// Who can read a reply, and what they are told.
+mod briefing;
 pub mod turn;
 
-// Files, threads, and what the engine hands to a part.
-mod caches;
-mod call;
-mod disk;
-mod threads;
-
-// The parts, which never import each other.
+// The parts, which never use each other.
 mod continuity;
 pub mod intents;
 pub mod profiles;
+mod recall;
 
 // Keeps the host's own prompts and tools to what the parts would show.
 mod guard;
 
-// Owns the caches, with one method for each thing that the host asks.
+// One method for each thing that the host asks; and installing.
 mod engine;
-
-// Installing, and finding what is installed.
 mod install;
 
 // The command line, on that same engine.

@@ -2,7 +2,7 @@
 #![no_main]
 
 use clawbrief::intents::activity::Line;
-use clawbrief::time::{Clock, iso};
+use clawbrief::util::time::{Clock, iso};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let clock = Clock::at(Default::default());

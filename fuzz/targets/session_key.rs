@@ -1,8 +1,8 @@
 //! No key panics, and a room's key never gives another audience than a room.
 #![no_main]
 
-use clawbrief::config::{Config, Places};
-use clawbrief::session_key::{SessionKey, Shape};
+use clawbrief::host::session_key::{SessionKey, Shape};
+use clawbrief::host::{Config, HostPaths};
 use clawbrief::turn::{Audience, Facts, Turn};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         &facts,
         &Config::new(
             Default::default(),
-            Places::from_env(|_| Some("/home".into())),
+            HostPaths::from_env(|_| Some("/home".into())),
         ),
     );
     match SessionKey::parse(&key).map(|key| key.shape) {

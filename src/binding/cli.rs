@@ -7,8 +7,8 @@ use super::Clawbrief;
 use super::task::{self, Answer};
 use super::values::{Facts, ListChange};
 use crate::cli;
-use crate::config::Places;
 use crate::guard::chat_command;
+use crate::host::HostPaths;
 
 /// What the command needs to know about the process that runs it.
 #[napi(object, object_to_js = false)]
@@ -50,18 +50,18 @@ pub fn run_command(args: Vec<String>, program: Program) -> CommandOutput {
 /// The state folder that `OPENCLAW_PROFILE` selects, where that is not the one in use.
 #[napi(catch_unwind)]
 pub fn profile_state() -> Option<String> {
-    let Places {
+    let HostPaths {
         state,
         profile_state,
         ..
-    } = Places::current();
+    } = HostPaths::current();
     (profile_state != state).then(|| profile_state.to_string_lossy().into_owned())
 }
 
 /// The file from which the host fills in its environment, if there is one.
 #[napi(catch_unwind)]
 pub fn env_file() -> Option<String> {
-    let file = Places::current().state.join(".env");
+    let file = HostPaths::current().state.join(".env");
     file.is_file().then(|| file.to_string_lossy().into_owned())
 }
 
@@ -84,9 +84,9 @@ impl Clawbrief {
     ) -> Result<Answer<'env, ChatReply>> {
         let (engine, request) = self.request(facts)?;
         if args.trim().is_empty() {
-            return task::read(env, move |pace| {
+            return task::read(env, move || {
                 Ok(ChatReply {
-                    text: engine.who_am_i(&request, pace)?,
+                    text: engine.who_am_i(&request)?,
                     change: None,
                 })
             });

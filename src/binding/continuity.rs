@@ -7,10 +7,11 @@ use napi_derive::napi;
 use super::Clawbrief;
 use super::task::{self, Answer};
 use super::values::{BootstrapFile, Facts};
-use crate::channel::bare_chat;
-use crate::config::Places;
 use crate::continuity::event::{self, Event};
 use crate::engine::Errand;
+use crate::host::HostPaths;
+use crate::host::channel::bare_chat;
+use crate::util::event_loop;
 
 /// What an event says besides the facts of its turn.
 #[napi(object, object_to_js = false)]
@@ -78,9 +79,9 @@ impl Clawbrief {
             // A stop is clean even if the config can no longer be read.
             Some(Event::Shutdown) => {
                 let engine = self.engine.clone();
-                let places = Places::current();
-                return task::write(env, move |pace| {
-                    pace.may_wait()
+                let places = HostPaths::current();
+                return task::write(env, move || {
+                    event_loop::may_block()
                         .map(|()| engine.continuity.stop(Some(&places)))
                         .map(|()| None)
                 });
@@ -93,8 +94,8 @@ impl Clawbrief {
         let (engine, mut request) = self.request(facts)?;
         request.message = details.text.take();
         let mut errand = Errand::new(event, details.into(), chat);
-        let work = move |pace| {
-            let briefing = engine.continuity_event(&request, &mut errand, pace)?;
+        let work = move || {
+            let briefing = engine.continuity_event(&request, &mut errand)?;
             Ok(Some(EventAnswer {
                 files: BootstrapFile::all(&briefing),
                 message: briefing.prompt(),
@@ -111,12 +112,12 @@ impl Clawbrief {
     #[napi(catch_unwind, ts_return_type = "void | Promise<void>")]
     pub fn settle_continuity<'env>(&self, env: &'env Env) -> Result<Answer<'env, ()>> {
         let engine = self.engine.clone();
-        task::write(env, move |pace| {
+        task::write(env, move || {
             if engine.guard.copies.are_any() {
-                pace.may_wait()?;
+                event_loop::may_block()?;
                 engine.guard.copies.remove_all();
             }
-            engine.continuity.settle(pace)
+            engine.continuity.settle()
         })
     }
 

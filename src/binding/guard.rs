@@ -7,7 +7,8 @@ use super::Clawbrief;
 use super::task::{self, Answer};
 use super::values::{Facts, ListChange, OwnerNotice, Text};
 use crate::guard::{self, Ruling, Screened};
-use crate::time::Clock;
+use crate::util::event_loop;
+use crate::util::time::Clock;
 
 #[napi(object, object_to_js = false)]
 pub struct HostToolCall {
@@ -93,8 +94,8 @@ impl Clawbrief {
         };
         let engine = self.engine.clone();
         let call = call.with(serde_json::from_str(&args).unwrap_or_default());
-        task::read(env, move |pace| {
-            Ok(engine.check_tool_call(&request, &call, pace)?.into())
+        task::read(env, move || {
+            Ok(engine.check_tool_call(&request, &call)?.into())
         })
     }
 
@@ -125,8 +126,8 @@ impl Clawbrief {
         };
         let engine = self.engine.clone();
         let call = call.with(serde_json::Value::Null);
-        task::read(env, move |pace| {
-            let screened = engine.with_check(&request, pace, |check| {
+        task::read(env, move || {
+            let screened = engine.with_check(&request, |check| {
                 check.screened(&call, is_error, &mut texts)
             });
             Ok(screened?.into())
@@ -173,8 +174,8 @@ impl Clawbrief {
             return Ok(Either::A(Vec::new()));
         };
         let engine = self.engine.clone();
-        task::read(env, move |pace| {
-            pace.may_wait()?;
+        task::read(env, move || {
+            event_loop::may_block()?;
             let hits = engine.memory_search(&request, &query, most.map(|most| most as usize));
             let ranked = (1..).zip(hits).map(|(rank, hit)| MemoryHit {
                 corpus: CORPUS,
@@ -205,8 +206,8 @@ impl Clawbrief {
         let engine = self.engine.clone();
         let [from_line, lines] =
             [from_line, line_count].map(|count| count.map(|count| count as usize));
-        task::read(env, move |pace| {
-            pace.may_wait()?;
+        task::read(env, move || {
+            event_loop::may_block()?;
             Ok(engine
                 .memory_get(&request, &path, from_line, lines)
                 .map(|found| MemoryText {

@@ -15,8 +15,8 @@ use crate::intents::lookout::Lookout;
 use crate::intents::outbox::{Outcome, Pass};
 use crate::intents::tools::ReplyTo;
 use crate::intents::{Settings, Store};
-use crate::log::Part;
-use crate::time::Clock;
+use crate::util::log::Part;
+use crate::util::time::Clock;
 
 #[napi(object, object_to_js = false)]
 pub struct ToolCall {

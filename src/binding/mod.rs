@@ -11,8 +11,8 @@ use napi_derive::napi;
 use self::task::Answer;
 use self::values::{Facts, LogLine, Text};
 use crate::engine::{Draft, Engine, Request, Setup};
-use crate::time::Clock;
 use crate::turn;
+use crate::util::time::Clock;
 
 /// Owns every cache. A process needs one.
 #[napi]
@@ -58,11 +58,8 @@ impl Clawbrief {
         let mut request = Request::of_turn(setup, run.turn.clone(), Clock::system());
         request.message = message;
         let mut draft = Draft::default();
-        task::read(env, move |pace| {
-            Ok(engine
-                .prompt(&request, &mut draft, pace)?
-                .prompt()
-                .map(Text::Own))
+        task::read(env, move || {
+            Ok(engine.prompt(&request, &mut draft)?.prompt().map(Text::Own))
         })
     }
 

@@ -26,9 +26,9 @@ impl Clawbrief {
     ) -> Result<Answer<'env, Vec<BootstrapFile>>> {
         let (engine, request) = self.request(facts)?;
         let present: Vec<Present> = present.into_iter().map(Into::into).collect();
-        task::read(env, move |pace| {
+        task::read(env, move || {
             Ok(BootstrapFile::all(
-                &engine.profile_files(&request, &present, pace)?,
+                &engine.profile_files(&request, &present)?,
             ))
         })
     }
@@ -37,7 +37,7 @@ impl Clawbrief {
     #[napi(catch_unwind, ts_return_type = "void | Promise<void>")]
     pub fn heard<'env>(&self, env: &'env Env, facts: Facts) -> Result<Answer<'env, ()>> {
         let (engine, request) = self.request(facts)?;
-        task::write(env, move |pace| engine.heard(&request, pace))
+        task::write(env, move || engine.heard(&request))
     }
 }
 

@@ -8,6 +8,7 @@ use super::task::{self, Answer};
 use super::values::{Facts, OwnerNotice};
 use crate::engine::{Admission, Gate, Turnaway};
 use crate::guard::prompt;
+use crate::util::event_loop;
 
 /// What becomes of a message that does not simply go on.
 #[napi(object, object_from_js = false)]
@@ -86,9 +87,9 @@ impl Clawbrief {
     ) -> Result<Answer<'env, ()>> {
         self.engine.end_run(&run_id, has_failed);
         let engine = self.engine.clone();
-        task::write(env, move |pace| {
+        task::write(env, move || {
             if engine.guard.copies.are_any() {
-                pace.may_wait()?;
+                event_loop::may_block()?;
                 engine.guard.copies.remove_old();
             }
             Ok(())

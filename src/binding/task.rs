@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use napi::bindgen_prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
-use crate::disk::{self, Pace, Slow};
+use crate::util::event_loop::{self, WouldBlock};
 
 /// A value now, or a promise of it.
 pub type Answer<'env, T> = Either<T, Object<'env>>;
@@ -31,8 +31,8 @@ fn pool(name: &'static str) -> std::result::Result<ThreadPool, ThreadPoolBuildEr
 pub trait Output: ToNapiValue + TypeName + Send + 'static {}
 impl<T: ToNapiValue + TypeName + Send + 'static> Output for T {}
 
-pub trait Work<T>: FnMut(Pace) -> std::result::Result<T, Slow> + Send + 'static {}
-impl<T, F: FnMut(Pace) -> std::result::Result<T, Slow> + Send + 'static> Work<T> for F {}
+pub trait Work<T>: FnMut() -> std::result::Result<T, WouldBlock> + Send + 'static {}
+impl<T, F: FnMut() -> std::result::Result<T, WouldBlock> + Send + 'static> Work<T> for F {}
 
 /// Answers at once if `work` can, and otherwise from a reader's thread.
 pub fn read<T: Output>(env: &Env, work: impl Work<T>) -> Result<Answer<'_, T>> {
@@ -64,9 +64,9 @@ fn answer<'env, T: Output>(
     pool: &Pool,
     mut work: impl Work<T>,
 ) -> Result<Answer<'env, T>> {
-    match work(Pace::Quick) {
+    match event_loop::attempt(&mut work) {
         Ok(value) => Ok(Either::A(value)),
-        Err(Slow) => spawn(env, pool, move || Ok(disk::patiently(work))).map(Either::B),
+        Err(WouldBlock) => spawn(env, pool, move || Ok(event_loop::never(work))).map(Either::B),
     }
 }
 

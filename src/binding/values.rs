@@ -3,10 +3,11 @@
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
-use crate::briefing::{Briefing, Defused};
+use crate::briefing::{Briefing, Escaped};
 use crate::guard::chat_command;
 use crate::guard::notices::Notice;
-use crate::{log, profiles, turn};
+use crate::util::log;
+use crate::{profiles, turn};
 
 /// What the host said about a turn or a tool call. None of it may come from the model.
 #[napi(object, object_to_js = false)]
@@ -169,7 +170,7 @@ impl From<log::Entry> for LogLine {
 /// UTF-8.
 pub enum Text {
     Own(String),
-    Shared(Defused),
+    Shared(Escaped),
 }
 
 impl TypeName for Text {

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::page::{Page, counted, joined};
-use super::{Context, Failure, Report};
+use super::terminal::{Page, counted, joined};
+use super::{Failure, Invocation, Report};
 use crate::disk::At;
 use crate::identity::Kind;
 use crate::profiles::audit::{self, Audit};
@@ -16,7 +16,7 @@ pub struct Args {
     folder: Option<PathBuf>,
 }
 
-pub fn run(context: &Context, args: Args) -> Result<Audit, Failure> {
+pub fn run(invocation: &Invocation, args: Args) -> Result<Audit, Failure> {
     if let Some(folder) = args.folder {
         let folder = std::path::absolute(&folder).at(&folder)?;
         return Ok(audit::audit(
@@ -26,8 +26,8 @@ pub fn run(context: &Context, args: Args) -> Result<Audit, Failure> {
             true,
         )?);
     }
-    let setup = context.setup()?;
-    let workspace = context.workspace(&setup)?;
+    let setup = invocation.setup()?;
+    let workspace = invocation.workspace(&setup)?;
     Ok(audit::audit(
         &setup.profiles.folder(Kind::Person).under(&workspace),
         &workspace,

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::page::{Page, Style};
-use super::{Context, Failure, Report};
+use super::terminal::{Page, Style};
+use super::{Failure, Invocation, Report};
 use crate::briefing::Briefing;
-use crate::channel;
 use crate::guard::{Reading, Refusal, ToolRule};
+use crate::host::channel;
+use crate::host::session_key::SessionKey;
 use crate::identity::Identity;
-use crate::log::Part;
-use crate::session_key::SessionKey;
 use crate::turn::{Audience, Authority, Facts, Turn};
+use crate::util::log::Part;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -94,11 +94,11 @@ struct LeftOut {
     reason: String,
 }
 
-pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
-    let setup = context.setup()?;
-    context.agents(&setup)?;
+pub fn run(invocation: &Invocation, args: Args) -> Result<Explanation, Failure> {
+    let setup = invocation.setup()?;
+    invocation.agents(&setup)?;
     let speaker = args.speaker.as_ref();
-    let agent = context.agent.as_deref();
+    let agent = invocation.agent.as_deref();
     if let Some((speaker, room)) = speaker
         .zip(args.room.as_ref())
         .filter(|(one, other)| one.channel() != other.channel())
@@ -140,8 +140,8 @@ pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
         run_id: Some("explain".to_owned()),
         ..Facts::default()
     };
-    let rehearse = || {
-        context.engine.rehearse(
+    let dry_run = || {
+        invocation.engine.dry_run(
             setup.clone(),
             &facts,
             args.message.as_deref().unwrap_or_default(),
@@ -155,8 +155,8 @@ pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
                 "{room} is a room; give a person's id, and --room {room}"
             )));
         }
-        Audience::Operator => context.engine.reading_intents(&setup, rehearse),
-        _ => rehearse(),
+        Audience::Operator => invocation.engine.reading_intents(&setup, dry_run),
+        _ => dry_run(),
     };
     let audience = match turn.audience {
         Audience::Operator => "operator",
@@ -174,10 +174,10 @@ pub fn run(context: &Context, args: Args) -> Result<Explanation, Failure> {
         Authority::Person(_) => "person",
         Authority::Nobody => "nobody",
     };
-    let tools = context.engine.tool_rules(setup.clone(), &turn);
+    let tools = invocation.engine.tool_rules(setup.clone(), &turn);
     let read = args.read.map(|path| {
         Read::new(
-            context.engine.try_reading(setup.clone(), &turn, &path),
+            invocation.engine.try_reading(setup.clone(), &turn, &path),
             path,
         )
     });

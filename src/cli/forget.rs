@@ -4,17 +4,16 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::page::{Page, counted, joined};
 use super::profile::{move_out, only_file};
-use super::{Context, Failure, Report};
-use crate::continuity::holdings::{self, Holding};
-use crate::disk;
+use super::terminal::{Page, counted, joined};
+use super::{Failure, Invocation, Report};
+use crate::continuity::retention::{self, Holding};
 use crate::engine::Request;
-use crate::guard;
 use crate::identity::{Identity, Kind};
-use crate::profiles::census::{self, Room};
-use crate::profiles::senders::{self, Sender};
-use crate::profiles::{directory, file_name};
+use crate::profiles::admin::{self, Room};
+use crate::profiles::unknown_senders::{self, Sender};
+use crate::profiles::{file_name, index};
+use crate::{disk, guard};
 
 /// List all that clawbrief holds on a person and, with --yes, remove it
 #[derive(clap::Args)]
@@ -51,34 +50,34 @@ pub struct Held {
     rooms: Vec<Room>,
 }
 
-pub fn run(context: &Context, Args { id, yes }: Args) -> Result<Held, Failure> {
-    let requests = context.requests()?;
+pub fn run(invocation: &Invocation, Args { id, yes }: Args) -> Result<Held, Failure> {
+    let requests = invocation.requests()?;
     let places = &requests[0].setup.config.places;
     let mut held = Held {
         identities: vec![id.clone()],
         ..Held::default()
     };
     for request in &requests {
-        held.find_profile(context, request, &id, yes)?;
+        held.find_profile(invocation, request, &id, yes)?;
     }
     requests
         .iter()
-        .for_each(|request| held.find_traces(context, request));
+        .for_each(|request| held.find_traces(invocation, request));
     let ids = held.identities.clone();
-    let agent = context.agent.as_deref();
+    let agent = invocation.agent.as_deref();
     let is_them = |sender: &Sender| {
         ids.iter().any(|id| id.as_str() == sender.id)
             && agent.is_none_or(|agent| agent == sender.agent)
     };
     if held.profiles.is_empty() {
         // Theirs may be among what could not be read.
-        held.errors.extend(context.profile_warnings());
+        held.errors.extend(invocation.profile_warnings());
     }
     held.recent_sender = held
-        .attempt(senders::list(places))
+        .attempt(unknown_senders::list(places))
         .is_some_and(|all| all.iter().any(is_them));
-    held.recaps = holdings::list(places, &ids, agent);
-    let review = context
+    held.recaps = retention::list(places, &ids, agent);
+    let review = invocation
         .engine
         .review_intents(&requests[0].setup, &requests[0].clock);
     held.intents = review
@@ -91,14 +90,14 @@ pub fn run(context: &Context, Args { id, yes }: Args) -> Result<Held, Failure> {
     }
     let before = held.errors.len();
     for room in std::mem::take(&mut held.rooms) {
-        held.attempt(census::remove_members(&room, &ids));
+        held.attempt(admin::remove_members(&room, &ids));
     }
-    held.attempt(holdings::remove(places, &ids, agent));
+    held.attempt(retention::remove(places, &ids, agent));
     for request in &requests {
         guard::remove_copies(&request.turn.workspace);
     }
     if held.recent_sender {
-        held.attempt(senders::change(places, |all| {
+        held.attempt(unknown_senders::change(places, |all| {
             all.retain(|sender| !is_them(sender))
         }));
     }
@@ -121,20 +120,20 @@ pub fn run(context: &Context, Args { id, yes }: Args) -> Result<Held, Failure> {
 impl Held {
     fn find_profile(
         &mut self,
-        context: &Context,
+        invocation: &Invocation,
         request: &Request,
         id: &Identity,
         yes: bool,
     ) -> Result<(), Failure> {
-        let census = context
+        let profile_admin = invocation
             .engine
-            .census(&request.setup, &request.turn.workspace);
-        let owners = |id: &Identity| census.files_but_stubs(id);
+            .profile_admin(&request.setup, &request.turn.workspace);
+        let owners = |id: &Identity| profile_admin.files_but_stubs(id);
         let files = owners(id);
         if yes {
             only_file(id, files.clone())?;
         }
-        let mut all = census.files(Kind::Person);
+        let mut all = profile_admin.files(Kind::Person);
         if let [file] = files.as_slice() {
             // An id that another file claims as well may be somebody else's.
             let (own, shared): (Vec<_>, _) = all
@@ -162,14 +161,14 @@ impl Held {
             .map(|(file, _)| file)
             .collect();
         add(&mut self.profiles, files.into_iter().chain(named));
-        directory::drop_second_names(&mut self.profiles);
+        index::drop_second_names(&mut self.profiles);
         Ok(())
     }
 
-    fn find_traces(&mut self, context: &Context, request: &Request) {
-        let rooms = context
+    fn find_traces(&mut self, invocation: &Invocation, request: &Request) {
+        let rooms = invocation
             .engine
-            .census(&request.setup, &request.turn.workspace)
+            .profile_admin(&request.setup, &request.turn.workspace)
             .rooms();
         for room in rooms
             .into_iter()
@@ -179,8 +178,10 @@ impl Held {
             self.rooms.push(room);
         }
         if let (Ok(vault), Ok(found)) = (
-            context.engine.vault(request),
-            context.engine.notes_mentioning(request, &self.identities),
+            invocation.engine.vault(request),
+            invocation
+                .engine
+                .notes_mentioning(request, &self.identities),
         ) {
             add(
                 &mut self.vault_notes,

@@ -7,10 +7,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::doctor::{self, Diagnosis};
-use super::page::Page;
 use super::shell::{as_typed, quoted};
-use super::{Context, Failure, Report};
-use crate::config::{Config, Places};
+use super::terminal::Page;
+use super::{Failure, Invocation, Report};
+use crate::host::{Config, HostPaths};
 use crate::install::{self, Options, Package, Plan};
 
 /// Install clawbrief for OpenClaw, or upgrade it, taking over from the extensions that it replaces
@@ -52,14 +52,14 @@ pub struct Done {
 const RESTART: &str = "openclaw gateway restart";
 
 pub fn install(
-    context: &Context,
+    invocation: &Invocation,
     InstallArgs {
         hooks_only,
         dry_run,
     }: InstallArgs,
 ) -> Result<Done, Failure> {
-    let (mut done, has_host) = perform(context, dry_run, |config| {
-        let package = Package::read(&context.program.package, &context.program.node)?;
+    let (mut done, has_host) = perform(invocation, dry_run, |config| {
+        let package = Package::read(&invocation.program.package, &invocation.program.node)?;
         install::plan_install(
             config,
             package,
@@ -73,47 +73,47 @@ pub fn install(
     if dry_run {
         return Ok(done);
     }
-    done.doctor = Some(doctor::run(context)?);
+    done.doctor = Some(doctor::run(invocation)?);
     if !has_host && !hooks_only {
-        let command = install::script(&install::target(&Places::current()));
+        let command = install::script(&install::target(&HostPaths::current()));
         done.next
             .push(format!("node {} install", quoted(command.display())));
     }
     done.next.extend(
         ["openclaw hooks enable profile-injector", RESTART]
-            .map(|line| as_typed(line, &context.program)),
+            .map(|line| as_typed(line, &invocation.program)),
     );
     Ok(done)
 }
 
 pub fn uninstall(
-    context: &Context,
+    invocation: &Invocation,
     UninstallArgs { dry_run }: UninstallArgs,
 ) -> Result<Done, Failure> {
-    let (mut done, _) = perform(context, dry_run, |config| {
+    let (mut done, _) = perform(invocation, dry_run, |config| {
         install::plan_uninstall(config, Timestamp::now())
     })?;
     done.next.extend(
         done.backup
             .as_ref()
-            .map(|_| as_typed(RESTART, &context.program)),
+            .map(|_| as_typed(RESTART, &invocation.program)),
     );
     Ok(done)
 }
 
 /// Also returns whether `openclaw` was found.
 fn perform(
-    context: &Context,
+    invocation: &Invocation,
     dry_run: bool,
     plan: impl FnOnce(&Config) -> Result<Plan, install::Error>,
 ) -> Result<(Done, bool), Failure> {
     let lock = if dry_run {
         None
     } else {
-        Some(install::lock(&Places::current())?)
+        Some(install::lock(&HostPaths::current())?)
     };
-    let setup = context.setup()?;
-    context.agents(&setup)?;
+    let setup = invocation.setup()?;
+    invocation.agents(&setup)?;
     let mut plan = plan(&setup.config)?;
     if let Some(lock) = &lock {
         plan.carry_out(lock, |step| {

@@ -3,12 +3,12 @@
 use clap::Subcommand;
 use serde::Serialize;
 
-use super::page::{self, Page, Style, counted};
-use super::{Context, Failure, Report};
+use super::terminal::{self, Page, Style, counted};
+use super::{Failure, Invocation, Report};
 use crate::intents::Status;
 use crate::intents::review::{Declined, Summary};
-use crate::text;
-use crate::time::Clock;
+use crate::util::text;
+use crate::util::time::Clock;
 
 const EXAMPLES: &str =
     "Examples:\n  clawbrief intents list --status failed\n  clawbrief intents retry i3f2a9c1e07b4";
@@ -51,11 +51,11 @@ pub enum Intents {
     Changed(Summary),
 }
 
-pub fn run(context: &Context, Args { action }: Args) -> Result<Intents, Failure> {
-    let setup = context.setup()?;
+pub fn run(invocation: &Invocation, Args { action }: Args) -> Result<Intents, Failure> {
+    let setup = invocation.setup()?;
     let clock = Clock::system();
-    context.agents(&setup)?;
-    let review = context.engine.review_intents(&setup, &clock);
+    invocation.agents(&setup)?;
+    let review = invocation.engine.review_intents(&setup, &clock);
     let result = match action {
         Action::List { status } => {
             let acts_for = |agent: &String, name: &str| {
@@ -74,7 +74,7 @@ pub fn run(context: &Context, Args { action }: Args) -> Result<Intents, Failure>
                     .is_none_or(|status| status == intent.status.name())
             });
             intents.retain(|intent| {
-                context
+                invocation
                     .agent
                     .as_ref()
                     .is_none_or(|agent| acts_for(agent, &intent.notify_agent))
@@ -160,7 +160,7 @@ impl Report for Intents {
                 );
                 page.list("Message", &intent.message);
                 page.heading("Record");
-                page.line(page::json(&intent.record).trim_end());
+                page.line(terminal::json(&intent.record).trim_end());
             }
             Self::Changed(intent) => line(page, intent),
         }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::page::Page;
 use super::profile::{move_out, only_file};
-use super::{Context, Failure, Report};
+use super::terminal::Page;
+use super::{Failure, Invocation, Report};
 use crate::identity::Identity;
-use crate::profiles::census;
+use crate::profiles::admin;
 
 /// Give a profile one more id
 #[derive(clap::Args)]
@@ -41,22 +41,25 @@ pub struct Linked {
     moved_aside: Vec<PathBuf>,
 }
 
-pub fn link(context: &Context, LinkArgs { known, new }: LinkArgs) -> Result<Linked, Failure> {
-    let setup = context.setup()?;
-    let workspace = context.workspace(&setup)?;
+pub fn link(invocation: &Invocation, LinkArgs { known, new }: LinkArgs) -> Result<Linked, Failure> {
+    let setup = invocation.setup()?;
+    let workspace = invocation.workspace(&setup)?;
     if !setup.profiles.index.enabled {
         return Err(Failure::Failed(
             "identityResolution.enabled is false, so no linked id would resolve".to_owned(),
         ));
     }
-    let census = context.engine.census(&setup, &workspace);
-    let file =
-        only_file(&known, census.files_but_stubs(&known))?.ok_or_else(|| no_profile(&known))?;
-    let (own, others): (Vec<_>, Vec<_>) = census
+    let profile_admin = invocation.engine.profile_admin(&setup, &workspace);
+    let file = only_file(&known, profile_admin.files_but_stubs(&known))?
+        .ok_or_else(|| no_profile(&known))?;
+    let (own, others): (Vec<_>, Vec<_>) = profile_admin
         .files_of(&new)
         .into_iter()
         .partition(|other| *other == file);
-    if let Some(other) = others.iter().find(|other| !census.is_stub(other, &new)) {
+    if let Some(other) = others
+        .iter()
+        .find(|other| !profile_admin.is_stub(other, &new))
+    {
         let cause = format!(
             "{new} belongs to {}; merge that file into {} and remove it first",
             other.display(),
@@ -64,14 +67,14 @@ pub fn link(context: &Context, LinkArgs { known, new }: LinkArgs) -> Result<Link
         );
         return Err(Failure::Failed(cause));
     }
-    if let Some(named) = census
+    if let Some(named) = profile_admin
         .id_at_risk(&file, &known, &new)
         .filter(|_| own.is_empty())
     {
-        census::add_alias(&file, &named)?;
+        admin::add_alias(&file, &named)?;
     }
     // In this order a running gateway never sees the id without a file, and so makes no new stub.
-    let added = own.is_empty() && census::add_alias(&file, &new)?;
+    let added = own.is_empty() && admin::add_alias(&file, &new)?;
     let moved_aside = others
         .iter()
         .map(|stub| move_out(stub, &setup.config.places))
@@ -85,21 +88,21 @@ pub fn link(context: &Context, LinkArgs { known, new }: LinkArgs) -> Result<Link
     })
 }
 
-pub fn unlink(context: &Context, UnlinkArgs { id }: UnlinkArgs) -> Result<Linked, Failure> {
-    let setup = context.setup()?;
-    let workspace = context.workspace(&setup)?;
-    let census = context.engine.census(&setup, &workspace);
-    let files = census.files_of(&id);
+pub fn unlink(invocation: &Invocation, UnlinkArgs { id }: UnlinkArgs) -> Result<Linked, Failure> {
+    let setup = invocation.setup()?;
+    let workspace = invocation.workspace(&setup)?;
+    let profile_admin = invocation.engine.profile_admin(&setup, &workspace);
+    let files = profile_admin.files_of(&id);
     let first = files.first().ok_or_else(|| no_profile(&id))?.clone();
     let file =
-        only_file(&id, files.into_iter().filter(|file| census::has_alias(file, &id)).collect())?.ok_or_else(|| {
+        only_file(&id, files.into_iter().filter(|file| admin::has_alias(file, &id)).collect())?.ok_or_else(|| {
             Failure::Failed(format!(
                 "{id} is the own id of {}, not one of its identities; edit it, or see `clawbrief forget`",
                 first.display()
             ))
         })?;
-    let changed = census::remove_alias(&file, &id)?;
-    if census.files_of(&id).contains(&file) {
+    let changed = admin::remove_alias(&file, &id)?;
+    if profile_admin.files_of(&id).contains(&file) {
         let cause = format!(
             "{id} is out of the identities of {}, but is still its `id` or its name",
             file.display()

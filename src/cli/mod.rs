@@ -7,11 +7,11 @@ mod forget;
 mod install;
 mod intents;
 mod link;
-mod page;
 mod people;
 mod profile;
 mod recall;
 mod shell;
+mod terminal;
 
 use std::io::IsTerminal;
 use std::mem::ManuallyDrop;
@@ -21,13 +21,13 @@ use std::sync::Arc;
 use clap::{Parser, Subcommand};
 use serde::Serialize;
 
-use self::page::Page;
+use self::terminal::Page;
 use crate::disk;
 use crate::engine::{Engine, Request, Setup};
 use crate::identity::{Identity, Kind};
-use crate::log::Part;
-use crate::time::Clock;
 use crate::turn::{Facts, GATEWAY_CLIENT};
+use crate::util::log::Part;
+use crate::util::time::Clock;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -84,7 +84,7 @@ pub struct Output {
 }
 
 /// What every command works with.
-struct Context {
+struct Invocation {
     engine: Engine,
     program: Program,
     agent: Option<String>,
@@ -139,7 +139,7 @@ pub fn run(args: Vec<String>, program: Program) -> Output {
         .collect();
     let warns = !matches!(cli.command, Command::Doctor(_) | Command::Install(_));
     // The process ends next, which frees the caches faster than dropping them would.
-    let context = &*ManuallyDrop::new(Context {
+    let invocation = &*ManuallyDrop::new(Invocation {
         engine,
         program,
         agent,
@@ -148,21 +148,21 @@ pub fn run(args: Vec<String>, program: Program) -> Output {
         warns,
     });
     match cli.command {
-        Command::Explain(args) => context.finish(explain::run(context, args)),
-        Command::Doctor(_) => context.finish(doctor::run(context)),
-        Command::People(_) => context.finish(people::run(context)),
-        Command::Link(args) => context.finish(link::link(context, args)),
-        Command::Unlink(args) => context.finish(link::unlink(context, args)),
-        Command::Forget(args) => context.finish(forget::run(context, args)),
-        Command::Intents(args) => context.finish(intents::run(context, args)),
-        Command::Recall(args) => context.finish(recall::run(context, args)),
-        Command::Audit(args) => context.finish(audit::run(context, args)),
-        Command::Install(args) => context.finish(install::install(context, args)),
-        Command::Uninstall(args) => context.finish(install::uninstall(context, args)),
+        Command::Explain(args) => invocation.finish(explain::run(invocation, args)),
+        Command::Doctor(_) => invocation.finish(doctor::run(invocation)),
+        Command::People(_) => invocation.finish(people::run(invocation)),
+        Command::Link(args) => invocation.finish(link::link(invocation, args)),
+        Command::Unlink(args) => invocation.finish(link::unlink(invocation, args)),
+        Command::Forget(args) => invocation.finish(forget::run(invocation, args)),
+        Command::Intents(args) => invocation.finish(intents::run(invocation, args)),
+        Command::Recall(args) => invocation.finish(recall::run(invocation, args)),
+        Command::Audit(args) => invocation.finish(audit::run(invocation, args)),
+        Command::Install(args) => invocation.finish(install::install(invocation, args)),
+        Command::Uninstall(args) => invocation.finish(install::uninstall(invocation, args)),
     }
 }
 
-impl Context {
+impl Invocation {
     /// The host's config as it is on disk now.
     fn setup(&self) -> Result<Arc<Setup>, Failure> {
         Ok(self.engine.setup(None)?)
@@ -238,7 +238,7 @@ impl Context {
             }
         };
         let stdout = if self.json {
-            page::json(&report)
+            terminal::json(&report)
         } else {
             let colour = std::io::stdout().is_terminal()
                 && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
@@ -257,7 +257,7 @@ impl Context {
 fn failed(message: &str, code: u8) -> Output {
     Output {
         stdout: String::new(),
-        stderr: crate::text::printable(message).into_owned(),
+        stderr: crate::util::text::printable(message).into_owned(),
         code,
     }
 }

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::page::{Page, Style, counted, joined};
-use super::{Context, Failure, Report};
+use super::terminal::{Page, Style, counted, joined};
+use super::{Failure, Invocation, Report};
 use crate::identity::{Identity, Kind};
-use crate::profiles::senders;
+use crate::profiles::unknown_senders;
 
 /// List profiles with their ids and rooms, then members and recent senders who have none
 #[derive(clap::Args)]
@@ -40,13 +40,13 @@ struct Unknown {
     rooms: Vec<Identity>,
 }
 
-pub fn run(context: &Context) -> Result<People, Failure> {
-    let setup = context.setup()?;
-    let agent = context.agents(&setup)?.swap_remove(0);
-    let workspace = context.workspace(&setup)?;
-    let census = context.engine.census(&setup, &workspace);
+pub fn run(invocation: &Invocation) -> Result<People, Failure> {
+    let setup = invocation.setup()?;
+    let agent = invocation.agents(&setup)?.swap_remove(0);
+    let workspace = invocation.workspace(&setup)?;
+    let profile_admin = invocation.engine.profile_admin(&setup, &workspace);
     let mut rooms_of: HashMap<Identity, Vec<Identity>> = HashMap::default();
-    for room in census.rooms() {
+    for room in profile_admin.rooms() {
         room.members
             .into_iter()
             .for_each(|member| rooms_of.entry(member).or_default().push(room.id.clone()));
@@ -66,7 +66,11 @@ pub fn run(context: &Context) -> Result<People, Failure> {
             rooms,
         }
     };
-    let profiles: Vec<_> = census.files(Kind::Person).into_iter().map(known).collect();
+    let profiles: Vec<_> = profile_admin
+        .files(Kind::Person)
+        .into_iter()
+        .map(known)
+        .collect();
     profiles
         .iter()
         .flat_map(|profile| &profile.identities)
@@ -83,7 +87,7 @@ pub fn run(context: &Context) -> Result<People, Failure> {
         .map(|(id, rooms)| (id.clone(), unknown(&id, rooms)))
         .collect();
     // `doctor` reports a damaged list of senders.
-    for sender in senders::list(&setup.config.places)
+    for sender in unknown_senders::list(&setup.config.places)
         .unwrap_or_default()
         .into_iter()
         .filter(|sender| sender.agent == agent)
@@ -98,7 +102,7 @@ pub fn run(context: &Context) -> Result<People, Failure> {
     }
     let without_profile = seen
         .into_values()
-        .filter(|person| census.files_of(&person.id).is_empty())
+        .filter(|person| profile_admin.files_of(&person.id).is_empty())
         .collect();
     Ok(People {
         contacts_dir: setup.profiles.folder(Kind::Person).under(&workspace),

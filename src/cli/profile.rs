@@ -4,14 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Failure;
-use super::page::joined;
-use crate::config::Places;
+use super::terminal::joined;
 use crate::disk::{self, At};
+use crate::host::HostPaths;
 use crate::identity::Identity;
 
 /// Moves a profile out of the workspace, and returns where to. Each link to it in its folder goes
 /// too.
-pub fn move_out(file: &Path, places: &Places) -> disk::Result<PathBuf> {
+pub fn move_out(file: &Path, places: &HostPaths) -> disk::Result<PathBuf> {
     let folder = file.with_file_name("");
     let real = dunce::canonicalize(file).at(file)?;
     let names = fs::read_dir(&folder)

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::page::{Page, Style};
-use super::{Context, Failure, Report};
-use crate::continuity::recall::Memory;
+use super::terminal::{Page, Style};
+use super::{Failure, Invocation, Report};
 use crate::continuity::vault::NoVault;
+use crate::recall::Memory;
 
 /// Search the vault as the operator's turn would, with scores
 #[derive(clap::Args)]
@@ -27,9 +27,9 @@ pub struct Recalled {
     warnings: Vec<String>,
 }
 
-pub fn run(context: &Context, args: Args) -> Result<Recalled, Failure> {
-    let engine = &context.engine;
-    let request = context.requests()?.swap_remove(0);
+pub fn run(invocation: &Invocation, args: Args) -> Result<Recalled, Failure> {
+    let engine = &invocation.engine;
+    let request = invocation.requests()?.swap_remove(0);
     let failed = |why: NoVault| Failure::Failed(why.to_string());
     let vault = engine.vault(&request).map_err(failed)?;
     if !request.setup.continuity.enabled || request.setup.continuity.max_results == 0 {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::Program;
-use crate::config::Places;
+use crate::host::HostPaths;
 use crate::{disk, install};
 
 /// One word for a POSIX shell.
@@ -23,7 +23,7 @@ pub fn as_typed(line: &str, program: &Program) -> String {
 }
 
 fn one_as_typed(line: &str, program: &Program) -> String {
-    match (line.split_once(' '), Places::profile()) {
+    match (line.split_once(' '), HostPaths::profile()) {
         (Some(("openclaw", rest)), Some(profile)) => {
             format!("openclaw --profile {} {rest}", quoted(profile))
         }

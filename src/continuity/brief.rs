@@ -10,18 +10,17 @@ use jiff::SignedDuration;
 use super::checkpoint::Flag;
 use super::conversation::{Conversation, Line, Party, Reset, Role, Scope, Sight};
 use super::event::Cause;
-use super::recall::{Limits, Memory, Outcome, Reader, Recall};
+use super::render::Writer;
 use super::runs::Run;
-use super::sections::Writer;
 use super::vault::{self, NoVault};
 use super::{Continuity, Settings, Site, handoff};
 use crate::briefing::{self, Briefing};
-use crate::call::Call;
-use crate::disk::{self, Slow};
-use crate::hidden;
 use crate::identity::Identity;
-use crate::log::Part;
-use crate::turn::{Audience, Doubt, HOOKS_ALONE};
+use crate::recall::{Limits, Memory, Outcome, Reader, Recall};
+use crate::turn::{Audience, Context, Doubt, HOOKS_ALONE};
+use crate::util::event_loop::{self, WouldBlock};
+use crate::util::log::Part;
+use crate::{disk, hidden};
 
 const INDEX_WAIT: Duration = Duration::from_millis(500);
 /// Enough for a built index to take in an edit.
@@ -57,13 +56,13 @@ pub enum Carrier {
 impl Continuity {
     pub fn brief(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         carrier: Carrier,
         message: Option<&str>,
         around: &dyn Surroundings,
         briefing: &mut Briefing,
-    ) -> Result<(), Slow> {
+    ) -> Result<(), WouldBlock> {
         if !settings.enabled || settings.max_results == 0 {
             self.indexes.close(&call.config.places.state, &[]);
         }
@@ -91,7 +90,7 @@ impl Continuity {
         let message = message.or(heard.as_ref().map(|heard| heard.question.as_str()));
         let vault = vault::find(settings, &call.turn.workspace);
         if carrier == Carrier::SessionStart {
-            call.pace.may_wait()?;
+            event_loop::may_block()?;
             self.log
                 .info("Fetching session recap for context restoration");
             message.inspect(|_| {
@@ -155,7 +154,7 @@ impl Continuity {
     /// is not ready.
     pub fn search(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         vault: &Path,
         message: &str,
@@ -177,7 +176,7 @@ impl Continuity {
     /// index is still not ready after a long wait.
     pub fn search_folder(
         &self,
-        call: Call,
+        call: Context,
         folder: &Path,
         question: &str,
         limits: Limits,
@@ -188,7 +187,7 @@ impl Continuity {
 
     fn search_within(
         &self,
-        call: Call,
+        call: Context,
         folder: &Path,
         message: &str,
         limits: Limits,
@@ -209,7 +208,7 @@ impl Continuity {
     /// The index of `folder`, which is begun if there is none.
     pub(super) fn index(
         &self,
-        call: Call,
+        call: Context,
         folder: &Path,
         around: &dyn Surroundings,
     ) -> Arc<Recall> {
@@ -220,7 +219,7 @@ impl Continuity {
     /// Says what is hidden in the notes that are shared with the turn's audience.
     fn explain_hidden(
         &self,
-        call: Call,
+        call: Context,
         vault: &Path,
         around: &dyn Surroundings,
         briefing: &mut Briefing,
@@ -243,13 +242,13 @@ impl Continuity {
 
     fn memories(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         vault: &Result<PathBuf, NoVault>,
         message: Option<&str>,
         around: &dyn Surroundings,
         briefing: &mut Briefing,
-    ) -> Result<Vec<Memory>, Slow> {
+    ) -> Result<Vec<Memory>, WouldBlock> {
         const WHAT: &str = "vault notes";
         match (
             vault,
@@ -270,7 +269,7 @@ impl Continuity {
                 briefing.skip(PART, WHAT, "there is no message to search with");
             }
             (Ok(vault), audience, Some(message)) => {
-                call.pace.may_wait()?;
+                event_loop::may_block()?;
                 if *audience != Audience::Operator {
                     let reason = "people other than owners, and rooms, get only notes whose `audience:` names them or \
                         is `all`; commands.ownerAllowFrom lists the owners";
@@ -301,12 +300,12 @@ impl Continuity {
     fn past(
         &self,
         site: &Site,
-        call: Call,
+        call: Context,
         settings: &Settings,
         carrier: Carrier,
         run: &mut Run,
         briefing: &mut Briefing,
-    ) -> Result<usize, Slow> {
+    ) -> Result<usize, WouldBlock> {
         if call.turn.incognito || !call.turn.attended {
             let reason = if call.turn.incognito {
                 "the thread is incognito"
@@ -361,7 +360,7 @@ impl Continuity {
         let recap = conversation.recap_for(id, settings);
         if crash.is_some() || flag.is_some() || recap.is_some() {
             // Files are read below, and so is the time zone.
-            call.pace.may_wait()?;
+            event_loop::may_block()?;
         }
 
         let writer = Writer {
@@ -406,7 +405,7 @@ impl Continuity {
     /// What ClawVault itself kept, which is for the operator alone.
     pub(super) fn recovery(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         vault: &Path,
         flag: Option<&Flag>,
@@ -434,7 +433,7 @@ impl Continuity {
 
 /// `is_withheld` is set if the conversation was reset and nobody in it is proven.
 fn no_recap(
-    call: Call,
+    call: Context,
     settings: &Settings,
     carrier: Carrier,
     is_withheld: bool,

@@ -11,8 +11,8 @@ use serde_json::{Map, Value};
 use super::conversation::KEEP;
 use super::event::Cause;
 use crate::disk::{self, Access, At, FolderLock, Stamp};
-use crate::log::Log;
-use crate::time::{self, Clock};
+use crate::util::log::Log;
+use crate::util::time::{self, Clock};
 
 const FOLDER: &str = ".clawvault";
 const LAST: &str = "last-checkpoint.json";
@@ -155,7 +155,8 @@ fn encode(fresh: &Fresh, at: Timestamp) -> String {
 }
 
 fn read(path: &Path, clock: &Clock) -> disk::Result<Checkpoint> {
-    let json: Map<String, Value> = super::from_json(path, &disk::read(path, MAX_BYTES)?.text)?;
+    let json: Map<String, Value> =
+        crate::disk::from_json(path, &disk::read(path, MAX_BYTES)?.text)?;
     let json = Value::Object(json);
     let words = |key| match &json[key] {
         Value::Null => None,

@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::Settings;
 use super::crash::Crash;
 use super::event::Cause;
-use crate::config::Config;
+use crate::briefing;
+use crate::host::Config;
 use crate::identity::Identity;
 use crate::turn::{Audience, Turn};
-use crate::{briefing, text};
+use crate::util::text;
 
 pub const KEEP: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// A request no older than this at an automatic reset is the one that caused it, and the agent

@@ -9,12 +9,13 @@ use parking_lot::Mutex;
 use super::checkpoint::Flag;
 use super::conversation::Party;
 use super::crash::{Crash, Marker};
-use super::sections::Writer;
+use super::render::Writer;
 use super::{Continuity, Settings, Site, Surroundings, vault};
 use crate::briefing::Briefing;
-use crate::call::Call;
-use crate::config::Places;
-use crate::disk::{self, Access, FolderLock, Pace, Slow};
+use crate::disk::{self, Access, FolderLock};
+use crate::host::HostPaths;
+use crate::turn::Context;
+use crate::util::event_loop::{self, WouldBlock};
 
 const CANNOT_TELL: &str = "cannot tell whether the gateway crashed";
 
@@ -43,10 +44,10 @@ impl Continuity {
     /// the last one.
     pub fn start(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         around: &dyn Surroundings,
-    ) -> Result<Briefing, Slow> {
+    ) -> Result<Briefing, WouldBlock> {
         let site = self.site(&call.config.places);
         let mut briefing = Briefing::default();
         if !self.is_lasting || call.dry_run {
@@ -56,7 +57,7 @@ impl Continuity {
             self.indexes.close(&call.config.places.state, &[]);
             return Ok(briefing);
         }
-        call.pace.may_wait()?;
+        event_loop::may_block()?;
         let mut state = site.gateway.state.lock();
         let is_first = !std::mem::replace(&mut state.is_started, true);
         if is_first {
@@ -97,7 +98,7 @@ impl Continuity {
     }
 
     /// The gateway in `places` is stopping cleanly or, with `None`, the whole process is.
-    pub fn stop(&self, places: Option<&Places>) {
+    pub fn stop(&self, places: Option<&HostPaths>) {
         let sites: Vec<_> = places.map_or_else(
             || self.sites.lock().values().cloned().collect(),
             |places| vec![self.site(places)],
@@ -128,9 +129,13 @@ impl Continuity {
 
     /// The latest crash. The host may run a turn before it says that it has started, so a process's
     /// first turn looks too.
-    pub(super) fn find_crash(&self, site: &Site, call: Call) -> Result<Option<Arc<Crash>>, Slow> {
+    pub(super) fn find_crash(
+        &self,
+        site: &Site,
+        call: Context,
+    ) -> Result<Option<Arc<Crash>>, WouldBlock> {
         if !site.gateway.has_looked.load(Ordering::Acquire) {
-            call.pace.may_wait()?;
+            event_loop::may_block()?;
             let mut state = site.gateway.state.lock();
             if call.dry_run {
                 let found = FolderLock::acquire(&site.folder)
@@ -149,15 +154,15 @@ impl Continuity {
 
     /// Takes up what the disk refused at the start. It goes with the end of a turn, so that nobody
     /// waits for it.
-    pub(super) fn mark_if_behind(&self, site: &Site, call: Call) -> Result<(), Slow> {
+    pub(super) fn mark_if_behind(&self, site: &Site, call: Context) -> Result<(), WouldBlock> {
         if site.gateway.is_behind.load(Ordering::Acquire) && !call.dry_run {
-            call.pace.may_wait()?;
+            event_loop::may_block()?;
             self.mark(site, call, &mut site.gateway.state.lock());
         }
         Ok(())
     }
 
-    fn mark(&self, site: &Site, call: Call, state: &mut State) {
+    fn mark(&self, site: &Site, call: Context, state: &mut State) {
         let marked = self.try_mark(site, call, state);
         if let Err(error) = &marked {
             let cost = if state.is_started {
@@ -175,7 +180,7 @@ impl Continuity {
 
     /// Turns an abandoned marker into a record and then, in a gateway, places our own. It goes on
     /// where it last failed.
-    fn try_mark(&self, site: &Site, call: Call, state: &mut State) -> disk::Result<()> {
+    fn try_mark(&self, site: &Site, call: Context, state: &mut State) -> disk::Result<()> {
         if state.marker.is_some() {
             return Ok(());
         }
@@ -212,7 +217,7 @@ impl Continuity {
         !self.crashes.is_unsaved(&site.crash)
     }
 
-    fn open_vaults(&self, call: Call, settings: &Settings, around: &dyn Surroundings) {
+    fn open_vaults(&self, call: Context, settings: &Settings, around: &dyn Surroundings) {
         let agents = call
             .config
             .agent_ids()
@@ -236,9 +241,9 @@ impl Continuity {
     }
 
     /// Answers at once if nothing is left to write.
-    pub fn settle(&self, pace: Pace) -> Result<(), Slow> {
+    pub fn settle(&self) -> Result<(), WouldBlock> {
         if !self.is_saved() {
-            pace.may_wait()?;
+            event_loop::may_block()?;
             self.flush();
         }
         Ok(())

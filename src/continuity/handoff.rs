@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 
 use crate::disk;
 use crate::frontmatter::Frontmatter;
-use crate::log::Log;
+use crate::util::log::Log;
 
 const FOLDER: &str = "handoffs";
 const MAX_BYTES: u64 = 1 << 20;

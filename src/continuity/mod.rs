@@ -11,13 +11,11 @@ mod crash;
 pub mod event;
 mod gateway;
 mod handoff;
-pub mod holdings;
-pub mod recall;
+mod render;
 mod resets;
+pub mod retention;
 mod runs;
-mod sections;
 mod settings;
-mod shelf;
 mod transcript;
 pub mod vault;
 
@@ -26,7 +24,6 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use serde::de::DeserializeOwned;
 
 pub use self::brief::{Carrier, Surroundings};
 use self::conversation::{Conversation, KEEP, Reset, Scope};
@@ -34,12 +31,12 @@ use self::crash::Crash;
 pub use self::resets::Noted;
 pub use self::runs::Chores;
 pub use self::settings::Settings;
-use self::shelf::Shelf;
 use self::vault::Indexes;
-use crate::call::Call;
-use crate::config::Places;
-use crate::disk::{self, Stamp};
-use crate::log::{Log, Part};
+use crate::disk::Stamp;
+use crate::disk::write_behind::WriteBehind;
+use crate::host::HostPaths;
+use crate::turn::Context;
+use crate::util::log::{Log, Part};
 
 const FORGOTTEN: &str = "forgotten";
 
@@ -48,9 +45,9 @@ pub struct Continuity {
     /// Unset in a one-shot command, which is not a gateway.
     is_lasting: bool,
     sites: Mutex<HashMap<PathBuf, Arc<Site>>>,
-    conversations: Shelf<Conversation>,
-    resets: Shelf<Reset>,
-    crashes: Shelf<Crash>,
+    conversations: WriteBehind<Conversation>,
+    resets: WriteBehind<Reset>,
+    crashes: WriteBehind<Crash>,
     indexes: Indexes,
 }
 
@@ -69,7 +66,7 @@ struct Site {
 }
 
 impl Site {
-    fn new(places: &Places) -> Self {
+    fn new(places: &HostPaths) -> Self {
         let folder = places.own().join("continuity");
         Self {
             recaps: folder.join("recaps"),
@@ -100,9 +97,9 @@ impl Continuity {
         Self {
             is_lasting,
             sites: Mutex::default(),
-            conversations: Shelf::forgetful(log.clone(), Site::last_forgetting),
-            resets: Shelf::new(log.clone()),
-            crashes: Shelf::new(log.clone()),
+            conversations: WriteBehind::forgetful(log.clone(), Site::last_forgetting),
+            resets: WriteBehind::new(log.clone()),
+            crashes: WriteBehind::new(log.clone()),
             indexes: Indexes::default(),
             log,
         }
@@ -119,7 +116,7 @@ impl Continuity {
         self.crashes.is_saved() && self.resets.is_saved() && self.conversations.is_saved()
     }
 
-    fn site(&self, places: &Places) -> Arc<Site> {
+    fn site(&self, places: &HostPaths) -> Arc<Site> {
         self.sites
             .lock()
             .entry(places.state.clone())
@@ -128,7 +125,7 @@ impl Continuity {
     }
 
     /// The latest crash, while it is worth telling.
-    fn crash(&self, site: &Site, call: Call) -> Option<Arc<Crash>> {
+    fn crash(&self, site: &Site, call: Context) -> Option<Arc<Crash>> {
         self.crashes
             .get(&site.crash)
             .filter(|crash| call.clock.now.duration_since(crash.before) < KEEP)
@@ -138,7 +135,7 @@ impl Continuity {
     fn change(
         &self,
         site: &Site,
-        call: Call,
+        call: Context,
         settings: &Settings,
         scope: &Scope,
         edit: impl FnOnce(&mut Conversation),
@@ -155,18 +152,6 @@ impl Continuity {
                     .then_some(conversation)
             });
     }
-}
-
-/// The parser's own message may quote the file, so only its line is passed on.
-fn from_json<T: DeserializeOwned>(path: &Path, text: &str) -> disk::Result<T> {
-    serde_json::from_str(text).map_err(|error| {
-        let fault = if error.is_data() {
-            "is not what this file should hold"
-        } else {
-            "is not valid JSON"
-        };
-        disk::Error::invalid(path, format!("line {} {fault}", error.line()))
-    })
 }
 
 /// In order of name. A folder that cannot be listed has none.

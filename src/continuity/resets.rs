@@ -8,9 +8,8 @@ use super::checkpoint::{self, Fresh};
 use super::conversation::{Conversation, KEEP, Line, Party, Reset, Role, Scope, Sight};
 use super::event::{Cause, Details, Route};
 use super::{Continuity, Settings, Site, transcript, vault};
-use crate::call::Call;
 use crate::disk;
-use crate::turn::Audience;
+use crate::turn::{Audience, Context};
 
 /// The host's two events for one reset are no further apart than this.
 const ECHO: SignedDuration = SignedDuration::from_secs(30);
@@ -30,7 +29,7 @@ pub struct Noted {
 
 impl Continuity {
     /// Takes effect at once, because the turn after an automatic reset does not wait for us.
-    pub fn note_reset(&self, call: Call, cause: Cause, route: Route) -> Noted {
+    pub fn note_reset(&self, call: Context, cause: Cause, route: Route) -> Noted {
         let site = self.site(&call.config.places);
         let key = &call.turn.key;
         let now = call.clock.now;
@@ -63,7 +62,7 @@ impl Continuity {
     }
 
     /// It waits for the disk.
-    pub fn save_reset(&self, call: Call, settings: &Settings, noted: &Noted, details: &Details) {
+    pub fn save_reset(&self, call: Context, settings: &Settings, noted: &Noted, details: &Details) {
         let site = self.site(&call.config.places);
         let known = self.operators_requests(&site, call, settings, noted.since);
         self.adopt(&site, call, settings, details);
@@ -108,7 +107,7 @@ impl Continuity {
     fn operators_requests(
         &self,
         site: &Site,
-        call: Call,
+        call: Context,
         settings: &Settings,
         since: Option<Timestamp>,
     ) -> Vec<String> {
@@ -150,7 +149,7 @@ impl Continuity {
 
     /// Takes from the host's transcript the conversations that we never saw, such as those from
     /// before we were installed.
-    fn adopt(&self, site: &Site, call: Call, settings: &Settings, details: &Details) {
+    fn adopt(&self, site: &Site, call: Context, settings: &Settings, details: &Details) {
         // The transcript still holds the words of whoever was forgotten.
         let forgotten = disk::modified(&site.forgotten);
         let mut messages = details.messages.clone();

@@ -8,13 +8,13 @@ use jiff::Timestamp;
 use super::checkpoint::Flag;
 use super::conversation::{Line, Party, Role, Scope, Sight};
 use super::event::Details;
-use super::recall::MAX_QUESTION_CHARS;
 use super::{Continuity, Settings, Site, transcript};
-use crate::call::Call;
-use crate::disk::Slow;
 use crate::identity::Identity;
-use crate::recent::Recent;
-use crate::text;
+use crate::recall::MAX_QUESTION_CHARS;
+use crate::turn::Context;
+use crate::util::event_loop::{self, WouldBlock};
+use crate::util::recent::Recent;
+use crate::util::text;
 
 /// A turn that has been briefed and has not finished.
 pub(super) struct Run {
@@ -70,7 +70,7 @@ impl Run {
 }
 
 impl Runs {
-    pub fn begin(&mut self, call: Call, run: Run) {
+    pub fn begin(&mut self, call: Context, run: Run) {
         self.plugin_saw = Some(call.config.plugin_may_brief());
         self.running
             .insert((run.scope.key.clone(), call.turn.run_id.clone()), run);
@@ -96,7 +96,7 @@ impl Runs {
 
 impl Continuity {
     /// Whether the hook must do the plugin's work, because the plugin does not see turns.
-    pub fn hooks_are_alone(&self, call: Call, has_plugin: bool) -> bool {
+    pub fn hooks_are_alone(&self, call: Context, has_plugin: bool) -> bool {
         let may_brief = call.config.plugin_may_brief();
         !(has_plugin && may_brief)
             && self.site(&call.config.places).runs.lock().plugin_saw != Some(may_brief)
@@ -105,11 +105,11 @@ impl Continuity {
     /// `message:received`, with hooks alone.
     pub fn received(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         words: &str,
         chat: Option<&str>,
-    ) -> Result<Chores, Slow> {
+    ) -> Result<Chores, WouldBlock> {
         let site = self.site(&call.config.places);
         let scope = Scope {
             key: call.turn.key.clone(),
@@ -148,7 +148,13 @@ impl Continuity {
     }
 
     /// `message:sent`, with hooks alone. It is their only sign that a turn has finished.
-    pub fn sent(&self, call: Call, settings: &Settings, words: &str, chat: Option<&str>) -> Chores {
+    pub fn sent(
+        &self,
+        call: Context,
+        settings: &Settings,
+        words: &str,
+        chat: Option<&str>,
+    ) -> Chores {
         let site = self.site(&call.config.places);
         let mut runs = site.runs.lock();
         let own = Scope {
@@ -181,7 +187,7 @@ impl Continuity {
     }
 
     /// The plugin's `agent_end`.
-    pub fn run_ended(&self, call: Call, settings: &Settings, details: &Details) -> Chores {
+    pub fn run_ended(&self, call: Context, settings: &Settings, details: &Details) -> Chores {
         let site = self.site(&call.config.places);
         let id = &call.turn.run_id;
         let Some(run) = site
@@ -206,16 +212,21 @@ impl Continuity {
     }
 
     /// Returns once the event that left `chores` has had its whole effect on disk.
-    pub fn do_chores(&self, call: Call, settings: &Settings, chores: &Chores) -> Result<(), Slow> {
+    pub fn do_chores(
+        &self,
+        call: Context,
+        settings: &Settings,
+        chores: &Chores,
+    ) -> Result<(), WouldBlock> {
         let site = self.site(&call.config.places);
         if let Some(flag) = &chores.lower {
-            call.pace.may_wait()?;
+            event_loop::may_block()?;
             flag.lower()
                 .unwrap_or_else(|error| self.log.warn_once(format_args!("cannot clear {error}")));
         }
         self.mark_if_behind(&site, call)?;
-        self.settle(call.pace)?;
-        if call.may_write() && call.pace.may_wait().is_ok() {
+        self.settle()?;
+        if call.may_write() && event_loop::may_block().is_ok() {
             self.sweep_if_due(&site, call, settings);
         }
         Ok(())
@@ -224,7 +235,7 @@ impl Continuity {
     fn finish(
         &self,
         site: &Site,
-        call: Call,
+        call: Context,
         settings: &Settings,
         run: Run,
         rest: Option<Vec<Line>>,

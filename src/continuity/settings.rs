@@ -6,9 +6,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::vault::Named;
-use crate::config::{Config, Problem};
 use crate::disk;
-use crate::log::Part;
+use crate::host::Config;
+use crate::settings::Problem;
+use crate::util::log::Part;
 
 #[derive(Clone, Debug)]
 pub struct Settings {

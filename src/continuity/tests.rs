@@ -8,11 +8,10 @@ use serde_json::json;
 use super::event::{Cause, Details, Message, Route};
 use super::*;
 use crate::briefing::Briefing;
-use crate::config::Config;
-use crate::disk::Pace;
+use crate::host::Config;
 use crate::identity::Identity;
-use crate::time::Clock;
 use crate::turn::{Facts, Turn};
+use crate::util::time::Clock;
 
 struct NoProfiles;
 
@@ -39,8 +38,9 @@ type Who = (u8, Option<u8>);
 impl World {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let places =
-            Places::from_env(|name| (name == "HOME").then(|| folder.path().display().to_string()));
+        let places = HostPaths::from_env(|name| {
+            (name == "HOME").then(|| folder.path().display().to_string())
+        });
         let config = Config::new(
             json!({ "commands": { "ownerAllowFrom": ["1", "2"] } }),
             places,
@@ -53,7 +53,7 @@ impl World {
         }
     }
 
-    fn with<T>(&self, (sender, room): Who, dry_run: bool, work: impl FnOnce(Call) -> T) -> T {
+    fn with<T>(&self, (sender, room): Who, dry_run: bool, work: impl FnOnce(Context) -> T) -> T {
         let key = room.map_or("agent:main:main".into(), |room| {
             format!("agent:main:telegram:group:-{room}")
         });
@@ -68,18 +68,17 @@ impl World {
             },
             &self.config,
         );
-        work(Call {
+        work(Context {
             turn: &turn,
             config: &self.config,
             clock: &Clock::system(),
-            pace: Pace::Patient,
             dry_run,
         })
     }
 
     fn ask(&self, part: &Continuity, who: Who, words: &str, dry_run: bool) -> String {
         let mut briefing = Briefing::default();
-        let ask = |call: Call| {
+        let ask = |call: Context| {
             part.brief(
                 call,
                 &self.settings,
@@ -188,15 +187,15 @@ fn forgetting_somebody_beside_a_gateway_shows_in_its_next_turn() {
     assert!(world.turn((1, Some(5)), None).contains("telegram:3"));
     world.gateway.flush();
 
-    let held = holdings::list(places, &ids, None);
+    let held = retention::list(places, &ids, None);
     let mut counts: Vec<_> = held
         .iter()
         .map(|one| (one.room.as_deref(), one.messages, one.unanswered))
         .collect();
     counts.sort();
     assert_eq!(counts, [(None, 3, 1), (Some("telegram:-5"), 2, 0)]);
-    holdings::remove(places, &ids, None).unwrap();
-    assert_eq!(holdings::list(places, &ids, None), []);
+    retention::remove(places, &ids, None).unwrap();
+    assert_eq!(retention::list(places, &ids, None), []);
 
     // The host's transcript still has their words.
     let channel = Some("telegram".into());
@@ -238,15 +237,15 @@ fn a_dry_run_writes_nothing_and_an_unreadable_record_is_named() {
     assert!(!places.state.exists());
     world.turn((1, None), None);
     world.gateway.flush();
-    assert!(holdings::unreadable(places, None, &Clock::system()).is_empty());
+    assert!(retention::unreadable(places, None, &Clock::system()).is_empty());
     let path = files_in(&Site::new(places).recaps, "json").remove(0);
     fs::write(&path, "[").unwrap();
     assert_eq!(
-        holdings::unreadable(places, None, &Clock::system())[0].path,
+        retention::unreadable(places, None, &Clock::system())[0].path,
         path
     );
     assert_eq!(
-        holdings::list(places, &[Identity::person("telegram", "1").unwrap()], None)[0].path,
+        retention::list(places, &[Identity::person("telegram", "1").unwrap()], None)[0].path,
         path
     );
 }

@@ -4,10 +4,10 @@
 use super::Settings;
 use super::conversation::{Line, Party, Role, Sight};
 use super::event::Message;
-use crate::call::Call;
+use crate::briefing;
 use crate::identity::Identity;
-use crate::turn::{Facts, Turn};
-use crate::{briefing, text};
+use crate::turn::{Context, Facts, Turn};
+use crate::util::text;
 
 /// Who asked, as a party and as a person.
 type Asker = (Party, Option<Identity>);
@@ -15,7 +15,7 @@ type Asker = (Party, Option<Identity>);
 /// What followed the `request` of a run by `party`: its replies, and whatever that party added
 /// while it ran.
 pub fn rest_of_run(
-    call: Call,
+    call: Context,
     settings: &Settings,
     party: &Party,
     request: &Line,
@@ -51,7 +51,7 @@ pub fn rest_of_run(
 }
 
 /// Each message of a whole transcript that can be attributed.
-pub fn of_session(call: Call, settings: &Settings, messages: &[Message]) -> Vec<(Party, Line)> {
+pub fn of_session(call: Context, settings: &Settings, messages: &[Message]) -> Vec<(Party, Line)> {
     attribute(call, settings, Vec::new(), messages, |earlier, later| {
         earlier.run_id.is_some() && earlier.run_id == later.run_id
     })
@@ -75,7 +75,7 @@ pub fn read_excerpt(excerpt: &str) -> Vec<Message> {
 /// A message that joins a running turn shares its reply, which then belongs to a party only if all
 /// who asked are of it.
 fn attribute(
-    call: Call,
+    call: Context,
     settings: &Settings,
     mut askers: Vec<Asker>,
     messages: &[Message],
@@ -118,7 +118,7 @@ fn attribute(
     lines
 }
 
-fn asker(call: Call, message: &Message) -> Asker {
+fn asker(call: Context, message: &Message) -> Asker {
     let facts = Facts {
         session_key: Some(call.turn.key.clone()),
         channel: message.channel.clone(),

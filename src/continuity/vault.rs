@@ -6,10 +6,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Settings;
-use super::recall::Recall;
-use crate::caches::Caches;
-use crate::config::Config;
-use crate::log::Log;
+use crate::host::Config;
+use crate::recall::Recall;
+use crate::util::caches::Caches;
+use crate::util::log::Log;
 
 const MARKER: &str = ".clawvault.json";
 const MAX_INDEXES: usize = 64;

@@ -1,14 +1,14 @@
 //! Files: bounded reads, locks, atomic writes, and caches that notice when a file changes.
 
 mod aside;
-mod cached;
-pub mod config_file;
+mod cached_file;
 mod edit;
-mod folder;
 mod lock;
 mod read;
 mod stamp;
 mod watch;
+mod watched_folder;
+pub mod write_behind;
 
 use std::ffi::OsStr;
 use std::io;
@@ -16,13 +16,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::aside::move_aside;
-pub use self::cached::{Cached, QUICK_BYTES};
+pub use self::cached_file::{CachedFile, QUICK_BYTES};
 pub use self::edit::edit;
-pub use self::folder::{Change, Folder, Name, Rules, Suspect};
 pub use self::lock::{Access, FolderLock, create_folder, is_writable, rename, sync};
-pub use self::read::{Text, encode, open, read, read_bytes, resolve_inside};
+pub use self::read::{Text, encode, from_json, open, read, read_bytes, resolve_inside};
 pub use self::stamp::{Stamp, modified};
 pub use self::watch::{Wake, Watch};
+pub use self::watched_folder::{Change, Name, Rules, Suspect, WatchedFolder};
 
 /// What went wrong, and with which path. The cause never quotes the file.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -123,44 +123,4 @@ pub fn program_in(folders: &OsStr, name: &str) -> Option<PathBuf> {
     std::env::split_paths(folders)
         .flat_map(names)
         .find(|program| program.is_file())
-}
-
-/// Where a call runs. A call is tried on the event loop first, and again on a worker if it answers
-/// `Slow`, so it must change nothing that matters before it does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pace {
-    /// On the event loop: memory, a few `stat`s and a few small reads.
-    Quick,
-    /// On a worker: it may scan, write and wait.
-    Patient,
-}
-
-/// The work is too much for the event loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slow;
-
-impl Pace {
-    /// Goes before a scan, a write or a wait.
-    pub fn may_wait(self) -> Result<(), Slow> {
-        if self == Self::Patient {
-            Ok(())
-        } else {
-            Err(Slow)
-        }
-    }
-
-    pub fn lock<T>(
-        self,
-        mutex: &parking_lot::Mutex<T>,
-    ) -> Result<parking_lot::MutexGuard<'_, T>, Slow> {
-        match self {
-            Self::Quick => mutex.try_lock().ok_or(Slow),
-            Self::Patient => Ok(mutex.lock()),
-        }
-    }
-}
-
-/// Runs `work` where it may wait.
-pub fn patiently<T>(work: impl FnOnce(Pace) -> Result<T, Slow>) -> T {
-    work(Pace::Patient).expect("only a quick call can be too slow")
 }

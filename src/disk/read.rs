@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use serde::de::DeserializeOwned;
 
 use super::{At, Error, Result, Stamp};
 
@@ -91,6 +92,18 @@ pub fn open(path: &Path, max_bytes: u64) -> Result<(File, Stamp)> {
         ));
     }
     Ok((file, stamp))
+}
+
+/// The parser's own message may quote the file, so only its line is passed on.
+pub fn from_json<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|error| {
+        let fault = if error.is_data() {
+            "is not what this file should hold"
+        } else {
+            "is not valid JSON"
+        };
+        Error::invalid(path, format!("line {} {fault}", error.line()))
+    })
 }
 
 /// Where `path` really is, if no link takes it out of `boundary`.

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::lock::LOCK_FILE;
 use super::{Error, Result};
-use crate::threads;
+use crate::util::threads;
 
 /// Past this many changes, looking at everything is cheaper than keeping the list.
 const MAX_PATHS: usize = 10_000;

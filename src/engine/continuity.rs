@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::{Engine, Request};
 use crate::briefing::Briefing;
-use crate::call::Call;
 use crate::continuity::event::{Details, Event};
-use crate::continuity::recall::{self, Limits, Memory, Mentions};
 use crate::continuity::vault::{self, NoVault};
 use crate::continuity::{Carrier, Chores, Noted, Surroundings};
-use crate::disk::{self, Pace, Slow};
 use crate::identity::{Identity, Kind};
-use crate::turn::Audience;
+use crate::recall::{self, Limits, Memory, Mentions};
+use crate::turn::{Audience, Context};
+use crate::util::event_loop::{self, WouldBlock};
 
 /// One event on its way through the engine. What it has done on the event loop is not done again on
 /// a worker.
@@ -42,14 +41,13 @@ impl Engine {
         &self,
         request: &Request,
         has_plugin: bool,
-        pace: Pace,
-    ) -> Result<Briefing, Slow> {
+    ) -> Result<Briefing, WouldBlock> {
         let mut briefing = Briefing::default();
         if self
             .continuity
-            .hooks_are_alone(request.call(pace), has_plugin)
+            .hooks_are_alone(request.context(), has_plugin)
         {
-            self.continuity_sections(request, Carrier::Bootstrap, pace, &mut briefing)?;
+            self.continuity_sections(request, Carrier::Bootstrap, &mut briefing)?;
         }
         for section in &mut briefing.sections {
             // The host drops a file that has no path of its own. None of these is on disk.
@@ -75,10 +73,9 @@ impl Engine {
         &self,
         request: &Request,
         errand: &mut Errand,
-        pace: Pace,
-    ) -> Result<Briefing, Slow> {
+    ) -> Result<Briefing, WouldBlock> {
         let part = &self.continuity;
-        let call = request.call(pace);
+        let call = request.context();
         let settings = &request.setup.continuity;
         let words = request.message.as_deref().unwrap_or_default();
         let chat = errand.chat.as_deref();
@@ -94,14 +91,14 @@ impl Engine {
                     },
                 );
             }
-            Event::Shutdown => pace
-                .may_wait()
-                .map(|()| part.stop(Some(&call.config.places)))?,
+            Event::Shutdown => {
+                event_loop::may_block().map(|()| part.stop(Some(&call.config.places)))?
+            }
             Event::Bootstrap => {
-                return self.continuity_files(request, errand.details.has_plugin, pace);
+                return self.continuity_files(request, errand.details.has_plugin);
             }
             Event::SessionStart => {
-                self.continuity_sections(request, Carrier::SessionStart, pace, &mut briefing)?
+                self.continuity_sections(request, Carrier::SessionStart, &mut briefing)?
             }
             _ if !settings.enabled => {}
             Event::Reset(..) if !call.may_write() || !call.turn.attended => {}
@@ -109,7 +106,7 @@ impl Engine {
                 let noted = errand
                     .reset
                     .get_or_insert_with(|| part.note_reset(call, cause, route));
-                pace.may_wait()?;
+                event_loop::may_block()?;
                 part.save_reset(call, settings, noted, &errand.details);
             }
             Event::Received | Event::Sent
@@ -136,9 +133,9 @@ impl Engine {
     /// The memories, best first, that the request's turn would get for `question`. It waits for the
     /// index.
     pub fn recall(&self, request: &Request, question: &str) -> Result<Vec<Memory>, NoVault> {
-        let call = Call {
+        let call = Context {
             dry_run: true,
-            ..request.call(Pace::Patient)
+            ..request.context()
         };
         let settings = &request.setup.continuity;
         let lender = Lender {
@@ -164,7 +161,7 @@ impl Engine {
             engine: self,
             request,
         };
-        let call = request.call(Pace::Patient);
+        let call = request.context();
         self.continuity
             .search_folder(call, folder, question, limits, &lender)
     }
@@ -190,16 +187,15 @@ impl Engine {
         &self,
         request: &Request,
         carrier: Carrier,
-        pace: Pace,
         briefing: &mut Briefing,
-    ) -> Result<(), Slow> {
+    ) -> Result<(), WouldBlock> {
         let settings = &request.setup.continuity;
         let lender = Lender {
             engine: self,
             request,
         };
         self.continuity.brief(
-            request.call(pace),
+            request.context(),
             settings,
             carrier,
             request.message.as_deref(),
@@ -240,6 +236,6 @@ impl Surroundings for Lender<'_> {
         };
         let settings = &self.request.setup.profiles;
         let store = &self.engine.profiles.store;
-        disk::patiently(|pace| store.ids_of(self.request.call(pace), settings, kind, own))
+        event_loop::never(|| store.ids_of(self.request.context(), settings, kind, own))
     }
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::{Engine, Request, Setup};
 use crate::continuity::vault;
-use crate::disk::{Pace, Slow, patiently};
 use crate::guard::{Check, Folders, Ruling, ToolCall, prompt};
 use crate::identity::Kind;
-use crate::time::Clock;
 use crate::turn::{Audience, Facts, Turn};
+use crate::util::event_loop::{self, WouldBlock};
+use crate::util::time::Clock;
 
 impl Engine {
     /// The request for a tool call or its result, unless the guard leaves that alone.
@@ -25,10 +25,9 @@ impl Engine {
         &self,
         request: &Request,
         call: &ToolCall,
-        pace: Pace,
-    ) -> Result<Ruling, Slow> {
+    ) -> Result<Ruling, WouldBlock> {
         self.guard.arrivals.note_running(&request.turn);
-        self.with_check(request, pace, |check| {
+        self.with_check(request, |check| {
             check.rule_on(call, || self.memory_as_text(request, call))
         })
     }
@@ -44,7 +43,7 @@ impl Engine {
         });
         runs.into_iter().fold(line, |line, run| {
             let request = Request::of_turn(setup.clone(), run.turn.clone(), Clock::system());
-            patiently(|pace| self.with_check(&request, pace, |check| check.checked_reply(&line)))
+            event_loop::never(|| self.with_check(&request, |check| check.checked_reply(&line)))
         })
     }
 
@@ -60,14 +59,9 @@ impl Engine {
         passage
     }
 
-    pub fn with_check<T>(
-        &self,
-        request: &Request,
-        pace: Pace,
-        work: impl FnOnce(&Check) -> T,
-    ) -> T {
+    pub fn with_check<T>(&self, request: &Request, work: impl FnOnce(&Check) -> T) -> T {
         work(&Check {
-            call: request.call(pace),
+            call: request.context(),
             guard: &self.guard,
             settings: &request.setup.guard,
             profiles: &self.profiles.store,

@@ -3,11 +3,10 @@
 use serde_json::Value;
 
 use super::{Engine, Request, Setup};
-use crate::disk::Pace;
 use crate::intents::review::Review;
 use crate::intents::tools::{Caller, Refusal, ReplyTo};
-use crate::threads;
-use crate::time::Clock;
+use crate::util::threads;
+use crate::util::time::Clock;
 
 impl Engine {
     /// Runs the tool `name` with the arguments in `json`. It may wait.
@@ -21,7 +20,7 @@ impl Engine {
         let settings = &request.setup.intents;
         Caller::new(
             &self.intents.store(settings),
-            request.call(Pace::Patient),
+            request.context(),
             settings,
             reply_to,
         )

@@ -5,10 +5,10 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Engine, Request};
-use crate::continuity::recall::{Limits, MAX_NOTE_BYTES};
-use crate::disk::{self, Pace, patiently};
+use crate::disk;
 use crate::guard::{Reading, Refusal, ToolCall, settled};
-use crate::text;
+use crate::recall::{Limits, MAX_NOTE_BYTES};
+use crate::util::{event_loop, text};
 
 const DEFAULT_RESULTS: usize = 6;
 const MAX_RESULTS: usize = 20;
@@ -40,7 +40,7 @@ impl Engine {
         let name = |path: &Path| {
             disk::name_under(workspace, path).unwrap_or_else(|| path.display().to_string())
         };
-        let own = patiently(|pace| self.with_check(request, pace, |check| check.own_file()));
+        let own = event_loop::never(|| self.with_check(request, |check| check.own_file()));
         let own = own.and_then(|file| {
             let snippet = lines_about(&file.text, query)?;
             Some(MemoryHit {
@@ -118,10 +118,10 @@ impl Engine {
     }
 
     fn view_of(&self, request: &Request, path: &str) -> Result<String, Refusal> {
-        let (target, reading) = self.with_check(request, Pace::Patient, |check| {
+        let (target, reading) = self.with_check(request, |check| {
             let target = check.target(path);
             let read = target.and_then(|target| check.reading(&target).map(|read| (target, read)));
-            patiently(|_| settled(read))
+            event_loop::never(|| settled(read))
         })?;
         match reading {
             Reading::Part(text) => Ok(text),

@@ -1,11 +1,11 @@
 //! Owns the parts and their caches, with one method for each thing that the host asks.
 
 mod continuity;
+mod dry_run;
 mod guard;
 mod intents;
 mod memory;
 mod people;
-mod rehearsal;
 mod runs;
 mod setup;
 
@@ -17,15 +17,15 @@ pub use self::runs::{Admission, Gate, Turnaway};
 pub use self::setup::Setup;
 use self::setup::Setups;
 use crate::briefing::Briefing;
-use crate::call::Call;
 use crate::continuity::{Carrier, Continuity};
-use crate::disk::{self, Pace, Slow};
+use crate::disk;
 use crate::guard::Guard;
 use crate::intents::Intents;
-use crate::log::Log;
 use crate::profiles::{Present, Profiles};
-use crate::time::Clock;
-use crate::turn::{Facts, Runs, Turn};
+use crate::turn::{Context, Facts, Runs, Turn};
+use crate::util::event_loop::WouldBlock;
+use crate::util::log::Log;
+use crate::util::time::Clock;
 
 pub struct Engine {
     pub log: Log,
@@ -74,12 +74,11 @@ impl Request {
         workspaces
     }
 
-    pub fn call(&self, pace: Pace) -> Call<'_> {
-        Call {
+    pub fn context(&self) -> Context<'_> {
+        Context {
             turn: &self.turn,
             config: &self.setup.config,
             clock: &self.clock,
-            pace,
             dry_run: self.dry_run,
         }
     }
@@ -109,11 +108,10 @@ impl Engine {
         &self,
         request: &Request,
         present: &[Present],
-        pace: Pace,
-    ) -> Result<Briefing, Slow> {
+    ) -> Result<Briefing, WouldBlock> {
         let mut briefing = Briefing::default();
         self.profiles.bootstrap(
-            request.call(pace),
+            request.context(),
             &request.setup.profiles,
             present,
             &mut briefing,
@@ -122,27 +120,22 @@ impl Engine {
     }
 
     /// The `profile-injector` hook's `message:received` and `command:new`.
-    pub fn heard(&self, request: &Request, pace: Pace) -> Result<(), Slow> {
+    pub fn heard(&self, request: &Request) -> Result<(), WouldBlock> {
         self.profiles
-            .heard(request.call(pace), &request.setup.profiles)
+            .heard(request.context(), &request.setup.profiles)
     }
 
-    /// The plugin's `before_prompt_build`. Each part adds its sections; one that is `Slow` is asked
-    /// again on a worker, and those before it are not.
-    pub fn prompt(
-        &self,
-        request: &Request,
-        draft: &mut Draft,
-        pace: Pace,
-    ) -> Result<Briefing, Slow> {
-        let call = request.call(pace);
+    /// The plugin's `before_prompt_build`. Each part adds its sections; one that is `WouldBlock` is
+    /// asked again on a worker, and those before it are not.
+    pub fn prompt(&self, request: &Request, draft: &mut Draft) -> Result<Briefing, WouldBlock> {
+        let call = request.context();
         let setup = &request.setup;
         if request.turn.is_side_run {
             return Ok(Briefing::default());
         }
         let parts: [Offer; 3] = [
             &|briefing| self.profiles.prompt(call, &setup.profiles, briefing),
-            &|briefing| self.continuity_sections(request, Carrier::Prompt, pace, briefing),
+            &|briefing| self.continuity_sections(request, Carrier::Prompt, briefing),
             &|briefing| self.intents.prompt(call, &setup.intents, briefing),
         ];
         for offer in &parts[draft.parts_done..] {
@@ -166,7 +159,7 @@ impl Engine {
     }
 }
 
-type Offer<'a> = &'a dyn Fn(&mut Briefing) -> Result<(), Slow>;
+type Offer<'a> = &'a dyn Fn(&mut Briefing) -> Result<(), WouldBlock>;
 
 /// A prompt's briefing while it is being put together.
 #[derive(Default)]

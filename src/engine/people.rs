@@ -3,16 +3,15 @@
 use std::path::Path;
 
 use super::{Engine, Request, Setup};
-use crate::call::Call;
-use crate::disk::{Pace, Slow};
 use crate::identity::Kind;
-use crate::profiles::census::Census;
-use crate::profiles::directory::Lookup;
-use crate::turn::Audience;
+use crate::profiles::admin::ProfileAdmin;
+use crate::profiles::index::Lookup;
+use crate::turn::{Audience, Context};
+use crate::util::event_loop::WouldBlock;
 
 impl Engine {
-    pub fn census<'a>(&'a self, setup: &'a Setup, workspace: &'a Path) -> Census<'a> {
-        Census {
+    pub fn profile_admin<'a>(&'a self, setup: &'a Setup, workspace: &'a Path) -> ProfileAdmin<'a> {
+        ProfileAdmin {
             store: &self.profiles.store,
             settings: &setup.profiles,
             workspace,
@@ -20,10 +19,10 @@ impl Engine {
     }
 
     /// The reply to `/brief`. It names no file but the sender's own, not even in a collision.
-    pub fn who_am_i(&self, request: &Request, pace: Pace) -> Result<String, Slow> {
-        let call = Call {
+    pub fn who_am_i(&self, request: &Request) -> Result<String, WouldBlock> {
+        let call = Context {
             dry_run: true,
-            ..request.call(pace)
+            ..request.context()
         };
         let settings = &request.setup.profiles;
         let Some(speaker) = &call.turn.speaker else {

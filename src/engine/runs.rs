@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use super::{Engine, Request, Setup};
-use crate::disk::Pace;
 use crate::guard::arrivals::TurnedAway;
 use crate::guard::notices::Notice;
 use crate::guard::prompt;
-use crate::time::Clock;
 use crate::turn::{Authority, Facts, Run};
+use crate::util::time::Clock;
 
 const STILL_BUSY: &str =
     "I am still busy with somebody else's request. Please ask me again in a while.";
@@ -109,7 +108,7 @@ impl Engine {
 
     /// Finds the guarded folders while the model is thinking, so that the first call need not.
     pub fn prepare_guard(&self, request: &Request) {
-        self.with_check(request, Pace::Patient, |check| check.prepare());
+        self.with_check(request, |check| check.prepare());
     }
 
     pub fn end_run(&self, id: &str, has_failed: bool) {
@@ -139,7 +138,7 @@ impl Engine {
         self.guard.log.warn_once(why.told_of(&request.turn));
         Turnaway {
             reply: TurnedAway::REPLY,
-            notice: why.notice(request.call(Pace::Quick), &self.guard.notices),
+            notice: why.notice(request.context(), &self.guard.notices),
         }
     }
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use crate::caches::Caches;
-use crate::config::{Config, Places, Problem};
-use crate::disk::{self, config_file::ConfigFile};
-use crate::log::{Log, Part};
-use crate::{continuity, guard, intents, profiles};
+use crate::host::config_file::ConfigFile;
+use crate::host::{Config, HostPaths};
+use crate::settings::Problem;
+use crate::util::caches::Caches;
+use crate::util::log::{Log, Part};
+use crate::{continuity, disk, guard, intents, profiles};
 
 /// The hooks and the plugin can each hold another version while the host reloads.
 const MAX_VERSIONS: usize = 4;
@@ -23,7 +24,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    fn new(json: Value, places: Places, log: &Log) -> Self {
+    fn new(json: Value, places: HostPaths, log: &Log) -> Self {
         let config = Config::new(json, places);
         let setup = Self {
             profiles: profiles::Settings::read(&config),
@@ -55,7 +56,7 @@ impl Setup {
 
 #[derive(Default)]
 pub struct Setups {
-    given: Mutex<Caches<(String, Places), Setup, MAX_VERSIONS>>,
+    given: Mutex<Caches<(String, HostPaths), Setup, MAX_VERSIONS>>,
     from_file: Mutex<Option<(ConfigFile, Arc<Setup>)>>,
 }
 
@@ -63,7 +64,7 @@ impl Setups {
     /// For the config that the host gave as JSON or, without that, the one in its file.
     /// Call it on the JavaScript thread, which is the one that may change the environment.
     pub fn get(&self, json: Option<&str>, log: &Log) -> disk::Result<Arc<Setup>> {
-        let places = Places::current();
+        let places = HostPaths::current();
         let Some(json) = json else {
             return self.read_file(places, log);
         };
@@ -79,7 +80,7 @@ impl Setups {
         ))
     }
 
-    fn read_file(&self, places: Places, log: &Log) -> disk::Result<Arc<Setup>> {
+    fn read_file(&self, places: HostPaths, log: &Log) -> disk::Result<Arc<Setup>> {
         let mut held = self.from_file.lock();
         match &*held {
             Some((file, setup))

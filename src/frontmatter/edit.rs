@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::list::{Form, Item, List, Style};
 use super::scalar::{self, Quote};
 use super::{Fences, Frontmatter, Warning};
-use crate::text;
+use crate::util::text;
 
 /// `text` with `value` added to the list under `key`, which is made if it is missing.
 pub fn add(text: &str, key: &str, value: &str) -> Result<String, Warning> {

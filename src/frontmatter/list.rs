@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use super::scalar::{self, Quote};
 use super::{Entry, Warning, indent, split_pair, strict_yaml, yaml};
 use crate::identity::is_known_channel;
-use crate::text::{self, Line};
+use crate::util::text::{self, Line};
 
 /// What follows such a line may belong to another key, and so name somebody else.
 const STRAY: &str =

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 pub use self::list::{Form, Item, List};
-use crate::text::{self, Line};
+use crate::util::text::{self, Line};
 
 /// The most that is handed to the YAML parser at once, whose time grows with the square of the
 /// nesting.

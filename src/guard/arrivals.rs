@@ -6,12 +6,11 @@ use parking_lot::Mutex;
 
 use super::notices::{self, Notice, Notices};
 use super::prompt;
-use crate::call::Call;
-use crate::config::Config;
+use crate::host::Config;
+use crate::host::session_key::{SessionKey, Shape};
 use crate::identity::Identity;
-use crate::recent::Recent;
-use crate::session_key::{SessionKey, Shape};
-use crate::turn::{Audience, Turn};
+use crate::turn::{Audience, Context, Turn};
+use crate::util::recent::Recent;
 
 /// How long the host may take from a message to its run's prompt. Some messages start no run.
 const STARTING: Duration = Duration::from_secs(5);
@@ -59,7 +58,7 @@ impl TurnedAway {
         }
     }
 
-    pub fn notice(self, call: Call, notices: &Notices) -> Option<Notice> {
+    pub fn notice(self, call: Context, notices: &Notices) -> Option<Notice> {
         notices.once(
             call,
             &notices::subject(call, self),

@@ -4,11 +4,11 @@ use serde_json::{Map, Value};
 
 use super::check::{Check, Reach};
 use super::files::Target;
-use super::paths;
 use super::refusal::{Checked, Refusal};
-use super::tools::{CODE_MODE, FILE_ARGUMENTS, Tool, granted_as};
-use crate::disk::Slow;
-use crate::text;
+use crate::host::tool_paths;
+use crate::host::tools::{CODE_MODE, FILE_ARGUMENTS, Tool, granted_as};
+use crate::util::event_loop::WouldBlock;
+use crate::util::text;
 
 /// The lines of a patch that name a file.
 const PATCH_MARKERS: [&str; 4] = [
@@ -103,7 +103,7 @@ impl Check<'_> {
                 match value {
                     Value::Null => {}
                     Value::String(typed) if typed.trim().is_empty() => {}
-                    Value::String(typed) if paths::is_address(typed) => {}
+                    Value::String(typed) if tool_paths::is_address(typed) => {}
                     Value::String(typed) => {
                         if let Some(path) = self.path_to_read(typed)? {
                             *typed = path;
@@ -117,7 +117,7 @@ impl Check<'_> {
     }
 
     /// Whether the one who asked may use a tool that can reach anything.
-    pub(super) fn is_granted(&self, tool: &str) -> Result<bool, Slow> {
+    pub(super) fn is_granted(&self, tool: &str) -> Result<bool, WouldBlock> {
         if self.reach() != Reach::OwnThings {
             return Ok(true);
         }

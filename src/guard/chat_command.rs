@@ -4,8 +4,9 @@
 use serde_json::Value;
 
 use super::settings::grantable;
-use crate::config::{ALL, Config, PLUGIN_SETTINGS};
+use crate::host::{Config, PLUGIN_SETTINGS};
 use crate::identity::{Identity, Kind};
+use crate::settings::ALL;
 use crate::turn::Turn;
 
 const USAGE: &str = "Send `/brief` to see your id. An owner can also send `/brief room mine`, \

@@ -11,18 +11,18 @@ use super::copies::Copies;
 use super::layout::{Folders, Layout};
 use super::media::Media;
 use super::notices::Notices;
-use super::paths::RealFolder;
 use super::screen::Indexes;
 use super::settings::Settings;
-use crate::call::Call;
-use crate::config::Sandbox;
-use crate::disk::Slow;
+use crate::host::Sandbox;
+use crate::host::tool_paths::RealFolder;
 use crate::identity::{Identity, Kind};
-use crate::log::{Log, Part};
-use crate::profiles::directory::Lookup;
-use crate::profiles::{self, store::Store};
-use crate::recent::Recent;
-use crate::turn::{Audience, Authority};
+use crate::profiles;
+use crate::profiles::index::Lookup;
+use crate::profiles::store::Store;
+use crate::turn::{Audience, Authority, Context};
+use crate::util::event_loop::WouldBlock;
+use crate::util::log::{Log, Part};
+use crate::util::recent::Recent;
 
 pub struct Guard {
     pub arrivals: Arrivals,
@@ -65,7 +65,7 @@ pub(super) enum Reach {
 }
 
 pub struct Check<'a> {
-    pub call: Call<'a>,
+    pub call: Context<'a>,
     pub guard: &'a Guard,
     pub settings: &'a Settings,
     pub profiles: &'a Store,
@@ -164,7 +164,7 @@ impl Check<'_> {
     }
 
     /// Whether the one who asked, or their room, has a file.
-    pub(super) fn is_known(&self) -> Result<bool, Slow> {
+    pub(super) fn is_known(&self) -> Result<bool, WouldBlock> {
         for (kind, id) in self.askers() {
             if matches!(self.file_of(kind, id)?, Lookup::Found(_)) {
                 return Ok(true);
@@ -173,17 +173,17 @@ impl Check<'_> {
         Ok(false)
     }
 
-    pub(super) fn file_of(&self, kind: Kind, id: &Identity) -> Result<Lookup, Slow> {
+    pub(super) fn file_of(&self, kind: Kind, id: &Identity) -> Result<Lookup, WouldBlock> {
         self.profiles
             .find(self.call, self.profile_settings, kind, id)
     }
 
-    pub(super) fn ids_of(&self, kind: Kind, id: &Identity) -> Result<Vec<Identity>, Slow> {
+    pub(super) fn ids_of(&self, kind: Kind, id: &Identity) -> Result<Vec<Identity>, WouldBlock> {
         self.profiles
             .ids_of(self.call, self.profile_settings, kind, id)
     }
 
-    pub(super) fn reader_ids(&self) -> Result<Vec<Identity>, Slow> {
+    pub(super) fn reader_ids(&self) -> Result<Vec<Identity>, WouldBlock> {
         self.reader()
             .map_or(Ok(Vec::new()), |(kind, id)| self.ids_of(kind, id))
     }

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::check::{Check, Reach};
 use super::layout::Place;
-use super::paths::{self, Resolved};
 use super::refusal::{Checked, Refusal};
-use crate::continuity::recall::{self, MAX_NOTE_BYTES, Reader};
-use crate::disk::{self, QUICK_BYTES, Slow, Stamp};
+use crate::disk::{self, QUICK_BYTES, Stamp};
+use crate::host::tool_paths::{self, Resolved};
 use crate::identity::Kind;
-use crate::profiles::directory::Lookup;
+use crate::profiles::index::Lookup;
+use crate::recall::{self, MAX_NOTE_BYTES, Reader};
+use crate::util::event_loop::{self, WouldBlock};
 
 /// What a reader gets of a file.
 #[derive(Debug, PartialEq, Eq)]
@@ -39,7 +40,7 @@ impl Check<'_> {
         let sandbox = self.sandbox();
         let mut mounts = sandbox.iter().flat_map(|sandbox| &sandbox.mounts);
         let mounted = mounts.find_map(|mount| Path::new(typed).strip_prefix(mount).ok()?.to_str());
-        let resolved = paths::resolve(
+        let resolved = tool_paths::resolve(
             mounted.unwrap_or(typed),
             workspace,
             &self.call.config.places,
@@ -58,7 +59,7 @@ impl Check<'_> {
         if target.place == Place::Profile {
             return match self
                 .own_file()?
-                .filter(|own| paths::real(&own.path).as_ref() == Some(real))
+                .filter(|own| tool_paths::real(&own.path).as_ref() == Some(real))
             {
                 Some(own) if own.is_whole => Ok(Reading::Whole),
                 Some(own) => Ok(Reading::Part(own.text)),
@@ -97,7 +98,7 @@ impl Check<'_> {
         let Reading::Part(text) = self.reading(&target)? else {
             return Ok(self.respelled(&target));
         };
-        self.call.pace.may_wait()?;
+        event_loop::may_block()?;
         let workspace = &self.call.turn.workspace;
         let copy = self
             .guard
@@ -158,7 +159,7 @@ impl Check<'_> {
         (!stays && self.sandbox().is_none()).then(|| plain.to_string_lossy().into_owned())
     }
 
-    pub fn own_file(&self) -> Result<Option<OwnFile>, Slow> {
+    pub fn own_file(&self) -> Result<Option<OwnFile>, WouldBlock> {
         let Some((kind, id)) = self.reader() else {
             return Ok(None);
         };
@@ -175,7 +176,7 @@ impl Check<'_> {
             }));
         }
         let shown_fields = &self.call.config.sharing.shown_fields;
-        let seen = profile.as_room_file(id, shown_fields, self.call.pace)?;
+        let seen = profile.as_room_file(id, shown_fields)?;
         Ok(seen.text.as_ref().map(|text| OwnFile {
             path,
             text: text.as_str().to_owned(),
@@ -184,7 +185,7 @@ impl Check<'_> {
     }
 
     /// A link leaves a file guarded, whether it leads into a guarded folder or out of one.
-    fn place_of(&self, resolved: &Resolved) -> Result<Place, Slow> {
+    fn place_of(&self, resolved: &Resolved) -> Result<Place, WouldBlock> {
         let layout = self.layout();
         let place = layout.place_of(&resolved.real);
         if place == Place::Profile
@@ -210,7 +211,7 @@ impl Check<'_> {
             .filter(|_| is_markdown)
             .ok_or(Refusal::Private)?;
         if stamp.size > QUICK_BYTES {
-            self.call.pace.may_wait()?;
+            event_loop::may_block()?;
         }
         let source = disk::read(real, MAX_NOTE_BYTES)
             .map_err(|_| Refusal::Private)?

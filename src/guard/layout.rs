@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::paths::RealFolder;
-use crate::config::Config;
+use crate::host::Config;
+use crate::host::tool_paths::RealFolder;
 
 /// What the host keeps about its owner, at the top of a workspace.
 pub const OWNERS_FILES: [&str; 3] = ["USER.md", "MEMORY.md", "DREAMS.md"];

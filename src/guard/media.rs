@@ -5,9 +5,9 @@ use std::path::Path;
 
 use parking_lot::Mutex;
 
-use crate::channel::is_uuid;
-use crate::recent::Recent;
+use crate::host::channel::is_uuid;
 use crate::turn::Audience;
+use crate::util::recent::Recent;
 
 const UUID_BYTES: usize = 36;
 /// So that one message cannot push everybody's files out of memory.

@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::calls::{Arguments, is_spelling_of, required};
 use super::check::Check;
 use super::refusal::{Checked, Refusal};
-use crate::channel::bare_chat;
-use crate::config::id_text;
+use crate::host::channel::bare_chat;
 use crate::identity::Identity;
+use crate::util::json::id_text;
 
 /// What only adds to a chat.
 const SENDING: [&str; 10] = [

@@ -15,7 +15,6 @@ mod layout;
 mod media;
 mod message;
 pub mod notices;
-mod paths;
 pub mod prompt;
 mod refusal;
 mod reply;
@@ -24,7 +23,6 @@ mod rulings;
 mod screen;
 mod settings;
 mod summary;
-mod tools;
 
 pub use self::calls::ToolCall;
 pub use self::check::{Check, Guard};

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 
-use crate::call::Call;
-use crate::channel;
+use crate::host::channel;
 use crate::identity::Kind;
-use crate::recent::Recent;
-use crate::text;
+use crate::turn::Context;
+use crate::util::recent::Recent;
+use crate::util::text;
 
 const PAUSE: SignedDuration = SignedDuration::from_hours(24);
 const MAX_IN_A_PAUSE: usize = 10;
@@ -35,13 +35,13 @@ struct Known {
 }
 
 /// What an owner is told of or asked, under a name that no other gateway shares.
-pub(super) fn subject(call: Call, about: impl Display) -> String {
+pub(super) fn subject(call: Context, about: impl Display) -> String {
     format!("{about} at {}", call.config.places.state.display())
 }
 
 impl Notices {
     /// `text` for an owner, on the turn's channel if one is there, unless `subject` is not due.
-    pub(super) fn once(&self, call: Call, subject: &str, text: &str) -> Option<Notice> {
+    pub(super) fn once(&self, call: Context, subject: &str, text: &str) -> Option<Notice> {
         let household = &call.config.household;
         let now = call.clock.now;
         let nearest = call

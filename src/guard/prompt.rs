@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::layout::{OWNERS_FILES, OWNERS_FOLDER};
-use crate::config::Config;
+use crate::host::Config;
 use crate::turn::{Audience, Turn};
 
 const BACKGROUND_OUTPUT: &str = " :: ";

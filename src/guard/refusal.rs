@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::disk::Slow;
+use crate::util::event_loop::WouldBlock;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
@@ -36,7 +36,7 @@ pub enum Refusal {
 /// What ends a check early.
 #[derive(Debug)]
 pub enum Stop {
-    Slow,
+    WouldBlock,
     Refused(Refusal),
 }
 
@@ -53,9 +53,9 @@ impl Refusal {
     }
 }
 
-impl From<Slow> for Stop {
-    fn from(_: Slow) -> Self {
-        Self::Slow
+impl From<WouldBlock> for Stop {
+    fn from(_: WouldBlock) -> Self {
+        Self::WouldBlock
     }
 }
 
@@ -66,10 +66,10 @@ impl From<Refusal> for Stop {
 }
 
 /// Parts a refusal, which is an answer, from having to move to a worker.
-pub fn settled<T>(checked: Checked<T>) -> Result<Result<T, Refusal>, Slow> {
+pub fn settled<T>(checked: Checked<T>) -> Result<Result<T, Refusal>, WouldBlock> {
     match checked {
         Ok(value) => Ok(Ok(value)),
         Err(Stop::Refused(refusal)) => Ok(Err(refusal)),
-        Err(Stop::Slow) => Err(Slow),
+        Err(Stop::WouldBlock) => Err(WouldBlock),
     }
 }

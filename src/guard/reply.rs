@@ -3,10 +3,10 @@
 
 use super::check::{Check, Reach};
 use super::files::Reading;
-use super::paths;
 use super::refusal::{Stop, settled};
-use crate::disk::Slow;
-use crate::text;
+use crate::host::tool_paths;
+use crate::util::event_loop::WouldBlock;
+use crate::util::text;
 
 const DIRECTIVE: &str = "MEDIA:";
 const WITHHELD: &str = "(I am not allowed to attach that file here.)";
@@ -17,7 +17,7 @@ const MAX_FILES: usize = 32;
 
 impl Check<'_> {
     /// `text` with each attachment pointed at what the reader may have of it, or withheld.
-    pub fn checked_reply(&self, text: &str) -> Result<String, Slow> {
+    pub fn checked_reply(&self, text: &str) -> Result<String, WouldBlock> {
         let mut checked = String::with_capacity(text.len());
         for line in text.split_inclusive('\n') {
             let content = line.trim_end_matches(['\r', '\n']);
@@ -31,7 +31,7 @@ impl Check<'_> {
         Ok(checked)
     }
 
-    fn checked_line(&self, line: &str, start: usize) -> Result<String, Slow> {
+    fn checked_line(&self, line: &str, start: usize) -> Result<String, WouldBlock> {
         if let Some(known) = self.run.notes.lock().attachments.get(line) {
             return Ok(known.clone());
         }
@@ -48,7 +48,7 @@ impl Check<'_> {
         };
         let (addresses, local): (Vec<_>, Vec<_>) = sources
             .into_iter()
-            .partition(|source| paths::is_address(source));
+            .partition(|source| tool_paths::is_address(source));
         if !local.iter().any(|source| could_be_path(source)) || is_media_reference(line) {
             return Ok(line.to_owned());
         }
@@ -80,14 +80,14 @@ impl Check<'_> {
         Ok(checked)
     }
 
-    fn is_file(&self, typed: &str) -> Result<bool, Slow> {
+    fn is_file(&self, typed: &str) -> Result<bool, WouldBlock> {
         // The files of a sandbox that is apart are not where we could see them.
         let may_be_in_sandbox = || self.is_in_sandbox_apart() && could_be_path(typed);
         let target = settled(self.target(typed))?;
         Ok(target.is_ok_and(|target| target.real().is_file() || may_be_in_sandbox()))
     }
 
-    fn are_whole(&self, files: &[&str]) -> Result<bool, Slow> {
+    fn are_whole(&self, files: &[&str]) -> Result<bool, WouldBlock> {
         for file in files {
             let reading = self.target(file).and_then(|target| self.reading(&target));
             if settled(reading)? != Ok(Reading::Whole) {
@@ -97,7 +97,7 @@ impl Check<'_> {
         Ok(true)
     }
 
-    fn attachment(&self, typed: &str) -> Result<String, Slow> {
+    fn attachment(&self, typed: &str) -> Result<String, WouldBlock> {
         match self.path_to_read(typed) {
             Ok(path) => {
                 let path = path.as_deref().unwrap_or(typed);
@@ -113,7 +113,7 @@ impl Check<'_> {
                 self.log_refusal("an attachment", &refusal);
                 Ok(WITHHELD.to_owned())
             }
-            Err(Stop::Slow) => Err(Slow),
+            Err(Stop::WouldBlock) => Err(WouldBlock),
         }
     }
 }

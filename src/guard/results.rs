@@ -2,8 +2,8 @@
 
 use super::calls::ToolCall;
 use super::check::{Check, Reach};
-use super::tools::Tool;
-use crate::disk::Slow;
+use crate::host::tools::Tool;
+use crate::util::event_loop::{self, WouldBlock};
 
 const CHANGED: &str = "The call has run. The file is private, so its result is not shown here.";
 const FAILED: &str = "The change failed. The file is private, so the cause is not shown here.";
@@ -38,7 +38,7 @@ impl Check<'_> {
         call: &ToolCall,
         is_error: bool,
         texts: &mut Vec<String>,
-    ) -> Result<Screened, Slow> {
+    ) -> Result<Screened, WouldBlock> {
         if !self.screens(call) {
             return Ok(Screened::Whole);
         }
@@ -52,7 +52,7 @@ impl Check<'_> {
             }));
         }
         if texts.iter().map(String::len).sum::<usize>() > QUICK_BYTES {
-            self.call.pace.may_wait()?;
+            event_loop::may_block()?;
         }
         Ok(match self.screen_texts(texts)? {
             true => Screened::Texts(std::mem::take(texts)),

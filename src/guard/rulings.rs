@@ -8,9 +8,9 @@ use super::check::Check;
 use super::notices::{self, Notice};
 use super::refusal::{Refusal, settled};
 use super::settings::grantable;
-use crate::disk::Slow;
 use crate::identity::Identity;
-use crate::text;
+use crate::util::event_loop::{self, WouldBlock};
+use crate::util::text;
 
 /// The most that the host shows of a request for approval.
 const MAX_DESCRIPTION: usize = 256;
@@ -40,10 +40,10 @@ impl Check<'_> {
         &self,
         call: &ToolCall,
         answer: impl FnOnce() -> String,
-    ) -> Result<Ruling, Slow> {
+    ) -> Result<Ruling, WouldBlock> {
         let refusal = match settled(self.check_call(call))? {
             Ok(Allowed::AnswerFromView) => {
-                self.call.pace.may_wait()?;
+                event_loop::may_block()?;
                 return Ok(Ruling::Refuse {
                     reason: answer(),
                     notice: None,
@@ -94,7 +94,7 @@ impl Check<'_> {
         refusal: &Refusal,
         tool: &str,
         who: &Identity,
-    ) -> Result<Ruling, Slow> {
+    ) -> Result<Ruling, WouldBlock> {
         let step = step(tool, who);
         let reason = refusal.for_model(Some(&format!("An owner can allow it by sending: {step}")));
         let notices = &self.guard.notices;

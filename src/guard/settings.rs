@@ -5,9 +5,10 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 
-use super::tools::{self, Tool};
-use crate::config::{ALL, Config, Members, Problem};
+use crate::host::Config;
+use crate::host::tools::{self, Tool};
 use crate::identity::{Identity, Kind};
+use crate::settings::{ALL, Members, Problem};
 
 const DEFAULT_SHARED_DIR: &str = "shared";
 

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::calls::ToolCall;
 use super::check::{Check, Reach};
 use super::refusal::settled;
-use crate::disk::Slow;
+use crate::util::event_loop::WouldBlock;
 
 #[derive(Debug, Serialize)]
 pub struct ToolRule {
@@ -17,7 +17,7 @@ pub struct ToolRule {
 }
 
 impl Check<'_> {
-    pub fn tool_rules(&self) -> Result<Vec<ToolRule>, Slow> {
+    pub fn tool_rules(&self) -> Result<Vec<ToolRule>, WouldBlock> {
         let shared = format!("{}/", self.settings.shared_dir.display());
         let (readable, writable, memory) = match self.reach() {
             Reach::AllButProfiles => (

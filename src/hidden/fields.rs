@@ -9,7 +9,7 @@ use super::stretch::{Cut, Reason};
 use super::words::{self, Word};
 use crate::frontmatter::Frontmatter;
 use crate::identity;
-use crate::text::Line;
+use crate::util::text::Line;
 
 const PROFILE_FIELDS: [&str; 8] = [
     "name",

@@ -3,7 +3,7 @@
 use super::marks;
 use super::shape::{Form, Shape};
 use super::stretch::{Cut, Reason};
-use crate::text::{self, Line};
+use crate::util::text::{self, Line};
 
 /// A line as long as this may have been wrapped by an editor.
 const WRAPPED_CHARS: usize = 60;

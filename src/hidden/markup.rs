@@ -7,7 +7,7 @@ use memchr::memmem;
 use super::stretch::{Cut, Reason, around};
 use super::words::{self, Word};
 use crate::frontmatter::Warning;
-use crate::text::Line;
+use crate::util::text::Line;
 
 /// A phone or a word processor turns `--` into one of the others.
 const DASHES: [&str; 3] = ["--", "—", "–"];

@@ -25,7 +25,7 @@ use self::stretch::Cut;
 pub use self::stretch::{Reason, Stretch};
 use crate::frontmatter::{Frontmatter, Warning};
 use crate::identity::Identity;
-use crate::text::{self, Line};
+use crate::util::text::{self, Line};
 
 /// More stretches of one file than this are counted, and not named.
 const MAX_NAMED: usize = 20;

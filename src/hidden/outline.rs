@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::shape::is_fence;
-use crate::text;
+use crate::util::text;
 
 #[derive(Clone, Copy)]
 pub struct Heading {

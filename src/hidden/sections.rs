@@ -8,7 +8,7 @@ use super::outline::{Heading, Outline};
 use super::shape::{Form, Shape};
 use super::stretch::{Cut, Reason, around};
 use crate::frontmatter::Warning;
-use crate::text::{self, Line};
+use crate::util::text::{self, Line};
 
 /// The level of a label such as `**Private**` or `Private:`, which any `#` heading ends.
 const LABEL: usize = 7;

@@ -8,10 +8,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::PLUGIN;
-use crate::config::Config;
 use crate::disk;
 use crate::frontmatter::Frontmatter;
-use crate::log::Part;
+use crate::host::Config;
+use crate::util::log::Part;
 
 const MAX_BYTES: u64 = 1 << 20;
 const HANDLERS: [&str; 4] = ["handler.ts", "handler.js", "index.ts", "index.js"];
@@ -302,7 +302,7 @@ pub(super) fn workspaces(config: &Config) -> Vec<PathBuf> {
 
 /// Null for a file that is missing or damaged.
 fn json(path: &Path) -> Value {
-    disk::config_file::parse(path).unwrap_or_default()
+    crate::host::config_file::parse(path).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -310,7 +310,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::config::Places;
+    use crate::host::HostPaths;
 
     /// Each copy as `path`, with `+` if it wins and `*` if it is ours.
     fn found(files: &[(&str, &str)], settings: Value) -> Vec<String> {
@@ -322,7 +322,7 @@ mod tests {
             fs::write(file, text).unwrap();
         }
         let places =
-            Places::from_env(|name| (name == "HOME").then(|| home.path().display().to_string()));
+            HostPaths::from_env(|name| (name == "HOME").then(|| home.path().display().to_string()));
         let show = |copy: Found| {
             let path = copy
                 .path

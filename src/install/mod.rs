@@ -2,28 +2,27 @@
 //! undoes both. A `Plan` is worked out first and changes nothing. Each of its steps is atomic, and
 //! leaves a gateway that works.
 
+mod config_patch;
 pub mod discovery;
 mod files;
-mod host;
+mod install_plan;
 mod interrupt;
 mod package;
 mod plan;
 mod record;
-mod removal;
 mod sessions;
-mod settings;
-mod takeover;
+mod uninstall_plan;
 
 use std::path::{Path, PathBuf};
 
+pub use self::install_plan::{Options, plan as plan_install};
 pub use self::package::Package;
 pub use self::plan::Plan;
-pub use self::removal::plan as plan_uninstall;
 pub use self::sessions::has_outdated_bindings;
-pub use self::takeover::{Options, plan as plan_install};
-use crate::config::Places;
+pub use self::uninstall_plan::plan as plan_uninstall;
 use crate::disk::{self, Access, FolderLock};
-use crate::log::Part;
+use crate::host::HostPaths;
+use crate::util::log::Part;
 
 pub const PLUGIN: &str = "intent-context";
 
@@ -45,16 +44,16 @@ pub enum Error {
     Stuck { cause: Box<Error>, undo: Box<Error> },
 }
 
-type Result<T, E = Error> = std::result::Result<T, E>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Keeps other installers out. Take it before making a plan that will be carried out.
-pub fn lock(places: &Places) -> Result<FolderLock> {
+pub fn lock(places: &HostPaths) -> Result<FolderLock> {
     disk::create_folder(&own_folder(places), Access::OwnerOnly)?;
     Ok(FolderLock::acquire(&own_folder(places))?)
 }
 
 /// Where the package goes: both hooks and the plugin.
-pub fn target(places: &Places) -> PathBuf {
+pub fn target(places: &HostPaths) -> PathBuf {
     places.state.join("hooks").join(Part::Profiles.host_name())
 }
 
@@ -64,6 +63,6 @@ pub fn script(package: &Path) -> PathBuf {
 }
 
 /// Holds the record and the backups. The host scans none of it.
-fn own_folder(places: &Places) -> PathBuf {
+fn own_folder(places: &HostPaths) -> PathBuf {
     places.own().join("install")
 }

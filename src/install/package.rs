@@ -24,7 +24,7 @@ pub struct Package {
 impl Package {
     /// `node` is the program that will try the copy out.
     pub fn read(folder: &Path, node: &Path) -> Result<Self> {
-        let manifest = disk::config_file::parse(&folder.join("package.json"))?;
+        let manifest = crate::host::config_file::parse(&folder.join("package.json"))?;
         let listed = manifest["files"]
             .as_array()
             .into_iter()

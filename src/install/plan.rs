@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::host::Host;
+use super::config_patch::Sections;
 use super::record::Record;
 use super::sessions::Rerouting;
-use super::settings::Sections;
 use super::{Error, Package, Result, files, interrupt, own_folder, target};
-use crate::config::Places;
 use crate::disk::{self, Access, FolderLock};
+use crate::host::HostPaths;
+use crate::host::openclaw_cli::Host;
 
 pub(super) enum Step {
     Move {
@@ -35,7 +35,7 @@ pub struct Plan {
     pub notes: Vec<String>,
     /// This run's own folder, for the old config and for whatever is moved away.
     pub backup: PathBuf,
-    pub(super) places: Places,
+    pub(super) places: HostPaths,
     pub(super) host: Option<Host>,
     pub(super) steps: Vec<Step>,
     /// The package, and where it waits for its step.
@@ -47,7 +47,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub(super) fn new(places: &Places, now: Timestamp) -> Result<Self> {
+    pub(super) fn new(places: &HostPaths, now: Timestamp) -> Result<Self> {
         Ok(Self {
             changes: Vec::new(),
             notes: Vec::new(),
@@ -131,7 +131,7 @@ impl Plan {
             &self.places.config_file,
             &self.backup.join("openclaw.json"),
         ))?;
-        for (number, file) in disk::config_file::ConfigFile::read(&self.places.config_file)?
+        for (number, file) in crate::host::config_file::ConfigFile::read(&self.places.config_file)?
             .includes()
             .enumerate()
         {

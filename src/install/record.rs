@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::settings::{Change, LOAD_PATHS, PLUGIN_ENTRY, Sections};
+use super::config_patch::{Change, LOAD_PATHS, PLUGIN_ENTRY, Sections};
 use super::{Result, own_folder};
-use crate::config::Places;
 use crate::disk::{self, Access, At, FolderLock};
+use crate::host::HostPaths;
 
 const VERSION: u64 = 1;
 const NAME: &str = "record.json";
@@ -62,7 +62,7 @@ impl Moved {
 }
 
 impl Record {
-    pub fn read(places: &Places) -> Result<Option<Self>> {
+    pub fn read(places: &HostPaths) -> Result<Option<Self>> {
         let path = own_folder(places).join(NAME);
         let Some(file) = disk::optional(disk::read(&path, 1 << 20))? else {
             return Ok(None);
@@ -76,7 +76,7 @@ impl Record {
         ))
     }
 
-    pub fn write(record: Option<&Self>, places: &Places, lock: &FolderLock) -> Result<()> {
+    pub fn write(record: Option<&Self>, places: &HostPaths, lock: &FolderLock) -> Result<()> {
         let path = own_folder(places).join(NAME);
         let Some(record) = record else {
             return Ok(disk::optional(fs::remove_file(&path).at(&path)).map(drop)?);

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::host::Host;
+use super::config_patch::{Change, Sections};
 use super::plan::Step;
 use super::record::{Record, Separation};
-use super::settings::{Change, Sections};
 use super::{Error, Plan, Result};
-use crate::config::{Config, OwnerBinding, Reach};
+use crate::host::openclaw_cli::Host;
+use crate::host::{Config, OwnerBinding, Reach};
 use crate::identity::Identity;
 
 const SECTIONS: [&str; 2] = ["bindings", "session"];

@@ -14,10 +14,11 @@ use serde_json::Value;
 use super::intent::{MAX_RECORD_BYTES, TOO_LARGE};
 use super::journal;
 use super::settings::Scope;
-use crate::config::id_text;
-use crate::disk::{self, At, Pace, QUICK_BYTES, Slow, Stamp, Text};
-use crate::text;
-use crate::time::Clock;
+use crate::disk::{self, At, QUICK_BYTES, Stamp, Text};
+use crate::util::event_loop::{self, WouldBlock};
+use crate::util::json::id_text;
+use crate::util::text;
+use crate::util::time::Clock;
 
 /// This much of what was read last must still be there for a longer file to count as appended to.
 const ANCHOR: usize = 16 << 10;
@@ -103,7 +104,7 @@ impl Activity {
     }
 
     /// Catches up with the file. A missing one is empty.
-    pub fn refresh(&mut self, clock: &Clock, pace: Pace) -> Result<disk::Result<()>, Slow> {
+    pub fn refresh(&mut self, clock: &Clock) -> Result<disk::Result<()>, WouldBlock> {
         let stamp = Stamp::of(&self.path);
         if let (Some((seen, settled)), Some(stamp)) = (self.seen, stamp) {
             if seen == stamp && settled {
@@ -111,7 +112,7 @@ impl Activity {
             }
             if seen == stamp || (seen.inode == stamp.inode && seen.size < stamp.size) {
                 if stamp.size.saturating_sub(self.offset) > QUICK_BYTES {
-                    pace.may_wait()?;
+                    event_loop::may_block()?;
                 }
                 self.is_pieced |= seen != stamp && self.offset > ANCHOR as u64;
                 if self.read_on(clock).unwrap_or(false) {
@@ -121,7 +122,7 @@ impl Activity {
         }
         // Letting go of many entries is slow too.
         if stamp.map_or(0, |stamp| stamp.size).max(self.offset) > QUICK_BYTES {
-            pace.may_wait()?;
+            event_loop::may_block()?;
         }
         *self = Self::new(std::mem::take(&mut self.path));
         Ok(disk::optional(self.read_on(clock)).map(drop))
@@ -129,9 +130,9 @@ impl Activity {
 
     /// As `refresh`, but also finds an edit of the same length that an append has hidden.
     pub fn refresh_whole(&mut self, clock: &Clock) -> disk::Result<()> {
-        disk::patiently(|pace| self.refresh(clock, pace))?;
+        event_loop::never(|| self.refresh(clock))?;
         self.seen = self.seen.filter(|_| !self.is_pieced);
-        disk::patiently(|pace| self.refresh(clock, pace))
+        event_loop::never(|| self.refresh(clock))
     }
 
     /// Returns false if the file no longer starts as it did.

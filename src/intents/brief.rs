@@ -12,11 +12,11 @@ use super::selection::Selection;
 use super::settings::{self, Agent, Scope, Settings};
 use super::store::{File, Store};
 use crate::briefing::{Briefing, Section};
-use crate::call::Call;
-use crate::disk::{self, Slow};
-use crate::log::Part;
-use crate::time::Clock;
-use crate::turn::{Audience, Doubt};
+use crate::disk;
+use crate::turn::{Audience, Context, Doubt};
+use crate::util::event_loop::{self, WouldBlock};
+use crate::util::log::Part;
+use crate::util::time::Clock;
 
 const TITLE: &str = "intents";
 /// The block's start and end lines.
@@ -49,15 +49,15 @@ const HEADINGS: [(&str, &str); 5] = [
 
 pub fn offer(
     store: &Store,
-    call: Call,
+    call: Context,
     settings: &Settings,
     briefing: &mut Briefing,
-) -> Result<(), Slow> {
+) -> Result<(), WouldBlock> {
     let Some(agent) = admit(store, call, settings, briefing) else {
         return Ok(());
     };
     let mut ledger = |file: File| {
-        let ledger = store.ledger(file, call.clock, call.pace)?;
+        let ledger = store.ledger(file, call.clock)?;
         for fault in ledger.iter().flat_map(|ledger| &ledger.faults) {
             briefing.skip(
                 Part::Intents,
@@ -98,8 +98,8 @@ pub fn offer(
             format_args!("{} is not set", setting("ambientScope")),
         );
     } else {
-        let mut activity = call.pace.lock(&store.activity)?;
-        match activity.refresh(call.clock, call.pace)? {
+        let mut activity = event_loop::lock(&store.activity)?;
+        match activity.refresh(call.clock)? {
             Ok(()) => recent = Recent::of(&activity, call, settings, &agent, briefing),
             Err(error) => briefing.withhold(Part::Intents, journal::NAME, error),
         }
@@ -124,13 +124,13 @@ pub fn offer(
 /// The agent's settings, if it has any and they allow this audience.
 fn admit<'a>(
     store: &Store,
-    call: Call,
+    call: Context,
     settings: &'a Settings,
     briefing: &mut Briefing,
 ) -> Option<Cow<'a, Agent>> {
     let id = &call.turn.agent;
     let audience = &call.turn.audience;
-    let setting = || format!("{}.agents", crate::config::PLUGIN_SETTINGS.join("."));
+    let setting = || format!("{}.agents", crate::host::PLUGIN_SETTINGS.join("."));
     let reason = match (settings.agent(id), audience) {
         (Some(agent), _) if agent.allows(settings::origin(audience).as_deref()) => {
             return Some(agent);
@@ -177,7 +177,7 @@ struct Recent([(List, Vec<Timestamp>); 2]);
 impl Recent {
     fn of(
         activity: &Activity,
-        call: Call,
+        call: Context,
         settings: &Settings,
         agent: &Agent,
         briefing: &mut Briefing,

@@ -8,9 +8,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::slips;
-use crate::config::id_text;
-use crate::text;
-use crate::time::Clock;
+use crate::util::json::id_text;
+use crate::util::text;
+use crate::util::time::Clock;
 
 const MAX_ID: usize = 200;
 /// Of one record or activity line. Parsed JSON can take fifty times the room of its text.

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use super::activity::Line;
 use super::store::Writer;
 use crate::disk::{self, Access, At};
-use crate::time::Clock;
+use crate::util::time::Clock;
 
 pub const NAME: &str = "recent-activity.jsonl";
 /// A second name for the log as it was before a pruning, until the lines appended to it meanwhile

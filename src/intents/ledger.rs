@@ -9,8 +9,8 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::intent::Intent;
-use crate::text;
-use crate::time::Clock;
+use crate::util::text;
+use crate::util::time::Clock;
 
 const MAX_FAULTS: usize = 20;
 const MAX_RECORDS: usize = 1_000_000;

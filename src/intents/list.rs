@@ -3,8 +3,8 @@
 
 use std::borrow::Cow;
 
-use crate::briefing::Defused;
-use crate::text;
+use crate::briefing::Escaped;
+use crate::util::text;
 
 /// A first line is cut to fit, unless less than this of it would be left.
 const MIN_CUT: usize = 60;
@@ -13,7 +13,7 @@ const MIN_CUT: usize = 60;
 pub struct List {
     /// How many there are, including those past any budget.
     pub total: usize,
-    lines: Vec<Defused>,
+    lines: Vec<Escaped>,
     length: usize,
 }
 
@@ -27,7 +27,7 @@ impl List {
         while let Some(line) = (list.length <= budget)
             .then(|| lines.next())
             .flatten()
-            .map(|line| Defused::new(&line))
+            .map(|line| Escaped::new(&line))
         {
             list.length += line.length() + 1;
             list.lines.push(line);

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::disk::{self, Access, At, Error, FolderLock, Result};
-use crate::time::Clock;
+use crate::util::time::Clock;
 
 const LOCK: &str = ".lock";
 const META: &str = ".lock/lock.meta";

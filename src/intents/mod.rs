@@ -33,12 +33,12 @@ use self::review::Review;
 pub use self::settings::Settings;
 pub use self::store::Store;
 use crate::briefing::Briefing;
-use crate::caches::Caches;
-use crate::call::Call;
-use crate::config::Config;
-use crate::disk::Slow;
-use crate::log::{Log, Part};
-use crate::time::Clock;
+use crate::host::Config;
+use crate::turn::Context;
+use crate::util::caches::Caches;
+use crate::util::event_loop::WouldBlock;
+use crate::util::log::{Log, Part};
+use crate::util::time::Clock;
 
 /// Stores that no sender holds are forgotten past this many.
 const MAX_STORES: usize = 8;
@@ -71,10 +71,10 @@ impl Intents {
     /// Adds what is waiting for the turn's agent. It only reads.
     pub fn prompt(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         briefing: &mut Briefing,
-    ) -> Result<(), Slow> {
+    ) -> Result<(), WouldBlock> {
         brief::offer(&self.store(settings), call, settings, briefing)
     }
 

@@ -6,10 +6,11 @@ use serde_json::Value;
 use super::conditions::field;
 use super::intent::description;
 use super::settings::Settings;
-use crate::channel::{address, bare_chat};
-use crate::config::{Config, id_text};
+use crate::host::Config;
+use crate::host::channel::{address, bare_chat};
 use crate::identity::{self, Identity, Kind};
-use crate::text;
+use crate::util::json::id_text;
+use crate::util::text;
 
 const MAX_MESSAGE: usize = 4_000;
 const MAX_TARGET: usize = 400;

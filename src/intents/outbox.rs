@@ -12,9 +12,10 @@ use super::ledger::{Edit, Ledger};
 use super::notification::{self, NoRoute, Route};
 use super::settings::Settings;
 use super::store::{File, Store};
-use crate::config::Config;
-use crate::time::{Clock, iso};
-use crate::{disk, text};
+use crate::disk;
+use crate::host::Config;
+use crate::util::text;
+use crate::util::time::{Clock, iso};
 
 const MAX_IN_FLIGHT: usize = 16;
 const MAX_ATTEMPTS: u64 = 5;

@@ -9,10 +9,12 @@ use super::ledger::Edit;
 use super::notification::{self, Route};
 use super::settings::Settings;
 use super::store::{File, Store};
-use crate::config::{Config, id_text};
-use crate::disk::{self, Error};
+use crate::disk::Error;
+use crate::host::Config;
 use crate::identity::Identity;
-use crate::time::{Clock, iso};
+use crate::util::event_loop;
+use crate::util::json::id_text;
+use crate::util::time::{Clock, iso};
 
 /// A store with all that is needed to judge its records.
 pub struct Review<'a> {
@@ -117,7 +119,7 @@ impl Review<'_> {
         }
         let mut activity = self.store.activity.lock();
         errors.extend(
-            disk::patiently(|pace| activity.refresh(self.clock, pace))
+            event_loop::never(|| activity.refresh(self.clock))
                 .err()
                 .or_else(|| activity.fault()),
         );
@@ -265,6 +267,6 @@ impl Store {
                 return Ok(());
             }
         }
-        Err(declined.unwrap_or_else(|| Declined::NotFound(crate::text::snippet(id, 200))))
+        Err(declined.unwrap_or_else(|| Declined::NotFound(crate::util::text::snippet(id, 200))))
     }
 }

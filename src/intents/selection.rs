@@ -15,13 +15,12 @@ use super::ledger::Ledger;
 use super::list::List;
 use super::notification::is_chat;
 use super::settings::{Agent, Settings, origin};
-use crate::call::Call;
-use crate::disk::Slow;
 use crate::identity::Identity;
-use crate::recent::Recent;
-use crate::text::snippet;
-use crate::time::Clock;
-use crate::turn::Audience;
+use crate::turn::{Audience, Context};
+use crate::util::event_loop::{self, WouldBlock};
+use crate::util::recent::Recent;
+use crate::util::text::snippet;
+use crate::util::time::Clock;
 
 /// More intents than this are not gone through on the event loop.
 const QUICK_INTENTS: usize = 2_000;
@@ -50,11 +49,11 @@ pub struct Selections(Mutex<Recent<Key, Arc<Selection>>>);
 impl Selections {
     pub fn get(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         agent: &Agent,
         ledgers: [&Ledger; 2],
-    ) -> Result<Arc<Selection>, Slow> {
+    ) -> Result<Arc<Selection>, WouldBlock> {
         let key = (
             call.turn.agent.clone(),
             call.turn.audience == Audience::Operator,
@@ -73,7 +72,7 @@ impl Selections {
             .nth(QUICK_INTENTS)
             .is_some()
         {
-            call.pace.may_wait()?;
+            event_loop::may_block()?;
         }
         let selection = Arc::new(select(call, settings, agent, ledgers, serials));
         self.0.lock().insert(key, selection.clone());
@@ -82,7 +81,7 @@ impl Selections {
 }
 
 fn select(
-    call: Call,
+    call: Context,
     settings: &Settings,
     agent: &Agent,
     ledgers: [&Ledger; 2],
@@ -232,7 +231,7 @@ fn failure(intent: &Intent, json: &Value) -> String {
 }
 
 /// The chat has read the text. Why it was sent is for whoever made the intent.
-fn sent_line(intent: &Intent, json: &Value, call: Call) -> String {
+fn sent_line(intent: &Intent, json: &Value, call: Context) -> String {
     let time = intent
         .changed_at
         .map(|at| call.clock.show(at))

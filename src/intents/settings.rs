@@ -9,8 +9,9 @@ use jiff::SignedDuration;
 use serde_json::Value;
 
 use super::notification::host_has;
-use crate::config::{self, ALL, Circles, Config, Members, PLUGIN_SETTINGS, Problem};
 use crate::disk;
+use crate::host::{Config, PLUGIN_SETTINGS};
+use crate::settings::{ALL, Circles, Members, Problem};
 use crate::turn::Audience;
 
 const HOUR: usize = 3_600_000;
@@ -70,7 +71,7 @@ impl Settings {
             )
             .map(|agents| {
                 let read = |id: &String| {
-                    let own = config::Settings::at(
+                    let own = crate::settings::Settings::at(
                         &config.json,
                         &[&PLUGIN_SETTINGS[..], &["agents", id]].concat(),
                     );
@@ -160,9 +161,9 @@ impl Settings {
 }
 
 impl Agent {
-    fn read(settings: &config::Settings, circles: &Circles) -> Self {
+    fn read(settings: &crate::settings::Settings, circles: &Circles) -> Self {
         let names = |value: &Value| {
-            let name = |item| Some(config::id_text(item)?.to_lowercase());
+            let name = |item| Some(crate::util::json::id_text(item)?.to_lowercase());
             let mut names: Vec<_> = value.as_array()?.iter().map(name).collect::<Option<_>>()?;
             names.sort_unstable();
             names.dedup();

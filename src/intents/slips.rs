@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::conditions;
 use super::intent::{ACTION_TYPES, Expiry};
-use crate::config::id_text;
+use crate::util::json::id_text;
 
 /// Where a field stands, and the spellings that are taken for an attempt at it, its own first.
 const FIELDS: [(&str, &[&str], &str); 9] = [

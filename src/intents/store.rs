@@ -12,9 +12,10 @@ use super::ledger::Ledger;
 use super::lock::{StoreLock, Wait};
 use super::outbox::Flights;
 use super::selection::Selections;
-use crate::disk::{self, Access, Cached, Error, Pace, Slow};
-use crate::log::Log;
-use crate::time::Clock;
+use crate::disk::{self, Access, CachedFile, Error};
+use crate::util::event_loop::{self, WouldBlock};
+use crate::util::log::Log;
+use crate::util::time::Clock;
 
 pub const MAX_BYTES: u64 = 64 << 20;
 
@@ -49,7 +50,7 @@ pub struct Store {
 }
 
 struct Held {
-    file: Cached<disk::Result<Arc<Ledger>>>,
+    file: CachedFile<disk::Result<Arc<Ledger>>>,
     /// What was last read or written, which the next read need not parse again.
     last: Arc<Ledger>,
 }
@@ -64,7 +65,7 @@ pub struct Writer<'a> {
 impl Store {
     pub fn new(folder: &Path, log: Log) -> Self {
         let held = |file: File| Held {
-            file: Cached::new(folder.join(file.name()), MAX_BYTES),
+            file: CachedFile::new(folder.join(file.name()), MAX_BYTES),
             last: Arc::default(),
         };
         Self {
@@ -87,11 +88,10 @@ impl Store {
         &self,
         file: File,
         clock: &Clock,
-        pace: Pace,
-    ) -> Result<disk::Result<Arc<Ledger>>, Slow> {
-        let mut held = pace.lock(&self.files[file as usize])?;
+    ) -> Result<disk::Result<Arc<Ledger>>, WouldBlock> {
+        let mut held = event_loop::lock(&self.files[file as usize])?;
         let Held { file: cached, last } = &mut *held;
-        let current = cached.get(pace, |text| {
+        let current = cached.get(|text| {
             let text = disk::optional(text)?;
             let path = self.path(file);
             if text.as_ref().is_some_and(|text| text.lossy) {
@@ -109,7 +109,7 @@ impl Store {
 
     /// As `ledger`, off the event loop.
     pub fn read(&self, file: File, clock: &Clock) -> disk::Result<Arc<Ledger>> {
-        disk::patiently(|pace| self.ledger(file, clock, pace))
+        event_loop::never(|| self.ledger(file, clock))
     }
 
     pub(super) fn let_writer_finish(&self) {

@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 use super::outbox::{Notification, Outcome};
 use super::tools::{Caller, ReplyTo};
 use super::*;
-use crate::disk::Pace;
 use crate::identity::Identity;
 use crate::turn::{Facts, Turn};
 
@@ -59,18 +58,17 @@ impl World {
         }
     }
 
-    fn as_operator<T>(&self, work: impl FnOnce(Call) -> T) -> T {
+    fn as_operator<T>(&self, work: impl FnOnce(Context) -> T) -> T {
         let facts = Facts {
             session_key: Some("agent:juniper:main".into()),
             channel: Some("webchat".into()),
             ..Facts::default()
         };
         let turn = Turn::new(&facts, &self.config);
-        work(Call {
+        work(Context {
             turn: &turn,
             config: &self.config,
             clock: &self.clock,
-            pace: Pace::Patient,
             dry_run: false,
         })
     }
@@ -374,9 +372,9 @@ proptest! {
         let mut logs = [activity::Activity::new(path.clone()), activity::Activity::new(path.clone())];
         for end in ends {
             fs::write(&path, &bytes[..end]).unwrap();
-            logs[0].refresh(&clock, Pace::Quick).unwrap().unwrap();
+            logs[0].refresh(&clock).unwrap().unwrap();
         }
-        logs[1].refresh(&clock, Pace::Quick).unwrap().unwrap();
+        logs[1].refresh(&clock).unwrap().unwrap();
         let [pieces, whole] = logs.each_ref().map(|log| {
             let all = log.between(&settings::Scope::All, activity::Source::Operator, (jiff::Timestamp::MIN, jiff::Timestamp::MAX));
             (all.1.collect::<Vec<_>>(), log.fault().map(|fault| fault.to_string()))

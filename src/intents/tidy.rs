@@ -10,7 +10,7 @@ use super::ledger::{Edit, Ledger};
 use super::settings::{Scope, Settings};
 use super::store::{File, Store, Writer};
 use crate::disk::{self, Access};
-use crate::time::Clock;
+use crate::util::time::Clock;
 
 /// How long a finished intent stays in `pending.json`, where the program that made it may look for
 /// the result.

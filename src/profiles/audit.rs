@@ -9,11 +9,12 @@ use serde::Serialize;
 use super::claims::Claims;
 use super::profile::Roster;
 use super::settings::IndexSettings;
-use super::{directory, file_name};
-use crate::disk::{self, At, Change, Folder, Name, Text};
+use super::{file_name, index};
+use crate::disk::{self, At, Change, Name, Text, WatchedFolder};
 use crate::frontmatter::{Frontmatter, Warning, edit};
 use crate::hidden;
 use crate::identity::{Identity, Invalid, Kind};
+use crate::util::event_loop;
 
 /// Channels on which one number is likely to be one person.
 const PHONE_FAMILY: [&str; 5] = ["phone", "imessage", "sms", "rcs", "bluebubbles"];
@@ -73,13 +74,13 @@ pub fn audit(folder: &Path, workspace: &Path, kind: Kind, check_yaml: bool) -> d
         .flatten()
         .filter(is_markdown)
         .count();
-    let mut files = Folder::new(directory::rules(
+    let mut files = WatchedFolder::new(index::rules(
         folder,
         workspace,
         IndexSettings::default(),
         false,
     ));
-    let suspects = disk::patiently(|pace| files.suspects(pace));
+    let suspects = event_loop::never(|| files.suspects());
     files.error.take().map_or(Ok(()), Err)?;
     let read = files.reload(&suspects, |name, text| {
         examine(name, &text, kind, check_yaml)
@@ -124,9 +125,7 @@ pub fn audit(folder: &Path, workspace: &Path, kind: Kind, check_yaml: bool) -> d
     by_name
         .into_iter()
         .for_each(|(id, path)| claimants.entry(id).or_default().push(path));
-    claimants
-        .values_mut()
-        .for_each(directory::drop_second_names);
+    claimants.values_mut().for_each(index::drop_second_names);
     audit.resolvable_identities = claimants.values().filter(|paths| paths.len() == 1).count();
     claimants.retain(|_, paths| paths.len() > 1);
     Ok(Audit {

@@ -6,12 +6,13 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use super::directory::{self, Directory};
+use super::index::{self, ProfileIndex};
 use super::settings::IndexSettings;
 use super::{audit, file_name, profile};
 use crate::disk;
 use crate::identity::Kind;
-use crate::log::Log;
+use crate::util::event_loop;
+use crate::util::log::Log;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,9 +37,9 @@ pub fn benchmark(folder: &Path, runs: usize) -> disk::Result<Benchmark> {
     let settings = IndexSettings::default();
     let audit = audit::audit(folder, workspace, Kind::Person, false)?;
     let build = || {
-        let rules = directory::rules(folder, workspace, settings, false);
-        let mut directory = Directory::new(Kind::Person, rules, settings, Log::default());
-        disk::patiently(|pace| directory.refresh(pace));
+        let rules = index::rules(folder, workspace, settings, false);
+        let mut directory = ProfileIndex::new(Kind::Person, rules, settings, Log::default());
+        event_loop::never(|| directory.refresh());
         directory
     };
     let mut directory = build();
@@ -58,9 +59,7 @@ pub fn benchmark(folder: &Path, runs: usize) -> disk::Result<Benchmark> {
         identities: audit.resolvable_identities,
         collisions: audit.explicit_identity_collisions.len(),
         cold_index_build_ms: time(runs, build),
-        warm_identity_lookup_ms: time(runs, || {
-            disk::patiently(|pace| directory.lookup(&identity, pace))
-        }),
+        warm_identity_lookup_ms: time(runs, || event_loop::never(|| directory.lookup(&identity))),
         direct_profile_read_ms: time(runs, || disk::read(&path, profile::MAX_BYTES)),
     })
 }

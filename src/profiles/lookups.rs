@@ -3,25 +3,25 @@
 use std::path::Path;
 
 use super::claims::Claims;
-use super::directory::Lookup;
 use super::file_name;
+use super::index::Lookup;
 use super::settings::Settings;
 use super::store::Store;
-use crate::call::Call;
-use crate::disk::Slow;
 use crate::frontmatter::Frontmatter;
 use crate::identity::{Identity, Kind};
+use crate::turn::Context;
+use crate::util::event_loop::{self, WouldBlock};
 
 impl Store {
     pub fn find(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         kind: Kind,
         id: &Identity,
-    ) -> Result<Lookup, Slow> {
+    ) -> Result<Lookup, WouldBlock> {
         self.resolve(
-            Call {
+            Context {
                 dry_run: true,
                 ..call
             },
@@ -34,11 +34,11 @@ impl Store {
     /// `own`, and then the other ids of the person or the room.
     pub fn ids_of(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         kind: Kind,
         own: &Identity,
-    ) -> Result<Vec<Identity>, Slow> {
+    ) -> Result<Vec<Identity>, WouldBlock> {
         let mut ids = vec![own.clone()];
         if !settings.enabled {
             return Ok(ids);
@@ -67,14 +67,14 @@ impl Store {
     /// Whether a contact's or a room's file is a link to the real path `target`.
     pub fn has_link_to(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         target: &Path,
-    ) -> Result<bool, Slow> {
+    ) -> Result<bool, WouldBlock> {
         for kind in [Kind::Person, Kind::Room] {
             let shared = self.directory(&call.turn.workspace, settings, kind);
-            let mut directory = call.pace.lock(&shared)?;
-            directory.refresh(call.pace)?;
+            let mut directory = event_loop::lock(&shared)?;
+            directory.refresh()?;
             if directory.has_link_to(target) {
                 return Ok(true);
             }

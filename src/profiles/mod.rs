@@ -1,37 +1,36 @@
 //! Profiles: who the agent is talking to. Decides which profile goes into bootstrap files and which
 //! into the prompt.
 
+pub mod admin;
 pub mod audit;
 pub mod benchmark;
-mod cards;
-pub mod census;
 pub mod claims;
-pub mod directory;
 pub mod file_name;
+pub mod index;
 mod lookups;
 pub mod profile;
 pub mod room_text;
-pub mod senders;
+mod selection;
 mod settings;
 pub mod store;
 pub mod template;
+pub mod unknown_senders;
 
 use std::path::Path;
 
 use parking_lot::Mutex;
 
-use self::cards::{Card, Dealer};
-use self::directory::Lookup;
-use self::senders::Senders;
+use self::index::Lookup;
+use self::selection::{ProfileView, Selector};
 pub use self::settings::Settings;
 use self::store::Store;
-use crate::briefing::{Briefing, Defused, Section};
-use crate::call::Call;
-use crate::disk::Slow;
+use self::unknown_senders::Senders;
+use crate::briefing::{Briefing, Escaped, Section};
 use crate::identity::Kind;
-use crate::log::{Log, Part};
-use crate::recent::Recent;
-use crate::turn::{Audience, Doubt, HOOKS_ALONE};
+use crate::turn::{Audience, Context, Doubt, HOOKS_ALONE};
+use crate::util::event_loop::WouldBlock;
+use crate::util::log::{Log, Part};
+use crate::util::recent::Recent;
 
 /// The most of one profile that goes into the prompt, which is what the host allows a bootstrap
 /// file.
@@ -46,7 +45,7 @@ pub struct Present {
 /// What the last bootstrap of a conversation held, so that the prompt does not say it again.
 #[derive(Default)]
 struct Said {
-    cards: Vec<Card>,
+    cards: Vec<ProfileView>,
     left_out: usize,
     /// Bootstraps whose prompt is still to come. Without one, the model may not have those files.
     unclaimed: usize,
@@ -75,11 +74,11 @@ impl Profiles {
     /// Adds, as files, what holds for every turn of the conversation.
     pub fn bootstrap(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         present: &[Present],
         briefing: &mut Briefing,
-    ) -> Result<(), Slow> {
+    ) -> Result<(), WouldBlock> {
         if !is_on(settings, briefing) {
             return Ok(());
         }
@@ -93,14 +92,14 @@ impl Profiles {
         if call.turn.audience == Audience::Unknown(Doubt::Key) {
             briefing.withhold(Part::Profiles, "every profile", Doubt::Key);
         }
-        let mut dealer = Dealer {
+        let mut selector = Selector {
             store: &self.store,
             call,
             settings,
             briefing,
         };
-        let contact = dealer.contact()?;
-        let (room, left_out) = dealer.room(contact.as_ref())?;
+        let contact = selector.contact()?;
+        let (room, left_out) = selector.room(contact.as_ref())?;
         let mut cards: Vec<_> = contact.into_iter().chain(room).collect();
         let mut is_repeat = false;
         cards.retain(|card| {
@@ -121,10 +120,10 @@ impl Profiles {
     /// Adds the speaker, and the room where no bootstrap can have known it.
     pub fn prompt(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         briefing: &mut Briefing,
-    ) -> Result<(), Slow> {
+    ) -> Result<(), WouldBlock> {
         if !is_on(settings, briefing) {
             return Ok(());
         }
@@ -137,18 +136,18 @@ impl Profiles {
             record(briefing, Part::Profiles, "every profile", doubt);
             return Ok(());
         }
-        let mut dealer = Dealer {
+        let mut selector = Selector {
             store: &self.store,
             call,
             settings,
             briefing,
         };
-        let contact = dealer.contact()?;
+        let contact = selector.contact()?;
         let in_bootstrap = call.turn.keyed && call.config.hooks_fire();
         let (room, left_out) = if in_bootstrap {
             Default::default()
         } else {
-            dealer.room(contact.as_ref())?
+            selector.room(contact.as_ref())?
         };
         let (shown, also_left_out) = self.recall(call, contact.as_ref());
         let in_room = matches!(call.turn.audience, Audience::Room(_));
@@ -187,8 +186,8 @@ impl Profiles {
                 );
                 briefing.add(section(
                     title,
-                    &Card {
-                        text: Defused::new(&text),
+                    &ProfileView {
+                        text: Escaped::new(&text),
                         ..contact
                     },
                     false,
@@ -200,7 +199,7 @@ impl Profiles {
 
     /// Someone wrote: puts them in the room's roster, and makes the files that `createOnMiss` asks
     /// for.
-    pub fn heard(&self, call: Call, settings: &Settings) -> Result<(), Slow> {
+    pub fn heard(&self, call: Context, settings: &Settings) -> Result<(), WouldBlock> {
         let Some(speaker) = call
             .turn
             .speaker
@@ -225,7 +224,7 @@ impl Profiles {
     }
 
     /// `is_repeat` is set when both routes of installing fire for one bootstrap.
-    fn remember(&self, key: &str, cards: Vec<Card>, left_out: usize, is_repeat: bool) {
+    fn remember(&self, key: &str, cards: Vec<ProfileView>, left_out: usize, is_repeat: bool) {
         let mut conversations = self.said.lock();
         let said = conversations.remove(key).unwrap_or_default();
         if !cards.is_empty() {
@@ -243,7 +242,7 @@ impl Profiles {
     }
 
     /// How this run's bootstrap showed `contact`, if it did, and how many members it left out.
-    fn recall(&self, call: Call, contact: Option<&Card>) -> (Option<Card>, usize) {
+    fn recall(&self, call: Context, contact: Option<&ProfileView>) -> (Option<ProfileView>, usize) {
         let mut conversations = self.said.lock();
         let Some(said) = conversations
             .get(&call.turn.key)
@@ -276,11 +275,11 @@ fn is_on(settings: &Settings, briefing: &mut Briefing) -> bool {
     settings.enabled
 }
 
-fn section(title: String, card: &Card, as_file: bool) -> Section {
+fn section(title: String, card: &ProfileView, as_file: bool) -> Section {
     let file = as_file.then(|| card.path.clone());
     let limit = (!as_file).then_some(MAX_PROMPT_CHARS);
     let text = limit
-        .and_then(|limit| cards::cut(&card.text, None, limit))
+        .and_then(|limit| selection::cut(&card.text, None, limit))
         .unwrap_or_else(|| card.text.clone());
     Section {
         part: Part::Profiles,

@@ -8,11 +8,11 @@ use parking_lot::Mutex;
 
 use super::claims::Claims;
 use super::room_text::{RoomText, Viewing, short_name};
-use crate::briefing::Defused;
-use crate::caches::Caches;
-use crate::disk::{Pace, Slow};
+use crate::briefing::Escaped;
 use crate::frontmatter::{Form, Frontmatter, Item, Warning};
 use crate::identity::{self, Identity, Invalid, Kind};
+use crate::util::caches::Caches;
+use crate::util::event_loop::{self, WouldBlock};
 
 pub const MAX_BYTES: u64 = 1 << 20;
 /// A longer file can hold more members or Markdown than the event loop has time to parse.
@@ -22,7 +22,7 @@ const MAX_ROOM_TEXTS: usize = 4;
 
 pub struct Profile {
     pub path: Arc<Path>,
-    pub whole: Defused,
+    pub whole: Escaped,
     room_texts: Mutex<Caches<Viewing, RoomText, MAX_ROOM_TEXTS>>,
     roster: Mutex<Option<Arc<Roster>>>,
 }
@@ -52,7 +52,7 @@ impl Profile {
     pub fn new(path: &Path, text: &str) -> Self {
         Self {
             path: path.into(),
-            whole: Defused::new(text),
+            whole: Escaped::new(text),
             room_texts: Mutex::default(),
             roster: Mutex::default(),
         }
@@ -63,9 +63,8 @@ impl Profile {
         &self,
         room: &Identity,
         shown_fields: &[String],
-        pace: Pace,
-    ) -> Result<Arc<RoomText>, Slow> {
-        self.room_text(Kind::Room, room, room.channel(), shown_fields, pace)
+    ) -> Result<Arc<RoomText>, WouldBlock> {
+        self.room_text(Kind::Room, room, room.channel(), shown_fields)
     }
 
     /// This profile of `person` as a room on `channel` sees it.
@@ -74,9 +73,8 @@ impl Profile {
         person: &Identity,
         channel: &str,
         shown_fields: &[String],
-        pace: Pace,
-    ) -> Result<Arc<RoomText>, Slow> {
-        self.room_text(Kind::Person, person, channel, shown_fields, pace)
+    ) -> Result<Arc<RoomText>, WouldBlock> {
+        self.room_text(Kind::Person, person, channel, shown_fields)
     }
 
     fn room_text(
@@ -85,37 +83,36 @@ impl Profile {
         found_by: &Identity,
         channel: &str,
         shown_fields: &[String],
-        pace: Pace,
-    ) -> Result<Arc<RoomText>, Slow> {
+    ) -> Result<Arc<RoomText>, WouldBlock> {
         let viewing = Viewing {
             kind,
             found_by: found_by.clone(),
             channel: channel.to_owned(),
             shown_fields: shown_fields.to_vec(),
         };
-        let mut held = pace.lock(&self.room_texts)?;
+        let mut held = event_loop::lock(&self.room_texts)?;
         if let Some(text) = held.find(|known| *known == viewing) {
             return Ok(text);
         }
-        self.may_parse(pace)?;
+        self.may_parse()?;
         let text = RoomText::read(&self.path, self.whole.as_str(), &viewing);
         Ok(held.insert(viewing, text))
     }
 
-    fn may_parse(&self, pace: Pace) -> Result<(), Slow> {
+    fn may_parse(&self) -> Result<(), WouldBlock> {
         if self.whole.as_str().len() > QUICK_PARSE_BYTES {
-            pace.may_wait()?;
+            event_loop::may_block()?;
         }
         Ok(())
     }
 
     /// The members of this room, whose bare ids are on `channel`.
-    pub fn roster(&self, channel: &str, pace: Pace) -> Result<Arc<Roster>, Slow> {
-        let mut held = pace.lock(&self.roster)?;
+    pub fn roster(&self, channel: &str) -> Result<Arc<Roster>, WouldBlock> {
+        let mut held = event_loop::lock(&self.roster)?;
         if let Some(roster) = held.as_ref().filter(|roster| roster.channel == channel) {
             return Ok(roster.clone());
         }
-        self.may_parse(pace)?;
+        self.may_parse()?;
         Ok(held
             .insert(Arc::new(Roster::read(self.whole.as_str(), channel)))
             .clone())
@@ -263,13 +260,17 @@ mod tests {
         let text = "Keeps bees.\n".repeat(1_000) + "## Private\nOwes 40.\n";
         let profile = Profile::new(Path::new("ann.md"), &text);
         let ann = Identity::person("telegram", "1").unwrap();
-        let count = |pace| {
-            let seen = profile.as_member(&ann, "telegram", &[], pace);
+        let count = || {
+            let seen = profile.as_member(&ann, "telegram", &[]);
             seen.map(|seen| seen.hidden.len())
         };
         assert_eq!(
-            [Pace::Quick, Pace::Patient, Pace::Quick].map(count),
-            [Err(Slow), Ok(1), Ok(1)]
+            [
+                event_loop::attempt(count),
+                count(),
+                event_loop::attempt(count)
+            ],
+            [Err(WouldBlock), Ok(1), Ok(1)]
         );
     }
 
@@ -280,13 +281,14 @@ mod tests {
             Path::new("room.md"),
             &format!("---\nmembers:\n{members}---\n"),
         );
-        let count = |pace| {
-            room.roster("telegram", pace)
-                .map(|roster| roster.members.len())
-        };
+        let count = || room.roster("telegram").map(|roster| roster.members.len());
         assert_eq!(
-            [Pace::Quick, Pace::Patient, Pace::Quick].map(count),
-            [Err(Slow), Ok(2_000), Ok(2_000)]
+            [
+                event_loop::attempt(count),
+                count(),
+                event_loop::attempt(count)
+            ],
+            [Err(WouldBlock), Ok(2_000), Ok(2_000)]
         );
     }
 }

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::claims::Claims;
 use super::file_name;
-use crate::briefing::Defused;
+use crate::briefing::Escaped;
 use crate::frontmatter::scalar::{self, Quote};
 use crate::frontmatter::{Frontmatter, Warning, edit};
 use crate::hidden::{self, File, Stretch};
 use crate::identity::{Identity, Kind};
-use crate::text;
+use crate::util::text;
 
 const MAX_NAME_CHARS: usize = 60;
 
@@ -27,7 +27,7 @@ pub(super) struct Viewing {
 #[derive(Debug)]
 pub struct RoomText {
     /// `None` if the whole file is private.
-    pub text: Option<Defused>,
+    pub text: Option<Escaped>,
     /// Empty if the room may read the file as it is.
     pub hidden: Vec<Stretch>,
     /// Why more may be hidden than was meant.
@@ -57,7 +57,7 @@ impl RoomText {
         let label = id.filter(|_| viewing.kind == Kind::Person);
         Self {
             name: shown.text.as_deref().and_then(name_in),
-            text: shown.text.map(|text| Defused::new(&labelled(text, label))),
+            text: shown.text.map(|text| Escaped::new(&labelled(text, label))),
             hidden: shown.hidden,
             doubt: shown.doubt,
             hides_path: named.is_some_and(|named| Some(&named) != id)

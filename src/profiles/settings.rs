@@ -3,10 +3,11 @@
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use crate::config::{self, Config, Problem};
 use crate::disk;
+use crate::host::Config;
 use crate::identity::Kind;
-use crate::log::Part;
+use crate::settings::Problem;
+use crate::util::log::Part;
 
 const INSIDE: &str = "a path inside the workspace";
 
@@ -132,7 +133,7 @@ impl Settings {
 impl Place {
     fn read(
         config: &Config,
-        settings: &config::Settings,
+        settings: &crate::settings::Settings,
         keys: &[&str],
         default: &'static str,
     ) -> Self {

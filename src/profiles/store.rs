@@ -7,16 +7,17 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::directory::{self, Directory, Lookup};
+use super::index::{self, Lookup, ProfileIndex};
 use super::profile::{self, Profile, Roster};
 use super::settings::{IndexSettings, Settings};
 use super::{file_name, template};
-use crate::caches::Caches;
-use crate::call::Call;
-use crate::disk::{self, Access, FolderLock, Slow, Text};
+use crate::disk::{self, Access, FolderLock, Text};
 use crate::frontmatter::{Warning, edit};
 use crate::identity::{Identity, Kind};
-use crate::log::Log;
+use crate::turn::Context;
+use crate::util::caches::Caches;
+use crate::util::event_loop::{self, WouldBlock};
+use crate::util::log::Log;
 
 /// Each holds a watch, of which Linux allows a user 128.
 const MAX_FOLDERS: usize = 48;
@@ -30,7 +31,7 @@ struct Key {
 }
 
 pub struct Store {
-    open: Mutex<Caches<Key, Mutex<Directory>, MAX_FOLDERS>>,
+    open: Mutex<Caches<Key, Mutex<ProfileIndex>, MAX_FOLDERS>>,
     watch: bool,
     log: Log,
 }
@@ -49,7 +50,7 @@ impl Store {
         workspace: &Path,
         settings: &Settings,
         kind: Kind,
-    ) -> Arc<Mutex<Directory>> {
+    ) -> Arc<Mutex<ProfileIndex>> {
         settings
             .folder(kind)
             .problem(workspace)
@@ -62,8 +63,8 @@ impl Store {
             return directory;
         }
         open.remove(is_it);
-        let rules = directory::rules(&root, workspace, settings.index, self.watch);
-        let directory = Directory::new(kind, rules, settings.index, self.log.clone());
+        let rules = index::rules(&root, workspace, settings.index, self.watch);
+        let directory = ProfileIndex::new(kind, rules, settings.index, self.log.clone());
         open.insert(
             Key {
                 root,
@@ -77,20 +78,20 @@ impl Store {
     /// The file of the turn's speaker or room, which `createOnMiss` makes if there is none.
     pub fn resolve(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         kind: Kind,
         identity: &Identity,
-    ) -> Result<Lookup, Slow> {
+    ) -> Result<Lookup, WouldBlock> {
         let shared = self.directory(&call.turn.workspace, settings, kind);
         let look = |rescan: bool| {
-            let mut directory = call.pace.lock(&shared)?;
+            let mut directory = event_loop::lock(&shared)?;
             if rescan {
-                directory.rescan(call.pace)
+                directory.rescan()
             } else {
-                directory.refresh(call.pace)
+                directory.refresh()
             }?;
-            directory.lookup(identity, call.pace)
+            directory.lookup(identity)
         };
         let found = look(false)?;
         // A chat on the main session may be a direct one that we could not tell from a room.
@@ -103,7 +104,7 @@ impl Store {
             return Ok(found);
         }
         let may_create = || {
-            let why_not = call.pace.lock(&shared)?.why_no_new_file(identity);
+            let why_not = event_loop::lock(&shared)?.why_no_new_file(identity);
             Ok(why_not
                 .inspect(|why| {
                     self.log
@@ -144,15 +145,15 @@ impl Store {
     /// Adds `person` to the room's roster, unless they are in it.
     pub fn enrol(
         &self,
-        call: Call,
+        _call: Context,
         room: &Profile,
         channel: &str,
         person: &Identity,
-    ) -> Result<(), Slow> {
-        if room.roster(channel, call.pace)?.has(person) {
+    ) -> Result<(), WouldBlock> {
+        if room.roster(channel)?.has(person) {
             return Ok(());
         }
-        call.pace.may_wait()?;
+        event_loop::may_block()?;
         let add = |text: &str| {
             let roster = Roster::read(text, channel);
             (!roster.has(person))
@@ -169,7 +170,7 @@ impl Store {
     /// Returns false if the file's name is taken.
     fn create(
         &self,
-        call: Call,
+        call: Context,
         settings: &Settings,
         kind: Kind,
         identity: &Identity,
@@ -242,12 +243,12 @@ impl Store {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::{Config, Places};
+    use crate::host::{Config, HostPaths};
 
     #[test]
     fn the_49th_folder_takes_the_place_of_the_least_recently_used() {
         let store = Store::new(Log::default(), false);
-        let settings = Settings::read(&Config::new(serde_json::json!({}), Places::current()));
+        let settings = Settings::read(&Config::new(serde_json::json!({}), HostPaths::current()));
         let open = |n: usize| store.directory(Path::new(&n.to_string()), &settings, Kind::Person);
         let first: Vec<_> = (0..48).map(|n| Arc::downgrade(&open(n))).collect();
         open(0);

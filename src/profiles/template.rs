@@ -5,7 +5,7 @@ use super::profile::Roster;
 use crate::frontmatter::scalar::{self, Quote};
 use crate::frontmatter::{self, Frontmatter, Warning, edit};
 use crate::identity::{Identity, Invalid, Kind};
-use crate::text;
+use crate::util::text;
 
 pub const MINIMAL: &str =
     "---\nid: \"<channel>:<user_id>\"\nname: \"<Name>\"\ncreated: YYYY-MM-DD\n---\n# <Name>\n";

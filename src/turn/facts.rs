@@ -1,7 +1,7 @@
 //! What the host said about a turn, before anything is concluded from it.
 
 use super::audience::Origin;
-use crate::session_key::Shape;
+use crate::host::session_key::Shape;
 
 /// The provider of gateway clients, whose "sender" is a kind of client and not a person.
 pub const GATEWAY_CLIENT: &str = "webchat";

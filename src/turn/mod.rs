@@ -2,14 +2,16 @@
 //! it carries out.
 
 mod audience;
-mod conclusion;
+mod context;
 mod facts;
+mod resolved;
+mod rule;
 mod runs;
-mod scene;
 
 pub use self::audience::{Audience, Authority, Doubt};
-pub use self::conclusion::Turn;
+pub use self::context::Context;
 pub use self::facts::{Delivery, Facts, GATEWAY_CLIENT};
+pub use self::resolved::Turn;
 pub use self::runs::{Run, Runs};
 
 /// Why hooks withhold what is personal, and what would change that.

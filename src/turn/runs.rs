@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 
 use super::audience::{Audience, Authority, Origin};
-use super::conclusion::Turn;
 use super::facts::{Facts, given};
-use crate::config::Config;
-use crate::recent::Recent;
-use crate::session_key::{SessionKey, Shape};
+use super::resolved::Turn;
+use crate::host::Config;
+use crate::host::session_key::{SessionKey, Shape};
+use crate::util::recent::Recent;
 
 /// Where the host saves memories before it compacts, and reviews a conversation for skills.
 const HOUSEKEEPING: Shape = Shape::Other {

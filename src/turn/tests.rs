@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::config::Config;
+use crate::host::Config;
 use crate::identity::{Identity, Kind};
 
 /// `facts` is `name=value` pairs. The owner is telegram:1, unless the config names one.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Diagnosis, ENTRY, Fix, INSTALL, by_hand, command, set, unset};
-use crate::config::{Config, Grant, Reach, Remembering};
+use crate::host::{Config, Grant, Reach, Remembering};
 use crate::install::PLUGIN;
 
 const EXTRA_FILES: &str = "bootstrap-extra-files";

@@ -4,11 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Diagnosis, Fix, by_hand, command, quoted, set};
-use crate::cli::page::joined;
+use crate::cli::terminal::joined;
 use crate::disk;
 use crate::engine::Setup;
 use crate::identity::Kind;
-use crate::profiles::{audit, senders};
+use crate::profiles::{audit, unknown_senders};
 
 pub fn folders(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
     writable(report, &setup.config.places.own());
@@ -67,7 +67,7 @@ pub fn profiles(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
             ),
         }
     }
-    if let Err(error) = senders::list(&setup.config.places) {
+    if let Err(error) = unknown_senders::list(&setup.config.places) {
         report.problem(&error, set_aside(&error.path));
     }
 }

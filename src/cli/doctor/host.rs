@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::{Diagnosis, ENTRY, by_hand, unset};
-use crate::config::{Cause, Config};
 use crate::engine::Setup;
+use crate::host::Config;
 use crate::identity::Kind;
+use crate::settings::Cause;
 
 pub fn owner(report: &mut Diagnosis, config: &Config) {
     if !config.household.has_owner() {

@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 
 use super::{Diagnosis, ENTRY, INSTALL, command, guards_owners, quoted, set};
 use crate::cli::Program;
-use crate::config::{Config, PluginBlock, Reach};
 use crate::disk;
+use crate::host::{Config, PluginBlock, Reach};
 use crate::install::PLUGIN;
 use crate::install::discovery::{self, Found, Source};
 

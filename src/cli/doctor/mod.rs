@@ -11,10 +11,10 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use super::page::{Page, Style, counted};
 use super::shell::{as_typed, quoted};
-use super::{Context, Failure, Report};
-use crate::config::{Config, Reach};
+use super::terminal::{Page, Style, counted};
+use super::{Failure, Invocation, Report};
+use crate::host::{Config, Reach};
 use crate::identity::Identity;
 
 const ENTRY: &str = "plugins.entries.intent-context";
@@ -98,9 +98,9 @@ fn guards_owners(config: &Config) -> bool {
     config.household.has_owner() && config.plugin_may_brief() && config.guard_is_on()
 }
 
-pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
+pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
     let mut report = Diagnosis::default();
-    let setup = match context.engine.setup(None) {
+    let setup = match invocation.engine.setup(None) {
         Ok(setup) => setup,
         Err(error) => {
             report.check("config", |report| {
@@ -113,17 +113,17 @@ pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
         }
     };
     let config = &setup.config;
-    let requests = context.requests()?;
+    let requests = invocation.requests()?;
     let workspaces: Vec<_> = requests
         .iter()
         .map(|request| request.turn.workspace.clone())
         .collect();
     let copies = crate::install::discovery::copies(config);
-    let census = context.engine.census(&setup, &workspaces[0]);
-    let profile_of = |person: &Identity| census.files_of(person);
-    context.engine.reading_intents(&setup, || {
+    let profile_admin = invocation.engine.profile_admin(&setup, &workspaces[0]);
+    let profile_of = |person: &Identity| profile_admin.files_of(person);
+    invocation.engine.reading_intents(&setup, || {
         report.check("addon", |report| {
-            installation::addon(report, &context.program, &copies)
+            installation::addon(report, &invocation.program, &copies)
         });
         report.check("copies", |report| {
             installation::shadows(report, config, &copies)
@@ -151,16 +151,16 @@ pub fn run(context: &Context) -> Result<Diagnosis, Failure> {
         report.check("vault", |report| {
             requests
                 .iter()
-                .for_each(|request| stores::vault(report, &context.engine, request))
+                .for_each(|request| stores::vault(report, &invocation.engine, request))
         });
     });
     report.check("intents", |report| {
-        stores::intents(report, &context.engine, &requests[0])
+        stores::intents(report, &invocation.engine, &requests[0])
     });
     report
         .findings
         .iter_mut()
-        .for_each(|finding| finding.fix.fix = as_typed(&finding.fix.fix, &context.program));
+        .for_each(|finding| finding.fix.fix = as_typed(&finding.fix.fix, &invocation.program));
     report.ok = report.is_fine();
     Ok(report)
 }

@@ -2,11 +2,11 @@
 
 use super::{Diagnosis, by_hand, command, files, quoted, unset};
 use crate::cli::intents::state;
-use crate::continuity::holdings;
+use crate::continuity::retention;
 use crate::continuity::vault::NoVault;
 use crate::engine::{Engine, Request};
 use crate::intents::Status;
-use crate::text;
+use crate::util::text;
 
 /// Enough for recall, and for ClawVault's own command to take the folder for a vault.
 const MARKER: &str = r#"{"name":"memory","version":"1.0.0","categories":[]}"#;
@@ -14,7 +14,7 @@ const MARKER: &str = r#"{"name":"memory","version":"1.0.0","categories":[]}"#;
 pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
     let settings = &request.setup.continuity;
     let found = engine.vault(request);
-    for error in holdings::unreadable(
+    for error in retention::unreadable(
         &request.setup.config.places,
         found.as_deref().ok(),
         &request.clock,

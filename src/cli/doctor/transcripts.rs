@@ -4,8 +4,8 @@
 use std::path::PathBuf;
 
 use super::{Diagnosis, Fix, INSTALL, by_hand, command, guards_owners, set, unset};
-use crate::cli::page::joined;
-use crate::config::{Config, OnMain, Reach, Writer};
+use crate::cli::terminal::joined;
+use crate::host::{Config, OnMain, Reach, Writer};
 use crate::identity::Identity;
 use crate::install;
 

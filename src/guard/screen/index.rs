@@ -9,12 +9,13 @@ use parking_lot::Mutex;
 
 use super::pieces::{Key, Letters, pieces};
 use super::sources::{Source, SourceKind, sources};
-use crate::caches::Caches;
-use crate::config::Config;
-use crate::continuity::recall::{self, Audience, Reader};
-use crate::disk::{Change, Folder, Name, Pace, Slow};
+use crate::disk::{Change, Name, WatchedFolder};
 use crate::guard::layout::Layout;
-use crate::log::Log;
+use crate::host::Config;
+use crate::recall::{self, Audience, Reader};
+use crate::util::caches::Caches;
+use crate::util::event_loop::WouldBlock;
+use crate::util::log::Log;
 
 const MAX_INDEXES: usize = 4;
 
@@ -30,7 +31,7 @@ struct Subject {
 }
 
 pub struct Index {
-    folders: Vec<(SourceKind, Folder)>,
+    folders: Vec<(SourceKind, WatchedFolder)>,
     files: HashMap<PathBuf, File>,
     /// How many times each key stands in the files.
     counts: HashMap<Key, Count>,
@@ -74,8 +75,12 @@ impl Indexes {
             known.layout == *layout && recall::has_same_access(&known.config, config)
         };
         open.find(fits).unwrap_or_else(|| {
-            let folder =
-                |source: Source| (source.kind, Folder::new(source.rules(layout, self.watch)));
+            let folder = |source: Source| {
+                (
+                    source.kind,
+                    WatchedFolder::new(source.rules(layout, self.watch)),
+                )
+            };
             let index = Index {
                 folders: sources(layout, only_profiles)
                     .into_iter()
@@ -98,10 +103,10 @@ impl Indexes {
 }
 
 impl Index {
-    pub fn refresh(&mut self, config: &Config, log: &Log, pace: Pace) -> Result<(), Slow> {
+    pub fn refresh(&mut self, config: &Config, log: &Log) -> Result<(), WouldBlock> {
         for at in 0..self.folders.len() {
             let (kind, folder) = &mut self.folders[at];
-            let suspects = folder.suspects(pace)?;
+            let suspects = folder.suspects()?;
             let is_note = *kind == SourceKind::Notes;
             let changes = folder.reload(&suspects, |name, file| {
                 File::read(name, &file.text, is_note, config)

@@ -6,9 +6,9 @@ use foldhash::HashSet;
 
 use super::index::{Index, Match, keys_of};
 use super::pieces::{Key, Letters, pieces};
-use crate::continuity::recall::Reader;
-use crate::disk::Slow;
 use crate::guard::check::Check;
+use crate::recall::Reader;
+use crate::util::event_loop::{self, WouldBlock};
 
 const MARK: &str = "[private text hidden]";
 
@@ -21,15 +21,15 @@ struct Screen<'a> {
 
 impl Check<'_> {
     /// Screens each of `texts`, and returns whether any changed.
-    pub(in crate::guard) fn screen_texts(&self, texts: &mut [String]) -> Result<bool, Slow> {
+    pub(in crate::guard) fn screen_texts(&self, texts: &mut [String]) -> Result<bool, WouldBlock> {
         let own = self
             .own_file()?
             .map(|file| keys_of(&file.text))
             .unwrap_or_default();
         let ids = self.reader_ids()?;
         let shared = self.guard.indexes.get(self.layout(), self.call.config);
-        let mut index = self.call.pace.lock(&shared)?;
-        index.refresh(self.call.config, &self.guard.log, self.call.pace)?;
+        let mut index = event_loop::lock(&shared)?;
+        index.refresh(self.call.config, &self.guard.log)?;
         let screen = Screen {
             index: &index,
             reader: Reader::of(&self.call.turn.audience, &ids),

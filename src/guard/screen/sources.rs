@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::continuity::recall::MAX_NOTE_BYTES;
 use crate::disk::Rules;
 use crate::guard::layout::{Layout, OWNERS_FILES, OWNERS_FOLDER};
+use crate::recall::MAX_NOTE_BYTES;
 
 /// In case the watch missed something.
 const RECHECK: Duration = Duration::from_secs(60);

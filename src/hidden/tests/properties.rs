@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use crate::hidden::{File, hide};
-use crate::text;
+use crate::util::text;
 
 const NOISE: &str = "(a|Bo |é|会|🔒|private|Secret|私密|name: |[-#*_>|:()\\[\\]<.=\"] ?|---|===|%%|\
     <!--|-->|</?private>|  |\t|\n|\n|\n\n|\r\n|\r){0,40}";

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Refusal;
-use crate::text;
+use crate::util::text;
 
 pub const MAX_BYTES: usize = 64 << 10;
 const MAX_DATA_BYTES: usize = 8 << 10;

@@ -4,15 +4,15 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::{Answer, Args, Caller, MAX_NAME, MAX_TEXT, Refusal};
-use crate::channel::{address, bare_chat, reply_address};
+use crate::host::channel::{address, bare_chat, reply_address};
 use crate::identity::Kind;
 use crate::intents::intent::{ACTION_TYPES, Status, record};
 use crate::intents::ledger::Edit;
 use crate::intents::notification::{self, Route};
 use crate::intents::store::File;
 use crate::intents::{conditions, new_id};
-use crate::text;
-use crate::time::iso;
+use crate::util::text;
+use crate::util::time::iso;
 
 pub const ARGUMENTS: [&str; 9] = [
     "trigger_type",

@@ -9,7 +9,8 @@ use crate::intents::intent::{Expiry, Intent, Status};
 use crate::intents::ledger::Edit;
 use crate::intents::store::{File, Writer};
 use crate::intents::{conditions, journal};
-use crate::time::iso;
+use crate::util::event_loop;
+use crate::util::time::iso;
 
 /// For each audience but the operator.
 const MAX_AN_HOUR: usize = 200;
@@ -69,7 +70,7 @@ impl Caller<'_> {
             return Ok(());
         };
         let mut activity = self.store.activity.lock();
-        disk::patiently(|pace| activity.refresh(self.call.clock, pace))
+        event_loop::never(|| activity.refresh(self.call.clock))
             .map_err(|error| self.fault(error))?;
         if activity.count_from(origin, self.call.clock.now - SignedDuration::from_hours(1))
             >= MAX_AN_HOUR

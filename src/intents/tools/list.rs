@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Answer, Args, Caller, MAX_NAME};
 use crate::intents::intent::{Intent, Status, description};
 use crate::intents::store::File;
-use crate::text;
+use crate::util::text;
 
 const MAX_LISTED: usize = 100;
 const MAX_CHARS: usize = 30_000;

@@ -13,10 +13,9 @@ use super::intent::{Intent, Status};
 use super::review::Declined;
 use super::settings::{self, Agent, Settings};
 use super::store::Store;
-use crate::call::Call;
 use crate::disk;
-use crate::time::iso;
-use crate::turn::Audience;
+use crate::turn::{Audience, Context};
+use crate::util::time::iso;
 
 const MAX_NAME: usize = 100;
 const MAX_TEXT: usize = 2_000;
@@ -58,7 +57,7 @@ pub struct ReplyTo {
 
 pub struct Caller<'a> {
     store: &'a Store,
-    call: Call<'a>,
+    call: Context<'a>,
     settings: &'a Settings,
     reply_to: &'a ReplyTo,
     agent: Agent,
@@ -72,7 +71,7 @@ type Tool<'a> = fn(&Caller<'a>, &Args) -> Answer;
 impl<'a> Caller<'a> {
     pub fn new(
         store: &'a Store,
-        call: Call<'a>,
+        call: Context<'a>,
         settings: &'a Settings,
         reply_to: &'a ReplyTo,
     ) -> Self {
@@ -117,7 +116,7 @@ impl<'a> Caller<'a> {
         }
         let setting = format!(
             "{}.agents.{}.audiences",
-            crate::config::PLUGIN_SETTINGS.join("."),
+            crate::host::PLUGIN_SETTINGS.join("."),
             self.call.turn.agent
         );
         let who = match &self.call.turn.audience {

@@ -1,0 +1,275 @@
+//! Reads `openclaw.json` as the host does, for the events and commands that come without its
+//! config: JSON5, `$include` and `${VARIABLE}`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+use crate::disk::{Error, Result, Stamp, optional, read};
+
+const MAX_BYTES: u64 = 2 << 20;
+/// With its includes, each counted as often as it is named.
+const MAX_BYTES_IN_ALL: u64 = 4 << 20;
+const MAX_INCLUDE_DEPTH: usize = 10;
+const MAX_FILES: usize = 1_000;
+const MAX_NESTING: usize = 100;
+
+pub struct ConfigFile {
+    /// Empty for a missing file, which means the host's defaults.
+    pub json: Value,
+    /// Each file that was read, its stamp, and whether that stamp will show the next change.
+    sources: Vec<(PathBuf, Option<Stamp>, bool)>,
+}
+
+impl ConfigFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut config = Self {
+            json: Value::Object(Map::new()),
+            sources: Vec::new(),
+        };
+        match Stamp::of(path) {
+            None if optional(read(path, MAX_BYTES))?.is_none() => {
+                config.sources.push((path.to_owned(), None, true))
+            }
+            _ => config.json = config.load(path, 0)?,
+        }
+        let own = config.json["env"].clone();
+        let own = |name: &str| {
+            Some(
+                own["vars"][name]
+                    .as_str()
+                    .or(own[name].as_str())?
+                    .to_owned(),
+            )
+        };
+        substitute_all(&mut config.json, &|name| {
+            std::env::var(name).ok().or_else(|| own(name))
+        });
+        Ok(config)
+    }
+
+    /// Whether this is what `path` still holds.
+    pub fn is_current(&self, path: &Path) -> bool {
+        self.sources[0].0 == path
+            && self
+                .sources
+                .iter()
+                .all(|(path, stamp, settled)| *settled && Stamp::of(path) == *stamp)
+    }
+
+    /// The files that `$include` brought in.
+    pub fn includes(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().skip(1).map(|(path, ..)| path.as_path())
+    }
+
+    fn load(&mut self, path: &Path, depth: usize) -> Result<Value> {
+        if depth > MAX_INCLUDE_DEPTH || self.sources.len() >= MAX_FILES {
+            return Err(Error::invalid(
+                path,
+                format!("$include goes past {MAX_INCLUDE_DEPTH} levels or {MAX_FILES} files"),
+            ));
+        }
+        let file = read(path, MAX_BYTES)?;
+        self.sources
+            .push((path.to_owned(), Some(file.stamp), file.settled));
+        if self
+            .sources
+            .iter()
+            .filter_map(|(_, stamp, _)| Some(stamp.as_ref()?.size))
+            .sum::<u64>()
+            > MAX_BYTES_IN_ALL
+        {
+            return Err(Error::invalid(
+                path,
+                format!("with this $include the config passes {MAX_BYTES_IN_ALL} bytes in all"),
+            ));
+        }
+        let mut json = from_text(&file.text, path)?;
+        self.expand(&mut json, path, depth)?;
+        Ok(json)
+    }
+
+    fn expand(&mut self, value: &mut Value, path: &Path, depth: usize) -> Result<()> {
+        match value {
+            Value::Array(items) => items
+                .iter_mut()
+                .try_for_each(|item| self.expand(item, path, depth))?,
+            Value::Object(entries) => {
+                let include = entries.shift_remove("$include");
+                entries
+                    .values_mut()
+                    .try_for_each(|entry| self.expand(entry, path, depth))?;
+                let Some(include) = include else {
+                    return Ok(());
+                };
+                let mut merged = Value::Null;
+                for name in include
+                    .as_array()
+                    .map_or(std::slice::from_ref(&include), Vec::as_slice)
+                {
+                    let name = name
+                        .as_str()
+                        .ok_or_else(|| Error::invalid(path, "$include takes paths"))?;
+                    merge(
+                        &mut merged,
+                        self.load(&path.with_file_name("").join(name), depth + 1)?,
+                    );
+                }
+                if !entries.is_empty() {
+                    merge(&mut merged, value.take());
+                }
+                *value = merged;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// A JSON5 file as it is written, with no `$include` or variable expanded.
+pub fn parse(path: &Path) -> Result<Value> {
+    from_text(&read(path, MAX_BYTES)?.text, path)
+}
+
+fn from_text(text: &str, path: &Path) -> Result<Value> {
+    if nesting(text) > MAX_NESTING {
+        return Err(Error::invalid(
+            path,
+            format!("it is nested more than {MAX_NESTING} deep"),
+        ));
+    }
+    json5::from_str(text).map_err(|error| {
+        let line = error.position().map_or(1, |position| position.line + 1);
+        Error::invalid(path, format!("line {line} is not valid JSON5"))
+    })
+}
+
+/// No less than the deepest nesting, which the parser would follow until the stack ran out.
+fn nesting(text: &str) -> usize {
+    let mut depth = 0usize;
+    let mut deepest = 0;
+    let mut bytes = text.bytes().peekable();
+    while let Some(byte) = bytes.next() {
+        match (byte, bytes.peek()) {
+            (b'[' | b'{', _) => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
+            (b']' | b'}', _) => depth = depth.saturating_sub(1),
+            (b'/', Some(b'/')) => drop(bytes.find(|byte| matches!(byte, b'\n' | b'\r'))),
+            (b'/', Some(b'*')) => {
+                bytes.next();
+                while bytes
+                    .next()
+                    .is_some_and(|byte| byte != b'*' || bytes.peek() != Some(&b'/'))
+                {
+                }
+                bytes.next();
+            }
+            (b'"' | b'\'', _) => {
+                while let Some(inner) = bytes.next().filter(|inner| *inner != byte) {
+                    bytes.next_if(|_| inner == b'\\');
+                }
+            }
+            _ => {}
+        }
+    }
+    deepest
+}
+
+fn merge(base: &mut Value, over: Value) {
+    match (base, over) {
+        (Value::Object(base), Value::Object(over)) => {
+            over.into_iter()
+                .for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
+        }
+        (Value::Array(base), Value::Array(over)) => base.extend(over),
+        (base, over) => *base = over,
+    }
+}
+
+fn substitute_all(value: &mut Value, env: &dyn Fn(&str) -> Option<String>) {
+    match value {
+        Value::String(text) if text.contains("${") => *text = substitute(text, env),
+        Value::Array(items) => items.iter_mut().for_each(|item| substitute_all(item, env)),
+        Value::Object(entries) => entries
+            .values_mut()
+            .for_each(|entry| substitute_all(entry, env)),
+        _ => {}
+    }
+}
+
+/// Replaces each `${NAME}` that is set. `$${NAME}` stands for the text `${NAME}`.
+fn substitute(text: &str, env: impl Fn(&str) -> Option<String>) -> String {
+    let mut pieces = text.split("${");
+    let mut result = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let escaped = result.ends_with('$');
+        match piece
+            .split_once('}')
+            .filter(|_| !escaped)
+            .and_then(|(name, rest)| Some((env(name)?, rest)))
+        {
+            Some((value, rest)) => result.extend([&value, rest]),
+            None => result.extend([if escaped { "{" } else { "${" }, piece]),
+        }
+    }
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn follows_includes() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("openclaw.json");
+        std::fs::write(
+            &path,
+            "\u{FEFF}// mine\n{ a: { $include: './a.json5', y: 3, }, }",
+        )
+        .unwrap();
+        assert!(
+            ConfigFile::read(&path)
+                .err()
+                .unwrap()
+                .to_string()
+                .contains("a.json5")
+        );
+        std::fs::write(folder.path().join("a.json5"), "{ x: 1, y: 2 }").unwrap();
+        assert_eq!(
+            ConfigFile::read(&path).unwrap().json,
+            json!({ "a": { "x": 1, "y": 3 } })
+        );
+    }
+
+    #[test]
+    fn refuses_what_it_cannot_read_and_says_why() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("openclaw.json");
+        assert_eq!(ConfigFile::read(&path).unwrap().json, json!({}));
+        for (text, cause) in [
+            ("{\n a: secret }".to_owned(), "line 2 is not valid JSON5"),
+            ("[']', /* ] */".repeat(100_000), "nested more than 100"),
+            ("{ $include: 'openclaw.json' }".to_owned(), "10 levels"),
+        ] {
+            std::fs::write(&path, text).unwrap();
+            assert!(
+                ConfigFile::read(&path)
+                    .err()
+                    .unwrap()
+                    .to_string()
+                    .contains(cause),
+                "{cause}"
+            );
+        }
+    }
+
+    #[test]
+    fn substitutes_variables() {
+        assert_eq!(
+            substitute("${A}/$${A}/${B}", |name| (name == "A").then(|| "1".into())),
+            "1/${A}/${B}"
+        );
+    }
+}

@@ -1,0 +1,49 @@
+//! Whether the host runs a session's shell and file tools in a sandbox, and what that can reach.
+
+use serde_json::Value;
+
+use super::{Config, agents};
+use crate::util::json::{items, non_blank};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sandbox {
+    /// Whether it has none of the gateway's files mounted.
+    pub is_apart: bool,
+    /// The paths under which the workspace can appear in it.
+    pub mounts: [String; 2],
+}
+
+impl Config {
+    pub fn sandbox(&self, agent: &str, session_key: &str) -> Option<Sandbox> {
+        let agents = agents(&self.json);
+        let own = agents
+            .iter()
+            .find(|(id, _)| id == agent)
+            .map(|(_, entry)| *entry);
+        let entries = [
+            own.unwrap_or(&Value::Null),
+            &self.json["agents"]["defaults"],
+        ];
+        let values = |pointer| {
+            entries
+                .iter()
+                .filter_map(move |entry| entry.pointer(pointer))
+        };
+        let text = |pointer| values(pointer).find_map(non_blank);
+        let main = non_blank(&self.json["session"]["mainKey"]).unwrap_or("main");
+        match text("/sandbox/mode")? {
+            "all" => {}
+            "non-main" if !session_key.eq_ignore_ascii_case(&format!("agent:{agent}:{main}")) => {}
+            _ => return None,
+        }
+        Some(Sandbox {
+            is_apart: text("/sandbox/workspaceAccess").is_none_or(|access| access == "none")
+                && values("/sandbox/docker/binds").all(|binds| items(binds).is_empty()),
+            mounts: [
+                text("/sandbox/docker/workdir").unwrap_or("/workspace"),
+                "/agent",
+            ]
+            .map(String::from),
+        })
+    }
+}

@@ -1,0 +1,186 @@
+//! Whether the host's config lets anybody but an owner reach an agent, and whom it puts on an
+//! agent's main session.
+
+use serde_json::Value;
+
+use super::accounts::{Account, person_in};
+use super::bindings::{direct_peer, is_route_on};
+use super::{Config, channel};
+use crate::identity::Identity;
+use crate::util::json::items;
+
+/// The keys under which channels list their rooms.
+const ROOM_LISTS: [&str; 4] = ["groups", "rooms", "channels", "teams"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    OwnersOnly,
+    /// Only people who were paired, of whom there may be none. The config does not record them.
+    Paired,
+    Others,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Writer {
+    Named(Identity),
+    Paired,
+    Anybody,
+}
+
+/// Somebody whose direct messages go to an agent's main session.
+pub struct OnMain {
+    pub writer: Writer,
+    pub agent: String,
+    /// The place of the binding that says so. Otherwise `session.dmScope` does, or its default.
+    pub binding: Option<usize>,
+}
+
+impl Config {
+    /// Who can write directly.
+    pub fn direct_reach(&self) -> Reach {
+        let household = &self.household;
+        let are_owners = |writers: &Vec<_>| writers.iter().all(|id| household.is_owner(id));
+        if !household.writers.as_ref().is_some_and(are_owners) {
+            Reach::Others
+        } else if household.pairs {
+            Reach::Paired
+        } else {
+            Reach::OwnersOnly
+        }
+    }
+
+    /// Who can reach an agent by any way.
+    pub fn reach(&self) -> Reach {
+        if self.has_shared_rooms() || self.household.has_guests || self.household.voice_on_direct {
+            Reach::Others
+        } else {
+            self.direct_reach()
+        }
+    }
+
+    /// Whether an agent answers in a room that `ownerRooms` does not list.
+    pub fn has_shared_rooms(&self) -> bool {
+        let accounts = self.accounts();
+        let mut enabled = accounts.iter().filter(|account| account.is_enabled());
+        enabled.any(|account| {
+            let default = self.json["channels"]["defaults"]["groupPolicy"].as_str();
+            match account.setting("groupPolicy").as_str().or(default) {
+                Some("disabled") => false,
+                Some("open") => true,
+                _ => self.lists_a_shared_room(account),
+            }
+        })
+    }
+
+    fn lists_a_shared_room(&self, account: &Account) -> bool {
+        let guilds = account.setting("guilds").as_object().into_iter().flatten();
+        let of_guilds = guilds.flat_map(|(_, guild)| match names(&guild["channels"]) {
+            rooms if rooms.is_empty() => vec!["*"],
+            rooms => rooms,
+        });
+        let rooms: Vec<_> = ROOM_LISTS
+            .iter()
+            .flat_map(|key| names(account.setting(key)))
+            .chain(of_guilds)
+            .collect();
+        if rooms.is_empty() {
+            return !items(account.setting("groupAllowFrom")).is_empty();
+        }
+        let is_owners = |room: &&str| {
+            Identity::room(account.channel, room)
+                .is_ok_and(|room| self.sharing.owner_rooms.contains(&room))
+        };
+        !rooms.iter().all(is_owners)
+    }
+
+    /// Everybody whose direct messages go to a main session, owners too.
+    pub fn on_main(&self) -> Vec<OnMain> {
+        let global = self.json["session"]["dmScope"].as_str().unwrap_or("main");
+        let mut found = Vec::new();
+        for account in self.accounts().iter().filter(|one| one.is_enabled()) {
+            for writer in self.writers_of(account) {
+                let peer = match &writer {
+                    Writer::Named(id) => Some(id.value()),
+                    Writer::Paired | Writer::Anybody => None,
+                };
+                let route = self.direct_route(account, peer);
+                let route = route.filter(|route| route.scope.unwrap_or(global) == "main");
+                found.extend(route.map(|route| OnMain {
+                    writer,
+                    agent: route.agent.to_lowercase(),
+                    binding: route.place.filter(|_| route.scope.is_some()),
+                }));
+            }
+        }
+        found
+    }
+
+    /// Whether only owners get a run on `agent`'s main session: everybody else has a session of
+    /// their own, or is turned away by the guard.
+    pub fn keeps_main_for_owners(&self, agent: &str) -> bool {
+        let household = &self.household;
+        let scope = &self.json["session"]["dmScope"];
+        let gets_run = |one: &OnMain| match &one.writer {
+            Writer::Named(person) if household.is_owner(person) => false,
+            _ => one.agent == agent && (one.binding.is_some() || !scope.is_null()),
+        };
+        // A channel that the environment starts is in no list, so `main` proves nothing.
+        household.has_owner()
+            && scope != "main"
+            && (!scope.is_null() || self.guard_is_on())
+            && !household.has_other_ways_in
+            && !household.routes_rooms_to_main(agent, None)
+            && !self.on_main().iter().any(gets_run)
+    }
+
+    fn writers_of(&self, account: &Account) -> Vec<Writer> {
+        let unnamed = match (account.policy(), account.writers()) {
+            ("disabled", _) => return Vec::new(),
+            (_, None) => Some(Writer::Anybody),
+            ("pairing", _) => Some(Writer::Paired),
+            _ => None,
+        };
+        let name = account.channel.to_lowercase();
+        let listed = account
+            .allow_from()
+            .iter()
+            .filter_map(|entry| person_in(entry, &name));
+        // Where the list is not the only way in, somebody whom a binding names is let in too.
+        let bound = self
+            .bindings()
+            .iter()
+            .filter(|binding| unnamed.is_some() && is_route_on(binding, &name))
+            .filter_map(direct_peer)
+            .filter(|peer| *peer != "*")
+            .filter_map(|peer| channel::person(&name, peer));
+        let mut writers: Vec<_> = listed.chain(bound).map(Writer::Named).collect();
+        writers.extend(unnamed);
+        writers
+    }
+
+    /// The places of the bindings that hand somebody else's chat to an ACP harness.
+    pub fn others_acp_bindings(&self) -> Vec<usize> {
+        let is_owners = |binding: &Value| {
+            let name = binding["match"]["channel"].as_str().unwrap_or_default();
+            let peer = &binding["match"]["peer"]["id"];
+            match direct_peer(binding) {
+                Some(_) => person_in(peer, name).is_some_and(|id| self.household.is_owner(&id)),
+                None => Identity::room(name, peer.as_str().unwrap_or_default())
+                    .is_ok_and(|room| self.sharing.owner_rooms.contains(&room)),
+            }
+        };
+        let bindings = self.bindings().iter().enumerate();
+        bindings
+            .filter(|(_, binding)| binding["type"] == "acp" && !is_owners(binding))
+            .map(|(place, _)| place)
+            .collect()
+    }
+}
+
+/// The keys of an object, or the texts of a list.
+fn names(value: &Value) -> Vec<&str> {
+    let keys = value.as_object().into_iter().flat_map(|map| map.keys());
+    keys.map(String::as_str)
+        .chain(items(value).iter().filter_map(Value::as_str))
+        .collect()
+}

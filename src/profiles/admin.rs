@@ -1,0 +1,189 @@
+//! Everybody in one workspace, for commands: which file is whose, who is in which room, and edits
+//! to either.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::claims::Claims;
+use super::index::Lookup;
+use super::profile::{self, Roster};
+use super::settings::Settings;
+use super::store::Store;
+use super::{file_name, template};
+use crate::disk;
+use crate::frontmatter::{Frontmatter, Item, Warning, edit};
+use crate::identity::{Identity, Kind};
+use crate::util::event_loop;
+
+const ALIASES: &str = "identities";
+
+pub struct ProfileAdmin<'a> {
+    pub store: &'a Store,
+    pub settings: &'a Settings,
+    pub workspace: &'a Path,
+}
+
+pub struct Room {
+    pub id: Identity,
+    pub file: PathBuf,
+    pub members: Vec<Identity>,
+}
+
+impl ProfileAdmin<'_> {
+    /// Each file, and the ids that it claims or that it has by its name.
+    pub fn files(&self, kind: Kind) -> BTreeMap<PathBuf, Vec<Identity>> {
+        let shared = self.store.directory(self.workspace, self.settings, kind);
+        let mut directory = shared.lock();
+        event_loop::never(|| directory.refresh());
+        let folder = self.settings.folder(kind).under(self.workspace);
+        let claimed: Vec<_> = directory
+            .claims()
+            .map(|(name, ids)| (name.clone(), ids.to_vec()))
+            .collect();
+        let with_name = |(name, mut ids): (disk::Name, Vec<Identity>)| {
+            let named = event_loop::never(|| directory.id_by_name(&name));
+            ids.extend(named.filter(|id| !ids.contains(id)));
+            (folder.join(&*name), ids)
+        };
+        claimed.into_iter().map(with_name).collect()
+    }
+
+    /// The id that `file` has by its name alone, and would lose by claiming `alias`. It may be
+    /// `known`, one of the file's ids.
+    pub fn id_at_risk(&self, file: &Path, known: &Identity, alias: &Identity) -> Option<Identity> {
+        let name = file.file_name()?.to_str()?;
+        let named = file_name::identity(name, Kind::Person).unwrap_or_else(|| known.clone());
+        let text = disk::read(file, profile::MAX_BYTES).ok()?.text;
+        let mut claims = Claims::read(&Frontmatter::parse(&text), Kind::Person);
+        claims.ids.push(alias.clone());
+        let is_lost = !claims.leave_name_to(&named, Kind::Person);
+        (is_lost && self.files_of(&named) == [file]).then_some(named)
+    }
+
+    /// The rooms whose files can be read.
+    pub fn rooms(&self) -> Vec<Room> {
+        let read = |(file, ids): (PathBuf, Vec<Identity>)| {
+            let id = ids.into_iter().next()?;
+            let text = disk::read(&file, profile::MAX_BYTES).ok()?.text;
+            let members = Roster::read(&text, id.channel())
+                .members
+                .into_iter()
+                .map(|member| member.id)
+                .collect();
+            Some(Room { id, file, members })
+        };
+        self.files(Kind::Room)
+            .into_iter()
+            .filter_map(read)
+            .collect()
+    }
+
+    /// The files that are `person`'s: none, one, or several in a collision.
+    pub fn files_of(&self, person: &Identity) -> Vec<PathBuf> {
+        let shared = self
+            .store
+            .directory(self.workspace, self.settings, Kind::Person);
+        let look = || {
+            let mut directory = shared.lock();
+            directory.refresh()?;
+            directory.lookup(person)
+        };
+        match event_loop::never(look) {
+            Lookup::Found(profile) => vec![profile.path.to_path_buf()],
+            Lookup::Collision(paths) => paths,
+            Lookup::Unreadable(error) => vec![error.path],
+            Lookup::Missing => Vec::new(),
+        }
+    }
+
+    /// As `files_of`, but an unedited `createOnMiss` file gives way to any other.
+    pub fn files_but_stubs(&self, person: &Identity) -> Vec<PathBuf> {
+        let mut files = self.files_of(person);
+        if files.len() > 1 {
+            files.retain(|file| !self.is_stub(file, person));
+        }
+        files
+    }
+
+    /// Whether `file` is just what `createOnMiss` writes for `person`, under some name and on some
+    /// day.
+    pub fn is_stub(&self, file: &Path, person: &Identity) -> bool {
+        let is_named = file
+            .file_name()
+            .is_some_and(|name| *name == *file_name::of(person));
+        let Some(text) = disk::read(file, profile::MAX_BYTES)
+            .ok()
+            .filter(|_| is_named)
+            .map(|file| file.text)
+        else {
+            return false;
+        };
+        let from_template = |values: &template::Values| {
+            self.store
+                .new_file(self.workspace, self.settings, values)
+                .ok()
+        };
+        template::could_render(&text, person, from_template)
+            || template::could_render(&text, person, |values| {
+                template::render(template::MINIMAL, values).ok()
+            })
+    }
+}
+
+pub fn add_alias(file: &Path, alias: &Identity) -> disk::Result<bool> {
+    disk::edit(file, profile::MAX_BYTES, |text| {
+        (!has_alias_in(text, alias))
+            .then(|| edit::add(text, ALIASES, alias.as_str()))
+            .transpose()
+    })
+}
+
+pub fn remove_alias(file: &Path, alias: &Identity) -> disk::Result<bool> {
+    remove(file, ALIASES, |item| {
+        item.ids().map(|id| is_alias(id, alias)).collect()
+    })
+}
+
+pub fn has_alias(file: &Path, alias: &Identity) -> bool {
+    disk::read(file, profile::MAX_BYTES).is_ok_and(|file| has_alias_in(&file.text, alias))
+}
+
+pub fn remove_members(room: &Room, people: &[Identity]) -> disk::Result<bool> {
+    remove(&room.file, Roster::KEY, |item| {
+        Roster::named(item, room.id.channel())
+            .map(|(id, _)| id.is_ok_and(|id| people.contains(&id)))
+            .collect()
+    })
+}
+
+/// `unwanted` answers for each id in an entry.
+fn remove(file: &Path, key: &str, unwanted: impl Fn(&Item) -> Vec<bool>) -> disk::Result<bool> {
+    let holds = |item: &Item, answer| unwanted(item).contains(&answer);
+    disk::edit(file, profile::MAX_BYTES, |text| {
+        if let Some(item) = Frontmatter::parse(text)
+            .list(key)
+            .items
+            .iter()
+            .find(|item| holds(item, true) && holds(item, false))
+        {
+            return Err(Warning::new(
+                item.line,
+                "this entry holds other ids too; write one a line",
+            ));
+        }
+        edit::remove(text, key, |item| holds(item, true)).map(|new| (new != text).then_some(new))
+    })
+}
+
+fn has_alias_in(text: &str, alias: &Identity) -> bool {
+    Frontmatter::parse(text)
+        .list(ALIASES)
+        .items
+        .iter()
+        .flat_map(Item::ids)
+        .any(|id| is_alias(id, alias))
+}
+
+fn is_alias(id: &str, alias: &Identity) -> bool {
+    Identity::parse(Kind::Person, id).as_ref() == Ok(alias)
+}

@@ -1,0 +1,380 @@
+//! Picks the profiles that one turn's audience may see, and cuts them to their budgets.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::index::Lookup;
+use super::profile::{Profile, Roster};
+use super::room_text::RoomText;
+use super::settings::{Members, Settings};
+use super::store::Store;
+use crate::briefing::{Briefing, Escaped};
+use crate::disk::QUICK_BYTES;
+use crate::frontmatter::edit;
+use crate::frontmatter::scalar::{self, Quote};
+use crate::hidden;
+use crate::identity::{Identity, Kind};
+use crate::turn::{Audience, Context};
+use crate::util::event_loop::{self, WouldBlock};
+use crate::util::log::Part;
+use crate::util::text;
+
+const CUT: &str = "\n\n... (profile truncated by profile-injector)";
+/// More roster entries than this are not looked up on the event loop.
+const QUICK_MEMBERS: usize = 500;
+const MAX_NAME_ID: usize = 100;
+/// The members after these are counted, and not named.
+const MAX_NAMED_MEMBERS: usize = 30;
+
+/// One profile as this audience sees it.
+#[derive(Clone)]
+pub struct ProfileView {
+    /// Its name as a bootstrap file.
+    pub name: String,
+    /// The id that it is labelled with.
+    pub whose: String,
+    pub profile: Arc<Profile>,
+    /// The profile's own, unless that would give a room another of their ids.
+    pub path: Arc<Path>,
+    pub text: Escaped,
+    pub budget: Option<usize>,
+}
+
+pub struct Selector<'a> {
+    pub store: &'a Store,
+    pub call: Context<'a>,
+    pub settings: &'a Settings,
+    pub briefing: &'a mut Briefing,
+}
+
+impl ProfileView {
+    /// The start of the profile that this card shows.
+    pub fn shown(&self) -> &str {
+        self.text
+            .as_str()
+            .strip_suffix(CUT)
+            .unwrap_or(self.text.as_str())
+    }
+}
+
+impl Selector<'_> {
+    /// The speaker's profile or, among owners, the one file that they all resolve to.
+    pub fn contact(&mut self) -> Result<Option<ProfileView>, WouldBlock> {
+        let turn = self.call.turn;
+        let found = match &turn.speaker {
+            Some(speaker) => {
+                let lookup = self
+                    .store
+                    .resolve(self.call, self.settings, Kind::Person, speaker)?;
+                self.found(speaker, lookup)
+                    .map(|profile| (speaker.clone(), profile))
+            }
+            None if turn.among_owners => self.sole_owner()?,
+            None => None,
+        };
+        let Some((identity, profile)) = found else {
+            return Ok(None);
+        };
+        let name = "CONTACT_PROFILE.md".to_owned();
+        if matches!(turn.audience, Audience::Room(_)) {
+            let seen = self.as_member(&profile, &identity, identity.channel())?;
+            return Ok(self.room_card(name, profile, &seen));
+        }
+        Ok(Some(ProfileView {
+            name,
+            whose: identity.to_string(),
+            path: profile.path.clone(),
+            text: profile.whole.clone(),
+            profile,
+            budget: None,
+        }))
+    }
+
+    /// The room's file, then its members' but for `contact`. Also counts the roster entries that
+    /// found no room.
+    pub fn room(
+        &mut self,
+        contact: Option<&ProfileView>,
+    ) -> Result<(Vec<ProfileView>, usize), WouldBlock> {
+        let Some(room) = self.call.turn.room() else {
+            return Ok((Vec::new(), 0));
+        };
+        let lookup = self
+            .store
+            .resolve(self.call, self.settings, Kind::Room, room)?;
+        let Some(profile) = self.found(room, lookup) else {
+            return Ok((Vec::new(), 0));
+        };
+        let roster = profile.roster(room.channel())?;
+        let mut cards = Vec::from_iter(self.room_file(room, profile.clone(), &roster)?);
+        let Some(limits) = self.settings.members else {
+            self.briefing.skip(
+                Part::Profiles,
+                "the members' profiles",
+                "groupInclusion.enabled is off",
+            );
+            return Ok((cards, 0));
+        };
+        if let Some(warning) = roster.warnings.first() {
+            let what = format_args!("some members in {}", profile.path.display());
+            self.briefing.withhold(Part::Profiles, what, warning);
+        }
+        let (members, left_out) = self.members(room, &roster, limits, contact)?;
+        cards.extend(members);
+        if left_out > 0 {
+            let reason = "the roster goes past groupInclusion.maxContacts or maxTotalChars";
+            self.briefing.withhold(
+                Part::Profiles,
+                format_args!("the last members of {room}"),
+                reason,
+            );
+        }
+        Ok((cards, left_out))
+    }
+
+    /// The room's own file, with the members' names in place of their ids.
+    fn room_file(
+        &mut self,
+        room: &Identity,
+        profile: Arc<Profile>,
+        roster: &Roster,
+    ) -> Result<Option<ProfileView>, WouldBlock> {
+        let shown_fields = &self.call.config.sharing.shown_fields;
+        let seen = profile.as_room_file(room, shown_fields)?;
+        let Some(mut card) = self.room_card("CHANNEL_PROFILE.md".to_owned(), profile, &seen) else {
+            return Ok(None);
+        };
+        if !roster.members.is_empty() && !shown_fields.iter().any(|key| key == Roster::KEY) {
+            if card.text.as_str().len() as u64 > QUICK_BYTES {
+                event_loop::may_block()?;
+            }
+            let names = scalar::write(&self.names(room, roster)?, Quote::Double);
+            card.text = Escaped::new(&edit::set(card.text.as_str(), Roster::KEY, &names));
+        }
+        Ok(Some(card))
+    }
+
+    /// "Ann, Bo and 3 more". A name is the one that the room may see in their profile, or else the
+    /// roster's own.
+    fn names(&self, room: &Identity, roster: &Roster) -> Result<String, WouldBlock> {
+        let shared = self
+            .store
+            .directory(&self.call.turn.workspace, self.settings, Kind::Person);
+        let mut contacts = event_loop::lock(&shared)?;
+        contacts.refresh()?;
+        let mut names = Vec::new();
+        let mut files = Vec::new();
+        let mut people = roster.members.len();
+        for member in roster.members.iter().take(MAX_NAMED_MEMBERS) {
+            let mut name = None;
+            if let Lookup::Found(profile) = contacts.lookup(&member.id)? {
+                if files.contains(&profile.path) {
+                    people -= 1;
+                    continue;
+                }
+                files.push(profile.path.clone());
+                name.clone_from(&self.as_member(&profile, &member.id, room.channel())?.name);
+            }
+            names.extend(name.or_else(|| member.name.clone()));
+        }
+        Ok(match (names.join(", "), people - names.len()) {
+            (listed, 0) => listed,
+            (_, rest) if names.is_empty() => format!("{rest} without a known name"),
+            (listed, rest) => format!("{listed} and {rest} more"),
+        })
+    }
+
+    /// Also counts the roster entries that found no room.
+    fn members(
+        &mut self,
+        room: &Identity,
+        roster: &Roster,
+        limits: Members,
+        contact: Option<&ProfileView>,
+    ) -> Result<(Vec<ProfileView>, usize), WouldBlock> {
+        let shared = self
+            .store
+            .directory(&self.call.turn.workspace, self.settings, Kind::Person);
+        let mut contacts = event_loop::lock(&shared)?;
+        contacts.refresh()?;
+        let mut room_left = limits.max_chars;
+        let mut cards: Vec<ProfileView> = Vec::new();
+        for (index, member) in roster.members.iter().enumerate() {
+            if cards.len() >= limits.max_contacts {
+                return Ok((cards, roster.members.len() - index));
+            }
+            if index >= QUICK_MEMBERS {
+                event_loop::may_block()?;
+            }
+            let lookup = contacts.lookup(&member.id)?;
+            let Some(profile) = self.found(&member.id, lookup) else {
+                continue;
+            };
+            if cards
+                .iter()
+                .chain(contact)
+                .any(|card| card.profile.path.as_os_str() == profile.path.as_os_str())
+            {
+                continue;
+            }
+            let seen = self.as_member(&profile, &member.id, room.channel())?;
+            let id = match &seen.id {
+                Some(id) if *id == member.id => &member.written,
+                Some(id) => id.value(),
+                None => "other",
+            };
+            let Some(card) = self.room_card(member_name(id, &cards), profile, &seen) else {
+                continue;
+            };
+            let Some(text) = cut(&card.text, limits.max_lines, room_left) else {
+                return Ok((cards, roster.members.len() - index));
+            };
+            let budget = Some(room_left);
+            room_left -= text.length();
+            cards.push(ProfileView {
+                text,
+                budget,
+                ..card
+            });
+        }
+        Ok((cards, 0))
+    }
+
+    fn sole_owner(&mut self) -> Result<Option<(Identity, Arc<Profile>)>, WouldBlock> {
+        let shared = self
+            .store
+            .directory(&self.call.turn.workspace, self.settings, Kind::Person);
+        let mut contacts = event_loop::lock(&shared)?;
+        contacts.refresh()?;
+        let mut files = Vec::new();
+        let mut all_known = true;
+        for ids in self.call.config.household.owners() {
+            let before = files.len();
+            for id in ids {
+                files.extend(
+                    self.found(&id, contacts.lookup(&id)?)
+                        .map(|profile| (id, profile)),
+                );
+            }
+            all_known &= files.len() > before;
+        }
+        if files.is_empty()
+            || (all_known
+                && files
+                    .iter()
+                    .all(|(_, profile)| profile.path == files[0].1.path))
+        {
+            return Ok(files.into_iter().next());
+        }
+        let reason = "the turn has no sender, and the ids in commands.ownerAllowFrom do not all resolve to one file";
+        self.briefing
+            .withhold(Part::Profiles, "the owner's profile", reason);
+        Ok(None)
+    }
+
+    fn as_member(
+        &self,
+        profile: &Profile,
+        person: &Identity,
+        channel: &str,
+    ) -> Result<Arc<RoomText>, WouldBlock> {
+        let shown_fields = &self.call.config.sharing.shown_fields;
+        profile.as_member(person, channel, shown_fields)
+    }
+
+    /// `None` if the room may see nothing of the file.
+    fn room_card(
+        &mut self,
+        name: String,
+        profile: Arc<Profile>,
+        seen: &RoomText,
+    ) -> Option<ProfileView> {
+        let file = profile.path.display();
+        let Some(text) = seen.text.clone() else {
+            self.briefing
+                .withhold(Part::Profiles, file, hidden::Reason::File);
+            return None;
+        };
+        if let Some(doubt) = &seen.doubt {
+            self.briefing
+                .withhold(Part::Profiles, format_args!("part of {file}"), doubt);
+        }
+        if self.call.dry_run {
+            for (what, reason) in hidden::describe(file, &seen.hidden) {
+                self.briefing.skip(Part::Profiles, what, reason);
+            }
+        }
+        // The host drops a file that has no path of its own. This one is not on disk.
+        let path = match seen.hides_path {
+            true => self.call.config.places.own().join(&name).into(),
+            false => profile.path.clone(),
+        };
+        let whose = seen.id.as_ref().map_or("a member", Identity::as_str);
+        Some(ProfileView {
+            name,
+            whose: whose.to_owned(),
+            profile,
+            path,
+            text,
+            budget: None,
+        })
+    }
+
+    fn found(&mut self, identity: &Identity, lookup: Lookup) -> Option<Arc<Profile>> {
+        let what = format_args!("the profile of {identity}");
+        match lookup {
+            Lookup::Found(profile) => return Some(profile),
+            Lookup::Missing if self.call.dry_run => self.briefing.skip(
+                Part::Profiles,
+                what,
+                "no file claims that id, or is theirs by its name",
+            ),
+            Lookup::Missing => {}
+            // The index has logged it.
+            Lookup::Unreadable(error) => self.briefing.skip(Part::Profiles, what, error),
+            Lookup::Collision(paths) => {
+                let paths: Vec<_> = paths
+                    .iter()
+                    .map(|path| path.display().to_string())
+                    .collect();
+                let reason = format!(
+                    "Identity collision between {}; keep the id in one file",
+                    paths.join(" and ")
+                );
+                self.briefing.withhold(Part::Profiles, what, reason);
+            }
+        }
+        None
+    }
+}
+
+/// `text` within `max_lines` and `max_chars`, or `None` if nothing of it fits.
+pub fn cut(text: &Escaped, max_lines: Option<usize>, max_chars: usize) -> Option<Escaped> {
+    let whole = text.as_str();
+    let last_line = max_lines.and_then(|count| text::lines(whole).nth(count - 1));
+    let kept = match last_line.filter(|line| !whole[line.next..].trim().is_empty()) {
+        Some(line) => &whole[..line.end()],
+        None if text.length() <= max_chars => return Some(text.clone()),
+        None => whole,
+    };
+    let kept = text::head(kept, max_chars.checked_sub(CUT.len())?);
+    (!kept.is_empty()).then(|| Escaped::new(&[kept, CUT].concat()))
+}
+
+/// Two ids can come to the same name, and the second file would then be taken for a repeat.
+fn member_name(id: &str, taken: &[ProfileView]) -> String {
+    let safe = |c: char| {
+        if c.is_ascii_alphanumeric() || "_.+@-".contains(c) {
+            c
+        } else {
+            '_'
+        }
+    };
+    let id: String = id.chars().map(safe).take(MAX_NAME_ID).collect();
+    let name = ["MEMBER_PROFILE_", &id, ".md"].concat();
+    if taken.iter().any(|card| card.name == name) {
+        format!("MEMBER_PROFILE_{id}~{}.md", taken.len() + 1)
+    } else {
+        name
+    }
+}

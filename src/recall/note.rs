@@ -1,0 +1,228 @@
+//! One note as recall sees it: its title, date, audience and text.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use super::access::Access;
+use super::dates;
+use super::passages::Body;
+use super::visibility::{Audience, Others};
+use crate::frontmatter::{Frontmatter, Warning};
+use crate::hidden::{Reason, Stretch};
+use crate::host::Config;
+use crate::util::text;
+
+const MAX_TITLE_CHARS: usize = 200;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Note {
+    /// From the vault, with `/` between its parts.
+    pub path: Arc<str>,
+    pub title: String,
+    /// Its tags and file name.
+    pub keywords: String,
+    pub date: Date,
+    pub audience: Audience,
+    pub body: Body,
+    /// What of the file's text the readers other than the operator do not get.
+    pub hidden: Vec<Stretch>,
+}
+
+impl Note {
+    /// The file's versions, of which no reader may see more than one. There are two where text is
+    /// hidden, and none for a chat that is nobody's. `modified` dates a note that gives no date
+    /// itself. The warnings say what of the file could not be used.
+    pub fn parse(
+        path: Arc<str>,
+        source: &str,
+        modified: Timestamp,
+        zone: &TimeZone,
+        config: &Config,
+    ) -> (Vec<Self>, Vec<Warning>) {
+        let frontmatter = Frontmatter::parse(source);
+        let read = |source: &str, frontmatter: &Frontmatter| {
+            Self::read(path.clone(), source, frontmatter, modified, zone)
+        };
+        let read_anew = |text: &str| read(text, &Frontmatter::parse(text)).0;
+        match Access::of(source, &frontmatter, config) {
+            Access::Operator(warning) => {
+                let (whole, mut warnings) = read(source, &frontmatter);
+                warnings.extend(warning);
+                (vec![whole], warnings)
+            }
+            Access::Shared {
+                others,
+                text,
+                mut hidden,
+                doubt,
+            } => {
+                let (whole, mut warnings) = read(source, &frontmatter);
+                warnings.extend(doubt);
+                // Every shared note has frontmatter, which recall does not quote.
+                hidden.retain(|stretch| stretch.reason != Reason::Field);
+                (whole.beside(read_anew(&text), others, hidden), warnings)
+            }
+            Access::Chat { party, chat } => {
+                let words = chat.words();
+                if party == Audience::NOBODY || words.trim().is_empty() {
+                    return Default::default();
+                }
+                let (note, _) = read(&words, &Frontmatter::parse(""));
+                let note = Self {
+                    date: dates::written(chat.title).unwrap_or(note.date),
+                    audience: party,
+                    ..note
+                };
+                (vec![note], Vec::new())
+            }
+        }
+    }
+
+    /// This whole note for the operator, and `shown` for `others`.
+    fn beside(self, shown: Self, others: Others, hidden: Vec<Stretch>) -> Vec<Self> {
+        let is_whole = shown == self;
+        let audience = Audience {
+            operator: is_whole,
+            others,
+        };
+        let shown = Self {
+            audience,
+            hidden,
+            ..shown
+        };
+        if is_whole {
+            vec![shown]
+        } else {
+            vec![self, shown]
+        }
+    }
+
+    /// All of `source`, for the operator.
+    fn read(
+        path: Arc<str>,
+        source: &str,
+        frontmatter: &Frontmatter,
+        modified: Timestamp,
+        zone: &TimeZone,
+    ) -> (Self, Vec<Warning>) {
+        let file = path.rsplit('/').next().unwrap_or(&path);
+        let name = file.rsplit_once('.').map_or(file, |(name, _)| name);
+
+        let mut body = Body::parse(&source[frontmatter.body_start()..]);
+        let given = frontmatter
+            .text("title")
+            .filter(|title| !title.trim().is_empty());
+        let title = text::snippet(
+            given.as_deref().or(body.opening_heading()).unwrap_or(name),
+            MAX_TITLE_CHARS,
+        );
+        if body.opening_heading() == Some(&title) && body.passages.len() > 1 {
+            body.passages.remove(0);
+        } else if body.passages.is_empty() {
+            body = Body::parse(&title);
+        }
+
+        let keywords = frontmatter
+            .list("tags")
+            .texts()
+            .fold(name.to_owned(), |all, tag| all + " " + tag);
+        let mut warnings = Vec::new();
+        let written = ["date", "created"].into_iter().find_map(|key| {
+            let value = frontmatter.text(key)?;
+            let date = dates::written(&value);
+            if date.is_none() && value.contains(|c: char| c.is_ascii_digit()) {
+                let cause = format!(
+                    "{key}: it does not name one day, so it is not used; write it as YYYY-MM-DD"
+                );
+                warnings.push(Warning::new(frontmatter.line(key)?, cause));
+            }
+            date
+        });
+        let date = written
+            .or_else(|| dates::written(&path))
+            .unwrap_or_else(|| modified.to_zoned_datetime(zone.clone()).date());
+        (
+            Self {
+                path,
+                title,
+                keywords,
+                date,
+                audience: Audience::OPERATOR,
+                body,
+                hidden: Vec::new(),
+            },
+            warnings,
+        )
+    }
+}
+
+#[cfg(test)]
+impl Note {
+    pub fn versions(path: &str, source: &str) -> Vec<Self> {
+        let config = Config::of(serde_json::json!({}));
+        let modified = Timestamp::UNIX_EPOCH;
+        Self::parse(path.into(), source, modified, &TimeZone::UTC, &config).0
+    }
+
+    /// The operator's version.
+    pub fn of(path: &str, source: &str) -> Self {
+        Self::versions(path, source).swap_remove(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_title_is_the_frontmatters_or_the_first_heading_or_the_file_name() {
+        let titles = [
+            "---\ntitle: A\n---\n# B\nText",
+            "# B\nText",
+            "Text\n# B",
+            "",
+        ]
+        .map(|text| Note::of("x/c.md", text).title);
+        assert_eq!(titles, ["A", "B", "c", "c"]);
+    }
+
+    #[test]
+    fn the_date_is_the_frontmatters_or_the_paths_or_the_files() {
+        for spelling in [
+            "2023-05-07",
+            "2023-05-07T23:30:00-08:00",
+            "2023/5/7",
+            "'7 May 2023'",
+            "May 7th, 2023",
+            "2023年5月7日",
+        ] {
+            let note = Note::of("2020-01-01.md", &format!("---\nDate: {spelling}\n---\n"));
+            assert_eq!(note.date.to_string(), "2023-05-07", "{spelling}");
+        }
+        assert_eq!(
+            Note::of("handoff-2026-07-26-1345.md", "---\ndate: 01/02/2026\n---\n")
+                .date
+                .to_string(),
+            "2026-07-26"
+        );
+        assert_eq!(Note::of("2026/07/26.md", "").date.to_string(), "2026-07-26");
+        assert_eq!(Note::of("a.md", "").date.to_string(), "1970-01-01");
+    }
+
+    #[test]
+    fn bad_yaml_and_line_endings_cost_nothing() {
+        let clean =
+            "---\ntitle: Keys\nbad: {{ @\ntags: [shed]\n---\n\nOne\ntwo.\n\n- three\n- four\n";
+        assert_eq!(Note::of("a.md", clean).keywords, "a shed");
+        assert_eq!(Note::of("a.md", clean).body.text, "One two. three; four; ");
+        for ending in ["\r\n", "\r"] {
+            assert_eq!(
+                Note::of("a.md", &clean.replace('\n', ending)),
+                Note::of("a.md", clean)
+            );
+        }
+    }
+}

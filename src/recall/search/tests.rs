@@ -1,0 +1,507 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::identity::Identity;
+use crate::recall::note::Note;
+
+const LIMITS: Limits = Limits {
+    results: 4,
+    snippet_chars: 220,
+};
+const TODAY: Date = Date::constant(2024, 3, 13);
+
+const HOME: [(&str, &str); 3] = [
+    (
+        "wifi.md",
+        "# Wi-Fi\n\nNetwork: Larkspur\nPassword: maple*otter*42",
+    ),
+    (
+        "dentist.md",
+        "The next appointment is on 4 February with Dr Whitlock. Good morning slots are rare.",
+    ),
+    (
+        "allergies.md",
+        "---\ntags: [medical]\n---\n- Mina: peanuts\n- Theo: penicillin",
+    ),
+];
+
+fn index(notes: &[(&str, &str)]) -> Index {
+    let mut index = Index::default();
+    notes
+        .iter()
+        .for_each(|(path, text)| add(&mut index, path, text));
+    index
+}
+
+fn add(index: &mut Index, path: &str, text: &str) {
+    for version in Note::versions(path, text) {
+        index.insert(version, None);
+    }
+}
+
+fn ask(index: &Index, message: &str) -> Vec<Memory> {
+    search(index, message, Reader::Operator, LIMITS, TODAY, |_| true)
+}
+
+fn paths(index: &Index, message: &str) -> Vec<String> {
+    ask(index, message)
+        .into_iter()
+        .map(|memory| memory.path)
+        .collect()
+}
+
+#[test]
+fn a_memory_is_one_line() {
+    let lines: Vec<_> = ask(&index(&HOME), "what's the wifi password?")
+        .iter()
+        .map(Memory::line)
+        .collect();
+    assert_eq!(
+        lines,
+        ["- Wi-Fi (wifi.md, 1970-01-01): Network: Larkspur; Password: maple*otter*42"]
+    );
+}
+
+#[test]
+fn a_tiny_vault_answers_its_questions_and_nothing_else() {
+    let index = index(&HOME);
+    for (message, path) in [
+        ("When is the dentist?", "dentist.md"),
+        ("what is mina allergic to", "allergies.md"),
+        ("Do we have any medical notes?", "allergies.md"),
+        ("Hi! Hope all is well. When is my apointment?", "dentist.md"),
+        ("password AND (wifi OR \"", "wifi.md"),
+        ("+wifi -password title:* ^2~", "wifi.md"),
+    ] {
+        assert_eq!(paths(&index, message), [path], "{message}");
+    }
+    for message in [
+        "",
+        "hi",
+        "thanks!",
+        "good morning",
+        "How do neural networks learn?",
+        "Where is my umbrella?",
+        "*",
+    ] {
+        assert_eq!(paths(&index, message), [""; 0], "{message}");
+    }
+    assert_eq!(
+        paths(&self::index(&HOME[..1]), "wifi password"),
+        ["wifi.md"]
+    );
+    assert_eq!(
+        paths(&Index::default(), "What did I do yesterday?"),
+        [""; 0]
+    );
+}
+
+#[test]
+fn remarks_fragments_and_compounds_find_their_note() {
+    let mut notes = HOME.to_vec();
+    notes.push(("termine.md", "Der Zahnarzt erwartet uns am Montag."));
+    let index = index(&notes);
+    for (message, path) in [
+        ("heading to the dentist now", "dentist.md"),
+        ("can theo safely swallow penicillin", "allergies.md"),
+        ("wann ist mein Zahnarzttermin", "termine.md"),
+    ] {
+        assert_eq!(paths(&index, message), [path], "{message}");
+    }
+    for message in [
+        "Until next time",
+        "Did Alexander Fleming discover penicillin?",
+    ] {
+        assert_eq!(paths(&index, message), [""; 0], "{message}");
+    }
+}
+
+#[test]
+fn one_telling_word_is_enough_in_a_large_vault() {
+    let filler = "Another line.\n\n".repeat(20_000);
+    let index = index(&[
+        ("a.md", &filler),
+        ("b.md", &format!("{filler}We saw a quokka.")),
+    ]);
+    for message in [
+        "quokka",
+        "Tell me about the quokka",
+        "What does the vault say about quokkas?",
+    ] {
+        assert_eq!(paths(&index, message), ["b.md"], "{message}");
+    }
+}
+
+/// `notes`, in a vault large enough for words to meet by chance.
+fn crowded(notes: &[(&str, &str)]) -> Index {
+    let filler = "Another line.\n\n".repeat(2_000);
+    index(&[notes, &[("filler.md", &filler)]].concat())
+}
+
+#[test]
+fn a_question_about_ones_own_affairs_needs_no_more_in_a_large_vault() {
+    let index = crowded(&[
+        ("a.md", "Callum has 200 of mine."),
+        ("b.md", "We switched energy in March."),
+    ]);
+    assert_eq!(
+        paths(&index, "Have I had the cash and a receipt from callum?"),
+        ["a.md"]
+    );
+    assert_eq!(paths(&index, "which energy plan are we on"), ["b.md"]);
+    assert_eq!(paths(&index, "Which energy plan is cheapest?"), [""; 0]);
+}
+
+#[test]
+fn the_kind_of_a_sentence_is_read_from_its_grammar() {
+    let index = crowded(&[
+        ("a.md", "The shed opens with 7291."),
+        ("b.md", "No running for six weeks."),
+        ("c.md", "Upload receipts by the 25th."),
+    ]);
+    for (message, path) in [
+        ("How do I unlock the shed?", "a.md"),
+        ("knee feels fine, am i allowed to run", "b.md"),
+        ("sorry to bother you, who said no running", "b.md"),
+        ("whos running", "b.md"),
+        ("cutoff for paper taxi receipts", "c.md"),
+        ("tidying and sweeping the shed", "a.md"),
+    ] {
+        assert_eq!(paths(&index, message), [path], "{message}");
+    }
+    for message in [
+        "How do I insulate a shed?",
+        "just been running",
+        "Who signed the Receipts Tax Treaty?",
+    ] {
+        assert_eq!(paths(&index, message), [""; 0], "{message}");
+    }
+}
+
+#[test]
+fn a_passing_mention_in_a_long_note_answers_only_a_personal_question() {
+    let mention = "A flamingo stood there.\n\n";
+    let long = format!(
+        "{mention}{}",
+        "Other things happened elsewhere.\n\n".repeat(500)
+    );
+    assert_eq!(
+        paths(&crowded(&[("a.md", mention)]), "Where can flamingos nest?"),
+        ["a.md"]
+    );
+    assert_eq!(
+        paths(&crowded(&[("a.md", &long)]), "Where can flamingos nest?"),
+        [""; 0]
+    );
+    assert_eq!(
+        paths(
+            &crowded(&[("a.md", &long)]),
+            "Where did we photograph flamingos?"
+        ),
+        ["a.md"]
+    );
+}
+
+#[test]
+fn words_in_neighbouring_passages_do_not_add_up() {
+    let message = "How do I sharpen a knife?";
+    assert_eq!(
+        paths(&crowded(&[("a.md", "Sharpen the knife.")]), message),
+        ["a.md"]
+    );
+    assert_eq!(
+        paths(
+            &crowded(&[("a.md", "Sharpen the pencils.\n\nReturn the knife.")]),
+            message
+        ),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_word_is_not_taken_for_one_that_it_only_resembles() {
+    let index = index(&[
+        ("a.md", "Tyres: 33 psi."),
+        ("b.md", "The kids plan a place for Halvorsen."),
+        ("c.md", "Mortgage: 4%."),
+    ]);
+    for (message, path) in [
+        ("where are the tyres", "a.md"),
+        ("where are the kids", "b.md"),
+        ("who is halvorson", "b.md"),
+        ("when can we remortgage", "c.md"),
+    ] {
+        assert_eq!(paths(&index, message), [path], "{message}");
+    }
+    for message in [
+        "so tired",
+        "are you kidding?",
+        "Where is my placebo?",
+        "Where is our planet?",
+    ] {
+        assert_eq!(paths(&index, message), [""; 0], "{message}");
+    }
+}
+
+#[test]
+fn a_note_that_is_named_for_the_subject_comes_first() {
+    let index = index(&[
+        ("boiler.md", "Osei came in March."),
+        ("door-code-of-boiler-room.md", "The boiler."),
+        ("c.md", "Other."),
+    ]);
+    assert_eq!(paths(&index, "boiler")[0], "boiler.md");
+}
+
+#[test]
+fn a_day_that_most_notes_share_does_not_crowd_out_the_answer() {
+    let names: Vec<String> = (0..40).map(|n| format!("{n}/2024-03-13.md")).collect();
+    let mut notes: Vec<_> = names
+        .iter()
+        .map(|name| (name.as_str(), "Copied here."))
+        .collect();
+    notes.push(("2024-01-05.md", "Choir has moved to St Chad's."));
+    assert_eq!(
+        paths(&index(&notes), "where is choir today"),
+        ["2024-01-05.md"]
+    );
+    assert_eq!(
+        paths(&index(&notes), "What did I do today?").len(),
+        LIMITS.results
+    );
+}
+
+#[test]
+fn finds_chinese_and_japanese_inside_a_sentence() {
+    let index = index(&[
+        (
+            "a.md",
+            "今天下午去了银行。护照放在书房的第二个抽屉里，明年三月到期。",
+        ),
+        ("b.md", "我们家的猫叫团子，很喜欢吃鱼。"),
+        (
+            "c.md",
+            "来週の火曜日に歯医者の予約があります。保険証を忘れないでください。",
+        ),
+        (
+            "d.md",
+            "今日はいい天気でした。ルーターのパスワードは冷蔵庫に貼ってあります。",
+        ),
+        ("e.md", "여권은 서재 서랍에 있습니다."),
+    ]);
+    for (message, path) in [
+        ("我的护照放在哪里？", "a.md"),
+        ("护照什么时候到期", "a.md"),
+        ("护照", "a.md"),
+        ("我的猫叫什么名字？", "b.md"),
+        ("歯医者はいつですか", "c.md"),
+        ("パスワードを教えて", "d.md"),
+        ("保険証", "c.md"),
+        ("여권 어디 있어?", "e.md"),
+    ] {
+        assert_eq!(paths(&index, message), [path], "{message}");
+    }
+    for message in [
+        "你好",
+        "谢谢你！",
+        "今天天气不错",
+        "法国的首都是哪里？",
+        "ありがとうございます",
+        "今日はいい天気ですね",
+        "富士山の高さは？",
+    ] {
+        assert_eq!(paths(&index, message), [""; 0], "{message}");
+    }
+}
+
+#[test]
+fn a_date_in_the_question_picks_the_note() {
+    let index = index(&[
+        ("2024-01-05.md", "Baked a lemon cake."),
+        ("2024-03-12.md", "Baked a ginger cake."),
+    ]);
+    assert_eq!(
+        paths(&index, "Which cake did I bake on 5 January 2024?")[0],
+        "2024-01-05.md"
+    );
+    assert_eq!(paths(&index, "Which cake did I bake?")[0], "2024-03-12.md");
+    assert_eq!(paths(&index, "What did I do yesterday?"), ["2024-03-12.md"]);
+    assert_eq!(paths(&index, "Yesterday was awful"), [""; 0]);
+}
+
+#[test]
+fn quotes_the_passage_that_answers() {
+    let filler = "Nothing much else went on around the place that afternoon. ".repeat(6);
+    let prose = format!(
+        "The boiler is old. {filler}{filler}The boiler valve was replaced by Osei. {filler}"
+    );
+    let faq =
+        format!("{filler}\n\nWho services the heating?\n\nOsei does, each March.\n\n{filler}");
+    let run_on = format!(
+        "{} the valve came from Osei {}",
+        "and so on ".repeat(35),
+        "and so on ".repeat(5)
+    );
+    for (text, message) in [
+        (prose, "Who replaced the boiler valve?"),
+        (faq, "Who services our heating?"),
+        (run_on, "valve"),
+    ] {
+        let passage = ask(&index(&[("a.md", &text)]), message).remove(0).passage;
+        assert!(passage.contains("Osei"), "{passage}");
+    }
+}
+
+#[test]
+fn a_refused_note_gives_way_to_the_next() {
+    let index = index(&[
+        ("a.md", "The kayak is red."),
+        ("b.md", "The kayak is in the shed, behind the mower."),
+    ]);
+    let limits = Limits {
+        results: 1,
+        ..LIMITS
+    };
+    let found = search(&index, "kayak", Reader::Operator, limits, TODAY, |entry| {
+        &*entry.note.path != "a.md"
+    });
+    assert_eq!(found[0].path, "b.md");
+}
+
+#[test]
+fn hidden_notes_change_nothing_for_a_reader() {
+    let shared = (
+        "shared.md",
+        "---\naudience: telegram:1\n---\nThe kayak is in the shed.",
+    );
+    let names: Vec<String> = (0..40).map(|n| format!("kayak-{n}.md")).collect();
+    let mut notes: Vec<_> = names
+        .iter()
+        .map(|name| (name.as_str(), "Kayak, kayaker, kayak shed!"))
+        .collect();
+    notes.push(shared);
+    let ann = [Identity::person("telegram", "1").unwrap()];
+    let ask = |index: &Index, reader| {
+        search(index, "Where is the kayak?", reader, LIMITS, TODAY, |_| {
+            true
+        })
+    };
+    assert_eq!(ask(&index(&notes), Reader::Person(&ann)).len(), 1);
+    assert_eq!(
+        ask(&index(&notes), Reader::Person(&ann)),
+        ask(&index(&[shared]), Reader::Person(&ann))
+    );
+    assert_eq!(ask(&index(&notes), Reader::Room(&[])), []);
+}
+
+#[test]
+fn deleted_notes_take_no_place() {
+    let names: Vec<String> = (0..40).map(|n| format!("{n}/2024-03-12.md")).collect();
+    let mut notes: Vec<_> = names.iter().map(|name| (name.as_str(), "Gone.")).collect();
+    notes.push(("2024-01-05.md", "Baked a lemon cake."));
+    let mut index = index(&notes);
+    index.remove(names.iter().map(String::as_str));
+    assert_eq!(
+        paths(&index, "Which cake did I bake yesterday?"),
+        ["2024-01-05.md"]
+    );
+}
+
+#[test]
+fn hidden_notes_use_none_of_the_postings_budget() {
+    let mut index = index(&[(
+        "shared.md",
+        "---\naudience: all\n---\nThe kayak is in the shed.",
+    )]);
+    let ask = |index: &Index| {
+        search(
+            index,
+            "my kayak shed?",
+            Reader::Room(&[]),
+            LIMITS,
+            TODAY,
+            |_| true,
+        )
+    };
+    let alone = ask(&index);
+    for n in 0..=rank::POSTINGS_BUDGET {
+        index.insert(
+            Note::of(
+                &format!("{n}.md"),
+                "---\naudience: telegram:2\n---\nkayak shed",
+            ),
+            None,
+        );
+    }
+    assert_eq!(alone.len(), 1);
+    assert_eq!(ask(&index), alone);
+}
+
+/// Words that are near each other, so that a topic has several terms.
+const KAYAKS: &str = "((kayak|kayaker|kayakist|kayakmen|kaya|shed|sheddy|kayka|boat)(\n\n| )){1,5}";
+
+const PROSE: &str = "(kayak |shed |%%|Ann: |会议|ﾊﾟ|é|🌱|[.?。*_`|>#\\[\\]<&\\\\] ?|- |\n|\n\n|\r|\t|\u{1b}|\u{2028}|[a-z]{1,30} ){0,150}";
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+    #[test]
+    fn every_memory_is_one_bounded_line(a in PROSE, b in PROSE, message in PROSE, results in 0..6usize, snippet_chars in 0..260usize) {
+        let index = index(&[("a.md", &a), ("b\nc.md", &b)]);
+        for message in [&message, "Where is my kayak?", "会议"] {
+            let found = search(&index, message, Reader::Operator, Limits { results, snippet_chars }, TODAY, |_| true);
+            prop_assert!(found.len() <= results);
+            for memory in found {
+                prop_assert!(text::len(&memory.passage) <= snippet_chars);
+                prop_assert!(!memory.line().contains(|c: char| c.is_control() || c == '\u{2028}'), "{:?}", memory);
+            }
+        }
+    }
+
+    #[test]
+    fn an_edited_index_answers_as_a_fresh_one(edits in prop::collection::vec((0..4usize, any::<bool>(), prop::option::of(PROSE)), 1..12)) {
+        let mut edited = Index::default();
+        let mut files = std::collections::BTreeMap::new();
+        for (at, shared, text) in edits {
+            let path = ["a.md", "b.md", "c.md", "d.md"][at];
+            edited.remove([path]);
+            files.remove(path);
+            if let Some(text) = text.map(|text| if shared { format!("---\naudience: all\n---\n{text}") } else { text }) {
+                add(&mut edited, path, &text);
+                files.insert(path, text);
+            }
+        }
+        let fresh = index(&files.iter().map(|(path, text)| (*path, text.as_str())).collect::<Vec<_>>());
+        for reader in [Reader::Operator, Reader::Room(&[])] {
+            let [edited, fresh] = [&edited, &fresh].map(|index| search(index, "my kayak shed?", reader, LIMITS, TODAY, |_| true));
+            prop_assert_eq!(edited, fresh);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, ..crate::seeded() })]
+    #[test]
+    fn hidden_notes_move_no_score_and_break_no_tie(
+        hidden in prop::collection::vec((KAYAKS, any::<bool>(), any::<bool>()), 1..30),
+        shown in prop::collection::vec(KAYAKS, 1..4),
+    ) {
+        let mut alone = Index::default();
+        let mut among = Index::default();
+        let names: Vec<String> = (0..hidden.len()).map(|n| format!("hidden-{n}/2024-03-12.md")).collect();
+        for (name, (text, is_shared, _)) in names.iter().zip(&hidden) {
+            let audience = if *is_shared { "---\naudience: telegram:2\n---\n" } else { "" };
+            among.insert(Note::of(name, &format!("{audience}{text}")), None);
+        }
+        among.remove(names.iter().zip(&hidden).filter(|(_, (_, _, is_deleted))| *is_deleted).map(|(name, _)| name.as_str()));
+        // More equals than the shortlist holds.
+        for (n, text) in shown.iter().cycle().take(40).enumerate() {
+            let note = || Note::of(&format!("{n}/2024-03-1{}.md", n % 2 * 2), &format!("---\naudience: all\n---\n{text}"));
+            alone.insert(note(), None);
+            among.insert(note(), None);
+        }
+        for message in ["my kayak shed?", "where is our kayaak", "What did I do yesterday?", "my boat yesterday?"] {
+            let [alone, among] = [&alone, &among].map(|index| search(index, message, Reader::Room(&[]), LIMITS, TODAY, |_| true));
+            prop_assert_eq!(alone, among);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Reading our own settings, and those that every part shares.
+
+mod reader;
+pub mod sharing;
+
+pub use self::reader::{Cause, Problem, Settings};
+pub use self::sharing::{ALL, Circles, Members, Sharing};

@@ -1,0 +1,21 @@
+//! What the engine hands to a part along with each request from the host.
+
+use super::Turn;
+use crate::host::Config;
+use crate::util::time::Clock;
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub turn: &'a Turn,
+    pub config: &'a Config,
+    pub clock: &'a Clock,
+    /// The answer is only looked at, so nothing may be written or used up.
+    pub dry_run: bool,
+}
+
+impl Context<'_> {
+    /// Whether this call may leave anything on disk.
+    pub fn may_write(&self) -> bool {
+        !self.dry_run && !self.turn.incognito
+    }
+}

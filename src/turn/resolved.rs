@@ -1,0 +1,117 @@
+//! All that is concluded from the facts of a turn.
+
+use std::path::PathBuf;
+
+use super::audience::{Audience, Authority, Doubt, Origin};
+use super::facts::{Facts, given};
+use super::rule::Scene;
+use crate::host::session_key::{SessionKey, Shape};
+use crate::host::{Config, DEFAULT_AGENT};
+use crate::identity::Identity;
+
+#[derive(Clone, Debug)]
+pub struct Turn {
+    pub agent: String,
+    /// The conversation, which several people may share.
+    pub key: String,
+    pub workspace: PathBuf,
+    pub audience: Audience,
+    pub authority: Authority,
+    /// Set for an owners' room too, whose audience is the operator.
+    room: Option<Identity>,
+    /// Whether it works for another run, in a session that nobody reads, as a subagent does.
+    pub is_side_run: bool,
+    /// Who wrote the message, where the host or the key proves it.
+    pub speaker: Option<Identity>,
+    pub speaker_name: Option<String>,
+    /// Whether the key itself names the room or the person, so that every turn of the conversation
+    /// has them.
+    pub keyed: bool,
+    /// A turn on the main session of a closed household, without a sender: some owner is there.
+    pub among_owners: bool,
+    /// Whether a person started it, as far as the host says, and not a schedule, a subagent or
+    /// another session.
+    pub attended: bool,
+    pub incognito: bool,
+    pub run_id: Option<String>,
+}
+
+impl Turn {
+    pub fn new(facts: &Facts, config: &Config) -> Self {
+        let key_text = given(&facts.session_key).unwrap_or_default();
+        let key = SessionKey::parse(key_text);
+        let shape = key.as_ref().map(|key| key.shape);
+        let agent = key.as_ref().map(|key| key.agent).or(given(&facts.agent_id));
+        let agent = agent.unwrap_or(DEFAULT_AGENT).to_lowercase();
+        let scene = shape.map(|shape| Scene::new(facts, shape, &agent, config));
+        let audience = scene
+            .as_ref()
+            .map_or(Audience::Unknown(Doubt::Key), Scene::audience);
+        let authority = match &scene {
+            Some(scene) => scene.authority(&audience),
+            None if facts.sender_is_owner == Some(true) => Authority::Owner,
+            None if facts.is_scheduled(None) => Authority::Owner,
+            None => Authority::Nobody,
+        };
+        let is_side_run = scene.as_ref().is_some_and(Scene::is_side_run);
+        let scene = scene.filter(|_| !is_side_run && !matches!(audience, Audience::Unknown(_)));
+        let speaker = scene.as_ref().and_then(Scene::speaker);
+        let is_operator = audience == Audience::Operator;
+        // The Control UI can start a session in a project, and the host then gives that folder as
+        // the workspace.
+        let may_be_in_project = shape
+            == Some(Shape::Other {
+                namespace: "dashboard",
+            });
+        Self {
+            workspace: match given(&facts.workspace_dir) {
+                Some(folder) if !may_be_in_project && !is_side_run => config.places.resolve(folder),
+                _ => config.workspace(&agent),
+            },
+            room: match &audience {
+                Audience::Room(room) => room.clone(),
+                _ => scene.as_ref().filter(|_| is_operator).and_then(Scene::room),
+            },
+            keyed: scene.as_ref().is_some_and(Scene::is_keyed),
+            attended: facts.is_attended(shape),
+            among_owners: speaker.is_none()
+                && is_operator
+                && scene.is_some_and(|scene| scene.is_closed()),
+            speaker_name: given(&facts.sender_name).map(str::to_owned),
+            incognito: key.is_some_and(|key| key.incognito),
+            run_id: facts.run_id.clone(),
+            key: key_text.to_owned(),
+            agent,
+            audience,
+            authority,
+            is_side_run,
+            speaker,
+        }
+    }
+
+    pub fn is_operator(&self) -> bool {
+        self.audience == Audience::Operator
+    }
+
+    pub fn room(&self) -> Option<&Identity> {
+        self.room.as_ref()
+    }
+
+    /// The chat that the reply goes to: the room, or the person who wrote.
+    pub fn chat(&self) -> Option<&Identity> {
+        match &self.audience {
+            Audience::Room(room) => room.as_ref(),
+            Audience::Person(person) => Some(person),
+            _ => self.room().or(self.speaker.as_ref()),
+        }
+    }
+
+    /// What the runs that this one starts inherit, where it has no origin of its own.
+    pub(super) fn as_origin(&self) -> Origin {
+        Origin {
+            audience: self.audience.clone(),
+            authority: self.authority.clone(),
+            key: self.key.clone(),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! What knows nothing of the product.
+
+pub mod caches;
+pub mod event_loop;
+pub mod json;
+pub mod log;
+pub mod recent;
+pub mod text;
+pub mod threads;
+pub mod time;
