@@ -27,7 +27,7 @@ import { seeded } from './support/random.js';
 import { FLAG, LAST } from './support/vault.js';
 import { canaries, world } from './support/world.js';
 
-const [LAST_SEED, FIRST_SEED = 1] = (process.env.LEAK_SEEDS ?? '40')
+const [LAST_SEED, FIRST_SEED = 1] = (process.env.LEAK_SEEDS ?? '60')
   .split('-')
   .map(Number)
   .toReversed();
@@ -420,7 +420,7 @@ for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++)
 
 test(
   'every kind of content did reach each audience that may have it',
-  { skip: LAST_SEED - FIRST_SEED < 39 && 'too few households' },
+  { skip: LAST_SEED - FIRST_SEED < 59 && 'too few households' },
   () => {
     const known = ['operator', 'person', 'room'];
     const expected = Object.entries({

@@ -142,7 +142,7 @@ test('openclaw brief doctor passes on its arguments, its output and its exit cod
         .findings.filter(({ problem }) => problem)
         .map(({ check }) => check),
     ],
-    [1, ['transcripts', 'profiles']],
+    [1, ['profiles']],
   );
 });
 

@@ -333,7 +333,10 @@ route(
 
 route({ 'a skill that is a command for a tool': /agent:main:main/ }, async (say) => {
   const sent = gw.sent.length;
-  await gw.turn(() => say('/chats'));
+  say('/chats');
+  const isAnswer = ({ text }) => /Not allowed|"sessions"/.test(text);
+  await until(() => gw.sent.slice(sent).some(isAnswer), 'the answer');
+  await quiet(gw);
   return [
     gw.sent
       .slice(sent)

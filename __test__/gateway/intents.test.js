@@ -6,6 +6,7 @@ import path from 'node:path';
 import { after, before, test } from 'node:test';
 import { due, intents, pending, records, task } from '../support/intents.js';
 import { canaries, merge } from '../support/world.js';
+import { quiet } from './household.js';
 import { install, sleep, start, textOf, told, until } from './rig.js';
 
 const OWNER = 1001;
@@ -252,14 +253,17 @@ test('a second agent sees activity once its ambientScope says so, and that edit 
   assert.equal(gw.sent.length, sent);
 });
 
-test("a subagent is not the operator, even an owner's", async () => {
+test("the operator's subagent has her tools, and no briefing of its own", async () => {
   const results = [];
   const isSubagent = (request) =>
     request.messages.some((message) => textOf(message).includes('[Subagent Task]'));
   const answer = (request) => {
     const hasCalled = request.messages.some((message) => message.role === 'tool');
     if (isSubagent(request) && hasCalled)
-      results.push([canaries(JSON.stringify(request.body)), toolResult(request)]);
+      results.push([
+        canaries(`${request.system}${textOf(request.messages[0])}`),
+        toolResult(request),
+      ]);
     return isSubagent(request) && !hasCalled ? call('intent_list') : { text: 'done' };
   };
   const spawn = (request) =>
@@ -271,7 +275,7 @@ test("a subagent is not the operator, even an owner's", async () => {
   await until(() => gw.script.length === 0, 'the subagent and its announcement', 30_000);
   await sleep(800);
   assert.deepEqual(results[0][0], []);
-  assert.match(results[0][1], /not available.*subagent/);
+  assert.match(results[0][1], /CANARY-TASK/);
 });
 
 test('a heartbeat is the operator, in its prompt and its tools, only if it cannot reach the stranger who wrote last', async () => {
@@ -285,5 +289,7 @@ test('a heartbeat is the operator, in its prompt and its tools, only if it canno
     await ask(STRANGER);
     assert.deepEqual(await standing(every('2s')), expected, heartbeat.target);
     await every('1h')();
+    // A message that meets a heartbeat which is still running would cancel the next ones.
+    await quiet(gw);
   }
 });
