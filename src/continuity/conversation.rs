@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 use super::Settings;
 use super::crash::Crash;
 use super::event::Cause;
-use super::recall::{self, Others};
-use super::shelf::Versioned;
-use crate::config::{Config, Members};
+use crate::briefing;
+use crate::disk::write_behind::Versioned;
+use crate::host::Config;
 use crate::identity::{Identity, Kind};
 use crate::turn::{Audience, Turn};
-use crate::{briefing, text};
+use crate::util::text;
 
 pub const KEEP: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// A request no older than this at an automatic reset is the one that caused it, and the agent
@@ -80,20 +80,14 @@ impl Party {
 }
 
 /// The person or the room that had the conversation whose stored record is `json`.
-pub fn party_of_recap(json: &str) -> Option<recall::Audience> {
+pub fn party_of_recap(json: &str) -> Option<(Kind, Identity)> {
     let stored: Versioned<Conversation> = serde_json::from_str(json).ok()?;
-    let others = match stored.record.scope.party {
-        Party::Room(id) => Others::Room(Identity::parse(Kind::Room, &id).ok()?),
-        Party::Person(id) => Others::Named(Members {
-            people: vec![Identity::parse(Kind::Person, &id).ok()?],
-            rooms: Vec::new(),
-        }),
+    let (kind, id) = match stored.record.scope.party {
+        Party::Room(id) => (Kind::Room, id),
+        Party::Person(id) => (Kind::Person, id),
         Party::Operator | Party::Anyone => return None,
     };
-    Some(recall::Audience {
-        operator: true,
-        others,
-    })
+    Some((kind, Identity::parse(kind, &id).ok()?))
 }
 
 impl Scope {

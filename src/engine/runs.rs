@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Engine, Request, Setup};
-use crate::disk::{Pace, patiently};
 use crate::guard::arrivals::TurnedAway;
 use crate::guard::notices::Notice;
 use crate::guard::prompt;
-use crate::time::Clock;
 use crate::turn::{Authority, Facts, Run};
+use crate::util::event_loop;
+use crate::util::time::Clock;
 
 const STILL_BUSY: &str =
     "I am still busy with somebody else's request. Please ask me again in a while.";
@@ -52,8 +52,8 @@ impl Engine {
             return Admission::Never(self.turn_away(&request, why));
         }
         if prompt::is_guarded(&request.turn, config) {
-            let refusal = patiently(|pace| {
-                self.with_check(&request, pace, |check| check.refusal_of_message(message))
+            let refusal = event_loop::never(|| {
+                self.with_check(&request, |check| check.refusal_of_message(message))
             });
             if let Some(reply) = refusal {
                 return Admission::Never(Turnaway {
@@ -120,7 +120,7 @@ impl Engine {
 
     /// Finds the guarded folders while the model is thinking, so that the first call need not.
     pub fn prepare_guard(&self, request: &Request) {
-        self.with_check(request, Pace::Patient, |check| check.prepare());
+        self.with_check(request, |check| check.prepare());
     }
 
     pub fn end_run(&self, id: &str, has_failed: bool) {
@@ -150,7 +150,7 @@ impl Engine {
         self.guard.log.warn_once(why.told_of(&request.turn));
         Turnaway {
             reply: TurnedAway::REPLY,
-            notice: why.notice(request.call(Pace::Quick), &self.guard.notices),
+            notice: why.notice(request.context(), &self.guard.notices),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::check::{Check, Reach};
 use super::refusal::settled;
-use crate::disk::Slow;
+use crate::util::event_loop::WouldBlock;
 
 /// The host's filters are not run on the answer to these, which could attach any file.
 const SIDE_QUESTIONS: [&str; 2] = ["/btw", "/side"];
@@ -16,7 +16,7 @@ const SEND_IMAGE: &str =
 
 impl Check<'_> {
     /// What to answer in the model's place, if `message` must not reach it.
-    pub fn refusal_of_message(&self, message: &str) -> Result<Option<&'static str>, Slow> {
+    pub fn refusal_of_message(&self, message: &str) -> Result<Option<&'static str>, WouldBlock> {
         if self.reach() == Reach::OwnThings && is_side_question(message) {
             return Ok(Some(ASK_PLAINLY));
         }
