@@ -1,7 +1,6 @@
 //! ClawVault's checkpoints and its flag, in `<vault>/.clawvault/`, as its command line reads and
 //! writes them.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
@@ -10,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::conversation::KEEP;
 use super::event::Cause;
-use crate::disk::{self, Access, At, FolderLock, Stamp};
+use crate::disk::{self, Access, FolderLock, Stamp};
 use crate::util::log::Log;
 use crate::util::time::{self, Clock};
 
@@ -92,7 +91,7 @@ impl Flag {
     pub fn lower(&self) -> disk::Result<()> {
         let path = self.vault.join(FOLDER).join(FLAG);
         if Stamp::of(&path) == Some(self.stamp) {
-            disk::optional(fs::remove_file(&path).at(&path))?;
+            disk::optional(disk::remove_file(&path))?;
         }
         Ok(())
     }
@@ -179,7 +178,7 @@ fn history_name(at: Timestamp) -> String {
 
 /// Newest first.
 fn history(folder: &Path) -> Vec<PathBuf> {
-    let mut paths = super::files_in(folder, "json");
+    let mut paths = disk::files_in(folder, "json");
     paths.reverse();
     paths
 }
@@ -197,11 +196,13 @@ fn prune(folder: &Path, clock: &Clock) -> disk::Result<()> {
         .filter(|path| read(path, clock).is_ok_and(|checkpoint| checkpoint.is_ours));
     ours.skip(ALWAYS_KEPT)
         .filter(is_old)
-        .try_for_each(|path| fs::remove_file(&path).at(&path))
+        .try_for_each(|path| disk::remove_file(&path))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]

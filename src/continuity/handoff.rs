@@ -25,7 +25,7 @@ pub struct Handoff {
 
 /// One that cannot be read gives way to the one before it.
 pub fn newest(vault: &Path, log: &Log) -> Option<Handoff> {
-    super::files_in(&vault.join(FOLDER), "md")
+    disk::files_in(&vault.join(FOLDER), "md")
         .iter()
         .rev()
         .find_map(|path| {

@@ -154,19 +154,5 @@ impl Continuity {
     }
 }
 
-/// In order of name. A folder that cannot be listed has none.
-fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries
-        .map(|entry| entry.path())
-        .filter(|path| {
-            path.extension()
-                .is_some_and(|own| own.eq_ignore_ascii_case(extension))
-        })
-        .collect();
-    paths.sort();
-    paths
-}
-
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,6 @@
 //! cannot be read. All of it is safe beside a running gateway, which checks a record's file before
 //! each use.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use jiff::SignedDuration;
@@ -10,8 +9,8 @@ use serde::Serialize;
 
 use super::conversation::{Conversation, KEEP, Line, Party, Reset, Role};
 use super::crash::Crash;
-use super::{Continuity, FORGOTTEN, Settings, Site, checkpoint, files_in};
-use crate::disk::{self, Access, At, FolderLock, write_behind};
+use super::{Continuity, FORGOTTEN, Settings, Site, checkpoint};
+use crate::disk::{self, Access, FolderLock, write_behind};
 use crate::host::HostPaths;
 use crate::host::session_key::SessionKey;
 use crate::identity::Identity;
@@ -57,7 +56,7 @@ pub fn remove(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> disk
     for (Holding { path, .. }, rest) in &found {
         match rest {
             Some(rest) => write_behind::save(&lock, path, rest)?,
-            None => fs::remove_file(path).at(path)?,
+            None => disk::remove_file(path)?,
         }
     }
     lock.flush()?;
@@ -67,10 +66,10 @@ pub fn remove(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> disk
 /// Each of our records that cannot be read, and the last checkpoint of `vault` if it cannot.
 pub fn unreadable(places: &HostPaths, vault: Option<&Path>, clock: &Clock) -> Vec<disk::Error> {
     let site = Site::new(places);
-    let conversations = files_in(&site.recaps, "json")
+    let conversations = disk::files_in(&site.recaps, "json")
         .into_iter()
         .filter_map(|path| write_behind::load::<Conversation>(&path).err());
-    let resets = files_in(&site.resets, "json")
+    let resets = disk::files_in(&site.resets, "json")
         .into_iter()
         .filter_map(|path| write_behind::load::<Reset>(&path).err());
     let checkpoint = vault.and_then(|vault| checkpoint::fault(vault, clock));
@@ -97,8 +96,8 @@ fn find(
             .any(|id| line.person.as_deref() == Some(id.as_str()))
     };
     let paths = [
-        files_in(&site.recaps, "json"),
-        files_in(&site.recaps, write_behind::DAMAGED),
+        disk::files_in(&site.recaps, "json"),
+        disk::files_in(&site.recaps, write_behind::DAMAGED),
     ]
     .concat();
     let holding = |path: PathBuf| {
@@ -179,14 +178,14 @@ impl Continuity {
         };
         for folder in [&site.folder, &site.recaps, &site.resets] {
             let paths = [
-                files_in(folder, "json"),
-                files_in(folder, write_behind::DAMAGED),
+                disk::files_in(folder, "json"),
+                disk::files_in(folder, write_behind::DAMAGED),
             ]
             .concat();
             for path in paths.iter().filter(|path| is_old(path)) {
                 let remove = |_lock| {
                     if is_old(path) {
-                        fs::remove_file(path).at(path)
+                        disk::remove_file(path)
                     } else {
                         Ok(())
                     }
@@ -198,7 +197,7 @@ impl Continuity {
                 });
             }
         }
-        for path in files_in(&site.recaps, "json") {
+        for path in disk::files_in(&site.recaps, "json") {
             self.conversations.update(&path, |stored| {
                 stored.cloned().map(|mut conversation| {
                     conversation.trim(now, settings);

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::event::{Cause, Details, Message, Route};
 use super::*;
 use crate::briefing::Briefing;
+use crate::disk;
 use crate::host::Config;
 use crate::identity::Identity;
 use crate::turn::{Facts, Turn};
@@ -238,7 +239,7 @@ fn a_dry_run_writes_nothing_and_an_unreadable_record_is_named() {
     world.turn((1, None), None);
     world.gateway.flush();
     assert!(retention::unreadable(places, None, &Clock::system()).is_empty());
-    let path = files_in(&Site::new(places).recaps, "json").remove(0);
+    let path = disk::files_in(&Site::new(places).recaps, "json").remove(0);
     fs::write(&path, "[").unwrap();
     assert_eq!(
         retention::unreadable(places, None, &Clock::system())[0].path,

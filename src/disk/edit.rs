@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Access, At, Error, FolderLock, Result, Stamp, Text, read};
+use super::write::TempFile;
+use super::{Access, At, Error, FolderLock, Result, Stamp, Text, open, platform, read};
 
 const TRIES: usize = 20;
 /// Long enough for an editor that saves in place to finish.
@@ -68,9 +69,9 @@ impl FolderLock {
                     format!("it would grow past the limit of {max_bytes} bytes"),
                 ));
             }
-            let draft = self.draft(path, &bytes, Access::Usual)?;
-            let written = draft.stamp()?;
-            if draft.commit_over(|displaced| holds(displaced, &old))? {
+            let temp = TempFile::write(self, path, &bytes, Access::Usual)?;
+            let written = temp.stamp()?;
+            if temp.commit_over(|displaced| holds(displaced, &old))? {
                 return Ok(Some(written));
             }
         }
@@ -84,39 +85,9 @@ impl FolderLock {
 /// After `slow-command > file`, all that the command has yet to write would go to the file that we
 /// replaced.
 fn is_being_saved(path: &Path, stamp: &Stamp) -> bool {
+    let has_writer = || platform::has_writer(&open(path, u64::MAX).ok()?.0);
     stamp.was_written_in_place()
-        && has_writer(path).unwrap_or(stamp.size == 0 && stamp.age() < SLOW_REFILL)
-}
-
-/// The kernel refuses a read lease on a file that anybody has open for writing.
-#[cfg(target_os = "linux")]
-fn has_writer(path: &Path) -> Option<bool> {
-    use std::os::fd::AsRawFd;
-
-    const F_SETSIG: libc::c_int = 10;
-    /// NFS, CIFS and SMB2 also refuse when their server has lent them nothing.
-    const SHARES: [u32; 3] = [0x6969, 0xFF53_4D42, 0xFE53_4D42];
-
-    let (file, _) = super::open(path, u64::MAX).ok()?;
-    if SHARES.contains(&(rustix::fs::fstatfs(&file).ok()?.f_type as u32)) {
-        return None;
-    }
-    // SAFETY: the descriptor is open, and both commands take a number.
-    let set =
-        |command, value: libc::c_int| unsafe { libc::fcntl(file.as_raw_fd(), command, value) } == 0;
-    // A writer that comes meanwhile has us signalled. The usual SIGIO would end the process, and
-    // SIGURG does nothing.
-    let is_granted = set(F_SETSIG, libc::SIGURG) && set(libc::F_SETLEASE, libc::F_RDLCK);
-    let is_refused =
-        !is_granted && std::io::Error::last_os_error().kind() == std::io::ErrorKind::WouldBlock;
-    // A child that is being spawned shares the descriptor, and would keep the lease with it.
-    set(libc::F_SETLEASE, libc::F_UNLCK);
-    (is_granted || is_refused).then_some(is_refused)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn has_writer(_: &Path) -> Option<bool> {
-    None
+        && has_writer().unwrap_or(stamp.size == 0 && stamp.age() < SLOW_REFILL)
 }
 
 #[cfg(test)]

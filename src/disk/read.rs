@@ -1,14 +1,14 @@
-//! Reads a regular file of bounded size, and turns its bytes into text.
+//! Reads a regular file of bounded size and turns its bytes into text, and lists a folder.
 
 use std::borrow::Cow;
-use std::fs::{File, OpenOptions};
+use std::fs::{self, DirEntry, File, OpenOptions};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde::de::DeserializeOwned;
 
-use super::{At, Error, Result, Stamp};
+use super::{At, Error, Result, Stamp, platform};
 
 /// A file's text, without its byte order mark.
 #[derive(Clone, Debug)]
@@ -73,12 +73,7 @@ pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<(Vec<u8>, Stamp, bool)>
 /// Opens a regular file of bounded size for reading.
 pub fn open(path: &Path, max_bytes: u64) -> Result<(File, Stamp)> {
     let mut options = OpenOptions::new();
-    // Opening a FIFO would otherwise wait for a writer for ever.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(
-        &mut options,
-        rustix::fs::OFlags::NONBLOCK.bits() as i32,
-    );
+    platform::never_wait_to_open(&mut options);
     let file = options.read(true).open(path).at(path)?;
     let metadata = file.metadata().at(path)?;
     if !metadata.is_file() {
@@ -106,32 +101,22 @@ pub fn from_json<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
     })
 }
 
-/// Where `path` really is, if no link takes it out of `boundary`.
-pub fn resolve_inside(path: &Path, boundary: &Path) -> Result<PathBuf> {
-    // On Windows a long path keeps its `\\?\` and a short one can lose it, so compare before
-    // simplifying.
-    let real = path.canonicalize().at(path)?;
-    if real.starts_with(boundary.canonicalize().at(boundary)?) {
-        return Ok(dunce::simplified(&real).to_owned());
-    }
-    Err(Error::invalid(
-        path,
-        format!("a link leads out of {}", boundary.display()),
-    ))
+/// The files with `extension`, in order of name. A folder that cannot be listed has none.
+pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let has_extension = |path: &PathBuf| {
+        path.extension()
+            .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    };
+    let entries = list(folder).into_iter().flatten();
+    let mut paths: Vec<_> = entries
+        .map(|entry| entry.path())
+        .filter(has_extension)
+        .collect();
+    paths.sort();
+    paths
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_path_is_inside_a_short_one() {
-        let boundary = tempfile::tempdir().unwrap();
-        let path = boundary.path().join("a".repeat(250));
-        std::fs::write(&path, "").unwrap();
-        assert_eq!(
-            resolve_inside(&path, boundary.path()).unwrap().file_name(),
-            path.file_name()
-        );
-    }
+/// What `folder` holds, in no order.
+pub fn list(folder: &Path) -> Result<impl Iterator<Item = DirEntry> + use<>> {
+    Ok(fs::read_dir(folder).at(folder)?.flatten())
 }

@@ -4,6 +4,8 @@ use std::fs::{self, Metadata};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use super::platform;
+
 /// Two kernel ticks, within which two writes can get the same time.
 const FINE_TICK: Duration = Duration::from_millis(20);
 /// The same for disks that keep whole seconds, or two.
@@ -67,20 +69,11 @@ pub fn modified(path: &Path) -> Option<jiff::Timestamp> {
 impl From<&Metadata> for Stamp {
     fn from(metadata: &Metadata) -> Self {
         let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
-        #[cfg(unix)]
-        let (inode, changed) = {
-            use std::os::unix::fs::MetadataExt;
-            let since_epoch =
-                Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
-            (metadata.ino(), SystemTime::UNIX_EPOCH + since_epoch)
-        };
-        #[cfg(not(unix))]
-        let (inode, changed) = (0, modified);
         Self {
             size: metadata.len(),
             modified,
-            inode: (inode, metadata.created().ok()),
-            changed,
+            inode: (platform::inode(metadata), metadata.created().ok()),
+            changed: platform::changed(metadata).unwrap_or(modified),
         }
     }
 }

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use notify::{ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
 
-use super::lock::LOCK_FILE;
+use super::platform::LOCK_FILE;
 use super::{Error, Result};
 use crate::util::threads;
 

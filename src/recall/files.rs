@@ -1,6 +1,5 @@
 //! Which files of a vault are notes, and which hold a given id.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -97,8 +96,7 @@ impl Profiles {
         let entries = self
             .real_places
             .iter()
-            .flat_map(fs::read_dir)
-            .flatten()
+            .flat_map(|place| disk::list(place))
             .flatten();
         let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
         self.link_targets = links

@@ -3,42 +3,55 @@
 
 use std::sync::Arc;
 
+use lru::LruCache;
+
 use super::threads;
 
-/// The most recently used comes last.
-pub struct Caches<K, V, const MOST: usize>(Vec<(K, Arc<V>)>);
+pub struct Caches<K, V, const MOST: usize> {
+    /// By a serial number, because callers find a cache by a test and not by an equal key.
+    open: LruCache<u64, (K, Arc<V>)>,
+    last_serial: u64,
+}
 
 impl<K, V, const MOST: usize> Default for Caches<K, V, MOST> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self {
+            open: LruCache::unbounded(),
+            last_serial: 0,
+        }
     }
 }
 
 impl<K, V: Send + Sync + 'static, const MOST: usize> Caches<K, V, MOST> {
     pub fn find(&mut self, is_wanted: impl Fn(&K) -> bool) -> Option<Arc<V>> {
-        let at = self.0.iter().rposition(|(key, _)| is_wanted(key))?;
-        self.0[at..].rotate_left(1);
-        self.0.last().map(|(_, cache)| cache.clone())
+        let (_, (_, cache)) = self.open.find_and_promote(|(_, (key, _))| is_wanted(key))?;
+        Some(cache.clone())
     }
 
     /// A cache that somebody still holds does not make room, or there could be two for one folder.
     pub fn insert(&mut self, key: K, cache: V) -> Arc<V> {
-        let excess = (self.0.len() + 1).saturating_sub(MOST);
-        let idle = self
-            .0
-            .extract_if(.., |(_, cache)| Arc::strong_count(cache) == 1);
-        idle.take(excess)
-            .for_each(|(_, cache)| threads::discard(cache));
+        let excess = (self.open.len() + 1).saturating_sub(MOST);
+        self.discard_oldest(excess, |_, cache| Arc::strong_count(cache) == 1);
         let cache = Arc::new(cache);
-        self.0.push((key, cache.clone()));
+        self.last_serial += 1;
+        self.open.put(self.last_serial, (key, cache.clone()));
         cache
     }
 
     /// Returns the keys of those that it removed.
     pub fn remove(&mut self, is_unwanted: impl Fn(&K) -> bool) -> Vec<K> {
-        let (keys, caches): (Vec<_>, Vec<_>) =
-            self.0.extract_if(.., |(key, _)| is_unwanted(key)).unzip();
-        caches.into_iter().for_each(threads::discard);
+        self.discard_oldest(usize::MAX, |key, _| is_unwanted(key))
+    }
+
+    fn discard_oldest(&mut self, most: usize, may_go: impl Fn(&K, &Arc<V>) -> bool) -> Vec<K> {
+        let oldest_first = self.open.iter().rev();
+        let going = oldest_first.filter(|(_, (key, cache))| may_go(key, cache));
+        let serials: Vec<u64> = going.take(most).map(|(serial, _)| *serial).collect();
+        let mut keys = Vec::new();
+        for (key, cache) in serials.iter().filter_map(|serial| self.open.pop(serial)) {
+            threads::discard(cache);
+            keys.push(key);
+        }
         keys
     }
 }
