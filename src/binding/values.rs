@@ -160,7 +160,7 @@ pub struct LogLine {
 impl From<log::Entry> for LogLine {
     fn from(entry: log::Entry) -> Self {
         Self {
-            level: if entry.warning { "warn" } else { "info" },
+            level: if entry.is_warning() { "warn" } else { "info" },
             text: entry.text,
         }
     }

@@ -26,7 +26,7 @@ use crate::disk;
 use crate::engine::{Engine, Request, Setup};
 use crate::identity::{Identity, Kind};
 use crate::turn::{Facts, GATEWAY_CLIENT};
-use crate::util::log::Part;
+use crate::util::log::{EntryKind, Part};
 use crate::util::time::Clock;
 
 const EXAMPLES: &str = "\
@@ -208,15 +208,11 @@ impl Invocation {
     /// What the index could not read since this was last asked, which may be why a profile was not
     /// found.
     fn profile_warnings(&self) -> Vec<String> {
-        let prefix = format!("[{}] ", Part::Profiles.host_name());
-        let lines = self
-            .engine
-            .log
-            .take()
-            .into_iter()
-            .filter_map(|line| Some(line.text.strip_prefix(&prefix)?.to_owned()));
-        lines
-            .filter(|line| !line.starts_with("left out "))
+        let entries = self.engine.log.take();
+        entries
+            .iter()
+            .filter(|entry| entry.part == Part::Profiles && entry.kind != EntryKind::LeftOut)
+            .map(|entry| entry.message().to_owned())
             .collect()
     }
 

@@ -44,7 +44,7 @@ pub fn run(invocation: &Invocation, args: Args) -> Result<Recalled, Failure> {
         .log
         .take()
         .into_iter()
-        .filter(|line| line.warning)
+        .filter(|line| line.is_warning())
         .map(|line| line.text)
         .collect();
     Ok(Recalled {

@@ -150,10 +150,9 @@ impl Engine {
     /// Withholding is never silent.
     fn logged(&self, briefing: Briefing) -> Briefing {
         for omission in briefing.omissions.iter().filter(|omission| omission.logged) {
-            self.log.of(omission.part).warn_once(format_args!(
-                "left out {}: {}",
-                omission.what, omission.reason
-            ));
+            self.log
+                .of(omission.part)
+                .left_out(&omission.what, &omission.reason);
         }
         briefing
     }

@@ -36,10 +36,38 @@ impl Part {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    Info,
+    /// Something is wrong.
+    Problem,
+    /// Something was withheld from a turn.
+    LeftOut,
+}
+
 #[derive(Debug)]
 pub struct Entry {
-    pub warning: bool,
+    pub part: Part,
+    pub kind: EntryKind,
+    /// The whole line, which starts with the part's name in brackets.
     pub text: String,
+}
+
+impl Entry {
+    fn new(part: Part, kind: EntryKind, message: impl Display) -> Self {
+        let text = text::snippet(&format!("[{}] {message}", part.host_name()), MAX_LINE);
+        Self { part, kind, text }
+    }
+
+    pub fn is_warning(&self) -> bool {
+        self.kind != EntryKind::Info
+    }
+
+    /// The line without the part's name.
+    pub fn message(&self) -> &str {
+        let start = self.part.host_name().len() + "[] ".len();
+        self.text.get(start..).unwrap_or_default()
+    }
 }
 
 #[derive(Default)]
@@ -74,12 +102,31 @@ impl Log {
     }
 
     pub fn info(&self, message: impl Display) {
-        self.push(false, message);
+        self.push(EntryKind::Info, message);
     }
 
     /// Says `message` the first time only, so a lasting fault costs one line.
     pub fn warn_once(&self, message: impl Display) {
-        let message = message.to_string();
+        self.push_once(EntryKind::Problem, message.to_string());
+    }
+
+    /// Says that `what` was withheld from a turn, the first time only.
+    pub fn left_out(&self, what: &str, reason: &str) {
+        self.push_once(EntryKind::LeftOut, format!("left out {what}: {reason}"));
+    }
+
+    pub fn take(&self) -> Vec<Entry> {
+        let mut lines = self.lines.lock();
+        let mut entries = std::mem::take(&mut lines.waiting);
+        let dropped = std::mem::take(&mut lines.dropped);
+        if dropped > 0 {
+            let count = format!("and {dropped} more lines; `clawbrief doctor` lists every problem");
+            entries.push(Entry::new(Part::Core, EntryKind::Problem, count));
+        }
+        entries
+    }
+
+    fn push_once(&self, kind: EntryKind, message: String) {
         let mut lines = self.lines.lock();
         if lines.said.contains(&message) {
             return;
@@ -92,32 +139,39 @@ impl Log {
             lines.said.insert(message.clone());
         }
         drop(lines);
-        self.push(true, message);
+        self.push(kind, message);
     }
 
-    pub fn take(&self) -> Vec<Entry> {
-        let mut lines = self.lines.lock();
-        let mut entries = std::mem::take(&mut lines.waiting);
-        let dropped = std::mem::take(&mut lines.dropped);
-        if dropped > 0 {
-            let text = format!(
-                "[clawbrief] and {dropped} more lines; `clawbrief doctor` lists every problem"
-            );
-            entries.push(Entry {
-                warning: true,
-                text,
-            });
-        }
-        entries
-    }
-
-    fn push(&self, warning: bool, message: impl Display) {
-        let text = text::snippet(&format!("[{}] {message}", self.part.host_name()), MAX_LINE);
+    fn push(&self, kind: EntryKind, message: impl Display) {
+        let entry = Entry::new(self.part, kind, message);
         let mut lines = self.lines.lock();
         if lines.waiting.len() < MAX_WAITING {
-            lines.waiting.push(Entry { warning, text });
+            lines.waiting.push(entry);
         } else {
             lines.dropped += 1;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_has_its_part_and_kind_whatever_its_words_are() {
+        let log = Log::default().of(Part::Profiles);
+        log.left_out("a profile", "it is private");
+        log.warn_once("left out [x] is a file's name");
+        let [withheld, problem] = log.take().try_into().unwrap();
+        assert_eq!(withheld.kind, EntryKind::LeftOut);
+        assert_eq!(
+            withheld.text,
+            "[profile-injector] left out a profile: it is private"
+        );
+        assert_eq!(
+            (problem.part, problem.kind),
+            (Part::Profiles, EntryKind::Problem)
+        );
+        assert_eq!(problem.message(), "left out [x] is a file's name");
     }
 }
