@@ -155,7 +155,6 @@ pub fn run(invocation: &Invocation, args: Args) -> Result<Explanation, Failure> 
                 "{room} is a room; give a person's id, and --room {room}"
             )));
         }
-        Audience::Operator => invocation.engine.reading_intents(&setup, dry_run),
         _ => dry_run(),
     };
     let audience = match turn.audience {

@@ -5,7 +5,6 @@ use serde_json::Value;
 use super::{Engine, Request, Setup};
 use crate::intents::review::Review;
 use crate::intents::tools::{Caller, Refusal, ReplyTo};
-use crate::util::threads;
 use crate::util::time::Clock;
 
 impl Engine {
@@ -25,14 +24,6 @@ impl Engine {
             reply_to,
         )
         .run(name, json)
-    }
-
-    /// Runs `work` while another thread reads the store, for a command that will need it.
-    pub fn reading_intents<T>(&self, setup: &Setup, work: impl FnOnce() -> T) -> T {
-        threads::beside(
-            || drop(self.review_intents(setup, &Clock::system()).errors()),
-            work,
-        )
     }
 
     pub fn review_intents<'a>(&self, setup: &'a Setup, clock: &'a Clock) -> Review<'a> {

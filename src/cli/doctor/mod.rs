@@ -121,38 +121,36 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
     let copies = crate::install::discovery::copies(config);
     let profile_admin = invocation.engine.profile_admin(&setup, &workspaces[0]);
     let profile_of = |person: &Identity| profile_admin.files_of(person);
-    invocation.engine.reading_intents(&setup, || {
-        report.check("addon", |report| {
-            installation::addon(report, &invocation.program, &copies)
-        });
-        report.check("copies", |report| {
-            installation::shadows(report, config, &copies)
-        });
-        report.check("hooks", |report| {
-            installation::hooks(report, config, &copies)
-        });
-        report.check("plugin", |report| {
-            installation::plugin(report, config, &copies)
-        });
-        report.check("owner", |report| host::owner(report, config));
-        report.check("settings", |report| {
-            host::settings(report, &setup, &workspaces)
-        });
-        report.check("transcripts", |report| {
-            transcripts::check(report, config, &profile_of)
-        });
-        report.check("bypasses", |report| bypasses::check(report, config));
-        report.check("folders", |report| {
-            files::folders(report, &setup, &workspaces)
-        });
-        report.check("profiles", |report| {
-            files::profiles(report, &setup, &workspaces)
-        });
-        report.check("vault", |report| {
-            requests
-                .iter()
-                .for_each(|request| stores::vault(report, &invocation.engine, request))
-        });
+    report.check("addon", |report| {
+        installation::addon(report, &invocation.program, &copies)
+    });
+    report.check("copies", |report| {
+        installation::shadows(report, config, &copies)
+    });
+    report.check("hooks", |report| {
+        installation::hooks(report, config, &copies)
+    });
+    report.check("plugin", |report| {
+        installation::plugin(report, config, &copies)
+    });
+    report.check("owner", |report| host::owner(report, config));
+    report.check("settings", |report| {
+        host::settings(report, &setup, &workspaces)
+    });
+    report.check("transcripts", |report| {
+        transcripts::check(report, config, &profile_of)
+    });
+    report.check("bypasses", |report| bypasses::check(report, config));
+    report.check("folders", |report| {
+        files::folders(report, &setup, &workspaces)
+    });
+    report.check("profiles", |report| {
+        files::profiles(report, &setup, &workspaces)
+    });
+    report.check("vault", |report| {
+        requests
+            .iter()
+            .for_each(|request| stores::vault(report, &invocation.engine, request))
     });
     report.check("intents", |report| {
         stores::intents(report, &invocation.engine, &requests[0])
