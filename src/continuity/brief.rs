@@ -16,7 +16,7 @@ use super::vault::{self, NoVault};
 use super::{Continuity, Settings, Site, handoff};
 use crate::briefing::{self, Briefing};
 use crate::identity::Identity;
-use crate::recall::{Limits, Memory, Outcome, Reader, Recall};
+use crate::recall::{Limits, Memory, Reader, SearchOutcome, VaultIndex};
 use crate::turn::{Audience, Context, Doubt, HOOKS_ALONE};
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::Part;
@@ -200,8 +200,8 @@ impl Continuity {
         let question = briefing::without_blocks(message);
         let wait = if call.dry_run { DRY_INDEX_WAIT } else { wait };
         match recall.search(question.trim_start(), reader, limits, call.clock, wait) {
-            Outcome::Found(memories) => Some(memories),
-            Outcome::NotReady => None,
+            SearchOutcome::Found(memories) => Some(memories),
+            SearchOutcome::NotReady => None,
         }
     }
 
@@ -211,7 +211,7 @@ impl Continuity {
         call: Context,
         folder: &Path,
         around: &dyn Surroundings,
-    ) -> Arc<Recall> {
+    ) -> Arc<VaultIndex> {
         self.indexes
             .get(call.config, folder, around.profile_paths(), &self.log)
     }

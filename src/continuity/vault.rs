@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::Settings;
 use crate::host::Config;
-use crate::recall::Recall;
+use crate::recall::VaultIndex;
 use crate::util::caches::Caches;
 use crate::util::log::Log;
 
@@ -74,7 +74,7 @@ struct Key {
 }
 
 #[derive(Default)]
-pub(super) struct Indexes(Mutex<Caches<Key, Recall, MAX_INDEXES>>);
+pub(super) struct Indexes(Mutex<Caches<Key, VaultIndex, MAX_INDEXES>>);
 
 impl Indexes {
     /// The index of `vault`, which is begun if there is none that leaves out all of `excluded`
@@ -85,7 +85,7 @@ impl Indexes {
         vault: &Path,
         mut excluded: Vec<PathBuf>,
         log: &Log,
-    ) -> Arc<Recall> {
+    ) -> Arc<VaultIndex> {
         let mut all = self.0.lock();
         let fits = |key: &Key| {
             key.vault == vault && excluded.iter().all(|path| key.excluded.contains(path))
@@ -101,7 +101,7 @@ impl Indexes {
         );
         excluded.sort();
         excluded.dedup();
-        let recall = Recall::open(vault, &excluded, config, log.clone());
+        let recall = VaultIndex::open(vault, &excluded, config, log.clone());
         all.insert(
             Key {
                 vault: vault.to_owned(),

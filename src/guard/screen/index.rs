@@ -12,7 +12,7 @@ use super::sources::{Source, SourceKind, sources};
 use crate::disk::{Change, Name, WatchedFolder};
 use crate::guard::layout::Layout;
 use crate::host::Config;
-use crate::recall::{self, Audience, Reader};
+use crate::recall::{self, Reader, Visibility};
 use crate::util::caches::Caches;
 use crate::util::event_loop::WouldBlock;
 use crate::util::log::Log;
@@ -36,7 +36,7 @@ pub struct Index {
     /// How many times each key stands in the files.
     counts: HashMap<Key, Count>,
     /// Who besides the operator may see each key.
-    readers: HashMap<Key, Vec<Arc<Audience>>>,
+    readers: HashMap<Key, Vec<Arc<Visibility>>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -57,7 +57,7 @@ pub enum Match {
 struct File {
     telling: Box<[Key]>,
     slight: Box<[Key]>,
-    shared: Option<(Arc<Audience>, Box<[Key]>)>,
+    shared: Option<(Arc<Visibility>, Box<[Key]>)>,
 }
 
 impl Indexes {

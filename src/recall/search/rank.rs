@@ -1,9 +1,10 @@
 //! Finds the notes that fit a question, then scores their passages.
 
-use super::gate::{self, Evidence};
-use super::index::{Entry, Summary, View};
-use super::question::{Matches, Question, Topics, members};
-use super::vocabulary::NoteId;
+use super::query::{Matches, Query};
+use super::relevance::{self, Evidence};
+use super::topic::{Topics, members};
+use crate::recall::index::note_index::{IndexView, IndexedNote, NoteSummary};
+use crate::recall::index::vocabulary::NoteId;
 
 /// Only the passages of this many notes are scored.
 const SHORTLIST: usize = 16;
@@ -18,31 +19,26 @@ const LEAST_DATE_RARITY: f32 = 0.01;
 const NOTE_SHARE: f32 = 1.2;
 
 pub struct Candidate<'a> {
-    pub entry: &'a Entry,
+    pub entry: &'a IndexedNote,
     pub passage: usize,
     pub score: f32,
     pub evidence: Evidence,
 }
 
 /// The passages that answer the question, best first.
-pub fn rank<'a>(question: &Question, view: &View<'a>, wanted: usize) -> Vec<Candidate<'a>> {
+pub fn rank<'a>(query: &Query, view: &IndexView<'a>, wanted: usize) -> Vec<Candidate<'a>> {
     let mut candidates = Vec::new();
-    for (id, score) in shortlist(question, view, SHORTLIST.max(wanted.saturating_mul(2))) {
+    for (id, score) in shortlist(query, view, SHORTLIST.max(wanted.saturating_mul(2))) {
         let Some(entry) = view.index.entry(id) else {
             continue;
         };
-        let mut passages = score_passages(
-            question,
-            view,
-            entry,
-            view.index.summaries[id as usize],
-            score,
-        );
+        let mut passages =
+            score_passages(query, view, entry, view.index.summaries[id as usize], score);
         passages.sort_by(|a, b| b.score.total_cmp(&a.score));
         candidates.extend(
             passages
                 .into_iter()
-                .filter(|passage| question.is_answered_by(&passage.evidence))
+                .filter(|passage| query.is_answered_by(&passage.evidence))
                 .take(6),
         );
     }
@@ -59,18 +55,14 @@ pub fn rank<'a>(question: &Question, view: &View<'a>, wanted: usize) -> Vec<Cand
 
 /// The best notes by BM25 and date, with their scores. Of equals the newer are kept, then the first
 /// by path.
-fn shortlist(question: &Question, view: &View, size: usize) -> Vec<(NoteId, f32)> {
+fn shortlist(query: &Query, view: &IndexView, size: usize) -> Vec<(NoteId, f32)> {
     const CHUNK: usize = 32;
     let summaries = &view.index.summaries;
     // A day that most notes share tells them apart no more than a common word does. A copied vault
     // is all of one day.
-    let of_those_days: usize = question
-        .periods
-        .spans()
-        .map(|days| view.notes_of(days))
-        .sum();
+    let of_those_days: usize = query.periods.spans().map(|days| view.notes_of(days)).sum();
     let rarity = 1.0 - of_those_days.saturating_sub(1) as f32 / view.totals.notes as f32;
-    let most_for_date = if question.periods.is_empty() {
+    let most_for_date = if query.periods.is_empty() {
         0.0
     } else {
         DATE_BONUS * rarity.max(LEAST_DATE_RARITY)
@@ -79,7 +71,7 @@ fn shortlist(question: &Question, view: &View, size: usize) -> Vec<(NoteId, f32)
     let path = |&(id, _): &(NoteId, f32)| view.index.entry(id).map(|entry| &entry.note.path);
     let mut best: Vec<(NoteId, f32)> = Vec::new();
     let mut floor = f32::MIN_POSITIVE;
-    for (first, chunk) in (0..).step_by(CHUNK).zip(bm25(question, view).chunks(CHUNK)) {
+    for (first, chunk) in (0..).step_by(CHUNK).zip(bm25(query, view).chunks(CHUNK)) {
         // Without an early exit this test compiles to a few vector instructions.
         if !chunk
             .iter()
@@ -93,7 +85,7 @@ fn shortlist(question: &Question, view: &View, size: usize) -> Vec<(NoteId, f32)
             }
             let note = (
                 id,
-                score + most_for_date * question.periods.fit(summaries[id as usize].day),
+                score + most_for_date * query.periods.fit(summaries[id as usize].day),
             );
             if note.1 >= floor {
                 let is_ahead = |other: &_| {
@@ -110,12 +102,12 @@ fn shortlist(question: &Question, view: &View, size: usize) -> Vec<(NoteId, f32)
 }
 
 /// A score for every note. Topics come rarest first.
-fn bm25(question: &Question, view: &View) -> Vec<f32> {
+fn bm25(query: &Query, view: &IndexView) -> Vec<f32> {
     let summaries = &view.index.summaries;
     let per_word = BM25_K1 * BM25_B * view.totals.notes as f32 / view.totals.words.max(1) as f32;
     let mut scores = vec![0.0; summaries.len()];
     let mut read = 0;
-    for topic in &question.topics {
+    for topic in &query.topics {
         if read > POSTINGS_BUDGET {
             break;
         }
@@ -134,27 +126,27 @@ fn bm25(question: &Question, view: &View) -> Vec<f32> {
 }
 
 fn score_passages<'a>(
-    question: &Question,
-    view: &View,
-    entry: &'a Entry,
-    summary: Summary,
+    query: &Query,
+    view: &IndexView,
+    entry: &'a IndexedNote,
+    summary: NoteSummary,
     note_score: f32,
 ) -> Vec<Candidate<'a>> {
     let matches: Vec<Matches> = entry
         .outlines
         .iter()
-        .map(|outline| question.matches(entry.tokens(outline)))
+        .map(|outline| query.matches(entry.tokens(outline)))
         .collect();
-    let title = question.matches(entry.keywords());
+    let title = query.matches(entry.keywords());
     // "Boiler" is about the boiler, and "Boiler room door code" less so.
     let named = entry
         .keywords()
         .chunks(1)
-        .filter(|word| question.matches(word).any != 0)
+        .filter(|word| query.matches(word).any != 0)
         .count();
     let inherited = NOTE_SHARE * note_score
-        + question.weight(title.exact) * named as f32 / entry.keywords().len().max(1) as f32;
-    let dated = question.periods.fit(summary.day) > 0.0;
+        + query.weight(title.exact) * named as f32 / entry.keywords().len().max(1) as f32;
+    let dated = query.periods.fit(summary.day) > 0.0;
     let of_note = Evidence {
         within: 0,
         anywhere: matches
@@ -166,7 +158,7 @@ fn score_passages<'a>(
         title: title.exact,
         names: names(&matches),
         dated,
-        chance: gate::chance(view.totals.passages, summary.words),
+        chance: relevance::chance(view.totals.passages, summary.words),
     };
     let usual_length = view.totals.words.max(1) as f32 / view.totals.passages.max(1) as f32;
 
@@ -205,14 +197,14 @@ fn score_passages<'a>(
         let mut score = 0.0;
         let mut counted = 0;
         for (topics, share) in places {
-            score += share * question.weight(topics & !counted);
+            score += share * query.weight(topics & !counted);
             counted |= topics;
         }
-        score += 0.25 * question.weight(own.paired);
+        score += 0.25 * query.weight(own.paired);
         if outline.asks {
             score *= 0.75;
         }
-        if question.asks_when && outline.tells_time {
+        if query.asks_when && outline.tells_time {
             score += 1.0;
         }
         if own.label & own.exact != 0 {

@@ -1,4 +1,4 @@
-//! Which files of a vault are notes, and which hold a given id.
+//! Which files of a vault are notes.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,15 +6,12 @@ use std::time::Duration;
 
 use foldhash::HashSet;
 
-use crate::disk::{self, Change, Rules, Stamp, Wake, WatchedFolder};
-use crate::identity::Identity;
-use crate::util::event_loop;
+use super::formats;
+use crate::disk::{self, Rules, Stamp, Wake, WatchedFolder};
 
 pub const MAX_NOTE_BYTES: u64 = 2 << 20;
 /// While turns keep coming, every file is checked this often, in case the watch missed something.
 pub const RECHECK: Duration = Duration::from_secs(300);
-/// A shorter id counts as mentioned only next to its channel: "1001" alone is just a number.
-const MIN_BARE_ID_BYTES: usize = 7;
 
 /// The vault's notes, watched if there is somebody to `wake`.
 pub fn folder(vault: &Path, profiles: &[PathBuf], wake: Option<Wake>) -> WatchedFolder {
@@ -47,24 +44,13 @@ fn is_wanted(path: &str, is_folder: bool) -> bool {
         let is_ledger_archive = name == "archive" && parent.rsplit('/').next() == Some("ledger");
         !(name == "node_modules" || path == "templates" || is_ledger_archive)
     } else {
-        name.ends_with(".md") && !name.starts_with("_example-")
-    }
-}
-
-/// Whether `clawvault init` wrote this. A README of the user's own is a note.
-pub fn is_boilerplate(path: &str, text: &str) -> bool {
-    match path {
-        "README.md" => {
-            text.contains("An elephant never forgets") || text.contains("Managed by [ClawVault]")
-        }
-        "inbox/welcome.md" => text.contains("Your vault is ready"),
-        _ => false,
+        formats::is_note_name(name)
     }
 }
 
 /// Where contact and room files really are. Names cannot tell, since a link may lead into their
 /// folder or out of it.
-pub struct Profiles {
+pub struct ProfileFiles {
     places: Vec<PathBuf>,
     /// The stamps of `places` when the rest was worked out, if they will show the next change.
     stamps: Option<Vec<Option<Stamp>>>,
@@ -72,7 +58,7 @@ pub struct Profiles {
     link_targets: HashSet<PathBuf>,
 }
 
-impl Profiles {
+impl ProfileFiles {
     pub fn new(places: Vec<PathBuf>) -> Self {
         Self {
             places,
@@ -116,50 +102,4 @@ impl Profiles {
         };
         self.link_targets.contains(file) || self.real_places.iter().any(claims)
     }
-}
-
-#[derive(Debug, Default)]
-pub struct Mentions {
-    /// Paths from the vault, in order.
-    pub notes: Vec<String>,
-    /// What could not be searched.
-    pub errors: Vec<disk::Error>,
-}
-
-/// The notes that hold one of `ids`, in their text, frontmatter or name. It reads the vault, and
-/// needs no index.
-pub fn notes_mentioning(vault: &Path, profiles: &[PathBuf], ids: &[Identity]) -> Mentions {
-    let spellings = |id: &Identity| match (id.channel(), id.value().to_lowercase()) {
-        (_, value) if value.len() >= MIN_BARE_ID_BYTES => vec![value],
-        (channel, value) => [":", ": ", "-"]
-            .map(|joint| format!("{channel}{joint}{value}"))
-            .into(),
-    };
-    let needles: Vec<String> = ids.iter().flat_map(spellings).collect();
-    let mut folder = folder(vault, profiles, None);
-    let suspects = event_loop::never(|| folder.suspects());
-    let changes = folder.reload(&suspects, |name, file| {
-        let text = format!("{name}\n{}", file.text).to_lowercase();
-        needles.iter().any(|needle| holds_whole(&text, needle))
-    });
-    let mut mentions = Mentions {
-        notes: Vec::new(),
-        errors: folder.error.into_iter().collect(),
-    };
-    for change in changes {
-        match change {
-            Change::Read(name, true) => mentions.notes.push(name.to_string()),
-            Change::Unreadable(_, error) => mentions.errors.push(error),
-            Change::Read(_, false) | Change::Gone(_) => {}
-        }
-    }
-    mentions.notes.sort();
-    mentions
-}
-
-fn holds_whole(text: &str, needle: &str) -> bool {
-    let joins = |c: char| c.is_ascii_alphanumeric();
-    text.match_indices(needle).any(|(at, _)| {
-        !text[..at].ends_with(joins) && !text[at + needle.len()..].starts_with(joins)
-    })
 }

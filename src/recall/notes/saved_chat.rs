@@ -1,6 +1,6 @@
 //! A chat that the host's `session-memory` hook saved: whose it is, and what was said in it.
 
-use super::visibility::{Audience, Others};
+use super::visibility::{Others, Visibility};
 use crate::briefing;
 use crate::host::Config;
 use crate::host::session_key::{SessionKey, Shape};
@@ -48,23 +48,23 @@ impl<'a> SavedChat<'a> {
     }
 
     /// The party that its key names.
-    pub fn audience(&self, config: &Config) -> Audience {
+    pub fn visibility(&self, config: &Config) -> Visibility {
         // Two chats that were joined in one file are neither party's.
         let is_joined = text::lines(self.messages)
             .filter_map(field)
             .any(|(name, key)| name == KEY && key != self.key);
         let key = SessionKey::parse(self.key).filter(|key| !key.incognito && !is_joined);
         let Some(key) = key else {
-            return Audience::NOBODY;
+            return Visibility::NOBODY;
         };
         match key.shape {
-            Shape::Main | Shape::Cron { .. } => Audience::OPERATOR,
+            Shape::Main | Shape::Cron { .. } => Visibility::OPERATOR,
             Shape::Other { namespace } if is_client(namespace) && !config.household.has_guests => {
-                Audience::OPERATOR
+                Visibility::OPERATOR
             }
-            Shape::Other { .. } | Shape::Subagent => Audience::NOBODY,
+            Shape::Other { .. } | Shape::Subagent => Visibility::NOBODY,
             Shape::Room { channel, id } => {
-                Identity::room(channel, id).map_or(Audience::NOBODY, |room| Audience {
+                Identity::room(channel, id).map_or(Visibility::NOBODY, |room| Visibility {
                     operator: config.sharing.owner_rooms.contains(&room),
                     others: Others::Room(room),
                 })
@@ -99,7 +99,7 @@ fn is_client(namespace: &str) -> bool {
 }
 
 /// Whoever these direct keys prove, who are all one person.
-fn direct_party(keys: impl IntoIterator<Item = String>, config: &Config) -> Audience {
+fn direct_party(keys: impl IntoIterator<Item = String>, config: &Config) -> Visibility {
     let mut operator = false;
     let mut members = Members::default();
     for key in keys {
@@ -115,7 +115,7 @@ fn direct_party(keys: impl IntoIterator<Item = String>, config: &Config) -> Audi
         true => Others::Nobody,
         false => Others::Named(members),
     };
-    Audience { operator, others }
+    Visibility { operator, others }
 }
 
 /// The host writes each message as a JSON string. Older hosts wrote it as it was.

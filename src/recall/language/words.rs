@@ -1,9 +1,7 @@
-//! Splits text into the words that are searched, and stems them.
+//! Splits text into the words that are searched.
 
 use std::borrow::Cow;
-use std::hash::{DefaultHasher, Hasher};
 
-use frostem::{Algorithm, Stemmer};
 use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{UnicodeNormalization, is_nfkc};
 
@@ -13,40 +11,12 @@ use super::lexicon;
 const MAX_WORD_BYTES: usize = 64;
 
 #[derive(Clone, Copy)]
-pub struct Word<'a> {
+pub struct FoldedWord<'a> {
     /// In lower case, without accents or a possessive ending.
     pub text: &'a str,
     /// Where it starts, in bytes.
     pub at: usize,
     pub capital: bool,
-}
-
-/// A word as two numbers, which hash and compare several times faster than text, and sort as it
-/// does. A word of over 16 bytes keeps its first 8, and a hash of the rest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Key(u64, u64);
-
-impl Key {
-    pub fn of(word: &str) -> Self {
-        let number = |bytes: &[u8]| {
-            bytes
-                .iter()
-                .zip((0..8).rev())
-                .fold(0, |all, (&byte, at)| all | u64::from(byte) << (8 * at))
-        };
-        let (head, tail) = word.as_bytes().split_at(word.len().min(8));
-        if tail.len() <= 8 {
-            return Self(number(head), number(tail));
-        }
-        let mut hasher = DefaultHasher::new();
-        hasher.write(tail);
-        Self(number(head), hasher.finish())
-    }
-
-    /// The word, padded with zeros.
-    pub fn bytes(self) -> [u8; 16] {
-        (u128::from(self.0) << 64 | u128::from(self.1)).to_be_bytes()
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +49,7 @@ impl Script {
 }
 
 /// Visits the words that carry meaning.
-pub fn searched(text: &str, mut visit: impl FnMut(Word)) {
+pub fn searched(text: &str, mut visit: impl FnMut(FoldedWord)) {
     all(text, |word| {
         if is_searched(word) {
             visit(word);
@@ -87,14 +57,14 @@ pub fn searched(text: &str, mut visit: impl FnMut(Word)) {
     });
 }
 
-pub fn is_searched(word: Word) -> bool {
+pub fn is_searched(word: FoldedWord) -> bool {
     // With a capital, these are as likely to be a person or a month.
     !lexicon::is_grammar(word.text) || (word.capital && matches!(word.text, "will" | "may"))
 }
 
 /// Visits every word. Scripts without spaces give each pair of characters, and Han each character
 /// too.
-pub fn all(text: &str, mut visit: impl FnMut(Word)) {
+pub fn all(text: &str, mut visit: impl FnMut(FoldedWord)) {
     let mut folded = String::new();
     let mut at = 0;
     while let Some(first) = text[at..].chars().next() {
@@ -107,7 +77,7 @@ pub fn all(text: &str, mut visit: impl FnMut(Word)) {
         if script != Script::Spaced {
             pairs(run, at, script, &mut visit);
         } else if run.len() <= MAX_WORD_BYTES {
-            visit(Word {
+            visit(FoldedWord {
                 text: fold(run, &mut folded),
                 at,
                 capital: first.is_uppercase(),
@@ -173,7 +143,7 @@ fn fold<'a>(run: &'a str, folded: &'a mut String) -> &'a str {
     }
 }
 
-fn pairs(run: &str, mut at: usize, script: Script, visit: &mut impl FnMut(Word)) {
+fn pairs(run: &str, mut at: usize, script: Script, visit: &mut impl FnMut(FoldedWord)) {
     let last = at + run.len() - 1;
     let run = if is_nfkc(run) {
         Cow::Borrowed(run)
@@ -185,7 +155,7 @@ fn pairs(run: &str, mut at: usize, script: Script, visit: &mut impl FnMut(Word))
     while let Some((start, c)) = chars.next() {
         let end = start + c.len_utf8();
         let mut emit = |text| {
-            visit(Word {
+            visit(FoldedWord {
                 text,
                 at: at.min(last),
                 capital: false,
@@ -211,27 +181,10 @@ fn pairs(run: &str, mut at: usize, script: Script, visit: &mut impl FnMut(Word))
     }
 }
 
-/// The form under which a word is indexed.
-pub fn stem(word: &str) -> String {
-    if word.starts_with(|c| matches!(c, 'а'..='я')) {
-        return Stemmer::new(Algorithm::Russian).stem(word).into_owned();
-    }
-    if !word.is_ascii() {
-        return word.to_owned();
-    }
-    // "3rd" is "3".
-    let number = word.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    if !number.is_empty() && matches!(&word[number.len()..], "st" | "nd" | "rd" | "th") {
-        return number.to_owned();
-    }
-    Stemmer::new(Algorithm::English)
-        .stem(lexicon::regular(word))
-        .into_owned()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::recall::language::stem::stem;
 
     fn terms(text: &str) -> String {
         let mut terms = Vec::new();
@@ -252,16 +205,6 @@ mod tests {
         ] {
             assert_eq!(terms(one), terms(other));
         }
-    }
-
-    #[test]
-    fn keys_sort_as_text_and_tell_long_words_apart() {
-        assert!(
-            ["a", "ab", "abcdefgh", "abcdefghi", "b"]
-                .map(Key::of)
-                .is_sorted_by(|a, b| a < b)
-        );
-        assert_ne!(Key::of("900000000000000014"), Key::of("900000000000000015"));
     }
 
     #[test]

@@ -10,11 +10,11 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use parking_lot::{Condvar, Mutex, RwLock};
 
-use super::files;
-use super::index::Index;
-use super::note::Note;
+use super::note_index::NoteIndex;
 use crate::disk::{Change, Name, Stamp, Suspect, Text, Wake, WatchedFolder};
 use crate::host::Config;
+use crate::recall::notes::note::Note;
+use crate::recall::notes::{files, formats};
 use crate::util::event_loop;
 use crate::util::log::Log;
 use crate::util::threads::beside;
@@ -40,14 +40,14 @@ pub const CAPACITY: Capacity = Capacity {
 
 /// What the indexer shares with searches.
 #[derive(Default)]
-pub struct Shared {
-    pub index: RwLock<Index>,
-    state: Mutex<State>,
+pub struct SharedIndex {
+    pub index: RwLock<NoteIndex>,
+    state: Mutex<Progress>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-struct State {
+struct Progress {
     /// A look is one pass over what may have changed. These count them.
     begun: u64,
     finished: u64,
@@ -62,7 +62,7 @@ struct State {
     stopped: bool,
 }
 
-impl Shared {
+impl SharedIndex {
     pub fn stop(&self) {
         self.state.lock().stopped = true;
         self.changed.notify_all();
@@ -122,21 +122,24 @@ impl Shared {
                 SETTLE,
             );
         }
-        (state.woken, state.urgent, state.begun) = (false, false, state.begun + 1);
+        state.woken = false;
+        state.urgent = false;
+        state.begun += 1;
         (!state.stopped).then(|| std::mem::take(&mut state.doubted))
     }
 
     fn finish_look(&self, watched: bool) {
         let mut state = self.state.lock();
-        (state.finished, state.last_finished, state.watched) =
-            (state.begun, Some(Instant::now()), watched);
+        state.finished = state.begun;
+        state.last_finished = Some(Instant::now());
+        state.watched = watched;
         self.changed.notify_all();
     }
 }
 
 /// Keeps `shared` current until it is stopped.
-pub fn keep(
-    shared: &Arc<Shared>,
+pub fn run(
+    shared: &Arc<SharedIndex>,
     vault: &Path,
     profiles: &[PathBuf],
     config: &Config,
@@ -149,7 +152,7 @@ pub fn keep(
             woken.changed.notify_all();
         }
     });
-    let kept = catch_unwind(AssertUnwindSafe(|| {
+    let ended = catch_unwind(AssertUnwindSafe(|| {
         let mut indexer = Indexer {
             shared,
             folder: files::folder(vault, profiles, Some(wake)),
@@ -161,7 +164,7 @@ pub fn keep(
             indexer.look(doubted);
         }
     }));
-    if kept.is_err() {
+    if ended.is_err() {
         log.warn_once(format!(
             "{}: indexing failed, so recall is off until the gateway restarts",
             vault.display()
@@ -173,7 +176,7 @@ pub fn keep(
 }
 
 struct Indexer<'a> {
-    shared: &'a Shared,
+    shared: &'a SharedIndex,
     folder: WatchedFolder,
     config: &'a Config,
     capacity: Capacity,
@@ -226,7 +229,8 @@ impl Indexer<'_> {
             let notes = capacity.notes;
             let mib = capacity.bytes >> 20;
             log.warn_once(format!(
-                "{vault}: it is over the limit of {notes} notes or {mib} MiB, so some notes are not recalled"
+                "{vault}: it is over the limit of {notes} notes or {mib} MiB, \
+                so some notes are not recalled"
             ));
             refused.iter().for_each(|name| self.folder.forget(name));
         }
@@ -243,7 +247,7 @@ impl Indexer<'_> {
 
 /// Puts changes into the index, and returns the notes for which it has no room.
 fn apply(
-    shared: &Shared,
+    shared: &SharedIndex,
     changes: Vec<Change<Option<Stamped>>>,
     capacity: Capacity,
     log: &Log,
@@ -289,7 +293,7 @@ pub fn parse(
     config: &Config,
     log: &Log,
 ) -> Option<Stamped> {
-    if files::is_boilerplate(name, &file.text) {
+    if formats::is_boilerplate(name, &file.text) {
         return None;
     }
     let path = || vault.join(&**name).display().to_string();

@@ -1,4 +1,4 @@
-//! One note as recall sees it: its title, date, audience and text.
+//! One note as recall sees it: its title, date, visibility and text.
 
 use std::sync::Arc;
 
@@ -6,13 +6,13 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::access::Access;
-use super::dates;
+use super::access::NoteAccess;
 use super::passages::Body;
-use super::visibility::{Audience, Others};
+use super::visibility::{Others, Visibility};
 use crate::frontmatter::{Frontmatter, Warning};
 use crate::hidden::{Reason, Stretch};
 use crate::host::Config;
+use crate::recall::language::dates;
 use crate::util::text;
 
 const MAX_TITLE_CHARS: usize = 200;
@@ -25,7 +25,7 @@ pub struct Note {
     /// Its tags and file name.
     pub keywords: String,
     pub date: Date,
-    pub audience: Audience,
+    pub visibility: Visibility,
     pub body: Body,
     /// What of the file's text the readers other than the operator do not get.
     pub hidden: Vec<Stretch>,
@@ -47,13 +47,13 @@ impl Note {
             Self::read(path.clone(), source, frontmatter, modified, zone)
         };
         let read_anew = |text: &str| read(text, &Frontmatter::parse(text)).0;
-        match Access::of(source, &frontmatter, config) {
-            Access::Operator(warning) => {
+        match NoteAccess::of(source, &frontmatter, config) {
+            NoteAccess::Operator(warning) => {
                 let (whole, mut warnings) = read(source, &frontmatter);
                 warnings.extend(warning);
                 (vec![whole], warnings)
             }
-            Access::Shared {
+            NoteAccess::Shared {
                 others,
                 text,
                 mut hidden,
@@ -65,15 +65,15 @@ impl Note {
                 hidden.retain(|stretch| stretch.reason != Reason::Field);
                 (whole.beside(read_anew(&text), others, hidden), warnings)
             }
-            Access::Chat { party, chat } => {
+            NoteAccess::Chat { party, chat } => {
                 let words = chat.words();
-                if party == Audience::NOBODY || words.trim().is_empty() {
+                if party == Visibility::NOBODY || words.trim().is_empty() {
                     return Default::default();
                 }
                 let (note, _) = read(&words, &Frontmatter::parse(""));
                 let note = Self {
                     date: dates::written(chat.title).unwrap_or(note.date),
-                    audience: party,
+                    visibility: party,
                     ..note
                 };
                 (vec![note], Vec::new())
@@ -84,12 +84,12 @@ impl Note {
     /// This whole note for the operator, and `shown` for `others`.
     fn beside(self, shown: Self, others: Others, hidden: Vec<Stretch>) -> Vec<Self> {
         let is_whole = shown == self;
-        let audience = Audience {
+        let visibility = Visibility {
             operator: is_whole,
             others,
         };
         let shown = Self {
-            audience,
+            visibility,
             hidden,
             ..shown
         };
@@ -150,7 +150,7 @@ impl Note {
                 title,
                 keywords,
                 date,
-                audience: Audience::OPERATOR,
+                visibility: Visibility::OPERATOR,
                 body,
                 hidden: Vec::new(),
             },

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::index::Entry;
-use super::passages::{is_sentence_end, sentence_starts};
-use super::question::{Question, Topics};
+use super::query::Query;
 use super::rank::Candidate;
-use super::search::Limits;
-use super::words;
+use super::topic::Topics;
+use crate::recall::index::note_index::IndexedNote;
+use crate::recall::language::words;
+use crate::recall::notes::passages::{is_sentence_end, sentence_starts};
 use crate::util::text;
 
 const MAX_LINES_PER_NOTE: usize = 2;
@@ -17,13 +17,20 @@ const SECOND_LINE: f32 = 0.62;
 const LEAST_SHARE_OF_BEST: f32 = 0.3;
 const CUT: char = '…';
 
-pub struct Quote<'a> {
-    pub entry: &'a Entry,
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub results: usize,
+    /// In UTF-16 code units.
+    pub snippet_chars: usize,
+}
+
+pub struct Excerpt<'a> {
+    pub entry: &'a IndexedNote,
     pub score: f32,
     span: Range<usize>,
 }
 
-impl Quote<'_> {
+impl Excerpt<'_> {
     pub fn text(&self) -> String {
         let all = &self.entry.note.body.text;
         let text = all[self.span.clone()].trim_end_matches([' ', ';']);
@@ -38,37 +45,22 @@ impl Quote<'_> {
     }
 }
 
-/// Quotes from the best candidates, no two of which overlap.
+/// Excerpts from the best candidates, no two of which overlap.
 pub fn choose<'a>(
-    question: &Question,
+    query: &Query,
     mut candidates: Vec<Candidate<'a>>,
     limits: Limits,
-    mut may_quote: impl FnMut(&Entry) -> bool,
-) -> Vec<Quote<'a>> {
-    let mut quotes: Vec<Quote> = Vec::new();
-    while quotes.len() < limits.results {
-        let floor = quotes
+    mut may_quote: impl FnMut(&IndexedNote) -> bool,
+) -> Vec<Excerpt<'a>> {
+    let mut excerpts: Vec<Excerpt> = Vec::new();
+    while excerpts.len() < limits.results {
+        let floor = excerpts
             .first()
             .map_or(0.0, |best| best.score * LEAST_SHARE_OF_BEST);
-        let worth = |candidate: &Candidate| {
-            let span = &candidate.entry.note.body.passages[candidate.passage].span;
-            let middle = span.start.midpoint(span.end) as usize;
-            let same_note = || {
-                quotes
-                    .iter()
-                    .filter(|quote| std::ptr::eq(quote.entry, candidate.entry))
-            };
-            match same_note().count() {
-                0 => candidate.score,
-                MAX_LINES_PER_NOTE.. => 0.0,
-                _ if same_note().any(|quote| quote.span.contains(&middle)) => 0.0,
-                _ => candidate.score * SECOND_LINE,
-            }
-        };
         // Of equals `max_by` gives the last, so the list is walked from its worst end.
         let best = candidates
             .iter()
-            .map(worth)
+            .map(|candidate| worth_beside(candidate, &excerpts))
             .enumerate()
             .rev()
             .max_by(|a, b| a.1.total_cmp(&b.1));
@@ -76,40 +68,60 @@ pub fn choose<'a>(
             break;
         };
         let Candidate { entry, passage, .. } = candidates.remove(at);
-        if quotes.iter().all(|quote| !std::ptr::eq(quote.entry, entry)) && !may_quote(entry) {
+        if of_note(&excerpts, entry).next().is_none() && !may_quote(entry) {
             candidates.retain(|other| !std::ptr::eq(other.entry, entry));
             continue;
         }
-        // The stretch between what is already quoted from this note.
-        let start = entry.note.body.passages[passage].span.start as usize;
-        let mut free = 0..entry.note.body.text.len();
-        for Quote { span, .. } in quotes
-            .iter()
-            .filter(|quote| std::ptr::eq(quote.entry, entry))
-        {
-            if span.start <= start {
-                free.start = span.end
-            } else {
-                free.end = span.start
-            }
-        }
-        let span = stretch(
-            question,
-            entry,
-            passage,
-            free,
-            limits.snippet_chars.saturating_sub(CUT.len_utf16()),
-        );
+        let free = unquoted_around(entry, passage, &excerpts);
+        let chars = limits.snippet_chars.saturating_sub(CUT.len_utf16());
+        let span = stretch(query, entry, passage, free, chars);
         if !span.is_empty() {
-            quotes.push(Quote { entry, score, span });
+            excerpts.push(Excerpt { entry, score, span });
         }
     }
-    quotes
+    excerpts
 }
 
+fn of_note<'a, 'b>(
+    excerpts: &'a [Excerpt<'b>],
+    entry: &IndexedNote,
+) -> impl Iterator<Item = &'a Excerpt<'b>> {
+    excerpts
+        .iter()
+        .filter(move |excerpt| std::ptr::eq(excerpt.entry, entry))
+}
+
+/// What is left of a candidate's score once `chosen` are shown.
+fn worth_beside(candidate: &Candidate, chosen: &[Excerpt]) -> f32 {
+    let span = &candidate.entry.note.body.passages[candidate.passage].span;
+    let middle = span.start.midpoint(span.end) as usize;
+    let same_note = || of_note(chosen, candidate.entry);
+    match same_note().count() {
+        0 => candidate.score,
+        MAX_LINES_PER_NOTE.. => 0.0,
+        _ if same_note().any(|excerpt| excerpt.span.contains(&middle)) => 0.0,
+        _ => candidate.score * SECOND_LINE,
+    }
+}
+
+/// The text around `passage`, up to what is already quoted from its note.
+fn unquoted_around(entry: &IndexedNote, passage: usize, chosen: &[Excerpt]) -> Range<usize> {
+    let start = entry.note.body.passages[passage].span.start as usize;
+    let mut free = 0..entry.note.body.text.len();
+    for Excerpt { span, .. } in of_note(chosen, entry) {
+        if span.start <= start {
+            free.start = span.end
+        } else {
+            free.end = span.start
+        }
+    }
+    free
+}
+
+/// The part of `free` that fits in `chars` and best shows the passage numbered `at`.
 fn stretch(
-    question: &Question,
-    entry: &Entry,
+    query: &Query,
+    entry: &IndexedNote,
     at: usize,
     free: Range<usize>,
     chars: usize,
@@ -135,11 +147,11 @@ fn stretch(
     let mut tokens = entry.tokens(&entry.outlines[at]).chunks(1);
     let mut hits: Vec<(usize, Topics)> = Vec::new();
     words::searched(text, |word| {
-        let matches = question.matches(tokens.next().unwrap_or_default());
+        let matches = query.matches(tokens.next().unwrap_or_default());
         hits.extend((matches.any != 0).then_some((passage.start + word.at, matches.any)));
     });
     let weight = |span: &Range<usize>| {
-        question.weight(
+        query.weight(
             hits.iter()
                 .filter(|(at, _)| span.contains(at))
                 .fold(0, |all, (_, topics)| all | topics),

@@ -2,10 +2,11 @@
 
 use foldhash::HashSet;
 
-use super::dates;
-use super::index::View;
-use super::lexicon::{self, Register};
-use super::vocabulary::TermId;
+use crate::recall::index::note_index::IndexView;
+use crate::recall::index::vocabulary::TermId;
+use crate::recall::language::dates;
+use crate::recall::language::lexicon::{self, Register};
+use crate::recall::language::stem::WordKey;
 
 const MAX_GUESSES: usize = 4;
 const MIN_PREFIX_BYTES: usize = 4;
@@ -18,6 +19,28 @@ const MIN_MISSPELT_BYTES: usize = 5;
 const MIN_MISTYPED_BYTES: usize = 7;
 /// In a vault of fewer notes, being in all of them does not make a word common.
 const FEW_NOTES: f32 = 100.0;
+
+/// A set of topics, one bit each.
+pub type Topics = u32;
+
+pub fn members(mut topics: Topics) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let topic = (topics != 0).then(|| topics.trailing_zeros() as usize)?;
+        topics &= topics - 1;
+        Some(topic)
+    })
+}
+
+/// A word of the message, kept after the text is split.
+pub struct QueryWord {
+    pub text: String,
+    pub capital: bool,
+    pub opens_clause: bool,
+    pub register: Register,
+    /// Set for a word that is searched.
+    pub stem: Option<String>,
+    pub topic: Option<usize>,
+}
 
 pub struct Topic {
     pub stem: String,
@@ -40,11 +63,10 @@ impl Topic {
         name: bool,
         register: Register,
         compounds: impl Iterator<Item = String>,
-        view: &View,
+        view: &IndexView,
     ) -> Option<Self> {
-        let vocabulary = &view.index.vocabulary;
-        let shown = |term: &TermId| view.holds(*term);
-        let exact = vocabulary.find(stem).filter(shown);
+        let exact = view.find(stem);
+        let is_known = exact.is_some();
         let mut near: Vec<TermId> = Vec::new();
         if stem.bytes().all(|byte| byte.is_ascii_lowercase()) && !dates::is_date_word(stem) {
             let shortest = if name {
@@ -53,60 +75,27 @@ impl Topic {
                 MIN_PREFIX_BYTES
             };
             if stem.len() >= shortest {
-                near.extend(
-                    view.extending(stem)
-                        .map(|(_, term)| term)
-                        .filter(shown)
-                        .take(MAX_GUESSES),
-                );
+                near.extend(first_shown(view.extending(stem), view));
             }
-            // A word that no note holds may be a compound: "Zahnarzttermin" finds "Zahnarzt", and
-            // "remortgage" "mortgage".
-            let cut = if exact.is_some() {
-                MAX_ENDING_BYTES
-            } else {
-                MAX_ENDING_BYTES.max(stem.len() / 2)
-            };
-            let shorter =
-                (shortest.max(stem.len().saturating_sub(cut))..stem.len()).map(|end| &stem[..end]);
-            let is_unknown = exact.is_none();
-            let tails = (2..=cut)
-                .filter(|start| is_unknown && start + MIN_TAIL_BYTES <= stem.len())
-                .map(|at| &stem[at..]);
-            // "Planet" and "placebo" only begin like everyday words.
-            let parts = shorter
-                .chain(tails)
-                .filter(|part| lexicon::register(part, part) == Register::Specific);
-            let related = lexicon::related(stem).iter().map(String::as_str);
+            near.extend(parts(stem, shortest, is_known).filter_map(|part| view.find(part)));
             near.extend(
-                parts
-                    .chain(related)
-                    .filter_map(|stem| vocabulary.find(stem))
-                    .filter(shown),
+                lexicon::related(stem)
+                    .iter()
+                    .filter_map(|like| view.find(like)),
             );
-            near.extend(
-                compounds
-                    .filter_map(|stem| vocabulary.find(&stem))
-                    .filter(shown),
-            );
-            if exact.is_none() && stem.len() >= MIN_MISSPELT_BYTES && register == Register::Specific
-            {
+            near.extend(compounds.filter_map(|compound| view.find(&compound)));
+            if !is_known && stem.len() >= MIN_MISSPELT_BYTES && register == Register::Specific {
                 let misspelt = view
                     .extending(&stem[..2])
-                    .filter(|(other, _)| one_slip_apart(stem.as_bytes(), &other.bytes()));
-                near.extend(
-                    misspelt
-                        .map(|(_, term)| term)
-                        .filter(shown)
-                        .take(MAX_GUESSES),
-                );
+                    .filter(|(other, _)| one_typo_apart(stem.as_bytes(), &other.bytes()));
+                near.extend(first_shown(misspelt, view));
             }
             // Not by sorting: hidden notes move the terms' numbers, and the order of a sum moves
             // its last digit.
             let mut seen = HashSet::default();
             near.retain(|&term| seen.insert(term));
         }
-        if exact.is_none() && near.is_empty() {
+        if !is_known && near.is_empty() {
             return None;
         }
 
@@ -121,7 +110,7 @@ impl Topic {
         };
         let mut notes = 0.0;
         let mut passages = 0.0;
-        for (term, share) in topic.terms(if exact.is_some() { 0.5 } else { 1.0 }) {
+        for (term, share) in topic.terms(if is_known { 0.5 } else { 1.0 }) {
             let spread = view.spread(term);
             notes += share * spread.0 as f32;
             passages += share * spread.1 as f32;
@@ -154,9 +143,37 @@ impl Topic {
     }
 }
 
+/// The first few of `guesses` that the reader's notes hold.
+fn first_shown(
+    guesses: impl Iterator<Item = (WordKey, TermId)>,
+    view: &IndexView,
+) -> impl Iterator<Item = TermId> {
+    let terms = guesses.map(|(_, term)| term);
+    terms.filter(|term| view.holds(*term)).take(MAX_GUESSES)
+}
+
+/// The starts and ends of `stem` that may stand for it. A word that no note holds may be a
+/// compound: "Zahnarzttermin" finds "Zahnarzt", and "remortgage" "mortgage".
+fn parts(stem: &str, shortest: usize, is_known: bool) -> impl Iterator<Item = &str> {
+    let most_cut = if is_known {
+        MAX_ENDING_BYTES
+    } else {
+        MAX_ENDING_BYTES.max(stem.len() / 2)
+    };
+    let first_end = shortest.max(stem.len().saturating_sub(most_cut));
+    let starts = (first_end..stem.len()).map(|end| &stem[..end]);
+    let ends = (2..=most_cut)
+        .filter(move |start| !is_known && start + MIN_TAIL_BYTES <= stem.len())
+        .map(|start| &stem[start..]);
+    // "Planet" and "placebo" only begin like everyday words.
+    starts
+        .chain(ends)
+        .filter(|part| lexicon::register(part, part) == Register::Specific)
+}
+
 /// Whether one letter added, dropped, changed or swapped with the next turns one word into the
 /// other.
-fn one_slip_apart(a: &[u8], padded: &[u8]) -> bool {
+fn one_typo_apart(a: &[u8], padded: &[u8]) -> bool {
     let b = padded.split(|&byte| byte == 0).next().unwrap_or_default();
     let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     match (&a[same..], &b[same..]) {

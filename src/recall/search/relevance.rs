@@ -1,11 +1,10 @@
 //! Decides whether a passage is worth an interruption. Ranking always finds something; most
 //! messages need nothing.
 
-use super::dates;
-use super::lexicon::{self, Register};
-use super::question::{Said, Topics};
-use super::topic::Topic;
-use super::words::Script;
+use super::topic::{QueryWord, Topic, Topics};
+use crate::recall::language::dates;
+use crate::recall::language::lexicon::{self, Register};
+use crate::recall::language::words::Script;
 
 /// What a word counts for, where a specific word that one note holds counts for 1.
 const EVERYDAY_WORD: f32 = 0.5;
@@ -56,12 +55,8 @@ pub fn chance(passages_in_vault: usize, words_in_note: f32) -> f32 {
     let crowding = (passages_in_vault as f32 / FEW_PASSAGES)
         .log10()
         .clamp(0.0, 1.0);
-    crowding
-        * (CHANCE
-            + CHANCE_BY_LENGTH
-                * (words_in_note / SHORT_NOTE_WORDS)
-                    .log10()
-                    .clamp(0.0, MOST_TENFOLDS))
+    let tenfolds = (words_in_note / SHORT_NOTE_WORDS).log10();
+    crowding * (CHANCE + CHANCE_BY_LENGTH * tenfolds.clamp(0.0, MOST_TENFOLDS))
 }
 
 /// What a sentence wants, judging by its grammar.
@@ -112,7 +107,7 @@ pub struct Sentence {
 }
 
 impl Sentence {
-    pub fn read(text: &str, words: &[Said], topics: &[Topic]) -> Self {
+    pub fn read(text: &str, words: &[QueryWord], topics: &[Topic]) -> Self {
         let mut anchors: Vec<Anchor> = Vec::new();
         for word in words {
             let (topic, common) = word
@@ -133,7 +128,7 @@ impl Sentence {
             spaced.extend([if word.opens_clause { "^ " } else { "" }, &word.text, " "]);
         }
         let cued = |cue| lexicon::cued(cue, &spaced, text);
-        let is_term = |word: &Said| {
+        let is_term = |word: &QueryWord| {
             weight(word) > 0.0 || matches!(&*word.text, "the" | "my" | "our" | "of" | "for")
         };
         let is_search = words.len() <= MAX_SEARCH_WORDS && words.iter().all(is_term);
@@ -193,17 +188,14 @@ impl Sentence {
             let is_in = |topics: Topics| anchor.topic & topics != 0;
             let worth = |common: f32| anchor.weight * (1.0 - COMMON_LOSS * common);
             if !is_in(evidence.within) {
-                let absent = if anchor.name {
+                let cost = if is_in(evidence.anywhere) {
+                    ELSEWHERE_IN_NOTE
+                } else if anchor.name {
                     MISSING_NAME
                 } else {
                     MISSING_WORD
                 };
-                missing += worth(anchor.common.0)
-                    * if is_in(evidence.anywhere) {
-                        ELSEWHERE_IN_NOTE
-                    } else {
-                        absent
-                    };
+                missing += worth(anchor.common.0) * cost;
                 continue;
             }
             let worth = if is_in(evidence.exact) {
@@ -212,20 +204,15 @@ impl Sentence {
                 LIKE_WORD * worth(anchor.common.1)
             };
             found += worth;
-            gained += worth
-                * if is_in(evidence.names) {
-                    NAME_GAIN
-                } else if is_in(evidence.title) {
-                    TITLE_GAIN
-                } else {
-                    0.0
-                };
+            if is_in(evidence.names) {
+                gained += worth * NAME_GAIN;
+            } else if is_in(evidence.title) {
+                gained += worth * TITLE_GAIN;
+            }
             // Kana and single characters are scraps of words.
-            weight += if anchor.weight >= EVERYDAY_WORD {
-                anchor.weight
-            } else {
-                0.0
-            };
+            if anchor.weight >= EVERYDAY_WORD {
+                weight += anchor.weight;
+            }
         }
         // Small talk is made of remarks, and most of them share one everyday word with some note.
         if found == 0.0 || (!self.asks && weight <= EVERYDAY_WORD) {
@@ -237,7 +224,7 @@ impl Sentence {
 
 /// Whether a "the" leaves the listener to know which. "The Eiffel Tower", "the longest river" and
 /// "the rules of chess" say which.
-fn has_definite_noun(words: &[Said]) -> bool {
+fn has_definite_noun(words: &[QueryWord]) -> bool {
     (0..words.len())
         .filter(|&at| words[at].text == "the")
         .any(|at| {
@@ -251,7 +238,7 @@ fn has_definite_noun(words: &[Said]) -> bool {
         })
 }
 
-fn weight(word: &Said) -> f32 {
+fn weight(word: &QueryWord) -> f32 {
     let Some(stem) = &word.stem else { return 0.0 };
     let register = match word.register {
         // Dates are matched against a note's own. "Jan" and "Mar" may be people.

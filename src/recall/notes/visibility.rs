@@ -19,7 +19,7 @@ pub enum Reader<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Audience {
+pub struct Visibility {
     pub operator: bool,
     pub others: Others,
 }
@@ -46,7 +46,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl Audience {
+impl Visibility {
     pub const OPERATOR: Self = Self {
         operator: true,
         others: Others::Nobody,
@@ -65,7 +65,7 @@ impl Audience {
 }
 
 impl Others {
-    /// Any doubt about any entry is an error, so that a slip never widens an audience.
+    /// Any doubt about any entry is an error, so that a mistake never widens an audience.
     pub fn read(
         frontmatter: &Frontmatter,
         source: &str,

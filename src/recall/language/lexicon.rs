@@ -1,10 +1,11 @@
-//! What is known about words before any note is read: the lists in `lexicon/`.
+//! What is known about words before any note is read.
 
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::words::{Key, stem};
+use super::lists::{self, rows};
+use super::stem::{WordKey, stem};
 
 /// How much a word says about what a message is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,31 +15,10 @@ pub enum Register {
     Specific,
 }
 
-fn rows(list: &'static str) -> impl Iterator<Item = std::str::SplitWhitespace<'static>> {
-    list.lines()
-        .filter(|line| !line.starts_with('#'))
-        .map(str::split_whitespace)
-}
-
 pub fn is_grammar(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<Key>> = LazyLock::new(|| {
-        rows(include_str!("lexicon/grammar.txt"))
-            .flatten()
-            .map(Key::of)
-            .collect()
-    });
-    WORDS.contains(&Key::of(word))
-}
-
-/// The word that an irregular form or another spelling stands for.
-pub fn regular(word: &str) -> &str {
-    static FORMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
-        let rows = rows(include_str!("lexicon/irregular.txt"));
-        rows.filter_map(|mut row| row.next().map(|base| row.map(move |form| (form, base))))
-            .flatten()
-            .collect()
-    });
-    FORMS.get(word).copied().unwrap_or(word)
+    static WORDS: LazyLock<HashSet<WordKey>> =
+        LazyLock::new(|| rows(lists::GRAMMAR).flatten().map(WordKey::of).collect());
+    WORDS.contains(&WordKey::of(word))
 }
 
 pub fn register(word: &str, stemmed: &str) -> Register {
@@ -47,10 +27,8 @@ pub fn register(word: &str, stemmed: &str) -> Register {
         let mut forms = Registers::default();
         let mut stems = Registers::default();
         let listed = |list, register| rows(list).flatten().map(move |word| (word, register));
-        let everyday = listed(include_str!("lexicon/everyday.txt"), Register::Everyday);
-        for (word, register) in
-            everyday.chain(listed(include_str!("lexicon/chat.txt"), Register::Chat))
-        {
+        let everyday = listed(lists::EVERYDAY, Register::Everyday);
+        for (word, register) in everyday.chain(listed(lists::CHAT, Register::Chat)) {
             // "Tired" and "kidding" say nothing of tires and kids.
             if (word.ends_with("ed") || word.ends_with("ing")) && stem(word) != word {
                 forms.insert(word.to_owned(), register);
@@ -72,7 +50,7 @@ pub fn register(word: &str, stemmed: &str) -> Register {
 pub fn related(stemmed: &str) -> &'static [String] {
     static STEMS: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
         let mut related = HashMap::<String, Vec<String>>::default();
-        for row in rows(include_str!("lexicon/related.txt")) {
+        for row in rows(lists::RELATED) {
             let group: Vec<String> = row.map(stem).collect();
             for word in &group {
                 related
@@ -91,9 +69,7 @@ pub fn related(stemmed: &str) -> &'static [String] {
 pub fn cued(cue: &str, spaced: &str, sentence: &str) -> bool {
     static PHRASES: LazyLock<HashMap<&str, Vec<String>>> = LazyLock::new(|| {
         let mut cues = HashMap::<_, Vec<String>>::default();
-        let lines = include_str!("lexicon/cues.txt")
-            .lines()
-            .filter(|line| !line.starts_with('#'));
+        let lines = lists::CUES.lines().filter(|line| !line.starts_with('#'));
         for (cue, phrases) in lines.filter_map(|line| line.split_once(": ")) {
             let padded = |phrase: &str| {
                 if phrase.is_ascii() {

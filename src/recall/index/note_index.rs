@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::dates::{self, Day};
-use super::note::Note;
-use super::passages::label;
-use super::visibility::{Audience, Others, Reader};
 use super::vocabulary::{NoteId, Posting, Side, TermId, Vocabulary};
-use super::words::{self, Key};
 use crate::disk::Stamp;
+use crate::recall::language::dates::{self, Day};
+use crate::recall::language::stem::WordKey;
+use crate::recall::language::words;
+use crate::recall::notes::note::Note;
+use crate::recall::notes::passages::label;
+use crate::recall::notes::visibility::{Others, Reader, Visibility};
 
 /// One word of a note: its term, and how it was written.
 #[derive(Clone, Copy)]
@@ -36,29 +37,29 @@ impl Token {
 }
 
 /// What ranking needs to know of a passage without reading it.
-pub struct Outline {
+pub struct PassageOutline {
     pub tokens: Range<u32>,
     pub heading: bool,
     pub asks: bool,
     pub tells_time: bool,
 }
 
-pub struct Entry {
+pub struct IndexedNote {
     pub note: Note,
     /// Its file's, if that will show the next change.
     pub stamp: Option<Stamp>,
     /// The words of the title, tags and file name, then those of each passage.
     tokens: Box<[Token]>,
     keywords: usize,
-    pub outlines: Box<[Outline]>,
+    pub outlines: Box<[PassageOutline]>,
 }
 
-impl Entry {
+impl IndexedNote {
     pub fn keywords(&self) -> &[Token] {
         &self.tokens[..self.keywords]
     }
 
-    pub fn tokens(&self, outline: &Outline) -> &[Token] {
+    pub fn tokens(&self, outline: &PassageOutline) -> &[Token] {
         &self.tokens[outline.tokens.start as usize..outline.tokens.end as usize]
     }
 }
@@ -66,10 +67,10 @@ impl Entry {
 /// The few facts of a note that are read for every posting, kept apart so that they stay in the
 /// CPU's cache.
 #[derive(Clone, Copy, Default)]
-pub struct Summary {
+pub struct NoteSummary {
     pub words: f32,
     pub day: Day,
-    circle: u32,
+    group: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -80,51 +81,51 @@ pub struct Totals {
 }
 
 #[derive(Default)]
-pub struct Index {
+pub struct NoteIndex {
     pub vocabulary: Vocabulary,
-    pub summaries: Vec<Summary>,
-    entries: Vec<Option<Entry>>,
+    pub summaries: Vec<NoteSummary>,
+    entries: Vec<Option<IndexedNote>>,
     unused: Vec<NoteId>,
     /// Each file's versions.
     by_path: HashMap<Arc<str>, Vec<NoteId>>,
-    /// The notes that share an audience form a circle.
-    circles: Vec<Totals>,
-    by_audience: HashMap<Audience, u32>,
-    /// How many notes each day has in each circle.
+    /// The notes that share a visibility form a group.
+    groups: Vec<Totals>,
+    by_visibility: HashMap<Visibility, u32>,
+    /// How many notes each day has in each group.
     by_day: BTreeMap<(Day, u32), usize>,
     bytes: usize,
 }
 
-impl Index {
+impl NoteIndex {
     /// Adds a version of a note, whose readers have no other in the index.
     pub fn insert(&mut self, note: Note, stamp: Option<Stamp>) {
         let id = self.unused.pop().unwrap_or_else(|| {
             self.entries.push(None);
-            self.summaries.push(Summary::default());
+            self.summaries.push(NoteSummary::default());
             self.entries.len() as NoteId - 1
         });
         let entry = self.tokenize(id, note, stamp);
-        let circle = self.circle(&entry.note.audience);
-        let totals = &mut self.circles[circle as usize];
+        let group = self.group(&entry.note.visibility);
+        let totals = &mut self.groups[group as usize];
         totals.notes += 1;
         totals.passages += entry.outlines.len();
         totals.words += entry.tokens.len();
         self.bytes += entry.note.body.text.len();
         let day = dates::day(entry.note.date);
-        *self.by_day.entry((day, circle)).or_default() += 1;
-        self.summaries[id as usize] = Summary {
+        *self.by_day.entry((day, group)).or_default() += 1;
+        self.summaries[id as usize] = NoteSummary {
             words: entry.tokens.len() as f32,
             day,
-            circle,
+            group,
         };
         let versions = self.by_path.entry(entry.note.path.clone()).or_default();
         versions.push(id);
         self.entries[id as usize] = Some(entry);
     }
 
-    fn tokenize(&mut self, id: NoteId, note: Note, stamp: Option<Stamp>) -> Entry {
+    fn tokenize(&mut self, id: NoteId, note: Note, stamp: Option<Stamp>) -> IndexedNote {
         let mut tokens = Vec::with_capacity(note.body.text.len() / 6);
-        let sides = sides(&note.audience);
+        let sides = sides(&note.visibility);
         let mut read = |tokens: &mut Vec<Token>, text: &str, label_end: usize| {
             let start = tokens.len();
             let mut tells_time = false;
@@ -145,14 +146,14 @@ impl Index {
         let outlines = note.body.passages.iter().map(|passage| {
             let text = note.body.of(passage);
             let (tokens, tells_time) = read(&mut tokens, text, label(text).map_or(0, str::len));
-            Outline {
+            PassageOutline {
                 tokens,
                 heading: passage.heading,
                 asks: text.trim_end().ends_with(['?', '？']),
                 tells_time,
             }
         });
-        Entry {
+        IndexedNote {
             outlines: outlines.collect(),
             tokens: tokens.into(),
             keywords,
@@ -161,21 +162,21 @@ impl Index {
         }
     }
 
-    fn circle(&mut self, audience: &Audience) -> u32 {
-        if let Some(&circle) = self.by_audience.get(audience) {
-            return circle;
+    fn group(&mut self, visibility: &Visibility) -> u32 {
+        if let Some(&group) = self.by_visibility.get(visibility) {
+            return group;
         }
-        // Only an emptied circle leaves a gap, so there is nothing to look for while a vault is
+        // Only an emptied group leaves a gap, so there is nothing to look for while a vault is
         // first read.
-        let emptied = (self.by_audience.len() < self.circles.len())
-            .then(|| self.circles.iter().position(|totals| totals.notes == 0))
+        let emptied = (self.by_visibility.len() < self.groups.len())
+            .then(|| self.groups.iter().position(|totals| totals.notes == 0))
             .flatten();
-        let circle = emptied.unwrap_or_else(|| {
-            self.circles.push(Totals::default());
-            self.circles.len() - 1
+        let group = emptied.unwrap_or_else(|| {
+            self.groups.push(Totals::default());
+            self.groups.len() - 1
         });
-        self.by_audience.insert(audience.clone(), circle as u32);
-        circle as u32
+        self.by_visibility.insert(visibility.clone(), group as u32);
+        group as u32
     }
 
     /// Removes many notes in one pass over their terms.
@@ -189,16 +190,16 @@ impl Index {
             let Some(entry) = self.entries[id as usize].take() else {
                 continue;
             };
-            let Summary { day, circle, .. } = self.summaries[id as usize];
-            if let Some(notes @ 2..) = self.by_day.remove(&(day, circle)) {
-                self.by_day.insert((day, circle), notes - 1);
+            let NoteSummary { day, group, .. } = self.summaries[id as usize];
+            if let Some(notes @ 2..) = self.by_day.remove(&(day, group)) {
+                self.by_day.insert((day, group), notes - 1);
             }
-            let totals = &mut self.circles[circle as usize];
+            let totals = &mut self.groups[group as usize];
             totals.notes -= 1;
             totals.passages -= entry.outlines.len();
             totals.words -= entry.tokens.len();
             if totals.notes == 0 {
-                self.by_audience.remove(&entry.note.audience);
+                self.by_visibility.remove(&entry.note.visibility);
             }
             self.bytes -= entry.note.body.text.len();
             terms.extend(entry.tokens.iter().map(|token| token.term()));
@@ -213,7 +214,7 @@ impl Index {
         self.vocabulary.withdraw(terms, |id| gone[id as usize]);
     }
 
-    pub fn entry(&self, id: NoteId) -> Option<&Entry> {
+    pub fn entry(&self, id: NoteId) -> Option<&IndexedNote> {
         self.entries[id as usize].as_ref()
     }
 
@@ -229,27 +230,27 @@ impl Index {
         self.bytes
     }
 
-    pub fn view(&self, reader: Reader) -> View<'_> {
+    pub fn view(&self, reader: Reader) -> IndexView<'_> {
         let side = match reader {
             Reader::Operator => Side::Operator,
             _ => Side::Shared,
         };
-        let mut view = View {
+        let mut view = IndexView {
             index: self,
             side,
-            open: vec![false; self.circles.len()],
+            open: vec![false; self.groups.len()],
             shows_side: true,
             shows_all: true,
             totals: Totals::default(),
         };
-        for (audience, &circle) in &self.by_audience {
-            if !audience.admits(reader) {
+        for (visibility, &group) in &self.by_visibility {
+            if !visibility.admits(reader) {
                 view.shows_all = false;
-                view.shows_side &= !sides(audience).contains(&side);
+                view.shows_side &= !sides(visibility).contains(&side);
                 continue;
             }
-            let totals = self.circles[circle as usize];
-            view.open[circle as usize] = true;
+            let totals = self.groups[group as usize];
+            view.open[group as usize] = true;
             view.totals.notes += totals.notes;
             view.totals.passages += totals.passages;
             view.totals.words += totals.words;
@@ -258,9 +259,9 @@ impl Index {
     }
 }
 
-/// Whose postings hold a note with this audience.
-fn sides(audience: &Audience) -> &'static [Side] {
-    match (audience.operator, &audience.others) {
+/// Whose postings hold a note with this visibility.
+fn sides(visibility: &Visibility) -> &'static [Side] {
+    match (visibility.operator, &visibility.others) {
         (_, Others::Nobody) => &[Side::Operator],
         (true, _) => &[Side::Operator, Side::Shared],
         (false, _) => &[Side::Shared],
@@ -269,8 +270,8 @@ fn sides(audience: &Audience) -> &'static [Side] {
 
 /// The index as one reader sees it. Every count comes from here, so a hidden note cannot even move
 /// a score.
-pub struct View<'a> {
-    pub index: &'a Index,
+pub struct IndexView<'a> {
+    pub index: &'a NoteIndex,
     side: Side,
     open: Vec<bool>,
     /// Whether the reader may see every note on their side, and every note at all.
@@ -279,9 +280,9 @@ pub struct View<'a> {
     pub totals: Totals,
 }
 
-impl View<'_> {
+impl IndexView<'_> {
     pub fn shows(&self, note: NoteId) -> bool {
-        self.shows_all || self.open[self.index.summaries[note as usize].circle as usize]
+        self.shows_all || self.open[self.index.summaries[note as usize].group as usize]
     }
 
     /// The reader's notes. It looks at every note.
@@ -303,8 +304,16 @@ impl View<'_> {
             .any(|posting| self.shows(posting.note()))
     }
 
+    /// The term for `stem`, if a note that the reader may see holds it.
+    pub fn find(&self, stem: &str) -> Option<TermId> {
+        self.index
+            .vocabulary
+            .find(stem)
+            .filter(|term| self.holds(*term))
+    }
+
     /// The longer stems that start with this one, without most of those that the reader cannot see.
-    pub fn extending(&self, stem: &str) -> impl Iterator<Item = (Key, TermId)> {
+    pub fn extending(&self, stem: &str) -> impl Iterator<Item = (WordKey, TermId)> {
         self.index.vocabulary.extending(stem, self.side)
     }
 
@@ -313,7 +322,7 @@ impl View<'_> {
         let from_first = self.index.by_day.range((*days.start(), 0)..);
         let within = from_first.take_while(|((day, _), _)| days.contains(day));
         within
-            .filter(|((_, circle), _)| self.open[*circle as usize])
+            .filter(|((_, group), _)| self.open[*group as usize])
             .map(|(_, notes)| notes)
             .sum()
     }

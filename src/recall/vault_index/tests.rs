@@ -5,6 +5,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::identity::Identity;
+use crate::recall::notes_mentioning;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const KAYAK: &str = "The kayak is in the shed.";
@@ -22,8 +23,8 @@ fn write(vault: &Path, name: &str, text: impl AsRef<[u8]>) {
     fs::write(vault.join(name), text).unwrap();
 }
 
-fn open(vault: &Path) -> Recall {
-    let recall = Recall::open(
+fn open(vault: &Path) -> VaultIndex {
+    let recall = VaultIndex::open(
         vault,
         &[vault.join("contacts"), vault.join("new-contact.md")],
         &Config::of(json!({})),
@@ -33,7 +34,7 @@ fn open(vault: &Path) -> Recall {
     recall
 }
 
-fn ask(recall: &Recall, reader: Reader, wait: Duration) -> Vec<Memory> {
+fn ask(recall: &VaultIndex, reader: Reader, wait: Duration) -> Vec<Memory> {
     match recall.search(
         "Where is the kayak?",
         reader,
@@ -44,12 +45,12 @@ fn ask(recall: &Recall, reader: Reader, wait: Duration) -> Vec<Memory> {
         &Clock::system(),
         wait,
     ) {
-        Outcome::Found(memories) => memories,
-        Outcome::NotReady => Vec::new(),
+        SearchOutcome::Found(memories) => memories,
+        SearchOutcome::NotReady => Vec::new(),
     }
 }
 
-fn paths(recall: &Recall) -> Vec<String> {
+fn paths(recall: &VaultIndex) -> Vec<String> {
     let mut paths: Vec<_> = ask(recall, Reader::Operator, PATIENCE)
         .into_iter()
         .map(|memory| memory.path)
@@ -58,7 +59,7 @@ fn paths(recall: &Recall) -> Vec<String> {
     paths
 }
 
-fn logged(recall: &Recall) -> String {
+fn logged(recall: &VaultIndex) -> String {
     recall
         .log
         .take()
@@ -121,7 +122,7 @@ fn only_notes_are_recalled() {
 fn profiles_in_the_vaults_own_folder_do_not_hide_its_subfolders() {
     let vault = vault(&[("ann.md", KAYAK), ("notes/a.md", KAYAK)]);
     assert_eq!(
-        paths(&Recall::open(
+        paths(&VaultIndex::open(
             vault.path(),
             &[vault.path().to_owned()],
             &Config::of(json!({})),
@@ -242,7 +243,7 @@ fn a_vault_past_its_limit_is_indexed_in_part_and_says_so() {
             bytes: 60,
         },
     ] {
-        let recall = Recall::with_capacity(
+        let recall = VaultIndex::with_capacity(
             vault.path(),
             &[],
             &Config::of(json!({})),
@@ -291,8 +292,8 @@ fn links_reach_neither_profiles_nor_the_outside_and_a_fifo_blocks_nothing() {
 
 #[test]
 fn a_search_gives_up_on_an_index_that_is_not_ready() {
-    let profiles = Mutex::new(Profiles::new(Vec::new()));
-    let unbuilt = Recall {
+    let profiles = Mutex::new(ProfileFiles::new(Vec::new()));
+    let unbuilt = VaultIndex {
         config: Arc::new(Config::of(json!({}))),
         vault: PathBuf::new(),
         profiles,
@@ -311,7 +312,7 @@ fn a_search_gives_up_on_an_index_that_is_not_ready() {
             &Clock::system(),
             Duration::from_millis(5)
         ),
-        Outcome::NotReady
+        SearchOutcome::NotReady
     );
 }
 

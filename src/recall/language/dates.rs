@@ -8,7 +8,8 @@ use foldhash::HashSet;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::words::{self, stem};
+use super::stem::stem;
+use super::words;
 
 /// People write about a day during the week that follows it.
 const SLACK_AFTER_DAYS: i32 = 7;

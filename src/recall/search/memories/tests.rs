@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::identity::Identity;
-use crate::recall::note::Note;
+use crate::recall::notes::note::Note;
 
 const LIMITS: Limits = Limits {
     results: 4,
@@ -25,25 +25,25 @@ const HOME: [(&str, &str); 3] = [
     ),
 ];
 
-fn index(notes: &[(&str, &str)]) -> Index {
-    let mut index = Index::default();
+fn index(notes: &[(&str, &str)]) -> NoteIndex {
+    let mut index = NoteIndex::default();
     notes
         .iter()
         .for_each(|(path, text)| add(&mut index, path, text));
     index
 }
 
-fn add(index: &mut Index, path: &str, text: &str) {
+fn add(index: &mut NoteIndex, path: &str, text: &str) {
     for version in Note::versions(path, text) {
         index.insert(version, None);
     }
 }
 
-fn ask(index: &Index, message: &str) -> Vec<Memory> {
+fn ask(index: &NoteIndex, message: &str) -> Vec<Memory> {
     search(index, message, Reader::Operator, LIMITS, TODAY, |_| true)
 }
 
-fn paths(index: &Index, message: &str) -> Vec<String> {
+fn paths(index: &NoteIndex, message: &str) -> Vec<String> {
     ask(index, message)
         .into_iter()
         .map(|memory| memory.path)
@@ -91,7 +91,7 @@ fn a_tiny_vault_answers_its_questions_and_nothing_else() {
         ["wifi.md"]
     );
     assert_eq!(
-        paths(&Index::default(), "What did I do yesterday?"),
+        paths(&NoteIndex::default(), "What did I do yesterday?"),
         [""; 0]
     );
 }
@@ -133,7 +133,7 @@ fn one_telling_word_is_enough_in_a_large_vault() {
 }
 
 /// `notes`, in a vault large enough for words to meet by chance.
-fn crowded(notes: &[(&str, &str)]) -> Index {
+fn crowded(notes: &[(&str, &str)]) -> NoteIndex {
     let filler = "Another line.\n\n".repeat(2_000);
     index(&[notes, &[("filler.md", &filler)]].concat())
 }
@@ -381,7 +381,7 @@ fn hidden_notes_change_nothing_for_a_reader() {
         .collect();
     notes.push(shared);
     let ann = [Identity::person("telegram", "1").unwrap()];
-    let ask = |index: &Index, reader| {
+    let ask = |index: &NoteIndex, reader| {
         search(index, "Where is the kayak?", reader, LIMITS, TODAY, |_| {
             true
         })
@@ -413,7 +413,7 @@ fn hidden_notes_use_none_of_the_postings_budget() {
         "shared.md",
         "---\naudience: all\n---\nThe kayak is in the shed.",
     )]);
-    let ask = |index: &Index| {
+    let ask = |index: &NoteIndex| {
         search(
             index,
             "my kayak shed?",
@@ -459,7 +459,7 @@ proptest! {
 
     #[test]
     fn an_edited_index_answers_as_a_fresh_one(edits in prop::collection::vec((0..4usize, any::<bool>(), prop::option::of(PROSE)), 1..12)) {
-        let mut edited = Index::default();
+        let mut edited = NoteIndex::default();
         let mut files = std::collections::BTreeMap::new();
         for (at, shared, text) in edits {
             let path = ["a.md", "b.md", "c.md", "d.md"][at];
@@ -485,8 +485,8 @@ proptest! {
         hidden in prop::collection::vec((KAYAKS, any::<bool>(), any::<bool>()), 1..30),
         shown in prop::collection::vec(KAYAKS, 1..4),
     ) {
-        let mut alone = Index::default();
-        let mut among = Index::default();
+        let mut alone = NoteIndex::default();
+        let mut among = NoteIndex::default();
         let names: Vec<String> = (0..hidden.len()).map(|n| format!("hidden-{n}/2024-03-12.md")).collect();
         for (name, (text, is_shared, _)) in names.iter().zip(&hidden) {
             let audience = if *is_shared { "---\naudience: telegram:2\n---\n" } else { "" };

@@ -1,14 +1,15 @@
 //! What each reader may have of one file. The index and `view` both follow from it.
 
+use super::formats::NoteFormat;
 use super::saved_chat::SavedChat;
-use super::visibility::{Audience, Others, Reader};
+use super::visibility::{Others, Reader, Visibility};
 use crate::frontmatter::{Frontmatter, Warning};
 use crate::hidden::{self, File, Stretch};
 use crate::host::Config;
 
 const ALL_HIDDEN: &str = "all of its text is hidden, so the note is recalled for the operator only";
 
-pub enum Access<'a> {
+pub enum NoteAccess<'a> {
     /// Only the operator may see it. The warning says why, if it was meant for others too.
     Operator(Option<Warning>),
     /// The operator may see all of it, and `others` may see `text`.
@@ -20,18 +21,25 @@ pub enum Access<'a> {
     },
     /// Its party may see all of it, since they were there.
     Chat {
-        party: Audience,
+        party: Visibility,
         chat: SavedChat<'a>,
     },
 }
 
-impl<'a> Access<'a> {
+impl<'a> NoteAccess<'a> {
     pub fn of(source: &'a str, frontmatter: &Frontmatter, config: &Config) -> Self {
         let body = &source[frontmatter.body_start()..];
-        if let Some(chat) = SavedChat::parse(body) {
-            let party = chat.audience(config);
-            return Self::Chat { party, chat };
+        match NoteFormat::of(body) {
+            NoteFormat::Markdown => Self::of_markdown(source, frontmatter, config),
+            NoteFormat::SavedChat(chat) => {
+                let party = chat.visibility(config);
+                Self::Chat { party, chat }
+            }
         }
+    }
+
+    fn of_markdown(source: &str, frontmatter: &Frontmatter, config: &Config) -> Self {
+        let body = &source[frontmatter.body_start()..];
         let others = match Others::read(frontmatter, source, &config.sharing.circles) {
             Ok(Others::Nobody) => return Self::Operator(None),
             Ok(others) => others,
@@ -66,7 +74,7 @@ impl<'a> Access<'a> {
 /// What `reader` may have of the note or saved chat whose whole text is `source`: `None` if they
 /// may not see it, and otherwise its text without what is hidden from them. It reads no file.
 pub fn view(source: &str, reader: Reader, config: &Config) -> Option<String> {
-    let Some((audience, text)) = shared_part(source, config) else {
+    let Some((visibility, text)) = shared_part(source, config) else {
         return matches!(reader, Reader::Operator).then(|| source.to_owned());
     };
     let text = if matches!(reader, Reader::Operator) {
@@ -74,21 +82,21 @@ pub fn view(source: &str, reader: Reader, config: &Config) -> Option<String> {
     } else {
         text
     };
-    audience.admits(reader).then_some(text)
+    visibility.admits(reader).then_some(text)
 }
 
 /// Who may see `source`, and what all but the operator get of it. `None` if it is the operator's.
-pub fn shared_part(source: &str, config: &Config) -> Option<(Audience, String)> {
-    match Access::of(source, &Frontmatter::parse(source), config) {
-        Access::Chat { party, .. } => Some((party, source.to_owned())),
-        Access::Shared { others, text, .. } => Some((
-            Audience {
+pub fn shared_part(source: &str, config: &Config) -> Option<(Visibility, String)> {
+    match NoteAccess::of(source, &Frontmatter::parse(source), config) {
+        NoteAccess::Chat { party, .. } => Some((party, source.to_owned())),
+        NoteAccess::Shared { others, text, .. } => Some((
+            Visibility {
                 operator: true,
                 others,
             },
             text,
         )),
-        Access::Operator(_) => None,
+        NoteAccess::Operator(_) => None,
     }
 }
 

@@ -2,29 +2,20 @@
 
 use jiff::civil::Date;
 
-use super::dates::Periods;
-use super::gate::{Evidence, Sentence};
-use super::index::{Token, View};
-use super::lexicon::{self, Register};
-use super::passages::sentence_starts;
-use super::topic::Topic;
-use super::words::{self, Word};
+use super::relevance::{Evidence, Sentence};
+use super::topic::{QueryWord, Topic, Topics, members};
+use crate::recall::index::note_index::{IndexView, Token};
+use crate::recall::language::dates::Periods;
+use crate::recall::language::lexicon::{self, Register};
+use crate::recall::language::stem::stem;
+use crate::recall::language::words::{self, FoldedWord};
+use crate::recall::notes::passages::sentence_starts;
 use crate::util::text;
 
 pub const MAX_QUESTION_CHARS: usize = 500;
 /// A longer message keeps its rarest words.
 const MAX_TOPICS: usize = 24;
-
-/// A set of topics, one bit each.
-pub type Topics = u32;
-
-pub fn members(mut topics: Topics) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let topic = (topics != 0).then(|| topics.trailing_zeros() as usize)?;
-        topics &= topics - 1;
-        Some(topic)
-    })
-}
+const SIEVE_SIZE: usize = 512;
 
 /// The topics that some words hold.
 #[derive(Clone, Copy, Default)]
@@ -38,7 +29,7 @@ pub struct Matches {
     pub paired: Topics,
 }
 
-pub struct Question {
+pub struct Query {
     pub topics: Vec<Topic>,
     sentences: Vec<Sentence>,
     pub periods: Periods,
@@ -46,87 +37,29 @@ pub struct Question {
     /// For each topic, those that come just before it.
     follows: [Topics; MAX_TOPICS],
     /// By the low bits of a term: the topics that it may belong to.
-    sieve: [Topics; 512],
+    sieve: [Topics; SIEVE_SIZE],
 }
 
-/// A word of the message, kept after the text is split.
-pub struct Said {
-    pub text: String,
-    pub capital: bool,
-    pub opens_clause: bool,
-    pub register: Register,
-    /// Set for a word that is searched.
-    pub stem: Option<String>,
-    pub topic: Option<usize>,
-}
-
-impl Question {
-    pub fn read(message: &str, view: &View, today: Date) -> Self {
+impl Query {
+    pub fn read(message: &str, view: &IndexView, today: Date) -> Self {
         let message = text::head(message, MAX_QUESTION_CHARS);
-        let mut sentences: Vec<(&str, Vec<Said>)> =
-            split(message).map(|text| (text, said(text))).collect();
-
-        let mut topics: Vec<Topic> = Vec::new();
-        let all: Vec<&Said> = sentences.iter().flat_map(|(_, words)| words).collect();
-        for (at, word) in all.iter().enumerate() {
-            if let Some(stem) = word
-                .stem
-                .as_ref()
-                .filter(|stem| topics.iter().all(|topic| topic.stem != **stem))
-            {
-                // "ice cream" finds "icecream".
-                let pairs = all[at.saturating_sub(1)..all.len().min(at + 2)].windows(2);
-                let pairs = pairs.filter(|pair| pair.iter().all(|word| word.stem.is_some()));
-                let compounds =
-                    pairs.map(|pair| words::stem(&format!("{}{}", pair[0].text, pair[1].text)));
-                topics.extend(Topic::find(
-                    stem,
-                    word.capital,
-                    word.register,
-                    compounds,
-                    view,
-                ));
-            }
-        }
-        topics.sort_by(|a, b| b.passage_weight.total_cmp(&a.passage_weight));
-        topics.truncate(MAX_TOPICS);
-        let mut follows = [0; MAX_TOPICS];
-        let mut previous = 0;
-        for word in sentences
-            .iter_mut()
-            .flat_map(|(_, words)| words)
-            .filter(|word| word.stem.is_some())
-        {
-            word.topic = topics
-                .iter()
-                .position(|topic| word.stem.as_ref() == Some(&topic.stem));
-            word.topic.inspect(|&at| follows[at] |= previous);
-            previous = word.topic.map_or(0, |at| 1 << at);
-        }
-
-        let mut sieve = [0; 512];
-        for (at, topic) in topics.iter().enumerate() {
-            topic
-                .exact
-                .iter()
-                .chain(&topic.near)
-                .for_each(|&term| sieve[term as usize % 512] |= 1 << at);
-        }
-        let all: Vec<&str> = sentences
-            .iter()
-            .flat_map(|(_, words)| words)
-            .map(|word| word.text.as_str())
-            .collect();
+        let mut sentences: Vec<(&str, Vec<QueryWord>)> =
+            split(message).map(|text| (text, words_of(text))).collect();
+        let all: Vec<&QueryWord> = sentences.iter().flat_map(|(_, words)| words).collect();
+        let texts: Vec<&str> = all.iter().map(|word| word.text.as_str()).collect();
+        let periods = Periods::named(&texts, today);
+        let topics = rarest_topics(&all, view);
+        let follows = assign_topics(sentences.iter_mut().flat_map(|(_, words)| words), &topics);
         Self {
-            periods: Periods::named(&all, today),
+            periods,
             asks_when: sentences.iter().any(|(_, words)| asks_when(words)),
             sentences: sentences
                 .iter()
                 .map(|(text, words)| Sentence::read(text, words, &topics))
                 .collect(),
+            sieve: sieve(&topics),
             topics,
             follows,
-            sieve,
         }
     }
 
@@ -135,7 +68,7 @@ impl Question {
         let mut current = 0;
         for token in tokens {
             let previous = std::mem::take(&mut current);
-            for at in members(self.sieve[token.term() as usize % self.sieve.len()]) {
+            for at in members(self.sieve[token.term() as usize % SIEVE_SIZE]) {
                 let exact = self.topics[at].exact == Some(token.term());
                 if exact || self.topics[at].near.contains(&token.term()) {
                     current |= Topics::from(!token.is_label()) << at;
@@ -170,6 +103,60 @@ impl Question {
     }
 }
 
+/// The topics of `words` that the reader's notes hold, the rarest first.
+fn rarest_topics(words: &[&QueryWord], view: &IndexView) -> Vec<Topic> {
+    let mut topics: Vec<Topic> = Vec::new();
+    for (at, word) in words.iter().enumerate() {
+        let Some(own) = &word.stem else { continue };
+        if topics.iter().any(|topic| topic.stem == *own) {
+            continue;
+        }
+        // "ice cream" finds "icecream".
+        let compounds = words[at.saturating_sub(1)..words.len().min(at + 2)]
+            .windows(2)
+            .filter(|pair| pair.iter().all(|word| word.stem.is_some()))
+            .map(|pair| stem(&format!("{}{}", pair[0].text, pair[1].text)));
+        topics.extend(Topic::find(
+            own,
+            word.capital,
+            word.register,
+            compounds,
+            view,
+        ));
+    }
+    topics.sort_by(|a, b| b.passage_weight.total_cmp(&a.passage_weight));
+    topics.truncate(MAX_TOPICS);
+    topics
+}
+
+/// Gives each word its topic. Returns, for each topic, those that come just before it.
+fn assign_topics<'a>(
+    words: impl Iterator<Item = &'a mut QueryWord>,
+    topics: &[Topic],
+) -> [Topics; MAX_TOPICS] {
+    let mut follows = [0; MAX_TOPICS];
+    let mut previous = 0;
+    for word in words {
+        let Some(stem) = &word.stem else { continue };
+        word.topic = topics.iter().position(|topic| topic.stem == *stem);
+        if let Some(at) = word.topic {
+            follows[at] |= previous;
+        }
+        previous = word.topic.map_or(0, |at| 1 << at);
+    }
+    follows
+}
+
+fn sieve(topics: &[Topic]) -> [Topics; SIEVE_SIZE] {
+    let mut sieve = [0; SIEVE_SIZE];
+    for (at, topic) in topics.iter().enumerate() {
+        for &term in topic.exact.iter().chain(&topic.near) {
+            sieve[term as usize % SIEVE_SIZE] |= 1 << at;
+        }
+    }
+    sieve
+}
+
 fn split(message: &str) -> impl Iterator<Item = &str> {
     message.lines().flat_map(|line| {
         let mut start = 0;
@@ -179,16 +166,16 @@ fn split(message: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn said(sentence: &str) -> Vec<Said> {
+fn words_of(sentence: &str) -> Vec<QueryWord> {
     let mut said = Vec::new();
     let shouted = !sentence.contains(char::is_lowercase);
     words::all(sentence, |word| {
         // A sentence's first capital shows no name.
-        let word = Word {
+        let word = FoldedWord {
             capital: word.capital && !said.is_empty() && !shouted,
             ..word
         };
-        let stem = words::is_searched(word).then(|| words::stem(word.text));
+        let stem = words::is_searched(word).then(|| stem(word.text));
         let register = stem
             .as_ref()
             .map_or(Register::Chat, |stem| lexicon::register(word.text, stem));
@@ -196,7 +183,7 @@ fn said(sentence: &str) -> Vec<Said> {
             .get(..word.at)
             .is_some_and(|before| before.trim_end().ends_with([',', ';', ':']));
         let opens_clause = said.is_empty() || after_pause;
-        said.push(Said {
+        said.push(QueryWord {
             text: word.text.to_owned(),
             capital: word.capital,
             opens_clause,
@@ -208,7 +195,7 @@ fn said(sentence: &str) -> Vec<Said> {
     said
 }
 
-fn asks_when(words: &[Said]) -> bool {
+fn asks_when(words: &[QueryWord]) -> bool {
     let word = |at: usize| words.get(at).map_or("", |word| word.text.as_str());
     word(0) == "when"
         || (0..words.len()).any(|at| {

@@ -5,8 +5,8 @@ use std::ops::Bound;
 
 use foldhash::HashMap;
 
-use super::dates::tells_time;
-use super::words::{Key, stem};
+use crate::recall::language::dates::tells_time;
+use crate::recall::language::stem::{WordKey, stem};
 
 const MAX_REMEMBERED_FORMS: usize = 100_000;
 
@@ -62,7 +62,7 @@ impl Postings {
 
 #[derive(Default)]
 struct Term {
-    stem: Key,
+    stem: WordKey,
     /// By `Side`.
     postings: [Postings; 2],
     last_passage: u64,
@@ -73,11 +73,11 @@ struct Term {
 pub struct Vocabulary {
     terms: Vec<Term>,
     unused: Vec<TermId>,
-    by_stem: BTreeMap<Key, TermId>,
+    by_stem: BTreeMap<WordKey, TermId>,
     /// The stems that have shared postings.
-    by_shared_stem: BTreeMap<Key, TermId>,
+    by_shared_stem: BTreeMap<WordKey, TermId>,
     /// Stemming costs ten times as much as a look-up.
-    by_form: HashMap<Key, TermId>,
+    by_form: HashMap<WordKey, TermId>,
     /// Counts the passages ever added.
     passage: u64,
 }
@@ -105,14 +105,14 @@ impl Vocabulary {
     }
 
     fn intern(&mut self, word: &str) -> TermId {
-        let form = Key::of(word);
+        let form = WordKey::of(word);
         if let Some(&id) = self.by_form.get(&form) {
             return id;
         }
         let stem = stem(word);
         let id = *self
             .by_stem
-            .entry(Key::of(&stem))
+            .entry(WordKey::of(&stem))
             .or_insert_with_key(|&key| {
                 let id = self.unused.pop().unwrap_or_else(|| {
                     self.terms.push(Term::default());
@@ -155,16 +155,16 @@ impl Vocabulary {
     }
 
     pub fn find(&self, stem: &str) -> Option<TermId> {
-        self.by_stem.get(&Key::of(stem)).copied()
+        self.by_stem.get(&WordKey::of(stem)).copied()
     }
 
     /// The longer stems that start with this one, in all notes or in the shared ones.
-    pub fn extending(&self, stem: &str, side: Side) -> impl Iterator<Item = (Key, TermId)> {
+    pub fn extending(&self, stem: &str, side: Side) -> impl Iterator<Item = (WordKey, TermId)> {
         let stems = match side {
             Side::Operator => &self.by_stem,
             Side::Shared => &self.by_shared_stem,
         };
-        let after = stems.range((Bound::Excluded(Key::of(stem)), Bound::Unbounded));
+        let after = stems.range((Bound::Excluded(WordKey::of(stem)), Bound::Unbounded));
         after
             .map(|(&other, &id)| (other, id))
             .take_while(|(other, _)| other.bytes().starts_with(stem.as_bytes()))

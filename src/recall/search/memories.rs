@@ -2,20 +2,14 @@
 
 use jiff::civil::Date;
 
-use super::index::{Entry, Index};
-use super::question::Question;
-use super::visibility::Reader;
-use super::{quote, rank};
+use super::excerpt::{self, Limits};
+use super::query::Query;
+use super::rank;
+use crate::recall::index::note_index::{IndexedNote, NoteIndex};
+use crate::recall::notes::visibility::Reader;
 use crate::util::text;
 
 const MAX_SHOWN_TITLE_CHARS: usize = 60;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub results: usize,
-    /// In UTF-16 code units.
-    pub snippet_chars: usize,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Memory {
@@ -40,34 +34,34 @@ impl Memory {
 /// `may_quote` is asked once about each note that would be quoted. If it refuses, the next best
 /// takes its place.
 pub fn search(
-    index: &Index,
+    index: &NoteIndex,
     message: &str,
     reader: Reader,
     limits: Limits,
     today: Date,
-    mut may_quote: impl FnMut(&Entry) -> bool,
+    mut may_quote: impl FnMut(&IndexedNote) -> bool,
 ) -> Vec<Memory> {
     let view = index.view(reader);
     if view.totals.notes == 0 {
         return Vec::new();
     }
-    let question = Question::read(message, &view, today);
-    if limits.results == 0 || !question.may_be_answered() {
+    let query = Query::read(message, &view, today);
+    if limits.results == 0 || !query.may_be_answered() {
         return Vec::new();
     }
-    let candidates = rank::rank(&question, &view, limits.results);
-    let memories = quote::choose(&question, candidates, limits, &mut may_quote)
+    let candidates = rank::rank(&query, &view, limits.results);
+    let memories = excerpt::choose(&query, candidates, limits, &mut may_quote)
         .into_iter()
-        .map(|quote| {
-            let note = &quote.entry.note;
+        .map(|excerpt| {
+            let note = &excerpt.entry.note;
             let title = note.title.clone();
             let path = note.path.to_string();
             Memory {
                 title,
                 path,
                 date: note.date,
-                passage: quote.text(),
-                score: quote.score,
+                passage: excerpt.text(),
+                score: excerpt.score,
             }
         });
     memories.collect()

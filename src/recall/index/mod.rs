@@ -1,0 +1,5 @@
+//! The notes of a vault in memory, and the thread that keeps them current.
+
+pub mod indexer;
+pub mod note_index;
+pub mod vocabulary;
