@@ -9,7 +9,15 @@ import { fileURLToPath } from 'node:url';
  * @typedef {import('./index.d.ts').Clawbrief} Engine
  * @typedef {import('./index.d.ts').Facts} Facts
  * @typedef {{ info(line: string): void, warn(line: string): void }} Logger
- * @typedef {{ type?: string, action?: string, sessionKey?: string, context?: any, messages?: unknown[] }} HookEvent
+ */
+
+/**
+ * @typedef {object} HookEvent
+ * @property {string} [type]
+ * @property {string} [action]
+ * @property {string} [sessionKey]
+ * @property {any} [context]
+ * @property {unknown[]} [messages]
  */
 
 /**
@@ -19,6 +27,7 @@ import { fileURLToPath } from 'node:url';
  * @property {Engine} [engine]
  * @property {boolean} [toldOfFailure]
  * @property {boolean} [hasPlugin]
+ * @property {Promise<unknown>} [configRead]
  * @property {WeakMap<object, unknown>} [seen]
  * @property {Map<unknown, number>} [historyLengths]
  * @property {Map<string, any>} [senders]
@@ -26,6 +35,8 @@ import { fileURLToPath } from 'node:url';
  * @property {Promise<void>} [traceLoading]
  * @property {() => { traceId: string }} [activeTrace]
  */
+
+// --- What every copy of the package shares -------------------------------------------------------
 
 export const VERSION = '0.1.0';
 
@@ -37,6 +48,8 @@ const globals = /** @type {Record<symbol, Shared>} */ (/** @type {unknown} */ (g
  * @type {Shared}
  */
 export const shared = (globals[Symbol.for(`clawbrief@${VERSION}`)] ??= {});
+
+// --- Loading the addon ---------------------------------------------------------------------------
 
 /**
  * The names that the addon can have on this platform. Only loading it tells which C library Linux
@@ -68,6 +81,8 @@ export function loadAddon() {
   );
 }
 
+// --- Calling the engine --------------------------------------------------------------------------
+
 function newEngine() {
   const engine = new (loadAddon().Clawbrief)();
   // A gateway whose hook was turned off while it ran is never told that it is stopping.
@@ -98,6 +113,8 @@ export async function attempt(logger, work) {
     for (const { level, text } of shared.engine?.takeLog() ?? []) logger[level](text);
   }
 }
+
+// --- The facts of an event -----------------------------------------------------------------------
 
 /** @type {WeakMap<object, string>} */
 const configTexts = new WeakMap();
@@ -146,7 +163,7 @@ export const textOf = (value) =>
  * @param {string} [config] stands in where the event has none
  * @returns {Facts}
  */
-export function hookFacts({ sessionKey, type, context }, config) {
+function hookFacts({ sessionKey, type, context }, config) {
   const { metadata, channelContext, sessionEntry } = (context ??= {});
   const provider =
     type === 'message' ? (context.channelId ?? metadata?.provider) : context.commandSource;
@@ -169,6 +186,27 @@ export function hookFacts({ sessionKey, type, context }, config) {
 }
 
 /**
+ * Calls `use` once the engine has a config for `facts`. Some hook events come without one, and then
+ * a worker reads its file if that has changed. Later events wait too, so that all keep their order.
+ * @template T
+ * @param {Engine} engine
+ * @param {Facts} facts
+ * @param {(facts: Facts) => T | Promise<T>} use
+ */
+function withConfig(engine, facts, use) {
+  facts.isConfigRead = facts.config === undefined;
+  const reading = facts.isConfigRead && engine.readConfigFile();
+  if (reading) {
+    const read = Promise.allSettled([shared.configRead, reading]);
+    shared.configRead = read;
+    void read.then(() => shared.configRead === read && delete shared.configRead);
+  }
+  return shared.configRead ? shared.configRead.then(() => use(facts)) : use(facts);
+}
+
+// --- What both hooks do: keeping the owner's files out -------------------------------------------
+
+/**
  * Takes `USER.md` and `MEMORY.md` out of a bootstrap that is not the operator's. Each of our hooks
  * is given the event, and the first does it.
  * @param {HookEvent} event
@@ -180,12 +218,16 @@ export async function dropOwnersFiles(event, logger, config) {
   const guarded = (shared.guardedBootstraps ??= new WeakSet());
   if (!Array.isArray(files) || files.length === 0 || guarded.has(files)) return;
   guarded.add(files);
-  await attempt(logger, (engine) => {
-    const paths = files.map((file) => textOf(file?.path) ?? '');
-    const dropped = engine.ownersFiles(hookFacts(event, config), paths);
-    files.splice(0, files.length, ...files.filter((file) => !dropped.includes(file?.path)));
-  });
+  await attempt(logger, (engine) =>
+    withConfig(engine, hookFacts(event, config), (facts) => {
+      const paths = files.map((file) => textOf(file?.path) ?? '');
+      const dropped = engine.ownersFiles(facts, paths);
+      files.splice(0, files.length, ...files.filter((file) => !dropped.includes(file?.path)));
+    }),
+  );
 }
+
+// --- The profile-injector hook -------------------------------------------------------------------
 
 /**
  * The profile-injector hook, as the host calls it or as the plugin does.
@@ -197,12 +239,15 @@ export function injectProfiles(event, logger, config) {
   return attempt(logger, async (engine) => {
     const name = `${event.type}:${event.action}`;
     if (name === 'message:received' || name === 'command:new')
-      return engine.heard(hookFacts(event, config));
+      return withConfig(engine, hookFacts(event, config), (facts) => engine.heard(facts));
     const files = event.context?.bootstrapFiles;
     if (name === 'agent:bootstrap' && Array.isArray(files)) {
       // Other hooks add to this list too, and an odd entry of theirs must not cost every profile.
       const present = files.map((file) => ({ name: textOf(file?.name), path: textOf(file?.path) }));
-      files.push(...(await engine.profileFiles(hookFacts(event, config), present)));
+      const added = await withConfig(engine, hookFacts(event, config), (facts) =>
+        engine.profileFiles(facts, present),
+      );
+      files.push(...added);
     }
   });
 }
@@ -215,6 +260,8 @@ export default async function profileInjector(event) {
   await dropOwnersFiles(event, console);
   await injectProfiles(event, console);
 }
+
+// --- The clawvault hook --------------------------------------------------------------------------
 
 /** Where callers of the ClawVault hook put an event's whole name. */
 const NAME_FIELDS = ['type', 'event', 'eventName', 'name', 'hook', 'trigger'];
@@ -237,7 +284,7 @@ export function clawvaultEvent(event, logger, config) {
     const first = /** @type {any} */ (
       messages?.find?.((/** @type {any} */ message) => message?.role === 'user')
     );
-    const answer = await engine.continuityEvent(hookFacts(event, config), {
+    const details = {
       names: [`${event.type}:${event.action}`, ...NAME_FIELDS.map((field) => event[field])].filter(
         (name) => typeof name === 'string',
       ),
@@ -249,7 +296,10 @@ export function clawvaultEvent(event, logger, config) {
       tokenEstimate: [session.totalTokens, context.tokensBefore].find(Number.isFinite),
       excerpt: textOf(context.previousSessionMemory?.content),
       hasPlugin: shared.hasPlugin,
-    });
+    };
+    const answer = await withConfig(engine, hookFacts(event, config), (facts) =>
+      engine.continuityEvent(facts, details),
+    );
     if (answer?.files.length) context.bootstrapFiles?.push(...answer.files);
     if (answer?.message) messages?.push(answer.message);
   });

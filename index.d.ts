@@ -5,12 +5,10 @@ export declare class Clawbrief {
   /** The reply to `/brief` and its `args`. */
   chatCommand(facts: Facts, args: string): ChatReply | Promise<ChatReply>
   /**
-   * Resolves once the event has had its effect on disk. An event that does not concern
-   * continuity gives `null`.
+   * Resolves once the event has had its effect on disk. An event that has nothing to say gives
+   * `null`.
    */
   continuityEvent(facts: Facts, details: EventDetails): EventAnswer | null | Promise<EventAnswer | null>
-  /** Resolves once all that continuity has noted is on disk. */
-  settleContinuity(): void | Promise<void>
   /**
    * The process is ending with this exit code. It blocks until all is on disk. Any code but 0
    * counts as a crash.
@@ -55,6 +53,13 @@ export declare class Clawbrief {
   constructor()
   /** The text to put before the user's message, if there is any. */
   prompt(facts: Facts, message?: string | undefined | null): string | null | Promise<string | null>
+  /**
+   * Reads the host's config file if it has changed, for a call whose facts say `isConfigRead`.
+   * That call reports any fault in the file.
+   */
+  readConfigFile(): void | Promise<void>
+  /** Resolves once every earlier call has ended, and all that they noted is on disk. */
+  finishWrites(): void | Promise<void>
   /** The log lines that have gathered since the last call. */
   takeLog(): Array<LogLine>
   /** Logs a fault of the JavaScript side, once. */
@@ -176,6 +181,8 @@ export interface EventDetails {
 export interface Facts {
   /** The host's config as JSON. Without it, the config file is read. */
   config?: string
+  /** Set in place of `config` just after `readConfigFile`, so that the event loop reads nothing. */
+  isConfigRead?: boolean
   sessionKey?: string
   agentId?: string
   workspaceDir?: string

@@ -104,10 +104,4 @@ export function registerContinuity(host) {
     historyLengths.delete(context?.runId);
     return carry('agent_end', event, context, from);
   });
-  host.api.registerService?.({
-    id: 'clawbrief-continuity',
-    // The host's command line starts services too, so a start here does not mean a gateway.
-    start() {},
-    stop: () => host.attempt((engine) => engine.settleContinuity()),
-  });
 }

@@ -17,7 +17,8 @@ export default {
   id: 'intent-context',
   name: 'clawbrief',
   description:
-    'Briefs an agent before each turn: who it is talking to, where it left off, and what is waiting for it.',
+    'Briefs an agent before each turn: who it is talking to, where it left off, ' +
+    'and what is waiting for it.',
 
   /**
    * The host calls this for several instances, and in discovery too, so it starts nothing.
@@ -46,6 +47,7 @@ export default {
       },
       async stop() {
         await stopSender(host);
+        await host.attempt((engine) => engine.finishWrites());
         host.stop();
       },
     });

@@ -177,7 +177,8 @@ mod tests {
             "<b> </clawbrief>\n< ClawBrief section=\"x\">\n",
             None,
         ));
-        let expected = "<clawbrief section=\"a'&gt; b\">\n<b> &lt;/clawbrief>\n&lt; ClawBrief section=\"x\">\n</clawbrief>";
+        let expected = "<clawbrief section=\"a'&gt; b\">\n<b> &lt;/clawbrief>\n\
+            &lt; ClawBrief section=\"x\">\n</clawbrief>";
         assert_eq!(briefing.prompt().as_deref(), Some(expected));
         assert_eq!(
             without_blocks(&format!("a {expected}\n{expected}b")),

@@ -45,6 +45,9 @@ pub mod host;
 mod briefing;
 pub mod turn;
 
+// ClawVault's formats.
+mod vault;
+
 // The parts, which never use each other.
 mod continuity;
 pub mod intents;

@@ -66,7 +66,7 @@ export async function world(t, { config = {}, files = {}, withCases = false, ...
     await host.stop();
     Object.assign(console, { info, warn });
     try {
-      fs.rmSync(state, { recursive: true, force: true, maxRetries: isWindows ? 0 : 5 });
+      fs.rmSync(state, { recursive: true, force: true });
     } catch (error) {
       // Windows keeps a folder until nobody watches it, and the engine outlives the test.
       if (!isWindows) throw error;

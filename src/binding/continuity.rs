@@ -1,5 +1,7 @@
 //! The `clawvault` hook, and the plugin's events that belong to it.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
@@ -7,11 +9,12 @@ use napi_derive::napi;
 use super::Clawbrief;
 use super::task::{self, Answer};
 use super::values::{BootstrapFile, Facts};
-use crate::continuity::event::{self, Event};
-use crate::engine::Errand;
+use crate::briefing::Briefing;
+use crate::continuity::event::{self, ChatEvent, Event};
+use crate::engine::{Engine, Request};
 use crate::host::HostPaths;
 use crate::host::channel::bare_chat;
-use crate::util::event_loop;
+use crate::util::event_loop::{self, WouldBlock};
 
 /// What an event says besides the facts of its turn.
 #[napi(object, object_to_js = false)]
@@ -56,10 +59,12 @@ pub struct EventAnswer {
     pub message: Option<String>,
 }
 
+type MaybeAnswer<'env> = Result<Answer<'env, Option<EventAnswer>>>;
+
 #[napi]
 impl Clawbrief {
-    /// Resolves once the event has had its effect on disk. An event that does not concern
-    /// continuity gives `null`.
+    /// Resolves once the event has had its effect on disk. An event that has nothing to say gives
+    /// `null`.
     #[napi(
         catch_unwind,
         ts_return_type = "EventAnswer | null | Promise<EventAnswer | null>"
@@ -68,57 +73,37 @@ impl Clawbrief {
         &self,
         env: &'env Env,
         facts: Facts,
-        mut details: EventDetails,
+        details: EventDetails,
     ) -> Result<Answer<'env, Option<EventAnswer>>> {
-        let event = match details
+        let reason = details.reason.as_deref();
+        let Some(event) = details
             .names
             .iter()
-            .find_map(|name| Event::named(name, details.reason.as_deref()))
-        {
-            None => return Ok(Either::A(None)),
+            .find_map(|name| Event::named(name, reason))
+        else {
+            return Ok(Either::A(None));
+        };
+        match event {
             // A stop is clean even if the config can no longer be read.
-            Some(Event::Shutdown) => {
-                let engine = self.engine.clone();
-                let places = HostPaths::current();
-                return task::write(env, move || {
-                    event_loop::may_block()
-                        .map(|()| engine.continuity.stop(Some(&places)))
-                        .map(|()| None)
-                });
+            Event::Shutdown => stop(env, self.engine.clone()),
+            Event::Startup => task::write(env, self.briefing(facts, None, Engine::start)?),
+            Event::Bootstrap => {
+                let has_plugin = details.has_plugin == Some(true);
+                let files = move |engine: &Engine, request: &Request| {
+                    engine.continuity_files(request, has_plugin)
+                };
+                task::read(env, self.briefing(facts, details.text, files)?)
             }
-            Some(event) => event,
-        };
-        let address = facts.channel.as_deref().zip(facts.chat_id.as_deref());
-        let chat = address
-            .and_then(|(channel, id)| Some(format!("{channel}:{}", bare_chat(channel, id)?)));
-        let (engine, mut request) = self.request(facts)?;
-        request.message = details.text.take();
-        let mut errand = Errand::new(event, details.into(), chat);
-        let work = move || {
-            let briefing = engine.continuity_event(&request, &mut errand)?;
-            Ok(Some(EventAnswer {
-                files: BootstrapFile::all(&briefing),
-                message: briefing.prompt(),
-            }))
-        };
-        if matches!(event, Event::Bootstrap | Event::SessionStart) {
-            task::read(env, work)
-        } else {
-            task::write(env, work)
+            Event::SessionStart => task::read(
+                env,
+                self.briefing(facts, details.text, Engine::session_start)?,
+            ),
+            Event::Chat(event) => {
+                let details = details.in_chat(chat_of(&facts));
+                let (engine, request) = self.request(facts)?;
+                note_then_save(env, engine, request, event, details)
+            }
         }
-    }
-
-    /// Resolves once all that continuity has noted is on disk.
-    #[napi(catch_unwind, ts_return_type = "void | Promise<void>")]
-    pub fn settle_continuity<'env>(&self, env: &'env Env) -> Result<Answer<'env, ()>> {
-        let engine = self.engine.clone();
-        task::write(env, move || {
-            if engine.guard.copies.are_any() {
-                event_loop::may_block()?;
-                engine.guard.copies.remove_all();
-            }
-            engine.continuity.settle()
-        })
     }
 
     /// The process is ending with this exit code. It blocks until all is on disk. Any code but 0
@@ -131,24 +116,90 @@ impl Clawbrief {
             self.engine.continuity.flush()
         }
     }
+
+    /// The work of an event that is answered with what `gather` gives.
+    fn briefing<F>(
+        &self,
+        facts: Facts,
+        message: Option<String>,
+        gather: F,
+    ) -> Result<impl task::Work<Option<EventAnswer>> + use<F>>
+    where
+        F: Fn(&Engine, &Request) -> std::result::Result<Briefing, WouldBlock> + Send + 'static,
+    {
+        let (engine, mut request) = self.request(facts)?;
+        request.message = message;
+        Ok(move || {
+            let briefing = gather(&engine, &request)?;
+            Ok(Some(EventAnswer {
+                files: BootstrapFile::all(&briefing),
+                message: briefing.prompt(),
+            }))
+        })
+    }
 }
 
-impl From<EventDetails> for event::Details {
-    fn from(details: EventDetails) -> Self {
-        Self {
-            failed: details.failed == Some(true),
-            source: details.source,
-            session_id: details.session_id,
-            model: details.model,
-            token_estimate: details.token_estimate.map(|count| count as u64),
-            messages: details
+fn note_then_save(
+    env: &Env,
+    engine: Arc<Engine>,
+    request: Request,
+    event: ChatEvent,
+    details: event::Details,
+) -> MaybeAnswer<'_> {
+    let noted = task::on_loop(|| engine.note_event(&request, event, &details));
+    if matches!(noted, Ok(None)) {
+        return Ok(Either::A(None));
+    }
+    let promise = task::spawn_write(env, move || {
+        let note_here =
+            |WouldBlock| event_loop::never(|| engine.note_event(&request, event, &details));
+        if let Some(noted) = noted.unwrap_or_else(note_here) {
+            engine.save_event(&request, noted, &details);
+        }
+        Ok(Null)
+    });
+    promise.map(Either::B)
+}
+
+fn stop(env: &Env, engine: Arc<Engine>) -> MaybeAnswer<'_> {
+    let places = HostPaths::current();
+    let earlier = task::TASKS.so_far();
+    let promise = task::spawn_write(env, move || {
+        // The marker goes first: the host may run out of patience, and that would be no crash.
+        engine.continuity.stop(Some(&places));
+        // The host does not wait for most hooks, so their writes can still be under way.
+        event_loop::never(|| earlier.wait());
+        engine.continuity.flush();
+        Ok(Null)
+    });
+    promise.map(Either::B)
+}
+
+/// The chat that a message came from or went to.
+fn chat_of(facts: &Facts) -> Option<String> {
+    let channel = facts.channel.as_deref()?;
+    let chat = bare_chat(channel, facts.chat_id.as_deref()?)?;
+    Some(format!("{channel}:{chat}"))
+}
+
+impl EventDetails {
+    fn in_chat(self, chat: Option<String>) -> event::Details {
+        event::Details {
+            text: self.text.unwrap_or_default(),
+            chat,
+            failed: self.failed == Some(true),
+            source: self.source,
+            session_id: self.session_id,
+            model: self.model,
+            token_estimate: self.token_estimate.map(|count| count as u64),
+            messages: self
                 .messages
                 .into_iter()
                 .flatten()
                 .map(Into::into)
                 .collect(),
-            excerpt: details.excerpt,
-            has_plugin: details.has_plugin == Some(true),
+            excerpt: self.excerpt,
+            has_plugin: self.has_plugin == Some(true),
         }
     }
 }

@@ -5,7 +5,7 @@ use napi_derive::napi;
 
 use super::Clawbrief;
 use super::task::{self, Answer};
-use super::values::{Facts, ListChange, OwnerNotice, Text};
+use super::values::{Facts, ListChange, LongString, OwnerNotice};
 use crate::guard::{self, Ruling, Screened};
 use crate::util::event_loop;
 use crate::util::time::Clock;
@@ -45,7 +45,7 @@ pub struct Approval {
 pub struct ScreenedResult {
     /// In place of those that were given, in their order.
     #[napi(ts_type = "Array<string>")]
-    pub texts: Option<Vec<Text>>,
+    pub texts: Option<Vec<LongString>>,
     /// In place of the whole result.
     pub only: Option<&'static str>,
 }
@@ -270,7 +270,7 @@ impl From<Screened> for ScreenedResult {
         match screened {
             Screened::Whole => Self::default(),
             Screened::Texts(texts) => Self {
-                texts: Some(texts.into_iter().map(Text::Own).collect()),
+                texts: Some(texts.into_iter().map(LongString::Own).collect()),
                 only: None,
             },
             Screened::Replaced(text) => Self {

@@ -8,10 +8,12 @@ use std::sync::Arc;
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
-use self::task::Answer;
-use self::values::{Facts, LogLine, Text};
-use crate::engine::{Draft, Engine, Request, Setup};
+use self::task::{Answer, failure};
+use self::values::{Facts, LogLine, LongString};
+use crate::engine::{Engine, Request, Setup};
+use crate::host::HostPaths;
 use crate::turn;
+use crate::util::event_loop;
 use crate::util::time::Clock;
 
 /// Owns every cache. A process needs one.
@@ -50,23 +52,48 @@ impl Clawbrief {
         env: &'env Env,
         facts: Facts,
         message: Option<String>,
-    ) -> Result<Answer<'env, Option<Text>>> {
+    ) -> Result<Answer<'env, Option<LongString>>> {
         let engine = self.engine.clone();
         let setup = self.setup(&facts)?;
         let run = engine.begin_run(&setup, facts.into(), message.as_deref().unwrap_or_default());
         engine.guard.arrivals.note_running(&run.turn);
         let mut request = Request::of_turn(setup, run.turn.clone(), Clock::system());
         request.message = message;
-        let mut draft = Draft::default();
         task::read(env, move || {
-            Ok(engine.prompt(&request, &mut draft)?.prompt().map(Text::Own))
+            Ok(engine.prompt(&request)?.prompt().map(LongString::Own))
+        })
+    }
+
+    /// Reads the host's config file if it has changed, for a call whose facts say `isConfigRead`.
+    /// That call reports any fault in the file.
+    #[napi(catch_unwind, ts_return_type = "void | Promise<void>")]
+    pub fn read_config_file<'env>(&self, env: &'env Env) -> Result<Answer<'env, ()>> {
+        let engine = self.engine.clone();
+        let places = HostPaths::current();
+        task::read(env, move || engine.setups.read_file(&places))
+    }
+
+    /// Resolves once every earlier call has ended, and all that they noted is on disk.
+    #[napi(catch_unwind, ts_return_type = "void | Promise<void>")]
+    pub fn finish_writes<'env>(&self, env: &'env Env) -> Result<Answer<'env, ()>> {
+        let engine = self.engine.clone();
+        let earlier = task::TASKS.so_far();
+        task::write(env, move || {
+            earlier.wait()?;
+            if engine.guard.copies.are_any() || !engine.continuity.is_saved() {
+                event_loop::may_block()?;
+                engine.guard.copies.remove_all();
+                engine.continuity.flush();
+            }
+            Ok(())
         })
     }
 
     /// The log lines that have gathered since the last call.
     #[napi(catch_unwind)]
     pub fn take_log(&self) -> Vec<LogLine> {
-        self.engine.log.take().into_iter().map(Into::into).collect()
+        let entries = self.engine.log.take().into_iter().chain(task::LOG.take());
+        entries.map(Into::into).collect()
     }
 
     /// Logs a fault of the JavaScript side, once.
@@ -76,7 +103,11 @@ impl Clawbrief {
     }
 
     fn setup(&self, facts: &Facts) -> Result<Arc<Setup>> {
-        self.engine.setup(facts.config.as_deref()).map_err(failure)
+        let setup = match facts.is_config_read {
+            Some(true) => self.engine.setups.last_read(&self.engine.log),
+            _ => self.engine.setup(facts.config.as_deref()),
+        };
+        setup.map_err(failure)
     }
 
     fn request(&self, facts: Facts) -> Result<(Arc<Engine>, Request)> {
@@ -100,8 +131,4 @@ impl Default for Clawbrief {
     fn default() -> Self {
         Self::new()
     }
-}
-
-fn failure(error: impl ToString) -> Error {
-    Error::from_reason(error.to_string())
 }

@@ -14,6 +14,8 @@ use crate::{profiles, turn};
 pub struct Facts {
     /// The host's config as JSON. Without it, the config file is read.
     pub config: Option<String>,
+    /// Set in place of `config` just after `readConfigFile`, so that the event loop reads nothing.
+    pub is_config_read: Option<bool>,
     pub session_key: Option<String>,
     pub agent_id: Option<String>,
     pub workspace_dir: Option<String>,
@@ -96,7 +98,7 @@ pub struct BootstrapFile {
     pub name: String,
     pub path: String,
     #[napi(ts_type = "string")]
-    pub content: Text,
+    pub content: LongString,
     pub missing: bool,
 }
 
@@ -105,7 +107,7 @@ impl BootstrapFile {
         let file = |(section, path): (&crate::briefing::Section, &std::path::Path)| Self {
             name: section.title.clone(),
             path: path.to_string_lossy().into_owned(),
-            content: Text::Shared(section.text.clone()),
+            content: LongString::Shared(section.text.clone()),
             missing: false,
         };
         briefing.files().map(file).collect()
@@ -168,12 +170,12 @@ impl From<log::Entry> for LogLine {
 
 /// A long string. It crosses in one of V8's own encodings, which is several times faster than as
 /// UTF-8.
-pub enum Text {
+pub enum LongString {
     Own(String),
     Shared(Escaped),
 }
 
-impl TypeName for Text {
+impl TypeName for LongString {
     fn type_name() -> &'static str {
         "string"
     }
@@ -183,7 +185,7 @@ impl TypeName for Text {
     }
 }
 
-impl ToNapiValue for Text {
+impl ToNapiValue for LongString {
     unsafe fn to_napi_value(env: sys::napi_env, value: Self) -> Result<sys::napi_value> {
         let env = Env::from_raw(env);
         let text = match &value {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::profile::{move_out, only_file};
 use super::terminal::{Page, counted, joined};
 use super::{Failure, Invocation, Report};
-use crate::continuity::retention::{self, Holding};
+use crate::continuity::retention::{self, StoredRecap};
 use crate::engine::Request;
 use crate::identity::{Identity, Kind};
 use crate::profiles::admin::{self, Room};
@@ -39,7 +39,7 @@ pub struct Held {
     profiles: Vec<PathBuf>,
     moved_to: Vec<PathBuf>,
     rosters: Vec<PathBuf>,
-    recaps: Vec<Holding>,
+    recaps: Vec<StoredRecap>,
     recent_sender: bool,
     /// These and the intents are only named.
     vault_notes: Vec<PathBuf>,
@@ -212,7 +212,7 @@ fn add<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
 
 impl Report for Held {
     fn show(&self, page: &mut Page) {
-        let recap = |held: &Holding| match &held.key {
+        let recap = |held: &StoredRecap| match &held.key {
             Some(key) => format!("{} in {key}", counted(held.messages, "message")),
             None => format!("{}, which cannot be read", held.path.display()),
         };

@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::terminal::{Page, Style};
 use super::{Failure, Invocation, Report};
-use crate::continuity::vault::NoVault;
 use crate::recall::Memory;
+use crate::vault::NoVault;
 
 /// Search the vault as the operator's turn would, with scores
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub fn run(invocation: &Invocation, args: Args) -> Result<Recalled, Failure> {
     let request = invocation.requests()?.swap_remove(0);
     let failed = |why: NoVault| Failure::Failed(why.to_string());
     let vault = engine.vault(&request).map_err(failed)?;
-    if !request.setup.continuity.enabled || request.setup.continuity.max_results == 0 {
+    if !request.setup.vault.enabled || request.setup.recall.max_results == 0 {
         return Err(Failure::Failed(
             "recall is off; see enabled and maxContextResults under hooks.internal.entries.clawvault".into(),
         ));

@@ -2,7 +2,6 @@
 //! and its recap. A reset or a crash is recorded once, elsewhere, and each conversation catches up
 //! with it when it is next used.
 
-use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
@@ -10,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Settings;
 use super::crash::Crash;
-use super::event::Cause;
+use super::event::ResetCause;
+use super::state_dir::hash;
 use crate::briefing;
 use crate::host::Config;
 use crate::identity::Identity;
@@ -34,31 +34,32 @@ pub enum Party {
     Anyone,
 }
 
+/// A session key has a conversation for each party that writes there.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Scope {
+pub struct ConversationId {
     pub key: String,
     pub party: Party,
 }
 
-/// Whether the event behind a turn would have named its sender, had there been one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sight {
-    Full,
-    Blind,
-}
-
 impl Party {
-    pub fn of(turn: &Turn, config: &Config, sight: Sight) -> Self {
+    /// For an event that names its sender, if there is one.
+    pub fn of(turn: &Turn, config: &Config) -> Self {
         match (&turn.audience, &turn.speaker) {
             _ if !turn.attended => Self::Anyone,
             (Audience::Room(Some(room)), _) => Self::Room(room.to_string()),
             (Audience::Room(None) | Audience::Unknown(_), _) => Self::Anyone,
             (_, Some(person)) => Self::person(person),
-            (_, None) => match config.household.owners().concat().as_slice() {
-                [owner] if turn.among_owners => Self::person(owner),
-                _ if sight == Sight::Full || !turn.among_owners => Self::Operator,
-                _ => Self::Anyone,
-            },
+            (_, None) => turn
+                .sole_owner(config)
+                .map_or(Self::Operator, |owner| Self::person(&owner)),
+        }
+    }
+
+    /// For an event or a message that may leave its sender out, who could then be any owner.
+    pub fn proven(turn: &Turn, config: &Config) -> Self {
+        match Self::of(turn, config) {
+            Self::Operator if turn.among_owners => Self::Anyone,
+            party => party,
         }
     }
 
@@ -78,7 +79,14 @@ impl Party {
     }
 }
 
-impl Scope {
+impl ConversationId {
+    pub fn new(turn: &Turn, party: Party) -> Self {
+        Self {
+            key: turn.key.clone(),
+            party,
+        }
+    }
+
     pub fn path(&self, folder: &Path) -> PathBuf {
         folder.join(format!(
             "{}{:016x}.json",
@@ -86,14 +94,6 @@ impl Scope {
             hash(&self.key)
         ))
     }
-}
-
-/// Keys and ids hold what file names cannot, and differ in case. A record repeats its scope, in
-/// case two hashes meet.
-pub fn hash(name: &str) -> u64 {
-    let mut hasher = fnv::FnvHasher::default();
-    hasher.write(name.as_bytes());
-    hasher.finish()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,7 +106,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Line {
+pub struct StoredMessage {
     pub at: Timestamp,
     pub role: Role,
     /// Who wrote it, or whom it answers.
@@ -114,7 +114,7 @@ pub struct Line {
     pub text: String,
 }
 
-impl Line {
+impl StoredMessage {
     /// `None` if no words remain once our own blocks are taken out.
     pub fn new(
         at: Timestamp,
@@ -145,7 +145,7 @@ impl Line {
 /// The request that has no answer yet.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pending {
-    pub line: Line,
+    pub line: StoredMessage,
     pub run: Option<String>,
     /// Unset once its run has failed, and for what is said in a room until the agent takes it up.
     pub running: bool,
@@ -155,13 +155,13 @@ pub struct Pending {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reset {
     pub at: Timestamp,
-    pub cause: Cause,
+    pub cause: ResetCause,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recap {
     pub reset: Reset,
-    pub lines: Vec<Line>,
+    pub lines: Vec<StoredMessage>,
     /// How many turns have carried it.
     pub turns: usize,
     /// The host can build one run's prompt more than once.
@@ -170,8 +170,9 @@ pub struct Recap {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Conversation {
-    pub scope: Scope,
-    pub lines: Vec<Line>,
+    #[serde(rename = "scope")]
+    pub id: ConversationId,
+    pub lines: Vec<StoredMessage>,
     pub pending: Option<Pending>,
     pub recap: Option<Recap>,
     pub crash_seen: Option<Timestamp>,
@@ -182,13 +183,13 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    /// `stored` if it is this scope's, and otherwise an empty one.
-    pub fn of(scope: &Scope, stored: Option<&Self>) -> Self {
+    /// `stored` if it is the one with this id, and otherwise an empty one.
+    pub fn of(id: &ConversationId, stored: Option<&Self>) -> Self {
         stored
-            .filter(|stored| stored.scope == *scope)
+            .filter(|stored| stored.id == *id)
             .cloned()
             .unwrap_or_else(|| Self {
-                scope: scope.clone(),
+                id: id.clone(),
                 lines: Vec::new(),
                 pending: None,
                 recap: None,
@@ -199,45 +200,56 @@ impl Conversation {
     }
 
     pub fn catch_up(&mut self, crash: Option<&Crash>, reset: Option<&Reset>) {
-        if let Some(crash) = crash.filter(|crash| self.crash_seen != Some(crash.before)) {
-            let running = self.pending.take_if(|pending| pending.running);
-            self.lines.extend(running.map(|pending| Line {
-                role: Role::CutOff,
-                ..pending.line
-            }));
-            (self.crash_seen, self.flag_known) = (Some(crash.before), None);
+        if let Some(crash) = crash {
+            self.note_crash(crash);
         }
-        if let Some(reset) = reset.filter(|reset| {
-            self.recap
-                .as_ref()
-                .is_none_or(|recap| recap.reset != **reset)
-        }) {
-            let is_lost = |line: &&Line| {
-                !matches!(reset.cause, Cause::AutoReset | Cause::Compaction)
-                    || reset.at.duration_since(line.at) > JUST_ASKED
-            };
-            let lines = self
-                .lines
-                .iter()
-                .chain(self.pending_line().filter(is_lost))
-                .cloned()
-                .collect();
-            self.recap = Some(Recap {
-                reset: reset.clone(),
-                lines,
-                turns: 0,
-                last_run: None,
-            });
-            self.flag_known = None;
+        if let Some(reset) = reset {
+            self.note_reset(reset);
         }
     }
 
-    pub fn pending_line(&self) -> Option<&Line> {
+    fn note_crash(&mut self, crash: &Crash) {
+        if self.crash_seen == Some(crash.before) {
+            return;
+        }
+        if let Some(Pending { line, .. }) = self.pending.take_if(|pending| pending.running) {
+            self.lines.push(StoredMessage {
+                role: Role::CutOff,
+                ..line
+            });
+        }
+        self.crash_seen = Some(crash.before);
+        self.flag_known = None;
+    }
+
+    fn note_reset(&mut self, reset: &Reset) {
+        if self
+            .recap
+            .as_ref()
+            .is_some_and(|recap| recap.reset == *reset)
+        {
+            return;
+        }
+        let is_automatic = matches!(reset.cause, ResetCause::AutoReset | ResetCause::Compaction);
+        let is_lost =
+            |line: &&StoredMessage| !is_automatic || reset.at.duration_since(line.at) > JUST_ASKED;
+        let mut lines = self.lines.clone();
+        lines.extend(self.pending_line().filter(is_lost).cloned());
+        self.recap = Some(Recap {
+            reset: reset.clone(),
+            lines,
+            turns: 0,
+            last_run: None,
+        });
+        self.flag_known = None;
+    }
+
+    pub fn pending_line(&self) -> Option<&StoredMessage> {
         self.pending.as_ref().map(|pending| &pending.line)
     }
 
     /// Notes a request. An earlier one that is still pending was never answered.
-    pub fn ask(&mut self, line: Line, run: Option<&str>) {
+    pub fn ask(&mut self, line: StoredMessage, run: Option<&str>) {
         let is_same = |old: &Pending| match &old.run {
             Some(old_run) => Some(old_run.as_str()) == run,
             None => run.is_some() && old.line.text == line.text,
@@ -266,7 +278,7 @@ impl Conversation {
     }
 
     /// Ends the request of `run`, unless it has been forgotten or overtaken meanwhile.
-    pub fn answer(&mut self, run: Option<&str>, rest: Vec<Line>) {
+    pub fn answer(&mut self, run: Option<&str>, rest: Vec<StoredMessage>) {
         if let Some(pending) = self
             .pending
             .take_if(|pending| pending.run.as_deref() == run)
@@ -284,7 +296,7 @@ impl Conversation {
         (recap.turns < settings.recap_turns || recap.has_counted(run)).then_some(recap)
     }
 
-    pub fn count_turn(&mut self, run: Option<&str>, settings: &Settings) {
+    pub fn count_turn(&mut self, run: Option<&str>, recap_turns: usize) {
         let Some(recap) = self
             .recap
             .as_mut()
@@ -292,19 +304,20 @@ impl Conversation {
         else {
             return;
         };
-        if recap.turns < settings.recap_turns {
-            (recap.turns, recap.last_run) = (recap.turns + 1, run.map(str::to_owned));
+        if recap.turns < recap_turns {
+            recap.turns += 1;
+            recap.last_run = run.map(str::to_owned);
         } else {
             recap.lines.clear();
         }
     }
 
-    /// Drops what has expired, and what the settings leave no room for.
-    pub fn trim(&mut self, now: Timestamp, settings: &Settings) {
-        let most = if self.scope.party == Party::Anyone {
+    /// Drops what has expired, and all but the last `max_messages`.
+    pub fn trim(&mut self, now: Timestamp, max_messages: usize) {
+        let most = if self.id.party == Party::Anyone {
             0
         } else {
-            settings.max_messages
+            max_messages
         };
         self.retain(|line| most > 0 && now.duration_since(line.at) < KEEP);
         for lines in [&mut self.lines]
@@ -315,7 +328,7 @@ impl Conversation {
         }
     }
 
-    pub fn retain(&mut self, keep: impl Fn(&Line) -> bool) {
+    pub fn retain(&mut self, keep: impl Fn(&StoredMessage) -> bool) {
         self.lines.retain(&keep);
         self.pending.take_if(|pending| !keep(&pending.line));
         self.recap
@@ -324,7 +337,7 @@ impl Conversation {
     }
 
     /// Every message that is held, each once.
-    pub fn all_lines(&self) -> impl Iterator<Item = &Line> {
+    pub fn all_lines(&self) -> impl Iterator<Item = &StoredMessage> {
         let recent = || self.lines.iter().chain(self.pending_line());
         let recapped = self.recap.iter().flat_map(|recap| &recap.lines);
         recapped

@@ -9,7 +9,7 @@ use fs4::{FileExt, TryLockError};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Site;
+use super::state_dir::StateDir;
 use crate::disk::{self, Access, At, FolderLock};
 
 const MARKER: &str = "gateway.running";
@@ -32,8 +32,8 @@ pub struct Marker {
 impl Marker {
     /// `None` if another process holds it. Any crash must have been dealt with under the same
     /// `lock`.
-    pub fn place(site: &Site, lock: &FolderLock) -> disk::Result<Option<Self>> {
-        let path = site.folder.join(MARKER);
+    pub fn place(dir: &StateDir, lock: &FolderLock) -> disk::Result<Option<Self>> {
+        let path = dir.folder.join(MARKER);
         // A disk with no room for a byte can mostly still take an empty file.
         lock.create(MARKER, b"", Access::OwnerOnly)?;
         Self::take(&path)
@@ -41,14 +41,14 @@ impl Marker {
 
     /// The marker that a crash left, and what is known of that crash.
     pub fn abandoned(
-        site: &Site,
+        dir: &StateDir,
         _: &FolderLock,
         now: Timestamp,
     ) -> disk::Result<Option<(Self, Crash)>> {
-        let Some(marker) = disk::optional(Self::take(&site.folder.join(MARKER)))?.flatten() else {
+        let Some(marker) = disk::optional(Self::take(&dir.folder.join(MARKER)))?.flatten() else {
             return Ok(None);
         };
-        let written = [&marker.path, &site.recaps].map(|path| disk::modified(path));
+        let written = [&marker.path, &dir.recaps].map(|path| disk::modified(path));
         let after = written
             .into_iter()
             .flatten()

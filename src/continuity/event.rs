@@ -11,16 +11,22 @@ pub enum Event {
     Bootstrap,
     /// ClawVault's own event, which today's host never sends.
     SessionStart,
+    Chat(ChatEvent),
+}
+
+/// An event that changes a conversation. It is noted in memory, and then saved on a worker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChatEvent {
     Received,
     Sent,
     RunEnded,
-    Reset(Cause, Route),
+    Reset(ResetCause, ResetSource),
 }
 
 /// Why the agent lost a conversation's context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Cause {
+pub enum ResetCause {
     New,
     Reset,
     AutoReset,
@@ -31,7 +37,7 @@ pub enum Cause {
 
 /// The host tells of each reset twice: in a hook event, and in a typed event for plugins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Route {
+pub enum ResetSource {
     Hook,
     Typed,
 }
@@ -40,6 +46,8 @@ impl Event {
     /// Case does not matter, and `.`, `:` and `/` are alike. `reason` is the event's own.
     pub fn named(name: &str, reason: Option<&str>) -> Option<Self> {
         let name = name.trim().to_ascii_lowercase().replace(['.', '/'], ":");
+        let hook = |cause| Self::Chat(ChatEvent::Reset(cause, ResetSource::Hook));
+        let typed = |cause| Self::Chat(ChatEvent::Reset(cause, ResetSource::Typed));
         Some(match (name.as_str(), reason) {
             ("gateway:startup" | "gateway_start", _) => Self::Startup,
             // The plugin is being reloaded or turned off, and the gateway runs on.
@@ -47,25 +55,25 @@ impl Event {
             ("gateway:shutdown" | "gateway_stop", _) => Self::Shutdown,
             ("agent:bootstrap", _) => Self::Bootstrap,
             ("session:start", _) => Self::SessionStart,
-            ("message:received", _) => Self::Received,
-            ("message:sent", _) => Self::Sent,
-            ("agent_end", _) => Self::RunEnded,
-            ("command:new", _) => Self::Reset(Cause::New, Route::Hook),
-            ("command:reset", _) => Self::Reset(Cause::Reset, Route::Hook),
-            ("session:auto-reset", _) => Self::Reset(Cause::AutoReset, Route::Hook),
-            ("session:compact:after", _) => Self::Reset(Cause::Compaction, Route::Hook),
-            ("before_reset", Some("new")) => Self::Reset(Cause::New, Route::Typed),
+            ("message:received", _) => Self::Chat(ChatEvent::Received),
+            ("message:sent", _) => Self::Chat(ChatEvent::Sent),
+            ("agent_end", _) => Self::Chat(ChatEvent::RunEnded),
+            ("command:new", _) => hook(ResetCause::New),
+            ("command:reset", _) => hook(ResetCause::Reset),
+            ("session:auto-reset", _) => hook(ResetCause::AutoReset),
+            ("session:compact:after", _) => hook(ResetCause::Compaction),
+            ("before_reset", Some("new")) => typed(ResetCause::New),
             ("before_reset", Some("idle" | "daily")) | ("session_end", Some("idle" | "daily")) => {
-                Self::Reset(Cause::AutoReset, Route::Typed)
+                typed(ResetCause::AutoReset)
             }
-            ("before_reset", _) => Self::Reset(Cause::Reset, Route::Typed),
-            ("after_compaction", _) => Self::Reset(Cause::Compaction, Route::Typed),
+            ("before_reset", _) => typed(ResetCause::Reset),
+            ("after_compaction", _) => typed(ResetCause::Compaction),
             _ => return None,
         })
     }
 }
 
-impl fmt::Display for Cause {
+impl fmt::Display for ResetCause {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::New => "/new",
@@ -80,6 +88,10 @@ impl fmt::Display for Cause {
 /// What an event says besides the facts of its turn.
 #[derive(Clone, Debug, Default)]
 pub struct Details {
+    /// The words of a message.
+    pub text: String,
+    /// The chat that a message came from or went to.
+    pub chat: Option<String>,
     /// The run failed, or the message was not delivered.
     pub failed: bool,
     /// Where a command came from.
@@ -118,7 +130,10 @@ mod tests {
         }
         assert_eq!(
             Event::named("session/compact.after", None),
-            Some(Event::Reset(Cause::Compaction, Route::Hook))
+            Some(Event::Chat(ChatEvent::Reset(
+                ResetCause::Compaction,
+                ResetSource::Hook
+            )))
         );
         assert_eq!(Event::named("command:stop", None), None);
     }

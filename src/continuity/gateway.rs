@@ -1,251 +1,162 @@
-//! A gateway's start and stop, and finding out whether the last one crashed.
+//! What this process knows of the gateway in one state folder, and where each of its events goes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use parking_lot::Mutex;
-
-use super::checkpoint::Flag;
+use super::brief::{self, BriefedTurn};
+use super::context::ContinuityContext;
 use super::conversation::Party;
-use super::crash::{Crash, Marker};
-use super::render::Writer;
-use super::{Continuity, Settings, Site, Surroundings, vault};
+use super::crash_state::CrashState;
+use super::event::{ChatEvent, Details};
+use super::hooks_only::HooksOnly;
+use super::render::Renderer;
+use super::resets::{PendingReset, ResetDedup};
+use super::retention::LastSweep;
+use super::runs::PluginRuns;
+use super::settings::Settings;
+use super::state_dir::StateDir;
+use super::store::RecordStore;
 use crate::briefing::Briefing;
-use crate::disk::{self, Access, FolderLock};
-use crate::host::HostPaths;
 use crate::turn::Context;
-use crate::util::event_loop::{self, WouldBlock};
+use crate::util::event_loop::WouldBlock;
+use crate::vault::NoVault;
+use crate::vault::checkpoint::Flag;
 
-const CANNOT_TELL: &str = "cannot tell whether the gateway crashed";
-
-#[derive(Default)]
-pub(super) struct Life {
-    /// Whether this process has looked for a crash.
-    has_looked: AtomicBool,
-    /// Whether the disk refused a step of `mark`, so that it must be tried again.
-    is_behind: AtomicBool,
-    state: Mutex<State>,
+pub struct Gateway {
+    dir: StateDir,
+    store: Arc<RecordStore>,
+    crash_state: CrashState,
+    runs: PluginRuns,
+    pub hooks_only: HooksOnly,
+    resets: ResetDedup,
+    last_sweep: LastSweep,
 }
 
-#[derive(Default)]
-struct State {
-    is_started: bool,
-    marker: Option<Marker>,
-    /// The marker that a crash left. It is the only evidence until the crash's record is on disk,
-    /// and stands in for ours.
-    dead: Option<Marker>,
-    /// The crash that this process found.
-    crash: Option<Crash>,
+/// An event that has taken effect in memory, and not yet on disk.
+pub enum NotedEvent {
+    /// A message or the end of a run, with the flag that its turn has picked up.
+    Turn(Option<Flag>),
+    Reset(PendingReset),
 }
 
-impl Continuity {
-    /// The gateway has started, or reloaded the plugin. Returns what the operator would be told of
-    /// the last one.
-    pub fn start(
-        &self,
-        call: Context,
-        settings: &Settings,
-        around: &dyn Surroundings,
-    ) -> Result<Briefing, WouldBlock> {
-        let site = self.site(&call.config.places);
+impl Gateway {
+    pub(super) fn new(dir: StateDir, store: Arc<RecordStore>) -> Self {
+        Self {
+            crash_state: CrashState::new(dir.clone(), store.clone()),
+            runs: PluginRuns::default(),
+            hooks_only: HooksOnly::default(),
+            resets: ResetDedup::default(),
+            last_sweep: LastSweep::default(),
+            dir,
+            store,
+        }
+    }
+
+    pub fn context<'a>(
+        &'a self,
+        call: Context<'a>,
+        settings: &'a Settings,
+    ) -> ContinuityContext<'a> {
+        ContinuityContext {
+            call,
+            settings,
+            dir: &self.dir,
+            store: &self.store,
+            crash_state: &self.crash_state,
+        }
+    }
+
+    /// It has started, or reloaded the plugin. Returns what the operator would be told of the last
+    /// one. It waits for the disk.
+    pub fn start(&self, context: ContinuityContext, vault: Option<&Path>) -> Briefing {
+        let crash = self.crash_state.start(context.clock);
+        self.last_sweep.sweep_if_due(context);
         let mut briefing = Briefing::default();
-        if !self.is_lasting || call.dry_run {
-            return Ok(briefing);
+        if let Some(crash) = &crash {
+            let renderer = Renderer::new(context.settings, context.clock);
+            briefing.add(renderer.crash(crash, &Party::Anyone, &[]));
         }
-        if !settings.enabled {
-            self.indexes.close(&call.config.places.state, &[]);
-            return Ok(briefing);
+        if let Some(vault) = vault {
+            let flag = Flag::of(vault);
+            let recovery = brief::recovery(context, vault, flag.as_ref(), crash.is_some());
+            briefing.sections.extend(recovery);
         }
-        event_loop::may_block()?;
-        let mut state = site.gateway.state.lock();
-        let is_first = !std::mem::replace(&mut state.is_started, true);
-        if is_first {
-            self.log.info("Checking for context death");
-            self.mark(&site, call, &mut state);
-            self.log.info(match &state.crash {
-                Some(crash) => {
-                    format!(
-                        "Context death detected: the gateway crashed after {}",
-                        call.clock.show(crash.after)
-                    )
-                }
-                None => "Clean startup - no context death".into(),
-            });
-        }
-        let crash = state.crash.clone();
-        drop(state);
-        self.open_vaults(call, settings, around);
-        self.sweep_if_due(&site, call, settings);
-        briefing.sections.extend(crash.as_ref().map(|crash| {
-            Writer {
-                settings,
-                clock: call.clock,
-            }
-            .crash(crash, &Party::Anyone, &[])
-        }));
-        if let Ok(vault) = vault::find(settings, &call.turn.workspace) {
-            self.recovery(
-                call,
-                settings,
-                &vault,
-                Flag::of(&vault).as_ref(),
-                crash.is_some(),
-                &mut briefing,
-            );
-        }
-        Ok(briefing)
+        briefing
     }
 
-    /// The gateway in `places` is stopping cleanly or, with `None`, the whole process is.
-    pub fn stop(&self, places: Option<&HostPaths>) {
-        let sites: Vec<_> = places.map_or_else(
-            || self.sites.lock().values().cloned().collect(),
-            |places| vec![self.site(places)],
-        );
-        let warn = |error| {
-            self.log
-                .warn_once(format_args!("this stop will look like a crash: {error}"))
-        };
-        for site in sites {
-            site.runs.lock().swept = None;
-            let mut state = site.gateway.state.lock();
-            let State {
-                mut marker,
-                mut dead,
-                ..
-            } = std::mem::take(&mut *state);
-            Marker::remove(&mut marker).unwrap_or_else(warn);
-            // If it is still there, the process's exit tries again, and a restart within the
-            // process goes on with it.
-            state.marker = marker;
-            if dead.is_some() && self.save_crash(&site) {
-                Marker::remove(&mut dead).unwrap_or_else(warn);
-            }
-            site.gateway.is_behind.store(false, Ordering::Release);
-        }
-        self.flush();
+    pub(super) fn stop(&self) {
+        self.last_sweep.clear();
+        self.crash_state.stop();
     }
 
-    /// The latest crash. The host may run a turn before it says that it has started, so a process's
-    /// first turn looks too.
-    pub(super) fn find_crash(
+    /// A run has been given the prompt that `gather_prompt` added to. Call it once.
+    pub fn note_prompt(
         &self,
-        site: &Site,
-        call: Context,
-    ) -> Result<Option<Arc<Crash>>, WouldBlock> {
-        if !site.gateway.has_looked.load(Ordering::Acquire) {
-            event_loop::may_block()?;
-            let mut state = site.gateway.state.lock();
-            if call.dry_run {
-                let found = FolderLock::acquire(&site.folder)
-                    .and_then(|lock| Marker::abandoned(site, &lock, call.clock.now));
-                match disk::optional(found).map(Option::flatten) {
-                    Ok(Some((_, unrecorded))) => return Ok(Some(Arc::new(unrecorded))),
-                    Ok(None) => {}
-                    Err(error) => self.log.warn_once(format_args!("{CANNOT_TELL}: {error}")),
-                }
-            } else {
-                self.mark(site, call, &mut state);
+        context: ContinuityContext,
+        briefed: BriefedTurn,
+        message: Option<&str>,
+    ) {
+        if context.may_write() {
+            self.hooks_only.note_plugin_turn(context.config);
+            self.runs.begin(context, briefed, message);
+        }
+    }
+
+    /// The first step of an event, in memory. `None` if there is nothing to save. `question` is
+    /// what recall would search with, should the message get a bootstrap.
+    pub fn note(
+        &self,
+        context: ContinuityContext,
+        event: ChatEvent,
+        details: &Details,
+        question: &str,
+    ) -> Result<Option<NotedEvent>, WouldBlock> {
+        let hooks = &self.hooks_only;
+        let flag = match event {
+            ChatEvent::Reset(cause, source) => {
+                let counts = context.may_write() && context.turn.attended;
+                let pending = counts.then(|| self.resets.note(context, cause, source));
+                return Ok(pending.map(NotedEvent::Reset));
             }
-        }
-        Ok(self.crash(site, call))
-    }
-
-    /// Takes up what the disk refused at the start. It goes with the end of a turn, so that nobody
-    /// waits for it.
-    pub(super) fn mark_if_behind(&self, site: &Site, call: Context) -> Result<(), WouldBlock> {
-        if site.gateway.is_behind.load(Ordering::Acquire) && !call.dry_run {
-            event_loop::may_block()?;
-            self.mark(site, call, &mut site.gateway.state.lock());
-        }
-        Ok(())
-    }
-
-    fn mark(&self, site: &Site, call: Context, state: &mut State) {
-        let marked = self.try_mark(site, call, state);
-        if let Err(error) = &marked {
-            let cost = if state.is_started {
-                "for now, a crash of this gateway may not be noticed"
-            } else {
-                CANNOT_TELL
-            };
-            self.log.warn_once(format_args!("{cost}: {error}"));
-        }
-        site.gateway
-            .is_behind
-            .store(marked.is_err() || state.dead.is_some(), Ordering::Release);
-        site.gateway.has_looked.store(true, Ordering::Release);
-    }
-
-    /// Turns an abandoned marker into a record and then, in a gateway, places our own. It goes on
-    /// where it last failed.
-    fn try_mark(&self, site: &Site, call: Context, state: &mut State) -> disk::Result<()> {
-        if state.marker.is_some() {
-            return Ok(());
-        }
-        if state.is_started {
-            disk::create_folder(&site.folder, Access::OwnerOnly)?;
-        }
-        let Some(mut lock) = disk::optional(FolderLock::acquire(&site.folder))? else {
-            return Ok(());
+            ChatEvent::RunEnded => self.runs.end(context, details)?,
+            _ if !hooks.is_active(context.config, details.has_plugin) => return Ok(None),
+            ChatEvent::Received => {
+                hooks.received(context, details, question)?;
+                None
+            }
+            ChatEvent::Sent if details.failed => return Ok(None),
+            ChatEvent::Sent => hooks.sent(context, details)?,
         };
-        if let Some((marker, crash)) = Marker::abandoned(site, &lock, call.clock.now)? {
-            self.crashes.update(&site.crash, |_| Some(crash.clone()));
-            (state.dead, state.crash) = (Some(marker), Some(crash));
-        }
-        if state.dead.is_some() {
-            // The shelf takes this same lock. The marker's own keeps anybody from finding the crash
-            // again.
-            drop(lock);
-            if !self.save_crash(site) {
-                return Ok(());
-            }
-            lock = FolderLock::acquire(&site.folder)?;
-            Marker::remove(&mut state.dead)?;
-        }
-        if state.is_started {
-            let taken = || disk::Error::invalid(&site.folder, "another gateway is using it");
-            state.marker = Some(Marker::place(site, &lock)?.ok_or_else(taken)?);
-        }
-        Ok(())
+        let has_work = flag.is_some() || self.crash_state.is_behind() || !self.store.is_saved();
+        Ok(has_work.then_some(NotedEvent::Turn(flag)))
     }
 
-    /// Returns whether the record is now on disk.
-    fn save_crash(&self, site: &Site) -> bool {
-        self.crashes.flush();
-        !self.crashes.is_unsaved(&site.crash)
+    /// The second step, on a worker. Returns once the event has had its whole effect on disk.
+    pub fn save(
+        &self,
+        context: ContinuityContext,
+        noted: NotedEvent,
+        details: &Details,
+        vault: &Result<PathBuf, NoVault>,
+    ) {
+        match noted {
+            NotedEvent::Reset(pending) => pending.save(context, details, vault),
+            NotedEvent::Turn(flag) => self.save_turn(context, flag),
+        }
     }
 
-    fn open_vaults(&self, call: Context, settings: &Settings, around: &dyn Surroundings) {
-        let agents = call
-            .config
-            .agent_ids()
-            .into_iter()
-            .map(|agent| call.config.workspace(&agent));
-        let mut vaults: Vec<PathBuf> = Vec::new();
-        // The first agent is the default one, whose workspace the host has just named.
-        for workspace in [call.turn.workspace.clone()]
-            .into_iter()
-            .chain(agents.skip(1))
+    fn save_turn(&self, context: ContinuityContext, flag: Option<Flag>) {
+        if let Some(flag) = flag
+            && let Err(error) = flag.lower()
         {
-            match vault::find(settings, &workspace) {
-                Ok(vault) => vaults.extend((settings.max_results > 0).then_some(vault)),
-                Err(why) => self.log.warn_once(why),
-            }
+            self.store
+                .log
+                .warn_once(format_args!("cannot clear {error}"));
         }
-        self.indexes.close(&call.config.places.state, &vaults);
-        for vault in vaults {
-            self.index(call, &vault, around);
+        self.crash_state.mark_if_behind(context.clock.now);
+        self.store.flush();
+        if context.may_write() {
+            self.last_sweep.sweep_if_due(context);
         }
-    }
-
-    /// Answers at once if nothing is left to write.
-    pub fn settle(&self) -> Result<(), WouldBlock> {
-        if !self.is_saved() {
-            event_loop::may_block()?;
-            self.flush();
-        }
-        Ok(())
     }
 }

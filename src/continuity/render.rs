@@ -4,33 +4,34 @@
 use std::fmt::Write;
 
 use super::Settings;
-use super::checkpoint::Checkpoint;
-use super::conversation::{Line, Party, Reset, Role};
+use super::conversation::{Party, Reset, Role, StoredMessage};
 use super::crash::Crash;
-use super::handoff::Handoff;
 use crate::briefing::Section;
-use crate::recall::Memory;
 use crate::util::log::Part;
 use crate::util::text;
 use crate::util::time::Clock;
+use crate::vault::checkpoint::Checkpoint;
+use crate::vault::handoff::Handoff;
 
 /// Room for a section's own words.
 const FRAME_CHARS: usize = 400;
 /// Room for what stands before a message: its date and who wrote it.
 const LABEL_CHARS: usize = 160;
 const MAX_ID_CHARS: usize = 80;
-/// Room for what stands before a passage: a title, a path and a date.
-const SOURCE_CHARS: usize = 400;
 const MAX_FIELD_CHARS: usize = 1_000;
 const MAX_ITEMS: usize = 5;
 
-pub struct Writer<'a> {
-    pub settings: &'a Settings,
-    pub clock: &'a Clock,
+pub struct Renderer<'a> {
+    settings: &'a Settings,
+    clock: &'a Clock,
 }
 
-impl Writer<'_> {
-    pub fn crash(&self, crash: &Crash, party: &Party, lines: &[Line]) -> Section {
+impl<'a> Renderer<'a> {
+    pub fn new(settings: &'a Settings, clock: &'a Clock) -> Self {
+        Self { settings, clock }
+    }
+
+    pub fn crash(&self, crash: &Crash, party: &Party, lines: &[StoredMessage]) -> Section {
         let mut words = match (self.clock.show(crash.after), self.clock.show(crash.before)) {
             (after, before) if after == before => {
                 format!("The gateway crashed at {before}, and has been restarted.")
@@ -40,17 +41,17 @@ impl Writer<'_> {
             }
         };
         if !lines.is_empty() {
-            words += " This conversation's last messages follow, as background. Work may have been left half done or \
-                resumed since, so check before you repeat any of it.";
+            words += " This conversation's last messages follow, as background. Work may have \
+                been left half done or resumed since, so check before you repeat any of it.";
             self.messages(&mut words, party, lines);
         }
         section("crash notice", &words, self.messages_budget())
     }
 
-    pub fn recap(&self, reset: &Reset, party: &Party, lines: &[Line]) -> Section {
+    pub fn recap(&self, reset: &Reset, party: &Party, lines: &[StoredMessage]) -> Section {
         let mut words = format!(
-            "The last messages of this conversation before {} at {}. They are background only: do not resume that \
-            work unless asked.",
+            "The last messages of this conversation before {} at {}. They are background only: \
+            do not resume that work unless asked.",
             reset.cause,
             self.clock.show(reset.at)
         );
@@ -136,23 +137,7 @@ impl Writer<'_> {
         )
     }
 
-    pub fn memories(&self, memories: &[Memory]) -> Section {
-        let mut words =
-            String::from("Passages from the vault's notes that may bear on this message:");
-        words.extend(memories.iter().map(|memory| format!("\n{}", memory.line())));
-        let Settings {
-            max_results,
-            snippet_chars,
-            ..
-        } = self.settings;
-        section(
-            "memories",
-            &words,
-            FRAME_CHARS + max_results * (snippet_chars + SOURCE_CHARS),
-        )
-    }
-
-    fn messages(&self, words: &mut String, party: &Party, lines: &[Line]) {
+    fn messages(&self, words: &mut String, party: &Party, lines: &[StoredMessage]) {
         for line in lines {
             let who = match (line.role, &line.person, party) {
                 (Role::Reply, ..) => "you".into(),

@@ -1,196 +1,208 @@
 //! `/new`, `/reset`, automatic resets and compaction: arms the recaps of a session key, and writes
 //! a checkpoint.
 
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
 use foldhash::HashMap;
 use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
 
-use super::checkpoint::{self, Fresh};
-use super::conversation::{Conversation, KEEP, Line, Party, Reset, Role, Scope, Sight};
-use super::event::{Cause, Details, Route};
-use super::{Continuity, Settings, Site, transcript, vault};
+use super::context::ContinuityContext;
+use super::conversation::{Conversation, ConversationId, KEEP, Party, Reset, Role, StoredMessage};
+use super::event::{Details, ResetCause, ResetSource};
+use super::transcript;
 use crate::disk;
-use crate::turn::{Audience, Context};
+use crate::util::event_loop;
+use crate::vault::NoVault;
+use crate::vault::checkpoint::{self, NewCheckpoint};
 
 /// The host's two events for one reset are no further apart than this.
-const ECHO: SignedDuration = SignedDuration::from_secs(30);
+const MAX_GAP: SignedDuration = SignedDuration::from_secs(30);
 const REQUESTS_IN_CHECKPOINT: usize = 3;
 
-/// For each session key, the reset whose second event is still to come, and the time of the reset
-/// before it.
-pub(super) type Echoes = HashMap<String, (Route, Reset, Option<Timestamp>)>;
+/// For each session key, the reset whose second event is still to come.
+#[derive(Default)]
+pub struct ResetDedup(Mutex<HashMap<String, (ResetSource, PendingReset)>>);
 
 /// A reset that has been noted, and whose checkpoint is still to be written.
-pub struct Noted {
-    cause: Cause,
-    /// Messages up to this time belong to an earlier session.
-    since: Option<Timestamp>,
-    is_echo: bool,
+#[derive(Clone)]
+pub struct PendingReset {
+    reset: Reset,
+    /// When the session that it ends began. It is set once the last reset's file has been read.
+    since: Arc<OnceLock<Timestamp>>,
+    is_second_event: bool,
 }
 
-impl Continuity {
+impl ResetDedup {
     /// Takes effect at once, because the turn after an automatic reset does not wait for us.
-    pub fn note_reset(&self, call: Context, cause: Cause, route: Route) -> Noted {
-        let site = self.site(&call.config.places);
-        let key = &call.turn.key;
-        let now = call.clock.now;
-        let mut echoes = site.echoes.lock();
-        echoes.retain(|_, (_, reset, _)| now.duration_since(reset.at).abs() < ECHO);
-        let echoed = echoes
-            .remove(key)
-            .filter(|(first, reset, _)| *first != route && reset.cause == cause);
-        if let Some((.., since)) = echoed {
-            return Noted {
-                cause,
-                since,
-                is_echo: true,
+    pub fn note(
+        &self,
+        context: ContinuityContext,
+        cause: ResetCause,
+        source: ResetSource,
+    ) -> PendingReset {
+        let key = &context.turn.key;
+        let now = context.clock.now;
+        let mut waiting = self.0.lock();
+        waiting.retain(|_, (_, first)| now.duration_since(first.reset.at).abs() < MAX_GAP);
+        if let Some((first_source, first)) = waiting.remove(key)
+            && first_source != source
+            && first.reset.cause == cause
+        {
+            return PendingReset {
+                is_second_event: true,
+                ..first
             };
         }
-        let reset = Reset { at: now, cause };
-        let mut since = None;
-        self.resets.update(&site.reset_path(key), |last| {
-            // A reset that lies ahead means that the clock has moved back, and would hide all that
-            // was said since.
-            since = last.map(|last| last.at).filter(|at| *at <= now);
-            Some(reset.clone())
-        });
-        echoes.insert(key.clone(), (route, reset, since));
-        Noted {
-            cause,
-            since,
-            is_echo: false,
-        }
+        let pending = PendingReset {
+            reset: Reset { at: now, cause },
+            since: Arc::default(),
+            is_second_event: false,
+        };
+        let PendingReset { reset, since, .. } = pending.clone();
+        context
+            .store
+            .resets
+            .update(&context.dir.reset_path(key), move |last| {
+                // A reset that lies ahead means that the clock has moved back, and would hide all
+                // that was said since.
+                if let Some(last) = last.filter(|last| last.at <= now) {
+                    since.get_or_init(|| last.at);
+                }
+                Some(reset)
+            });
+        waiting.insert(key.clone(), (source, pending.clone()));
+        pending
     }
+}
 
+impl PendingReset {
     /// It waits for the disk.
-    pub fn save_reset(&self, call: Context, settings: &Settings, noted: &Noted, details: &Details) {
-        let site = self.site(&call.config.places);
-        let known = self.operators_requests(&site, call, settings, noted.since);
-        self.adopt(&site, call, settings, details);
-        self.flush();
-        let requests = self.operators_requests(&site, call, settings, noted.since);
-        if noted.is_echo && (requests.is_empty() || !known.is_empty()) {
+    pub fn save(
+        &self,
+        context: ContinuityContext,
+        details: &Details,
+        vault: &Result<PathBuf, NoVault>,
+    ) {
+        let store = context.store;
+        // Reading the record sets `since`, if the event loop could not.
+        event_loop::never(|| store.resets.get(&context.dir.reset_path(&context.turn.key)));
+        let since = self.since.get().copied();
+        let known = operators_requests(context, since);
+        adopt(context, details);
+        store.flush();
+        let requests = operators_requests(context, since);
+        let has_learned_requests = known.is_empty() && !requests.is_empty();
+        if self.is_second_event && !has_learned_requests {
             return;
         }
-        let vault = match vault::find(settings, &call.turn.workspace) {
-            Ok(vault) => vault,
-            Err(why) => return self.log.warn_once(why),
-        };
-        // Small talk is left out, unless it is all that there was.
-        let has_substance = requests.iter().any(|request| says_something(request));
-        let mut kept: Vec<_> = requests
-            .into_iter()
-            .filter(|request| !has_substance || says_something(request))
-            .collect();
-        kept.drain(..kept.len().saturating_sub(REQUESTS_IN_CHECKPOINT));
-        let fresh = Fresh {
-            working_on: (!kept.is_empty()).then(|| kept.join(" | ")),
-            session_id: details.session_id.as_deref(),
-            session_key: &call.turn.key,
-            model: details.model.as_deref().or(settings.model.as_deref()),
-            token_estimate: details.token_estimate.or(settings.token_estimate),
-            reason: noted.cause,
-            source: details.source.as_deref().unwrap_or("gateway"),
-            has_substance,
-        };
-        match checkpoint::write(&vault, &fresh, call.clock, &self.log) {
-            Ok(()) => self
-                .log
-                .info(format_args!("Auto-checkpoint created on {}", noted.cause)),
-            Err(error) => self
-                .log
-                .warn_once(format_args!("Auto-checkpoint failed: {error}")),
+        match vault {
+            Ok(vault) => write_checkpoint(context, vault, self.reset.cause, requests, details),
+            Err(why) => store.log.warn_once(why),
         }
     }
+}
 
-    /// What one operator asked for in the session that ended: the one who reset it, or else the
-    /// latest to write.
-    fn operators_requests(
-        &self,
-        site: &Site,
-        call: Context,
-        settings: &Settings,
-        since: Option<Timestamp>,
-    ) -> Vec<String> {
-        let requests = |party: Party| {
-            let scope = Scope {
-                key: call.turn.key.clone(),
-                party,
-            };
-            let stored = self.conversations.get(&scope.path(&site.recaps));
-            let mut conversation = Conversation::of(&scope, stored.as_deref());
-            conversation.trim(call.clock.now, settings);
-            let lines = conversation.lines.iter().chain(conversation.pending_line());
-            let lines: Vec<Line> = lines
-                .filter(|line| line.role != Role::Reply && Some(line.at) > since)
-                .cloned()
-                .collect();
-            (!lines.is_empty()).then_some(lines)
-        };
-        let own = call
-            .turn
-            .speaker
-            .as_ref()
-            .filter(|_| call.turn.audience == Audience::Operator)
-            .map(Party::person);
-        let latest = || {
-            let owners = call.config.household.owners().concat();
-            let parties = owners.iter().map(Party::person).chain([Party::Operator]);
-            parties
-                .filter_map(requests)
-                .max_by_key(|lines| lines.last().map(|line| line.at))
-        };
-        own.and_then(requests)
-            .or_else(latest)
-            .into_iter()
-            .flatten()
-            .map(|line| line.text)
-            .collect()
+fn write_checkpoint(
+    context: ContinuityContext,
+    vault: &Path,
+    cause: ResetCause,
+    mut requests: Vec<String>,
+    details: &Details,
+) {
+    let settings = context.settings;
+    let log = &context.store.log;
+    // Small talk is left out, unless it is all that there was.
+    let has_substance = requests.iter().any(|request| says_something(request));
+    requests.retain(|request| !has_substance || says_something(request));
+    requests.drain(..requests.len().saturating_sub(REQUESTS_IN_CHECKPOINT));
+    let new = NewCheckpoint {
+        working_on: (!requests.is_empty()).then(|| requests.join(" | ")),
+        session_id: details.session_id.as_deref(),
+        session_key: &context.turn.key,
+        model: details.model.as_deref().or(settings.model.as_deref()),
+        token_estimate: details.token_estimate.or(settings.token_estimate),
+        reason: serde_json::json!(cause),
+        source: details.source.as_deref().unwrap_or("gateway"),
+        has_substance,
+    };
+    match checkpoint::write(vault, &new, context.clock, log) {
+        Ok(()) => log.info(format_args!("Auto-checkpoint created on {cause}")),
+        Err(error) => log.warn_once(format_args!("Auto-checkpoint failed: {error}")),
     }
+}
 
-    /// Takes from the host's transcript the conversations that we never saw, such as those from
-    /// before we were installed.
-    fn adopt(&self, site: &Site, call: Context, settings: &Settings, details: &Details) {
-        // The transcript still holds the words of whoever was forgotten.
-        let forgotten = disk::modified(&site.forgotten);
-        let mut messages = details.messages.clone();
-        if messages.is_empty()
-            && forgotten.is_none_or(|at| call.clock.now.duration_since(at) > KEEP)
-        {
-            // With no senders in it, only a room's or a lone person's key can say whose it is.
-            let is_one_party = Party::of(call.turn, call.config, Sight::Blind) != Party::Anyone;
-            messages.extend(
-                details
-                    .excerpt
-                    .iter()
-                    .filter(|_| is_one_party)
-                    .flat_map(|text| transcript::read_excerpt(text)),
-            );
+/// What one operator asked for in the session that ended: the one who reset it, or else the latest
+/// to write.
+fn operators_requests(context: ContinuityContext, since: Option<Timestamp>) -> Vec<String> {
+    let turn = context.turn;
+    let mut requests = match turn.speaker.as_ref().filter(|_| turn.is_operator()) {
+        Some(speaker) => requests_of(context, Party::person(speaker), since),
+        None => Vec::new(),
+    };
+    if requests.is_empty() {
+        let owners = context.owner_ids();
+        let parties = owners.iter().map(Party::person).chain([Party::Operator]);
+        requests = parties
+            .map(|party| requests_of(context, party, since))
+            .max_by_key(|requests| requests.last().map(|request| request.at))
+            .unwrap_or_default();
+    }
+    requests.into_iter().map(|request| request.text).collect()
+}
+
+fn requests_of(
+    context: ContinuityContext,
+    party: Party,
+    since: Option<Timestamp>,
+) -> Vec<StoredMessage> {
+    let id = ConversationId::new(context.turn, party);
+    let mut conversation = event_loop::never(|| context.conversation(&id));
+    conversation.trim(context.clock.now, context.settings.max_messages);
+    let lines = conversation.lines.iter().chain(conversation.pending_line());
+    lines
+        .filter(|line| line.role != Role::Reply && Some(line.at) > since)
+        .cloned()
+        .collect()
+}
+
+/// Takes from the host's transcript the conversations that we never saw, such as those from before
+/// we were installed.
+fn adopt(context: ContinuityContext, details: &Details) {
+    let now = context.clock.now;
+    let max_messages = context.settings.max_messages;
+    // The transcript still holds the words of whoever was forgotten.
+    let forgotten = disk::modified(&context.dir.forgotten);
+    let mut messages = details.messages.clone();
+    if let Some(excerpt) = &details.excerpt
+        && messages.is_empty()
+        && forgotten.is_none_or(|at| now.duration_since(at) > KEEP)
+        // With no senders in it, only a room's or a lone person's key can say whose it is.
+        && Party::proven(context.turn, context.config) != Party::Anyone
+    {
+        messages = transcript::read_excerpt(excerpt);
+    }
+    let mut parties: HashMap<Party, Vec<StoredMessage>> = HashMap::default();
+    for (party, line) in transcript::of_session(context.call, context.settings, &messages) {
+        if Some(line.at) > forgotten {
+            parties.entry(party).or_default().push(line);
         }
-        let mut parties: HashMap<Party, Vec<Line>> = HashMap::default();
-        for (party, line) in transcript::of_session(call, settings, &messages) {
-            parties
-                .entry(party)
-                .or_default()
-                .extend((Some(line.at) > forgotten).then_some(line));
-        }
-        for (party, lines) in parties {
-            let scope = Scope {
-                key: call.turn.key.clone(),
-                party,
+    }
+    for (party, lines) in parties {
+        let id = ConversationId::new(context.turn, party);
+        let path = id.path(&context.dir.recaps);
+        context.store.conversations.update(&path, move |stored| {
+            let known = Conversation::of(&id, stored);
+            let is_new = known.all_lines().next().is_none();
+            let mut conversation = Conversation {
+                lines,
+                recap: None,
+                ..known
             };
-            self.conversations
-                .update(&scope.path(&site.recaps), |stored| {
-                    let known = Conversation::of(&scope, stored);
-                    let is_new = known.all_lines().next().is_none();
-                    let mut conversation = Conversation {
-                        lines,
-                        recap: None,
-                        ..known
-                    };
-                    conversation.trim(call.clock.now, settings);
-                    (is_new && !conversation.lines.is_empty()).then_some(conversation)
-                });
-        }
+            conversation.trim(now, max_messages);
+            (is_new && !conversation.lines.is_empty()).then_some(conversation)
+        });
     }
 }
 

@@ -4,25 +4,28 @@
 
 use std::path::{Path, PathBuf};
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
 use serde::Serialize;
 
-use super::conversation::{Conversation, KEEP, Line, Party, Reset, Role};
+use super::context::ContinuityContext;
+use super::conversation::{Conversation, KEEP, Party, Reset, Role, StoredMessage};
 use super::crash::Crash;
-use super::{Continuity, FORGOTTEN, Settings, Site, checkpoint};
-use crate::disk::{self, Access, FolderLock, write_behind};
+use super::state_dir::{FORGOTTEN, StateDir};
+use crate::disk::{self, Access, FolderLock, record_file};
 use crate::host::HostPaths;
 use crate::host::session_key::SessionKey;
 use crate::identity::Identity;
-use crate::turn::Context;
+use crate::util::event_loop;
 use crate::util::time::Clock;
+use crate::vault::checkpoint;
 
 const SWEEP_EVERY: SignedDuration = SignedDuration::from_hours(6);
 
 /// One file's worth of somebody's words, and of the replies to them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Holding {
+pub struct StoredRecap {
     pub path: PathBuf,
     /// The session key. `None` for a file of theirs that cannot be read.
     pub key: Option<String>,
@@ -34,28 +37,28 @@ pub struct Holding {
 }
 
 /// What is held on whoever has `ids`, for one agent or for all.
-pub fn list(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> Vec<Holding> {
-    find(&Site::new(places), ids, agent)
+pub fn list(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> Vec<StoredRecap> {
+    find(&StateDir::new(places), ids, agent)
         .into_iter()
-        .map(|(holding, _)| holding)
+        .map(|(recap, _)| recap)
         .collect()
 }
 
 /// Removes all that `list` gives, and makes a running gateway drop the messages that it has failed
 /// to save.
 pub fn remove(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> disk::Result<()> {
-    let site = Site::new(places);
-    disk::create_folder(&site.recaps, Access::OwnerOnly)?;
+    let dir = StateDir::new(places);
+    disk::create_folder(&dir.recaps, Access::OwnerOnly)?;
     // It comes first, so that a gateway either sees it or has saved what it held. It is empty, so
     // that a full disk takes it.
-    FolderLock::acquire(&site.folder)?.replace(FORGOTTEN, b"", Access::OwnerOnly)?;
-    let lock = FolderLock::acquire(&site.recaps)?;
-    let mut found = find(&site, ids, agent);
+    FolderLock::acquire(&dir.folder)?.replace(FORGOTTEN, b"", Access::OwnerOnly)?;
+    let lock = FolderLock::acquire(&dir.recaps)?;
+    let mut found = find(&dir, ids, agent);
     // Whole files go first, which makes room for the rest.
     found.sort_by_key(|(_, rest)| rest.is_some());
-    for (Holding { path, .. }, rest) in &found {
+    for (StoredRecap { path, .. }, rest) in &found {
         match rest {
-            Some(rest) => write_behind::save(&lock, path, rest)?,
+            Some(rest) => record_file::save(&lock, path, rest)?,
             None => disk::remove_file(path)?,
         }
     }
@@ -65,146 +68,167 @@ pub fn remove(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> disk
 
 /// Each of our records that cannot be read, and the last checkpoint of `vault` if it cannot.
 pub fn unreadable(places: &HostPaths, vault: Option<&Path>, clock: &Clock) -> Vec<disk::Error> {
-    let site = Site::new(places);
-    let conversations = disk::files_in(&site.recaps, "json")
+    let dir = StateDir::new(places);
+    let conversations = disk::files_in(&dir.recaps, "json")
         .into_iter()
-        .filter_map(|path| write_behind::load::<Conversation>(&path).err());
-    let resets = disk::files_in(&site.resets, "json")
+        .filter_map(|path| record_file::load::<Conversation>(&path).err());
+    let resets = disk::files_in(&dir.resets, "json")
         .into_iter()
-        .filter_map(|path| write_behind::load::<Reset>(&path).err());
+        .filter_map(|path| record_file::load::<Reset>(&path).err());
     let checkpoint = vault.and_then(|vault| checkpoint::fault(vault, clock));
     conversations
         .chain(resets)
-        .chain(write_behind::load::<Crash>(&site.crash).err())
+        .chain(record_file::load::<Crash>(&dir.crash).err())
         .chain(checkpoint)
         .collect()
 }
 
-/// Each holding, and for a room what remains without it.
+/// Each file that holds their words, and for a room what remains without them.
 fn find(
-    site: &Site,
+    dir: &StateDir,
     ids: &[Identity],
     agent: Option<&str>,
-) -> Vec<(Holding, Option<Conversation>)> {
+) -> Vec<(StoredRecap, Option<Conversation>)> {
     let parties: Vec<_> = ids
         .iter()
         .flat_map(|id| [Party::person(id), Party::Room(id.to_string())])
         .collect();
     let prefixes: Vec<_> = parties.iter().map(Party::file_prefix).collect();
-    let is_theirs = |line: &Line| {
+    let is_named_for_them = |path: &Path| {
+        let name = path.file_name().and_then(|name| name.to_str());
+        name.is_some_and(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)))
+    };
+    let mut found = Vec::new();
+    for path in records_in(&dir.recaps) {
+        if let Ok(Some(conversation)) = record_file::load(&path) {
+            found.extend(their_part(path, conversation, &parties, ids));
+        } else if is_named_for_them(&path) {
+            let unreadable = StoredRecap {
+                path,
+                key: None,
+                room: None,
+                messages: 0,
+                unanswered: 0,
+            };
+            found.push((unreadable, None));
+        }
+    }
+    found.retain(|(recap, _)| agent.is_none() || agent_of(recap).as_deref() == agent);
+    found
+}
+
+fn their_part(
+    path: PathBuf,
+    mut conversation: Conversation,
+    parties: &[Party],
+    ids: &[Identity],
+) -> Option<(StoredRecap, Option<Conversation>)> {
+    let is_whole = parties.contains(&conversation.id.party);
+    let is_theirs = |line: &StoredMessage| {
         ids.iter()
             .any(|id| line.person.as_deref() == Some(id.as_str()))
     };
-    let paths = [
-        disk::files_in(&site.recaps, "json"),
-        disk::files_in(&site.recaps, write_behind::DAMAGED),
-    ]
-    .concat();
-    let holding = |path: PathBuf| {
-        let Ok(Some(mut conversation)) = write_behind::load::<Conversation>(&path) else {
-            let name = path.file_name()?.to_str()?;
-            let is_named = prefixes.iter().any(|prefix| name.starts_with(prefix));
-            return is_named.then_some((
-                Holding {
-                    path,
-                    key: None,
-                    room: None,
-                    messages: 0,
-                    unanswered: 0,
-                },
-                None,
-            ));
-        };
-        let is_whole = parties.contains(&conversation.scope.party);
-        let lines = || {
-            conversation
-                .all_lines()
-                .filter(|line| is_whole || is_theirs(line))
-        };
-        let is_unanswered =
-            |line: &&Line| line.role == Role::CutOff || conversation.pending_line() == Some(line);
-        let messages = lines().count();
-        let unanswered = lines().filter(is_unanswered).count();
-        let room = if let Party::Room(room) = &conversation.scope.party {
-            Some(room.clone())
-        } else {
-            None
-        };
-        let holding = Holding {
-            path,
-            key: Some(conversation.scope.key.clone()),
-            room,
-            messages,
-            unanswered,
-        };
-        conversation.retain(|line| !is_theirs(line));
-        (is_whole || messages > 0).then(|| (holding, (!is_whole).then_some(conversation)))
+    let lines = || {
+        conversation
+            .all_lines()
+            .filter(|line| is_whole || is_theirs(line))
     };
-    let agent_of = |held: &Holding| {
-        Some(
-            SessionKey::parse(held.key.as_deref()?)?
-                .agent
-                .to_lowercase(),
-        )
+    let is_unanswered = |line: &&StoredMessage| {
+        line.role == Role::CutOff || conversation.pending_line() == Some(line)
     };
-    let is_asked = |(held, _): &(Holding, _)| agent.is_none() || agent_of(held).as_deref() == agent;
-    paths
-        .into_iter()
-        .filter_map(holding)
-        .filter(is_asked)
-        .collect()
+    let recap = StoredRecap {
+        path,
+        key: Some(conversation.id.key.clone()),
+        room: match &conversation.id.party {
+            Party::Room(room) => Some(room.clone()),
+            _ => None,
+        },
+        messages: lines().count(),
+        unanswered: lines().filter(is_unanswered).count(),
+    };
+    if is_whole {
+        return Some((recap, None));
+    }
+    conversation.retain(|line| !is_theirs(line));
+    (recap.messages > 0).then_some((recap, Some(conversation)))
 }
 
-impl Continuity {
-    /// Removes from the disk what has expired. A timer would cost an idle gateway, so it goes with
-    /// other writes.
-    pub(super) fn sweep_if_due(&self, site: &Site, call: Context, settings: &Settings) {
-        let now = call.clock.now;
-        let mut runs = site.runs.lock();
-        if runs
-            .swept
-            .is_some_and(|swept| now.duration_since(swept).abs() < SWEEP_EVERY)
-        {
+fn agent_of(recap: &StoredRecap) -> Option<String> {
+    let key = SessionKey::parse(recap.key.as_deref()?)?;
+    Some(key.agent.to_lowercase())
+}
+
+/// With those that were set aside.
+fn records_in(folder: &Path) -> Vec<PathBuf> {
+    let mut paths = disk::files_in(folder, "json");
+    paths.extend(disk::files_in(folder, record_file::DAMAGED));
+    paths
+}
+
+/// When a gateway last removed what had expired.
+#[derive(Default)]
+pub(super) struct LastSweep(Mutex<Option<Timestamp>>);
+
+impl LastSweep {
+    /// A timer would cost an idle gateway, so a sweep goes with other writes.
+    pub fn sweep_if_due(&self, context: ContinuityContext) {
+        let now = context.clock.now;
+        let mut last = self.0.lock();
+        if last.is_some_and(|last| now.duration_since(last).abs() < SWEEP_EVERY) {
             return;
         }
-        runs.swept = Some(now);
-        drop(runs);
-        // Removing a file would take with it the newer record that waits to replace it.
-        let is_old = |path: &Path| {
-            disk::modified(path).is_some_and(|written| now.duration_since(written) > KEEP)
-                && !(self.crashes.is_unsaved(path)
-                    || self.resets.is_unsaved(path)
-                    || self.conversations.is_unsaved(path))
-        };
-        for folder in [&site.folder, &site.recaps, &site.resets] {
-            let paths = [
-                disk::files_in(folder, "json"),
-                disk::files_in(folder, write_behind::DAMAGED),
-            ]
-            .concat();
-            for path in paths.iter().filter(|path| is_old(path)) {
-                let remove = |_lock| {
-                    if is_old(path) {
-                        disk::remove_file(path)
-                    } else {
-                        Ok(())
-                    }
-                };
-                let removed = FolderLock::acquire(folder).and_then(remove);
-                removed.unwrap_or_else(|error| {
-                    self.log
-                        .warn_once(format_args!("cannot remove the expired {error}"))
-                });
-            }
+        *last = Some(now);
+        drop(last);
+        let dir = context.dir;
+        for folder in [&dir.folder, &dir.recaps, &dir.resets] {
+            remove_expired_files(context, folder);
         }
-        for path in disk::files_in(&site.recaps, "json") {
-            self.conversations.update(&path, |stored| {
-                stored.cloned().map(|mut conversation| {
-                    conversation.trim(now, settings);
-                    conversation
-                })
-            });
+        trim_conversations(context);
+        // With these in memory, a session's first event can be noted on the event loop, in order.
+        for path in disk::files_in(&dir.resets, "json") {
+            event_loop::never(|| context.store.resets.get(&path));
         }
-        self.conversations.flush();
     }
+
+    pub fn clear(&self) {
+        *self.0.lock() = None;
+    }
+}
+
+fn remove_expired_files(context: ContinuityContext, folder: &Path) {
+    // Removing a file would take with it the newer record that waits to replace it.
+    let has_expired = |path: &Path| {
+        disk::modified(path).is_some_and(|written| context.clock.now.duration_since(written) > KEEP)
+            && !context.store.is_unsaved(path)
+    };
+    let remove = |path: &Path| {
+        let _lock = FolderLock::acquire(folder)?;
+        if has_expired(path) {
+            disk::remove_file(path)
+        } else {
+            Ok(())
+        }
+    };
+    for path in records_in(folder) {
+        if has_expired(&path)
+            && let Err(error) = remove(&path)
+        {
+            let log = &context.store.log;
+            log.warn_once(format_args!("cannot remove the expired {error}"));
+        }
+    }
+}
+
+fn trim_conversations(context: ContinuityContext) {
+    let now = context.clock.now;
+    let max_messages = context.settings.max_messages;
+    let conversations = &context.store.conversations;
+    for path in disk::files_in(&context.dir.recaps, "json") {
+        conversations.update(&path, move |stored| {
+            let mut conversation = stored?.clone();
+            conversation.trim(now, max_messages);
+            Some(conversation)
+        });
+    }
+    conversations.flush();
 }

@@ -2,7 +2,7 @@
 //! belongs to nobody.
 
 use super::Settings;
-use super::conversation::{Line, Party, Role, Sight};
+use super::conversation::{Party, Role, StoredMessage};
 use super::event::Message;
 use crate::briefing;
 use crate::identity::Identity;
@@ -18,9 +18,9 @@ pub fn rest_of_run(
     call: Context,
     settings: &Settings,
     party: &Party,
-    request: &Line,
+    request: &StoredMessage,
     run: &[Message],
-) -> Vec<Line> {
+) -> Vec<StoredMessage> {
     let speaker = call.turn.speaker.as_ref();
     let mut requests = run
         .iter()
@@ -51,7 +51,11 @@ pub fn rest_of_run(
 }
 
 /// Each message of a whole transcript that can be attributed.
-pub fn of_session(call: Context, settings: &Settings, messages: &[Message]) -> Vec<(Party, Line)> {
+pub fn of_session(
+    call: Context,
+    settings: &Settings,
+    messages: &[Message],
+) -> Vec<(Party, StoredMessage)> {
     attribute(call, settings, Vec::new(), messages, |earlier, later| {
         earlier.run_id.is_some() && earlier.run_id == later.run_id
     })
@@ -80,7 +84,7 @@ fn attribute(
     mut askers: Vec<Asker>,
     messages: &[Message],
     same_run: impl Fn(&Message, &Message) -> bool,
-) -> Vec<(Party, Line)> {
+) -> Vec<(Party, StoredMessage)> {
     let mut lines = Vec::new();
     let mut answered = 0;
     let mut last_reply = None;
@@ -89,7 +93,8 @@ fn attribute(
             if answered < askers.len() && last_reply.is_some_and(|last| !same_run(last, message)) {
                 askers.drain(..answered);
             }
-            (answered, last_reply) = (askers.len(), Some(message));
+            answered = askers.len();
+            last_reply = Some(message);
             (
                 Role::Reply,
                 askers
@@ -106,7 +111,7 @@ fn attribute(
         if role == Role::Reply && is_silence(&message.text) {
             continue;
         }
-        let line = Line::new(
+        let line = StoredMessage::new(
             message.at.unwrap_or(call.clock.now),
             role,
             person.as_ref(),
@@ -127,7 +132,7 @@ fn asker(call: Context, message: &Message) -> Asker {
         ..Facts::default()
     };
     let turn = Turn::new(&facts, call.config);
-    (Party::of(&turn, call.config, Sight::Blind), turn.speaker)
+    (Party::proven(&turn, call.config), turn.speaker)
 }
 
 /// What the host has an agent say when it has nothing to say.

@@ -5,9 +5,6 @@ use std::path::{Path, PathBuf};
 use super::{Result, Stamp, Text, read};
 use crate::util::event_loop::{self, WouldBlock};
 
-/// More than this is not read and parsed on the event loop.
-pub const QUICK_BYTES: u64 = 64 * 1024;
-
 pub struct CachedFile<T> {
     path: PathBuf,
     max_bytes: u64,
@@ -36,7 +33,8 @@ impl<T> CachedFile<T> {
         let ours = Stamp::of(&self.path)
             .filter(|now| now.is_same_write(written) && !now.was_written_in_place());
         if ours.is_some() {
-            (self.held, self.settled) = (Some((ours, value)), true);
+            self.held = Some((ours, value));
+            self.settled = true;
         }
     }
 
@@ -45,22 +43,12 @@ impl<T> CachedFile<T> {
     pub fn get(&mut self, parse: impl FnOnce(Result<Text>) -> T) -> Result<&T, WouldBlock> {
         let stamp = Stamp::of(&self.path);
         if !self.settled || self.held.as_ref().is_none_or(|(held, _)| *held != stamp) {
-            // Letting go of what a large file held is slow too.
-            let old = self.held.as_ref().and_then(|(old, _)| *old);
-            if [stamp, old]
-                .iter()
-                .flatten()
-                .any(|stamp| stamp.size > QUICK_BYTES)
-            {
-                event_loop::may_block()?;
-            }
+            event_loop::may_block()?;
             let text = read(&self.path, self.max_bytes);
             // An error such as a lack of descriptors may pass without the file changing.
             self.settled = text.as_ref().map_or(stamp.is_none(), |text| text.settled);
-            self.held = Some((
-                text.as_ref().map_or(stamp, |text| Some(text.stamp)),
-                parse(text),
-            ));
+            let stamp = text.as_ref().map_or(stamp, |text| Some(text.stamp));
+            self.held = Some((stamp, parse(text)));
         }
         Ok(&self.held.as_ref().expect("filled above").1)
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::blocking::sleep;
 use super::write::TempFile;
 use super::{Access, At, Error, FolderLock, Result, Stamp, Text, open, platform, read};
 
@@ -47,11 +48,11 @@ impl FolderLock {
         for _ in 0..TRIES {
             let old = read(path, max_bytes)?;
             if is_being_saved(path, &old.stamp) {
-                std::thread::sleep(2 * REFILL);
+                sleep(2 * REFILL);
                 continue;
             }
             if old.stamp.may_be_partial() && !is_whole(&old.text) {
-                std::thread::sleep(REFILL);
+                sleep(REFILL);
             }
             let text = match change(&old.text) {
                 Ok(Some(text)) => text,

@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::blocking::{off_loop, sleep};
 use super::{At, Result, platform};
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -20,6 +21,7 @@ pub struct FolderLock {
 impl FolderLock {
     /// Waits for other threads and processes, for a bounded time.
     pub fn acquire(folder: &Path) -> Result<Self> {
+        off_loop("lock", folder);
         let began = Instant::now();
         let mut pause = FIRST_PAUSE;
         loop {
@@ -32,13 +34,14 @@ impl FolderLock {
                 let cause = format!("another process has held its lock for {seconds} s");
                 return Err(io::Error::new(io::ErrorKind::TimedOut, cause)).at(folder);
             }
-            std::thread::sleep(pause);
+            sleep(pause);
             pause = (pause * 2).min(LONGEST_PAUSE);
         }
     }
 
     /// Makes a rename or a removal in the folder last.
     pub fn flush(&self) -> Result<()> {
+        off_loop("flush", &self.folder);
         platform::sync_folder(&self.held).at(&self.folder)
     }
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde::de::DeserializeOwned;
 
+use super::blocking::off_loop;
 use super::{At, Error, Result, Stamp, platform};
 
 /// A file's text, without its byte order mark.
@@ -72,6 +73,7 @@ pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<(Vec<u8>, Stamp, bool)>
 
 /// Opens a regular file of bounded size for reading.
 pub fn open(path: &Path, max_bytes: u64) -> Result<(File, Stamp)> {
+    off_loop("open", path);
     let mut options = OpenOptions::new();
     platform::never_wait_to_open(&mut options);
     let file = options.read(true).open(path).at(path)?;
@@ -118,5 +120,6 @@ pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
 
 /// What `folder` holds, in no order.
 pub fn list(folder: &Path) -> Result<impl Iterator<Item = DirEntry> + use<>> {
+    off_loop("list", folder);
     Ok(fs::read_dir(folder).at(folder)?.flatten())
 }

@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use notify::{ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
 
+use super::blocking::off_loop;
 use super::platform::LOCK_FILE;
 use super::{Error, Result};
 use crate::util::threads;
@@ -50,6 +51,7 @@ impl Watch {
         wake: Option<Wake>,
         matters: impl Fn(&Path) -> bool + Send + 'static,
     ) -> Result<Self> {
+        off_loop("watch", folder);
         let news = Arc::<Mutex<News>>::default();
         let shared = news.clone();
         let note = move |event| {
@@ -71,6 +73,7 @@ impl Watch {
     }
 
     pub(super) fn add(&mut self, folder: &Path, recursive: bool) -> Result<()> {
+        off_loop("watch", folder);
         let mode = if recursive {
             RecursiveMode::Recursive
         } else {

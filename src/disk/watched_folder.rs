@@ -5,41 +5,18 @@
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use foldhash::{HashMap, HashSet};
 
-use super::cached_file::QUICK_BYTES;
-use super::{At, Error, Result, Stamp, Text, Wake, Watch, open, optional, read, resolve_inside};
+use super::{
+    At, Error, Name, Result, Rules, Stamp, Text, Watch, list, open, optional, read, resolve_inside,
+};
 use crate::util::event_loop::{self, WouldBlock};
+use crate::util::threads;
 
-/// More changed files than this are not read on the event loop.
-const QUICK_FILES: usize = 16;
 /// A thread is worth starting for this many files.
 const BATCH: usize = 64;
-
-/// A path from the folder, with `/` between its parts.
-pub type Name = Arc<str>;
-
-#[derive(Clone)]
-pub struct Rules {
-    pub root: PathBuf,
-    /// A link counts only if it leads somewhere inside this.
-    pub boundary: PathBuf,
-    pub recursive: bool,
-    /// Whether a name belongs to the set. The flag is set for a folder.
-    #[expect(clippy::type_complexity, reason = "a plain predicate")]
-    pub wanted: Arc<dyn Fn(&str, bool) -> bool + Send + Sync>,
-    pub max_bytes: u64,
-    /// Off for a one-shot command, which would only pay for it.
-    pub watch: bool,
-    pub wake: Option<Wake>,
-    /// After this long every file is checked, in case the watch missed something.
-    pub recheck: Duration,
-    pub threads: usize,
-}
 
 #[derive(Clone, Debug)]
 pub enum Suspect {
@@ -73,7 +50,7 @@ pub struct WatchedFolder {
     watch: Option<(Watch, PathBuf)>,
     /// When the folder was last listed, and its stamp then. `None` forces a listing.
     listed: Option<(Instant, Stamp, bool)>,
-    /// Suspects that a quick call took from the watch and had no time for.
+    /// What the watch has reported, until a worker deals with it.
     backlog: HashSet<PathBuf>,
     /// Why the folder cannot be listed.
     pub error: Option<Error>,
@@ -83,12 +60,11 @@ pub struct WatchedFolder {
 
 impl WatchedFolder {
     pub fn new(rules: Rules) -> Self {
-        let (files, links, backlog) = Default::default();
         Self {
             rules,
-            files,
-            links,
-            backlog,
+            files: HashMap::default(),
+            links: HashMap::default(),
+            backlog: HashSet::default(),
             watch: None,
             listed: None,
             error: None,
@@ -172,18 +148,16 @@ impl WatchedFolder {
         if self.listed.is_some() && !same_folder {
             (self.watch, self.listed) = (None, None);
         }
-        if self
+        let is_recent = self
             .listed
-            .is_some_and(|(at, ..)| at.elapsed() < self.rules.recheck)
-        {
-            if self.backlog.len() > QUICK_FILES {
-                event_loop::may_block()?;
-            }
-            if let Some(suspects) = self.reported()? {
-                return Ok(suspects);
-            }
+            .is_some_and(|(at, ..)| at.elapsed() < self.rules.recheck);
+        if is_recent && self.backlog.is_empty() {
+            return Ok(Vec::new());
         }
         event_loop::may_block()?;
+        if is_recent && let Some(suspects) = self.reported() {
+            return Ok(suspects);
+        }
         self.backlog.clear();
         // Watch before listing, so that no change falls between the two.
         self.start_watch();
@@ -196,36 +170,9 @@ impl WatchedFolder {
         suspects: &[Suspect],
         parse: impl Fn(&Name, Text) -> T + Sync,
     ) -> Vec<Change<T>> {
-        let next = AtomicUsize::new(0);
-        let work = || {
-            let batches = std::iter::from_fn(|| {
-                suspects
-                    .chunks(BATCH)
-                    .nth(next.fetch_add(1, Ordering::Relaxed))
-            });
-            batches
-                .flatten()
-                .filter_map(|suspect| self.load(suspect, &parse))
-                .collect::<Vec<_>>()
-        };
-        let loaded = match (suspects.len() / BATCH).min(self.rules.threads) {
-            0 | 1 => work(),
-            threads => std::thread::scope(|scope| {
-                let threads =
-                    threads.min(std::thread::available_parallelism().map_or(1, usize::from));
-                // Where no thread can be had, this one does it all.
-                let others: Vec<_> = (1..threads)
-                    .flat_map(|_| std::thread::Builder::new().spawn_scoped(scope, work))
-                    .collect();
-                let mut loaded = work();
-                loaded.extend(
-                    others
-                        .into_iter()
-                        .flat_map(|other| other.join().expect("reading a file panicked")),
-                );
-                loaded
-            }),
-        };
+        let loaded = threads::filter_map(suspects, BATCH, self.rules.threads, |suspect| {
+            self.load(suspect, &parse)
+        });
         loaded
             .into_iter()
             .map(|(change, stamp, link)| self.record(change, stamp, link))
@@ -239,16 +186,6 @@ impl WatchedFolder {
             .copied()
             .flatten()
             .is_some_and(|stamp| Stamp::of(&self.path(name)) == Some(stamp))
-    }
-
-    /// `WouldBlock` if `name` is too large to read at this pace.
-    pub fn may_read(&self, name: &str) -> Result<(), WouldBlock> {
-        let is_large = || Stamp::of(&self.path(name)).is_some_and(|stamp| stamp.size > QUICK_BYTES);
-        if event_loop::may_block().is_err() && is_large() {
-            Err(WouldBlock)
-        } else {
-            Ok(())
-        }
     }
 
     /// The first `bytes` of a file, whatever its size and whatever it holds.
@@ -299,15 +236,15 @@ impl WatchedFolder {
     }
 
     /// The suspects among the paths that the watch reported, or `None` if only a listing can tell.
-    fn reported(&mut self) -> Result<Option<Vec<Suspect>>, WouldBlock> {
-        let Some((_, real)) = self.watch.as_ref().filter(|_| !self.backlog.is_empty()) else {
-            return Ok(Some(Vec::new()));
+    fn reported(&mut self) -> Option<Vec<Suspect>> {
+        let Some((_, real)) = &self.watch else {
+            return Some(Vec::new());
         };
         if self.backlog.iter().any(|path| {
             path.strip_prefix(real)
                 .is_ok_and(|name| name.to_str().is_none())
         }) {
-            return Ok(None);
+            return None;
         }
         let linked = self
             .links
@@ -334,22 +271,26 @@ impl WatchedFolder {
             };
             match kind {
                 None if is_known => suspects.push(Suspect::Gone(name)),
-                None if self.rules.recursive && self.wants(&name, true) && holds_files() => {
-                    return Ok(None);
+                None if self.rules.recursive && self.rules.wants(&name, true) && holds_files() => {
+                    return None;
                 }
                 Some(kind)
                     if kind.is_dir()
-                        && (is_known || (self.rules.recursive && self.wants(&name, true))) =>
+                        && (is_known
+                            || (self.rules.recursive && self.rules.wants(&name, true))) =>
                 {
-                    return Ok(None);
+                    return None;
                 }
                 // On a disk that ignores case, only a listing tells a new file from a known one's
                 // other spelling.
-                Some(_) if !is_known && !cfg!(target_os = "linux") && self.wants(&name, false) => {
-                    return Ok(None);
+                Some(_)
+                    if !is_known
+                        && !cfg!(target_os = "linux")
+                        && self.rules.wants(&name, false) =>
+                {
+                    return None;
                 }
-                Some(kind) if !kind.is_dir() && self.wants(&name, false) => {
-                    self.may_read(&name)?;
+                Some(kind) if !kind.is_dir() && self.rules.wants(&name, false) => {
                     suspects.push(Suspect::Present(name));
                 }
                 _ => {}
@@ -362,13 +303,7 @@ impl WatchedFolder {
                 _ => drop(self.files.entry(suspect.name().clone()).or_default()),
             }
         }
-        Ok(Some(suspects))
-    }
-
-    fn wants(&self, name: &str, is_folder: bool) -> bool {
-        let mut folders = name.match_indices('/').map(|(at, _)| &name[..at]);
-        folders.all(|folder| self.rules.recursive && (self.rules.wanted)(folder, true))
-            && (self.rules.wanted)(name, is_folder)
+        Some(suspects)
     }
 
     /// Lists the folder. Every file is a suspect, and so is every known name that is no longer
@@ -383,11 +318,11 @@ impl WatchedFolder {
         let mut folders: Vec<String> = self.error.is_none().then(String::new).into_iter().collect();
         while let Some(prefix) = folders.pop() {
             let path = self.path(&prefix);
-            let entries = optional(fs::read_dir(&path).at(&path)).unwrap_or_else(|error| {
+            let entries = optional(list(&path)).unwrap_or_else(|error| {
                 self.error = Some(error);
                 None
             });
-            for entry in entries.into_iter().flatten().flatten() {
+            for entry in entries.into_iter().flatten() {
                 let Ok(kind) = entry.file_type() else {
                     continue;
                 };
@@ -484,7 +419,11 @@ type Loaded<T> = (Change<T>, Option<Stamp>, Option<PathBuf>);
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+    use std::time::Duration;
+
     use super::*;
+    use crate::disk::Wake;
 
     #[test]
     fn a_file_is_seen_in_a_folder_that_was_reported_a_moment_ago() {

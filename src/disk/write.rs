@@ -5,8 +5,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::blocking::off_loop;
 use super::platform::{self, exchange, when_free};
 use super::{At, Error, FolderLock, Result, Stamp, optional, read_bytes};
+use crate::util::event_loop;
 
 /// One name serves every write, because writers hold the lock. So the next write clears what a
 /// killed one left.
@@ -57,6 +59,7 @@ impl<'a> TempFile<'a> {
         access: Access,
     ) -> Result<Self> {
         let target = lock.folder.join(name);
+        off_loop("write", &target);
         let path = lock.folder.join(TEMP_NAME);
         let temp = Self { lock, path, target };
         let old = optional(fs::metadata(&temp.target).at(&temp.target))?;
@@ -137,6 +140,7 @@ impl Drop for TempFile<'_> {
 
 /// Makes `folder` and its parents.
 pub fn create_folder(folder: &Path, access: Access) -> Result<()> {
+    off_loop("create", folder);
     let mut builder = fs::DirBuilder::new();
     if access == Access::OwnerOnly {
         platform::make_folder_private(&mut builder);
@@ -151,15 +155,18 @@ pub fn is_writable(folder: &Path) -> bool {
 
 /// `fs::rename`, waiting out a program that has the file open for a moment.
 pub fn rename(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
+    off_loop("rename", from.as_ref());
     when_free(|| fs::rename(&from, &to))
 }
 
 pub fn remove_file(path: &Path) -> Result<()> {
+    off_loop("remove", path);
     fs::remove_file(path).at(path)
 }
 
 /// Returns once `file` is on disk.
 pub fn sync(file: &File) -> io::Result<()> {
+    event_loop::forbid("flush a file");
     platform::sync(file)
 }
 

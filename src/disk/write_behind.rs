@@ -1,7 +1,7 @@
 //! Small private records, one a file. A change takes effect in memory at once, and reaches the disk
 //! from another thread. A file that another process changed wins over what is still unwritten here,
-//! so that what it removed stays removed. A write that fails is tried again with each later flush,
-//! and never by a timer.
+//! so that what it removed stays removed. A write that fails is tried again with each later change
+//! or flush, and never by a timer.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -9,33 +9,33 @@ use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use super::{Access, At, FolderLock, Stamp};
-use crate::disk;
+use super::{Access, FolderLock, Result, Stamp, create_folder, record_file};
+use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::Log;
 
-const VERSION: u32 = 1;
-const MAX_BYTES: u64 = 2 << 20;
-const MAX_HELD: usize = 2_000;
+const MAX_CACHED: usize = 2_000;
 /// After this long, a flush that meets a failure leaves the other earlier failures to the next one.
 const RETRY_FOR: Duration = Duration::from_millis(50);
-/// The extension of a file that could not be read, and was moved out of the way.
-pub const DAMAGED: &str = "damaged";
+const DROPPED: &str =
+    "messages that could not be saved were dropped, because `clawbrief forget` has run";
 
-pub trait Record: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static {}
-impl<T: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static> Record for T {}
+pub trait Storable: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static {}
+impl<T: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static> Storable for T {}
 
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    version: u32,
-    record: T,
-}
+/// Gives a record's new value, or `None` to leave it as it is.
+pub trait RecordEdit<T>: FnOnce(Option<&T>) -> Option<T> + Send + 'static {}
+impl<T, F: FnOnce(Option<&T>) -> Option<T> + Send + 'static> RecordEdit<T> for F {}
+
+/// Gives, for a record's path, a stamp that changes when another process has removed what it could
+/// find on disk.
+type Forgetting = fn(&Path) -> Option<Stamp>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
+enum SaveState {
     Saved,
     Queued,
     Failed,
@@ -45,125 +45,125 @@ enum State {
     },
 }
 
-struct Held<T> {
+struct CachedRecord<T> {
     value: Option<Arc<T>>,
     /// Of the file that `value` descends from. Every writer renames, so an equal stamp needs no
     /// time to settle.
     stamp: Option<Stamp>,
+    /// Set until the file has been read, with the edits that the event loop has made meanwhile.
+    unread: Option<Vec<Box<dyn RecordEdit<T>>>>,
     unreadable: bool,
-    state: State,
+    state: SaveState,
     /// What `Forgetting` gave at the first failure, until a write succeeds.
     failed_under: Option<Option<Stamp>>,
 }
 
-/// Gives, for a record's path, a stamp that changes when another process has removed what it could
-/// find on disk.
-type Forgetting = fn(&Path) -> Option<Stamp>;
-
-struct Records<T> {
-    held: HashMap<PathBuf, Held<T>>,
+struct RecordCache<T> {
+    records: HashMap<PathBuf, CachedRecord<T>>,
     queue: VecDeque<PathBuf>,
     failed: VecDeque<PathBuf>,
-    forgetting: Forgetting,
 }
 
-struct Inner<T> {
-    records: Mutex<Records<T>>,
+/// What callers share with the thread that writes.
+struct SharedRecords<T> {
+    /// The event loop takes this lock, so nobody reads or writes a file while they hold it.
+    cache: Mutex<RecordCache<T>>,
     writing: Mutex<()>,
+    forgetting: Forgetting,
     log: Log,
 }
 
 pub struct WriteBehind<T> {
-    inner: Arc<Inner<T>>,
+    shared: Arc<SharedRecords<T>>,
     writer: OnceLock<mpsc::SyncSender<()>>,
 }
 
-impl<T: Record> WriteBehind<T> {
+impl<T: Storable> WriteBehind<T> {
     pub fn new(log: Log) -> Self {
         Self::forgetful(log, |_| None)
     }
 
-    /// A shelf that drops what it has failed to save once `forgetting` changes, since nobody else
-    /// can reach that.
+    /// Drops what it has failed to save once `forgetting` changes, since nobody else can reach
+    /// that.
     pub fn forgetful(log: Log, forgetting: Forgetting) -> Self {
-        let (held, queue, failed) = Default::default();
-        let records = Mutex::new(Records {
-            held,
-            queue,
-            failed,
+        let cache = RecordCache {
+            records: HashMap::default(),
+            queue: VecDeque::new(),
+            failed: VecDeque::new(),
+        };
+        let shared = SharedRecords {
+            cache: Mutex::new(cache),
+            writing: Mutex::default(),
             forgetting,
-        });
+            log,
+        };
         Self {
-            inner: Arc::new(Inner {
-                records,
-                writing: Mutex::default(),
-                log,
-            }),
+            shared: Arc::new(shared),
             writer: OnceLock::new(),
         }
     }
 
-    pub fn get(&self, path: &Path) -> Option<Arc<T>> {
-        self.inner
-            .records
-            .lock()
-            .current(path, &self.inner.log)
-            .value
-            .clone()
+    pub fn get(&self, path: &Path) -> Result<Option<Arc<T>>, WouldBlock> {
+        let mut cache = self.shared.current(path);
+        let record = cache.record(path);
+        match record.unread {
+            Some(_) => Err(WouldBlock),
+            None => Ok(record.value.clone()),
+        }
     }
 
-    /// Replaces the record with what `change` makes of it. `None` leaves it as it is.
-    pub fn update(&self, path: &Path, change: impl FnOnce(Option<&T>) -> Option<T>) {
-        let mut records = self.inner.records.lock();
-        let held = records.current(path, &self.inner.log);
-        let Some(value) =
-            change(held.value.as_deref()).filter(|new| held.value.as_deref() != Some(new))
-        else {
+    /// Replaces the record with what `edit` makes of it. If the event loop would have to read the
+    /// file for that, the next thread that reads it runs `edit` first.
+    pub fn update(&self, path: &Path, edit: impl FnOnce(Option<&T>) -> Option<T> + Send + 'static) {
+        let mut cache = self.shared.current(path);
+        let record = cache.record(path);
+        if let Some(edits) = &mut record.unread {
+            edits.push(Box::new(edit));
+        } else if !record.apply(edit) {
             return;
-        };
-        held.value = Some(Arc::new(value));
-        match held.state {
-            State::Queued => {}
-            State::Writing { .. } => {
-                held.state = State::Writing {
-                    changed_since: true,
-                }
-            }
-            State::Saved | State::Failed => {
-                held.state = State::Queued;
-                records.queue.push_back(path.to_owned());
-                drop(records);
-                // A full channel means that the writer is about to look.
-                let _ = self.writer.get_or_init(|| self.start_writer()).try_send(());
+        }
+        match &mut record.state {
+            SaveState::Queued => {}
+            SaveState::Writing { changed_since } => *changed_since = true,
+            SaveState::Saved | SaveState::Failed => {
+                cache.enqueue(path);
+                drop(cache);
+                self.wake_writer();
             }
         }
     }
 
-    /// Returns once every change so far is on disk, or has failed and been logged.
+    /// Returns once every change so far is on disk, or has failed and been logged. Nothing more is
+    /// written until the next change or flush.
     pub fn flush(&self) {
-        self.inner.flush();
+        event_loop::forbid("wait for records to be saved");
+        self.shared.write_all(self.shared.writing.lock());
     }
 
     pub fn is_saved(&self) -> bool {
-        let records = self.inner.records.lock();
-        records.queue.is_empty() && records.failed.is_empty() && !self.inner.writing.is_locked()
+        let cache = self.shared.cache.lock();
+        cache.queue.is_empty() && cache.failed.is_empty() && !self.shared.writing.is_locked()
     }
 
     pub fn is_unsaved(&self, path: &Path) -> bool {
-        self.inner
-            .records
-            .lock()
-            .held
-            .get(path)
-            .is_some_and(|held| held.state != State::Saved)
+        let cache = self.shared.cache.lock();
+        let record = cache.records.get(path);
+        record.is_some_and(|record| record.state != SaveState::Saved)
+    }
+
+    fn wake_writer(&self) {
+        // A full channel means that the writer is about to look.
+        let _ = self.writer.get_or_init(|| self.start_writer()).try_send(());
     }
 
     fn start_writer(&self) -> mpsc::SyncSender<()> {
         let (wake, woken) = mpsc::sync_channel(1);
-        let inner = self.inner.clone();
+        let shared = self.shared.clone();
         let writer = std::thread::Builder::new().name("clawbrief-recaps".into());
-        if let Err(error) = writer.spawn(move || woken.iter().for_each(|()| inner.flush())) {
-            self.inner.log.warn_once(format_args!(
+        if let Err(error) =
+            writer.spawn(move || woken.iter().for_each(|()| shared.write_if_changed()))
+        {
+            self.shared.log.warn_once(format_args!(
                 "requests are saved only when their turn ends: {error}"
             ));
         }
@@ -171,64 +171,133 @@ impl<T: Record> WriteBehind<T> {
     }
 }
 
-impl<T: Record> Records<T> {
-    fn current(&mut self, path: &Path, log: &Log) -> &mut Held<T> {
-        let is_current = |held: &Held<T>| match held.state {
-            State::Writing { .. } => true,
-            _ if held.unreadable && held.value.is_none() => false,
-            _ if held
-                .failed_under
-                .is_some_and(|then| then != (self.forgetting)(path)) =>
-            {
-                log.warn_once("messages that could not be saved were dropped, because `clawbrief forget` has run");
-                false
-            }
-            _ => held.stamp == Stamp::of(path),
-        };
-        if !self.held.get(path).is_some_and(is_current) {
-            if self.held.len() >= MAX_HELD + self.queue.len() + self.failed.len() {
-                self.held.retain(|_, held| held.state != State::Saved);
-            }
-            let stamp = Stamp::of(path);
-            let value = if stamp.is_some() {
-                load(path)
-            } else {
-                Ok(None)
-            };
-            let value =
-                value.inspect_err(|error| log.warn_once(format_args!("going on without {error}")));
-            let unreadable = value.is_err();
-            let value = value.ok().flatten().map(Arc::new);
-            self.held.insert(
-                path.to_owned(),
-                Held {
-                    value,
-                    stamp,
-                    unreadable,
-                    state: State::Saved,
-                    failed_under: None,
-                },
-            );
+impl<T: Storable> CachedRecord<T> {
+    /// For the file that has `stamp`, or for none.
+    fn new(stamp: Option<Stamp>) -> Self {
+        Self {
+            value: None,
+            stamp,
+            unread: stamp.map(|_| Vec::new()),
+            unreadable: false,
+            state: SaveState::Saved,
+            failed_under: None,
         }
-        self.held.get_mut(path).expect("filled above")
+    }
+
+    /// Returns whether the value changed.
+    fn apply(&mut self, edit: impl FnOnce(Option<&T>) -> Option<T>) -> bool {
+        let old = self.value.as_deref();
+        let Some(new) = edit(old).filter(|new| old != Some(new)) else {
+            return false;
+        };
+        self.value = Some(Arc::new(new));
+        true
+    }
+
+    /// Takes in what its file held.
+    fn fill(&mut self, loaded: Result<Option<T>>) {
+        self.unreadable = loaded.is_err();
+        self.value = loaded.ok().flatten().map(Arc::new);
+        let mut has_changed = false;
+        for edit in self.unread.take().into_iter().flatten() {
+            has_changed |= self.apply(edit);
+        }
+        if !has_changed {
+            self.state = SaveState::Saved;
+        }
     }
 }
 
-impl<T: Record> Inner<T> {
-    fn flush(&self) {
-        let _writing = self.writing.lock();
-        let began = Instant::now();
-        let mut retries = self.records.lock().failed.len();
+impl<T> RecordCache<T> {
+    fn record(&mut self, path: &Path) -> &mut CachedRecord<T> {
+        let record = self.records.get_mut(path);
+        record.expect("only a saved record is dropped, and never under the caller's lock")
+    }
+
+    fn insert(&mut self, path: &Path, record: CachedRecord<T>) {
+        if self.records.len() >= MAX_CACHED + self.queue.len() + self.failed.len() {
+            self.records
+                .retain(|_, record| record.state != SaveState::Saved);
+        }
+        self.records.insert(path.to_owned(), record);
+    }
+
+    fn enqueue(&mut self, path: &Path) {
+        self.record(path).state = SaveState::Queued;
+        self.queue.push_back(path.to_owned());
+    }
+}
+
+impl<T: Storable> SharedRecords<T> {
+    /// The cache, with a record for `path` that follows its file. Only on the event loop can that
+    /// record still be unread.
+    fn current(&self, path: &Path) -> MutexGuard<'_, RecordCache<T>> {
+        let mut cache = self.cache.lock();
         loop {
-            let mut records = self.records.lock();
-            let path = match records.queue.pop_front() {
+            let cached = cache.records.get(path);
+            if !cached.is_some_and(|record| self.is_current(record, path)) {
+                cache.insert(path, CachedRecord::new(Stamp::of(path)));
+            }
+            let record = cache.record(path);
+            if record.unread.is_none() || event_loop::may_block().is_err() {
+                return cache;
+            }
+            let stamp = record.stamp;
+            let loaded = MutexGuard::unlocked(&mut cache, || record_file::load(path));
+            // Another thread may have read, replaced or dropped the record meanwhile.
+            if let Some(record) = cache.records.get_mut(path)
+                && record.unread.is_some()
+                && record.stamp == stamp
+            {
+                if let Err(error) = &loaded {
+                    self.log.warn_once(format_args!("going on without {error}"));
+                }
+                record.fill(loaded);
+                return cache;
+            }
+        }
+    }
+
+    fn is_current(&self, record: &CachedRecord<T>, path: &Path) -> bool {
+        if matches!(record.state, SaveState::Writing { .. }) {
+            return true;
+        }
+        if record.unreadable && record.value.is_none() {
+            return false;
+        }
+        if record
+            .failed_under
+            .is_some_and(|then| then != (self.forgetting)(path))
+        {
+            self.log.warn_once(DROPPED);
+            return false;
+        }
+        record.stamp == Stamp::of(path)
+    }
+
+    /// A flush may have dealt with the change that woke the writer. To try its failures again then
+    /// would be to write after that flush has returned.
+    fn write_if_changed(&self) {
+        let writing = self.writing.lock();
+        let has_changes = !self.cache.lock().queue.is_empty();
+        if has_changes {
+            self.write_all(writing);
+        }
+    }
+
+    fn write_all(&self, _writing: MutexGuard<()>) {
+        let began = Instant::now();
+        let mut retries = self.cache.lock().failed.len();
+        loop {
+            let mut cache = self.cache.lock();
+            let path = match cache.queue.pop_front() {
                 None if retries > 0 => {
                     retries -= 1;
-                    records.failed.pop_front()
+                    cache.failed.pop_front()
                 }
                 queued => queued,
             };
-            drop(records);
+            drop(cache);
             let Some(path) = path else { return };
             if let Err(error) = self.write(&path) {
                 self.log.warn_once(format_args!(
@@ -241,172 +310,65 @@ impl<T: Record> Inner<T> {
         }
     }
 
-    fn write(&self, path: &Path) -> disk::Result<()> {
+    fn write(&self, path: &Path) -> Result<()> {
         let folder = path.parent().unwrap_or(path);
-        let lock = disk::create_folder(folder, Access::OwnerOnly)
-            .and_then(|()| FolderLock::acquire(folder));
-        let (value, unreadable) = {
-            let mut records = self.records.lock();
-            let held = records.current(path, &self.log);
-            let Some(value) = held.value.clone().filter(|_| held.state != State::Saved) else {
-                return Ok(());
-            };
-            held.state = State::Writing {
-                changed_since: false,
-            };
-            (value, held.unreadable)
+        let lock =
+            create_folder(folder, Access::OwnerOnly).and_then(|()| FolderLock::acquire(folder));
+        let mut cache = self.current(path);
+        let record = cache.record(path);
+        let Some(value) = record
+            .value
+            .clone()
+            .filter(|_| record.state != SaveState::Saved)
+        else {
+            return Ok(());
         };
+        record.state = SaveState::Writing {
+            changed_since: false,
+        };
+        let unreadable = record.unreadable;
+        drop(cache);
+
         let written = lock.as_ref().map_err(Clone::clone).and_then(|lock| {
             if unreadable {
-                disk::rename(path, set_aside_name(path)).at(path)?;
+                record_file::set_aside(path)?;
             }
-            save(lock, path, &*value)
+            record_file::save(lock, path, &*value)
         });
+        self.note_outcome(path, lock.is_ok(), written.is_ok());
+        written
+    }
+
+    /// Without the folder's lock, a change of the file is somebody else's.
+    fn note_outcome(&self, path: &Path, has_lock: bool, is_written: bool) {
         let stamp = Stamp::of(path);
-        let mut records = self.records.lock();
-        let forgetting = records.forgetting;
-        let held = records
-            .held
-            .get_mut(path)
-            .expect("only saved records are dropped");
-        if lock.is_ok() {
-            held.unreadable &= stamp == held.stamp;
-            held.stamp = stamp;
+        let mut cache = self.cache.lock();
+        let record = cache.record(path);
+        if has_lock {
+            record.unreadable &= stamp == record.stamp;
+            record.stamp = stamp;
         }
-        held.failed_under = written
-            .is_err()
-            .then(|| held.failed_under.unwrap_or_else(|| forgetting(path)));
-        if held.state
-            == (State::Writing {
+        if is_written {
+            record.failed_under = None;
+        } else if record.failed_under.is_none() {
+            record.failed_under = Some((self.forgetting)(path));
+        }
+        if record.state
+            == (SaveState::Writing {
                 changed_since: true,
             })
         {
-            held.state = State::Queued;
-            records.queue.push_back(path.to_owned());
-        } else if written.is_ok() {
-            held.state = State::Saved;
+            cache.enqueue(path);
+        } else if is_written {
+            record.state = SaveState::Saved;
         } else {
-            held.state = State::Failed;
-            if !records.failed.iter().any(|failed| failed == path) {
-                records.failed.push_back(path.to_owned());
+            record.state = SaveState::Failed;
+            if !cache.failed.iter().any(|failed| failed == path) {
+                cache.failed.push_back(path.to_owned());
             }
         }
-        written
     }
-}
-
-fn set_aside_name(path: &Path) -> PathBuf {
-    let mut names = (1..).map(|number| path.with_extension(format!("{number}.{DAMAGED}")));
-    names
-        .find(|name| !name.exists())
-        .expect("the numbers do not end")
-}
-
-pub fn load<T: Record>(path: &Path) -> disk::Result<Option<T>> {
-    let Some(file) = disk::optional(disk::read(path, MAX_BYTES))? else {
-        return Ok(None);
-    };
-    let Versioned { version, record } = super::from_json(path, &file.text)?;
-    if version != VERSION {
-        return Err(disk::Error::invalid(
-            path,
-            format!("it has version {version} of the format, not {VERSION}"),
-        ));
-    }
-    Ok(Some(record))
-}
-
-pub fn save<T: Record>(lock: &FolderLock, path: &Path, record: &T) -> disk::Result<()> {
-    let json = serde_json::to_vec(&Versioned {
-        version: VERSION,
-        record,
-    });
-    let json = json.map_err(|error| disk::Error::invalid(path, error))?;
-    lock.replace(
-        path.file_name().unwrap_or_default(),
-        &json,
-        Access::OwnerOnly,
-    )
 }
 
 #[cfg(test)]
-mod tests {
-    use std::fs;
-
-    use super::*;
-
-    fn shelf() -> (tempfile::TempDir, PathBuf, WriteBehind<u32>) {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("count.json");
-        (folder, path, WriteBehind::new(Log::default()))
-    }
-
-    fn count(shelf: &WriteBehind<u32>, path: &Path) {
-        shelf.update(path, |old| Some(old.unwrap_or(&0) + 1));
-    }
-
-    #[test]
-    fn no_change_is_lost_while_the_writer_runs() {
-        let (_folder, path, shelf) = shelf();
-        std::thread::scope(|scope| {
-            for _ in 0..4 {
-                scope.spawn(|| (0..2_000).for_each(|_| count(&shelf, &path)));
-            }
-        });
-        shelf.flush();
-        assert_eq!(load(&path).unwrap(), Some(8_000));
-    }
-
-    #[test]
-    fn what_another_process_removed_stays_removed() {
-        let (folder, path, shelf) = shelf();
-        count(&shelf, &path);
-        shelf.flush();
-        let lock = FolderLock::acquire(folder.path()).unwrap();
-        count(&shelf, &path);
-        assert_eq!(shelf.get(&path).as_deref(), Some(&2));
-        fs::remove_file(&path).unwrap();
-        drop(lock);
-        shelf.flush();
-        assert!(shelf.get(&path).is_none() && !path.exists());
-    }
-
-    #[test]
-    fn failed_writes_outlast_a_crowded_shelf_and_one_that_never_succeeds() {
-        let (folder, _, shelf) = shelf();
-        let [never, later] = ["never", "later"].map(|name| folder.path().join(name));
-        for blocked in [&never, &later] {
-            fs::write(blocked, "a file in the folder's place").unwrap();
-            for _ in 0..3 {
-                count(&shelf, &blocked.join("count.json"));
-                shelf.flush();
-            }
-        }
-        assert_eq!(shelf.inner.records.lock().failed.len(), 2);
-        (0..2 * MAX_HELD)
-            .for_each(|number| drop(shelf.get(&folder.path().join(number.to_string()))));
-        fs::remove_file(&later).unwrap();
-        // A slow machine may reach only one of them in a flush.
-        (0..2).for_each(|_| shelf.flush());
-        assert_eq!(load(&later.join("count.json")).unwrap(), Some(3));
-        assert!(!shelf.is_saved() && shelf.is_unsaved(&never.join("count.json")));
-    }
-
-    #[test]
-    fn a_damaged_file_or_a_later_format_is_set_aside() {
-        let (_folder, path, shelf) = shelf();
-        for (number, text) in [
-            (1, "{\"version\":1,\"rec"),
-            (2, "{\"version\":2,\"record\":7}"),
-        ] {
-            fs::write(&path, text).unwrap();
-            count(&shelf, &path);
-            shelf.flush();
-            assert_eq!(load(&path).unwrap(), Some(1));
-            assert_eq!(
-                fs::read_to_string(path.with_extension(format!("{number}.damaged"))).unwrap(),
-                text
-            );
-        }
-    }
-}
+mod tests;

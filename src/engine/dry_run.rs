@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Draft, Engine, Request, Setup};
+use super::{Engine, Request, Setup};
 use crate::briefing::Briefing;
 use crate::guard::arrivals::TurnedAway;
 use crate::guard::{Reading, Refusal, ToolRule, prompt, settled};
@@ -48,7 +48,7 @@ impl Engine {
             }));
         }
         note_host_limits(&setup, &mut briefing);
-        let mut prompt = event_loop::never(|| self.prompt(&request, &mut Draft::default()));
+        let mut prompt = event_loop::never(|| self.prompt(&request));
         if let Some(block) = setup.config.plugin_blocks().next() {
             briefing.skip(Part::Core, "all that the plugin adds", block);
             prompt.sections.drain(..).for_each(|section| {

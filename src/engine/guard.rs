@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Engine, Request, Setup};
-use crate::continuity::vault;
 use crate::guard::{Check, Folders, Ruling, ToolCall, prompt};
 use crate::identity::Kind;
 use crate::turn::{Audience, Facts, Turn};
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::time::Clock;
+use crate::vault;
 
 impl Engine {
     /// The request for a tool call or its result, unless the guard leaves that alone.
@@ -115,10 +115,7 @@ impl Engine {
 /// Every agent's, since one agent's tools can reach another's files.
 fn folders(request: &Request) -> Folders {
     let Setup {
-        profiles,
-        continuity,
-        intents,
-        ..
+        profiles, intents, ..
     } = &*request.setup;
     let workspaces = request.workspaces();
     let profile_folders = |workspace: &PathBuf| {
@@ -128,7 +125,7 @@ fn folders(request: &Request) -> Folders {
         profiles: workspaces.iter().flat_map(profile_folders).collect(),
         vaults: workspaces
             .iter()
-            .flat_map(|workspace| vault::find(continuity, workspace))
+            .flat_map(|workspace| vault::find(&request.setup.vault, workspace))
             .collect(),
         intents: intents.folder.clone(),
         workspaces,

@@ -1,4 +1,4 @@
-//! What commands ask about people.
+//! What hooks tell of people, and what commands ask about them.
 
 use std::path::Path;
 
@@ -10,6 +10,12 @@ use crate::turn::{Audience, Context};
 use crate::util::event_loop::WouldBlock;
 
 impl Engine {
+    /// The `profile-injector` hook's `message:received` and `command:new`.
+    pub fn heard(&self, request: &Request) -> Result<(), WouldBlock> {
+        self.profiles
+            .heard(request.context(), &request.setup.profiles)
+    }
+
     pub fn profile_admin<'a>(&'a self, setup: &'a Setup, workspace: &'a Path) -> ProfileAdmin<'a> {
         ProfileAdmin {
             store: &self.profiles.store,

@@ -9,8 +9,9 @@ use crate::host::config_file::ConfigFile;
 use crate::host::{Config, HostPaths};
 use crate::settings::Problem;
 use crate::util::caches::Caches;
+use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::{Log, Part};
-use crate::{continuity, disk, guard, intents, profiles};
+use crate::{continuity, disk, guard, intents, profiles, recall, vault};
 
 /// The hooks and the plugin can each hold another version while the host reloads.
 const MAX_VERSIONS: usize = 4;
@@ -18,7 +19,11 @@ const MAX_VERSIONS: usize = 4;
 pub struct Setup {
     pub config: Config,
     pub profiles: profiles::Settings,
+    pub vault: vault::Settings,
+    pub recall: recall::Settings,
     pub continuity: continuity::Settings,
+    /// Those three share one entry of the config, and so its problems.
+    clawvault_problems: Vec<Problem>,
     pub intents: intents::Settings,
     pub guard: guard::Settings,
 }
@@ -26,9 +31,14 @@ pub struct Setup {
 impl Setup {
     fn new(json: Value, places: HostPaths, log: &Log) -> Self {
         let config = Config::new(json, places);
+        let clawvault = config.hook_settings(Part::Continuity);
+        let vault = vault::Settings::read(&clawvault, &config.places);
         let setup = Self {
             profiles: profiles::Settings::read(&config),
-            continuity: continuity::Settings::read(&config),
+            recall: recall::Settings::read(&clawvault, &vault),
+            continuity: continuity::Settings::read(&clawvault, &vault),
+            clawvault_problems: clawvault.problems(),
+            vault,
             intents: intents::Settings::read(&config),
             guard: guard::Settings::read(&config),
             config,
@@ -45,7 +55,7 @@ impl Setup {
             (Part::Core, &self.config.sharing.problems),
             (Part::Guard, &self.guard.problems),
             (Part::Profiles, &self.profiles.problems),
-            (Part::Continuity, &self.continuity.problems),
+            (Part::Continuity, &self.clawvault_problems),
             (Part::Intents, &self.intents.problems),
         ];
         parts
@@ -57,16 +67,25 @@ impl Setup {
 #[derive(Default)]
 pub struct Setups {
     given: Mutex<Caches<(String, HostPaths), Setup, MAX_VERSIONS>>,
-    from_file: Mutex<Option<(ConfigFile, Arc<Setup>)>>,
+    from_file: Mutex<Option<LastRead>>,
+}
+
+/// The host's config file as it was last read.
+struct LastRead {
+    places: HostPaths,
+    file: disk::Result<ConfigFile>,
+    /// Made when it is first asked for, because that reads the environment.
+    setup: Option<Arc<Setup>>,
 }
 
 impl Setups {
-    /// For the config that the host gave as JSON or, without that, the one in its file.
-    /// Call it on the JavaScript thread, which is the one that may change the environment.
+    /// For the config that the host gave as JSON or, without that, the one in its file, which it
+    /// may wait for. Call it on the JavaScript thread, which may be changing the environment.
     pub fn get(&self, json: Option<&str>, log: &Log) -> disk::Result<Arc<Setup>> {
         let places = HostPaths::current();
         let Some(json) = json else {
-            return self.read_file(places, log);
+            event_loop::never(|| self.read_file(&places));
+            return self.last_read(log);
         };
         let mut given = self.given.lock();
         if let Some(setup) = given.find(|(text, known)| text == json && *known == places) {
@@ -80,19 +99,38 @@ impl Setups {
         ))
     }
 
-    fn read_file(&self, places: HostPaths, log: &Log) -> disk::Result<Arc<Setup>> {
-        let mut held = self.from_file.lock();
-        match &*held {
-            Some((file, setup))
-                if setup.config.places == places && file.is_current(&places.config_file) =>
-            {
-                Ok(setup.clone())
-            }
-            _ => {
-                let mut file = ConfigFile::read(&places.config_file)?;
-                let setup = Arc::new(Setup::new(file.json.take(), places, log));
-                Ok(held.insert((file, setup)).1.clone())
-            }
+    /// Reads the config file if it has changed. Any thread may call it.
+    pub fn read_file(&self, places: &HostPaths) -> Result<(), WouldBlock> {
+        let is_current = |last: &LastRead| {
+            let file = last.file.as_ref();
+            last.places == *places && file.is_ok_and(|file| file.is_current(&places.config_file))
+        };
+        if self.from_file.lock().as_ref().is_some_and(is_current) {
+            return Ok(());
         }
+        event_loop::may_block()?;
+        let file = ConfigFile::read_as_written(&places.config_file);
+        *self.from_file.lock() = Some(LastRead {
+            places: places.clone(),
+            file,
+            setup: None,
+        });
+        Ok(())
+    }
+
+    /// As `get`, for the file as `read_file` last found it. It does no I/O.
+    pub fn last_read(&self, log: &Log) -> disk::Result<Arc<Setup>> {
+        let mut last = self.from_file.lock();
+        let LastRead {
+            places,
+            file,
+            setup,
+        } = last.as_mut().expect("`read_file` comes first");
+        let file = file.as_mut().map_err(|error| error.clone())?;
+        let setup = setup.get_or_insert_with(|| {
+            file.fill_in_variables();
+            Arc::new(Setup::new(file.json.take(), places.clone(), log))
+        });
+        Ok(setup.clone())
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::check::{Check, Reach};
 use super::layout::Place;
 use super::refusal::{Checked, Refusal};
-use crate::disk::{self, QUICK_BYTES, Stamp};
+use crate::disk::{self, Stamp};
 use crate::host::tool_paths::{self, Resolved};
 use crate::identity::Kind;
 use crate::profiles::index::Lookup;
@@ -207,12 +207,10 @@ impl Check<'_> {
         let is_markdown = real
             .extension()
             .is_some_and(|ending| ending.eq_ignore_ascii_case("md"));
-        let stamp = Stamp::of(real)
+        Stamp::of(real)
             .filter(|_| is_markdown)
             .ok_or(Refusal::Private)?;
-        if stamp.size > QUICK_BYTES {
-            event_loop::may_block()?;
-        }
+        event_loop::may_block()?;
         let source = disk::read(real, MAX_NOTE_BYTES)
             .map_err(|_| Refusal::Private)?
             .text;

@@ -23,6 +23,13 @@ pub struct ConfigFile {
 
 impl ConfigFile {
     pub fn read(path: &Path) -> Result<Self> {
+        let mut config = Self::read_as_written(path)?;
+        config.fill_in_variables();
+        Ok(config)
+    }
+
+    /// With each `${VAR}` still in it, for a worker, which must not read the environment.
+    pub fn read_as_written(path: &Path) -> Result<Self> {
         let mut config = Self {
             json: Value::Object(Map::new()),
             sources: Vec::new(),
@@ -33,7 +40,11 @@ impl ConfigFile {
             }
             _ => config.json = config.load(path, 0)?,
         }
-        let own = config.json["env"].clone();
+        Ok(config)
+    }
+
+    pub fn fill_in_variables(&mut self) {
+        let own = self.json["env"].clone();
         let own = |name: &str| {
             Some(
                 own["vars"][name]
@@ -42,10 +53,9 @@ impl ConfigFile {
                     .to_owned(),
             )
         };
-        substitute_all(&mut config.json, &|name| {
+        substitute_all(&mut self.json, &|name| {
             std::env::var(name).ok().or_else(|| own(name))
         });
-        Ok(config)
     }
 
     /// Whether this is what `path` still holds.

@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::intent::{MAX_RECORD_BYTES, TOO_LARGE};
 use super::journal;
 use super::settings::Scope;
-use crate::disk::{self, At, QUICK_BYTES, Stamp, Text};
+use crate::disk::{self, At, Stamp, Text};
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::json::id_text;
 use crate::util::text;
@@ -111,19 +111,17 @@ impl Activity {
                 return Ok(Ok(()));
             }
             if seen == stamp || (seen.inode == stamp.inode && seen.size < stamp.size) {
-                if stamp.size.saturating_sub(self.offset) > QUICK_BYTES {
-                    event_loop::may_block()?;
-                }
+                event_loop::may_block()?;
                 self.is_pieced |= seen != stamp && self.offset > ANCHOR as u64;
                 if self.read_on(clock).unwrap_or(false) {
                     return Ok(Ok(()));
                 }
             }
         }
-        // Letting go of many entries is slow too.
-        if stamp.map_or(0, |stamp| stamp.size).max(self.offset) > QUICK_BYTES {
-            event_loop::may_block()?;
+        if stamp.is_none() && self.seen.is_none() && self.path.try_exists().is_ok() {
+            return Ok(Ok(()));
         }
+        event_loop::may_block()?;
         *self = Self::new(std::mem::take(&mut self.path));
         Ok(disk::optional(self.read_on(clock)).map(drop))
     }
@@ -175,7 +173,7 @@ impl Activity {
             .strip_prefix('\n')
             .filter(|_| was_at_return)
             .unwrap_or(text);
-        let is_bulk = text.len() as u64 > QUICK_BYTES;
+        let is_bulk = text.len() > 64 << 10;
         for line in text::lines(text) {
             let number = self.lines + 1;
             self.lines += usize::from(line.next > line.end());

@@ -254,7 +254,7 @@ impl ProfileIndex {
             let Some(stale) = names.iter().find(is_stale) else {
                 break names;
             };
-            self.folder.may_read(stale)?;
+            event_loop::may_block()?;
             self.folder.forget(stale);
             self.reload(&[Suspect::Present(stale.clone())], true);
             checked.push(stale.clone());

@@ -53,6 +53,14 @@ struct Said {
     claimed_by: Option<String>,
 }
 
+impl Said {
+    /// Whether the model has these files in the turn of `call`.
+    fn is_for(&self, call: Context) -> bool {
+        let is_claimed_by_it = self.claimed_by.is_some() && self.claimed_by == call.turn.run_id;
+        call.config.hooks_fire() && (self.unclaimed > 0 || is_claimed_by_it)
+    }
+}
+
 pub struct Profiles {
     pub store: Store,
     senders: Senders,
@@ -197,6 +205,18 @@ impl Profiles {
         Ok(())
     }
 
+    /// Uses up the bootstrap that `prompt` relied on. Call it once for each prompt that is given.
+    pub fn note_prompt(&self, call: Context, settings: &Settings) {
+        if settings.enabled
+            && !matches!(call.turn.audience, Audience::Unknown(_))
+            && let Some(said) = self.said.lock().get(&call.turn.key)
+            && said.is_for(call)
+        {
+            said.unclaimed = said.unclaimed.saturating_sub(1);
+            said.claimed_by.clone_from(&call.turn.run_id);
+        }
+    }
+
     /// Someone wrote: puts them in the room's roster, and makes the files that `createOnMiss` asks
     /// for.
     pub fn heard(&self, call: Context, settings: &Settings) -> Result<(), WouldBlock> {
@@ -246,16 +266,10 @@ impl Profiles {
         let mut conversations = self.said.lock();
         let Some(said) = conversations
             .get(&call.turn.key)
-            .filter(|_| call.config.hooks_fire())
+            .filter(|said| said.is_for(call))
         else {
             return (None, 0);
         };
-        if said.unclaimed == 0 && (said.claimed_by.is_none() || said.claimed_by != call.turn.run_id)
-        {
-            return (None, 0);
-        }
-        said.unclaimed = said.unclaimed.saturating_sub(1);
-        said.claimed_by.clone_from(&call.turn.run_id);
         let shown = said
             .cards
             .iter()

@@ -9,7 +9,6 @@ use super::room_text::RoomText;
 use super::settings::{Members, Settings};
 use super::store::Store;
 use crate::briefing::{Briefing, Escaped};
-use crate::disk::QUICK_BYTES;
 use crate::frontmatter::edit;
 use crate::frontmatter::scalar::{self, Quote};
 use crate::hidden;
@@ -145,7 +144,7 @@ impl Selector<'_> {
             return Ok(None);
         };
         if !roster.members.is_empty() && !shown_fields.iter().any(|key| key == Roster::KEY) {
-            if card.text.as_str().len() as u64 > QUICK_BYTES {
+            if card.text.as_str().len() > 64 << 10 {
                 event_loop::may_block()?;
             }
             let names = scalar::write(&self.names(room, roster)?, Quote::Double);

@@ -16,6 +16,7 @@ use super::search::memories::{self, Memory};
 use crate::disk::{self, Name, Stamp};
 use crate::hidden::Stretch;
 use crate::host::Config;
+use crate::util::event_loop;
 use crate::util::log::Log;
 use crate::util::time::Clock;
 
@@ -109,6 +110,7 @@ impl VaultIndex {
         clock: &Clock,
         wait: Duration,
     ) -> SearchOutcome {
+        event_loop::forbid("search notes");
         let deadline = Instant::now() + wait;
         if !self.shared.ready(deadline) {
             return SearchOutcome::NotReady;

@@ -2,6 +2,7 @@
 
 use super::Turn;
 use crate::host::Config;
+use crate::identity::Identity;
 use crate::util::time::Clock;
 
 #[derive(Clone, Copy)]
@@ -17,5 +18,10 @@ impl Context<'_> {
     /// Whether this call may leave anything on disk.
     pub fn may_write(&self) -> bool {
         !self.dry_run && !self.turn.incognito
+    }
+
+    /// Every id under which an owner may have written.
+    pub fn owner_ids(&self) -> Vec<Identity> {
+        self.config.household.owners().concat()
     }
 }

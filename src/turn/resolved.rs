@@ -106,6 +106,14 @@ impl Turn {
         }
     }
 
+    /// Who is there in a turn `among_owners`, if the owners have one id between them.
+    pub fn sole_owner(&self, config: &Config) -> Option<Identity> {
+        let ids = self
+            .among_owners
+            .then(|| config.household.owners().concat())?;
+        <[Identity; 1]>::try_from(ids).ok().map(|[owner]| owner)
+    }
+
     /// What the runs that this one starts inherit, where it has no origin of its own.
     pub(super) fn as_origin(&self) -> Origin {
         Origin {

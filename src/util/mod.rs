@@ -5,6 +5,7 @@ pub mod event_loop;
 pub mod json;
 pub mod log;
 pub mod recent;
+pub mod tasks;
 pub mod text;
 pub mod threads;
 pub mod time;

@@ -1,6 +1,7 @@
-//! Brief help from a second thread. Where none can be started, the caller's does the work.
+//! Brief help from other threads. Where none can be started, the caller's does the work.
 
-use std::thread::Builder;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::{Builder, available_parallelism};
 
 /// Runs `other` on a second thread while `own` runs on this one.
 pub fn beside<T>(mut other: impl FnMut() + Send, own: impl FnOnce() -> T) -> T {
@@ -14,6 +15,41 @@ pub fn beside<T>(mut other: impl FnMut() + Send, own: impl FnOnce() -> T) -> T {
         other();
     }
     result
+}
+
+/// What `work` gives for each of `items`, in no order. Up to `most_threads` take a `batch` at a
+/// time.
+pub fn filter_map<T: Sync, U: Send>(
+    items: &[T],
+    batch: usize,
+    most_threads: usize,
+    work: impl Fn(&T) -> Option<U> + Sync,
+) -> Vec<U> {
+    let next = AtomicUsize::new(0);
+    let next_batch = || {
+        items
+            .chunks(batch)
+            .nth(next.fetch_add(1, Ordering::Relaxed))
+    };
+    let take_batches = || {
+        let taken = std::iter::from_fn(next_batch).flatten();
+        taken.filter_map(&work).collect::<Vec<_>>()
+    };
+    let threads = (items.len() / batch).min(most_threads);
+    if threads <= 1 {
+        return take_batches();
+    }
+    let threads = threads.min(available_parallelism().map_or(1, usize::from));
+    std::thread::scope(|scope| {
+        let others: Vec<_> = (1..threads)
+            .flat_map(|_| Builder::new().spawn_scoped(scope, take_batches))
+            .collect();
+        let mut results = take_batches();
+        for other in others {
+            results.extend(other.join().expect("a batch panicked"));
+        }
+        results
+    })
 }
 
 /// Drops a cache elsewhere. Freeing a large one takes longer than the event loop may be held.

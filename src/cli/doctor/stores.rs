@@ -3,16 +3,15 @@
 use super::{Diagnosis, by_hand, command, files, quoted, unset};
 use crate::cli::intents::state;
 use crate::continuity::retention;
-use crate::continuity::vault::NoVault;
 use crate::engine::{Engine, Request};
 use crate::intents::Status;
 use crate::util::text;
+use crate::vault::NoVault;
 
 /// Enough for recall, and for ClawVault's own command to take the folder for a vault.
 const MARKER: &str = r#"{"name":"memory","version":"1.0.0","categories":[]}"#;
 
 pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
-    let settings = &request.setup.continuity;
     let found = engine.vault(request);
     for error in retention::unreadable(
         &request.setup.config.places,
@@ -22,9 +21,9 @@ pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
         report.problem(&error, files::set_aside(&error.path));
     }
     match found {
-        _ if !settings.enabled => {}
+        _ if !request.setup.vault.enabled => {}
         Ok(vault) => files::writable(report, &vault.join(".clawvault")),
-        Err(NoVault::NotFound { .. }) if settings.max_results == 0 => {}
+        Err(NoVault::NotFound { .. }) if request.setup.recall.max_results == 0 => {}
         Err(NoVault::NotFound { workspace }) => {
             let folder = quoted(workspace.join("memory").display());
             let marker = quoted(MARKER);

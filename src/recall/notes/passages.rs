@@ -196,7 +196,8 @@ mod tests {
 
     #[test]
     fn each_block_is_a_passage() {
-        let markdown = "Top\n===\n> one *two\n> three*.\n\n- [x] a\n  - b\n\n| k | v |\n|-|-|\n| c | d |\n\n```\n# e\n```";
+        let markdown = "Top\n===\n> one *two\n> three*.\n\n- [x] a\n  - b\n\n\
+            | k | v |\n|-|-|\n| c | d |\n\n```\n# e\n```";
         assert_eq!(
             passages(markdown),
             [

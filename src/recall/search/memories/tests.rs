@@ -1,4 +1,4 @@
-use proptest::prelude::*;
+mod property_tests;
 
 use super::*;
 use crate::identity::Identity;
@@ -435,73 +435,4 @@ fn hidden_notes_use_none_of_the_postings_budget() {
     }
     assert_eq!(alone.len(), 1);
     assert_eq!(ask(&index), alone);
-}
-
-/// Words that are near each other, so that a topic has several terms.
-const KAYAKS: &str = "((kayak|kayaker|kayakist|kayakmen|kaya|shed|sheddy|kayka|boat)(\n\n| )){1,5}";
-
-const PROSE: &str = "(kayak |shed |%%|Ann: |会议|ﾊﾟ|é|🌱|[.?。*_`|>#\\[\\]<&\\\\] ?|- |\n|\n\n|\r|\t|\u{1b}|\u{2028}|[a-z]{1,30} ){0,150}";
-
-proptest! {
-    #![proptest_config(crate::seeded())]
-    #[test]
-    fn every_memory_is_one_bounded_line(a in PROSE, b in PROSE, message in PROSE, results in 0..6usize, snippet_chars in 0..260usize) {
-        let index = index(&[("a.md", &a), ("b\nc.md", &b)]);
-        for message in [&message, "Where is my kayak?", "会议"] {
-            let found = search(&index, message, Reader::Operator, Limits { results, snippet_chars }, TODAY, |_| true);
-            prop_assert!(found.len() <= results);
-            for memory in found {
-                prop_assert!(text::len(&memory.passage) <= snippet_chars);
-                prop_assert!(!memory.line().contains(|c: char| c.is_control() || c == '\u{2028}'), "{:?}", memory);
-            }
-        }
-    }
-
-    #[test]
-    fn an_edited_index_answers_as_a_fresh_one(edits in prop::collection::vec((0..4usize, any::<bool>(), prop::option::of(PROSE)), 1..12)) {
-        let mut edited = NoteIndex::default();
-        let mut files = std::collections::BTreeMap::new();
-        for (at, shared, text) in edits {
-            let path = ["a.md", "b.md", "c.md", "d.md"][at];
-            edited.remove([path]);
-            files.remove(path);
-            if let Some(text) = text.map(|text| if shared { format!("---\naudience: all\n---\n{text}") } else { text }) {
-                add(&mut edited, path, &text);
-                files.insert(path, text);
-            }
-        }
-        let fresh = index(&files.iter().map(|(path, text)| (*path, text.as_str())).collect::<Vec<_>>());
-        for reader in [Reader::Operator, Reader::Room(&[])] {
-            let [edited, fresh] = [&edited, &fresh].map(|index| search(index, "my kayak shed?", reader, LIMITS, TODAY, |_| true));
-            prop_assert_eq!(edited, fresh);
-        }
-    }
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, ..crate::seeded() })]
-    #[test]
-    fn hidden_notes_move_no_score_and_break_no_tie(
-        hidden in prop::collection::vec((KAYAKS, any::<bool>(), any::<bool>()), 1..30),
-        shown in prop::collection::vec(KAYAKS, 1..4),
-    ) {
-        let mut alone = NoteIndex::default();
-        let mut among = NoteIndex::default();
-        let names: Vec<String> = (0..hidden.len()).map(|n| format!("hidden-{n}/2024-03-12.md")).collect();
-        for (name, (text, is_shared, _)) in names.iter().zip(&hidden) {
-            let audience = if *is_shared { "---\naudience: telegram:2\n---\n" } else { "" };
-            among.insert(Note::of(name, &format!("{audience}{text}")), None);
-        }
-        among.remove(names.iter().zip(&hidden).filter(|(_, (_, _, is_deleted))| *is_deleted).map(|(name, _)| name.as_str()));
-        // More equals than the shortlist holds.
-        for (n, text) in shown.iter().cycle().take(40).enumerate() {
-            let note = || Note::of(&format!("{n}/2024-03-1{}.md", n % 2 * 2), &format!("---\naudience: all\n---\n{text}"));
-            alone.insert(note(), None);
-            among.insert(note(), None);
-        }
-        for message in ["my kayak shed?", "where is our kayaak", "What did I do yesterday?", "my boat yesterday?"] {
-            let [alone, among] = [&alone, &among].map(|index| search(index, message, Reader::Room(&[]), LIMITS, TODAY, |_| true));
-            prop_assert_eq!(alone, among);
-        }
-    }
 }

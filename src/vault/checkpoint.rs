@@ -7,8 +7,6 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::conversation::KEEP;
-use super::event::Cause;
 use crate::disk::{self, Access, FolderLock, Stamp};
 use crate::util::log::Log;
 use crate::util::time::{self, Clock};
@@ -19,7 +17,9 @@ const HISTORY: &str = "checkpoints";
 const FLAG: &str = "dirty-death.flag";
 const WRITER: &str = "clawbrief";
 const MAX_BYTES: u64 = 1 << 20;
+/// Of our own checkpoints, this many stay in the history, and any that is younger than `KEEP`.
 const ALWAYS_KEPT: usize = 50;
+const KEEP: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// A checkpoint of anybody's, as it was read.
 #[derive(Debug)]
@@ -35,7 +35,7 @@ pub struct Checkpoint {
 /// A checkpoint that we are about to write.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Fresh<'a> {
+pub struct NewCheckpoint<'a> {
     pub working_on: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_id: Option<&'a str>,
@@ -44,7 +44,8 @@ pub struct Fresh<'a> {
     pub model: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub token_estimate: Option<u64>,
-    pub reason: Cause,
+    /// What reset the session.
+    pub reason: Value,
     pub source: &'a str,
     /// Whether it says more than a greeting does.
     #[serde(skip)]
@@ -97,8 +98,8 @@ impl Flag {
     }
 }
 
-/// Adds `fresh` to the history, and makes it the last checkpoint unless that one is worth more.
-pub fn write(vault: &Path, fresh: &Fresh, clock: &Clock, log: &Log) -> disk::Result<()> {
+/// Adds `new` to the history, and makes it the last checkpoint unless that one is worth more.
+pub fn write(vault: &Path, new: &NewCheckpoint, clock: &Clock, log: &Log) -> disk::Result<()> {
     let folder = vault.join(FOLDER);
     let history = vault.join(FOLDER).join(HISTORY);
     disk::create_folder(&history, Access::Usual)?;
@@ -106,7 +107,7 @@ pub fn write(vault: &Path, fresh: &Fresh, clock: &Clock, log: &Log) -> disk::Res
     let history_lock = FolderLock::acquire(&history)?;
     let mut at = clock.now;
     let json = loop {
-        let json = encode(fresh, at);
+        let json = encode(new, at);
         if history_lock.create(history_name(at), json.as_bytes(), Access::OwnerOnly)? {
             break json;
         }
@@ -119,7 +120,7 @@ pub fn write(vault: &Path, fresh: &Fresh, clock: &Clock, log: &Log) -> disk::Res
         {
             true
         }
-        Ok(Some(last)) => fresh.has_substance && (last.is_ours || Flag::of(vault).is_none()),
+        Ok(Some(last)) => new.has_substance && (last.is_ours || Flag::of(vault).is_none()),
         Err(error) => {
             log.warn_once(format_args!(
                 "checkpoints go only to the history until this is mended or removed: {error}"
@@ -138,24 +139,26 @@ pub fn fault(vault: &Path, clock: &Clock) -> Option<disk::Error> {
     disk::optional(read(&vault.join(FOLDER).join(LAST), clock)).err()
 }
 
-fn encode(fresh: &Fresh, at: Timestamp) -> String {
+fn encode(new: &NewCheckpoint, at: Timestamp) -> String {
     let mut json = serde_json::json!({
-        "timestamp": time::iso(at), "workingOn": null, "focus": null, "blocked": null, "urgent": false,
+        "timestamp": time::iso(at),
+        "workingOn": null,
+        "focus": null,
+        "blocked": null,
+        "urgent": false,
     });
-    if let (Some(json), Ok(Value::Object(fresh))) =
-        (json.as_object_mut(), serde_json::to_value(fresh))
-    {
-        json.extend(fresh.into_iter().chain([
-            ("writer".into(), WRITER.into()),
-            ("version".into(), 1.into()),
-        ]));
+    if let Ok(Value::Object(fields)) = serde_json::to_value(new) {
+        for (key, value) in fields {
+            json[key] = value;
+        }
     }
+    json["writer"] = WRITER.into();
+    json["version"] = 1.into();
     format!("{json:#}")
 }
 
 fn read(path: &Path, clock: &Clock) -> disk::Result<Checkpoint> {
-    let json: Map<String, Value> =
-        crate::disk::from_json(path, &disk::read(path, MAX_BYTES)?.text)?;
+    let json: Map<String, Value> = disk::from_json(path, &disk::read(path, MAX_BYTES)?.text)?;
     let json = Value::Object(json);
     let words = |key| match &json[key] {
         Value::Null => None,
@@ -210,27 +213,19 @@ mod tests {
         let vault = tempfile::tempdir().unwrap();
         let folder = vault.path().join(FOLDER).join(HISTORY);
         let write_at = |time: &str| {
-            let session_id = None;
-            let model = None;
-            let token_estimate = None;
-            let working_on = None;
-            let session_key = "agent:main:main";
-            let reason = Cause::New;
-            let source = "telegram";
-            let has_substance = false;
-            let fresh = Fresh {
-                working_on,
-                session_id,
-                session_key,
-                model,
-                token_estimate,
-                reason,
-                source,
-                has_substance,
+            let new = NewCheckpoint {
+                working_on: None,
+                session_id: None,
+                session_key: "agent:main:main",
+                model: None,
+                token_estimate: None,
+                reason: "new".into(),
+                source: "telegram",
+                has_substance: false,
             };
             write(
                 vault.path(),
-                &fresh,
+                &new,
                 &Clock::at(time.parse().unwrap()),
                 &Log::default(),
             )

@@ -1,0 +1,64 @@
+// What runs on the event loop, what waits for a worker, and what a stop waits for.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { HOOKS } from '../examples/host.js';
+import { shared } from '../handler.js';
+import { FILE, OWNER, all, household } from './support/household.js';
+import { contents, vaultWorld } from './support/vault.js';
+import { canaries, profiles, write } from './support/world.js';
+
+const STOPS = {
+  'the gateway': (host) => host.hook('gateway:shutdown', 'gateway:shutdown', {}),
+  'the plugin': (host) => Promise.all(host.services.map((service) => service.stop())),
+};
+
+for (const [name, stop] of Object.entries(STOPS)) {
+  test(`a stop of ${name} waits for a hook that the host did not wait for`, async (t) => {
+    const host = await household(t);
+    await host.turn({ ...OWNER, room: '-5' });
+    // A roster edit waits for an editor that has emptied the file and not yet filled it.
+    const room = host.read(FILE.room);
+    const editor = fs.openSync(host.at(FILE.room), 'w');
+    setTimeout(() => (fs.writeSync(editor, room), fs.closeSync(editor)), 300);
+    const received = host.received({ room: '-5', from: '70001' });
+    await new Promise(setImmediate);
+
+    await stop(host);
+    assert.match(host.read(FILE.room), /70001/);
+    const stopped = contents(host.state);
+    await received;
+    assert.deepEqual(contents(host.state), stopped);
+  });
+}
+
+test('no part tries to read on the event loop, in a first turn or after an edit', async (t) => {
+  const host = await household(t, { config: profiles({ createOnMiss: true }) });
+  for (let version = 2; version < 5; version++) {
+    host.writeAll(version);
+    for (const who of [OWNER, { from: `${version}` }, { from: `${version}`, room: '-5' }]) {
+      await host.turn({ ...who, text: ' ' });
+      await host.reset(who);
+    }
+    await host.shows(all(version));
+  }
+  assert.deepEqual(host.logged(/event loop/), []);
+});
+
+test('a message whose config a worker must read still comes before its bootstrap', async (t) => {
+  const files = { 'memory/kayak.md': 'The kayak is in the shed. CANARY-KAYAK' };
+  const host = await vaultWorld(t, { routes: ['hooks'], files });
+  const who = { ...OWNER, key: `agent:main:telegram:direct:${OWNER.from}` };
+  await host.turn(who);
+  write(host.at('../openclaw.json'), JSON.stringify(host.config, null, 2));
+  // The host would not call the clawvault hook until the other one has answered.
+  host.hooks = host.hooks.filter(({ handler }) => handler === HOOKS.clawvault);
+
+  const received = host.received({ ...who, text: 'Where is the kayak?' });
+  const bootstrap = host.bootstrap(who);
+  const reading = shared.engine.readConfigFile();
+  assert.ok(reading instanceof Promise);
+  const told = (await bootstrap).map((file) => file.content).join();
+  assert.deepEqual(canaries(told), ['KAYAK']);
+  await Promise.all([received, reading]);
+});

@@ -1,0 +1,48 @@
+//! A file that holds one small private record, as JSON with the version of its format.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Access, At, Error, FolderLock, Result, from_json, optional, read, rename};
+
+const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 2 << 20;
+/// The extension of a file that could not be read, and was moved out of the way.
+pub const DAMAGED: &str = "damaged";
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    record: T,
+}
+
+pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let Some(file) = optional(read(path, MAX_BYTES))? else {
+        return Ok(None);
+    };
+    let Versioned { version, record } = from_json(path, &file.text)?;
+    if version != VERSION {
+        let cause = format!("it has version {version} of the format, not {VERSION}");
+        return Err(Error::invalid(path, cause));
+    }
+    Ok(Some(record))
+}
+
+pub fn save<T: Serialize>(lock: &FolderLock, path: &Path, record: &T) -> Result<()> {
+    let versioned = Versioned {
+        version: VERSION,
+        record,
+    };
+    let json = serde_json::to_vec(&versioned).map_err(|error| Error::invalid(path, error))?;
+    let name = path.file_name().unwrap_or_default();
+    lock.replace(name, &json, Access::OwnerOnly)
+}
+
+/// Moves a file that cannot be read to a name that is free.
+pub(super) fn set_aside(path: &Path) -> Result<()> {
+    let mut names = (1..).map(|number| path.with_extension(format!("{number}.{DAMAGED}")));
+    let free = names.find(|name| !name.exists());
+    rename(path, free.expect("the numbers do not end")).at(path)
+}

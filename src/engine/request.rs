@@ -1,0 +1,55 @@
+//! One event from the host, with its settings, its turn and its time.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::setup::Setup;
+use crate::turn::{Context, Facts, Turn};
+use crate::util::time::Clock;
+
+/// It can move to a worker.
+pub struct Request {
+    pub setup: Arc<Setup>,
+    pub turn: Turn,
+    pub clock: Clock,
+    /// What was said, where the event has it.
+    pub message: Option<String>,
+    pub dry_run: bool,
+}
+
+impl Request {
+    pub fn new(setup: Arc<Setup>, facts: &Facts, clock: Clock) -> Self {
+        let turn = Turn::new(facts, &setup.config);
+        Self::of_turn(setup, turn, clock)
+    }
+
+    pub fn of_turn(setup: Arc<Setup>, turn: Turn, clock: Clock) -> Self {
+        Self {
+            turn,
+            setup,
+            clock,
+            message: None,
+            dry_run: false,
+        }
+    }
+
+    /// Every agent's workspace, and the turn's own.
+    pub(super) fn workspaces(&self) -> Vec<PathBuf> {
+        let config = &self.setup.config;
+        let agents = config.agent_ids();
+        let mut workspaces: Vec<_> = agents.iter().map(|agent| config.workspace(agent)).collect();
+        if !workspaces.contains(&self.turn.workspace) {
+            workspaces.push(self.turn.workspace.clone());
+        }
+        workspaces
+    }
+
+    pub fn context(&self) -> Context<'_> {
+        Context {
+            turn: &self.turn,
+            config: &self.setup.config,
+            clock: &self.clock,
+            dry_run: self.dry_run,
+        }
+    }
+}
