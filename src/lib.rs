@@ -24,10 +24,13 @@
 //! Each group below uses only the groups above it. `docs/internals/architecture.md` has the
 //! invariants, and says where a change belongs. Only napi and `fuzz/` need public modules.
 
+#![cfg_attr(test, allow(clippy::disallowed_methods))]
+
 // Text, time, the log and threads.
 pub mod util;
 
 // Files, and ids.
+#[expect(clippy::disallowed_methods, reason = "it guards these calls")]
 mod disk;
 pub mod identity;
 
@@ -59,9 +62,11 @@ mod guard;
 
 // One method for each thing that the host asks; and installing.
 mod engine;
+#[allow(clippy::disallowed_methods, reason = "it never runs in a gateway")]
 mod install;
 
 // The command line, on that same engine.
+#[allow(clippy::disallowed_methods, reason = "it never runs in a gateway")]
 mod cli;
 
 // The only code that knows napi.

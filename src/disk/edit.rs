@@ -3,9 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::blocking::sleep;
 use super::write::TempFile;
-use super::{Access, At, Error, FolderLock, Result, Stamp, Text, open, platform, read};
+use super::{Access, At, Error, FolderLock, Result, Stamp, Text, open, platform, read, sleep};
 
 const TRIES: usize = 20;
 /// Long enough for an editor that saves in place to finish.

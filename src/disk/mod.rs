@@ -17,6 +17,7 @@ mod watched_folder;
 mod write;
 mod write_behind;
 
+pub use self::blocking::sleep;
 pub use self::cached_file::CachedFile;
 pub use self::edit::edit;
 pub use self::error::{At, Error, Result, optional};
