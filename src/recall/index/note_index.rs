@@ -1,0 +1,344 @@
+//! The notes in memory, with the words of each passage, ready to be ranked.
+
+use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::vocabulary::{NoteId, Posting, Side, TermId, Vocabulary};
+use crate::disk::Stamp;
+use crate::recall::language::dates::{self, Day};
+use crate::recall::language::stem::WordKey;
+use crate::recall::language::words;
+use crate::recall::notes::note::Note;
+use crate::recall::notes::passages::label;
+use crate::recall::notes::visibility::{Others, Reader, Visibility};
+
+/// One word of a note: its term, and how it was written.
+#[derive(Clone, Copy)]
+pub struct Token(u32);
+
+impl Token {
+    const CAPITAL: u32 = 1 << 31;
+    const LABEL: u32 = 1 << 30;
+
+    pub fn term(self) -> TermId {
+        self.0 & !(Self::CAPITAL | Self::LABEL)
+    }
+
+    pub fn is_capital(self) -> bool {
+        self.0 & Self::CAPITAL != 0
+    }
+
+    pub fn is_label(self) -> bool {
+        self.0 & Self::LABEL != 0
+    }
+}
+
+/// What ranking needs to know of a passage without reading it.
+pub struct PassageOutline {
+    pub tokens: Range<u32>,
+    pub heading: bool,
+    pub asks: bool,
+    pub tells_time: bool,
+}
+
+pub struct IndexedNote {
+    pub note: Note,
+    /// Its file's, if that will show the next change.
+    pub stamp: Option<Stamp>,
+    /// The words of the title, tags and file name, then those of each passage.
+    tokens: Box<[Token]>,
+    keywords: usize,
+    pub outlines: Box<[PassageOutline]>,
+}
+
+impl IndexedNote {
+    pub fn keywords(&self) -> &[Token] {
+        &self.tokens[..self.keywords]
+    }
+
+    pub fn tokens(&self, outline: &PassageOutline) -> &[Token] {
+        &self.tokens[outline.tokens.start as usize..outline.tokens.end as usize]
+    }
+}
+
+/// The few facts of a note that are read for every posting, kept apart so that they stay in the
+/// CPU's cache.
+#[derive(Clone, Copy, Default)]
+pub struct NoteSummary {
+    pub words: f32,
+    pub day: Day,
+    group: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    pub notes: usize,
+    pub passages: usize,
+    pub words: usize,
+}
+
+#[derive(Default)]
+pub struct NoteIndex {
+    pub vocabulary: Vocabulary,
+    pub summaries: Vec<NoteSummary>,
+    entries: Vec<Option<IndexedNote>>,
+    unused: Vec<NoteId>,
+    /// Each file's versions.
+    by_path: HashMap<Arc<str>, Vec<NoteId>>,
+    /// The notes that share a visibility form a group.
+    groups: Vec<Totals>,
+    by_visibility: HashMap<Visibility, u32>,
+    /// How many notes each day has in each group.
+    by_day: BTreeMap<(Day, u32), usize>,
+    bytes: usize,
+}
+
+impl NoteIndex {
+    /// Adds a version of a note, whose readers have no other in the index.
+    pub fn insert(&mut self, note: Note, stamp: Option<Stamp>) {
+        let id = self.unused.pop().unwrap_or_else(|| {
+            self.entries.push(None);
+            self.summaries.push(NoteSummary::default());
+            self.entries.len() as NoteId - 1
+        });
+        let entry = self.tokenize(id, note, stamp);
+        let group = self.group(&entry.note.visibility);
+        let totals = &mut self.groups[group as usize];
+        totals.notes += 1;
+        totals.passages += entry.outlines.len();
+        totals.words += entry.tokens.len();
+        self.bytes += entry.note.body.text.len();
+        let day = dates::day(entry.note.date);
+        *self.by_day.entry((day, group)).or_default() += 1;
+        self.summaries[id as usize] = NoteSummary {
+            words: entry.tokens.len() as f32,
+            day,
+            group,
+        };
+        let versions = self.by_path.entry(entry.note.path.clone()).or_default();
+        versions.push(id);
+        self.entries[id as usize] = Some(entry);
+    }
+
+    fn tokenize(&mut self, id: NoteId, note: Note, stamp: Option<Stamp>) -> IndexedNote {
+        let mut tokens = Vec::with_capacity(note.body.text.len() / 6);
+        let sides = sides(&note.visibility);
+        let mut read = |tokens: &mut Vec<Token>, text: &str, label_end: usize| {
+            let start = tokens.len();
+            let mut tells_time = false;
+            self.vocabulary.next_passage();
+            words::searched(text, |word| {
+                let term = self.vocabulary.add(word.text, id, sides);
+                let capital = if word.capital { Token::CAPITAL } else { 0 };
+                tokens.push(Token(
+                    term | capital | if word.at < label_end { Token::LABEL } else { 0 },
+                ));
+                tells_time |= self.vocabulary.tells_time(term);
+            });
+            (start as u32..tokens.len() as u32, tells_time)
+        };
+        read(&mut tokens, &note.title, 0);
+        read(&mut tokens, &note.keywords, 0);
+        let keywords = tokens.len();
+        let outlines = note.body.passages.iter().map(|passage| {
+            let text = note.body.of(passage);
+            let (tokens, tells_time) = read(&mut tokens, text, label(text).map_or(0, str::len));
+            PassageOutline {
+                tokens,
+                heading: passage.heading,
+                asks: text.trim_end().ends_with(['?', '？']),
+                tells_time,
+            }
+        });
+        IndexedNote {
+            outlines: outlines.collect(),
+            tokens: tokens.into(),
+            keywords,
+            note,
+            stamp,
+        }
+    }
+
+    fn group(&mut self, visibility: &Visibility) -> u32 {
+        if let Some(&group) = self.by_visibility.get(visibility) {
+            return group;
+        }
+        // Only an emptied group leaves a gap, so there is nothing to look for while a vault is
+        // first read.
+        let emptied = (self.by_visibility.len() < self.groups.len())
+            .then(|| self.groups.iter().position(|totals| totals.notes == 0))
+            .flatten();
+        let group = emptied.unwrap_or_else(|| {
+            self.groups.push(Totals::default());
+            self.groups.len() - 1
+        });
+        self.by_visibility.insert(visibility.clone(), group as u32);
+        group as u32
+    }
+
+    /// Removes many notes in one pass over their terms.
+    pub fn remove<'a>(&mut self, paths: impl IntoIterator<Item = &'a str>) {
+        let mut terms = HashSet::default();
+        let already_unused = self.unused.len();
+        let removed = paths
+            .into_iter()
+            .filter_map(|path| self.by_path.remove(path));
+        for id in removed.flatten() {
+            let Some(entry) = self.entries[id as usize].take() else {
+                continue;
+            };
+            let NoteSummary { day, group, .. } = self.summaries[id as usize];
+            if let Some(notes @ 2..) = self.by_day.remove(&(day, group)) {
+                self.by_day.insert((day, group), notes - 1);
+            }
+            let totals = &mut self.groups[group as usize];
+            totals.notes -= 1;
+            totals.passages -= entry.outlines.len();
+            totals.words -= entry.tokens.len();
+            if totals.notes == 0 {
+                self.by_visibility.remove(&entry.note.visibility);
+            }
+            self.bytes -= entry.note.body.text.len();
+            terms.extend(entry.tokens.iter().map(|token| token.term()));
+            // An empty place holds no word, and must not be found by its day either.
+            self.summaries[id as usize].day = Day::MIN;
+            self.unused.push(id);
+        }
+        let mut gone = vec![false; self.entries.len()];
+        self.unused[already_unused..]
+            .iter()
+            .for_each(|&id| gone[id as usize] = true);
+        self.vocabulary.withdraw(terms, |id| gone[id as usize]);
+    }
+
+    pub fn entry(&self, id: NoteId) -> Option<&IndexedNote> {
+        self.entries[id as usize].as_ref()
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.by_path.contains_key(path)
+    }
+
+    pub fn notes(&self) -> usize {
+        self.by_path.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn view(&self, reader: Reader) -> IndexView<'_> {
+        let side = match reader {
+            Reader::Operator => Side::Operator,
+            _ => Side::Shared,
+        };
+        let mut view = IndexView {
+            index: self,
+            side,
+            open: vec![false; self.groups.len()],
+            shows_side: true,
+            shows_all: true,
+            totals: Totals::default(),
+        };
+        for (visibility, &group) in &self.by_visibility {
+            if !visibility.admits(reader) {
+                view.shows_all = false;
+                view.shows_side &= !sides(visibility).contains(&side);
+                continue;
+            }
+            let totals = self.groups[group as usize];
+            view.open[group as usize] = true;
+            view.totals.notes += totals.notes;
+            view.totals.passages += totals.passages;
+            view.totals.words += totals.words;
+        }
+        view
+    }
+}
+
+/// Whose postings hold a note with this visibility.
+fn sides(visibility: &Visibility) -> &'static [Side] {
+    match (visibility.operator, &visibility.others) {
+        (_, Others::Nobody) => &[Side::Operator],
+        (true, _) => &[Side::Operator, Side::Shared],
+        (false, _) => &[Side::Shared],
+    }
+}
+
+/// The index as one reader sees it. Every count comes from here, so a hidden note cannot even move
+/// a score.
+pub struct IndexView<'a> {
+    pub index: &'a NoteIndex,
+    side: Side,
+    open: Vec<bool>,
+    /// Whether the reader may see every note on their side, and every note at all.
+    shows_side: bool,
+    shows_all: bool,
+    pub totals: Totals,
+}
+
+impl IndexView<'_> {
+    pub fn shows(&self, note: NoteId) -> bool {
+        self.shows_all || self.open[self.index.summaries[note as usize].group as usize]
+    }
+
+    /// The reader's notes. It looks at every note.
+    pub fn notes(&self) -> impl Iterator<Item = &Note> {
+        let ids = (0..self.index.entries.len() as NoteId).filter(|id| self.shows(*id));
+        ids.filter_map(|id| Some(&self.index.entry(id)?.note))
+    }
+
+    /// A term's postings, without most of those that the reader cannot see. `shows` decides on the
+    /// rest.
+    pub fn postings(&self, term: TermId) -> &[Posting] {
+        self.index.vocabulary.postings(term, self.side)
+    }
+
+    /// Whether a note that the reader may see holds the term.
+    pub fn holds(&self, term: TermId) -> bool {
+        self.postings(term)
+            .iter()
+            .any(|posting| self.shows(posting.note()))
+    }
+
+    /// The term for `stem`, if a note that the reader may see holds it.
+    pub fn find(&self, stem: &str) -> Option<TermId> {
+        self.index
+            .vocabulary
+            .find(stem)
+            .filter(|term| self.holds(*term))
+    }
+
+    /// The longer stems that start with this one, without most of those that the reader cannot see.
+    pub fn extending(&self, stem: &str) -> impl Iterator<Item = (WordKey, TermId)> {
+        self.index.vocabulary.extending(stem, self.side)
+    }
+
+    /// How many notes are from these days.
+    pub fn notes_of(&self, days: RangeInclusive<Day>) -> usize {
+        let from_first = self.index.by_day.range((*days.start(), 0)..);
+        let within = from_first.take_while(|((day, _), _)| days.contains(day));
+        within
+            .filter(|((_, group), _)| self.open[*group as usize])
+            .map(|(_, notes)| notes)
+            .sum()
+    }
+
+    /// How many notes, and how many passages, hold a term.
+    pub fn spread(&self, term: TermId) -> (usize, usize) {
+        if self.shows_side {
+            let passages = self.index.vocabulary.passages(term, self.side);
+            return (self.postings(term).len(), passages);
+        }
+        let shown = self
+            .postings(term)
+            .iter()
+            .filter(|posting| self.shows(posting.note()));
+        shown.fold((0, 0), |(notes, passages), posting| {
+            (notes + 1, passages + usize::from(posting.count()))
+        })
+    }
+}

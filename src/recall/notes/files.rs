@@ -1,0 +1,105 @@
+//! Which files of a vault are notes.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use foldhash::HashSet;
+
+use super::formats;
+use crate::disk::{self, Rules, Stamp, Wake, WatchedFolder};
+
+pub const MAX_NOTE_BYTES: u64 = 2 << 20;
+/// While turns keep coming, every file is checked this often, in case the watch missed something.
+pub const RECHECK: Duration = Duration::from_secs(300);
+
+/// The vault's notes, watched if there is somebody to `wake`.
+pub fn folder(vault: &Path, profiles: &[PathBuf], wake: Option<Wake>) -> WatchedFolder {
+    let real = |path: &Path| std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let inside = |path: &PathBuf| {
+        disk::name_under(&real(vault), &real(path)).or_else(|| disk::name_under(vault, path))
+    };
+    let profiles: Vec<String> = profiles.iter().filter_map(inside).collect();
+    WatchedFolder::new(Rules {
+        root: vault.to_owned(),
+        boundary: vault.to_owned(),
+        recursive: true,
+        wanted: Arc::new(move |name, is_folder| {
+            is_wanted(name, is_folder) && profiles.iter().all(|other| other != name)
+        }),
+        max_bytes: MAX_NOTE_BYTES,
+        watch: wake.is_some(),
+        wake,
+        recheck: RECHECK,
+        threads: 4,
+    })
+}
+
+fn is_wanted(path: &str, is_folder: bool) -> bool {
+    let path = path.to_ascii_lowercase();
+    let (parent, name) = path.rsplit_once('/').unwrap_or(("", &path));
+    if name.starts_with('.') {
+        false
+    } else if is_folder {
+        let is_ledger_archive = name == "archive" && parent.rsplit('/').next() == Some("ledger");
+        !(name == "node_modules" || path == "templates" || is_ledger_archive)
+    } else {
+        formats::is_note_name(name)
+    }
+}
+
+/// Where contact and room files really are. Names cannot tell, since a link may lead into their
+/// folder or out of it.
+pub struct ProfileFiles {
+    places: Vec<PathBuf>,
+    /// The stamps of `places` when the rest was worked out, if they will show the next change.
+    stamps: Option<Vec<Option<Stamp>>>,
+    real_places: Vec<PathBuf>,
+    link_targets: HashSet<PathBuf>,
+}
+
+impl ProfileFiles {
+    pub fn new(places: Vec<PathBuf>) -> Self {
+        Self {
+            places,
+            stamps: None,
+            real_places: Vec::new(),
+            link_targets: HashSet::default(),
+        }
+    }
+
+    pub fn refresh(&mut self) {
+        let stamps: Vec<_> = self.places.iter().map(|place| Stamp::of(place)).collect();
+        if self.stamps.as_ref() == Some(&stamps) {
+            return;
+        }
+        self.stamps = stamps
+            .iter()
+            .flatten()
+            .all(Stamp::is_settled)
+            .then_some(stamps);
+        self.real_places = self.places.iter().flat_map(std::fs::canonicalize).collect();
+        let entries = self
+            .real_places
+            .iter()
+            .flat_map(|place| disk::list(place))
+            .flatten();
+        let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+        self.link_targets = links
+            .flat_map(|link| std::fs::canonicalize(link.path()))
+            .collect();
+    }
+
+    /// Both paths are real. A profile folder that is the vault, or holds it, claims only the files
+    /// directly in it.
+    pub fn claim(&self, file: &Path, vault: &Path) -> bool {
+        let claims = |place: &PathBuf| {
+            if vault.starts_with(place) {
+                file.parent() == Some(place)
+            } else {
+                file.starts_with(place)
+            }
+        };
+        self.link_targets.contains(file) || self.real_places.iter().any(claims)
+    }
+}
