@@ -1,46 +1,32 @@
 //! Proof that the process behind a `sending` record is alive: a file that it keeps locked. A pid
 //! could be reused, or belong to another container.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use fs4::FileExt;
-
 use super::store::Writer;
-use crate::disk::{self, At};
+use crate::disk::{self, ProcessMarker};
 
 const PREFIX: &str = ".sending-";
 
 pub struct Beacon {
     pub name: String,
-    path: PathBuf,
-    _held: File,
+    marker: ProcessMarker,
 }
 
 impl Beacon {
     /// Only under the store's lock, so that `clear_dead` never meets one that is not locked yet.
     pub fn light(writer: &Writer) -> disk::Result<Self> {
         let name = super::new_id();
-        let path = path(&writer.store.folder, &name);
-        let held = File::create_new(&path).at(&path)?;
-        FileExt::try_lock(&held)
-            .map_err(std::io::Error::from)
-            .at(&path)?;
-        Ok(Self {
-            name,
-            path,
-            _held: held,
-        })
+        let marker = ProcessMarker::create(&path(&writer.store.folder, &name))?;
+        Ok(Self { name, marker })
     }
 
     pub fn is_lit(folder: &Path, name: &str) -> bool {
         if !name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             return false;
         }
-        match disk::open(&path(folder, name), 0) {
-            Ok((file, _)) => FileExt::try_lock_shared(&file).is_err(),
-            Err(error) => !error.is_missing(),
-        }
+        ProcessMarker::is_held(&path(folder, name))
     }
 
     /// Removes those that killed processes left.
@@ -61,7 +47,7 @@ impl Beacon {
 
 impl Drop for Beacon {
     fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
+        let _ = self.marker.remove();
     }
 }
 
