@@ -1,13 +1,13 @@
 //! No line panics, and the time in one that parses can be shown and written.
 #![no_main]
 
-use clawbrief::intents::activity::Line;
+use clawbrief::intents::activity::ActivityEntry;
 use clawbrief::util::time::{Clock, iso};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let clock = Clock::at(Default::default());
     let times = [
-        Line::parse(text, &clock).map(|(at, _)| at),
+        ActivityEntry::parse(text, &clock).map(|(at, _)| at),
         clock.parse(text),
     ];
     for at in times.into_iter().flatten() {

@@ -11,11 +11,10 @@ use super::values::Facts;
 use super::{Clawbrief, failure, task};
 use crate::disk::{self, Access};
 use crate::engine::Engine;
-use crate::intents::lookout::Lookout;
-use crate::intents::outbox::{Outcome, Pass};
+use crate::intents::notify::{ClaimedSend, PassResult, SendOutcome};
+use crate::intents::store::{self, StoreWatch};
 use crate::intents::tools::ReplyTo;
-use crate::intents::{Settings, Store};
-use crate::util::log::Part;
+use crate::intents::{OpenStore, Settings};
 use crate::util::time::Clock;
 
 #[napi(object, object_to_js = false)]
@@ -71,8 +70,9 @@ pub struct Batch {
 #[napi]
 pub struct Outbox {
     engine: Arc<Engine>,
-    store: Arc<Store>,
-    lookout: Arc<Mutex<Option<Lookout>>>,
+    open: Arc<OpenStore>,
+    /// `None` before `watch` and after `close`.
+    watch: Arc<Mutex<Option<StoreWatch>>>,
     /// `notifyExecutorIntervalMs`.
     #[napi(readonly)]
     pub interval_ms: f64,
@@ -96,36 +96,24 @@ impl Clawbrief {
             account: call.account_id,
         };
         task::spawn_write(env, move || {
-            Ok(
-                match engine.call_tool(&request, &reply_to, &call.name, &call.args) {
-                    Ok(result) => ToolAnswer {
-                        status: 200,
-                        text: result.to_string(),
-                    },
-                    Err(refusal) => ToolAnswer {
-                        status: refusal.http_status(),
-                        text: refusal.to_string(),
-                    },
-                },
-            )
+            let (status, text) = match engine.call_tool(&request, &reply_to, &call.name, &call.args)
+            {
+                Ok(result) => (200, result.to_string()),
+                Err(refusal) => (refusal.http_status(), refusal.to_string()),
+            };
+            Ok(ToolAnswer { status, text })
         })
     }
 
     /// The outbox of the store that `config` names. Making one starts nothing.
     #[napi(catch_unwind)]
     pub fn outbox(&self, config: Option<String>) -> Result<Outbox> {
-        let settings = &self
-            .engine
-            .setup(config.as_deref())
-            .map_err(failure)?
-            .intents;
-        let store = self.engine.intents.store(settings);
-        let interval_ms = settings.interval.as_millis_f64();
+        let setup = self.engine.setup(config.as_deref()).map_err(failure)?;
         Ok(Outbox {
             engine: self.engine.clone(),
-            store,
-            lookout: Arc::default(),
-            interval_ms,
+            open: self.engine.intents.open(&setup.intents),
+            watch: Arc::default(),
+            interval_ms: setup.intents.interval.as_millis_f64(),
         })
     }
 }
@@ -134,7 +122,7 @@ impl Clawbrief {
 impl Outbox {
     #[napi(getter, catch_unwind)]
     pub fn folder(&self) -> String {
-        self.store.folder.to_string_lossy().into_owned()
+        self.open.store.folder.to_string_lossy().into_owned()
     }
 
     /// From the next `pass` on, calls `wake` when an intents file may have changed. It keeps no
@@ -147,16 +135,17 @@ impl Outbox {
             .max_queue_size::<1>()
             .build()?;
         let wake = move || _ = wake.call((), ThreadsafeFunctionCallMode::NonBlocking);
+        let folder = &self.open.store.folder;
         // If this fails, the folder above is watched, and the first write says what is wrong.
-        let _ = disk::create_folder(&self.store.folder, Access::OwnerOnly);
-        *self.lookout.lock() = Some(Lookout::new(&self.store.folder, Arc::new(wake)));
+        let _ = disk::create_folder(folder, Access::OwnerOnly);
+        *self.watch.lock() = Some(StoreWatch::new(folder, Arc::new(wake)));
         Ok(())
     }
 
     /// Ends the watch. Later passes only write down reports.
     #[napi(catch_unwind)]
     pub fn close(&self) {
-        self.lookout.lock().take();
+        self.watch.lock().take();
     }
 
     /// Writes down `reports`, and marks what is due as `sending`. Each send that it gives must be
@@ -169,26 +158,21 @@ impl Outbox {
         reports: Vec<Report>,
     ) -> Result<Object<'env>> {
         let setup = self.engine.setup(config.as_deref()).map_err(failure)?;
-        let store = self.store.clone();
-        let lookout = self.lookout.clone();
-        let log = self.engine.log.of(Part::Intents);
+        let open = self.open.clone();
+        let watch = self.watch.clone();
         task::spawn_write(env, move || {
-            let aimed = lookout.lock().as_mut().map(Lookout::aim);
-            aimed
-                .iter()
-                .filter_map(|aimed| aimed.as_ref().err())
-                .for_each(|error| log.warn_once(error));
+            let renewed = watch.lock().as_mut().map(StoreWatch::renew);
+            let may_claim = renewed.is_some();
+            if let Some(Err(error)) = renewed {
+                open.store.log.warn_once(error);
+            }
+            let settings = &setup.intents;
+            let clock = Clock::system();
             let outcomes = reports.into_iter().map(Into::into).collect();
-            Ok(Batch::new(
-                store.pass(
-                    &setup.intents,
-                    &setup.config,
-                    &Clock::system(),
-                    outcomes,
-                    aimed.is_some(),
-                ),
-                &setup.intents,
-            ))
+            let result = open
+                .notifier
+                .pass(settings, &setup.config, &clock, outcomes, may_claim);
+            Ok(Batch::new(result, settings))
         })
     }
 
@@ -196,46 +180,48 @@ impl Outbox {
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn tidy<'env>(&self, env: &'env Env, config: Option<String>) -> Result<Object<'env>> {
         let setup = self.engine.setup(config.as_deref()).map_err(failure)?;
-        let store = self.store.clone();
+        let open = self.open.clone();
         task::spawn_write(env, move || {
-            store.tidy(&setup.intents, &Clock::system());
+            store::tidy(&open.store, &setup.intents, &Clock::system());
             Ok(())
         })
     }
 }
 
-impl From<Report> for (String, Outcome) {
+impl From<Report> for (String, SendOutcome) {
     fn from(report: Report) -> Self {
         let reason = report.reason.unwrap_or_default();
         let outcome = match report.outcome.as_str() {
-            "sent" => Outcome::Sent,
-            "refused" => Outcome::Refused(reason),
-            _ => Outcome::Doubtful(reason),
+            "sent" => SendOutcome::Sent,
+            "refused" => SendOutcome::Refused(reason),
+            _ => SendOutcome::Doubtful(reason),
         };
         (report.token, outcome)
     }
 }
 
 impl Batch {
-    fn new(pass: Pass, settings: &Settings) -> Self {
-        let sends = pass
-            .sends
-            .into_iter()
-            .map(|(token, notification)| Dispatch {
-                token,
-                channel: notification.route.channel,
-                target: notification.route.target,
-                account: notification.route.account,
-                text: notification.text,
-                program: settings
-                    .program
-                    .as_ref()
-                    .map(|path| path.to_string_lossy().into_owned()),
-                timeout_ms: settings.send_timeout.as_millis_f64(),
-            });
+    fn new(result: PassResult, settings: &Settings) -> Self {
+        let sends = result.sends.into_iter();
         Self {
-            sends: sends.collect(),
-            wait_ms: pass.wait.map(|wait| wait.as_millis_f64().ceil()),
+            sends: sends.map(|send| Dispatch::new(send, settings)).collect(),
+            wait_ms: result.wait.map(|wait| wait.as_millis_f64().ceil()),
+        }
+    }
+}
+
+impl Dispatch {
+    fn new(send: ClaimedSend, settings: &Settings) -> Self {
+        let route = send.notification.route;
+        let program = settings.program.as_ref();
+        Self {
+            token: send.token,
+            channel: route.channel,
+            target: route.target,
+            account: route.account,
+            text: send.notification.text,
+            program: program.map(|path| path.to_string_lossy().into_owned()),
+            timeout_ms: settings.send_timeout.as_millis_f64(),
         }
     }
 }

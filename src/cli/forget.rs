@@ -79,7 +79,7 @@ pub fn run(invocation: &Invocation, Args { id, yes }: Args) -> Result<Held, Fail
     held.recaps = retention::list(places, &ids, agent);
     let review = invocation
         .engine
-        .review_intents(&requests[0].setup, &requests[0].clock);
+        .intent_admin(&requests[0].setup, &requests[0].clock);
     held.intents = review
         .mentioning(&ids)
         .into_iter()

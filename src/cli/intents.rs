@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::terminal::{self, Page, Style, counted};
 use super::{Failure, Invocation, Report};
 use crate::intents::Status;
-use crate::intents::review::{Declined, Summary};
+use crate::intents::admin::{Declined, IntentSummary};
 use crate::util::text;
 use crate::util::time::Clock;
 
@@ -41,21 +41,21 @@ enum Action {
 #[serde(untagged)]
 pub enum Intents {
     List {
-        intents: Vec<Summary>,
+        intents: Vec<IntentSummary>,
         errors: Vec<String>,
         /// With those that `--status` and `--agent` leave out.
         #[serde(skip)]
         total: usize,
     },
-    Shown(Summary),
-    Changed(Summary),
+    Shown(IntentSummary),
+    Changed(IntentSummary),
 }
 
 pub fn run(invocation: &Invocation, Args { action }: Args) -> Result<Intents, Failure> {
     let setup = invocation.setup()?;
     let clock = Clock::system();
     invocation.agents(&setup)?;
-    let review = invocation.engine.review_intents(&setup, &clock);
+    let review = invocation.engine.intent_admin(&setup, &clock);
     let result = match action {
         Action::List { status } => {
             let acts_for = |agent: &String, name: &str| {
@@ -102,7 +102,7 @@ pub fn run(invocation: &Invocation, Args { action }: Args) -> Result<Intents, Fa
 }
 
 /// What became of an intent, in a word or two.
-pub fn state(intent: &Summary) -> &'static str {
+pub fn state(intent: &IntentSummary) -> &'static str {
     match intent.status {
         _ if intent.doubtful => "in doubt",
         _ if intent.past_failure => "never sent",
@@ -110,7 +110,7 @@ pub fn state(intent: &Summary) -> &'static str {
     }
 }
 
-fn line(page: &mut Page, intent: &Summary) {
+fn line(page: &mut Page, intent: &IntentSummary) {
     let style = match &intent.last_error {
         Some(_) => Style::Red,
         None if intent.status.is_closed() => Style::Faint,

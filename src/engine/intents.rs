@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{Engine, Request, Setup};
-use crate::intents::review::Review;
-use crate::intents::tools::{Caller, Refusal, ReplyTo};
+use crate::intents::admin::IntentAdmin;
+use crate::intents::tools::{Caller, IntentTool, ReplyTo, ToolRefusal};
 use crate::util::threads;
 use crate::util::time::Clock;
 
@@ -16,26 +16,22 @@ impl Engine {
         reply_to: &ReplyTo,
         name: &str,
         json: &str,
-    ) -> Result<Value, Refusal> {
+    ) -> Result<Value, ToolRefusal> {
         let settings = &request.setup.intents;
-        Caller::new(
-            &self.intents.store(settings),
-            request.context(),
-            settings,
-            reply_to,
-        )
-        .run(name, json)
+        let open = self.intents.open(settings);
+        let caller = Caller::new(&open.store, request.context(), settings, reply_to);
+        IntentTool::named(name)?.run(&caller, json)
     }
 
     /// Runs `work` while another thread reads the store, for a command that will need it.
     pub fn reading_intents<T>(&self, setup: &Setup, work: impl FnOnce() -> T) -> T {
         threads::beside(
-            || drop(self.review_intents(setup, &Clock::system()).errors()),
+            || drop(self.intent_admin(setup, &Clock::system()).errors()),
             work,
         )
     }
 
-    pub fn review_intents<'a>(&self, setup: &'a Setup, clock: &'a Clock) -> Review<'a> {
-        self.intents.review(&setup.intents, &setup.config, clock)
+    pub fn intent_admin<'a>(&self, setup: &'a Setup, clock: &'a Clock) -> IntentAdmin<'a> {
+        self.intents.admin(&setup.intents, &setup.config, clock)
     }
 }

@@ -36,6 +36,8 @@ use crate::util::log::Part;
 pub const DEFAULT_AGENT: &str = "main";
 /// Where the settings of the plugin stand, and with them all that the three originals did not have.
 pub const PLUGIN_SETTINGS: [&str; 4] = ["plugins", "entries", "intent-context", "config"];
+/// The original plugin's default, which the host no longer has.
+pub const RETIRED_CHANNEL: &str = "bluebubbles";
 
 const GUARD: &str = "guard";
 
@@ -156,6 +158,17 @@ impl Config {
         blocks
             .into_iter()
             .filter_map(|(holds, block)| holds.then_some(block))
+    }
+
+    /// Whether the host can send on `channel`. A config without channels proves nothing, because
+    /// the environment can start them.
+    pub fn has_channel(&self, channel: &str) -> bool {
+        let channels = &self.household.channels;
+        if channels.is_empty() {
+            channel != RETIRED_CHANNEL && crate::identity::is_known_channel(channel)
+        } else {
+            channels.iter().any(|own| own == channel)
+        }
     }
 
     /// Every agent's id, the default agent first.

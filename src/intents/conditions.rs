@@ -1,9 +1,83 @@
-//! Whether an event's data meets an intent's conditions, without a model.
+//! The kinds of condition that an intent can have, and whether an event's data meets them.
+//!
+//! To add a kind, add it to `Condition`. The model learns of it from the description of
+//! `trigger_data` in `plugin/tools.js`.
 
 use serde_json::Value;
 
-/// A condition in prose, which only the watching agent can judge.
-pub const FREE_TEXT: &str = "description";
+use crate::util::json::items;
+
+/// What the key of a condition asks of the event's field that it names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Condition<'a> {
+    /// `description`: prose, which only the watching agent can judge.
+    FreeText,
+    /// `min_k`
+    AtLeast(&'a str),
+    /// `max_k`
+    AtMost(&'a str),
+    /// `k_contains`: the text, or an item of the list.
+    Contains(&'a str),
+    /// `k`
+    Equals(&'a str),
+}
+
+impl<'a> Condition<'a> {
+    fn parse(key: &'a str) -> Self {
+        if key == "description" {
+            Self::FreeText
+        } else if let Some(name) = key.strip_prefix("min_") {
+            Self::AtLeast(name)
+        } else if let Some(name) = key.strip_prefix("max_") {
+            Self::AtMost(name)
+        } else if let Some(name) = key.strip_suffix("_contains") {
+            Self::Contains(name)
+        } else {
+            Self::Equals(key)
+        }
+    }
+
+    /// What it needs in place of `wanted`, if it could never hold with that.
+    fn needs(self, wanted: &Value) -> Option<&'static str> {
+        match self {
+            Self::AtLeast(_) | Self::AtMost(_) => number(wanted).is_none().then_some("a number"),
+            Self::FreeText | Self::Contains(_) | Self::Equals(_) => lower_case(wanted)
+                .is_none()
+                .then_some("text, a number, true or false"),
+        }
+    }
+
+    /// `None` if it cannot be judged, as when the field is missing.
+    fn holds(self, wanted: &Value, data: &Value) -> Option<bool> {
+        match self {
+            Self::FreeText => None,
+            Self::AtLeast(name) => Some(number(field(data, name)?)? >= number(wanted)?),
+            Self::AtMost(name) => Some(number(field(data, name)?)? <= number(wanted)?),
+            Self::Contains(name) => contains(field(data, name)?, wanted),
+            Self::Equals(name) => equals(field(data, name)?, wanted),
+        }
+    }
+}
+
+/// Whether the event's `data` meets all of an intent's `conditions`.
+pub fn all_hold(conditions: &Value, data: &Value) -> bool {
+    match conditions {
+        Value::Object(_) => each(conditions)
+            .all(|(key, wanted)| Condition::parse(key).holds(wanted, data) == Some(true)),
+        Value::Array(all) => all.is_empty(),
+        other => other.is_null(),
+    }
+}
+
+/// The key of the first condition that could never hold, and what its value must be.
+pub fn first_unusable(conditions: &Value) -> Option<(&str, &'static str)> {
+    each(conditions).find_map(|(key, wanted)| Some((key, Condition::parse(key).needs(wanted)?)))
+}
+
+/// Whether only an agent can tell that `conditions` hold.
+pub fn has_free_text(conditions: &Value) -> bool {
+    each(conditions).any(|(key, _)| Condition::parse(key) == Condition::FreeText)
+}
 
 /// `data.key`, where `a.b` reaches into objects and lists.
 pub fn field<'a>(data: &'a Value, key: &str) -> Option<&'a Value> {
@@ -16,64 +90,36 @@ pub fn field<'a>(data: &'a Value, key: &str) -> Option<&'a Value> {
         .or_else(|| key.split('.').try_fold(data, step))
 }
 
-pub fn all_hold(conditions: &Value, data: &Value) -> bool {
-    match conditions {
-        Value::Object(conditions) => conditions
-            .iter()
-            .all(|(key, wanted)| holds(key, wanted, data) == Some(true)),
-        other => other.is_null() || other.as_array().is_some_and(Vec::is_empty),
+fn each(conditions: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    let pairs = conditions.as_object().into_iter().flatten();
+    pairs.map(|(key, wanted)| (key.as_str(), wanted))
+}
+
+fn contains(found: &Value, wanted: &Value) -> Option<bool> {
+    let wanted = lower_case(wanted)?;
+    let mut texts = items(found).iter().chain([found]).filter_map(lower_case);
+    Some(texts.any(|text| text.contains(&wanted)))
+}
+
+fn equals(found: &Value, wanted: &Value) -> Option<bool> {
+    let (Some(found_text), Some(wanted_text)) = (lower_case(found), lower_case(wanted)) else {
+        return Some(found == wanted);
+    };
+    if found_text == wanted_text {
+        return Some(true);
+    }
+    if !found.is_number() && !wanted.is_number() {
+        return Some(false);
+    }
+    // Long ids differ in digits that a float does not keep.
+    match (found_text.parse::<i128>(), wanted_text.parse::<i128>()) {
+        (Ok(found), Ok(wanted)) => Some(found == wanted),
+        _ => Some(number(found)? == number(wanted)?),
     }
 }
 
-/// What a condition needs in place of `wanted`, if it could never hold with that.
-pub fn needs(key: &str, wanted: &Value) -> Option<&'static str> {
-    if key.starts_with("min_") || key.starts_with("max_") {
-        number(wanted).is_none().then_some("a number")
-    } else {
-        words(wanted)
-            .is_none()
-            .then_some("text, a number, true or false")
-    }
-}
-
-fn holds(key: &str, wanted: &Value, data: &Value) -> Option<bool> {
-    if key == FREE_TEXT {
-        return None;
-    }
-    if let Some(key) = key.strip_prefix("min_") {
-        return Some(number(field(data, key)?)? >= number(wanted)?);
-    }
-    if let Some(key) = key.strip_prefix("max_") {
-        return Some(number(field(data, key)?)? <= number(wanted)?);
-    }
-    if let Some(key) = key.strip_suffix("_contains") {
-        let found = field(data, key)?;
-        let wanted = words(wanted)?;
-        let items = found
-            .as_array()
-            .map_or(std::slice::from_ref(found), Vec::as_slice);
-        return Some(
-            items
-                .iter()
-                .filter_map(words)
-                .any(|item| item.contains(&wanted)),
-        );
-    }
-    let found = field(data, key)?;
-    Some(match (words(found), words(wanted)) {
-        (Some(a), Some(b)) if a == b => true,
-        // Long ids differ in digits that a float does not keep.
-        (Some(a), Some(b)) if found.is_number() || wanted.is_number() => {
-            match (a.parse::<i128>(), b.parse::<i128>()) {
-                (Ok(a), Ok(b)) => a == b,
-                _ => number(found)? == number(wanted)?,
-            }
-        }
-        _ => found == wanted,
-    })
-}
-
-fn words(value: &Value) -> Option<String> {
+/// A single value as text.
+fn lower_case(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.to_lowercase()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
@@ -82,10 +128,10 @@ fn words(value: &Value) -> Option<String> {
 }
 
 fn number(value: &Value) -> Option<f64> {
-    value
+    let number = value
         .as_f64()
-        .or_else(|| value.as_str()?.trim().parse().ok())
-        .filter(|number| number.is_finite())
+        .or_else(|| value.as_str()?.trim().parse().ok())?;
+    number.is_finite().then_some(number)
 }
 
 #[cfg(test)]
@@ -94,7 +140,8 @@ mod tests {
 
     #[test]
     fn each_kind_of_condition() {
-        let data = r#"{"who":"Älva","amount":200,"code":"007","id":900000000000000019,"open":false,"car":{"kind":"van"},
+        let data = r#"{"who":"Älva","amount":200,"code":"007","id":900000000000000019,
+            "open":false,"car":{"kind":"van"},
             "tags":["Post"],"none":null,"text":"200.0","description":"x"}"#;
         let data: Value = serde_json::from_str(data).unwrap();
         for (conditions, expected) in [

@@ -1,37 +1,36 @@
 //! Intents: what is waiting for an agent, what other agents have done, and the message that an
 //! event sets off.
+//!
+//! - `conditions` says whether an event meets an intent's conditions. A new kind goes there.
+//! - `intent/` is one record: its fields, its status and the changes that we make to it.
+//! - `activity/` reads and writes the log of what agents have done.
+//! - `store/` is the folder of files that holds both, with its lock and its housekeeping.
+//! - `notify/` takes a triggered intent to its chat.
+//! - `brief/` is what a turn is told.
+//! - `tools/` is what the model can call, and `admin` is what the operator's commands can do.
 
 pub mod activity;
-mod beacon;
+pub mod admin;
 mod brief;
 mod conditions;
+mod ids;
 mod intent;
-mod journal;
-mod ledger;
-mod list;
-mod lock;
-pub mod lookout;
-mod notification;
-pub mod outbox;
-pub mod review;
-mod selection;
+pub mod notify;
 mod settings;
-mod slips;
-mod store;
-mod tidy;
+pub mod store;
 pub mod tools;
 
-use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 
+use self::admin::IntentAdmin;
+use self::brief::Selections;
 pub use self::intent::Status;
-use self::review::Review;
+use self::notify::Notifier;
 pub use self::settings::Settings;
-pub use self::store::Store;
+use self::store::IntentStore;
 use crate::briefing::Briefing;
 use crate::host::Config;
 use crate::turn::Context;
@@ -45,7 +44,15 @@ const MAX_STORES: usize = 8;
 
 pub struct Intents {
     log: Log,
-    stores: Mutex<Caches<PathBuf, Store, MAX_STORES>>,
+    stores: Mutex<Caches<PathBuf, OpenStore, MAX_STORES>>,
+}
+
+/// All that this process keeps for one `intentsDir`. It outlives a reload of the plugin, so the new
+/// sender knows of the old one's sends.
+pub struct OpenStore {
+    pub store: Arc<IntentStore>,
+    pub notifier: Notifier,
+    selections: Selections,
 }
 
 impl Intents {
@@ -56,53 +63,40 @@ impl Intents {
         }
     }
 
-    /// The process's one `Store` for the folder that `settings` names. It touches no file.
-    pub fn store(&self, settings: &Settings) -> Arc<Store> {
+    /// The process's one store for the folder that `settings` names. It touches no file.
+    pub fn open(&self, settings: &Settings) -> Arc<OpenStore> {
         let mut stores = self.stores.lock();
-        let known = stores.find(|folder| *folder == settings.folder);
-        known.unwrap_or_else(|| {
-            stores.insert(
-                settings.folder.clone(),
-                Store::new(&settings.folder, self.log.clone()),
-            )
-        })
+        if let Some(known) = stores.find(|folder| *folder == settings.folder) {
+            return known;
+        }
+        let store = Arc::new(IntentStore::new(&settings.folder, self.log.clone()));
+        let open = OpenStore {
+            notifier: Notifier::new(store.clone()),
+            selections: Selections::default(),
+            store,
+        };
+        stores.insert(settings.folder.clone(), open)
     }
 
     /// Adds what is waiting for the turn's agent. It only reads.
     pub fn prompt(
         &self,
-        call: Context,
+        context: Context,
         settings: &Settings,
         briefing: &mut Briefing,
     ) -> Result<(), WouldBlock> {
-        brief::offer(&self.store(settings), call, settings, briefing)
+        let open = self.open(settings);
+        brief::offer(&open.store, &open.selections, context, settings, briefing)
     }
 
-    pub fn review<'a>(
+    pub fn admin<'a>(
         &self,
         settings: &'a Settings,
         config: &'a Config,
         clock: &'a Clock,
-    ) -> Review<'a> {
-        Review {
-            store: self.store(settings),
-            settings,
-            config,
-            clock,
-        }
+    ) -> IntentAdmin<'a> {
+        IntentAdmin::new(self.open(settings).store.clone(), settings, config, clock)
     }
-}
-
-/// A number that no other value in this process has, and never 0.
-fn serial() -> u64 {
-    static LAST: AtomicU64 = AtomicU64::new(1);
-    LAST.fetch_add(1, Ordering::Relaxed)
-}
-
-/// Random, so that it is unique among processes and cannot be guessed. It starts with a letter, so
-/// that it stays text.
-fn new_id() -> String {
-    format!("i{:012x}", RandomState::new().hash_one(serial()) >> 16)
 }
 
 #[cfg(test)]

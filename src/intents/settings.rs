@@ -8,11 +8,12 @@ use foldhash::HashMap;
 use jiff::SignedDuration;
 use serde_json::Value;
 
-use super::notification::host_has;
+use super::ids::serial;
 use crate::disk;
 use crate::host::{Config, PLUGIN_SETTINGS};
 use crate::settings::{ALL, Circles, Members, Problem};
 use crate::turn::Audience;
+use crate::util::json::id_text;
 
 const HOUR: usize = 3_600_000;
 const TEN_YEARS: usize = 87_600 * HOUR;
@@ -21,7 +22,7 @@ const TEN_YEARS: usize = 87_600 * HOUR;
 pub struct Settings {
     pub folder: PathBuf,
     /// `None` where the setting is absent, so that each agent acts for its own id.
-    agents: Option<HashMap<String, Agent>>,
+    agents: Option<HashMap<String, AgentSettings>>,
     /// Each type and what it means. Without any, every type is accepted.
     pub trigger_types: Vec<(String, String)>,
     pub interval: SignedDuration,
@@ -37,20 +38,22 @@ pub struct Settings {
 
 /// What one agent is told. Names are in lower case.
 #[derive(Clone, Debug, Default)]
-pub struct Agent {
+pub struct AgentSettings {
     pub watches: Vec<String>,
     pub acts_for: Vec<String>,
-    pub ambient: Scope,
-    audiences: Scope,
+    /// The agents whose activity it is shown.
+    pub ambient: NameFilter,
+    /// Who may use intents besides the operator, as `origin` names them.
+    audiences: NameFilter,
 }
 
 #[derive(Clone, Debug)]
-pub enum Scope {
+pub enum NameFilter {
     All,
     Only(Vec<String>),
 }
 
-impl Default for Scope {
+impl Default for NameFilter {
     fn default() -> Self {
         Self::Only(Vec::new())
     }
@@ -62,40 +65,29 @@ impl Settings {
         let span = |key, default, range: RangeInclusive<usize>| {
             SignedDuration::from_millis(settings.number(key, default, range) as i64)
         };
-        let mut problems = Vec::new();
+        let mut agent_problems = Vec::new();
         let agents = settings
             .read(
                 "agents",
                 "an object with an entry for each agent",
                 Value::as_object,
             )
-            .map(|agents| {
-                let read = |id: &String| {
-                    let own = crate::settings::Settings::at(
-                        &config.json,
-                        &[&PLUGIN_SETTINGS[..], &["agents", id]].concat(),
-                    );
-                    let agent = Agent::read(&own, &config.sharing.circles);
-                    problems.extend(own.problems());
-                    (id.trim().to_lowercase(), agent)
-                };
-                agents.keys().map(read).collect()
-            });
+            .map(|agents| read_agents(config, agents.keys(), &mut agent_problems));
         let trigger_types = settings.read(
             "triggerTypes",
             "an object of types and their descriptions",
-            |value| {
-                let pair = |(name, text): (&String, &Value)| {
-                    Some((name.trim().to_lowercase(), text.as_str()?.to_owned()))
-                };
-                value.as_object()?.iter().map(pair).collect()
-            },
+            trigger_types,
         );
-        let folder = settings
-            .text("intentsDir")
-            .map(|path| config.places.resolve(path));
+        let folder = match settings.text("intentsDir") {
+            Some(path) => config.places.resolve(path),
+            None => config.places.state.join("intents"),
+        };
+        let channel = |value: &Value| {
+            let channel = value.as_str()?.trim().to_lowercase();
+            config.has_channel(&channel).then_some(channel)
+        };
         Self {
-            folder: folder.unwrap_or_else(|| config.places.state.join("intents")),
+            folder,
             agents,
             trigger_types: trigger_types.unwrap_or_default(),
             interval: span("notifyExecutorIntervalMs", 60_000, 10..=24 * 24 * HOUR),
@@ -109,23 +101,20 @@ impl Settings {
             fallback_channel: settings.read(
                 "fallbackNotifyChannel",
                 "a channel that the host has",
-                |value| {
-                    Some(value.as_str()?.trim().to_lowercase())
-                        .filter(|channel| host_has(config, channel))
-                },
+                channel,
             ),
-            problems: [settings.problems(), problems].concat(),
-            serial: super::serial(),
+            problems: [settings.problems(), agent_problems].concat(),
+            serial: serial(),
         }
     }
 
     /// `None` for an agent that `agents` leaves out.
-    pub fn agent(&self, id: &str) -> Option<Cow<'_, Agent>> {
+    pub fn agent(&self, id: &str) -> Option<Cow<'_, AgentSettings>> {
         match &self.agents {
             Some(agents) => agents.get(id).map(Cow::Borrowed),
-            None => Some(Cow::Owned(Agent {
+            None => Some(Cow::Owned(AgentSettings {
                 acts_for: vec![id.to_owned()],
-                ..Agent::default()
+                ..AgentSettings::default()
             })),
         }
     }
@@ -160,35 +149,15 @@ impl Settings {
     }
 }
 
-impl Agent {
+impl AgentSettings {
     fn read(settings: &crate::settings::Settings, circles: &Circles) -> Self {
-        let names = |value: &Value| {
-            let name = |item| Some(crate::util::json::id_text(item)?.to_lowercase());
-            let mut names: Vec<_> = value.as_array()?.iter().map(name).collect::<Option<_>>()?;
-            names.sort_unstable();
-            names.dedup();
-            Some(names)
-        };
-        let chats = |value: &Value| {
-            let mut members = Members::default();
-            for entry in value.as_array()? {
-                members.extend([circles.expand(entry.as_str()?).ok()?]);
-            }
-            let people = members.people.into_iter().map(Audience::Person);
-            let rooms = members.rooms.into_iter().map(Some).map(Audience::Room);
-            Some(
-                people
-                    .chain(rooms)
-                    .filter_map(|chat| origin(&chat))
-                    .collect(),
-            )
-        };
-        let scope = |key, expected, list: &dyn Fn(&Value) -> Option<Vec<String>>| {
+        let chats = |value: &Value| chats(value, circles);
+        let filter = |key, expected, list: &dyn Fn(&Value) -> Option<Vec<String>>| {
             let read = |value: &Value| {
                 if value == ALL {
-                    Some(Scope::All)
+                    Some(NameFilter::All)
                 } else {
-                    list(value).map(Scope::Only)
+                    list(value).map(NameFilter::Only)
                 }
             };
             settings.read(key, expected, read).unwrap_or_default()
@@ -200,8 +169,8 @@ impl Agent {
             acts_for: settings
                 .read("actorFor", "a list of names", names)
                 .unwrap_or_default(),
-            ambient: scope("ambientScope", "\"all\" or a list of agent ids", &names),
-            audiences: scope(
+            ambient: filter("ambientScope", "\"all\" or a list of agent ids", &names),
+            audiences: filter(
                 "audiences",
                 "\"all\" or a list of channel:id and circles",
                 &chats,
@@ -212,10 +181,57 @@ impl Agent {
     /// Whether the audience that `origin` names may see and use intents. `None` is the operator.
     pub fn allows(&self, origin: Option<&str>) -> bool {
         match (&self.audiences, origin) {
-            (Scope::Only(chats), Some(origin)) => chats.iter().any(|chat| chat == origin),
+            (NameFilter::Only(chats), Some(origin)) => chats.iter().any(|chat| chat == origin),
             _ => true,
         }
     }
+}
+
+fn read_agents<'a>(
+    config: &Config,
+    ids: impl Iterator<Item = &'a String>,
+    problems: &mut Vec<Problem>,
+) -> HashMap<String, AgentSettings> {
+    let mut agents = HashMap::default();
+    for id in ids {
+        let path = [&PLUGIN_SETTINGS[..], &["agents", id]].concat();
+        let settings = crate::settings::Settings::at(&config.json, &path);
+        let agent = AgentSettings::read(&settings, &config.sharing.circles);
+        problems.extend(settings.problems());
+        agents.insert(id.trim().to_lowercase(), agent);
+    }
+    agents
+}
+
+fn trigger_types(value: &Value) -> Option<Vec<(String, String)>> {
+    let mut types = Vec::new();
+    for (name, meaning) in value.as_object()? {
+        types.push((name.trim().to_lowercase(), meaning.as_str()?.to_owned()));
+    }
+    Some(types)
+}
+
+/// A list of names, in lower case and each once.
+fn names(value: &Value) -> Option<Vec<String>> {
+    let mut names = Vec::new();
+    for item in value.as_array()? {
+        names.push(id_text(item)?.to_lowercase());
+    }
+    names.sort_unstable();
+    names.dedup();
+    Some(names)
+}
+
+/// A list of ids and circles, as the `origin` of each person and room in it.
+fn chats(value: &Value, circles: &Circles) -> Option<Vec<String>> {
+    let mut members = Members::default();
+    for entry in value.as_array()? {
+        members.extend([circles.expand(entry.as_str()?).ok()?]);
+    }
+    let people = members.people.into_iter().map(Audience::Person);
+    let rooms = members.rooms.into_iter().map(Some).map(Audience::Room);
+    let chats = people.chain(rooms);
+    Some(chats.filter_map(|chat| origin(&chat)).collect())
 }
 
 /// How records name an audience other than the operator.
@@ -234,12 +250,11 @@ fn program(config: &Config, name: &str) -> Option<PathBuf> {
     if name.contains(std::path::is_separator) {
         return Some(config.places.resolve(name)).filter(|path| path.is_file());
     }
+    let path = disk::program(name)?;
     // On Windows, Node starts a script only through a shell, which would act on a notification's
     // text.
-    disk::program(name).filter(|path| {
-        !cfg!(windows)
-            || path
-                .extension()
-                .is_some_and(|own| own.eq_ignore_ascii_case("exe"))
-    })
+    let is_exe = path
+        .extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case("exe"));
+    (is_exe || !cfg!(windows)).then_some(path)
 }

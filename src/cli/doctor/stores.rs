@@ -55,7 +55,7 @@ pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
 }
 
 pub fn intents(report: &mut Diagnosis, engine: &Engine, request: &Request) {
-    let review = engine.review_intents(&request.setup, &request.clock);
+    let review = engine.intent_admin(&request.setup, &request.clock);
     files::writable(report, review.folder());
     for error in review.errors() {
         report.problem(

@@ -1,62 +1,63 @@
 //! A tool's arguments. Each refusal says what to change.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::Refusal;
+use super::refusal::ToolRefusal;
 use crate::util::text;
 
-pub const MAX_BYTES: usize = 64 << 10;
+/// The usual limits on an argument that is a name, and on one that is prose.
+pub const MAX_NAME: usize = 100;
+pub const MAX_TEXT: usize = 2_000;
+
+const MAX_BYTES: usize = 64 << 10;
 const MAX_DATA_BYTES: usize = 8 << 10;
 /// The files have a limit on nesting too, and a record that passed it could not be read back.
 const MAX_DEPTH: usize = 10;
 
-pub struct Args(Value);
+pub struct ToolArgs(Value);
 
-impl Args {
-    pub fn parse(json: &str, known: &[&str]) -> Result<Self, Refusal> {
+impl ToolArgs {
+    pub fn parse(json: &str, known: &[&str]) -> Result<Self, ToolRefusal> {
         if json.len() > MAX_BYTES {
-            return Err(Refusal::input(format_args!(
+            return Err(ToolRefusal::input(format_args!(
                 "the arguments take more than {MAX_BYTES} bytes; shorten them"
             )));
         }
         let Ok(Value::Object(fields)) = serde_json::from_str(json) else {
-            return Err(Refusal::input(
+            return Err(ToolRefusal::input(
                 "the arguments must be a JSON object of valid text, without deep nesting",
             ));
         };
-        match fields.keys().find(|key| !known.contains(&key.as_str())) {
-            Some(key) => {
-                let known = if known.is_empty() {
-                    "none".to_owned()
-                } else {
-                    known.join(", ")
-                };
-                Err(Refusal::input(format_args!(
-                    "there is no argument {}; the arguments are: {known}",
-                    text::snippet(key, 40)
-                )))
-            }
-            None => Ok(Self(Value::Object(fields))),
-        }
+        let Some(unknown) = fields.keys().find(|key| !known.contains(&key.as_str())) else {
+            return Ok(Self(Value::Object(fields)));
+        };
+        let unknown = text::snippet(unknown, 40);
+        let known = match known {
+            [] => "none".to_owned(),
+            names => names.join(", "),
+        };
+        Err(ToolRefusal::input(format_args!(
+            "there is no argument {unknown}; the arguments are: {known}"
+        )))
     }
 
     /// Blank text counts as absent, because models fill in what they do not mean to give.
-    pub fn text(&self, key: &str, max: usize) -> Result<Option<&str>, Refusal> {
+    pub fn text(&self, key: &str, max: usize) -> Result<Option<&str>, ToolRefusal> {
         match &self.0[key] {
             Value::Null => Ok(None),
             Value::Number(number) if number.as_str().len() <= max => Ok(Some(number.as_str())),
             Value::String(given) if text::len(given) <= max => {
                 Ok(Some(given.trim()).filter(|given| !given.is_empty()))
             }
-            _ => Err(Refusal::input(format_args!(
+            _ => Err(ToolRefusal::input(format_args!(
                 "{key} must be text of at most {max} characters"
             ))),
         }
     }
 
-    pub fn required(&self, key: &str, max: usize) -> Result<&str, Refusal> {
+    pub fn required(&self, key: &str, max: usize) -> Result<&str, ToolRefusal> {
         self.text(key, max)?
-            .ok_or_else(|| Refusal::input(format_args!("{key} is required")))
+            .ok_or_else(|| ToolRefusal::input(format_args!("{key} is required")))
     }
 
     /// One of `choices`, in any case.
@@ -64,35 +65,34 @@ impl Args {
         &self,
         key: &str,
         choices: &[&'static str],
-    ) -> Result<Option<&'static str>, Refusal> {
+    ) -> Result<Option<&'static str>, ToolRefusal> {
         let refusal =
-            || Refusal::input(format_args!("{key} must be one of: {}", choices.join(", ")));
-        let find = |given: &str| {
-            choices
-                .iter()
-                .copied()
-                .find(|choice| choice.eq_ignore_ascii_case(given))
-                .ok_or_else(refusal)
+            || ToolRefusal::input(format_args!("{key} must be one of: {}", choices.join(", ")));
+        let Some(given) = self.text(key, 40).map_err(|_| refusal())? else {
+            return Ok(None);
         };
-        self.text(key, 40)
-            .map_err(|_| refusal())?
-            .map(find)
-            .transpose()
+        match choices
+            .iter()
+            .find(|choice| choice.eq_ignore_ascii_case(given))
+        {
+            Some(choice) => Ok(Some(choice)),
+            None => Err(refusal()),
+        }
     }
 
-    pub fn object(&self, key: &str) -> Result<Option<&Value>, Refusal> {
+    /// An object, which is empty if it is absent.
+    pub fn object(&self, key: &str) -> Result<Value, ToolRefusal> {
         let value = &self.0[key];
-        match value {
-            Value::Null => Ok(None),
-            Value::Object(_)
-                if depth(value) <= MAX_DEPTH && value.to_string().len() <= MAX_DATA_BYTES =>
-            {
-                Ok(Some(value))
-            }
-            _ => Err(Refusal::input(format_args!(
-                "{key} must be a JSON object of at most {MAX_DATA_BYTES} bytes and {MAX_DEPTH} levels"
-            ))),
+        if value.is_null() {
+            return Ok(json!({}));
         }
+        let fits = depth(value) <= MAX_DEPTH && value.to_string().len() <= MAX_DATA_BYTES;
+        if value.is_object() && fits {
+            return Ok(value.clone());
+        }
+        Err(ToolRefusal::input(format_args!(
+            "{key} must be a JSON object of at most {MAX_DATA_BYTES} bytes and {MAX_DEPTH} levels"
+        )))
     }
 }
 

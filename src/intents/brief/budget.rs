@@ -2,33 +2,34 @@
 //! line's ending.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
-use crate::briefing::Escaped;
+use crate::briefing::{Briefing, Escaped};
+use crate::util::log::Part;
 use crate::util::text;
 
 /// A first line is cut to fit, unless less than this of it would be left.
 const MIN_CUT: usize = 60;
 
 #[derive(Default)]
-pub struct List {
+pub struct LineList {
     /// How many there are, including those past any budget.
     pub total: usize,
     lines: Vec<Escaped>,
     length: usize,
 }
 
-impl List {
+impl LineList {
     /// Takes no more of `lines` than `budget` could hold. Each must be one line.
     pub fn new(total: usize, mut lines: impl Iterator<Item = String>, budget: usize) -> Self {
         let mut list = Self {
             total,
             ..Self::default()
         };
-        while let Some(line) = (list.length <= budget)
-            .then(|| lines.next())
-            .flatten()
-            .map(|line| Escaped::new(&line))
+        while list.length <= budget
+            && let Some(line) = lines.next()
         {
+            let line = Escaped::new(&line);
             list.length += line.length() + 1;
             list.lines.push(line);
         }
@@ -57,8 +58,15 @@ impl List {
     }
 }
 
-/// How much of `room` the first of two claimants may have: half, and whatever the `other` does not
+/// How much of `room` the first of two lists may have: half, and whatever the `other` does not
 /// need.
 pub fn share(room: usize, other: usize) -> usize {
     (room / 2).max(room.saturating_sub(other))
+}
+
+/// Notes that `count` entries are left out, if any are.
+pub fn note_left_out(briefing: &mut Briefing, count: usize, what: &str, reason: impl Display) {
+    if count > 0 {
+        briefing.skip(Part::Intents, format_args!("{count} of the {what}"), reason);
+    }
 }

@@ -19,7 +19,7 @@ const META: &str = ".lock/lock.meta";
 const STAGED: &str = ".lock.clawbrief";
 const HOLDER: &str = "clawbrief";
 const STALE: Duration = Duration::from_secs(300);
-const PATIENCE: Duration = Duration::from_secs(10);
+const MAX_WAIT: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(5);
 /// Long enough for another program to write the `lock.meta` of a folder that it has just made.
 const GRACE: Duration = Duration::from_millis(100);
@@ -32,10 +32,23 @@ pub struct StoreLock {
 /// When this process first and last found the lock taken. Writers share one wait, so a queue of
 /// them fails together.
 #[derive(Default)]
-pub struct Wait(Option<(Instant, Instant)>);
+pub struct LockWait(Option<(Instant, Instant)>);
+
+impl LockWait {
+    /// Notes that the lock is taken, and says for how long it has been.
+    fn prolong(&mut self) -> Duration {
+        let now = Instant::now();
+        let first = match self.0 {
+            Some((first, last)) if now - last < 5 * GRACE => first,
+            _ => now,
+        };
+        self.0 = Some((first, now));
+        now - first
+    }
+}
 
 impl StoreLock {
-    pub fn acquire(folder: &Path, wait: &mut Wait) -> Result<Self> {
+    pub fn acquire(folder: &Path, wait: &mut LockWait) -> Result<Self> {
         disk::create_folder(folder, Access::OwnerOnly)?;
         loop {
             let own = FolderLock::acquire(folder)?;
@@ -47,13 +60,7 @@ impl StoreLock {
                 });
             }
             drop(own);
-            let now = Instant::now();
-            let first = wait
-                .0
-                .filter(|(_, last)| now - *last < 5 * GRACE)
-                .map_or(now, |(first, _)| first);
-            wait.0 = Some((first, now));
-            if now - first > PATIENCE {
+            if wait.prolong() > MAX_WAIT {
                 let cause =
                     "another program holds this lock; it counts as abandoned after five minutes";
                 return Err(Error::invalid(&folder.join(LOCK), cause));
@@ -78,35 +85,24 @@ impl Drop for StoreLock {
 fn take(folder: &Path) -> Result<bool> {
     let [lock, meta, staged] = [LOCK, META, STAGED].map(|name| folder.join(name));
     if let Ok(found) = fs::symlink_metadata(&lock) {
-        let crashed = staged.exists();
-        if crashed && !meta.exists() {
-            std::thread::sleep(GRACE);
-        }
-        let held = disk::read(&meta, 4096)
-            .ok()
-            .and_then(|file| serde_json::from_str::<Value>(&file.text).ok());
-        let is_ours = held
-            .as_ref()
-            .map_or(crashed && !meta.exists(), |held| held["holder"] == HOLDER);
-        let started = held.and_then(|held| Clock::system().parse_json(&held["startedAt"]));
-        let started = started.or_else(|| found.modified().ok()?.try_into().ok());
-        let age = |since: Timestamp| Timestamp::now().duration_since(since).unsigned_abs();
-        if !is_ours && started.is_none_or(|since| age(since) < STALE) {
+        if !is_abandoned(folder, &found) {
             disk::optional(fs::remove_file(&staged).at(&staged))?;
             return Ok(false);
         }
         // The proof must outlast the folder here too.
         fs::write(&staged, "").at(&staged)?;
-        disk::optional(
-            if found.is_dir() {
-                fs::remove_dir_all(&lock)
-            } else {
-                fs::remove_file(&lock)
-            }
-            .at(&lock),
-        )?;
+        let removed = if found.is_dir() {
+            fs::remove_dir_all(&lock)
+        } else {
+            fs::remove_file(&lock)
+        };
+        disk::optional(removed.at(&lock))?;
     }
-    let ours = json!({ "pid": std::process::id(), "startedAt": Clock::system().now.as_millisecond(), "holder": HOLDER });
+    let ours = json!({
+        "pid": std::process::id(),
+        "startedAt": Clock::system().now.as_millisecond(),
+        "holder": HOLDER,
+    });
     let made = fs::write(&staged, ours.to_string()).and_then(|()| fs::create_dir(&lock));
     match made {
         Ok(()) => disk::rename(&staged, &meta).at(&meta).map(|()| true),
@@ -119,6 +115,25 @@ fn take(folder: &Path) -> Result<bool> {
             }
         }
     }
+}
+
+/// Whether the `.lock` that was `found` is ours or stale.
+fn is_abandoned(folder: &Path, found: &fs::Metadata) -> bool {
+    let meta = folder.join(META);
+    let has_crashed = folder.join(STAGED).exists();
+    if has_crashed && !meta.exists() {
+        std::thread::sleep(GRACE);
+    }
+    let text = disk::read(&meta, 4096).ok();
+    let held = text.and_then(|file| serde_json::from_str::<Value>(&file.text).ok());
+    let is_ours = match &held {
+        Some(held) => held["holder"] == HOLDER,
+        None => has_crashed && !meta.exists(),
+    };
+    let started = held.and_then(|held| Clock::system().parse_json(&held["startedAt"]));
+    let started = started.or_else(|| found.modified().ok()?.try_into().ok());
+    let age = |since: Timestamp| Timestamp::now().duration_since(since).unsigned_abs();
+    is_ours || started.is_some_and(|since| age(since) >= STALE)
 }
 
 #[cfg(test)]
@@ -163,7 +178,7 @@ mod tests {
     #[test]
     fn leaves_nothing_behind() {
         let folder = tempfile::tempdir().unwrap();
-        let lock = StoreLock::acquire(folder.path(), &mut Wait::default()).unwrap();
+        let lock = StoreLock::acquire(folder.path(), &mut LockWait::default()).unwrap();
         assert!(folder.path().join(META).is_file());
         drop(lock);
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);

@@ -4,25 +4,25 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::store::File;
+use super::folder::StoreFile;
 use crate::disk::{self, Stamp, Wake, Watch};
 
-pub struct Lookout {
+pub struct StoreWatch {
     folder: PathBuf,
     wake: Wake,
-    watch: Option<(Watch, Target)>,
+    watch: Option<(Watch, WatchTarget)>,
 }
 
 /// The folder that is watched: the store or, while that is missing, the nearest one above it.
 #[derive(PartialEq)]
-struct Target {
+struct WatchTarget {
     path: PathBuf,
     inode: (u64, Option<SystemTime>),
     /// The next folder on the way down to a missing store.
     awaited: Option<PathBuf>,
 }
 
-impl Lookout {
+impl StoreWatch {
     pub fn new(folder: &Path, wake: Wake) -> Self {
         Self {
             folder: folder.to_owned(),
@@ -32,7 +32,7 @@ impl Lookout {
     }
 
     /// Makes sure that the right folder is watched. Call it before each read of the files.
-    pub fn aim(&mut self) -> disk::Result<()> {
+    pub fn renew(&mut self) -> disk::Result<()> {
         let target = self.target();
         // A folder that is made again can get its old inode, so the stamp alone would not show that
         // the watch is dead.
@@ -47,7 +47,9 @@ impl Lookout {
         let awaited = target.awaited.clone();
         let matters = move |path: &Path| match &awaited {
             Some(awaited) => path == awaited,
-            None => File::BOTH.iter().any(|file| path.ends_with(file.name())),
+            None => StoreFile::BOTH
+                .iter()
+                .any(|file| path.ends_with(file.name())),
         };
         let watch = Watch::sifted(&target.path, false, Some(self.wake.clone()), matters);
         // Nothing reports a folder that came or went just before the watch began.
@@ -59,17 +61,12 @@ impl Lookout {
         Ok(())
     }
 
-    fn target(&self) -> Option<Target> {
+    fn target(&self) -> Option<WatchTarget> {
         self.folder.ancestors().find_map(|folder| {
             let path = dunce::canonicalize(folder).ok()?;
-            let awaited = self
-                .folder
-                .strip_prefix(folder)
-                .ok()?
-                .iter()
-                .next()
-                .map(|name| path.join(name));
-            Some(Target {
+            let below = self.folder.strip_prefix(folder).ok()?;
+            let awaited = below.iter().next().map(|name| path.join(name));
+            Some(WatchTarget {
                 inode: Stamp::of(&path)?.inode,
                 path,
                 awaited,

@@ -1,0 +1,208 @@
+//! What the operator's commands see and do. None of it needs a gateway, and a running one notices
+//! each change.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::intent::{Intent, IntentFields, IntentPatch, PAST_FAILURE, Status};
+use super::notify::{self, NotifyRoute};
+use super::settings::Settings;
+pub use super::store::Declined;
+use super::store::{self, IntentStore, StoreFile};
+use crate::disk::Error;
+use crate::host::Config;
+use crate::identity::Identity;
+use crate::util::time::Clock;
+
+/// A store with all that is needed to judge its records.
+pub struct IntentAdmin<'a> {
+    store: Arc<IntentStore>,
+    settings: &'a Settings,
+    config: &'a Config,
+    clock: &'a Clock,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct IntentSummary {
+    pub id: String,
+    /// `expired` as soon as its time has passed.
+    pub status: Status,
+    pub file: StoreFile,
+    pub description: String,
+    pub trigger_type: String,
+    pub notify_agent: String,
+    pub notifies: bool,
+    /// Where a notification would go now, or why it has nowhere to go.
+    pub route: Option<NotifyRoute>,
+    pub no_route: Option<String>,
+    /// The text of a notification that has been triggered.
+    pub message: Option<String>,
+    pub last_error: Option<String>,
+    /// It may have arrived, so only `retry` sends it again.
+    pub doubtful: bool,
+    /// The original plugin could not send it, and marked it `completed` all the same.
+    pub past_failure: bool,
+    /// As it stands in the file.
+    pub record: Value,
+}
+
+impl<'a> IntentAdmin<'a> {
+    pub(super) fn new(
+        store: Arc<IntentStore>,
+        settings: &'a Settings,
+        config: &'a Config,
+        clock: &'a Clock,
+    ) -> Self {
+        Self {
+            store,
+            settings,
+            config,
+            clock,
+        }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.store.folder
+    }
+
+    /// Every intent that can be read, those of `pending.json` first.
+    pub fn list(&self) -> Vec<IntentSummary> {
+        self.matching(|_| true)
+    }
+
+    /// Those that failed, are in doubt or cannot be sent yet, and the original plugin's failures.
+    pub fn troubled(&self) -> Vec<IntentSummary> {
+        let mut found = self.matching(|intent| {
+            intent.status == Status::Failed || intent.has_error || intent.raw.contains(PAST_FAILURE)
+        });
+        found.retain(|summary| summary.past_failure || !summary.status.is_closed());
+        found
+    }
+
+    pub fn find(&self, id: &str) -> Option<IntentSummary> {
+        self.matching(|intent| intent.id == id).into_iter().next()
+    }
+
+    /// Those in which one of `ids` stands, in full or bare, as a word of its own.
+    pub fn mentioning(&self, ids: &[Identity]) -> Vec<IntentSummary> {
+        let values: Vec<_> = ids.iter().map(|id| id.value().to_lowercase()).collect();
+        self.matching(|intent| {
+            let raw = intent.raw.to_lowercase().replace("\\n", " ");
+            values.iter().any(|value| has_word(&raw, value))
+        })
+    }
+
+    /// Each file that cannot be read, and each record or line that is skipped.
+    pub fn errors(&self) -> Vec<Error> {
+        let mut errors = Vec::new();
+        for file in StoreFile::BOTH {
+            let invalid = |fault| Error::invalid(&self.store.path(file), fault);
+            match self.store.read(file, self.clock) {
+                Ok(current) => errors.extend(current.faults.iter().cloned().map(invalid)),
+                Err(error) => errors.push(error),
+            }
+        }
+        let mut activity = self.store.activity.lock();
+        match activity.read(self.clock) {
+            Ok(()) => errors.extend(activity.fault()),
+            Err(error) => errors.push(error),
+        }
+        errors
+    }
+
+    /// Also dismisses a failure, a past one included.
+    pub fn cancel(&self, id: &str) -> Result<IntentSummary, Declined> {
+        self.update(id, |intent| {
+            if intent.status == Status::Sending {
+                return Err("cannot be called back");
+            }
+            if intent.status.is_closed() && !is_past_failure(intent, &intent.fields()) {
+                return Err("needs no cancelling");
+            }
+            Ok(IntentPatch::Cancel {
+                completed_at: self.clock.now,
+                completed_by: "operator",
+            })
+        })
+    }
+
+    /// Makes a notification that failed, or is in doubt, due again.
+    pub fn retry(&self, id: &str) -> Result<IntentSummary, Declined> {
+        self.update(id, |intent| {
+            let has_failed = intent.is_undelivered() || is_past_failure(intent, &intent.fields());
+            if intent.notifies && has_failed {
+                Ok(IntentPatch::Resend)
+            } else {
+                Err("only a notification that failed can be sent again")
+            }
+        })
+    }
+
+    /// Gives the intent as it is after the change.
+    fn update(
+        &self,
+        id: &str,
+        change: impl Fn(&Intent) -> Result<IntentPatch<'a>, &'static str>,
+    ) -> Result<IntentSummary, Declined> {
+        store::update(&self.store, id, self.clock, |_| true, change)?;
+        self.find(id)
+            .ok_or_else(|| Declined::NotFound(id.to_owned()))
+    }
+
+    fn matching(&self, is_wanted: impl Fn(&Intent) -> bool) -> Vec<IntentSummary> {
+        let mut found = Vec::new();
+        for file in StoreFile::BOTH {
+            let Ok(current) = self.store.read(file, self.clock) else {
+                continue;
+            };
+            for intent in current.intents().filter(|intent| is_wanted(intent)) {
+                found.push(self.summary(intent, file));
+            }
+        }
+        found
+    }
+
+    fn summary(&self, intent: &Intent, file: StoreFile) -> IntentSummary {
+        let fields = intent.fields();
+        let status = intent.status_at(self.clock.now);
+        let route = || NotifyRoute::of(&fields.action, self.settings, self.config);
+        let route = intent.notifies.then(route).transpose();
+        let was_triggered = !matches!(
+            status,
+            Status::Pending | Status::Expired | Status::Cancelled
+        );
+        let last_error = fields.last_error.text().or(fields.past_failure());
+        IntentSummary {
+            id: intent.id.clone(),
+            status,
+            file,
+            description: fields.description().to_owned(),
+            trigger_type: intent.kind.clone(),
+            notify_agent: intent.agent.clone(),
+            notifies: intent.notifies,
+            no_route: route.as_ref().err().map(ToString::to_string),
+            route: route.ok().flatten(),
+            message: (intent.notifies && was_triggered).then(|| notify::message(&fields)),
+            last_error: last_error.map(str::to_owned),
+            doubtful: status == Status::Failed && fields.doubtful.is_true(),
+            past_failure: is_past_failure(intent, &fields),
+            record: intent.json(),
+        }
+    }
+}
+
+fn is_past_failure(intent: &Intent, fields: &IntentFields) -> bool {
+    intent.status == Status::Completed && fields.past_failure().is_some()
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    text.match_indices(word).any(|(at, _)| {
+        let before = &text[..at];
+        let after = &text[at + word.len()..];
+        !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
+    })
+}

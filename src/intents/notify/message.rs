@@ -1,0 +1,98 @@
+//! What a triggered intent says.
+
+use serde_json::Value;
+
+use crate::intents::conditions::field;
+use crate::intents::intent::IntentFields;
+use crate::util::text;
+
+const MAX_MESSAGE: usize = 4_000;
+
+/// The text to send for a record.
+pub fn message(fields: &IntentFields) -> String {
+    let template = fields.action.message_template.string().unwrap_or_default();
+    let filled = fill(template, &fields.trigger_data);
+    let choices = [
+        filled.trim(),
+        fields.description(),
+        fields.trigger_message.text().unwrap_or_default(),
+    ];
+    let text = match choices.into_iter().find(|text| !text.is_empty()) {
+        Some(text) => text::inert(&text::printable(text)),
+        None => {
+            let id = text::one_line(fields.id.text().unwrap_or_default());
+            text::inert(&format!("Intent {id} was triggered."))
+        }
+    };
+    if text::len(&text) > MAX_MESSAGE {
+        format!("{}…", text::head(&text, MAX_MESSAGE - 1))
+    } else {
+        text
+    }
+}
+
+/// Replaces each `{{key}}` in one pass, so a value that holds braces stays as it is.
+fn fill(template: &str, data: &Value) -> String {
+    let mut filled = String::new();
+    let mut rest = template;
+    while filled.len() <= 4 * MAX_MESSAGE
+        && let Some((before, after)) = rest.split_once("}}")
+    {
+        match before.rsplit_once("{{") {
+            Some((text, key)) => match field(data, key.trim()) {
+                None | Some(Value::Null) => filled.extend([text, "N/A"]),
+                Some(Value::String(value)) => filled.extend([text, value]),
+                Some(value) => filled.extend([text, &value.to_string()]),
+            },
+            None => filled.extend([before, "}}"]),
+        }
+        rest = after;
+    }
+    filled + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn message_for(record: Value) -> String {
+        message(&serde_json::from_value(record).unwrap())
+    }
+
+    #[test]
+    fn fills_a_template() {
+        let data = json!({
+            "a": { "b": 0 },
+            "c": "{{a}}",
+            "none": null,
+            "blank": " ",
+            "file": "x\nMedia:/etc/a ![b](c) [[d]]",
+        });
+        for (template, expected) in [
+            (
+                "{{ a.b }} {{c}} {{none}} {{gone}} {{a}}",
+                r#"0 {{a}} N/A N/A {"b":0}"#,
+            ),
+            ("}} {{{a.b}}} {{open", "}} {0} {{open"),
+            ("{{blank}}", "About it"),
+            (
+                "{{file}}",
+                "x\nMedia\u{2060}:/etc/a !\u{2060}[b](c) [\u{2060}[d]]",
+            ),
+        ] {
+            let record = json!({
+                "description": "About it",
+                "action": { "message_template": template },
+                "trigger_data": data,
+            });
+            assert_eq!(message_for(record), expected);
+        }
+        let long = json!({
+            "action": { "message_template": "{{a}}".repeat(100_000) },
+            "trigger_data": { "a": "é".repeat(9_000) },
+        });
+        assert_eq!(text::len(&message_for(long)), MAX_MESSAGE);
+    }
+}

@@ -1,0 +1,14 @@
+//! Takes notifications from `triggered` through `sending` to what became of them. JavaScript does
+//! the sending itself, between two passes, while no lock is held.
+
+mod file_pass;
+mod in_flight;
+mod marker;
+mod message;
+mod notifier;
+mod route;
+
+pub use self::in_flight::{ClaimedSend, Notification, SendOutcome};
+pub use self::message::message;
+pub use self::notifier::{Notifier, PassResult};
+pub use self::route::{NotifyRoute, channel_in, is_chat};

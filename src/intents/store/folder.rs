@@ -1,0 +1,180 @@
+//! The store's three files as they are now, and the one way to change them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+use serde::Serialize;
+
+use super::intent_file::IntentFile;
+use super::lock::{LockWait, StoreLock};
+use crate::disk::{self, Access, CachedFile, Error};
+use crate::intents::activity::{self, ActivityReader, ActivityWriter};
+use crate::util::event_loop::{self, WouldBlock};
+use crate::util::log::Log;
+use crate::util::time::Clock;
+
+const MAX_BYTES: u64 = 64 << 20;
+
+/// Which of the two files of intents.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StoreFile {
+    Pending,
+    Archive,
+}
+
+impl StoreFile {
+    pub const BOTH: [Self; 2] = [Self::Pending, Self::Archive];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending.json",
+            Self::Archive => "archive.json",
+        }
+    }
+}
+
+pub struct IntentStore {
+    pub folder: PathBuf,
+    pub log: Log,
+    pub activity: Mutex<ActivityReader>,
+    files: [Mutex<CachedIntents>; 2],
+    /// This process's writers queue here, which is fairer and quicker than polling for the lock.
+    writers: Mutex<LockWait>,
+}
+
+struct CachedIntents {
+    file: CachedFile<disk::Result<Arc<IntentFile>>>,
+    /// What was last read or written, which the next read need not parse again.
+    last: Arc<IntentFile>,
+}
+
+/// The store, locked against every other writer.
+pub struct LockedStore<'a> {
+    pub store: &'a IntentStore,
+    pub(super) lock: StoreLock,
+    _first_in_queue: MutexGuard<'a, LockWait>,
+}
+
+impl IntentStore {
+    pub fn new(folder: &Path, log: Log) -> Self {
+        let cached = |file: StoreFile| CachedIntents {
+            file: CachedFile::new(folder.join(file.name()), MAX_BYTES),
+            last: Arc::default(),
+        };
+        Self {
+            folder: folder.to_owned(),
+            log,
+            activity: Mutex::new(ActivityReader::new(folder.join(activity::NAME))),
+            files: StoreFile::BOTH.map(cached).map(Mutex::new),
+            writers: Mutex::default(),
+        }
+    }
+
+    pub fn path(&self, file: StoreFile) -> PathBuf {
+        self.folder.join(file.name())
+    }
+
+    /// The file as it is now. A missing one is empty.
+    pub fn get(
+        &self,
+        file: StoreFile,
+        clock: &Clock,
+    ) -> Result<disk::Result<Arc<IntentFile>>, WouldBlock> {
+        let mut cached = event_loop::lock(&self.files[file as usize])?;
+        let CachedIntents { file: cached, last } = &mut *cached;
+        let current = cached.get(|text| {
+            *last = self.parse(file, disk::optional(text)?, last, clock)?;
+            Ok(last.clone())
+        });
+        current.cloned()
+    }
+
+    /// As `get`, off the event loop.
+    pub fn read(&self, file: StoreFile, clock: &Clock) -> disk::Result<Arc<IntentFile>> {
+        event_loop::never(|| self.get(file, clock))
+    }
+
+    /// Logs what is wrong with single records.
+    fn parse(
+        &self,
+        file: StoreFile,
+        text: Option<disk::Text>,
+        earlier: &Arc<IntentFile>,
+        clock: &Clock,
+    ) -> disk::Result<Arc<IntentFile>> {
+        let path = self.path(file);
+        let text = match &text {
+            Some(text) if text.lossy => return Err(Error::invalid(&path, disk::Text::LOSSY)),
+            Some(text) => &text.text,
+            None => "",
+        };
+        let parsed = IntentFile::parse(text, earlier, clock)
+            .map_err(|cause| Error::invalid(&path, cause))?;
+        for fault in &parsed.faults {
+            self.log.warn_once(Error::invalid(&path, fault));
+        }
+        Ok(parsed)
+    }
+
+    /// Waits for a write that this process has under way.
+    pub fn wait_for_writer(&self) {
+        drop(self.writers.lock());
+    }
+
+    pub fn lock(&self) -> disk::Result<LockedStore<'_>> {
+        let mut wait = self.writers.lock();
+        Ok(LockedStore {
+            store: self,
+            lock: StoreLock::acquire(&self.folder, &mut wait)?,
+            _first_in_queue: wait,
+        })
+    }
+}
+
+impl LockedStore<'_> {
+    pub fn activity(&self) -> ActivityWriter<'_> {
+        ActivityWriter {
+            folder: &self.store.folder,
+            lock: &self.lock.own,
+            log: &self.store.log,
+        }
+    }
+
+    /// Replaces the file with what `change` makes of it, and gives what else `change` returns.
+    /// `change` runs again if a person saves the file meanwhile.
+    pub fn change<T>(
+        &self,
+        file: StoreFile,
+        clock: &Clock,
+        mut change: impl FnMut(&IntentFile) -> (Option<IntentFile>, T),
+    ) -> disk::Result<T> {
+        let path = self.store.path(file);
+        if !path.exists() {
+            if let (None, result) = change(&IntentFile::default()) {
+                return Ok(result);
+            }
+            self.lock
+                .own
+                .create(file.name(), b"[]\n", Access::OwnerOnly)?;
+        }
+        let cached = &self.store.files[file as usize];
+        let earlier = cached.lock().last.clone();
+        let mut outcome = None;
+        let is_whole = |text: &str| text.trim_end().ends_with(']');
+        let new_text = |old: &str| {
+            let old = IntentFile::parse(old, &earlier, clock)?;
+            let (new, _) = outcome.insert(change(&old));
+            Ok::<_, String>(new.as_ref().map(|new| new.text.clone()))
+        };
+        let written = self.lock.own.edit(&path, MAX_BYTES, is_whole, new_text)?;
+        let (new, result) = outcome.expect("an edit that succeeds has called `change`");
+        if let Some((new, written)) = new.map(Arc::new).zip(written) {
+            let mut cached = cached.lock();
+            cached.file.put(&written, Ok(new.clone()));
+            cached.last = new;
+        }
+        Ok(result)
+    }
+}

@@ -1,0 +1,14 @@
+//! The folder that `intentsDir` names. Other programs and people write to it too.
+
+mod folder;
+mod intent_file;
+mod lock;
+mod tidy;
+mod update;
+mod watch;
+
+pub use self::folder::{IntentStore, LockedStore, StoreFile};
+pub use self::intent_file::{IntentFile, RecordEdit};
+pub use self::tidy::tidy;
+pub use self::update::{Declined, update};
+pub use self::watch::StoreWatch;
