@@ -245,13 +245,14 @@ test('reloads leave one sender, the newest, and stopping leaves none', async (t)
 
 test('a tool call sends even where no service was started', async (t) => {
   const texts = hostSends();
+  const unstarted = [];
   const host = await store(t, {
-    api: { registerService: undefined },
+    api: { registerService: (service) => unstarted.push(service) },
     files: { 'pending.json': [pending('n', 'door')] },
   });
   await host.tool('log_activity', { text: 'x', type: 'door' });
   await host.reaches('n', 'completed');
-  await host.emit('gateway_stop', {}, {});
+  await Promise.all(unstarted.map((service) => service.stop()));
   assert.deepEqual(texts, ['about n']);
 });
 

@@ -5,7 +5,7 @@ import { registerCommands } from './commands.js';
 import { registerContinuity } from './continuity.js';
 import { registerGuard } from './guard.js';
 import { Host } from './host.js';
-import { registerSender, startSender, stopSender } from './sender.js';
+import { startSender, stopSender } from './sender.js';
 import { registerTools } from './tools.js';
 import { registerTurns } from './turns.js';
 
@@ -32,7 +32,6 @@ export default {
     registerContinuity(host);
     registerCommands(host);
     registerTools(host);
-    registerSender(host);
     api.registerHook?.(
       ['agent:bootstrap', 'message:received', 'command:new'],
       (event) => injectProfiles(event, host.logger, host.config()),

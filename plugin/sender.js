@@ -27,12 +27,12 @@ class Sender {
   #reports = [];
   /** @type {Set<Promise<unknown>>} */
   #busy = new Set();
-  #passing = false;
-  #again = false;
-  #tidying = false;
+  #isPassing = false;
+  #needsPass = false;
+  #isTidying = false;
   /** @type {NodeJS.Timeout | undefined} */
-  #retry;
-  #backstop;
+  #retryTimer;
+  #ticker;
   /**
    * As it was at the last pass. Outcomes still come in after the host has retired this instance.
    * @type {{ text?: string, whole?: unknown }}
@@ -48,14 +48,16 @@ class Sender {
     this.outbox = outbox;
     // The host ties what runs inside a tool call to that request. A send must outlive it.
     this.wake = AsyncResource.bind(() => this.#wake());
-    outbox.watch(() => void (!this.stopped && this.wake()));
-    this.#backstop = setInterval(() => this.#tick(), outbox.intervalMs).unref();
+    outbox.watch(() => {
+      if (!this.stopped) this.wake();
+    });
+    this.#ticker = setInterval(() => this.#tick(), outbox.intervalMs).unref();
     this.#tick();
   }
 
   async stop() {
     this.stopped = true;
-    clearInterval(this.#backstop);
+    clearInterval(this.#ticker);
     this.outbox.close();
     const drained = (async () => {
       while (this.#busy.size > 0) await Promise.all(this.#busy);
@@ -68,27 +70,25 @@ class Sender {
     clearTimeout(timer);
   }
 
+  /** Finds a change that the watch missed, and tidies the store. */
   #tick() {
     this.wake();
-    if (this.#tidying) return;
-    this.#tidying = true;
-    this.#track(
-      this.host
-        .attempt(() => this.outbox.tidy(this.host.config()))
-        .then(() => (this.#tidying = false)),
-    );
+    if (this.#isTidying) return;
+    this.#isTidying = true;
+    const tidied = this.host.attempt(() => this.outbox.tidy(this.host.config()));
+    this.#track(tidied.then(() => (this.#isTidying = false)));
   }
 
   #wake() {
-    this.#again = true;
-    if (!this.#passing) this.#track(this.#pass());
+    this.#needsPass = true;
+    if (!this.#isPassing) this.#track(this.#pass());
   }
 
   async #pass() {
-    this.#passing = true;
-    while (this.#again) {
-      this.#again = false;
-      clearTimeout(this.#retry);
+    this.#isPassing = true;
+    while (this.#needsPass) {
+      this.#needsPass = false;
+      clearTimeout(this.#retryTimer);
       const reports = [...this.#reports];
       const batch = await this.host.attempt(() => {
         if (!this.stopped)
@@ -99,9 +99,9 @@ class Sender {
       this.#reports.splice(0, reports.length);
       for (const send of batch.sends) this.#track(this.#send(send));
       if (batch.waitMs !== undefined && !this.stopped)
-        this.#retry = setTimeout(this.wake, batch.waitMs).unref();
+        this.#retryTimer = setTimeout(this.wake, batch.waitMs).unref();
     }
-    this.#passing = false;
+    this.#isPassing = false;
     // What this one has just written down may be a retry, or may wait for the disk. That is its
     // successor's to finish.
     const successor = senders.get(this.outbox.folder);
@@ -123,47 +123,34 @@ class Sender {
 }
 
 /**
- * Makes `host` the sender for its store, if `replaces` says so of the present one. Otherwise wakes
- * that one.
+ * The service starts. On a reload the host may start the new instance before it stops the old.
  * @param {Host} host
- * @param {(present: Sender) => boolean} replaces
  */
-function install(host, replaces) {
+export function startSender(host) {
   return host.attempt((engine) => {
     const outbox = engine.outbox(host.config());
     const present = senders.get(outbox.folder);
-    if (present && !replaces(present)) return present.stopped ? undefined : present.wake();
     if (present && !present.stopped) void present.stop();
     senders.set(outbox.folder, new Sender(host, outbox));
   });
 }
 
 /**
- * The service starts. On a reload the host may start the new instance before it stops the old.
+ * A tool may have triggered something. `openclaw chat` and `openclaw agent --local` run tools but
+ * no services, and only while no gateway runs. There the sender starts now, or nothing would send.
  * @param {Host} host
  */
-export const startSender = (host) => install(host, () => true);
-
-/**
- * Something may be due. This starts a sender only where no service ever has.
- * @param {Host} host
- */
-export const wakeSender = (host) => install(host, () => false);
+export function wakeSender(host) {
+  return host.attempt((engine) => {
+    const outbox = engine.outbox(host.config());
+    const present = senders.get(outbox.folder);
+    if (!present) senders.set(outbox.folder, new Sender(host, outbox));
+    else if (!present.stopped) present.wake();
+  });
+}
 
 /** @param {Host} host */
 export async function stopSender(host) {
-  await Promise.all(
-    [...senders.values()]
-      .filter((sender) => sender.host === host && !sender.stopped)
-      .map((sender) => sender.stop()),
-  );
-}
-
-/**
- * For a host that starts no services. Where one does, these find its sender and leave it be.
- * @param {Host} host
- */
-export function registerSender(host) {
-  host.api.on('gateway_start', () => install(host, (present) => present.stopped));
-  host.api.on('gateway_stop', () => stopSender(host));
+  const own = [...senders.values()].filter((sender) => sender.host === host && !sender.stopped);
+  await Promise.all(own.map((sender) => sender.stop()));
 }
