@@ -7,19 +7,31 @@ const text = (description) => ({ type: 'string', description });
 /** @param {string} description */
 const object = (description) => ({ type: 'object', additionalProperties: true, description });
 
-/** @type {{ name: string, label: string, description: string, properties: object, required?: string[], fires?: boolean }[]} */
+/**
+ * @typedef {object} ToolDefinition
+ * @property {string} name
+ * @property {string} label
+ * @property {string} description
+ * @property {object} properties its arguments, as JSON Schema
+ * @property {string[]} [required]
+ * @property {boolean} [fires] whether it can trigger an intent
+ */
+
+/** @type {ToolDefinition[]} */
 export const TOOLS = [
   {
     name: 'log_activity',
     label: 'Log activity',
     description:
-      'Note something that happened, for other agents to see. With type and data, also triggers each pending intent that the event matches.',
+      'Note something that happened, for other agents to see. With type and data, also ' +
+      'triggers each pending intent that the event matches.',
     properties: {
       text: text('What happened, in a sentence.'),
       agent: text('The name to log it under. For outside systems; leave it out.'),
       type: text('The trigger type of the event, from list_trigger_types.'),
       data: object(
-        "The event's fields, which are matched against intents' conditions and fill their templates.",
+        "The event's fields, which are matched against intents' conditions and fill " +
+          'their templates.',
       ),
     },
     required: ['text'],
@@ -29,18 +41,21 @@ export const TOOLS = [
     name: 'intent_create',
     label: 'Create an intent',
     description:
-      'Wait for an event ("tell me when the parcel comes"), then send a message or leave a task for an agent. For a time, use cron instead.',
+      'Wait for an event ("tell me when the parcel comes"), then send a message or leave a ' +
+      'task for an agent. For a time, use cron instead.',
     properties: {
       trigger_type: text('The kind of event, from list_trigger_types.'),
       description: text('What is awaited and why. It is the message if there is no template.'),
       notify_agent: text('The agent that is shown the intent once it fires. Default: you.'),
       trigger_data: object(
-        'Conditions that must all hold: "k": value, "k_contains": text, "min_k" or "max_k": number. ' +
-          'Use "description": text only for what a watching agent must judge. None means any event of the type.',
+        'Conditions that must all hold: "k": value, "k_contains": text, ' +
+          '"min_k" or "max_k": number. Use "description": text only for what a watching agent ' +
+          'must judge. None means any event of the type.',
       ),
       action_type: {
         ...text(
-          'notify (default) sends a message at once. agent_task waits for the next turn of notify_agent.',
+          'notify (default) sends a message at once. agent_task waits for the next turn of ' +
+            'notify_agent.',
         ),
         enum: ['notify', 'agent_task'],
       },
@@ -89,9 +104,10 @@ export const TOOLS = [
 /**
  * The host shows the model an error's message, and shows an HTTP caller only that of an error with
  * this name.
- * @param {{ status: number, text: string }} answer
+ * @param {number} status
+ * @param {string} message
  */
-const refusal = ({ status, text: message }) =>
+const refusal = (status, message) =>
   Object.assign(new Error(message), { name: 'ToolInputError', status });
 
 /**
@@ -108,46 +124,41 @@ function jsonOf(args) {
 }
 
 /**
+ * A tool's context has other names for some facts than a hook's has.
+ * @param {import('./host.js').Host} host
+ * @param {any} context
+ */
+function factsOf(host, context) {
+  const facts = host.facts({
+    sessionKey: context.sessionKey,
+    agentId: context.agentId,
+    workspaceDir: context.workspaceDir,
+    channel: context.messageChannel,
+    senderId: context.requesterSenderId,
+    chatId: context.nativeChannelId,
+  });
+  return { ...facts, senderIsOwner: context.senderIsOwner === true };
+}
+
+/**
  * @param {import('./host.js').Host} host
  * @param {any} context the tool's context
  * @param {string} name
  * @param {unknown} args
  */
 async function call(host, context, name, args) {
-  const {
-    sessionKey,
-    agentId,
-    workspaceDir,
-    messageChannel,
-    requesterSenderId,
-    nativeChannelId,
-    senderIsOwner,
-    deliveryContext,
-  } = context;
   const answer = await host.attempt((engine) => {
-    const facts = host.facts({
-      sessionKey,
-      agentId,
-      workspaceDir,
-      channel: messageChannel,
-      senderId: requesterSenderId,
-      chatId: nativeChannelId,
-    });
-    return engine.callTool(
-      { ...facts, senderIsOwner: senderIsOwner === true },
-      {
-        name,
-        args: jsonOf(args ?? {}),
-        origin: textOf(context.conversationReadOrigin),
-        to: textOf(deliveryContext?.to),
-        accountId: textOf(deliveryContext?.accountId),
-      },
-    );
+    const toolCall = {
+      name,
+      args: jsonOf(args ?? {}),
+      origin: textOf(context.conversationReadOrigin),
+      to: textOf(context.deliveryContext?.to),
+      accountId: textOf(context.deliveryContext?.accountId),
+    };
+    return engine.callTool(factsOf(host, context), toolCall);
   });
-  if (answer?.status !== 200)
-    throw refusal(
-      answer ?? { status: 500, text: "clawbrief is not working; the gateway's log says why" },
-    );
+  if (!answer) throw refusal(500, "clawbrief is not working; the gateway's log says why");
+  if (answer.status !== 200) throw refusal(answer.status, answer.text);
   return { content: [{ type: 'text', text: answer.text }], details: JSON.parse(answer.text) };
 }
 

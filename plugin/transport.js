@@ -56,26 +56,26 @@ async function viaHost({ channel, target, account, text }, cfg) {
     payloads: [{ text }],
     deliveryRetryOwner: 'caller',
   };
-  const {
-    status,
-    reason,
-    error,
-    payloadOutcomes = [],
-  } = await sdk.sendDurableMessageBatch(request);
+  return outcomeOfBatch(await sdk.sendDurableMessageBatch(request));
+}
+
+/**
+ * @param {any} result what the host's send gave
+ * @returns {Outcome}
+ */
+function outcomeOfBatch({ status, reason, error, payloadOutcomes = [] }) {
   if (status === 'sent') return { outcome: 'sent' };
   const why = status === 'suppressed' ? `the host suppressed it (${reason})` : messageOf(error);
   if (error?.queueCustody === 'held')
     return doubtful(`${why}; the host's queue may still deliver it`);
-  const mayHaveLeft = [
-    { status, reason, sentBeforeError: error?.sentBeforeError },
-    ...payloadOutcomes,
-  ].some(
-    (part) =>
-      !['failed', 'suppressed'].includes(part.status) ||
-      part.sentBeforeError ||
-      part.reason === 'adapter_returned_no_identity',
-  );
-  return mayHaveLeft ? doubtful(why) : refused(why);
+  const whole = { status, reason, sentBeforeError: error?.sentBeforeError };
+  return [whole, ...payloadOutcomes].some(mayHaveLeft) ? doubtful(why) : refused(why);
+}
+
+/** @param {{ status: string, reason?: string, sentBeforeError?: boolean }} part */
+function mayHaveLeft({ status, reason, sentBeforeError }) {
+  const wasStopped = status === 'failed' || status === 'suppressed';
+  return !wasStopped || sentBeforeError || reason === 'adapter_returned_no_identity';
 }
 
 /**
@@ -84,51 +84,56 @@ async function viaHost({ channel, target, account, text }, cfg) {
  * @param {AbortSignal} signal
  * @returns {Promise<Outcome>}
  */
-function viaProgram(program, { channel, target, account, text }, signal) {
-  // OpenClaw picks options such as --help and --profile out of the whole line before it parses the
-  // command.
-  const message = /^--?[a-z][\w-]*(=|$)|^--$/i.test(text) ? [`--message=${text}`] : ['-m', text];
-  const args = [
-    'message',
-    'send',
-    '--channel',
-    channel,
-    '--target',
-    target,
-    ...message,
-    ...(account ? ['--account', account] : []),
-  ];
+function viaProgram(program, send, signal) {
   return new Promise((resolve) => {
     let stderr = '';
     try {
-      const child = spawn(program, args, {
+      const child = spawn(program, argumentsFor(send), {
         stdio: ['ignore', 'ignore', 'pipe'],
         signal,
         killSignal: 'SIGKILL',
         windowsHide: true,
       });
-      child.on('error', (error) =>
-        resolve((child.pid ? doubtful : refused)(`cannot run openclawBin: ${error.message}`)),
-      );
-      child.stderr
-        ?.setEncoding('utf8')
-        .on('data', (data) => (stderr = (stderr + data).slice(-MAX_STDERR)));
+      child.on('error', (error) => {
+        const why = `cannot run openclawBin: ${error.message}`;
+        resolve(child.pid ? doubtful(why) : refused(why));
+      });
+      child.stderr?.setEncoding('utf8');
+      child.stderr?.on('data', (data) => (stderr = (stderr + data).slice(-MAX_STDERR)));
       /** @type {(code: number | null, killedBy: string | null) => void} */
       const ended = (code, killedBy) => {
         child.stderr?.destroy();
-        if (code === 0) resolve({ outcome: 'sent' });
-        // A shell wrapper reports its child's death by a signal as 128 plus that signal's number.
-        else if (code === null || (code > 128 && code < 160))
-          resolve(doubtful(`openclawBin was killed (${killedBy ?? code})`));
-        else
-          resolve(refused(`openclawBin exited with ${code}: ${stderr.trim().split('\n').at(-1)}`));
+        resolve(outcomeOfExit(code, killedBy, stderr));
       };
+      child.on('close', ended);
       // A process that it left running can keep stderr open, and then `close` never comes.
-      child
-        .on('close', ended)
-        .on('exit', (code, killedBy) => setTimeout(ended, 200, code, killedBy).unref());
+      child.on('exit', (code, killedBy) => setTimeout(ended, 200, code, killedBy).unref());
     } catch (error) {
       resolve(refused(`cannot run openclawBin: ${messageOf(error)}`));
     }
   });
+}
+
+/** @param {Dispatch} send */
+function argumentsFor({ channel, target, account, text }) {
+  // OpenClaw picks options such as --help and --profile out of the whole line before it parses the
+  // command.
+  const looksLikeOption = /^--?[a-z][\w-]*(=|$)|^--$/i.test(text);
+  const message = looksLikeOption ? [`--message=${text}`] : ['-m', text];
+  const login = account ? ['--account', account] : [];
+  return ['message', 'send', '--channel', channel, '--target', target, ...message, ...login];
+}
+
+/**
+ * @param {number | null} code
+ * @param {string | null} killedBy
+ * @param {string} stderr
+ * @returns {Outcome}
+ */
+function outcomeOfExit(code, killedBy, stderr) {
+  if (code === 0) return { outcome: 'sent' };
+  // A shell wrapper reports its child's death by a signal as 128 plus that signal's number.
+  const wasKilled = code === null || (code > 128 && code < 160);
+  if (wasKilled) return doubtful(`openclawBin was killed (${killedBy ?? code})`);
+  return refused(`openclawBin exited with ${code}: ${stderr.trim().split('\n').at(-1)}`);
 }
