@@ -210,7 +210,7 @@ impl File {
         let shared = match (is_note, is_json) {
             (true, false) => recall::shared_part(text, config),
             (false, true) => party_of_recap(text)
-                .map(|(kind, id)| (Audience::of_party(kind, id), text.to_owned())),
+                .map(|(kind, id)| (Visibility::of_party(kind, id), text.to_owned())),
             _ => None,
         };
         Self {
