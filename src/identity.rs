@@ -1,4 +1,8 @@
 //! `channel:value` ids of people and rooms, normalised so that equal ids compare equal.
+//!
+//! Two things here differ by channel: the lists of names below, and which spellings are the same id
+//! (`normalise` and `ignores_case`). Reading a file needs both, so they cannot stand in `host/`.
+//! All else about a channel is in `host/channel.rs`.
 
 use std::fmt;
 
@@ -8,6 +12,7 @@ use crate::util::text;
 
 const MAX_CHANNEL: usize = 64;
 const MAX_VALUE: usize = 320;
+/// Channels on which a person is a phone number, an e-mail address or a UUID.
 const PHONE_CHANNELS: &[&str] = &[
     "bluebubbles",
     "facetime",

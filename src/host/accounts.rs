@@ -7,36 +7,10 @@ use crate::identity::{self, Identity};
 use crate::util::json::{id_text, items};
 
 pub const DEFAULT_ACCOUNT: &str = "default";
-/// Keys under `channels` that are not channels.
-const NOT_CHANNELS: [&str; 2] = ["defaults", "modelByChannel"];
-/// Beside named accounts, a key that holds one of these words makes one more, the default account.
-const LOGIN_WORDS: [&str; 8] = [
-    "token",
-    "secret",
-    "password",
-    "auth",
-    "key",
-    "serviceaccount",
-    "clipath",
-    "dbpath",
-];
-const LOGIN_KEYS: [&str; 3] = ["account", "transport", "nick"];
-/// So does one of these variables.
-const LOGIN_VARIABLES: [(&str, &str); 9] = [
-    ("discord", "DISCORD_BOT_TOKEN"),
-    ("googlechat", "GOOGLE_CHAT_SERVICE_ACCOUNT"),
-    ("googlechat", "GOOGLE_CHAT_SERVICE_ACCOUNT_FILE"),
-    ("irc", "IRC_NICK"),
-    ("line", "LINE_CHANNEL_ACCESS_TOKEN"),
-    ("matrix", "MATRIX_HOMESERVER"),
-    ("mattermost", "MATTERMOST_BOT_TOKEN"),
-    ("slack", "SLACK_BOT_TOKEN"),
-    ("telegram", "TELEGRAM_BOT_TOKEN"),
-];
 
 /// A concrete entry of an allow list. Without a channel it holds on every channel.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Allowed {
+pub struct AllowListEntry {
     pub channel: Option<String>,
     pub id: String,
 }
@@ -49,7 +23,7 @@ pub struct Account<'a> {
     base: &'a Value,
 }
 
-impl Allowed {
+impl AllowListEntry {
     /// Wildcards, `@names`, access groups and `channel:user:id` name nobody.
     pub fn parse(entry: &Value) -> Option<Self> {
         Self::from_text(id_text(entry)?)
@@ -58,21 +32,16 @@ impl Allowed {
     /// A channel's own list also takes `user:<id>` and a mention, `<@id>`, on every channel.
     pub fn parse_listed(entry: &Value) -> Option<Self> {
         let text = id_text(entry)?;
-        Self::from_text(
-            mentioned(text)
-                .or_else(|| text.strip_prefix("user:"))
-                .unwrap_or(text),
-        )
+        let id = channel::mentioned(text).or_else(|| text.strip_prefix("user:"));
+        Self::from_text(id.unwrap_or(text))
     }
 
     fn from_text(text: &str) -> Option<Self> {
-        let (channel, id) = match text
-            .split_once(':')
-            .map(|(prefix, id)| (prefix.trim().to_lowercase(), id.trim()))
-        {
+        let split = text.split_once(':');
+        let split = split.map(|(prefix, id)| (prefix.trim().to_lowercase(), id.trim()));
+        let (channel, id) = match split {
             Some((prefix, _)) if prefix == "accessgroup" => return None,
-            // These start an id: Signal's, Slack's and that of any channel with `user:`.
-            Some((prefix, _)) if matches!(&*prefix, "uuid" | "team" | "user") => (None, text),
+            Some((prefix, _)) if channel::ID_PREFIXES.contains(&&*prefix) => (None, text),
             Some((_, id)) if id.to_lowercase().starts_with("user:") => return None,
             Some((prefix, id)) if identity::is_channel_name(&prefix) => {
                 (Some(channel::named(&prefix).to_owned()), id)
@@ -91,14 +60,7 @@ impl Allowed {
         if self.channel.as_deref().is_some_and(|own| own != channel) {
             return None;
         }
-        let id = match (mentioned(&self.id), self.id.strip_prefix("user:")) {
-            (Some(id), _) => (channel == "discord").then_some(id)?,
-            (_, Some(id)) => {
-                matches!(channel, "discord" | "googlechat" | "irc" | "mattermost").then_some(id)?
-            }
-            _ => &self.id,
-        };
-        channel::person(channel, id)
+        channel::person(channel, channel::listed_id(channel, &self.id)?)
     }
 }
 
@@ -162,50 +124,34 @@ impl<'a> Account<'a> {
     }
 }
 
-fn mentioned(text: &str) -> Option<&str> {
-    text.strip_prefix("<@")?
-        .trim_start_matches('!')
-        .strip_suffix('>')
-}
-
 pub fn person_in(entry: &Value, channel: &str) -> Option<Identity> {
-    Allowed::parse_listed(entry)?.on(&channel.to_lowercase())
+    AllowListEntry::parse_listed(entry)?.on(&channel.to_lowercase())
 }
 
 /// `is_set` tells whether the host's environment has a variable.
 pub fn accounts(json: &Value, is_set: impl Fn(&str) -> bool) -> Vec<Account<'_>> {
-    let channels = json["channels"].as_object().into_iter().flatten();
     let mut accounts = Vec::new();
-    for (channel, base) in channels.filter(|(name, _)| !NOT_CHANNELS.contains(&name.as_str())) {
-        let named: Vec<_> = base["accounts"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(id, own)| (id.as_str(), own))
-            .collect();
-        let is_login = |key: &String| {
-            let key = key.to_lowercase();
-            LOGIN_KEYS.contains(&&*key) || LOGIN_WORDS.iter().any(|word| key.contains(word))
+    for (channel, base) in json["channels"].as_object().into_iter().flatten() {
+        if channel::NOT_CHANNELS.contains(&channel.as_str()) {
+            continue;
+        }
+        let account = |id, own| Account {
+            channel,
+            id,
+            own,
+            base,
         };
-        let has_login = base
-            .as_object()
-            .is_some_and(|base| base.keys().any(is_login))
-            || LOGIN_VARIABLES
-                .iter()
-                .any(|(own, name)| own == channel && is_set(name));
-        let implied =
-            named.is_empty() || (has_login && base["accounts"][DEFAULT_ACCOUNT].is_null());
-        accounts.extend(
-            named
-                .into_iter()
-                .chain(implied.then_some((DEFAULT_ACCOUNT, base)))
-                .map(|(id, own)| Account {
-                    channel,
-                    id,
-                    own,
-                    base,
-                }),
-        );
+        let before = accounts.len();
+        for (id, own) in base["accounts"].as_object().into_iter().flatten() {
+            accounts.push(account(id, own));
+        }
+        let mut keys = base.as_object().into_iter().flat_map(|base| base.keys());
+        let has_login = keys.any(|key| channel::is_login_key(key))
+            || channel::login_variables(channel).any(&is_set);
+        let names_none = accounts.len() == before;
+        if names_none || (has_login && base["accounts"][DEFAULT_ACCOUNT].is_null()) {
+            accounts.push(account(DEFAULT_ACCOUNT, base));
+        }
     }
     accounts
 }

@@ -2,10 +2,8 @@
 
 use super::Config;
 use super::accounts::{Account, accounts};
+use super::channel::{DELIVERS_APPROVALS, OWNERS_APPROVE};
 use crate::util::json::items;
-
-/// On other channels, whoever may send commands may approve, the one who asked among them.
-const OWNERS_APPROVE: [&str; 2] = ["telegram", "discord"];
 
 impl Config {
     /// Whether a request from a chat on `channel` reaches an owner, and only an owner can grant it.
@@ -17,8 +15,7 @@ impl Config {
                 && items(&approvals["approvers"]).is_empty()
         };
         let accounts = accounts(&self.json, |_| false);
-        // Only Telegram delivers a request without being set up to.
-        channel == "telegram"
+        DELIVERS_APPROVALS.contains(&channel)
             && !items(&self.json["commands"]["ownerAllowFrom"]).is_empty()
             && self.household.owner_on(channel).is_some()
             && !self.household.has_guests

@@ -1,9 +1,64 @@
-//! How each of the host's channels spells its chats and its senders, and what an id alone proves.
+//! All that differs between the host's channels: how each spells its chats and its senders, what an
+//! id alone proves, and how its config is laid out. A channel that no table names still works.
+//!
+//! One thing is elsewhere, because files are read below this layer: `identity.rs` lists the names
+//! of the channels, and says which spellings are the same id. A new channel goes in both.
 
 use super::session_key;
 use crate::identity::{Identity, Kind};
 use crate::util::text;
 
+/// The provider of gateway clients, whose "sender" is a kind of client and not a person.
+pub const GATEWAY_CLIENT: &str = "webchat";
+
+/// Channels whose direct keys hold something other than the sender's exact id.
+pub const PEER_IS_NOT_SENDER: [&str; 5] = ["googlechat", "irc", "matrix", "voice", GATEWAY_CLIENT];
+/// Channels on which a call or a visit has one authenticated person, whatever its key looks like.
+pub const ONE_TO_ONE: [&str; 3] = ["facetime", "phone", "portal"];
+/// Channels on which one number is likely to be one person.
+pub const PHONE_FAMILY: [&str; 5] = ["phone", "imessage", "sms", "rcs", "bluebubbles"];
+/// Channels whose keys call a room a `channel`, and not a `group`.
+pub(super) const ROOM_IS_CHANNEL: [&str; 5] =
+    ["discord", "matrix", "mattermost", "msteams", "slack"];
+/// Channels that take an entry of an owner list only in the case in which they write the id.
+pub(super) const OWNER_KEEPS_CASE: [&str; 1] = ["matrix"];
+/// On other channels, whoever may send commands may approve, the one who asked among them.
+pub(super) const OWNERS_APPROVE: [&str; 2] = ["telegram", "discord"];
+/// Channels that deliver a request for approval without being set up to.
+pub(super) const DELIVERS_APPROVALS: [&str; 1] = ["telegram"];
+
+/// Keys under `channels` in the config that are not channels.
+pub(super) const NOT_CHANNELS: [&str; 2] = ["defaults", "modelByChannel"];
+/// The keys under which channels list their rooms.
+pub(super) const ROOM_LISTS: [&str; 4] = ["groups", "rooms", "channels", "teams"];
+/// Beside named accounts, one of these keys makes one more, the default account.
+const LOGIN_KEYS: [&str; 3] = ["account", "transport", "nick"];
+/// So does a key that holds one of these words.
+const LOGIN_WORDS: [&str; 8] = [
+    "token",
+    "secret",
+    "password",
+    "auth",
+    "key",
+    "serviceaccount",
+    "clipath",
+    "dbpath",
+];
+/// So does one of these variables.
+const LOGIN_VARIABLES: [(&str, &str); 9] = [
+    ("discord", "DISCORD_BOT_TOKEN"),
+    ("googlechat", "GOOGLE_CHAT_SERVICE_ACCOUNT"),
+    ("googlechat", "GOOGLE_CHAT_SERVICE_ACCOUNT_FILE"),
+    ("irc", "IRC_NICK"),
+    ("line", "LINE_CHANNEL_ACCESS_TOKEN"),
+    ("matrix", "MATRIX_HOMESERVER"),
+    ("mattermost", "MATTERMOST_BOT_TOKEN"),
+    ("slack", "SLACK_BOT_TOKEN"),
+    ("telegram", "TELEGRAM_BOT_TOKEN"),
+];
+
+/// These start an id, and are no channel: Signal's, Slack's and that of any channel with `user:`.
+pub(super) const ID_PREFIXES: [&str; 3] = ["uuid", "team", "user"];
 /// What an address can hold between its channel and its chat. The last two are iMessage's services.
 const ADDRESS_KINDS: [&str; 9] = [
     "group",
@@ -63,20 +118,45 @@ pub fn person(channel: &str, id: &str) -> Option<Identity> {
     Identity::person(channel, &id).ok()
 }
 
+/// The id in an entry of a list that holds for every channel. Only some read `<@id>` or `user:id`.
+pub(super) fn listed_id<'a>(channel: &str, entry: &'a str) -> Option<&'a str> {
+    match (mentioned(entry), entry.strip_prefix("user:")) {
+        (Some(id), _) => (channel == "discord").then_some(id),
+        (_, Some(id)) => {
+            matches!(channel, "discord" | "googlechat" | "irc" | "mattermost").then_some(id)
+        }
+        _ => Some(entry),
+    }
+}
+
+/// The id in `<@id>` or `<@!id>`.
+pub(super) fn mentioned(text: &str) -> Option<&str> {
+    text.strip_prefix("<@")?
+        .trim_start_matches('!')
+        .strip_suffix('>')
+}
+
+/// The sender whom a binding names as `peer`. Slack alone reads a peer as it reads an address.
+pub(super) fn bound_sender<'a>(channel: &str, peer: &'a str) -> &'a str {
+    if !channel.eq_ignore_ascii_case("slack") {
+        return peer;
+    }
+    let mentioned = peer.strip_prefix("<@").and_then(|id| id.strip_suffix('>'));
+    let prefixed = ["user:", "slack:", "@"]
+        .iter()
+        .find_map(|prefix| peer.strip_prefix(prefix));
+    mentioned.or(prefixed).unwrap_or(peer)
+}
+
 /// Who sent a command. The host respells them as for an allow list, and of a Signal UUID keeps only
 /// the digits.
 pub fn commander(channel: &str, id: &str, chat: Option<&str>) -> Option<Identity> {
-    let is_its_digits = |uuid: &&str| {
-        id.chars()
-            .skip(1)
-            .eq(uuid.chars().filter(char::is_ascii_digit))
+    let is_digits_of = |uuid: &str| {
+        let digits = uuid.chars().filter(char::is_ascii_digit);
+        id.chars().skip(1).eq(digits)
     };
-    person(
-        channel,
-        chat.filter(|chat| channel == "signal" && is_uuid(chat))
-            .filter(is_its_digits)
-            .unwrap_or(id),
-    )
+    let uuid = chat.filter(|chat| channel == "signal" && is_uuid(chat) && is_digits_of(chat));
+    person(channel, uuid.unwrap_or(id))
 }
 
 /// Whether only a room can have this id. On Discord, Matrix, Mattermost, Feishu, Google Chat and
@@ -146,6 +226,20 @@ pub fn reply_address<'a>(channel: &str, address: &'a str) -> &'a str {
         .filter(|_| channel == "line")
         .or(after(address, channel))
         .unwrap_or(address)
+}
+
+/// Whether a key of a channel's config holds a login.
+pub(super) fn is_login_key(key: &str) -> bool {
+    let key = key.to_lowercase();
+    LOGIN_KEYS.contains(&&*key) || LOGIN_WORDS.iter().any(|word| key.contains(word))
+}
+
+/// The variables of the environment that log in to `channel`.
+pub(super) fn login_variables(channel: &str) -> impl Iterator<Item = &'static str> {
+    let own = LOGIN_VARIABLES
+        .iter()
+        .filter(move |(name, _)| *name == channel);
+    own.map(|(_, variable)| *variable)
 }
 
 fn after<'a>(address: &'a str, prefix: &str) -> Option<&'a str> {

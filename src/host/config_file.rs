@@ -17,8 +17,16 @@ const MAX_NESTING: usize = 100;
 pub struct ConfigFile {
     /// Empty for a missing file, which means the host's defaults.
     pub json: Value,
-    /// Each file that was read, its stamp, and whether that stamp will show the next change.
-    sources: Vec<(PathBuf, Option<Stamp>, bool)>,
+    /// The file itself, and then each that it includes.
+    sources: Vec<ConfigSource>,
+}
+
+struct ConfigSource {
+    path: PathBuf,
+    /// `None` for a missing file.
+    stamp: Option<Stamp>,
+    /// Whether the stamp will show the next change.
+    settled: bool,
 }
 
 impl ConfigFile {
@@ -27,20 +35,21 @@ impl ConfigFile {
             json: Value::Object(Map::new()),
             sources: Vec::new(),
         };
-        match Stamp::of(path) {
-            None if optional(read(path, MAX_BYTES))?.is_none() => {
-                config.sources.push((path.to_owned(), None, true))
-            }
-            _ => config.json = config.load(path, 0)?,
+        if Stamp::of(path).is_none() && optional(read(path, MAX_BYTES))?.is_none() {
+            config.sources.push(ConfigSource {
+                path: path.to_owned(),
+                stamp: None,
+                settled: true,
+            });
+        } else {
+            config.json = config.load(path, 0)?;
         }
-        let own = config.json["env"].clone();
+        let env = config.json["env"].clone();
         let own = |name: &str| {
-            Some(
-                own["vars"][name]
-                    .as_str()
-                    .or(own[name].as_str())?
-                    .to_owned(),
-            )
+            env["vars"][name]
+                .as_str()
+                .or(env[name].as_str())
+                .map(str::to_owned)
         };
         substitute_all(&mut config.json, &|name| {
             std::env::var(name).ok().or_else(|| own(name))
@@ -50,16 +59,17 @@ impl ConfigFile {
 
     /// Whether this is what `path` still holds.
     pub fn is_current(&self, path: &Path) -> bool {
-        self.sources[0].0 == path
-            && self
-                .sources
-                .iter()
-                .all(|(path, stamp, settled)| *settled && Stamp::of(path) == *stamp)
+        let is_same =
+            |source: &ConfigSource| source.settled && Stamp::of(&source.path) == source.stamp;
+        self.sources[0].path == path && self.sources.iter().all(is_same)
     }
 
     /// The files that `$include` brought in.
     pub fn includes(&self) -> impl Iterator<Item = &Path> {
-        self.sources.iter().skip(1).map(|(path, ..)| path.as_path())
+        self.sources
+            .iter()
+            .skip(1)
+            .map(|source| source.path.as_path())
     }
 
     fn load(&mut self, path: &Path, depth: usize) -> Result<Value> {
@@ -70,15 +80,16 @@ impl ConfigFile {
             ));
         }
         let file = read(path, MAX_BYTES)?;
-        self.sources
-            .push((path.to_owned(), Some(file.stamp), file.settled));
-        if self
+        self.sources.push(ConfigSource {
+            path: path.to_owned(),
+            stamp: Some(file.stamp),
+            settled: file.settled,
+        });
+        let sizes = self
             .sources
             .iter()
-            .filter_map(|(_, stamp, _)| Some(stamp.as_ref()?.size))
-            .sum::<u64>()
-            > MAX_BYTES_IN_ALL
-        {
+            .filter_map(|source| Some(source.stamp?.size));
+        if sizes.sum::<u64>() > MAX_BYTES_IN_ALL {
             return Err(Error::invalid(
                 path,
                 format!("with this $include the config passes {MAX_BYTES_IN_ALL} bytes in all"),
@@ -89,40 +100,42 @@ impl ConfigFile {
         Ok(json)
     }
 
+    /// Replaces each `$include` in `value`, which was read from `path`.
     fn expand(&mut self, value: &mut Value, path: &Path, depth: usize) -> Result<()> {
-        match value {
-            Value::Array(items) => items
-                .iter_mut()
-                .try_for_each(|item| self.expand(item, path, depth))?,
-            Value::Object(entries) => {
-                let include = entries.shift_remove("$include");
-                entries
-                    .values_mut()
-                    .try_for_each(|entry| self.expand(entry, path, depth))?;
-                let Some(include) = include else {
-                    return Ok(());
-                };
-                let mut merged = Value::Null;
-                for name in include
-                    .as_array()
-                    .map_or(std::slice::from_ref(&include), Vec::as_slice)
-                {
-                    let name = name
-                        .as_str()
-                        .ok_or_else(|| Error::invalid(path, "$include takes paths"))?;
-                    merge(
-                        &mut merged,
-                        self.load(&path.with_file_name("").join(name), depth + 1)?,
-                    );
-                }
-                if !entries.is_empty() {
-                    merge(&mut merged, value.take());
-                }
-                *value = merged;
+        for item in value.as_array_mut().into_iter().flatten() {
+            self.expand(item, path, depth)?;
+        }
+        let Value::Object(entries) = value else {
+            return Ok(());
+        };
+        let include = entries.shift_remove("$include");
+        for entry in entries.values_mut() {
+            self.expand(entry, path, depth)?;
+        }
+        if let Some(include) = include {
+            let mut merged = self.load_included(&include, path, depth)?;
+            if !entries.is_empty() {
+                merge(&mut merged, value.take());
             }
-            _ => {}
+            *value = merged;
         }
         Ok(())
+    }
+
+    /// `include` is a path or a list of them, from the folder of `path`.
+    fn load_included(&mut self, include: &Value, path: &Path, depth: usize) -> Result<Value> {
+        let names = include
+            .as_array()
+            .map_or(std::slice::from_ref(include), Vec::as_slice);
+        let mut merged = Value::Null;
+        for name in names {
+            let Some(name) = name.as_str() else {
+                return Err(Error::invalid(path, "$include takes paths"));
+            };
+            let file = path.with_file_name("").join(name);
+            merge(&mut merged, self.load(&file, depth + 1)?);
+        }
+        Ok(merged)
     }
 }
 
@@ -151,15 +164,18 @@ fn nesting(text: &str) -> usize {
     let mut bytes = text.bytes().peekable();
     while let Some(byte) = bytes.next() {
         match (byte, bytes.peek()) {
-            (b'[' | b'{', _) => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
+            (b'[' | b'{', _) => {
+                depth += 1;
+                deepest = deepest.max(depth);
+            }
             (b']' | b'}', _) => depth = depth.saturating_sub(1),
             (b'/', Some(b'/')) => drop(bytes.find(|byte| matches!(byte, b'\n' | b'\r'))),
             (b'/', Some(b'*')) => {
                 bytes.next();
-                while bytes
-                    .next()
-                    .is_some_and(|byte| byte != b'*' || bytes.peek() != Some(&b'/'))
-                {
+                while let Some(byte) = bytes.next() {
+                    if byte == b'*' && bytes.peek() == Some(&b'/') {
+                        break;
+                    }
                 }
                 bytes.next();
             }

@@ -3,14 +3,15 @@
 
 use serde_json::Value;
 
-use super::accounts::{Account, Allowed, accounts, person_in};
-use super::{DEFAULT_AGENT, agents, channel};
+use super::accounts::{Account, AllowListEntry, accounts, person_in};
+use super::agents::{self, DEFAULT_AGENT};
+use super::channel;
 use crate::identity::Identity;
 use crate::util::json::{items, non_blank};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Household {
-    owners: Vec<Allowed>,
+    owners: Vec<AllowListEntry>,
     /// The enabled channels.
     pub channels: Vec<String>,
     /// Who the config lets write directly, or `None` if it does not name them all.
@@ -24,7 +25,7 @@ pub struct Household {
     /// Whether guests or callers can speak on the main session, whatever `dmScope` is.
     pub(super) has_other_ways_in: bool,
     only_owners_write: bool,
-    rooms_on_main: Vec<Route>,
+    rooms_on_main: Vec<RoomsOnMain>,
     link_labels: Vec<String>,
     /// For each agent, and under `None` for the rest: whether its heartbeat goes to nobody or to an
     /// owner.
@@ -42,7 +43,7 @@ pub enum Heartbeat {
 
 /// Rooms that share the main session. `None` stands for any.
 #[derive(Clone, Debug, PartialEq)]
-struct Route {
+struct RoomsOnMain {
     agent: Option<String>,
     channel: Option<String>,
 }
@@ -78,29 +79,24 @@ impl Household {
             .writers
             .as_ref()
             .is_some_and(|all| all.iter().all(|id| household.is_owner(id)));
-        let calls = &json["plugins"]["entries"]["voice-call"];
-        let calls_on_main = calls["enabled"] != false && calls["config"]["sessionScope"] == "main";
         household.has_other_ways_in =
-            household.has_guests || household.voice_on_direct || calls_on_main;
+            household.has_guests || household.voice_on_direct || has_calls_on_main(json);
         let lets_others_in = household.pairs || household.has_other_ways_in;
         // With no channel in the config, the gateway may be running ones that the environment
         // started.
         household.only_owners_write = all_owners && !lets_others_in && !enabled.is_empty();
-        let defaults = &json["agents"]["defaults"]["heartbeat"];
-        let named = agents(json)
-            .into_iter()
-            .map(|(id, entry)| (Some(id), &entry["heartbeat"]));
-        household.heartbeats = named
-            .chain([(None, defaults)])
-            .map(|(agent, own)| (agent, household.read_heartbeat(own, defaults, &accounts)))
-            .collect();
+        household.heartbeats = household.read_heartbeats(json, &accounts);
         household
     }
 
     pub fn is_owner(&self, person: &Identity) -> bool {
-        let matches = |owner: Identity| match person.channel() {
-            "matrix" => owner == *person,
-            _ => owner.value().eq_ignore_ascii_case(person.value()),
+        let keeps_case = channel::OWNER_KEEPS_CASE.contains(&person.channel());
+        let matches = |owner: Identity| {
+            if keeps_case {
+                owner == *person
+            } else {
+                owner.value().eq_ignore_ascii_case(person.value())
+            }
         };
         self.owners
             .iter()
@@ -114,7 +110,7 @@ impl Household {
 
     /// Each owner's ids, in the config's order. A bare id stands once for each enabled channel.
     pub fn owners(&self) -> Vec<Vec<Identity>> {
-        let ids = |owner: &Allowed| match &owner.channel {
+        let ids = |owner: &AllowListEntry| match &owner.channel {
             Some(channel) => owner.on(channel).into_iter().collect(),
             None => self
                 .channels
@@ -138,13 +134,10 @@ impl Household {
     }
 
     pub fn routes_rooms_to_main(&self, agent: &str, channel: Option<&str>) -> bool {
-        self.rooms_on_main.iter().any(|route| {
-            route.agent.as_deref().is_none_or(|routed| routed == agent)
-                && route
-                    .channel
-                    .as_deref()
-                    .zip(channel)
-                    .is_none_or(|(routed, channel)| routed == channel)
+        self.rooms_on_main.iter().any(|rooms| {
+            let is_agent = rooms.agent.as_deref().is_none_or(|own| own == agent);
+            let channels = rooms.channel.as_deref().zip(channel);
+            is_agent && channels.is_none_or(|(own, wanted)| own == wanted)
         })
     }
 
@@ -168,6 +161,21 @@ impl Household {
             .is_some_and(|person| self.is_owner(&person))
     }
 
+    fn read_heartbeats(
+        &self,
+        json: &Value,
+        accounts: &[Account],
+    ) -> Vec<(Option<String>, Heartbeat)> {
+        let defaults = &json["agents"]["defaults"]["heartbeat"];
+        let read = |own| self.read_heartbeat(own, defaults, accounts);
+        let mut heartbeats = Vec::new();
+        for (id, entry) in agents::entries(json) {
+            heartbeats.push((Some(id), read(&entry["heartbeat"])));
+        }
+        heartbeats.push((None, read(defaults)));
+        heartbeats
+    }
+
     fn read_heartbeat(&self, own: &Value, defaults: &Value, accounts: &[Account]) -> Heartbeat {
         let get = |key| own.get(key).unwrap_or(&defaults[key]);
         // With no owner, the host takes the first concrete id of a channel's allow list.
@@ -175,7 +183,7 @@ impl Household {
             accounts
                 .iter()
                 .flat_map(Account::allow_from)
-                .any(|id| Allowed::parse_listed(id).is_some())
+                .any(|id| AllowListEntry::parse_listed(id).is_some())
         };
         match non_blank(get("target")).unwrap_or("owner") {
             "none" => Heartbeat::OwnerOrNobody,
@@ -187,21 +195,21 @@ impl Household {
     }
 }
 
-fn owners(json: &Value, accounts: &[Account]) -> Vec<Allowed> {
+fn owners(json: &Value, accounts: &[Account]) -> Vec<AllowListEntry> {
     let named = items(&json["commands"]["ownerAllowFrom"]);
     if !named.is_empty() {
-        return named.iter().filter_map(Allowed::parse).collect();
+        return named.iter().filter_map(AllowListEntry::parse).collect();
     }
-    let mut owners: Vec<Allowed> = Vec::new();
+    let mut owners: Vec<AllowListEntry> = Vec::new();
     for account in accounts {
         for entry in account.allow_from() {
-            let Some(allowed) = Allowed::parse_listed(entry) else {
+            let Some(allowed) = AllowListEntry::parse_listed(entry) else {
                 return Vec::new();
             };
             if owners.first().is_some_and(|first| first.id != allowed.id) {
                 return Vec::new();
             }
-            owners.push(Allowed {
+            owners.push(AllowListEntry {
                 channel: Some(account.channel.to_lowercase()),
                 ..allowed
             });
@@ -223,27 +231,32 @@ fn has_guests(json: &Value) -> bool {
     })
 }
 
-fn rooms_on_main(json: &Value) -> Vec<Route> {
-    let joins_main = |entry: &&Value| entry["session"]["groupScope"] == "main";
-    let bound = items(&json["bindings"])
+fn has_calls_on_main(json: &Value) -> bool {
+    let calls = &json["plugins"]["entries"]["voice-call"];
+    calls["enabled"] != false && calls["config"]["sessionScope"] == "main"
+}
+
+fn rooms_on_main(json: &Value) -> Vec<RoomsOnMain> {
+    let joins_main = |entry: &Value| entry["session"]["groupScope"] == "main";
+    let mut found = Vec::new();
+    for binding in items(&json["bindings"])
         .iter()
-        .filter(joins_main)
-        .map(|binding| Route {
-            agent: Some(
-                non_blank(&binding["agentId"])
-                    .unwrap_or(DEFAULT_AGENT)
-                    .to_lowercase(),
-            ),
-            channel: non_blank(&binding["match"]["channel"])
-                .filter(|name| *name != "*")
-                .map(str::to_lowercase),
+        .filter(|binding| joins_main(binding))
+    {
+        let agent = non_blank(&binding["agentId"]).unwrap_or(DEFAULT_AGENT);
+        let channel = non_blank(&binding["match"]["channel"]).filter(|name| *name != "*");
+        found.push(RoomsOnMain {
+            agent: Some(agent.to_lowercase()),
+            channel: channel.map(str::to_lowercase),
         });
-    bound
-        .chain(joins_main(&json).then_some(Route {
+    }
+    if joins_main(json) {
+        found.push(RoomsOnMain {
             agent: None,
             channel: None,
-        }))
-        .collect()
+        });
+    }
+    found
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use super::{Config, agents};
 use crate::util::json::{items, non_blank};
 
 const MEMORY_CORE: &str = "memory-core";
+const MEMORY_WIKI: &str = "memory-wiki";
 const REMEMBER: &str = "rememberAcrossConversations";
 
 /// Why an agent can recall its other direct conversations.
@@ -26,38 +27,70 @@ impl Config {
         self.memory_plugin() == Some(MEMORY_CORE)
     }
 
-    pub fn remembering(&self, agent: &str) -> Option<Remembering> {
-        let shared = &self.json["memory"]["search"];
-        let agents = agents(&self.json);
-        let place = agents.iter().position(|(id, _)| id == agent);
-        let own = place.map_or(&Value::Null, |place| &agents[place].1["memory"]["search"]);
-        let is_off = own["enabled"].as_bool().or(shared["enabled"].as_bool()) == Some(false);
-        if is_off || !self.has_memory_core() {
-            return None;
-        }
-        let owner = match place.filter(|_| own[REMEMBER].is_boolean()) {
-            Some(_) if self.json["agents"]["entries"].is_object() => {
-                format!("agents.entries.{agent}.")
-            }
-            Some(place) => format!("agents.list[{place}]."),
-            None => String::new(),
-        };
-        let global = self.json["session"]["dmScope"].as_str().unwrap_or("main");
-        let sets_no_scope = |binding: &Value| binding["session"]["dmScope"].is_null();
-        match own[REMEMBER].as_bool().or(shared[REMEMBER].as_bool()) {
-            Some(is_on) => {
-                is_on.then(|| Remembering::Set(format!("{owner}memory.search.{REMEMBER}")))
-            }
-            None => (global == "main" && self.bindings().iter().all(sets_no_scope))
-                .then_some(Remembering::ByDefault),
-        }
+    /// The wiki is off until the config names it.
+    pub fn has_memory_wiki(&self) -> bool {
+        let plugins = &self.json["plugins"];
+        let is_named = !plugins["entries"][MEMORY_WIKI].is_null()
+            || items(&plugins["allow"]).iter().any(|id| id == MEMORY_WIKI);
+        is_named && self.allows_plugin(MEMORY_WIKI)
     }
 
-    /// `plugins.allow` is left out, because a plugin that a slot names needs no entry there.
-    pub fn allows_plugin(&self, id: &str) -> bool {
-        let plugins = &self.json["plugins"];
-        plugins["enabled"] != false
-            && plugins["entries"][id]["enabled"] != false
-            && items(&plugins["deny"]).iter().all(|denied| denied != id)
+    /// Whether the memory tools are memory-core's, and no bundled plugin adds to their answers.
+    pub fn only_we_supplement_memory(&self) -> bool {
+        self.has_memory_core() && !self.has_memory_wiki()
+    }
+
+    pub fn remembering(&self, agent: &str) -> Option<Remembering> {
+        let shared = &self.json["memory"]["search"];
+        let own = &agents::entry(&self.json, agent)["memory"]["search"];
+        let flag = |key: &str| own[key].as_bool().or(shared[key].as_bool());
+        if flag("enabled") == Some(false) || !self.has_memory_core() {
+            return None;
+        }
+        let Some(is_on) = flag(REMEMBER) else {
+            return self.sets_no_dm_scope().then_some(Remembering::ByDefault);
+        };
+        let setting = format!("memory.search.{REMEMBER}");
+        let setting = match agents::setting_name(&self.json, agent) {
+            Some(entry) if own[REMEMBER].is_boolean() => format!("{entry}.{setting}"),
+            _ => setting,
+        };
+        is_on.then_some(Remembering::Set(setting))
+    }
+
+    /// `main` counts as none in `session`, but not in a binding.
+    fn sets_no_dm_scope(&self) -> bool {
+        let global = self.json["session"]["dmScope"].as_str().unwrap_or("main");
+        let sets_none = |binding: &Value| binding["session"]["dmScope"].is_null();
+        global == "main" && self.bindings().iter().all(sets_none)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn another_memory_plugin_that_runs_may_add_to_an_answer() {
+        for (plugins, expected) in [
+            (json!({}), true),
+            (json!({ "slots": { "memory": "memory-lancedb" } }), false),
+            (json!({ "deny": ["memory-core"] }), false),
+            (json!({ "entries": { "memory-wiki": {} } }), false),
+            (json!({ "allow": ["memory-wiki"] }), false),
+            (
+                json!({ "entries": { "memory-wiki": { "enabled": false } } }),
+                true,
+            ),
+            (
+                json!({ "allow": ["memory-wiki"], "deny": ["memory-wiki"] }),
+                true,
+            ),
+        ] {
+            let config = Config::of(json!({ "plugins": plugins }));
+            assert_eq!(config.only_we_supplement_memory(), expected, "{plugins}");
+        }
     }
 }

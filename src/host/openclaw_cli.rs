@@ -7,14 +7,41 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
+use super::PLUGIN;
 use crate::disk::{self, At};
-use crate::install::{Error, PLUGIN, Result};
 
-pub struct Host {
+// The host tells these failures apart only in its English text.
+
+/// From `config patch`: the write would halve the config.
+pub const SAYS_SIZE_DROP: &str = "size-drop";
+/// From `config patch`: the config has a shape that the host does not write to.
+pub const SAYS_WRITE_REFUSED: &str = "Config write would";
+/// From `plugins install`: the plugin is linked, but the running gateway could not load it.
+pub const SAYS_LINK_SAVED: &str = "installation is saved";
+
+#[derive(Debug, thiserror::Error)]
+pub enum CommandError {
+    #[error(transparent)]
+    NotRun(#[from] disk::Error),
+    #[error("`openclaw {command}` failed: {said}")]
+    Failed { command: String, said: String },
+}
+
+impl CommandError {
+    /// All that the host said, if it holds any of `texts`.
+    pub fn saying(&self, texts: &[&str]) -> Option<&str> {
+        match self {
+            Self::Failed { said, .. } if texts.iter().any(|text| said.contains(text)) => Some(said),
+            _ => None,
+        }
+    }
+}
+
+pub struct OpenClawCli {
     program: PathBuf,
 }
 
-impl Host {
+impl OpenClawCli {
     pub fn on_path() -> Option<Self> {
         Some(Self {
             program: disk::program("openclaw")?,
@@ -22,29 +49,22 @@ impl Host {
     }
 
     /// One validated, atomic write. In `patch`, null removes a key.
-    pub fn patch(&self, patch: &Value) -> Result<()> {
+    pub fn patch(&self, patch: &Value) -> Result<(), CommandError> {
         self.run(&["config", "patch", "--stdin"], &patch.to_string())
             .map(drop)
     }
 
     /// Has the host track the plugin, in place of any other with its id. It may delete that one's
     /// files.
-    pub fn link(&self, folder: &Path) -> Result<()> {
-        let mut args = [
-            "plugins",
-            "install",
-            "--link",
-            "--force",
-            "--accept-capabilities",
-        ]
-        .map(OsStr::new)
-        .to_vec();
-        args.insert(3, folder.as_os_str());
+    pub fn link(&self, folder: &Path) -> Result<(), CommandError> {
+        let mut args = ["plugins", "install", "--link"].map(OsStr::new).to_vec();
+        args.push(folder.as_os_str());
+        args.extend(["--force", "--accept-capabilities"].map(OsStr::new));
         self.run(&args, "").map(drop)
     }
 
     /// Has the host forget the plugin. It drops the plugin's settings too.
-    pub fn unlink(&self) -> Result<()> {
+    pub fn unlink(&self) -> Result<(), CommandError> {
         self.run(
             &["plugins", "uninstall", PLUGIN, "--keep-files", "--force"],
             "",
@@ -53,30 +73,27 @@ impl Host {
     }
 
     /// `memory status --index` would do it too, but fails where no embedding provider has a key.
-    pub fn reindex(&self, agent: &str) -> Result<()> {
+    pub fn reindex(&self, agent: &str) -> Result<(), CommandError> {
         self.run(&["memory", "index", "--agent", agent], "")
             .map(drop)
     }
 
     /// The hooks that run while the config names none, the host's own among them.
-    pub fn discovered_hooks(&self) -> Result<Vec<String>> {
-        let listed: Value = serde_json::from_slice(&self.run(&["hooks", "list", "--json"], "")?)
-            .unwrap_or_default();
-        let unreadable = || Error::Host {
-            command: "hooks list".to_owned(),
-            said: "it printed no list".to_owned(),
+    pub fn discovered_hooks(&self) -> Result<Vec<String>, CommandError> {
+        let printed = self.run(&["hooks", "list", "--json"], "")?;
+        let listed: Value = serde_json::from_slice(&printed).unwrap_or_default();
+        let Some(hooks) = listed["hooks"].as_array() else {
+            return Err(CommandError::Failed {
+                command: "hooks list".to_owned(),
+                said: "it printed no list".to_owned(),
+            });
         };
-        let hooks = listed["hooks"]
-            .as_array()
-            .ok_or_else(unreadable)?
-            .iter()
-            .filter(|hook| hook["disabled"] != true);
-        Ok(hooks
-            .filter_map(|hook| Some(hook["name"].as_str()?.to_owned()))
-            .collect())
+        let running = hooks.iter().filter(|hook| hook["disabled"] != true);
+        let names = running.filter_map(|hook| hook["name"].as_str());
+        Ok(names.map(str::to_owned).collect())
     }
 
-    fn run(&self, args: &[impl AsRef<OsStr>], input: &str) -> Result<Vec<u8>> {
+    fn run(&self, args: &[impl AsRef<OsStr>], input: &str) -> Result<Vec<u8>, CommandError> {
         let mut command = Command::new(&self.program);
         command
             .args(args)
@@ -93,18 +110,12 @@ impl Host {
         if output.status.success() {
             return Ok(output.stdout);
         }
+        let [group, action] = [0, 1].map(|at| args[at].as_ref().display());
         let said = [output.stdout, output.stderr].concat();
-        Err(Error::Host {
-            command: args[..2]
-                .iter()
-                .map(|arg| arg.as_ref().to_string_lossy())
-                .collect::<Vec<_>>()
-                .join(" "),
-            said: format!(
-                "{} ({})",
-                String::from_utf8_lossy(&said).trim(),
-                output.status
-            ),
+        let said = String::from_utf8_lossy(&said);
+        Err(CommandError::Failed {
+            command: format!("{group} {action}"),
+            said: format!("{} ({})", said.trim(), output.status),
         })
     }
 }

@@ -1,32 +1,26 @@
-//! The host's lists that name people across channels: who may use chat commands, who may leave the
-//! sandbox, and whose ids are linked.
+//! The host's lists that name people across channels: who may use chat commands, and who may leave
+//! the sandbox.
 
 use serde_json::Value;
 
 use super::Config;
-use super::accounts::{Allowed, person_in};
+use super::accounts::person_in;
 use crate::identity::Identity;
 use crate::util::json::{id_text, items};
 
 const EVERY_CHANNEL: &str = "*";
 
 /// One channel's list, which names somebody who is not an owner.
-pub struct Grant<'a> {
+pub struct PrivilegeList<'a> {
     /// A channel, or `*`.
     pub channel: &'a str,
     /// The list as it would be with only owners in it.
     pub owners: Vec<String>,
 }
 
-/// An entry of `session.identityLinks`.
-pub struct Link<'a> {
-    pub label: &'a str,
-    pub people: Vec<Identity>,
-}
-
 impl Config {
     /// The lists in `commands.allowFrom` that name others.
-    pub fn command_grants(&self) -> Vec<Grant<'_>> {
+    pub fn command_grants(&self) -> Vec<PrivilegeList<'_>> {
         self.grants(&self.json["commands"]["allowFrom"])
     }
 
@@ -41,7 +35,7 @@ impl Config {
     }
 
     /// The lists in `tools.elevated.allowFrom` that name others.
-    pub fn elevated_grants(&self) -> Vec<Grant<'_>> {
+    pub fn elevated_grants(&self) -> Vec<PrivilegeList<'_>> {
         let elevated = &self.json["tools"]["elevated"];
         let mut grants = self.grants(&elevated["allowFrom"]);
         // The host reads no list for every channel here.
@@ -49,14 +43,14 @@ impl Config {
         grants
     }
 
-    fn grants<'a>(&self, lists: &'a Value) -> Vec<Grant<'a>> {
+    fn grants<'a>(&self, lists: &'a Value) -> Vec<PrivilegeList<'a>> {
         let lists = lists.as_object().into_iter().flatten();
         lists
             .filter_map(|(channel, list)| self.grant(channel, list))
             .collect()
     }
 
-    fn grant<'a>(&self, channel: &'a str, list: &Value) -> Option<Grant<'a>> {
+    fn grant<'a>(&self, channel: &'a str, list: &Value) -> Option<PrivilegeList<'a>> {
         let owners: Vec<_> = self
             .household
             .owners()
@@ -84,31 +78,9 @@ impl Config {
             .map(|owner| owner.value().to_owned())
             .collect();
         kept.dedup();
-        Some(Grant {
+        Some(PrivilegeList {
             channel,
             owners: kept,
         })
-    }
-
-    pub fn linked_people(&self) -> Vec<Link<'_>> {
-        let links = self.json["session"]["identityLinks"].as_object();
-        let people = |ids| items(ids).iter().filter_map(|id| self.linked(id)).collect();
-        links
-            .into_iter()
-            .flatten()
-            .map(|(label, ids)| Link {
-                label,
-                people: people(ids),
-            })
-            .collect()
-    }
-
-    /// A bare id is taken for an owner's where it can be, and else for one on the first channel.
-    fn linked(&self, entry: &Value) -> Option<Identity> {
-        let allowed = Allowed::parse(entry)?;
-        let channels = allowed.channel.iter().chain(&self.household.channels);
-        channels
-            .filter_map(|channel| allowed.on(channel))
-            .min_by_key(|id| !self.household.is_owner(id))
     }
 }

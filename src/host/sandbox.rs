@@ -1,7 +1,5 @@
 //! Whether the host runs a session's shell and file tools in a sandbox, and what that can reach.
 
-use serde_json::Value;
-
 use super::{Config, agents};
 use crate::util::json::{items, non_blank};
 
@@ -15,13 +13,8 @@ pub struct Sandbox {
 
 impl Config {
     pub fn sandbox(&self, agent: &str, session_key: &str) -> Option<Sandbox> {
-        let agents = agents(&self.json);
-        let own = agents
-            .iter()
-            .find(|(id, _)| id == agent)
-            .map(|(_, entry)| *entry);
         let entries = [
-            own.unwrap_or(&Value::Null),
+            agents::entry(&self.json, agent),
             &self.json["agents"]["defaults"],
         ];
         let values = |pointer| {

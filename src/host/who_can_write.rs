@@ -4,16 +4,14 @@
 use serde_json::Value;
 
 use super::accounts::{Account, person_in};
-use super::bindings::{direct_peer, is_route_on};
+use super::router::{self, ANY, direct_peer, is_route_on};
 use super::{Config, channel};
 use crate::identity::Identity;
 use crate::util::json::items;
 
-/// The keys under which channels list their rooms.
-const ROOM_LISTS: [&str; 4] = ["groups", "rooms", "channels", "teams"];
-
+/// Who can reach an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
+pub enum Openness {
     OwnersOnly,
     /// Only people who were paired, of whom there may be none. The config does not record them.
     Paired,
@@ -21,7 +19,7 @@ pub enum Reach {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Writer {
+pub enum DirectSender {
     Named(Identity),
     Paired,
     Anybody,
@@ -29,7 +27,7 @@ pub enum Writer {
 
 /// Somebody whose direct messages go to an agent's main session.
 pub struct OnMain {
-    pub writer: Writer,
+    pub writer: DirectSender,
     pub agent: String,
     /// The place of the binding that says so. Otherwise `session.dmScope` does, or its default.
     pub binding: Option<usize>,
@@ -37,22 +35,22 @@ pub struct OnMain {
 
 impl Config {
     /// Who can write directly.
-    pub fn direct_reach(&self) -> Reach {
+    pub fn direct_reach(&self) -> Openness {
         let household = &self.household;
         let are_owners = |writers: &Vec<_>| writers.iter().all(|id| household.is_owner(id));
         if !household.writers.as_ref().is_some_and(are_owners) {
-            Reach::Others
+            Openness::Others
         } else if household.pairs {
-            Reach::Paired
+            Openness::Paired
         } else {
-            Reach::OwnersOnly
+            Openness::OwnersOnly
         }
     }
 
     /// Who can reach an agent by any way.
-    pub fn reach(&self) -> Reach {
+    pub fn reach(&self) -> Openness {
         if self.has_shared_rooms() || self.household.has_guests || self.household.voice_on_direct {
-            Reach::Others
+            Openness::Others
         } else {
             self.direct_reach()
         }
@@ -78,7 +76,7 @@ impl Config {
             rooms if rooms.is_empty() => vec!["*"],
             rooms => rooms,
         });
-        let rooms: Vec<_> = ROOM_LISTS
+        let rooms: Vec<_> = channel::ROOM_LISTS
             .iter()
             .flat_map(|key| names(account.setting(key)))
             .chain(of_guilds)
@@ -100,15 +98,15 @@ impl Config {
         for account in self.accounts().iter().filter(|one| one.is_enabled()) {
             for writer in self.writers_of(account) {
                 let peer = match &writer {
-                    Writer::Named(id) => Some(id.value()),
-                    Writer::Paired | Writer::Anybody => None,
+                    DirectSender::Named(id) => Some(id.value()),
+                    DirectSender::Paired | DirectSender::Anybody => None,
                 };
-                let route = self.direct_route(account, peer);
-                let route = route.filter(|route| route.scope.unwrap_or(global) == "main");
+                let route = router::direct_route(self, account, peer);
+                let route = route.filter(|route| route.dm_scope.unwrap_or(global) == "main");
                 found.extend(route.map(|route| OnMain {
                     writer,
                     agent: route.agent.to_lowercase(),
-                    binding: route.place.filter(|_| route.scope.is_some()),
+                    binding: route.place.filter(|_| route.dm_scope.is_some()),
                 }));
             }
         }
@@ -121,7 +119,7 @@ impl Config {
         let household = &self.household;
         let scope = &self.json["session"]["dmScope"];
         let gets_run = |one: &OnMain| match &one.writer {
-            Writer::Named(person) if household.is_owner(person) => false,
+            DirectSender::Named(person) if household.is_owner(person) => false,
             _ => one.agent == agent && (one.binding.is_some() || !scope.is_null()),
         };
         // A channel that the environment starts is in no list, so `main` proves nothing.
@@ -133,11 +131,11 @@ impl Config {
             && !self.on_main().iter().any(gets_run)
     }
 
-    fn writers_of(&self, account: &Account) -> Vec<Writer> {
+    fn writers_of(&self, account: &Account) -> Vec<DirectSender> {
         let unnamed = match (account.policy(), account.writers()) {
             ("disabled", _) => return Vec::new(),
-            (_, None) => Some(Writer::Anybody),
-            ("pairing", _) => Some(Writer::Paired),
+            (_, None) => Some(DirectSender::Anybody),
+            ("pairing", _) => Some(DirectSender::Paired),
             _ => None,
         };
         let name = account.channel.to_lowercase();
@@ -151,9 +149,9 @@ impl Config {
             .iter()
             .filter(|binding| unnamed.is_some() && is_route_on(binding, &name))
             .filter_map(direct_peer)
-            .filter(|peer| *peer != "*")
+            .filter(|peer| *peer != ANY)
             .filter_map(|peer| channel::person(&name, peer));
-        let mut writers: Vec<_> = listed.chain(bound).map(Writer::Named).collect();
+        let mut writers: Vec<_> = listed.chain(bound).map(DirectSender::Named).collect();
         writers.extend(unnamed);
         writers
     }

@@ -6,10 +6,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{PLUGIN, Result};
+use super::Result;
 use crate::disk;
+use crate::host::PLUGIN;
 use crate::host::config_file;
-use crate::host::openclaw_cli::Host;
+use crate::host::openclaw_cli::{OpenClawCli, SAYS_SIZE_DROP};
 
 pub const HOOK_ENTRIES: &[&str] = &["hooks", "internal", "entries"];
 pub const LOAD_PATHS: &[&str] = &["plugins", "load", "paths"];
@@ -189,7 +190,7 @@ impl Sections {
 
     /// Has the host make `file` hold these sections. Returns whether it all went in: the host
     /// refuses to halve a config, and then the hook entries stay, which does no harm.
-    pub fn save(&self, file: &Path, host: &Host) -> Result<bool> {
+    pub fn save(&self, file: &Path, host: &OpenClawCli) -> Result<bool> {
         let now = Self::read(file)?;
         let mut wanted = now.clone();
         for key in TOUCHED
@@ -217,13 +218,13 @@ impl Sections {
         };
         match patches.iter().try_for_each(|patch| host.patch(patch)) {
             Err(error)
-                if error.to_string().contains("size-drop") && patch.get("hooks").is_some() =>
+                if error.saying(&[SAYS_SIZE_DROP]).is_some() && patch.get("hooks").is_some() =>
             {
                 let mut rest = self.clone();
                 rest.put(&["hooks"], now.get(&["hooks"]).clone());
                 rest.save(file, host).map(|_| false)
             }
-            result => result.map(|()| true),
+            result => Ok(result.map(|()| true)?),
         }
     }
 }

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::config_patch::{HOOK_ENTRIES, LOAD_PATHS, PLUGIN_ENTRY, Sections};
-use super::discovery::{self, Found, Source};
 use super::plan::Step;
 use super::record::{Moved, Record};
-use super::{Error, PLUGIN, Package, Plan, Result, files, sessions, target};
+use super::{Error, Package, Plan, Result, files, sessions, target};
 use crate::host::Config;
+use crate::host::PLUGIN;
+use crate::host::discovery::{self, CopySource, InstalledCopy};
 use crate::util::log::Part;
 
 #[derive(Clone, Copy)]
@@ -75,7 +76,7 @@ pub fn plan(config: &Config, package: Package, options: Options, now: Timestamp)
     // hooks is gone.
     let has_rival = plugins
         .iter()
-        .any(|copy| matches!(copy.source, Source::Npm | Source::Extensions));
+        .any(|copy| matches!(copy.source, CopySource::Npm | CopySource::Extensions));
     let is_new_path = it
         .sections
         .changes
@@ -112,7 +113,7 @@ pub fn plan(config: &Config, package: Package, options: Options, now: Timestamp)
 }
 
 impl InstallPlanner<'_> {
-    fn place(&mut self, package: Package, hooks: &[Found]) -> Result<()> {
+    fn place(&mut self, package: Package, hooks: &[InstalledCopy]) -> Result<()> {
         if package.is_at(&self.target) {
             return Ok(());
         }
@@ -191,7 +192,7 @@ impl InstallPlanner<'_> {
         Ok(())
     }
 
-    fn enable_plugin(&mut self, plugins: &[Found]) {
+    fn enable_plugin(&mut self, plugins: &[InstalledCopy]) {
         let listed = discovery::load_paths(self.config);
         let written = self.sections.list(LOAD_PATHS).to_vec();
         let own = listed
@@ -200,7 +201,7 @@ impl InstallPlanner<'_> {
             .map(|(at, _)| *at);
         let mut is_shadowed = false;
         for copy in plugins.iter().filter(|copy| copy.path != self.target) {
-            let Source::LoadPath(at) = copy.source else {
+            let CopySource::LoadPath(at) = copy.source else {
                 continue;
             };
             if listed
@@ -241,9 +242,13 @@ impl InstallPlanner<'_> {
 
     /// A copy in one of the host's own folders is moved. One that a setting points at is the
     /// user's, and stays.
-    fn retire(&mut self, copies: &[Found]) -> Result<()> {
-        let is_pointed_at =
-            |copy: &&Found| matches!(copy.source, Source::ExtraDir(_) | Source::LoadPath(_));
+    fn retire(&mut self, copies: &[InstalledCopy]) -> Result<()> {
+        let is_pointed_at = |copy: &&InstalledCopy| {
+            matches!(
+                copy.source,
+                CopySource::ExtraDir(_) | CopySource::LoadPath(_)
+            )
+        };
         for copy in copies
             .iter()
             .filter(|copy| !is_pointed_at(copy))
@@ -275,7 +280,8 @@ impl InstallPlanner<'_> {
                 .plan
                 .backup
                 .join(format!("{}-{}", self.gone.len(), copy.name));
-            let load_path = (copy.source == Source::Npm && copy.wins).then(|| copy.path.clone());
+            let load_path =
+                (copy.source == CopySource::Npm && copy.wins).then(|| copy.path.clone());
             self.record.moved.push(Moved {
                 from: from.clone(),
                 to: to.clone(),
@@ -293,7 +299,7 @@ impl InstallPlanner<'_> {
         Ok(())
     }
 
-    fn other_hook_in(&self, folder: &Path) -> Option<Found> {
+    fn other_hook_in(&self, folder: &Path) -> Option<InstalledCopy> {
         let replaced = discovery::hook_names();
         let mut hooks = discovery::hooks(self.config).into_iter();
         hooks.find(|hook| hook.path.starts_with(folder) && !replaced.contains(&hook.name.as_str()))

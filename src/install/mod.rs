@@ -3,7 +3,6 @@
 //! leaves a gateway that works.
 
 mod config_patch;
-pub mod discovery;
 mod files;
 mod install_plan;
 mod interrupt;
@@ -22,16 +21,15 @@ pub use self::sessions::has_outdated_bindings;
 pub use self::uninstall_plan::plan as plan_uninstall;
 use crate::disk::{self, Access, FolderLock};
 use crate::host::HostPaths;
+use crate::host::openclaw_cli::CommandError;
 use crate::util::log::Part;
-
-pub const PLUGIN: &str = "intent-context";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
     Disk(#[from] disk::Error),
-    #[error("`openclaw {command}` failed: {said}")]
-    Host { command: String, said: String },
+    #[error(transparent)]
+    Host(#[from] CommandError),
     #[error("{0}")]
     Refused(String),
     #[error("interrupted")]

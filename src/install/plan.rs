@@ -11,7 +11,7 @@ use super::sessions::Rerouting;
 use super::{Error, Package, Result, files, interrupt, own_folder, target};
 use crate::disk::{self, Access, FolderLock};
 use crate::host::HostPaths;
-use crate::host::openclaw_cli::Host;
+use crate::host::openclaw_cli::{OpenClawCli, SAYS_LINK_SAVED};
 
 pub(super) enum Step {
     Move {
@@ -36,7 +36,7 @@ pub struct Plan {
     /// This run's own folder, for the old config and for whatever is moved away.
     pub backup: PathBuf,
     pub(super) places: HostPaths,
-    pub(super) host: Option<Host>,
+    pub(super) host: Option<OpenClawCli>,
     pub(super) steps: Vec<Step>,
     /// The package, and where it waits for its step.
     pub(super) staged: Option<(Package, PathBuf)>,
@@ -53,7 +53,7 @@ impl Plan {
             notes: Vec::new(),
             backup: own_folder(places).join(now.strftime("backup-%Y%m%d-%H%M%S-%3f").to_string()),
             places: places.clone(),
-            host: Host::on_path(),
+            host: OpenClawCli::on_path(),
             steps: Vec::new(),
             staged: None,
             before: (Sections::read(&places.config_file)?, Record::read(places)?),
@@ -159,14 +159,16 @@ impl Plan {
                 let note = "OpenClaw refuses to halve its config, so the entries under hooks.internal stay after all.";
                 return Ok(Some(note.to_owned()));
             }
-            Step::Link => match self.host()?.link(&target(&self.places)) {
-                Err(Error::Host { said, .. }) if said.contains("installation is saved") => {
+            Step::Link => {
+                if let Err(error) = self.host()?.link(&target(&self.places)) {
+                    let Some(said) = error.saying(&[SAYS_LINK_SAVED]) else {
+                        return Err(error.into());
+                    };
                     return Ok(Some(format!(
                         "The running gateway cannot load the plugin before its restart:\n{said}"
                     )));
                 }
-                result => result?,
-            },
+            }
             // The host refuses where `plugins` is an `$include`, or where it has lost its record.
             // Neither should trap the user.
             Step::Unlink => {
@@ -183,7 +185,10 @@ impl Plan {
             Step::Reindex(agents) => {
                 let host = self.host()?;
                 let failures = agents.iter().filter_map(|agent| {
-                    let error = interrupt.check().and_then(|()| host.reindex(agent)).err()?;
+                    let error = interrupt
+                        .check()
+                        .and_then(|()| Ok(host.reindex(agent)?))
+                        .err()?;
                     Some(format!(
                         "memory_search may be paused until you run \
                          `openclaw memory index --agent {agent}`: {error}"
@@ -234,7 +239,7 @@ impl Plan {
         Ok(())
     }
 
-    pub(super) fn host(&self) -> Result<&Host> {
+    pub(super) fn host(&self) -> Result<&OpenClawCli> {
         let cause = "`openclaw` is not on the PATH, and only it may change its config";
         self.host
             .as_ref()

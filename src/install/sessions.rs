@@ -9,8 +9,8 @@ use super::config_patch::{Change, Sections};
 use super::plan::Step;
 use super::record::{Record, Separation};
 use super::{Error, Plan, Result};
-use crate::host::openclaw_cli::Host;
-use crate::host::{Config, OwnerBinding, Reach};
+use crate::host::openclaw_cli::{OpenClawCli, SAYS_SIZE_DROP, SAYS_WRITE_REFUSED};
+use crate::host::{Config, Openness, OwnerBinding, owner_bindings};
 use crate::identity::Identity;
 
 const SECTIONS: [&str; 2] = ["bindings", "session"];
@@ -40,7 +40,7 @@ struct Rebinding {
 pub fn separate(plan: &mut Plan, config: &Config) -> Result<()> {
     let before = recorded(plan.before.1.as_ref());
     let scope = &config.json["session"]["dmScope"];
-    let must_set = scope.is_null() && config.direct_reach() != Reach::OwnersOnly;
+    let must_set = scope.is_null() && config.direct_reach() != Openness::OwnersOnly;
     if !must_set && !is_in_force(&before, config) {
         return Ok(());
     }
@@ -189,14 +189,12 @@ impl Rebinding {
         let mut stale: Vec<_> = places.iter().map(|place| &written[*place]).collect();
         let mut missing = Vec::new();
         for owner in owners {
-            let wanted = config
-                .owner_bindings(&owner, &places)
-                .unwrap_or_else(|why| {
-                    it.notes.push(format!(
-                        "The owner {owner} starts a new conversation too, because {why}."
-                    ));
-                    Vec::new()
-                });
+            let wanted = owner_bindings(config, &owner, &places).unwrap_or_else(|why| {
+                it.notes.push(format!(
+                    "The owner {owner} starts a new conversation too, because {why}."
+                ));
+                Vec::new()
+            });
             let bindings: Vec<_> = wanted.iter().map(|wanted| &wanted.binding).collect();
             it.bindings.extend(bindings.iter().copied().cloned());
             let present: Vec<_> = stale
@@ -236,14 +234,13 @@ fn is_for(binding: &Value, owner: &Identity) -> bool {
 impl Rerouting {
     /// Returns a note if the host will not write to a config of this shape. Nothing has changed
     /// then, and failing would only keep the user from the rest of an install or an uninstall.
-    pub fn make(&self, file: &Path, host: &Host) -> Result<Option<String>> {
-        let said = match write(&self.changes, file, host) {
-            Err(Error::Host { said, .. })
-                if said.contains("Config write would") || said.contains("size-drop") =>
-            {
-                said
-            }
+    pub fn make(&self, file: &Path, host: &OpenClawCli) -> Result<Option<String>> {
+        let error = match write(&self.changes, file, host) {
+            Err(Error::Host(error)) => error,
             result => return result.map(|()| None),
+        };
+        let Some(said) = error.saying(&[SAYS_WRITE_REFUSED, SAYS_SIZE_DROP]) else {
+            return Err(error.into());
         };
         self.take_back(file, host)?;
         let by_hand: String = self
@@ -257,7 +254,7 @@ impl Rerouting {
         )))
     }
 
-    pub fn take_back(&self, file: &Path, host: &Host) -> Result<()> {
+    pub fn take_back(&self, file: &Path, host: &OpenClawCli) -> Result<()> {
         let inverses: Vec<_> = self.changes.iter().rev().map(Change::inverse).collect();
         write(&inverses, file, host)
     }
@@ -271,7 +268,7 @@ fn placement(change: &Change) -> String {
 }
 
 /// Reads the file anew, because the host may add bindings of its own whenever it writes.
-fn write(changes: &[Change], file: &Path, host: &Host) -> Result<()> {
+fn write(changes: &[Change], file: &Path, host: &OpenClawCli) -> Result<()> {
     let mut sections = Sections::read_named(file, SECTIONS)?;
     for change in changes {
         sections.apply(change.clone());
@@ -288,13 +285,12 @@ fn write(changes: &[Change], file: &Path, host: &Host) -> Result<()> {
         };
         patch.insert(name.clone(), value);
     }
-    if patch.is_empty() {
-        Ok(())
-    } else if sections.spread {
-        patch
-            .into_iter()
-            .try_for_each(|(name, value)| host.patch(&json!({ name: value })))
-    } else {
-        host.patch(&patch.into())
+    if sections.spread {
+        for (name, value) in patch {
+            host.patch(&json!({ name: value }))?;
+        }
+    } else if !patch.is_empty() {
+        host.patch(&patch.into())?;
     }
+    Ok(())
 }

@@ -6,11 +6,12 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::config_patch::{HOOK_ENTRIES, LOAD_PATHS, PLUGIN_ENTRY, Sections};
-use super::discovery::{self, Source};
 use super::plan::Step;
 use super::record::Record;
-use super::{PLUGIN, Plan, Result, files, sessions, target};
+use super::{Plan, Result, files, sessions, target};
 use crate::host::Config;
+use crate::host::PLUGIN;
+use crate::host::discovery::{self, CopySource};
 
 pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
     let mut plan = Plan::new(&config.places, now)?;
@@ -93,7 +94,7 @@ pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
     let is_removed = |folder: &Path| folder == target || plan.before.1.is_none();
     let mut folders: Vec<_> = ours
         .iter()
-        .filter(|copy| copy.source == Source::Managed)
+        .filter(|copy| copy.source == CopySource::Managed)
         .map(|copy| &copy.package)
         .collect();
     folders.retain(|folder| is_removed(folder));
@@ -123,7 +124,7 @@ pub fn plan(config: &Config, now: Timestamp) -> Result<Plan> {
     }
     if ours
         .iter()
-        .any(|copy| matches!(copy.source, Source::Npm | Source::Extensions))
+        .any(|copy| matches!(copy.source, CopySource::Npm | CopySource::Extensions))
     {
         plan.notes
             .push(format!("OpenClaw installed a copy itself; `openclaw plugins uninstall {PLUGIN}` removes that one."));

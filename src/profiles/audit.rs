@@ -13,11 +13,9 @@ use super::{file_name, index};
 use crate::disk::{self, At, Change, Name, Text, WatchedFolder};
 use crate::frontmatter::{Frontmatter, Warning, edit};
 use crate::hidden;
+use crate::host::channel::PHONE_FAMILY;
 use crate::identity::{Identity, Invalid, Kind};
 use crate::util::event_loop;
-
-/// Channels on which one number is likely to be one person.
-const PHONE_FAMILY: [&str; 5] = ["phone", "imessage", "sms", "rcs", "bluebubbles"];
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -1,10 +1,8 @@
 //! What the host said about a turn, before anything is concluded from it.
 
 use super::audience::Origin;
+pub use crate::host::channel::GATEWAY_CLIENT;
 use crate::host::session_key::Shape;
-
-/// The provider of gateway clients, whose "sender" is a kind of client and not a person.
-pub const GATEWAY_CLIENT: &str = "webchat";
 
 /// What the host said about a turn or a tool call. None of it comes from the model.
 #[derive(Clone, Debug, Default)]

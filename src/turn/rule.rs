@@ -2,15 +2,11 @@
 
 use super::audience::{Audience, Authority, Doubt, Origin};
 use super::facts::{Facts, GATEWAY_CLIENT, given};
-use crate::host::channel::{self, bare_chat};
+use crate::host::channel::{self, ONE_TO_ONE, PEER_IS_NOT_SENDER, bare_chat};
 use crate::host::session_key::Shape;
 use crate::host::{Config, Heartbeat, Household};
 use crate::identity::Identity;
 
-/// Channels whose direct keys hold something other than the sender's exact id.
-const PEER_IS_NOT_SENDER: [&str; 5] = ["googlechat", "irc", "matrix", "voice", GATEWAY_CLIENT];
-/// Channels on which a call or a visit has one authenticated person, whatever its key looks like.
-const ONE_TO_ONE: [&str; 3] = ["facetime", "phone", "portal"];
 /// Sessions that only the host's command line and its own start-up make.
 const LOCAL_SESSIONS: [&str; 2] = ["boot", "explicit"];
 

@@ -3,25 +3,14 @@
 use serde_json::Value;
 
 use super::{Diagnosis, ENTRY, Fix, INSTALL, by_hand, command, set, unset};
-use crate::host::{Config, Grant, Reach, Remembering};
-use crate::install::PLUGIN;
+use crate::host::PLUGIN;
+use crate::host::{Config, HOOKS_THAT_FAIL_OPEN, Openness, PrivilegeList, Remembering};
 
 const EXTRA_FILES: &str = "bootstrap-extra-files";
-/// When one of these runs out of time, the host goes on without its answer. Each has the host's own
-/// limit beside it, in milliseconds.
-const HOOKS_THAT_FAIL_OPEN: [(&str, u64); 7] = [
-    ("before_agent_finalize", 15_000),
-    ("before_agent_reply", u64::MAX),
-    ("before_dispatch", u64::MAX),
-    ("before_model_resolve", u64::MAX),
-    ("before_prompt_build", 15_000),
-    ("message_sending", 15_000),
-    ("reply_payload_sending", 15_000),
-];
 
 pub fn check(report: &mut Diagnosis, config: &Config) {
     let reach = config.reach();
-    if reach == Reach::OwnersOnly || !config.guard_is_on() {
+    if reach == Openness::OwnersOnly || !config.guard_is_on() {
         return;
     }
     remembering(report, config);
@@ -45,7 +34,7 @@ fn remembering(report: &mut Diagnosis, config: &Config) {
                 format_args!("{setting} is true, {effect}"),
                 set(&setting, false).then_reindex(config),
             ),
-            Some(Remembering::ByDefault) if reach == Reach::Others => {
+            Some(Remembering::ByDefault) if reach == Openness::Others => {
                 let setting = "memory.search.rememberAcrossConversations";
                 let fix = if config.json["session"]["dmScope"].is_null() {
                     command(INSTALL)
@@ -62,7 +51,7 @@ fn remembering(report: &mut Diagnosis, config: &Config) {
     }
 }
 
-fn memory_plugins(report: &mut Diagnosis, config: &Config, reach: Reach) {
+fn memory_plugins(report: &mut Diagnosis, config: &Config, reach: Openness) {
     let plugins = &config.json["plugins"];
     let settings = |id: &str| &plugins["entries"][id]["config"];
     let mut injects = |id: &str, key: &str, what: &str| {
@@ -73,7 +62,7 @@ fn memory_plugins(report: &mut Diagnosis, config: &Config, reach: Reach) {
             set(&setting, false),
         );
     };
-    if config.allows_plugin("memory-wiki")
+    if config.has_memory_wiki()
         && settings("memory-wiki")["context"]["includeCompiledDigestPrompt"] == true
     {
         let key = "context.includeCompiledDigestPrompt";
@@ -103,7 +92,7 @@ fn memory_plugins(report: &mut Diagnosis, config: &Config, reach: Reach) {
     }
 }
 
-fn extra_files(report: &mut Diagnosis, config: &Config, reach: Reach) {
+fn extra_files(report: &mut Diagnosis, config: &Config, reach: Openness) {
     let entry = &config.json["hooks"]["internal"]["entries"][EXTRA_FILES];
     if !config.hooks_fire() || entry["enabled"] == false {
         return;
@@ -149,7 +138,7 @@ fn may_be_in_memory(pattern: &str) -> bool {
     }
 }
 
-fn timeouts(report: &mut Diagnosis, config: &Config, reach: Reach) {
+fn timeouts(report: &mut Diagnosis, config: &Config, reach: Openness) {
     let hooks = &config.json["plugins"]["entries"][PLUGIN]["hooks"];
     for (hook, usual) in HOOKS_THAT_FAIL_OPEN {
         let (key, limit) = match hooks["timeouts"].get(hook) {
@@ -169,7 +158,7 @@ fn timeouts(report: &mut Diagnosis, config: &Config, reach: Reach) {
     }
 }
 
-fn commands(report: &mut Diagnosis, config: &Config, reach: Reach) {
+fn commands(report: &mut Diagnosis, config: &Config, reach: Openness) {
     for grant in config.command_grants() {
         let (setting, fix) = to_owners("commands.allowFrom", &grant);
         report.note(
@@ -199,7 +188,7 @@ fn commands(report: &mut Diagnosis, config: &Config, reach: Reach) {
 }
 
 /// The name of a grant's list, and the command that leaves only owners in it.
-fn to_owners(lists: &str, grant: &Grant) -> (String, Fix) {
+fn to_owners(lists: &str, grant: &PrivilegeList) -> (String, Fix) {
     let setting = format!("{lists}.{}", grant.channel);
     let fix = set(&setting, Value::from(grant.owners.clone()));
     (setting, fix)

@@ -7,14 +7,14 @@ use std::process::{Command, Stdio};
 use super::{Diagnosis, ENTRY, INSTALL, command, guards_owners, quoted, set};
 use crate::cli::Program;
 use crate::disk;
-use crate::host::{Config, PluginBlock, Reach};
-use crate::install::PLUGIN;
-use crate::install::discovery::{self, Found, Source};
+use crate::host::PLUGIN;
+use crate::host::discovery::{self, CopySource, InstalledCopy};
+use crate::host::{Config, Openness, PluginBlock};
 
 const PIECE: usize = 64 << 10;
 
 /// This command's own addon has loaded. The gateway uses the one in the installed copy.
-pub fn addon(report: &mut Diagnosis, program: &Program, copies: &[Found]) {
+pub fn addon(report: &mut Diagnosis, program: &Program, copies: &[InstalledCopy]) {
     let size = |path: &Path| disk::Stamp::of(path).map(|stamp| stamp.size);
     let own = program.package.join(&program.addon);
     let mut packages: Vec<_> = copies
@@ -55,7 +55,7 @@ pub fn addon(report: &mut Diagnosis, program: &Program, copies: &[Found]) {
 }
 
 /// A hook pack or plugin that the host would load in place of this version.
-pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
+pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]) {
     for winner in copies.iter().filter(|copy| copy.wins && !is_current(copy)) {
         let message = format!(
             "the host loads an older {}, from {}",
@@ -68,7 +68,7 @@ pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
         // A folder that the config names cannot just be moved, nor can a pack that has other hooks.
         if is_ready
             && (winner.is_ours() || winner.package == winner.path)
-            && matches!(winner.source, Source::Managed | Source::Extensions)
+            && matches!(winner.source, CopySource::Managed | CopySource::Extensions)
         {
             let from = quoted(winner.package.display());
             let to = quoted(config.places.removed().display());
@@ -82,9 +82,9 @@ pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     }
 }
 
-pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
+pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]) {
     if !config.hooks_fire() {
-        let for_others = if guards_owners(config) && config.reach() != Reach::OwnersOnly {
+        let for_others = if guards_owners(config) && config.reach() != Openness::OwnersOnly {
             ", and everybody but an owner is turned away, because USER.md cannot be kept from them"
         } else {
             ""
@@ -116,7 +116,7 @@ pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     }
 }
 
-pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
+pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]) {
     if !has_plugin(config, copies) {
         let record = if copies.iter().any(|copy| copy.is_ours()) {
             Diagnosis::note
@@ -172,12 +172,12 @@ pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     }
 }
 
-fn has_plugin(config: &Config, copies: &[Found]) -> bool {
+fn has_plugin(config: &Config, copies: &[InstalledCopy]) -> bool {
     copies.iter().any(|copy| copy.name == PLUGIN)
         || !config.json["plugins"]["entries"][PLUGIN].is_null()
 }
 
-fn is_current(copy: &Found) -> bool {
+fn is_current(copy: &InstalledCopy) -> bool {
     copy.version.as_deref() == Some(env!("CARGO_PKG_VERSION"))
 }
 

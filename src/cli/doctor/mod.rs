@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::shell::{as_typed, quoted};
 use super::terminal::{Page, Style, counted};
 use super::{Failure, Invocation, Report};
-use crate::host::{Config, Reach};
+use crate::host::{Config, Openness};
 use crate::identity::Identity;
 
 const ENTRY: &str = "plugins.entries.intent-context";
@@ -118,7 +118,7 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
         .iter()
         .map(|request| request.turn.workspace.clone())
         .collect();
-    let copies = crate::install::discovery::copies(config);
+    let copies = crate::host::discovery::copies(config);
     let profile_admin = invocation.engine.profile_admin(&setup, &workspaces[0]);
     let profile_of = |person: &Identity| profile_admin.files_of(person);
     invocation.engine.reading_intents(&setup, || {
@@ -194,11 +194,11 @@ impl Diagnosis {
     }
 
     /// A problem where others reach the agent, and a note where they may have been paired.
-    fn risk(&mut self, reach: Reach, message: impl Display, fix: Fix) {
+    fn risk(&mut self, reach: Openness, message: impl Display, fix: Fix) {
         match reach {
-            Reach::OwnersOnly => {}
-            Reach::Paired => self.note(message, fix),
-            Reach::Others => self.problem(message, fix),
+            Openness::OwnersOnly => {}
+            Openness::Paired => self.note(message, fix),
+            Openness::Others => self.problem(message, fix),
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{Diagnosis, Fix, INSTALL, by_hand, command, guards_owners, set, unset};
 use crate::cli::terminal::joined;
-use crate::host::{Config, OnMain, Reach, Writer};
+use crate::host::{Config, DirectSender, OnMain, Openness};
 use crate::identity::Identity;
 use crate::install;
 
@@ -42,12 +42,12 @@ pub fn check(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) {
 fn direct_chats(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) {
     let on_main = config.on_main();
     let is_set = !config.json["session"]["dmScope"].is_null();
-    let mut by_default = Reach::OwnersOnly;
+    let mut by_default = Openness::OwnersOnly;
     for guest in &on_main {
         let reach = match &guest.writer {
-            Writer::Named(id) if config.household.is_owner(id) => continue,
-            Writer::Paired => Reach::Paired,
-            Writer::Named(_) | Writer::Anybody => Reach::Others,
+            DirectSender::Named(id) if config.household.is_owner(id) => continue,
+            DirectSender::Paired => Openness::Paired,
+            DirectSender::Named(_) | DirectSender::Anybody => Openness::Others,
         };
         let is_alone = is_alone(guest, &on_main, config, profile_of);
         match guest.binding {
@@ -76,7 +76,7 @@ fn direct_chats(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) 
             ),
         }
     }
-    let who = if by_default == Reach::Paired {
+    let who = if by_default == Openness::Paired {
         "everybody whom you pair"
     } else {
         "everybody who writes directly"
@@ -95,10 +95,10 @@ fn direct_chats(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) 
 
 /// Whether `guest` has their agent's main session to themselves.
 fn is_alone(guest: &OnMain, all: &[OnMain], config: &Config, profile_of: ProfileOf) -> bool {
-    let Writer::Named(id) = &guest.writer else {
+    let DirectSender::Named(id) = &guest.writer else {
         return false;
     };
-    let is_them = |other: &OnMain| matches!(&other.writer, Writer::Named(other) if is_one_person(id, other, profile_of));
+    let is_them = |other: &OnMain| matches!(&other.writer, DirectSender::Named(other) if is_one_person(id, other, profile_of));
     // The Control UI and the heartbeat work on the default agent's main session.
     let has_operator = config.household.has_owner() && guest.agent == config.agent_ids()[0];
     let mut on_same = all.iter().filter(|other| other.agent == guest.agent);
@@ -110,11 +110,11 @@ fn is_one_person(one: &Identity, other: &Identity, profile_of: ProfileOf) -> boo
     one.value() == other.value() || (!files.is_empty() && files == profile_of(other))
 }
 
-fn described(writer: &Writer) -> &str {
+fn described(writer: &DirectSender) -> &str {
     match writer {
-        Writer::Named(id) => id.as_str(),
-        Writer::Paired => "everybody whom you pair",
-        Writer::Anybody => "anybody who writes",
+        DirectSender::Named(id) => id.as_str(),
+        DirectSender::Paired => "everybody whom you pair",
+        DirectSender::Anybody => "anybody who writes",
     }
 }
 
@@ -140,7 +140,10 @@ fn rooms(report: &mut Diagnosis, config: &Config) {
 fn links(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) {
     let is_owner = |id| config.household.is_owner(id);
     let links = config.linked_people();
-    for link in links.iter().filter(|_| config.reach() != Reach::OwnersOnly) {
+    for link in links
+        .iter()
+        .filter(|_| config.reach() != Openness::OwnersOnly)
+    {
         let people = &link.people;
         let pairs = people
             .iter()

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::PLUGIN;
+use super::{Config, PLUGIN, config_file};
 use crate::disk;
 use crate::frontmatter::Frontmatter;
-use crate::host::Config;
+use crate::util::json::{items, non_blank};
 use crate::util::log::Part;
 
 const MAX_BYTES: u64 = 1 << 20;
@@ -18,7 +18,7 @@ const HANDLERS: [&str; 4] = ["handler.ts", "handler.js", "index.ts", "index.js"]
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Source {
+pub enum CopySource {
     /// A hook in `<state>/hooks`.
     Managed,
     /// A hook under this entry of `hooks.internal.load.extraDirs`.
@@ -35,20 +35,20 @@ pub enum Source {
 
 /// One copy of a hook or a plugin.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Found {
+pub struct InstalledCopy {
     pub name: String,
     /// The folder of its `HOOK.md` or `openclaw.plugin.json`.
     pub path: PathBuf,
     /// The folder that the host scanned: `path`, or the hook pack or npm project that holds it.
     pub package: PathBuf,
-    pub source: Source,
+    pub source: CopySource,
     /// Set for a copy of clawbrief.
     pub version: Option<String>,
     /// Whether the host picks this copy of the name. It may still be disabled.
     pub wins: bool,
 }
 
-impl Found {
+impl InstalledCopy {
     pub fn is_ours(&self) -> bool {
         self.version.is_some()
     }
@@ -60,7 +60,7 @@ pub fn hook_names() -> [&'static str; 2] {
 
 /// Every copy of the hooks `profile-injector` and `clawvault` and of the plugin `intent-context`.
 /// The plugin registers both hooks by itself too, which is not listed.
-pub fn copies(config: &Config) -> Vec<Found> {
+pub fn copies(config: &Config) -> Vec<InstalledCopy> {
     let mut found = hooks(config);
     found.retain(|hook| hook_names().contains(&hook.name.as_str()));
     found.extend(
@@ -72,40 +72,37 @@ pub fn copies(config: &Config) -> Vec<Found> {
 }
 
 /// Every hook outside the host's own package and its plugins, strongest first.
-pub fn hooks(config: &Config) -> Vec<Found> {
+pub fn hooks(config: &Config) -> Vec<InstalledCopy> {
     let mut found = Vec::new();
     // Within one source the host lets a later copy replace an earlier one.
-    let mut add = |packages: Vec<PathBuf>, source: Source| {
-        found.extend(
-            packages
-                .iter()
-                .flat_map(|package| hooks_in(package, &source))
-                .rev(),
-        );
+    let mut add = |packages: Vec<PathBuf>, source: CopySource| {
+        let hooks = packages
+            .iter()
+            .flat_map(|package| hooks_in(package, &source));
+        found.extend(hooks.rev());
     };
-    add(
-        folders(&config.places.state.join("hooks"), false),
-        Source::Managed,
-    );
+    let managed = config.places.state.join("hooks");
+    add(folders(&managed, false), CopySource::Managed);
     for (index, dir) in extra_dirs(config).into_iter().rev() {
         let is_package = dir.join("HOOK.md").exists() || !declared_hooks(&dir).is_empty();
-        add(
-            if is_package {
-                vec![dir]
-            } else {
-                folders(&dir, false)
-            },
-            Source::ExtraDir(index),
-        );
+        let packages = if is_package {
+            vec![dir]
+        } else {
+            folders(&dir, false)
+        };
+        add(packages, CopySource::ExtraDir(index));
     }
     for workspace in workspaces(config) {
-        add(folders(&workspace.join("hooks"), false), Source::Workspace);
+        add(
+            folders(&workspace.join("hooks"), false),
+            CopySource::Workspace,
+        );
     }
     rank(found)
 }
 
 /// Every plugin outside the host's own package, strongest first.
-fn plugins(config: &Config) -> Vec<Found> {
+fn plugins(config: &Config) -> Vec<InstalledCopy> {
     let mut found = Vec::new();
     let plugins_in = |roots: Vec<PathBuf>, source| {
         roots
@@ -118,47 +115,49 @@ fn plugins(config: &Config) -> Vec<Found> {
             _ if path.join("openclaw.plugin.json").exists() => vec![path],
             _ => plugin_folders(&path),
         };
-        found.extend(plugins_in(roots, Source::LoadPath(index)));
+        found.extend(plugins_in(roots, CopySource::LoadPath(index)));
     }
-    // Which installed copy the host tracks is in its database. An update leaves older projects
-    // behind.
-    let mut projects = folders(&config.places.state.join("npm").join("projects"), false);
-    projects.sort_by_cached_key(|project| {
-        Reverse(
-            fs::metadata(project)
-                .and_then(|about| about.modified())
-                .ok(),
-        )
-    });
-    for project in projects {
-        let manifest = json(&project.join("package.json"));
-        let names = manifest["dependencies"]
-            .as_object()
-            .into_iter()
-            .flat_map(|names| names.keys());
-        let inside = names
-            .filter_map(|name| plugin_in(&project.join("node_modules").join(name), &Source::Npm));
-        found.extend(inside.map(|plugin| Found {
-            package: project.clone(),
-            ..plugin
-        }));
-    }
+    found.extend(npm_plugins(config));
+    let extensions = config.places.state.join("extensions");
     found.extend(plugins_in(
-        plugin_folders(&config.places.state.join("extensions")),
-        Source::Extensions,
+        plugin_folders(&extensions),
+        CopySource::Extensions,
     ));
     for workspace in workspaces(config) {
+        let extensions = workspace.join(".openclaw").join("extensions");
         found.extend(plugins_in(
-            plugin_folders(&workspace.join(".openclaw").join("extensions")),
-            Source::Workspace,
+            plugin_folders(&extensions),
+            CopySource::Workspace,
         ));
     }
     rank(found)
 }
 
+/// The newest project comes first. Which one the host tracks is in its database, and an update
+/// leaves older ones behind.
+fn npm_plugins(config: &Config) -> Vec<InstalledCopy> {
+    let modified = |path: &Path| fs::metadata(path).and_then(|about| about.modified()).ok();
+    let mut projects = folders(&config.places.state.join("npm").join("projects"), false);
+    projects.sort_by_cached_key(|project| Reverse(modified(project)));
+    let mut found = Vec::new();
+    for project in projects {
+        let manifest = json(&project.join("package.json"));
+        for (name, _) in manifest["dependencies"].as_object().into_iter().flatten() {
+            let root = project.join("node_modules").join(name);
+            if let Some(plugin) = plugin_in(&root, &CopySource::Npm) {
+                found.push(InstalledCopy {
+                    package: project.clone(),
+                    ..plugin
+                });
+            }
+        }
+    }
+    found
+}
+
 /// Marks the first copy of each name, and drops a folder that was reached twice.
-fn rank(found: Vec<Found>) -> Vec<Found> {
-    let mut ranked: Vec<Found> = Vec::new();
+fn rank(found: Vec<InstalledCopy>) -> Vec<InstalledCopy> {
+    let mut ranked: Vec<InstalledCopy> = Vec::new();
     for mut copy in found {
         if !ranked
             .iter()
@@ -171,7 +170,7 @@ fn rank(found: Vec<Found>) -> Vec<Found> {
     ranked
 }
 
-fn hooks_in(package: &Path, source: &Source) -> Vec<Found> {
+fn hooks_in(package: &Path, source: &CopySource) -> Vec<InstalledCopy> {
     let hook = |path: PathBuf| {
         let text = disk::read(&path.join("HOOK.md"), MAX_BYTES).ok()?.text;
         HANDLERS
@@ -182,7 +181,7 @@ fn hooks_in(package: &Path, source: &Source) -> Vec<Found> {
         let name = name.or_else(|| Some(path.file_name()?.to_string_lossy().into_owned()))?;
         // A hook that was dropped in alone has no package.json.
         let version = version_of_ours(package).or_else(|| front.text(Part::Core.host_name()));
-        Some(Found {
+        Some(InstalledCopy {
             name,
             path,
             package: package.to_owned(),
@@ -191,31 +190,25 @@ fn hooks_in(package: &Path, source: &Source) -> Vec<Found> {
             wins: false,
         })
     };
-    let declared = declared_hooks(package);
-    (if declared.is_empty() {
-        vec![package.to_owned()]
-    } else {
-        declared
-    })
-    .into_iter()
-    .filter_map(hook)
-    .collect()
+    let mut paths = declared_hooks(package);
+    if paths.is_empty() {
+        paths.push(package.to_owned());
+    }
+    paths.into_iter().filter_map(hook).collect()
 }
 
 fn declared_hooks(package: &Path) -> Vec<PathBuf> {
     let manifest = json(&package.join("package.json"));
-    let paths = manifest["openclaw"]["hooks"]
-        .as_array()
-        .into_iter()
-        .flatten()
+    let paths = items(&manifest["openclaw"]["hooks"])
+        .iter()
         .filter_map(Value::as_str);
     paths
         .map(|path| package.join(path.trim()).components().collect())
         .collect()
 }
 
-fn plugin_in(root: &Path, source: &Source) -> Option<Found> {
-    Some(Found {
+fn plugin_in(root: &Path, source: &CopySource) -> Option<InstalledCopy> {
+    Some(InstalledCopy {
         name: json(&root.join("openclaw.plugin.json"))["id"]
             .as_str()?
             .trim()
@@ -271,7 +264,7 @@ pub fn load_paths(config: &Config) -> Vec<(usize, PathBuf)> {
     paths(config, &config.json["plugins"]["load"]["paths"])
 }
 
-pub(super) fn extra_dirs(config: &Config) -> Vec<(usize, PathBuf)> {
+pub fn extra_dirs(config: &Config) -> Vec<(usize, PathBuf)> {
     paths(
         config,
         &config.json["hooks"]["internal"]["load"]["extraDirs"],
@@ -280,19 +273,13 @@ pub(super) fn extra_dirs(config: &Config) -> Vec<(usize, PathBuf)> {
 
 /// The paths in a list setting, each with its place in the list.
 fn paths(config: &Config, list: &Value) -> Vec<(usize, PathBuf)> {
-    let texts = list
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(|path| path.as_str().unwrap_or_default().trim());
-    texts
-        .enumerate()
-        .filter(|(_, path)| !path.is_empty())
-        .map(|(at, path)| (at, config.places.resolve(path)))
+    let entries = items(list).iter().enumerate();
+    entries
+        .filter_map(|(at, path)| Some((at, config.places.resolve(non_blank(path)?))))
         .collect()
 }
 
-pub(super) fn workspaces(config: &Config) -> Vec<PathBuf> {
+pub fn workspaces(config: &Config) -> Vec<PathBuf> {
     config
         .agent_ids()
         .iter()
@@ -302,7 +289,7 @@ pub(super) fn workspaces(config: &Config) -> Vec<PathBuf> {
 
 /// Null for a file that is missing or damaged.
 fn json(path: &Path) -> Value {
-    crate::host::config_file::parse(path).unwrap_or_default()
+    config_file::parse(path).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -323,7 +310,7 @@ mod tests {
         }
         let places =
             HostPaths::from_env(|name| (name == "HOME").then(|| home.path().display().to_string()));
-        let show = |copy: Found| {
+        let show = |copy: InstalledCopy| {
             let path = copy
                 .path
                 .strip_prefix(home.path())

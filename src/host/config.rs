@@ -1,0 +1,105 @@
+//! The host's config as a whole, and where our own settings stand in it. Files beside this one add
+//! the questions on their own subject, such as `plugins` and `memory`.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::accounts::{Account, accounts};
+use super::agents;
+use super::household::Household;
+use super::paths::HostPaths;
+use crate::settings::{Settings, Sharing, sharing};
+use crate::util::json::{items, non_blank};
+use crate::util::log::Part;
+
+/// The id under which the host knows our plugin.
+pub const PLUGIN: &str = "intent-context";
+/// Where the settings of the plugin stand, and with them all that the three originals did not have.
+pub const PLUGIN_SETTINGS: [&str; 4] = ["plugins", "entries", PLUGIN, "config"];
+
+const GUARD: &str = "guard";
+
+#[derive(Clone)]
+pub struct Config {
+    pub json: Value,
+    pub places: HostPaths,
+    pub household: Household,
+    pub sharing: Sharing,
+}
+
+impl Config {
+    pub fn new(json: Value, places: HostPaths) -> Self {
+        Self {
+            household: Household::read(&json, is_variable_set),
+            sharing: Sharing::read(Settings::at(&json, &PLUGIN_SETTINGS)),
+            json,
+            places,
+        }
+    }
+
+    /// The settings of a part that the host knows as a hook.
+    pub fn hook_settings(&self, part: Part) -> Settings<'_> {
+        Settings::at(
+            &self.json,
+            &["hooks", "internal", "entries", part.host_name()],
+        )
+    }
+
+    pub fn plugin_settings(&self) -> Settings<'_> {
+        Settings::at(&self.json, &PLUGIN_SETTINGS)
+            .read_elsewhere(&sharing::KEYS)
+            .read_elsewhere(&[GUARD])
+    }
+
+    pub fn guard_settings(&self) -> Settings<'_> {
+        Settings::at(&self.json, &[&PLUGIN_SETTINGS[..], &[GUARD]].concat())
+    }
+
+    pub fn guard_is_on(&self) -> bool {
+        let plugin = PLUGIN_SETTINGS
+            .iter()
+            .fold(&self.json, |value, key| &value[key]);
+        plugin[GUARD]["enabled"] != false
+    }
+
+    /// Every agent's id, the default agent first.
+    pub fn agent_ids(&self) -> Vec<String> {
+        agents::ids(&self.json)
+    }
+
+    /// Where the host puts `agent`'s workspace.
+    pub fn workspace(&self, agent: &str) -> PathBuf {
+        agents::workspace(&self.json, &self.places, agent)
+    }
+
+    /// The folders of skills that settings add to the host's own.
+    pub fn skill_folders(&self) -> Vec<PathBuf> {
+        let load = &self.json["skills"]["load"];
+        let lists = ["extraDirs", "allowSymlinkTargets"].map(|key| items(&load[key]));
+        let paths = lists.into_iter().flatten().filter_map(non_blank);
+        paths.map(|path| self.places.resolve(path)).collect()
+    }
+
+    pub fn bindings(&self) -> &[Value] {
+        items(&self.json["bindings"])
+    }
+
+    pub(super) fn accounts(&self) -> Vec<Account<'_>> {
+        accounts(&self.json, is_variable_set)
+    }
+}
+
+fn is_variable_set(name: &str) -> bool {
+    std::env::var_os(name).is_some()
+}
+
+#[cfg(test)]
+impl Config {
+    pub fn of(json: Value) -> Self {
+        Self::new(
+            json,
+            HostPaths::from_env(|name| (name == "HOME").then(|| "/home/a".into())),
+        )
+    }
+}
