@@ -11,7 +11,7 @@ use super::shell::{as_typed, quoted};
 use super::terminal::Page;
 use super::{Failure, Invocation, Report};
 use crate::host::{Config, HostPaths};
-use crate::install::{self, Options, Package, Plan};
+use crate::install::{self, InstallOptions, Package, Plan};
 
 /// Install clawbrief for OpenClaw, or upgrade it, taking over from the extensions that it replaces
 #[derive(clap::Args)]
@@ -63,7 +63,7 @@ pub fn install(
         install::plan_install(
             config,
             package,
-            Options {
+            InstallOptions {
                 hooks_only,
                 dry_run,
             },
@@ -105,7 +105,7 @@ pub fn uninstall(
 fn perform(
     invocation: &Invocation,
     dry_run: bool,
-    plan: impl FnOnce(&Config) -> Result<Plan, install::Error>,
+    plan: impl FnOnce(&Config) -> Result<Plan, install::InstallError>,
 ) -> Result<(Done, bool), Failure> {
     let lock = if dry_run {
         None
@@ -137,8 +137,8 @@ fn perform(
     ))
 }
 
-impl From<install::Error> for Failure {
-    fn from(error: install::Error) -> Self {
+impl From<install::InstallError> for Failure {
+    fn from(error: install::InstallError) -> Self {
         Self::Failed(error.to_string())
     }
 }

@@ -52,6 +52,11 @@ impl InstalledCopy {
     pub fn is_ours(&self) -> bool {
         self.version.is_some()
     }
+
+    /// Whether it is a plugin that `openclaw plugins install` put there.
+    pub fn was_installed_by_host(&self) -> bool {
+        matches!(self.source, CopySource::Npm | CopySource::Extensions)
+    }
 }
 
 pub fn hook_names() -> [&'static str; 2] {

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Result;
+use super::InstallError;
 use crate::disk;
 use crate::host::PLUGIN;
 use crate::host::config_file;
@@ -29,7 +29,7 @@ const TOUCHED: [&[&str]; 6] = [
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Change {
+pub enum ConfigChange {
     /// Null stands for an unset key.
     Set {
         key: Vec<String>,
@@ -48,7 +48,7 @@ pub enum Change {
     },
 }
 
-impl Change {
+impl ConfigChange {
     pub fn key(&self) -> &[String] {
         let (Self::Set { key, .. } | Self::Insert { key, .. } | Self::Remove { key, .. }) = self;
         key
@@ -67,7 +67,7 @@ impl Change {
     }
 }
 
-impl fmt::Display for Change {
+impl fmt::Display for ConfigChange {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let key = self.key().join(".");
         match self {
@@ -87,17 +87,17 @@ pub struct Sections {
     json: Value,
     /// Whether part of them is in another file. The host refuses a write that spans files.
     pub spread: bool,
-    pub changes: Vec<Change>,
+    pub changes: Vec<ConfigChange>,
 }
 
 impl Sections {
     /// `hooks` and `plugins`, which are the ones that `save` writes.
-    pub fn read(file: &Path) -> Result<Self> {
+    pub fn read(file: &Path) -> Result<Self, InstallError> {
         Self::read_named(file, SECTIONS)
     }
 
     /// As they are written, so that a `${VARIABLE}` in a list that we change stays one.
-    pub fn read_named(file: &Path, names: [&str; 2]) -> Result<Self> {
+    pub fn read_named(file: &Path, names: [&str; 2]) -> Result<Self, InstallError> {
         let expanded = config_file::ConfigFile::read(file)?.json;
         let written = disk::optional(config_file::parse(file))?.unwrap_or_default();
         let mut sections = Self {
@@ -109,10 +109,8 @@ impl Sections {
             let included = written.get("$include").is_some()
                 || written[name].to_string().contains("\"$include\"");
             sections.spread |= included;
-            sections.put(
-                &[name],
-                if included { &expanded } else { &written }[name].clone(),
-            );
+            let source = if included { &expanded } else { &written };
+            sections.put(&[name], source[name].clone());
         }
         Ok(sections)
     }
@@ -136,7 +134,7 @@ impl Sections {
     }
 
     pub fn set(&mut self, key: &[&str], to: Value) {
-        self.apply(Change::Set {
+        self.apply(ConfigChange::Set {
             key: owned(key),
             from: self.get(key).clone(),
             to,
@@ -144,7 +142,7 @@ impl Sections {
     }
 
     pub fn insert(&mut self, key: &[&str], item: Value, at: usize) {
-        self.apply(Change::Insert {
+        self.apply(ConfigChange::Insert {
             key: owned(key),
             item,
             at,
@@ -157,7 +155,7 @@ impl Sections {
             .iter()
             .position(|other| *other == item)
             .unwrap_or_default();
-        self.apply(Change::Remove {
+        self.apply(ConfigChange::Remove {
             key: owned(key),
             item,
             at,
@@ -166,15 +164,17 @@ impl Sections {
 
     /// Makes `change`, unless it is made already or somebody has since set that key to something
     /// else.
-    pub fn apply(&mut self, change: Change) {
+    pub fn apply(&mut self, change: ConfigChange) {
         let mut list = self.list(change.key()).to_vec();
         let value = match &change {
-            Change::Set { key, from, to } if self.get(key) == from && from != to => to.clone(),
-            Change::Insert { item, at, .. } if !list.contains(item) => {
+            ConfigChange::Set { key, from, to } if self.get(key) == from && from != to => {
+                to.clone()
+            }
+            ConfigChange::Insert { item, at, .. } if !list.contains(item) => {
                 list.insert(list.len().min(*at), item.clone());
                 list.into()
             }
-            Change::Remove { item, .. } if list.contains(item) => {
+            ConfigChange::Remove { item, .. } if list.contains(item) => {
                 list.retain(|other| other != item);
                 if list.is_empty() {
                     Value::Null
@@ -190,42 +190,43 @@ impl Sections {
 
     /// Has the host make `file` hold these sections. Returns whether it all went in: the host
     /// refuses to halve a config, and then the hook entries stay, which does no harm.
-    pub fn save(&self, file: &Path, host: &OpenClawCli) -> Result<bool> {
+    pub fn save(&self, file: &Path, host: &OpenClawCli) -> Result<bool, InstallError> {
         let now = Self::read(file)?;
-        let mut wanted = now.clone();
-        for key in TOUCHED
-            .into_iter()
-            .filter(|key| self.get(key) != now.get(key))
-        {
-            wanted.put(key, self.get(key).clone());
-        }
-        // A section that ends up empty must keep its `$include`.
-        for name in SECTIONS
-            .into_iter()
-            .filter(|name| now.spread && !now.json[name].is_null())
-        {
-            if wanted.json[name].is_null() {
-                wanted.json[name] = Value::Object(Map::new());
-            }
-        }
-        let Some(patch) = difference(&now.json, &wanted.json) else {
+        let Some(patch) = difference(&now.json, &self.laid_over(&now)) else {
             return Ok(true);
         };
+        let has_hooks = patch.get("hooks").is_some();
         let patches = if now.spread {
             by_setting(&patch)
         } else {
-            vec![patch.clone()]
+            vec![patch]
         };
         match patches.iter().try_for_each(|patch| host.patch(patch)) {
-            Err(error)
-                if error.saying(&[SAYS_SIZE_DROP]).is_some() && patch.get("hooks").is_some() =>
-            {
+            Ok(()) => Ok(true),
+            Err(error) if has_hooks && error.saying(&[SAYS_SIZE_DROP]).is_some() => {
                 let mut rest = self.clone();
                 rest.put(&["hooks"], now.get(&["hooks"]).clone());
                 rest.save(file, host).map(|_| false)
             }
-            result => Ok(result.map(|()| true)?),
+            Err(error) => Err(error.into()),
         }
+    }
+
+    /// The sections of `now`, with our values for the keys that we touch.
+    fn laid_over(&self, now: &Self) -> Value {
+        let mut wanted = now.json.clone();
+        for key in TOUCHED {
+            if self.get(key) != now.get(key) {
+                put(&mut wanted, key, self.get(key).clone());
+            }
+        }
+        // A section that ends up empty must keep its `$include`.
+        for name in SECTIONS {
+            if now.spread && !now.json[name].is_null() && wanted[name].is_null() {
+                wanted[name] = Value::Object(Map::new());
+            }
+        }
+        wanted
     }
 }
 

@@ -7,15 +7,14 @@ use jiff::Timestamp;
 
 use super::config_patch::{HOOK_ENTRIES, LOAD_PATHS, PLUGIN_ENTRY, Sections};
 use super::plan::Step;
-use super::record::{Moved, Record};
-use super::{Error, Package, Plan, Result, files, sessions, target};
-use crate::host::Config;
-use crate::host::PLUGIN;
+use super::record::{InstallRecord, Moved};
+use super::{InstallError, Package, Plan, files, sessions, target};
 use crate::host::discovery::{self, CopySource, InstalledCopy};
+use crate::host::{Config, PLUGIN};
 use crate::util::log::Part;
 
 #[derive(Clone, Copy)]
-pub struct Options {
+pub struct InstallOptions {
     pub hooks_only: bool,
     /// The host is not run, because even its listings write to its state folder.
     pub dry_run: bool,
@@ -28,92 +27,70 @@ struct InstallPlanner<'a> {
     gone: Vec<PathBuf>,
     plan: Plan,
     sections: Sections,
-    record: Record,
+    record: InstallRecord,
 }
 
-pub fn plan(config: &Config, package: Package, options: Options, now: Timestamp) -> Result<Plan> {
-    let plan = Plan::new(&config.places, now)?;
-    let (mut sections, record) = plan.before.clone();
-    let record = record.unwrap_or_default();
-    let recovered = record.recover(&mut sections);
-    let with_plugin = plan.has_host() && !options.hooks_only;
-    let copies = discovery::copies(config)
-        .into_iter()
-        .filter(|copy| with_plugin || copy.name != PLUGIN);
-    let (plugins, hooks): (Vec<_>, Vec<_>) = copies.partition(|copy| copy.name == PLUGIN);
-    let target = target(&config.places);
-    let mut it = InstallPlanner {
-        config,
-        gone: vec![target.clone()],
-        target,
-        plan,
-        sections,
-        record,
-    };
+pub fn plan(
+    config: &Config,
+    package: Package,
+    options: InstallOptions,
+    now: Timestamp,
+) -> Result<Plan, InstallError> {
+    let mut planner = InstallPlanner::new(config, now)?;
+    let has_host = planner.plan.has_host();
+    let with_plugin = has_host && !options.hooks_only;
+    let mut hooks = discovery::copies(config);
+    let mut plugins: Vec<_> = hooks.extract_if(.., |copy| copy.name == PLUGIN).collect();
+    if !with_plugin {
+        plugins.clear();
+    }
 
-    it.place(package, &hooks)?;
-    if it.plan.has_host() {
-        it.enable_hooks(options)?;
+    let recovered = planner.record.recover(&mut planner.sections);
+    planner.place(package, &hooks)?;
+    if has_host {
+        planner.enable_hooks(options)?;
         if with_plugin {
-            it.enable_plugin(&plugins);
+            planner.enable_plugin(&plugins);
         }
-        if recovered {
-            it.plan.changes.push(format!(
-                "put back {}, which an unfinished uninstall dropped",
-                PLUGIN_ENTRY.join(".")
-            ));
-        }
-        if recovered || !it.sections.changes.is_empty() {
-            it.record.changes.extend(it.sections.changes.clone());
-            it.plan.configure(it.sections.clone());
-        }
+        planner.configure(recovered);
     } else {
-        it.plan
-            .notes
-            .push("`openclaw` is not on the PATH, so only the files are installed: nothing is enabled yet.".into());
+        planner.plan.note(
+            "`openclaw` is not on the PATH, so only the files are installed: \
+             nothing is enabled yet.",
+        );
     }
     // Linking deletes the plugin that it replaces, and a running gateway refuses it once one of its
     // hooks is gone.
-    let has_rival = plugins
-        .iter()
-        .any(|copy| matches!(copy.source, CopySource::Npm | CopySource::Extensions));
-    let is_new_path = it
-        .sections
-        .changes
-        .iter()
-        .any(|change| change.key() == LOAD_PATHS);
-    it.retire(&plugins)?;
-    let must_link = with_plugin && (!it.record.linked || is_new_path || has_rival);
+    planner.retire(&plugins)?;
+    let must_link = with_plugin && planner.needs_link(&plugins);
     if must_link {
-        it.plan.add(
-            Step::Link,
-            format!("link the plugin {PLUGIN}, accepting its tools and commands"),
-        );
+        let change = format!("link the plugin {PLUGIN}, accepting its tools and commands");
+        planner.plan.add(Step::Link, change);
     }
-    it.retire(&hooks)?;
+    planner.retire(&hooks)?;
 
-    let InstallPlanner {
-        mut plan,
-        mut record,
-        ..
-    } = it;
-    plan.records[0] = Some(Record {
-        linked: record.linked && !must_link,
-        ..record.clone()
-    });
-    record.linked |= must_link;
-    if plan.has_host() {
-        record.plugin_entry.take();
-    }
-    plan.records[1] = Some(record);
-    if plan.has_host() {
+    let mut plan = planner.with_records(must_link);
+    if has_host {
         sessions::separate(&mut plan, config)?;
     }
     Ok(plan)
 }
 
-impl InstallPlanner<'_> {
-    fn place(&mut self, package: Package, hooks: &[InstalledCopy]) -> Result<()> {
+impl<'a> InstallPlanner<'a> {
+    fn new(config: &'a Config, now: Timestamp) -> Result<Self, InstallError> {
+        let plan = Plan::new(&config.places, now)?;
+        let target = target(&config.places);
+        Ok(Self {
+            config,
+            gone: vec![target.clone()],
+            target,
+            sections: plan.sections_before.clone(),
+            record: plan.record_before.clone().unwrap_or_default(),
+            plan,
+        })
+    }
+
+    fn place(&mut self, package: Package, hooks: &[InstalledCopy]) -> Result<(), InstallError> {
         if package.is_at(&self.target) {
             return Ok(());
         }
@@ -126,13 +103,7 @@ impl InstallPlanner<'_> {
             target.display()
         );
         if !files::exists(&target) {
-            self.plan.add(
-                Step::Move {
-                    from: spare,
-                    to: target,
-                },
-                change,
-            );
+            self.plan.add_move(&spare, &target, change);
             return Ok(());
         }
         self.check_holds_nothing_else(&target)?;
@@ -141,7 +112,7 @@ impl InstallPlanner<'_> {
             .any(|copy| copy.path == target && copy.is_ours());
         // After an upgrade, uninstall restores what came before the first install and not our
         // earlier version.
-        if !(is_ours && self.plan.before.1.is_some()) {
+        if !(is_ours && self.plan.record_before.is_some()) {
             self.record.moved.push(Moved {
                 from: target.clone(),
                 to: spare.clone(),
@@ -155,20 +126,20 @@ impl InstallPlanner<'_> {
         Ok(())
     }
 
-    fn enable_hooks(&mut self, options: Options) -> Result<()> {
+    fn enable_hooks(&mut self, options: InstallOptions) -> Result<(), InstallError> {
         let switch = ["hooks", "internal", "enabled"];
         let internal = &self.config.json["hooks"]["internal"];
         let mut names = discovery::hook_names().map(str::to_owned).to_vec();
+        let names_none = internal["entries"]
+            .as_object()
+            .is_none_or(|entries| entries.is_empty())
+            && discovery::extra_dirs(self.config).is_empty();
         // The first entry turns the host's open discovery into an allowlist.
-        if internal["enabled"] == true
-            && internal["entries"]
-                .as_object()
-                .is_none_or(|entries| entries.is_empty())
-            && discovery::extra_dirs(self.config).is_empty()
-        {
-            self.plan
-                .notes
-                .push("Every hook runs now because none is named. Each gets an entry, to keep it running.".into());
+        if internal["enabled"] == true && names_none {
+            self.plan.note(
+                "Every hook runs now because none is named. Each gets an entry, \
+                 to keep it running.",
+            );
             self.record.named_every_hook = true;
             if !options.dry_run {
                 names.extend(self.plan.host()?.discovered_hooks()?);
@@ -184,7 +155,7 @@ impl InstallPlanner<'_> {
             if self.sections.get(&entry).is_null() {
                 self.sections.enable(&[&entry[..], &["enabled"]].concat());
             } else if self.sections.get(&entry)["enabled"] == false {
-                self.plan.notes.push(format!(
+                self.plan.note(format!(
                     "{name} stays disabled; `openclaw hooks enable {name}` turns it on."
                 ));
             }
@@ -192,7 +163,8 @@ impl InstallPlanner<'_> {
         Ok(())
     }
 
-    fn enable_plugin(&mut self, plugins: &[InstalledCopy]) {
+    /// Makes ours the copy of the plugin that the host loads. Returns whether it was listed before.
+    fn add_load_path(&mut self, plugins: &[InstalledCopy]) -> bool {
         let listed = discovery::load_paths(self.config);
         let written = self.sections.list(LOAD_PATHS).to_vec();
         let own = listed
@@ -204,10 +176,9 @@ impl InstallPlanner<'_> {
             let CopySource::LoadPath(at) = copy.source else {
                 continue;
             };
-            if listed
-                .iter()
-                .any(|(index, path)| *index == at && path.starts_with(&copy.path))
-            {
+            let names_it =
+                |(index, path): &(usize, PathBuf)| *index == at && path.starts_with(&copy.path);
+            if listed.iter().any(names_it) {
                 self.sections.remove(LOAD_PATHS, written[at].clone());
             } else {
                 // The entry is a folder of plugins, whose others must go on loading.
@@ -222,13 +193,17 @@ impl InstallPlanner<'_> {
             self.sections.remove(LOAD_PATHS, item.clone());
         }
         self.sections.insert(LOAD_PATHS, item, 0);
+        own.is_some()
+    }
 
+    fn enable_plugin(&mut self, plugins: &[InstalledCopy]) {
+        let was_listed = self.add_load_path(plugins);
         let allow = ["plugins", "allow"];
         if let length @ 1.. = self.sections.list(&allow).len() {
             self.sections.insert(&allow, PLUGIN.into(), length);
         }
         // Before the first install, `false` is about the plugin that ours replaces.
-        if own.is_none() || self.sections.get(PLUGIN_ENTRY)["enabled"] != false {
+        if !was_listed || self.sections.get(PLUGIN_ENTRY)["enabled"] != false {
             self.sections.enable(&[PLUGIN_ENTRY, &["enabled"]].concat());
         }
         if self.sections.get(PLUGIN_ENTRY)["hooks"]["allowConversationAccess"] != true {
@@ -236,66 +211,103 @@ impl InstallPlanner<'_> {
                 .enable(&[PLUGIN_ENTRY, &["hooks", "allowConversationAccess"]].concat());
             let note = "This grants the plugin its one permission, allowConversationAccess: \
                         to see each turn's messages and add to its prompt.";
-            self.plan.notes.push(note.into());
+            self.plan.note(note);
         }
+    }
+
+    /// Adds the one step that changes the config. `recovered` is what `InstallRecord::recover` said.
+    fn configure(&mut self, recovered: bool) {
+        if recovered {
+            let entry = PLUGIN_ENTRY.join(".");
+            self.plan.changes.push(format!(
+                "put back {entry}, which an unfinished uninstall dropped"
+            ));
+        }
+        if recovered || !self.sections.changes.is_empty() {
+            self.record.changes.extend(self.sections.changes.clone());
+            self.plan.configure(self.sections.clone());
+        }
+    }
+
+    fn needs_link(&self, plugins: &[InstalledCopy]) -> bool {
+        let has_rival = plugins.iter().any(InstalledCopy::was_installed_by_host);
+        let is_new_path = self
+            .sections
+            .changes
+            .iter()
+            .any(|change| change.key() == LOAD_PATHS);
+        !self.record.linked || is_new_path || has_rival
+    }
+
+    fn with_records(self, must_link: bool) -> Plan {
+        let mut plan = self.plan;
+        let mut record = self.record;
+        plan.record_meanwhile = Some(InstallRecord {
+            linked: record.linked && !must_link,
+            ..record.clone()
+        });
+        record.linked |= must_link;
+        if plan.has_host() {
+            record.plugin_entry.take();
+        }
+        plan.record_after = Some(record);
+        plan
     }
 
     /// A copy in one of the host's own folders is moved. One that a setting points at is the
     /// user's, and stays.
-    fn retire(&mut self, copies: &[InstalledCopy]) -> Result<()> {
-        let is_pointed_at = |copy: &&InstalledCopy| {
+    fn retire(&mut self, copies: &[InstalledCopy]) -> Result<(), InstallError> {
+        let (users, hosts): (Vec<_>, Vec<_>) = copies.iter().partition(|copy| {
             matches!(
                 copy.source,
                 CopySource::ExtraDir(_) | CopySource::LoadPath(_)
             )
-        };
-        for copy in copies
-            .iter()
-            .filter(|copy| !is_pointed_at(copy))
-            .chain(copies.iter().filter(is_pointed_at))
-        {
-            if self
-                .gone
-                .iter()
-                .any(|gone| copy.path.starts_with(gone) || *gone == copy.path.join("HOOK.md"))
-            {
-                continue;
+        });
+        for copy in hosts {
+            if !self.is_gone(copy) {
+                self.move_to_backup(copy)?;
             }
-            if is_pointed_at(&copy) {
-                self.plan.notes.push(format!(
-                    "The {} in {} stays there, unused.",
-                    copy.name,
-                    copy.path.display()
-                ));
-                continue;
-            }
-            let shares_a_pack = copy.name != PLUGIN && self.other_hook_in(&copy.package).is_some();
-            let from = if shares_a_pack {
-                copy.path.join("HOOK.md")
-            } else {
-                copy.package.clone()
-            };
-            self.check_holds_nothing_else(&from)?;
-            let to = self
-                .plan
-                .backup
-                .join(format!("{}-{}", self.gone.len(), copy.name));
-            let load_path =
-                (copy.source == CopySource::Npm && copy.wins).then(|| copy.path.clone());
-            self.record.moved.push(Moved {
-                from: from.clone(),
-                to: to.clone(),
-                load_path,
-            });
-            self.plan.add(
-                Step::Move {
-                    from: from.clone(),
-                    to,
-                },
-                format!("move {} to the backup", from.display()),
-            );
-            self.gone.push(from);
         }
+        for copy in users {
+            if !self.is_gone(copy) {
+                let folder = copy.path.display();
+                self.plan.note(format!(
+                    "The {} in {folder} stays there, unused.",
+                    copy.name
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_gone(&self, copy: &InstalledCopy) -> bool {
+        let manifest = copy.path.join("HOOK.md");
+        self.gone
+            .iter()
+            .any(|gone| copy.path.starts_with(gone) || *gone == manifest)
+    }
+
+    fn move_to_backup(&mut self, copy: &InstalledCopy) -> Result<(), InstallError> {
+        let shares_a_pack = copy.name != PLUGIN && self.other_hook_in(&copy.package).is_some();
+        let from = if shares_a_pack {
+            copy.path.join("HOOK.md")
+        } else {
+            copy.package.clone()
+        };
+        self.check_holds_nothing_else(&from)?;
+        let to = self
+            .plan
+            .backup
+            .join(format!("{}-{}", self.gone.len(), copy.name));
+        let change = format!("move {} to the backup", from.display());
+        self.plan.add_move(&from, &to, change);
+        self.gone.push(from.clone());
+        let load_path = (copy.source == CopySource::Npm && copy.wins).then(|| copy.path.clone());
+        self.record.moved.push(Moved {
+            from,
+            to,
+            load_path,
+        });
         Ok(())
     }
 
@@ -306,7 +318,7 @@ impl InstallPlanner<'_> {
     }
 
     /// Refuses to move a folder that other hooks, or the user's data, would go with.
-    fn check_holds_nothing_else(&self, folder: &Path) -> Result<()> {
+    fn check_holds_nothing_else(&self, folder: &Path) -> Result<(), InstallError> {
         let config = self.config;
         let vault = config.hook_settings(Part::Continuity).text("vaultPath");
         let named = [vault, config.plugin_settings().text("intentsDir")]
@@ -321,7 +333,7 @@ impl InstallPlanner<'_> {
         };
         let folder = folder.display();
         let inside = inside.display();
-        Err(Error::Refused(format!(
+        Err(InstallError::Refused(format!(
             "{folder} has to go to the backup, but {inside} is in use; move that elsewhere first"
         )))
     }

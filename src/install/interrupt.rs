@@ -2,18 +2,18 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Error, Result};
+use super::InstallError;
 
 static ASKED: AtomicBool = AtomicBool::new(false);
 
 /// Gives the signals back to Node when it is dropped. On Windows an interrupt ends the process
 /// between two steps.
-pub struct Guard {
+pub struct DeferredSignals {
     #[cfg(unix)]
     before: [(libc::c_int, libc::sigaction); 3],
 }
 
-impl Guard {
+impl DeferredSignals {
     pub fn new() -> Self {
         ASKED.store(false, Ordering::Relaxed);
         Self {
@@ -23,9 +23,9 @@ impl Guard {
         }
     }
 
-    pub fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<(), InstallError> {
         if ASKED.load(Ordering::Relaxed) {
-            Err(Error::Interrupted)
+            Err(InstallError::Interrupted)
         } else {
             Ok(())
         }
@@ -49,7 +49,7 @@ fn catch(signal: libc::c_int) -> libc::sigaction {
 }
 
 #[cfg(unix)]
-impl Drop for Guard {
+impl Drop for DeferredSignals {
     fn drop(&mut self) {
         for (signal, before) in &self.before {
             // SAFETY: `before` came from `sigaction`.

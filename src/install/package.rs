@@ -6,8 +6,10 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{Error, Result, files, script};
+use super::{InstallError, files, script};
 use crate::disk::{self, Access, At};
+use crate::host::config_file;
+use crate::util::json::items;
 
 /// npm takes these whatever `files` says.
 const ALWAYS: [&str; 3] = ["package.json", "README.md", "LICENSE"];
@@ -23,37 +25,29 @@ pub struct Package {
 
 impl Package {
     /// `node` is the program that will try the copy out.
-    pub fn read(folder: &Path, node: &Path) -> Result<Self> {
-        let manifest = crate::host::config_file::parse(&folder.join("package.json"))?;
-        let listed = manifest["files"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str);
+    pub fn read(folder: &Path, node: &Path) -> Result<Self, InstallError> {
+        let manifest = config_file::parse(&folder.join("package.json"))?;
+        let listed = items(&manifest["files"]).iter().filter_map(Value::as_str);
+        let present = ALWAYS.into_iter().filter(|name| folder.join(name).exists());
         let mut package = Self {
             folder: folder.to_owned(),
             files: Vec::new(),
             node: node.to_owned(),
         };
-        for name in ALWAYS
-            .into_iter()
-            .filter(|name| folder.join(name).exists())
-            .chain(listed)
-        {
-            match name.trim_start_matches('/').strip_prefix('*') {
-                Some(ending) => {
-                    let matching = names(folder)?
-                        .into_iter()
-                        .filter(|name| name.to_string_lossy().ends_with(ending));
-                    package.files.extend(matching);
-                }
-                None => package.add(name.trim_start_matches('/').into())?,
-            }
+        for name in present.chain(listed) {
+            let name = name.trim_start_matches('/');
+            let Some(ending) = name.strip_prefix('*') else {
+                package.add(name.into())?;
+                continue;
+            };
+            let mut matching = names(folder)?;
+            matching.retain(|name| name.to_string_lossy().ends_with(ending));
+            package.files.extend(matching);
         }
         Ok(package)
     }
 
-    fn add(&mut self, name: PathBuf) -> Result<()> {
+    fn add(&mut self, name: PathBuf) -> Result<(), InstallError> {
         let path = self.folder.join(&name);
         if fs::metadata(&path).at(&path)?.is_dir() {
             return names(&path)?
@@ -74,7 +68,7 @@ impl Package {
 
     /// Copies the package to the new folder `copy`, and sees that copy load its addon and resolve a
     /// profile.
-    pub(super) fn stage(&self, copy: &Path) -> Result<()> {
+    pub(super) fn stage(&self, copy: &Path) -> Result<(), InstallError> {
         self.files
             .iter()
             .try_for_each(|file| files::copy_file(&self.folder.join(file), &copy.join(file)))?;
@@ -99,7 +93,7 @@ impl Package {
             return Ok(());
         }
         let said = String::from_utf8_lossy(&output.stderr);
-        Err(Error::Refused(format!(
+        Err(InstallError::Refused(format!(
             "a copy of {} did not resolve a profile: {}",
             self.folder.display(),
             said.trim()
@@ -109,14 +103,12 @@ impl Package {
 
 /// Without dot files, such as an editor's.
 fn names(folder: &Path) -> disk::Result<Vec<PathBuf>> {
-    let names = fs::read_dir(folder)
-        .at(folder)?
-        .map(|entry| Ok(PathBuf::from(entry.at(folder)?.file_name())));
-    names
-        .filter(|name| {
-            !name
-                .as_ref()
-                .is_ok_and(|name| name.to_string_lossy().starts_with('.'))
-        })
-        .collect()
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder).at(folder)? {
+        let name = entry.at(folder)?.file_name();
+        if !name.to_string_lossy().starts_with('.') {
+            names.push(name.into());
+        }
+    }
+    Ok(names)
 }

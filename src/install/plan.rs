@@ -1,16 +1,19 @@
 //! A list of steps, and carrying it out: all of it or, after a failure or an interrupt, none.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use super::config_patch::Sections;
-use super::record::Record;
-use super::sessions::Rerouting;
-use super::{Error, Package, Result, files, interrupt, own_folder, target};
+use super::interrupt::DeferredSignals;
+use super::paths::{own_folder, target};
+use super::record::InstallRecord;
+use super::rerouting::Rerouting;
+use super::{InstallError, Package, files};
 use crate::disk::{self, Access, FolderLock};
 use crate::host::HostPaths;
+use crate::host::config_file::ConfigFile;
 use crate::host::openclaw_cli::{OpenClawCli, SAYS_LINK_SAVED};
 
 pub(super) enum Step {
@@ -40,14 +43,25 @@ pub struct Plan {
     pub(super) steps: Vec<Step>,
     /// The package, and where it waits for its step.
     pub(super) staged: Option<(Package, PathBuf)>,
-    /// The config and the record as they were.
-    pub(super) before: (Sections, Option<Record>),
-    /// The record while the steps run, and once they have.
-    pub(super) records: [Option<Record>; 2],
+    pub(super) sections_before: Sections,
+    pub(super) record_before: Option<InstallRecord>,
+    /// The record while the steps run.
+    pub(super) record_meanwhile: Option<InstallRecord>,
+    pub(super) record_after: Option<InstallRecord>,
+}
+
+/// How far a plan has got.
+#[derive(Default)]
+struct StepsTaken {
+    /// How many steps going back must undo.
+    count: usize,
+    notes: Vec<String>,
+    /// What the host would not write.
+    refused: Option<Rerouting>,
 }
 
 impl Plan {
-    pub(super) fn new(places: &HostPaths, now: Timestamp) -> Result<Self> {
+    pub(super) fn new(places: &HostPaths, now: Timestamp) -> Result<Self, InstallError> {
         Ok(Self {
             changes: Vec::new(),
             notes: Vec::new(),
@@ -56,8 +70,10 @@ impl Plan {
             host: OpenClawCli::on_path(),
             steps: Vec::new(),
             staged: None,
-            before: (Sections::read(&places.config_file)?, Record::read(places)?),
-            records: [None, None],
+            sections_before: Sections::read(&places.config_file)?,
+            record_before: InstallRecord::read(places)?,
+            record_meanwhile: None,
+            record_after: None,
         })
     }
 
@@ -70,6 +86,18 @@ impl Plan {
         self.changes.push(change.into());
     }
 
+    pub(super) fn add_move(&mut self, from: &Path, to: &Path, change: String) {
+        let step = Step::Move {
+            from: from.to_owned(),
+            to: to.to_owned(),
+        };
+        self.add(step, change);
+    }
+
+    pub(super) fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
     pub(super) fn configure(&mut self, sections: Sections) {
         self.changes
             .extend(sections.changes.iter().map(ToString::to_string));
@@ -77,141 +105,161 @@ impl Plan {
     }
 
     /// `progress` is told of each slow step before it starts.
-    pub fn carry_out(&mut self, lock: &FolderLock, progress: impl Fn(&str)) -> Result<()> {
+    pub fn carry_out(
+        &mut self,
+        lock: &FolderLock,
+        progress: impl Fn(&str),
+    ) -> Result<(), InstallError> {
         if self.steps.is_empty() {
             return Ok(());
         }
-        let interrupt = interrupt::Guard::new();
-        let mut to_undo = 0;
-        let mut notes = Vec::new();
-        let mut refused = None;
-        let mut run = || {
-            self.prepare(lock)?;
-            for step in &self.steps {
-                interrupt.check()?;
-                let is_hosts = !matches!(step, Step::Move { .. } | Step::Swap(_));
-                if is_hosts {
-                    progress("Waiting for openclaw…");
-                }
-                // The host may have written its config before it failed. A move that fails has not
-                // happened.
-                to_undo += usize::from(is_hosts);
-                let note = self.take(step, &interrupt)?;
-                if let (Step::Reroute(rerouting), Some(_)) = (step, &note) {
-                    refused = Some(rerouting.clone());
-                }
-                notes.extend(note);
-                to_undo += usize::from(!is_hosts);
-            }
-            Ok(())
-        };
-        if let Err(cause) = run() {
+        let signals = DeferredSignals::new();
+        let mut taken = StepsTaken::default();
+        let result = self
+            .prepare(lock)
+            .and_then(|()| self.take_all(&mut taken, &signals, &progress));
+        if let Err(cause) = result {
             progress("Going back…");
-            let cause = Box::new(interrupt.check().err().unwrap_or(cause));
-            return Err(match self.undo(to_undo, lock) {
-                Ok(()) => Error::Undone(cause),
-                Err(undo) => Error::Stuck {
+            let cause = Box::new(signals.check().err().unwrap_or(cause));
+            return Err(match self.undo(taken.count, lock) {
+                Ok(()) => InstallError::Undone(cause),
+                Err(undo) => InstallError::Stuck {
                     cause,
                     undo: Box::new(undo),
                 },
             });
         }
-        if let Some(Rerouting { changes, notes }) = refused {
+        if let Some(Rerouting { changes, notes }) = taken.refused {
             let unmade: Vec<_> = changes.iter().map(ToString::to_string).collect();
             self.changes.retain(|change| !unmade.contains(change));
             self.notes.retain(|note| !notes.contains(note));
         }
-        self.notes.extend(notes);
-        Record::write(self.records[1].as_ref(), &self.places, lock)
+        self.notes.extend(taken.notes);
+        InstallRecord::write(self.record_after.as_ref(), &self.places, lock)
     }
 
-    fn prepare(&self, lock: &FolderLock) -> Result<()> {
+    /// Backs up the config, tries the package out and writes the record.
+    fn prepare(&self, lock: &FolderLock) -> Result<(), InstallError> {
+        let config_file = &self.places.config_file;
         disk::create_folder(&self.backup, Access::OwnerOnly)?;
         disk::optional(files::copy_file(
-            &self.places.config_file,
+            config_file,
             &self.backup.join("openclaw.json"),
         ))?;
-        for (number, file) in crate::host::config_file::ConfigFile::read(&self.places.config_file)?
-            .includes()
-            .enumerate()
-        {
-            let name = format!(
-                "include-{}-{}",
-                number + 1,
-                file.file_name().unwrap_or_default().display()
-            );
-            files::copy_file(file, &self.backup.join(name))?;
+        for (number, file) in (1..).zip(ConfigFile::read(config_file)?.includes()) {
+            let name = file.file_name().unwrap_or_default().display();
+            files::copy_file(file, &self.backup.join(format!("include-{number}-{name}")))?;
         }
         if let Some((package, copy)) = &self.staged {
             package.stage(copy)?;
         }
-        Record::write(self.records[0].as_ref(), &self.places, lock)
+        InstallRecord::write(self.record_meanwhile.as_ref(), &self.places, lock)
+    }
+
+    fn take_all(
+        &self,
+        taken: &mut StepsTaken,
+        signals: &DeferredSignals,
+        progress: impl Fn(&str),
+    ) -> Result<(), InstallError> {
+        for step in &self.steps {
+            signals.check()?;
+            let is_hosts = !matches!(step, Step::Move { .. } | Step::Swap(_));
+            if is_hosts {
+                progress("Waiting for openclaw…");
+            }
+            let result = self.take(step, signals);
+            // The host may have written its config before it failed. A move that fails has not
+            // happened.
+            if is_hosts || result.is_ok() {
+                taken.count += 1;
+            }
+            let Some(note) = result? else {
+                continue;
+            };
+            taken.notes.push(note);
+            if let Step::Reroute(rerouting) = step {
+                taken.refused = Some(rerouting.clone());
+            }
+        }
+        Ok(())
     }
 
     /// Returns a note on anything that it had to leave.
-    fn take(&self, step: &Step, interrupt: &interrupt::Guard) -> Result<Option<String>> {
+    fn take(&self, step: &Step, signals: &DeferredSignals) -> Result<Option<String>, InstallError> {
         match step {
             Step::Move { from, to } => files::relocate(from, to)?,
             Step::Swap(spare) => files::swap(spare, &target(&self.places))?,
-            Step::Configure(sections)
-                if sections.save(&self.places.config_file, self.host()?)? => {}
-            Step::Configure(_) => {
-                let note = "OpenClaw refuses to halve its config, so the entries under hooks.internal stay after all.";
-                return Ok(Some(note.to_owned()));
-            }
-            Step::Link => {
-                if let Err(error) = self.host()?.link(&target(&self.places)) {
-                    let Some(said) = error.saying(&[SAYS_LINK_SAVED]) else {
-                        return Err(error.into());
-                    };
-                    return Ok(Some(format!(
-                        "The running gateway cannot load the plugin before its restart:\n{said}"
-                    )));
-                }
-            }
-            // The host refuses where `plugins` is an `$include`, or where it has lost its record.
-            // Neither should trap the user.
-            Step::Unlink => {
-                let note = |error| {
-                    format!(
-                        "OpenClaw may keep a record of the plugin, though it no longer loads it. {error}"
-                    )
-                };
-                return Ok(self.host()?.unlink().err().map(note));
-            }
-            Step::Reroute(rerouting) => {
-                return rerouting.make(&self.places.config_file, self.host()?);
-            }
-            Step::Reindex(agents) => {
-                let host = self.host()?;
-                let failures = agents.iter().filter_map(|agent| {
-                    let error = interrupt
-                        .check()
-                        .and_then(|()| Ok(host.reindex(agent)?))
-                        .err()?;
-                    Some(format!(
-                        "memory_search may be paused until you run \
-                         `openclaw memory index --agent {agent}`: {error}"
-                    ))
-                });
-                return Ok(failures.reduce(|all, note| format!("{all}\n  {note}")));
-            }
+            Step::Configure(sections) => return self.save(sections),
+            Step::Link => return self.link(),
+            Step::Unlink => return self.unlink(),
+            Step::Reroute(change) => return change.make(&self.places.config_file, self.host()?),
+            Step::Reindex(agents) => return self.reindex(agents, signals),
         }
         Ok(None)
     }
 
+    fn save(&self, sections: &Sections) -> Result<Option<String>, InstallError> {
+        let is_whole = sections.save(&self.places.config_file, self.host()?)?;
+        let note = "OpenClaw refuses to halve its config, \
+                    so the entries under hooks.internal stay after all.";
+        Ok((!is_whole).then(|| note.to_owned()))
+    }
+
+    fn link(&self) -> Result<Option<String>, InstallError> {
+        let Err(error) = self.host()?.link(&target(&self.places)) else {
+            return Ok(None);
+        };
+        match error.saying(&[SAYS_LINK_SAVED]) {
+            Some(said) => Ok(Some(format!(
+                "The running gateway cannot load the plugin before its restart:\n{said}"
+            ))),
+            None => Err(error.into()),
+        }
+    }
+
+    /// The host refuses where `plugins` is an `$include`, or where it has lost its record. Neither
+    /// should trap the user.
+    fn unlink(&self) -> Result<Option<String>, InstallError> {
+        let note = "OpenClaw may keep a record of the plugin, though it no longer loads it.";
+        let error = self.host()?.unlink().err();
+        Ok(error.map(|error| format!("{note} {error}")))
+    }
+
+    fn reindex(
+        &self,
+        agents: &[String],
+        signals: &DeferredSignals,
+    ) -> Result<Option<String>, InstallError> {
+        let host = self.host()?;
+        let mut failures = Vec::new();
+        for agent in agents {
+            if let Err(error) = signals.check().and_then(|()| Ok(host.reindex(agent)?)) {
+                failures.push(format!(
+                    "memory_search may be paused until you run \
+                     `openclaw memory index --agent {agent}`: {error}"
+                ));
+            }
+        }
+        Ok((!failures.is_empty()).then(|| failures.join("\n  ")))
+    }
+
     /// Stops at the first failure, because a config that still names a folder needs that folder.
-    fn undo(&self, steps: usize, lock: &FolderLock) -> Result<()> {
-        let (mut sections, mut record) = self.before.clone();
+    fn undo(&self, steps: usize, lock: &FolderLock) -> Result<(), InstallError> {
+        let mut sections = self.sections_before.clone();
+        let mut record = self.record_before.clone();
         for step in self.steps[..steps].iter().rev() {
             match step {
                 Step::Move { from, to } => files::relocate(to, from)?,
                 Step::Swap(spare) => files::swap(spare, &target(&self.places))?,
                 Step::Link => {
-                    let moved = self.records[0].iter().flat_map(|record| &record.moved);
-                    moved
-                        .filter(|moved| moved.to.starts_with(&self.backup))
-                        .for_each(|moved| moved.keep_loading(&mut sections));
+                    let moved = self
+                        .record_meanwhile
+                        .iter()
+                        .flat_map(|record| &record.moved);
+                    for moved in moved.filter(|moved| moved.to.starts_with(&self.backup)) {
+                        moved.keep_loading(&mut sections);
+                    }
                 }
                 Step::Configure(_) | Step::Unlink => {
                     sections.save(&self.places.config_file, self.host()?)?;
@@ -225,7 +273,7 @@ impl Plan {
                 record.linked = false;
             }
         }
-        Record::write(record.as_ref(), &self.places, lock)?;
+        InstallRecord::write(record.as_ref(), &self.places, lock)?;
         // Only copies are left. The host drops a config's comments when it writes, so then the old
         // config is kept.
         let unchanged = fs::read(self.backup.join("openclaw.json")).ok()
@@ -239,10 +287,10 @@ impl Plan {
         Ok(())
     }
 
-    pub(super) fn host(&self) -> Result<&OpenClawCli> {
+    pub(super) fn host(&self) -> Result<&OpenClawCli, InstallError> {
         let cause = "`openclaw` is not on the PATH, and only it may change its config";
         self.host
             .as_ref()
-            .ok_or_else(|| Error::Refused(cause.to_owned()))
+            .ok_or_else(|| InstallError::Refused(cause.to_owned()))
     }
 }

@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::config_patch::{Change, LOAD_PATHS, PLUGIN_ENTRY, Sections};
-use super::{Result, own_folder};
+use super::InstallError;
+use super::config_patch::{ConfigChange, LOAD_PATHS, PLUGIN_ENTRY, Sections};
+use super::paths::own_folder;
 use crate::disk::{self, Access, At, FolderLock};
 use crate::host::HostPaths;
 
@@ -17,10 +18,10 @@ const NAME: &str = "record.json";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Record {
+pub struct InstallRecord {
     pub version: u64,
     pub moved: Vec<Moved>,
-    pub changes: Vec<Change>,
+    pub changes: Vec<ConfigChange>,
     /// Every hook ran because the config named none, so the install named them all.
     pub named_every_hook: bool,
     /// The host tracks our plugin.
@@ -61,35 +62,36 @@ impl Moved {
     }
 }
 
-impl Record {
-    pub fn read(places: &HostPaths) -> Result<Option<Self>> {
+impl InstallRecord {
+    pub fn read(places: &HostPaths) -> Result<Option<Self>, InstallError> {
         let path = own_folder(places).join(NAME);
         let Some(file) = disk::optional(disk::read(&path, 1 << 20))? else {
             return Ok(None);
         };
-        let cause = "this clawbrief cannot read it; move it away to go on without it, and uninstall will restore nothing";
-        let record = serde_json::from_str(&file.text)
-            .ok()
-            .filter(|record: &Self| record.version == VERSION);
-        Ok(Some(
-            record.ok_or_else(|| disk::Error::invalid(&path, cause))?,
-        ))
+        let cause = "this clawbrief cannot read it; move it away to go on without it, \
+                     and uninstall will restore nothing";
+        match serde_json::from_str::<Self>(&file.text) {
+            Ok(record) if record.version == VERSION => Ok(Some(record)),
+            _ => Err(disk::Error::invalid(&path, cause).into()),
+        }
     }
 
-    pub fn write(record: Option<&Self>, places: &HostPaths, lock: &FolderLock) -> Result<()> {
+    pub fn write(
+        record: Option<&Self>,
+        places: &HostPaths,
+        lock: &FolderLock,
+    ) -> Result<(), InstallError> {
         let path = own_folder(places).join(NAME);
         let Some(record) = record else {
             return Ok(disk::optional(fs::remove_file(&path).at(&path)).map(drop)?);
         };
-        let bytes = serde_json::to_vec_pretty(&Self {
+        let record = Self {
             version: VERSION,
             ..record.clone()
-        });
-        Ok(lock.replace(
-            NAME,
-            &bytes.map_err(|cause| disk::Error::invalid(&path, cause))?,
-            Access::OwnerOnly,
-        )?)
+        };
+        let bytes = serde_json::to_vec_pretty(&record)
+            .map_err(|cause| disk::Error::invalid(&path, cause))?;
+        Ok(lock.replace(NAME, &bytes, Access::OwnerOnly)?)
     }
 
     /// Puts back the plugin's entry if an uninstall was killed while it was gone. Returns whether
