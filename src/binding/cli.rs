@@ -30,12 +30,12 @@ pub struct CommandOutput {
 /// Runs `clawbrief` with `args`.
 #[napi(catch_unwind)]
 pub fn run_command(args: Vec<String>, program: Program) -> CommandOutput {
-    let program = cli::Program {
+    let program = cli::RunningPackage {
         package: program.package.into(),
         addon: program.addon,
         node: program.node.into(),
     };
-    let cli::Output {
+    let cli::Printed {
         stdout,
         stderr,
         code,

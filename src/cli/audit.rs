@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::invocation::Invocation;
+use super::report::{CommandReport, Failure};
 use super::terminal::{Page, counted, joined};
-use super::{Failure, Invocation, Report};
 use crate::disk::At;
 use crate::identity::Kind;
 use crate::profiles::audit::{self, Audit};
@@ -11,32 +12,31 @@ use crate::profiles::audit::{self, Audit};
 /// Check a folder of contacts for collisions, placeholders and files that name nobody
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  clawbrief audit\n  clawbrief audit ./memory/people --json")]
-pub struct Args {
+pub struct AuditArgs {
     /// [default: the agent's contacts folder]
     folder: Option<PathBuf>,
 }
 
-pub fn run(invocation: &Invocation, args: Args) -> Result<Audit, Failure> {
-    if let Some(folder) = args.folder {
-        let folder = std::path::absolute(&folder).at(&folder)?;
-        return Ok(audit::audit(
-            &folder,
-            audit::likely_workspace(&folder),
-            Kind::Person,
-            true,
-        )?);
-    }
-    let setup = invocation.setup()?;
-    let workspace = invocation.workspace(&setup)?;
-    Ok(audit::audit(
-        &setup.profiles.folder(Kind::Person).under(&workspace),
-        &workspace,
-        Kind::Person,
-        true,
-    )?)
+pub fn run(invocation: &Invocation, args: AuditArgs) -> Result<Audit, Failure> {
+    let (folder, workspace) = match args.folder {
+        Some(folder) => {
+            let folder = std::path::absolute(&folder).at(&folder)?;
+            let workspace = audit::likely_workspace(&folder).to_owned();
+            (folder, workspace)
+        }
+        None => {
+            let setup = invocation.setup()?;
+            let workspace = invocation.workspace(&setup)?;
+            (
+                setup.profiles.folder(Kind::Person).under(&workspace),
+                workspace,
+            )
+        }
+    };
+    Ok(audit::audit(&folder, &workspace, Kind::Person, true)?)
 }
 
-impl Report for Audit {
+impl CommandReport for Audit {
     fn show(&self, page: &mut Page) {
         let name = |path: &Path| {
             path.strip_prefix(&self.contacts_dir)

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::ids;
+use super::invocation::Invocation;
+use super::report::{CommandReport, Failure};
 use super::terminal::{Page, Style};
-use super::{Failure, Invocation, Report};
 use crate::briefing::Briefing;
 use crate::guard::{Reading, Refusal, ToolRule};
-use crate::host::channel;
 use crate::host::session_key::SessionKey;
+use crate::host::{Config, channel};
 use crate::identity::Identity;
 use crate::turn::{Audience, Authority, Facts, Turn};
 use crate::util::log::Part;
@@ -24,12 +26,12 @@ Examples:
 /// Show the exact text that the model would get for a turn, and what is left out and why
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct ExplainArgs {
     /// Who is speaking
-    #[arg(value_name = "CHANNEL:ID", value_parser = super::person, required_unless_present = "key")]
+    #[arg(value_name = "CHANNEL:ID", value_parser = ids::person, required_unless_present = "key")]
     speaker: Option<Identity>,
     /// The room that they speak in
-    #[arg(long, value_name = "CHANNEL:ID", value_parser = super::room, conflicts_with = "key")]
+    #[arg(long, value_name = "CHANNEL:ID", value_parser = ids::room, conflicts_with = "key")]
     room: Option<Identity>,
     /// What they say, which recall searches the vault with
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -53,18 +55,18 @@ pub struct Explanation {
     authority_detail: String,
     speaker: Option<Identity>,
     room: Option<Identity>,
-    bootstrap_files: Vec<File>,
+    bootstrap_files: Vec<ExplainedFile>,
     prepend_context: Option<String>,
-    sections: Vec<Size>,
+    sections: Vec<SectionSize>,
     left_out: Vec<LeftOut>,
     /// Empty where the guard leaves the turn alone, for the reason in `unguarded`.
     tools: Vec<ToolRule>,
     unguarded: Option<&'static str>,
-    read: Option<Read>,
+    read: Option<TriedRead>,
 }
 
 #[derive(Serialize)]
-struct Read {
+struct TriedRead {
     path: String,
     allowed: bool,
     reason: Option<String>,
@@ -73,14 +75,14 @@ struct Read {
 }
 
 #[derive(Serialize)]
-struct File {
+struct ExplainedFile {
     name: String,
     path: PathBuf,
     content: String,
 }
 
 #[derive(Serialize)]
-struct Size {
+struct SectionSize {
     part: Part,
     title: String,
     chars: usize,
@@ -94,59 +96,13 @@ struct LeftOut {
     reason: String,
 }
 
-pub fn run(invocation: &Invocation, args: Args) -> Result<Explanation, Failure> {
+pub fn run(invocation: &Invocation, args: ExplainArgs) -> Result<Explanation, Failure> {
     let setup = invocation.setup()?;
     invocation.agents(&setup)?;
-    let speaker = args.speaker.as_ref();
-    let agent = invocation.agent.as_deref();
-    if let Some((speaker, room)) = speaker
-        .zip(args.room.as_ref())
-        .filter(|(one, other)| one.channel() != other.channel())
-    {
-        return Err(Failure::Usage(format!(
-            "{speaker} cannot speak in {room}; give their id on {}",
-            room.channel()
-        )));
-    }
+    let facts = facts(&args, invocation.agent.as_deref(), &setup.config)?;
     let is_direct = args.room.is_none() && args.key.is_none();
-    let key = args.key.or_else(|| {
-        Some(
-            setup
-                .config
-                .session_key(speaker?, args.room.as_ref(), agent),
-        )
-    });
-    if let Some((key, agent)) = key
-        .as_deref()
-        .and_then(SessionKey::parse)
-        .zip(agent)
-        .filter(|(key, agent)| key.agent != *agent)
-    {
-        return Err(Failure::Usage(format!(
-            "that key belongs to the agent '{}', not '{agent}'",
-            key.agent
-        )));
-    }
-    let chat = args
-        .room
-        .as_ref()
-        .map(Identity::value)
-        .or(speaker.map(channel::direct_chat));
-    let facts = Facts {
-        session_key: key,
-        channel: speaker.map(|speaker| speaker.channel().to_owned()),
-        sender_id: speaker.map(|speaker| speaker.value().to_owned()),
-        chat_id: chat.map(str::to_owned),
-        run_id: Some("explain".to_owned()),
-        ..Facts::default()
-    };
-    let dry_run = || {
-        invocation.engine.dry_run(
-            setup.clone(),
-            &facts,
-            args.message.as_deref().unwrap_or_default(),
-        )
-    };
+    let message = args.message.as_deref().unwrap_or_default();
+    let dry_run = || invocation.engine.dry_run(setup.clone(), &facts, message);
     let (turn, briefing) = match Turn::new(&facts, &setup.config).audience {
         Audience::Room(Some(room))
             if is_direct && channel::is_room(room.channel(), room.value()) =>
@@ -158,49 +114,84 @@ pub fn run(invocation: &Invocation, args: Args) -> Result<Explanation, Failure> 
         Audience::Operator => invocation.engine.reading_intents(&setup, dry_run),
         _ => dry_run(),
     };
-    let audience = match turn.audience {
-        Audience::Operator => "operator",
-        Audience::Person(_) => "person",
-        Audience::Room(_) => "room",
-        Audience::Unknown(_) => "unknown",
-    };
-    let file = |(section, path): (&crate::briefing::Section, &std::path::Path)| File {
-        name: section.title.clone(),
-        path: path.to_owned(),
-        content: section.text.as_str().to_owned(),
-    };
-    let authority = match turn.authority {
-        Authority::Owner => "owner",
-        Authority::Person(_) => "person",
-        Authority::Nobody => "nobody",
-    };
     let tools = invocation.engine.tool_rules(setup.clone(), &turn);
     let read = args.read.map(|path| {
-        Read::new(
-            invocation.engine.try_reading(setup.clone(), &turn, &path),
-            path,
-        )
+        let reading = invocation.engine.try_reading(setup.clone(), &turn, &path);
+        TriedRead::new(reading, path)
     });
     Ok(Explanation {
-        authority,
+        authority: authority_name(&turn.authority),
         authority_detail: turn.authority.to_string(),
         unguarded: tools.as_ref().err().copied(),
         tools: tools.unwrap_or_default(),
         read,
-        audience,
+        audience: audience_name(&turn.audience),
         audience_detail: turn.audience.to_string(),
         room: turn.room().cloned(),
         agent: turn.agent,
         session_key: turn.key,
         speaker: turn.speaker,
-        bootstrap_files: briefing.files().map(file).collect(),
+        bootstrap_files: files(&briefing),
         prepend_context: briefing.prompt(),
         sections: sizes(&briefing),
         left_out: left_out(briefing),
     })
 }
 
-impl Read {
+/// What the host would say of the turn that `args` describe.
+fn facts(args: &ExplainArgs, agent: Option<&str>, config: &Config) -> Result<Facts, Failure> {
+    let speaker = args.speaker.as_ref();
+    let room = args.room.as_ref();
+    if let Some((speaker, room)) = speaker.zip(room)
+        && speaker.channel() != room.channel()
+    {
+        return Err(Failure::Usage(format!(
+            "{speaker} cannot speak in {room}; give their id on {}",
+            room.channel()
+        )));
+    }
+    let routed = || Some(config.session_key(speaker?, room, agent));
+    let session_key = args.key.clone().or_else(routed);
+    let key = session_key.as_deref().and_then(SessionKey::parse);
+    if let Some((key, agent)) = key.zip(agent)
+        && key.agent != agent
+    {
+        return Err(Failure::Usage(format!(
+            "that key belongs to the agent '{}', not '{agent}'",
+            key.agent
+        )));
+    }
+    let chat = room
+        .map(Identity::value)
+        .or(speaker.map(channel::direct_chat));
+    Ok(Facts {
+        session_key,
+        channel: speaker.map(|speaker| speaker.channel().to_owned()),
+        sender_id: speaker.map(|speaker| speaker.value().to_owned()),
+        chat_id: chat.map(str::to_owned),
+        run_id: Some("explain".to_owned()),
+        ..Facts::default()
+    })
+}
+
+fn audience_name(audience: &Audience) -> &'static str {
+    match audience {
+        Audience::Operator => "operator",
+        Audience::Person(_) => "person",
+        Audience::Room(_) => "room",
+        Audience::Unknown(_) => "unknown",
+    }
+}
+
+fn authority_name(authority: &Authority) -> &'static str {
+    match authority {
+        Authority::Owner => "owner",
+        Authority::Person(_) => "person",
+        Authority::Nobody => "nobody",
+    }
+}
+
+impl TriedRead {
     fn new(reading: Result<Reading, Refusal>, path: String) -> Self {
         Self {
             path,
@@ -226,14 +217,25 @@ impl Read {
     }
 }
 
-fn sizes(briefing: &Briefing) -> Vec<Size> {
+fn files(briefing: &Briefing) -> Vec<ExplainedFile> {
+    briefing
+        .files()
+        .map(|(section, path)| ExplainedFile {
+            name: section.title.clone(),
+            path: path.to_owned(),
+            content: section.text.as_str().to_owned(),
+        })
+        .collect()
+}
+
+fn sizes(briefing: &Briefing) -> Vec<SectionSize> {
     let sections = briefing.sections.iter();
     sections
-        .map(|s| Size {
-            part: s.part,
-            title: s.title.clone(),
-            chars: s.text.length(),
-            budget: s.budget,
+        .map(|section| SectionSize {
+            part: section.part,
+            title: section.title.clone(),
+            chars: section.text.length(),
+            budget: section.budget,
         })
         .collect()
 }
@@ -254,7 +256,7 @@ fn left_out(briefing: Briefing) -> Vec<LeftOut> {
     all
 }
 
-impl Report for Explanation {
+impl CommandReport for Explanation {
     fn show(&self, page: &mut Page) {
         page.labelled(Style::Bold, "Audience:  ", &self.audience_detail);
         page.labelled(Style::Bold, "Authority: ", &self.authority_detail);
@@ -263,16 +265,10 @@ impl Report for Explanation {
             return read.show(page);
         }
         for file in &self.bootstrap_files {
-            page.heading(format_args!(
-                "Bootstrap file {} ({})",
-                file.name,
-                file.path.display()
-            ));
-            page.line(
-                file.content
-                    .strip_suffix('\n')
-                    .map_or(&*file.content, |text| text.trim_end_matches('\r')),
-            );
+            let path = file.path.display();
+            page.heading(format_args!("Bootstrap file {} ({path})", file.name));
+            let trimmed = file.content.strip_suffix('\n');
+            page.line(trimmed.map_or(&*file.content, |text| text.trim_end_matches('\r')));
         }
         if let Some(prompt) = &self.prepend_context {
             page.heading("Before the message");
@@ -281,29 +277,22 @@ impl Report for Explanation {
         if self.sections.is_empty() {
             page.heading("The model is told nothing.");
         }
-        let size = |size: &Size| match size.budget {
+        let size = |size: &SectionSize| match size.budget {
             Some(budget) => format!("{}: {} of {budget}", size.title, size.chars),
             None => format!("{}: {}", size.title, size.chars),
         };
         page.list("Characters", self.sections.iter().map(size));
-        page.list(
-            "Left out",
-            self.left_out
-                .iter()
-                .map(|entry| format!("{}: {}", entry.what, entry.reason)),
-        );
-        let rule = |ToolRule {
-                        tools,
-                        allowed,
-                        detail,
-                    }: &ToolRule| {
-            let answer = if *allowed { "yes" } else { "no" };
-            let comma = if detail.is_empty() { "" } else { ", " };
-            format!("{tools}: {answer}{comma}{detail}")
-        };
+        let left_out = |entry: &LeftOut| format!("{}: {}", entry.what, entry.reason);
+        page.list("Left out", self.left_out.iter().map(left_out));
         let unguarded = self
             .unguarded
             .map(|why| format!("all that the host offers: {why}"));
-        page.list("Tools", self.tools.iter().map(rule).chain(unguarded));
+        page.list("Tools", self.tools.iter().map(tool_line).chain(unguarded));
     }
+}
+
+fn tool_line(rule: &ToolRule) -> String {
+    let answer = if rule.allowed { "yes" } else { "no" };
+    let comma = if rule.detail.is_empty() { "" } else { ", " };
+    format!("{}: {answer}{comma}{}", rule.tools, rule.detail)
 }

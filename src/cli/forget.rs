@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::profile::{move_out, only_file};
+use super::ids;
+use super::invocation::Invocation;
+use super::profile_files::{move_out, only_file};
+use super::report::{CommandReport, Failure};
 use super::terminal::{Page, counted, joined};
-use super::{Failure, Invocation, Report};
 use crate::continuity::retention::{self, Holding};
 use crate::engine::Request;
 use crate::identity::{Identity, Kind};
@@ -15,14 +17,17 @@ use crate::profiles::unknown_senders::{self, Sender};
 use crate::profiles::{file_name, index};
 use crate::{disk, guard};
 
+const EXAMPLES: &str = "\
+Examples:
+  clawbrief forget telegram:1002
+  clawbrief forget telegram:1002 --yes";
+
 /// List all that clawbrief holds on a person and, with --yes, remove it
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  clawbrief forget telegram:1002\n  clawbrief forget telegram:1002 --yes"
-)]
-pub struct Args {
+#[command(after_help = EXAMPLES)]
+pub struct ForgetArgs {
     /// Any of their ids
-    #[arg(value_name = "CHANNEL:ID", value_parser = super::person)]
+    #[arg(value_name = "CHANNEL:ID", value_parser = ids::person)]
     id: Identity,
     /// Remove it. The profile is moved out of the workspace, not deleted
     #[arg(long, short)]
@@ -31,7 +36,7 @@ pub struct Args {
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Held {
+pub struct PersonData {
     removed: bool,
     identities: Vec<Identity>,
     /// Another profile claims these too, so nothing is done about them.
@@ -50,74 +55,33 @@ pub struct Held {
     rooms: Vec<Room>,
 }
 
-pub fn run(invocation: &Invocation, Args { id, yes }: Args) -> Result<Held, Failure> {
+pub fn run(
+    invocation: &Invocation,
+    ForgetArgs { id, yes }: ForgetArgs,
+) -> Result<PersonData, Failure> {
     let requests = invocation.requests()?;
-    let places = &requests[0].setup.config.places;
-    let mut held = Held {
+    let mut data = PersonData {
         identities: vec![id.clone()],
-        ..Held::default()
+        ..PersonData::default()
     };
     for request in &requests {
-        held.find_profile(invocation, request, &id, yes)?;
+        data.find_profile(invocation, request, &id, yes)?;
     }
-    requests
-        .iter()
-        .for_each(|request| held.find_traces(invocation, request));
-    let ids = held.identities.clone();
-    let agent = invocation.agent.as_deref();
-    let is_them = |sender: &Sender| {
-        ids.iter().any(|id| id.as_str() == sender.id)
-            && agent.is_none_or(|agent| agent == sender.agent)
-    };
-    if held.profiles.is_empty() {
+    for request in &requests {
+        data.find_traces(invocation, request);
+    }
+    if data.profiles.is_empty() {
         // Theirs may be among what could not be read.
-        held.errors.extend(invocation.profile_warnings());
+        data.errors.extend(invocation.profile_warnings());
     }
-    held.recent_sender = held
-        .attempt(unknown_senders::list(places))
-        .is_some_and(|all| all.iter().any(is_them));
-    held.recaps = retention::list(places, &ids, agent);
-    let review = invocation
-        .engine
-        .review_intents(&requests[0].setup, &requests[0].clock);
-    held.intents = review
-        .mentioning(&ids)
-        .into_iter()
-        .map(|intent| intent.id)
-        .collect();
-    if !yes {
-        return Ok(held);
+    data.find_records(invocation, &requests[0]);
+    if yes {
+        data.remove(&requests, invocation.agent.as_deref());
     }
-    let before = held.errors.len();
-    for room in std::mem::take(&mut held.rooms) {
-        held.attempt(admin::remove_members(&room, &ids));
-    }
-    held.attempt(retention::remove(places, &ids, agent));
-    for request in &requests {
-        guard::remove_copies(&request.turn.workspace);
-    }
-    if held.recent_sender {
-        held.attempt(unknown_senders::change(places, |all| {
-            all.retain(|sender| !is_them(sender))
-        }));
-    }
-    // The profile goes last, because a second try needs it to know their other ids.
-    if held.errors.len() == before {
-        let moved: Vec<_> = held
-            .profiles
-            .iter()
-            .map(|file| move_out(file, places))
-            .collect();
-        held.moved_to = moved
-            .into_iter()
-            .filter_map(|result| held.attempt(result))
-            .collect();
-    }
-    held.removed = held.errors.len() == before;
-    Ok(held)
+    Ok(data)
 }
 
-impl Held {
+impl PersonData {
     fn find_profile(
         &mut self,
         invocation: &Invocation,
@@ -128,8 +92,8 @@ impl Held {
         let profile_admin = invocation
             .engine
             .profile_admin(&request.setup, &request.turn.workspace);
-        let owners = |id: &Identity| profile_admin.files_but_stubs(id);
-        let files = owners(id);
+        let files_of = |id: &Identity| profile_admin.files_but_stubs(id);
+        let files = files_of(id);
         if yes {
             only_file(id, files.clone())?;
         }
@@ -140,7 +104,7 @@ impl Held {
                 .remove(file)
                 .unwrap_or_default()
                 .into_iter()
-                .partition(|id| owners(id).len() == 1);
+                .partition(|id| files_of(id).len() == 1);
             add(&mut self.identities, own);
             add(&mut self.shared_identities, shared);
         }
@@ -165,17 +129,15 @@ impl Held {
         Ok(())
     }
 
+    /// The rosters and the notes of one agent.
     fn find_traces(&mut self, invocation: &Invocation, request: &Request) {
-        let rooms = invocation
-            .engine
-            .profile_admin(&request.setup, &request.turn.workspace)
-            .rooms();
-        for room in rooms
-            .into_iter()
-            .filter(|room| room.members.iter().any(|id| self.identities.contains(id)))
-        {
-            add(&mut self.rosters, [room.file.clone()]);
-            self.rooms.push(room);
+        let engine = &invocation.engine;
+        let profile_admin = engine.profile_admin(&request.setup, &request.turn.workspace);
+        for room in profile_admin.rooms() {
+            if room.members.iter().any(|id| self.identities.contains(id)) {
+                add(&mut self.rosters, [room.file.clone()]);
+                self.rooms.push(room);
+            }
         }
         if let (Ok(vault), Ok(found)) = (
             invocation.engine.vault(request),
@@ -183,15 +145,58 @@ impl Held {
                 .engine
                 .notes_mentioning(request, &self.identities),
         ) {
-            add(
-                &mut self.vault_notes,
-                found.notes.iter().map(|note| vault.join(note)),
-            );
-            add(
-                &mut self.errors,
-                found.errors.iter().map(ToString::to_string),
-            );
+            let notes = found.notes.iter().map(|note| vault.join(note));
+            add(&mut self.vault_notes, notes);
+            let errors = found.errors.iter().map(ToString::to_string);
+            add(&mut self.errors, errors);
         }
+    }
+
+    /// What is kept once for all agents: recent senders, recaps and intents.
+    fn find_records(&mut self, invocation: &Invocation, request: &Request) {
+        let places = &request.setup.config.places;
+        let agent = invocation.agent.as_deref();
+        let ids = self.identities.clone();
+        let senders = self.attempt(unknown_senders::list(places));
+        self.recent_sender = senders
+            .iter()
+            .flatten()
+            .any(|sender| is_them(sender, &ids, agent));
+        self.recaps = retention::list(places, &ids, agent);
+        let review = invocation
+            .engine
+            .review_intents(&request.setup, &request.clock);
+        self.intents = review
+            .mentioning(&ids)
+            .into_iter()
+            .map(|intent| intent.id)
+            .collect();
+    }
+
+    fn remove(&mut self, requests: &[Request], agent: Option<&str>) {
+        let places = &requests[0].setup.config.places;
+        let ids = self.identities.clone();
+        let errors_before = self.errors.len();
+        for room in std::mem::take(&mut self.rooms) {
+            self.attempt(admin::remove_members(&room, &ids));
+        }
+        self.attempt(retention::remove(places, &ids, agent));
+        for request in requests {
+            guard::remove_copies(&request.turn.workspace);
+        }
+        if self.recent_sender {
+            self.attempt(unknown_senders::change(places, |all| {
+                all.retain(|sender| !is_them(sender, &ids, agent))
+            }));
+        }
+        // The profile goes last, because a second try needs it to know their other ids.
+        if self.errors.len() == errors_before {
+            for file in self.profiles.clone() {
+                let moved = self.attempt(move_out(&file, places));
+                self.moved_to.extend(moved);
+            }
+        }
+        self.removed = self.errors.len() == errors_before;
     }
 
     fn attempt<T>(&mut self, result: disk::Result<T>) -> Option<T> {
@@ -199,6 +204,10 @@ impl Held {
             .map_err(|error| self.errors.push(error.to_string()))
             .ok()
     }
+}
+
+fn is_them(sender: &Sender, ids: &[Identity], agent: Option<&str>) -> bool {
+    ids.iter().any(|id| id.as_str() == sender.id) && agent.is_none_or(|agent| agent == sender.agent)
 }
 
 /// Agents can share a workspace or a vault.
@@ -210,11 +219,11 @@ fn add<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
     }
 }
 
-impl Report for Held {
+impl CommandReport for PersonData {
     fn show(&self, page: &mut Page) {
-        let recap = |held: &Holding| match &held.key {
-            Some(key) => format!("{} in {key}", counted(held.messages, "message")),
-            None => format!("{}, which cannot be read", held.path.display()),
+        let recap = |data: &Holding| match &data.key {
+            Some(key) => format!("{} in {key}", counted(data.messages, "message")),
+            None => format!("{}, which cannot be read", data.path.display()),
         };
         let paths = |paths: &'_ [PathBuf]| {
             paths

@@ -7,17 +7,22 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::doctor::{self, Diagnosis};
+use super::invocation::Invocation;
+use super::report::{CommandReport, Failure};
 use super::shell::{as_typed, quoted};
 use super::terminal::Page;
-use super::{Failure, Invocation, Report};
 use crate::host::{Config, HostPaths};
 use crate::install::{self, InstallOptions, Package, Plan};
 
+const INSTALL_EXAMPLES: &str = "\
+Examples:
+  clawbrief install --dry-run
+  clawbrief install
+  clawbrief install --hooks-only";
+
 /// Install clawbrief for OpenClaw, or upgrade it, taking over from the extensions that it replaces
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  clawbrief install --dry-run\n  clawbrief install\n  clawbrief install --hooks-only"
-)]
+#[command(after_help = INSTALL_EXAMPLES)]
 pub struct InstallArgs {
     /// Leave the plugin out: no speaker in shared chats, and no intents
     #[arg(long)]
@@ -38,7 +43,7 @@ pub struct UninstallArgs {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Done {
+pub struct InstallReport {
     dry_run: bool,
     changes: Vec<String>,
     notes: Vec<String>,
@@ -47,66 +52,54 @@ pub struct Done {
     doctor: Option<Diagnosis>,
     /// The commands that are left to the operator.
     next: Vec<String>,
+    /// Whether `openclaw` was found.
+    #[serde(skip)]
+    has_host: bool,
 }
 
 const RESTART: &str = "openclaw gateway restart";
 
-pub fn install(
-    invocation: &Invocation,
-    InstallArgs {
-        hooks_only,
-        dry_run,
-    }: InstallArgs,
-) -> Result<Done, Failure> {
-    let (mut done, has_host) = perform(invocation, dry_run, |config| {
-        let package = Package::read(&invocation.program.package, &invocation.program.node)?;
-        install::plan_install(
-            config,
-            package,
-            InstallOptions {
-                hooks_only,
-                dry_run,
-            },
-            Timestamp::now(),
-        )
+pub fn install(invocation: &Invocation, args: InstallArgs) -> Result<InstallReport, Failure> {
+    let program = &invocation.program;
+    let options = InstallOptions {
+        hooks_only: args.hooks_only,
+        dry_run: args.dry_run,
+    };
+    let mut report = perform(invocation, args.dry_run, |config| {
+        let package = Package::read(&program.package, &program.node)?;
+        install::plan_install(config, package, options, Timestamp::now())
     })?;
-    if dry_run {
-        return Ok(done);
+    if args.dry_run {
+        return Ok(report);
     }
-    done.doctor = Some(doctor::run(invocation)?);
-    if !has_host && !hooks_only {
-        let command = install::script(&install::target(&HostPaths::current()));
-        done.next
-            .push(format!("node {} install", quoted(command.display())));
+    report.doctor = Some(doctor::run(invocation)?);
+    if !report.has_host && !args.hooks_only {
+        let script = install::script(&install::target(&HostPaths::current()));
+        report
+            .next
+            .push(format!("node {} install", quoted(script.display())));
     }
-    done.next.extend(
-        ["openclaw hooks enable profile-injector", RESTART]
-            .map(|line| as_typed(line, &invocation.program)),
-    );
-    Ok(done)
+    for line in ["openclaw hooks enable profile-injector", RESTART] {
+        report.next.push(as_typed(line, program));
+    }
+    Ok(report)
 }
 
-pub fn uninstall(
-    invocation: &Invocation,
-    UninstallArgs { dry_run }: UninstallArgs,
-) -> Result<Done, Failure> {
-    let (mut done, _) = perform(invocation, dry_run, |config| {
+pub fn uninstall(invocation: &Invocation, args: UninstallArgs) -> Result<InstallReport, Failure> {
+    let mut report = perform(invocation, args.dry_run, |config| {
         install::plan_uninstall(config, Timestamp::now())
     })?;
-    done.next.extend(
-        done.backup
-            .as_ref()
-            .map(|_| as_typed(RESTART, &invocation.program)),
-    );
-    Ok(done)
+    if report.backup.is_some() {
+        report.next.push(as_typed(RESTART, &invocation.program));
+    }
+    Ok(report)
 }
 
-/// Also returns whether `openclaw` was found.
 fn perform(
     invocation: &Invocation,
     dry_run: bool,
     plan: impl FnOnce(&Config) -> Result<Plan, install::InstallError>,
-) -> Result<(Done, bool), Failure> {
+) -> Result<InstallReport, Failure> {
     let lock = if dry_run {
         None
     } else {
@@ -122,19 +115,15 @@ fn perform(
             }
         })?;
     }
-    let has_host = plan.has_host();
-    let backup = Some(plan.backup).filter(|backup| backup.exists());
-    Ok((
-        Done {
-            dry_run,
-            changes: plan.changes,
-            notes: plan.notes,
-            backup,
-            doctor: None,
-            next: Vec::new(),
-        },
-        has_host,
-    ))
+    Ok(InstallReport {
+        dry_run,
+        has_host: plan.has_host(),
+        changes: plan.changes,
+        notes: plan.notes,
+        backup: Some(plan.backup).filter(|backup| backup.exists()),
+        doctor: None,
+        next: Vec::new(),
+    })
 }
 
 impl From<install::InstallError> for Failure {
@@ -143,19 +132,17 @@ impl From<install::InstallError> for Failure {
     }
 }
 
-impl Report for Done {
+impl CommandReport for InstallReport {
     fn show(&self, page: &mut Page) {
         if self.changes.is_empty() {
             page.line("Nothing to change.");
         }
-        page.list(
-            if self.dry_run {
-                "Without --dry-run, this would"
-            } else {
-                "Changes"
-            },
-            &self.changes,
-        );
+        let title = if self.dry_run {
+            "Without --dry-run, this would"
+        } else {
+            "Changes"
+        };
+        page.list(title, &self.changes);
         let backup = self
             .backup
             .iter()

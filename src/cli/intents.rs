@@ -3,8 +3,10 @@
 use clap::Subcommand;
 use serde::Serialize;
 
+use super::invocation::Invocation;
+use super::report::{CommandReport, Failure};
 use super::terminal::{self, Page, Style, counted};
-use super::{Failure, Invocation, Report};
+use crate::engine::Setup;
 use crate::intents::Status;
 use crate::intents::review::{Declined, Summary};
 use crate::util::text;
@@ -16,7 +18,7 @@ const EXAMPLES: &str =
 /// See what is waiting, sent, failed or in doubt; cancel it, or send it again
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct IntentsArgs {
     #[command(subcommand)]
     action: Action,
 }
@@ -26,7 +28,7 @@ enum Action {
     /// List the intents, archived ones too
     List {
         /// Only those with this status
-        #[arg(long, value_parser = clap::builder::PossibleValuesParser::new(Status::ALL.map(Status::name)))]
+        #[arg(long, value_parser = Status::ALL.map(Status::name))]
         status: Option<String>,
     },
     /// Show one intent in full
@@ -39,7 +41,7 @@ enum Action {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum Intents {
+pub enum IntentsReport {
     List {
         intents: Vec<Summary>,
         errors: Vec<String>,
@@ -51,35 +53,25 @@ pub enum Intents {
     Changed(Summary),
 }
 
-pub fn run(invocation: &Invocation, Args { action }: Args) -> Result<Intents, Failure> {
+pub fn run(
+    invocation: &Invocation,
+    IntentsArgs { action }: IntentsArgs,
+) -> Result<IntentsReport, Failure> {
     let setup = invocation.setup()?;
     let clock = Clock::system();
     invocation.agents(&setup)?;
     let review = invocation.engine.review_intents(&setup, &clock);
     let result = match action {
         Action::List { status } => {
-            let acts_for = |agent: &String, name: &str| {
-                setup.intents.agent(agent).is_some_and(|agent| {
-                    agent
-                        .acts_for
-                        .iter()
-                        .any(|own| own.eq_ignore_ascii_case(name))
-                })
-            };
             let mut intents = review.list();
             let total = intents.len();
-            intents.retain(|intent| {
-                status
-                    .as_ref()
-                    .is_none_or(|status| status == intent.status.name())
-            });
-            intents.retain(|intent| {
-                invocation
-                    .agent
-                    .as_ref()
-                    .is_none_or(|agent| acts_for(agent, &intent.notify_agent))
-            });
-            Ok(Intents::List {
+            if let Some(status) = status {
+                intents.retain(|intent| intent.status.name() == status);
+            }
+            if let Some(agent) = &invocation.agent {
+                intents.retain(|intent| acts_for(&setup, agent, &intent.notify_agent));
+            }
+            Ok(IntentsReport::List {
                 intents,
                 errors: review.errors().iter().map(ToString::to_string).collect(),
                 total,
@@ -93,12 +85,25 @@ pub fn run(invocation: &Invocation, Args { action }: Args) -> Result<Intents, Fa
                     .next()
                     .map_or(Declined::NotFound(id.clone()), Declined::Disk)
             };
-            review.find(&id).map(Intents::Shown).ok_or_else(missing)
+            review
+                .find(&id)
+                .map(IntentsReport::Shown)
+                .ok_or_else(missing)
         }
-        Action::Cancel { id } => review.cancel(&id).map(Intents::Changed),
-        Action::Retry { id } => review.retry(&id).map(Intents::Changed),
+        Action::Cancel { id } => review.cancel(&id).map(IntentsReport::Changed),
+        Action::Retry { id } => review.retry(&id).map(IntentsReport::Changed),
     };
     result.map_err(|declined| Failure::Failed(declined.to_string()))
+}
+
+fn acts_for(setup: &Setup, agent: &str, name: &str) -> bool {
+    let Some(agent) = setup.intents.agent(agent) else {
+        return false;
+    };
+    agent
+        .acts_for
+        .iter()
+        .any(|own| own.eq_ignore_ascii_case(name))
 }
 
 /// What became of an intent, in a word or two.
@@ -123,16 +128,16 @@ fn line(page: &mut Page, intent: &Summary) {
         format_args!("{:11}", state(intent)),
         format_args!("{id}  {description}"),
     );
-    if let Some(why) = intent.last_error.as_ref().or(intent
+    let no_route = intent
         .no_route
         .as_ref()
-        .filter(|_| !intent.status.is_closed()))
-    {
+        .filter(|_| !intent.status.is_closed());
+    if let Some(why) = intent.last_error.as_ref().or(no_route) {
         page.line(format_args!("{:11}{}", "", text::one_line(why)));
     }
 }
 
-impl Report for Intents {
+impl CommandReport for IntentsReport {
     fn show(&self, page: &mut Page) {
         match self {
             Self::List {

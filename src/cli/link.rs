@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::profile::{move_out, only_file};
+use super::ids;
+use super::invocation::Invocation;
+use super::profile_files::{move_out, only_file};
+use super::report::{CommandReport, Failure};
 use super::terminal::Page;
-use super::{Failure, Invocation, Report};
 use crate::identity::Identity;
 use crate::profiles::admin;
 
@@ -15,10 +17,10 @@ use crate::profiles::admin;
 #[command(after_help = "Example:\n  clawbrief link telegram:1001 whatsapp:+12025550141")]
 pub struct LinkArgs {
     /// An id that the profile already has
-    #[arg(value_name = "KNOWN ID", value_parser = super::person)]
+    #[arg(value_name = "KNOWN ID", value_parser = ids::person)]
     known: Identity,
     /// The same person's other id
-    #[arg(value_name = "NEW ID", value_parser = super::person)]
+    #[arg(value_name = "NEW ID", value_parser = ids::person)]
     new: Identity,
 }
 
@@ -26,7 +28,7 @@ pub struct LinkArgs {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  clawbrief unlink whatsapp:+12025550141")]
 pub struct UnlinkArgs {
-    #[arg(value_name = "CHANNEL:ID", value_parser = super::person)]
+    #[arg(value_name = "CHANNEL:ID", value_parser = ids::person)]
     id: Identity,
 }
 
@@ -67,9 +69,8 @@ pub fn link(invocation: &Invocation, LinkArgs { known, new }: LinkArgs) -> Resul
         );
         return Err(Failure::Failed(cause));
     }
-    if let Some(named) = profile_admin
-        .id_at_risk(&file, &known, &new)
-        .filter(|_| own.is_empty())
+    if own.is_empty()
+        && let Some(named) = profile_admin.id_at_risk(&file, &known, &new)
     {
         admin::add_alias(&file, &named)?;
     }
@@ -92,15 +93,16 @@ pub fn unlink(invocation: &Invocation, UnlinkArgs { id }: UnlinkArgs) -> Result<
     let setup = invocation.setup()?;
     let workspace = invocation.workspace(&setup)?;
     let profile_admin = invocation.engine.profile_admin(&setup, &workspace);
-    let files = profile_admin.files_of(&id);
+    let mut files = profile_admin.files_of(&id);
     let first = files.first().ok_or_else(|| no_profile(&id))?.clone();
-    let file =
-        only_file(&id, files.into_iter().filter(|file| admin::has_alias(file, &id)).collect())?.ok_or_else(|| {
-            Failure::Failed(format!(
-                "{id} is the own id of {}, not one of its identities; edit it, or see `clawbrief forget`",
-                first.display()
-            ))
-        })?;
+    files.retain(|file| admin::has_alias(file, &id));
+    let Some(file) = only_file(&id, files)? else {
+        return Err(Failure::Failed(format!(
+            "{id} is the own id of {}, not one of its identities; \
+             edit it, or see `clawbrief forget`",
+            first.display()
+        )));
+    };
     let changed = admin::remove_alias(&file, &id)?;
     if profile_admin.files_of(&id).contains(&file) {
         let cause = format!(
@@ -124,7 +126,7 @@ fn no_profile(id: &Identity) -> Failure {
     ))
 }
 
-impl Report for Linked {
+impl CommandReport for Linked {
     fn show(&self, page: &mut Page) {
         let state = match (self.linked, self.changed) {
             (true, true) => "now resolves to",

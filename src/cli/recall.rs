@@ -5,15 +5,16 @@ use std::path::PathBuf;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
+use super::invocation::Invocation;
+use super::report::{CommandReport, Failure};
 use super::terminal::{Page, Style};
-use super::{Failure, Invocation, Report};
 use crate::continuity::vault::NoVault;
 use crate::recall::Memory;
 
 /// Search the vault as the operator's turn would, with scores
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  clawbrief recall when is the boiler due")]
-pub struct Args {
+pub struct RecallArgs {
     #[arg(required = true)]
     question: Vec<String>,
 }
@@ -27,14 +28,16 @@ pub struct Recalled {
     warnings: Vec<String>,
 }
 
-pub fn run(invocation: &Invocation, args: Args) -> Result<Recalled, Failure> {
+pub fn run(invocation: &Invocation, args: RecallArgs) -> Result<Recalled, Failure> {
     let engine = &invocation.engine;
     let request = invocation.requests()?.swap_remove(0);
     let failed = |why: NoVault| Failure::Failed(why.to_string());
     let vault = engine.vault(&request).map_err(failed)?;
     if !request.setup.continuity.enabled || request.setup.continuity.max_results == 0 {
         return Err(Failure::Failed(
-            "recall is off; see enabled and maxContextResults under hooks.internal.entries.clawvault".into(),
+            "recall is off; see enabled and maxContextResults \
+             under hooks.internal.entries.clawvault"
+                .into(),
         ));
     }
     let memories = engine
@@ -55,12 +58,18 @@ pub fn run(invocation: &Invocation, args: Args) -> Result<Recalled, Failure> {
 }
 
 fn as_json<S: Serializer>(memories: &[Memory], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(memories.iter().map(|Memory { title, path, date, passage, score }| {
-        json!({ "title": title, "path": path, "date": date.to_string(), "passage": passage, "score": score })
+    serializer.collect_seq(memories.iter().map(|memory| {
+        json!({
+            "title": memory.title,
+            "path": memory.path,
+            "date": memory.date.to_string(),
+            "passage": memory.passage,
+            "score": memory.score,
+        })
     }))
 }
 
-impl Report for Recalled {
+impl CommandReport for Recalled {
     fn show(&self, page: &mut Page) {
         for memory in &self.memories {
             page.labelled(

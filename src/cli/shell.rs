@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::Program;
+use super::invocation::RunningPackage;
 use crate::host::HostPaths;
 use crate::{disk, install};
 
@@ -14,7 +14,7 @@ pub fn quoted(word: impl Display) -> String {
 
 /// `line` as it must be typed here, where `clawbrief` may not be on the PATH and a profile may be
 /// selected.
-pub fn as_typed(line: &str, program: &Program) -> String {
+pub fn as_typed(line: &str, program: &RunningPackage) -> String {
     let commands: Vec<_> = line
         .split(" && ")
         .map(|command| one_as_typed(command, program))
@@ -22,7 +22,7 @@ pub fn as_typed(line: &str, program: &Program) -> String {
     commands.join(" && ")
 }
 
-fn one_as_typed(line: &str, program: &Program) -> String {
+fn one_as_typed(line: &str, program: &RunningPackage) -> String {
     match (line.split_once(' '), HostPaths::profile()) {
         (Some(("openclaw", rest)), Some(profile)) => {
             format!("openclaw --profile {} {rest}", quoted(profile))
@@ -31,16 +31,14 @@ fn one_as_typed(line: &str, program: &Program) -> String {
             let profile = profile
                 .map(|name| format!("OPENCLAW_PROFILE={} ", quoted(name)))
                 .unwrap_or_default();
-            let script = || {
-                format!(
+            let command = match disk::program("clawbrief") {
+                Some(_) => "clawbrief".to_owned(),
+                None => format!(
                     "node {}",
                     quoted(install::script(&program.package).display())
-                )
+                ),
             };
-            format!(
-                "{profile}{} {rest}",
-                disk::program("clawbrief").map_or_else(script, |_| "clawbrief".into())
-            )
+            format!("{profile}{command} {rest}")
         }
         _ => line.to_owned(),
     }

@@ -2,6 +2,7 @@
 //! control character.
 
 use std::fmt::{Display, Write};
+use std::io::IsTerminal;
 
 use serde::Serialize;
 
@@ -22,10 +23,11 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn new(colour: bool) -> Self {
+    pub fn for_stdout() -> Self {
+        let wants_none = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         Self {
             text: String::new(),
-            colour,
+            colour: std::io::stdout().is_terminal() && !wants_none,
         }
     }
 

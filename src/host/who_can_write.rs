@@ -113,6 +113,11 @@ impl Config {
         found
     }
 
+    /// Whether the guard keeps an owner's things from other people, as far as the config shows.
+    pub fn guards_owners(&self) -> bool {
+        self.household.has_owner() && self.plugin_may_brief() && self.guard_is_on()
+    }
+
     /// Whether only owners get a run on `agent`'s main session: everybody else has a session of
     /// their own, or is turned away by the guard.
     pub fn keeps_main_for_owners(&self, agent: &str) -> bool {

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Diagnosis, ENTRY, Fix, INSTALL, by_hand, command, set, unset};
+use super::diagnosis::Diagnosis;
+use super::fix::{ENTRY, Fix, INSTALL, by_hand, command, set, unset};
 use crate::host::PLUGIN;
 use crate::host::{Config, HOOKS_THAT_FAIL_OPEN, Openness, PrivilegeList, Remembering};
 

@@ -3,26 +3,30 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Diagnosis, Fix, by_hand, command, quoted, set};
+use super::diagnosis::Diagnosis;
+use super::fix::{Fix, by_hand, command, set};
+use crate::cli::shell::quoted;
 use crate::cli::terminal::joined;
 use crate::disk;
 use crate::engine::Setup;
 use crate::identity::Kind;
-use crate::profiles::{audit, unknown_senders};
+use crate::profiles::audit::{self, Audit, FileWarning};
+use crate::profiles::unknown_senders;
 
 pub fn folders(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
     writable(report, &setup.config.places.own());
-    let written = [
-        (Kind::Person, setup.profiles.create_on_miss),
-        (
-            Kind::Room,
-            setup.profiles.create_on_miss || setup.profiles.auto_roster,
-        ),
-    ];
-    for (kind, _) in written.into_iter().filter(|(_, is_written)| *is_written) {
-        workspaces
-            .iter()
-            .for_each(|workspace| writable(report, &setup.profiles.folder(kind).under(workspace)));
+    let settings = &setup.profiles;
+    let mut written = Vec::new();
+    if settings.create_on_miss {
+        written.push(Kind::Person);
+    }
+    if settings.create_on_miss || settings.auto_roster {
+        written.push(Kind::Room);
+    }
+    for kind in written {
+        for workspace in workspaces {
+            writable(report, &settings.folder(kind).under(workspace));
+        }
     }
 }
 
@@ -49,22 +53,15 @@ pub fn writable(report: &mut Diagnosis, folder: &Path) {
 }
 
 pub fn profiles(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
-    for (workspace, kind) in workspaces
-        .iter()
-        .flat_map(|workspace| [(workspace, Kind::Person), (workspace, Kind::Room)])
-    {
-        match disk::optional(audit::audit(
-            &setup.profiles.folder(kind).under(workspace),
-            workspace,
-            kind,
-            false,
-        )) {
-            Ok(Some(audit)) => audited(report, setup, audit),
-            Ok(None) => {}
-            Err(error) => report.problem(
-                &error,
-                by_hand("make it a folder inside the workspace that the gateway's user can read"),
-            ),
+    for workspace in workspaces {
+        for kind in [Kind::Person, Kind::Room] {
+            let folder = setup.profiles.folder(kind).under(workspace);
+            let fix = "make it a folder inside the workspace that the gateway's user can read";
+            match disk::optional(audit::audit(&folder, workspace, kind, false)) {
+                Ok(Some(audit)) => audited(report, setup, audit),
+                Ok(None) => {}
+                Err(error) => report.problem(&error, by_hand(fix)),
+            }
         }
     }
     if let Err(error) = unknown_senders::list(&setup.config.places) {
@@ -77,7 +74,7 @@ pub fn set_aside(file: &Path) -> Fix {
     command(format_args!("mv {0} {0}.damaged", quoted(file.display())))
 }
 
-fn audited(report: &mut Diagnosis, setup: &Setup, audit: audit::Audit) {
+fn audited(report: &mut Diagnosis, setup: &Setup, audit: Audit) {
     if audit.indexed_files > setup.profiles.index.max_files {
         let message = format!(
             "{} holds {} files, so only exact names resolve",
@@ -110,20 +107,13 @@ fn audited(report: &mut Diagnosis, setup: &Setup, audit: audit::Audit) {
             by_hand(format_args!("edit {file} at line {line}")),
         );
     }
-    let is_reported = |file: &&PathBuf| {
-        audit
-            .warnings
-            .iter()
-            .any(|found| found.harmful && found.file == **file)
-    };
-    for file in audit
-        .files_without_resolvable_identity
-        .iter()
-        .filter(|file| !is_reported(file))
-    {
-        report.note(
-            format_args!("{} has no id, so it is never used", file.display()),
-            by_hand("add id: \"channel:id\" to its frontmatter"),
-        );
+    for file in &audit.files_without_resolvable_identity {
+        let is_reported = |found: &FileWarning| found.harmful && found.file == *file;
+        if !audit.warnings.iter().any(is_reported) {
+            report.note(
+                format_args!("{} has no id, so it is never used", file.display()),
+                by_hand("add id: \"channel:id\" to its frontmatter"),
+            );
+        }
     }
 }

@@ -4,17 +4,22 @@ use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::{Diagnosis, ENTRY, INSTALL, command, guards_owners, quoted, set};
-use crate::cli::Program;
+use serde_json::Value;
+
+use super::diagnosis::Diagnosis;
+use super::fix::{ENTRY, INSTALL, command, set};
+use crate::cli::invocation::RunningPackage;
+use crate::cli::shell::quoted;
 use crate::disk;
 use crate::host::PLUGIN;
 use crate::host::discovery::{self, CopySource, InstalledCopy};
 use crate::host::{Config, Openness, PluginBlock};
+use crate::util::json::items;
 
 const PIECE: usize = 64 << 10;
 
 /// This command's own addon has loaded. The gateway uses the one in the installed copy.
-pub fn addon(report: &mut Diagnosis, program: &Program, copies: &[InstalledCopy]) {
+pub fn addon(report: &mut Diagnosis, program: &RunningPackage, copies: &[InstalledCopy]) {
     let size = |path: &Path| disk::Stamp::of(path).map(|stamp| stamp.size);
     let own = program.package.join(&program.addon);
     let mut packages: Vec<_> = copies
@@ -84,8 +89,9 @@ pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]
 
 pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]) {
     if !config.hooks_fire() {
-        let for_others = if guards_owners(config) && config.reach() != Openness::OwnersOnly {
-            ", and everybody but an owner is turned away, because USER.md cannot be kept from them"
+        let for_others = if config.guards_owners() && config.reach() != Openness::OwnersOnly {
+            ", and everybody but an owner is turned away, \
+             because USER.md cannot be kept from them"
         } else {
             ""
         };
@@ -118,50 +124,38 @@ pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]) 
 
 pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]) {
     if !has_plugin(config, copies) {
-        let record = if copies.iter().any(|copy| copy.is_ours()) {
-            Diagnosis::note
+        let message = "the plugin is not installed, so there are no intents, \
+                       and a shared session gets no speaker, recap or recall";
+        if copies.iter().any(|copy| copy.is_ours()) {
+            report.note(message, command(INSTALL));
         } else {
-            Diagnosis::problem
-        };
-        return record(
-            report,
-            "the plugin is not installed, so there are no intents, and a shared session gets no speaker, recap or recall",
-            command(INSTALL),
-        );
+            report.problem(message, command(INSTALL));
+        }
+        return;
     }
     if !copies.iter().any(|copy| copy.name == PLUGIN) {
-        let is_gone = discovery::load_paths(config)
-            .iter()
-            .any(|(_, path)| !path.exists());
-        let record = if is_gone {
-            Diagnosis::problem
+        let message = format!("{ENTRY} is set, but the plugin is in none of the usual folders");
+        let load_paths = discovery::load_paths(config);
+        if load_paths.iter().all(|(_, path)| path.exists()) {
+            report.note(message, command(INSTALL));
         } else {
-            Diagnosis::note
-        };
-        record(
-            report,
-            format_args!("{ENTRY} is set, but the plugin is in none of the usual folders"),
-            command(INSTALL),
-        );
+            report.problem(message, command(INSTALL));
+        }
     }
-    let list = |key: &str, keep: bool| {
-        let others = config.json["plugins"][key]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter(|id| *id != PLUGIN);
-        let ids = others.cloned().chain(keep.then(|| PLUGIN.into()));
-        set(
-            &format!("plugins.{key}"),
-            ids.collect::<serde_json::Value>(),
-        )
+    let others_in = |key: &str| {
+        let mut ids = items(&config.json["plugins"][key]).to_vec();
+        ids.retain(|id| id != PLUGIN);
+        ids
     };
     for block in config.plugin_blocks() {
         let fix = match block {
             PluginBlock::AllOff => set("plugins.enabled", true),
             PluginBlock::Off => set(&format!("{ENTRY}.enabled"), true),
-            PluginBlock::NotAllowed => list("allow", true),
-            PluginBlock::Denied => list("deny", false),
+            PluginBlock::NotAllowed => {
+                let allowed = [others_in("allow"), vec![PLUGIN.into()]].concat();
+                set("plugins.allow", Value::from(allowed))
+            }
+            PluginBlock::Denied => set("plugins.deny", Value::from(others_in("deny"))),
             PluginBlock::NoAccess => set(&format!("{ENTRY}.hooks.allowConversationAccess"), true),
             PluginBlock::NoInjection => set(&format!("{ENTRY}.hooks.allowPromptInjection"), true),
         };

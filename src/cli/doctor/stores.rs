@@ -1,7 +1,10 @@
 //! The vault, our own records, and the intents.
 
-use super::{Diagnosis, by_hand, command, files, quoted, unset};
+use super::diagnosis::Diagnosis;
+use super::files;
+use super::fix::{by_hand, command, unset};
 use crate::cli::intents::state;
+use crate::cli::shell::quoted;
 use crate::continuity::retention;
 use crate::continuity::vault::NoVault;
 use crate::engine::{Engine, Request};
@@ -14,11 +17,8 @@ const MARKER: &str = r#"{"name":"memory","version":"1.0.0","categories":[]}"#;
 pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
     let settings = &request.setup.continuity;
     let found = engine.vault(request);
-    for error in retention::unreadable(
-        &request.setup.config.places,
-        found.as_deref().ok(),
-        &request.clock,
-    ) {
+    let places = &request.setup.config.places;
+    for error in retention::unreadable(places, found.as_deref().ok(), &request.clock) {
         report.problem(&error, files::set_aside(&error.path));
     }
     match found {
@@ -29,7 +29,8 @@ pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
             let folder = quoted(workspace.join("memory").display());
             let marker = quoted(MARKER);
             let message = format!(
-                "no vault is found for {}, so nothing is recalled; make one or, to do without, set hooks.internal.entries.clawvault.maxContextResults to 0",
+                "no vault is found for {}, so nothing is recalled; make one or, to do without, \
+                 set hooks.internal.entries.clawvault.maxContextResults to 0",
                 workspace.display()
             );
             report.problem(

@@ -3,7 +3,8 @@
 
 use std::path::PathBuf;
 
-use super::{Diagnosis, Fix, INSTALL, by_hand, command, guards_owners, set, unset};
+use super::diagnosis::Diagnosis;
+use super::fix::{Fix, INSTALL, by_hand, command, set, unset};
 use crate::cli::terminal::joined;
 use crate::host::{Config, DirectSender, OnMain, Openness};
 use crate::identity::Identity;
@@ -51,7 +52,7 @@ fn direct_chats(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) 
         };
         let is_alone = is_alone(guest, &on_main, config, profile_of);
         match guest.binding {
-            None if !is_set && (guards_owners(config) || !is_alone) => {
+            None if !is_set && (config.guards_owners() || !is_alone) => {
                 by_default = by_default.max(reach);
             }
             _ if is_alone => {}
@@ -81,7 +82,7 @@ fn direct_chats(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) 
     } else {
         "everybody who writes directly"
     };
-    let effect = if guards_owners(config) {
+    let effect = if config.guards_owners() {
         "so all but the owners are turned away until each has a session of their own"
     } else {
         SHARED
@@ -98,7 +99,10 @@ fn is_alone(guest: &OnMain, all: &[OnMain], config: &Config, profile_of: Profile
     let DirectSender::Named(id) = &guest.writer else {
         return false;
     };
-    let is_them = |other: &OnMain| matches!(&other.writer, DirectSender::Named(other) if is_one_person(id, other, profile_of));
+    let is_them = |other: &OnMain| match &other.writer {
+        DirectSender::Named(other) => is_one_person(id, other, profile_of),
+        DirectSender::Paired | DirectSender::Anybody => false,
+    };
     // The Control UI and the heartbeat work on the default agent's main session.
     let has_operator = config.household.has_owner() && guest.agent == config.agent_ids()[0];
     let mut on_same = all.iter().filter(|other| other.agent == guest.agent);
@@ -139,11 +143,10 @@ fn rooms(report: &mut Diagnosis, config: &Config) {
 
 fn links(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) {
     let is_owner = |id| config.household.is_owner(id);
-    let links = config.linked_people();
-    for link in links
-        .iter()
-        .filter(|_| config.reach() != Openness::OwnersOnly)
-    {
+    if config.reach() == Openness::OwnersOnly {
+        return;
+    }
+    for link in &config.linked_people() {
         let people = &link.people;
         let pairs = people
             .iter()

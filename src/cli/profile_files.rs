@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Failure;
+use super::report::Failure;
 use super::terminal::joined;
 use crate::disk::{self, At};
 use crate::host::HostPaths;
@@ -23,9 +23,9 @@ pub fn move_out(file: &Path, places: &HostPaths) -> disk::Result<PathBuf> {
     };
     let links: Vec<_> = names.filter(leads_there).collect();
     let moved = disk::move_aside(file, &places.removed())?;
-    links
-        .iter()
-        .try_for_each(|link| disk::optional(fs::remove_file(link).at(link)).map(drop))?;
+    for link in &links {
+        disk::optional(fs::remove_file(link).at(link))?;
+    }
     Ok(moved)
 }
 

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Diagnosis, ENTRY, by_hand, unset};
+use super::diagnosis::Diagnosis;
+use super::fix::{ENTRY, by_hand, unset};
 use crate::engine::Setup;
 use crate::host::Config;
 use crate::identity::Kind;
@@ -15,12 +16,15 @@ pub fn owner(report: &mut Diagnosis, config: &Config) {
         report.problem(
             "no owner is known, so only profiles are guarded, no chat gets the vault or intents, \
              and notifications have nowhere to go",
-            by_hand("openclaw config set commands.ownerAllowFrom '[\"<your id>\"]'  # send /brief to the agent to learn your id"),
+            by_hand(
+                "openclaw config set commands.ownerAllowFrom '[\"<your id>\"]'  \
+                 # send /brief to the agent to learn your id",
+            ),
         );
     }
 }
 
-pub fn settings(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
+pub fn check(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
     let config = &setup.config;
     let mut outside = Vec::new();
     let places = [Kind::Person, Kind::Room]

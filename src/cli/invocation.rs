@@ -1,0 +1,141 @@
+//! What every command works with: the engine, the host's config and the options that all share.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::report::{CommandReport, Failure, Printed};
+use super::terminal::{self, Page};
+use crate::engine::{Engine, Request, Setup};
+use crate::turn::{Facts, GATEWAY_CLIENT};
+use crate::util::log::Part;
+use crate::util::time::Clock;
+
+/// What JavaScript knows and Rust does not.
+pub struct RunningPackage {
+    /// The folder of the package that is running.
+    pub package: PathBuf,
+    /// The file name of the addon that it loaded.
+    pub addon: String,
+    pub node: PathBuf,
+}
+
+pub struct Invocation {
+    pub engine: Engine,
+    pub program: RunningPackage,
+    pub agent: Option<String>,
+    json: bool,
+    /// The settings that are ignored, which may be why a result is not the expected one.
+    bad_settings: Vec<String>,
+}
+
+impl Invocation {
+    pub fn new(program: RunningPackage, agent: Option<String>, json: bool) -> Self {
+        let engine = Engine::new(false);
+        // Reading the config logs each bad setting. A command that needs the config reports a
+        // failure to read it.
+        let _ = engine.setup(None);
+        let logged = engine.log.take();
+        Self {
+            bad_settings: logged.into_iter().map(|line| line.text).collect(),
+            engine,
+            program,
+            agent: agent.map(|agent| agent.to_lowercase()),
+            json,
+        }
+    }
+
+    /// The host's config as it is on disk now.
+    pub fn setup(&self) -> Result<Arc<Setup>, Failure> {
+        Ok(self.engine.setup(None)?)
+    }
+
+    /// The agent named with `--agent`, or else all of them, the default one first.
+    pub fn agents(&self, setup: &Setup) -> Result<Vec<String>, Failure> {
+        let known = setup.config.agent_ids();
+        match &self.agent {
+            None => Ok(known),
+            Some(agent) if known.contains(agent) => Ok(vec![agent.clone()]),
+            Some(agent) => Err(Failure::Usage(format!(
+                "there is no agent '{agent}'; there is: {}",
+                known.join(", ")
+            ))),
+        }
+    }
+
+    /// For each of `agents`, a dry run of the operator's turn.
+    pub fn requests(&self) -> Result<Vec<Request>, Failure> {
+        let setup = self.setup()?;
+        let request = |agent| {
+            let session_key = Some(format!("agent:{agent}:main"));
+            let channel = Some(GATEWAY_CLIENT.to_owned());
+            let facts = Facts {
+                session_key,
+                channel,
+                ..Facts::default()
+            };
+            Request {
+                dry_run: true,
+                ..Request::new(setup.clone(), &facts, Clock::system())
+            }
+        };
+        Ok(self.agents(&setup)?.into_iter().map(request).collect())
+    }
+
+    /// The workspace of the agent named with `--agent`, or else of the default one.
+    pub fn workspace(&self, setup: &Setup) -> Result<PathBuf, Failure> {
+        Ok(setup.config.workspace(&self.agents(setup)?[0]))
+    }
+
+    /// What the index could not read since this was last asked, which may be why a profile was not
+    /// found.
+    pub fn profile_warnings(&self) -> Vec<String> {
+        let prefix = format!("[{}] ", Part::Profiles.host_name());
+        let lines = self
+            .engine
+            .log
+            .take()
+            .into_iter()
+            .filter_map(|line| Some(line.text.strip_prefix(&prefix)?.to_owned()));
+        lines
+            .filter(|line| !line.starts_with("left out "))
+            .collect()
+    }
+
+    /// What to print for `result`, with a warning for each setting or profile that was passed over.
+    pub fn finish(&self, result: Result<impl CommandReport, Failure>) -> Printed {
+        let warnings = self
+            .bad_settings
+            .iter()
+            .cloned()
+            .chain(self.profile_warnings());
+        let stderr = warnings.map(|line| format!("warning: {line}\n")).collect();
+        self.print(result, stderr)
+    }
+
+    /// As `finish`, for a report that holds the doctor's findings, and so all that it would warn of.
+    pub fn finish_without_warnings(&self, result: Result<impl CommandReport, Failure>) -> Printed {
+        self.print(result, String::new())
+    }
+
+    fn print(&self, result: Result<impl CommandReport, Failure>, stderr: String) -> Printed {
+        let report = match result {
+            Ok(report) => report,
+            Err(failure) => {
+                let message = format!("{stderr}error: {failure}\n");
+                return Printed::failed(&message, failure.exit_code());
+            }
+        };
+        let stdout = if self.json {
+            terminal::json(&report)
+        } else {
+            let mut page = Page::for_stdout();
+            report.show(&mut page);
+            page.into()
+        };
+        Printed {
+            stdout,
+            stderr,
+            code: u8::from(!report.is_fine()),
+        }
+    }
+}
