@@ -131,7 +131,7 @@ describe('the installer', { skip }, () => {
     assert.equal(my.config().hooks.internal.entries.clawvault.enabled, false);
   });
 
-  test('the addon keeps its time, and doctor still finds it overwritten with as many bytes', (t) => {
+  test('doctor finds the addon overwritten with as many bytes', (t) => {
     const my = home(t);
     my.ok(['install']);
     const [own, copy] = [root, my.at('.openclaw/hooks/profile-injector')].map((folder) =>
@@ -140,7 +140,7 @@ describe('the installer', { skip }, () => {
         addonNames().find((name) => fs.existsSync(path.join(root, name))),
       ),
     );
-    assert.equal(fs.statSync(copy).mtimeMs, fs.statSync(own).mtimeMs);
+    assert.doesNotMatch(my.run(['doctor']).stdout, /the addon /);
     fs.writeFileSync(copy, Buffer.alloc(fs.statSync(own).size));
     assert.match(my.run(['doctor']).stdout, /the addon .* does not load/);
   });

@@ -25,7 +25,6 @@ test('the package holds these files and no others', () => {
     'LICENSE',
     'README.md',
     'bin/*.js',
-    'bin/*.json',
     'docs/*.md',
     'docs/*.svg',
     'handler.js',

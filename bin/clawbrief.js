@@ -1,2 +1,4 @@
 #!/usr/bin/env node
-void require('./run.js').run(process.argv.slice(2), { standalone: true });
+import { run } from './run.js';
+
+await run(process.argv.slice(2), { standalone: true });

@@ -76,17 +76,14 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
     fs::set_permissions(to, about.permissions()).at(to)
 }
 
-/// Returns once the copy is on disk. It keeps the time, by which `doctor` knows an untouched addon
-/// without reading it.
+/// Returns once the copy is on disk.
 pub fn copy_file(from: &Path, to: &Path) -> Result<()> {
     disk::create_folder(&to.with_file_name(""), Access::Usual)?;
     let mut source = fs::File::open(from).at(from)?;
     let mut write = || {
         let mut file = fs::File::create_new(to)?;
-        let about = source.metadata()?;
-        file.set_permissions(about.permissions())?;
+        file.set_permissions(source.metadata()?.permissions())?;
         io::copy(&mut source, &mut file)?;
-        file.set_modified(about.modified()?)?;
         disk::sync(&file)
     };
     write().at(to)

@@ -1,6 +1,5 @@
 //! Whether the host would load clawbrief, and let it work.
 
-use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -10,17 +9,13 @@ use super::diagnosis::Diagnosis;
 use super::fix::{ENTRY, INSTALL, command, set};
 use crate::cli::invocation::RunningPackage;
 use crate::cli::shell::quoted;
-use crate::disk;
 use crate::host::PLUGIN;
 use crate::host::discovery::{self, CopySource, InstalledCopy};
 use crate::host::{Config, Openness, PluginBlock};
 use crate::util::json::items;
 
-const PIECE: usize = 64 << 10;
-
 /// This command's own addon has loaded. The gateway uses the one in the installed copy.
 pub fn addon(report: &mut Diagnosis, program: &RunningPackage, copies: &[InstalledCopy]) {
-    let size = |path: &Path| disk::Stamp::of(path).map(|stamp| stamp.size);
     let own = program.package.join(&program.addon);
     let mut packages: Vec<_> = copies
         .iter()
@@ -29,34 +24,33 @@ pub fn addon(report: &mut Diagnosis, program: &RunningPackage, copies: &[Install
         .collect();
     packages.sort();
     packages.dedup();
-    for addon in packages
-        .into_iter()
-        .map(|package| package.join(&program.addon))
-    {
-        // A damaged addon can crash the process that loads it, and starting another takes longer
-        // than all the rest.
-        let loads = || {
-            let mut node = Command::new(&program.node);
-            node.args(["-e", "require(process.argv[1])"])
-                .arg(&addon)
-                .stdout(Stdio::null())
-                .stderr(Stdio::null());
-            node.status().is_ok_and(|status| status.success())
+    for package in packages {
+        let addon = package.join(&program.addon);
+        let state = if !addon.exists() {
+            "is missing"
+        } else if !loads(&addon, &program.node) {
+            "does not load"
+        } else {
+            continue;
         };
-        if !is_same_file(&addon, &own) && (size(&addon).is_none() || !loads()) {
-            let state = if size(&addon).is_none() {
-                "is missing"
-            } else {
-                "does not load"
-            };
-            let from = quoted(own.display());
-            let to = quoted(addon.display());
-            report.problem(
-                format_args!("the addon {} {state}", addon.display()),
-                command(format_args!("rm -f {to} && cp {from} {to}")),
-            );
-        }
+        let from = quoted(own.display());
+        let to = quoted(addon.display());
+        report.problem(
+            format_args!("the addon {} {state}", addon.display()),
+            command(format_args!("rm -f {to} && cp {from} {to}")),
+        );
     }
+}
+
+/// A damaged addon can crash the process that loads it, so another process tries.
+fn loads(addon: &Path, node: &Path) -> bool {
+    Command::new(node)
+        .args(["-e", "require(process.argv[1])"])
+        .arg(addon)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status()
+        .is_ok_and(|status| status.success())
 }
 
 /// A hook pack or plugin that the host would load in place of this version.
@@ -173,26 +167,4 @@ fn has_plugin(config: &Config, copies: &[InstalledCopy]) -> bool {
 
 fn is_current(copy: &InstalledCopy) -> bool {
     copy.version.as_deref() == Some(env!("CARGO_PKG_VERSION"))
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    let open = |path| disk::open(path, 1 << 28).ok();
-    let Some(((mut one, stamp), (mut other, other_stamp))) = open(one).zip(open(other)) else {
-        return false;
-    };
-    // In pieces, because fresh memory for two whole addons costs more than reading them.
-    let mut left = vec![0; PIECE];
-    let mut right = vec![0; PIECE];
-    let mut is_same_piece = |start: u64| {
-        let length = PIECE.min((stamp.size - start) as usize);
-        let left = &mut left[..length];
-        let right = &mut right[..length];
-        one.read_exact(left)
-            .and_then(|()| other.read_exact(right))
-            .is_ok()
-            && left == right
-    };
-    stamp.size == other_stamp.size
-        && (stamp.modified == other_stamp.modified
-            || (0..stamp.size).step_by(PIECE).all(&mut is_same_piece))
 }
