@@ -3,9 +3,11 @@
 
 use std::ops::Range;
 
-use super::list::{Form, Item, List, Style};
-use super::scalar::{self, Quote};
-use super::{Fences, Frontmatter, Warning};
+use super::lines::indent;
+use super::list::{Item, ItemForm, ListStyle, ValueList};
+use super::parsed::Fences;
+use super::scalar::{self, QuoteStyle};
+use super::{Frontmatter, Warning};
 use crate::util::text;
 
 /// `text` with `value` added to the list under `key`, which is made if it is missing.
@@ -14,42 +16,37 @@ pub fn add(text: &str, key: &str, value: &str) -> Result<String, Warning> {
     let list = editable(&front, key)?;
     let eol = text::line_ending(text);
     let last = list.items.last();
-    let written = scalar::write(value, last.map_or(Quote::Double, |item| item.quote));
+    let written = scalar::write(value, last.map_or(QuoteStyle::Double, |item| item.quote));
     let as_object = list
         .items
         .iter()
-        .rfind(|item| item.form != Form::Pair)
-        .is_some_and(|item| item.form == Form::Object);
+        .rfind(|item| item.form != ItemForm::Pair)
+        .is_some_and(|item| item.form == ItemForm::Object);
     let entry = front.named(key).next();
     let mut edited = text.to_owned();
     match (&list.style, entry, front.fences) {
         (_, None, Fences::Closed { close, .. }) if front.body_start() > 0 => {
-            let lead = &front.entries[0].line.text[..super::indent(front.entries[0].line.text)];
+            let lead = &front.entries[0].line.text[..indent(front.entries[0].line.text)];
             edited.insert_str(close, &format!("{lead}{key}:{eol}{lead}  - {written}{eol}"));
         }
         (_, None, _) => {
             edited.insert_str(0, &format!("---{eol}{key}:{eol}  - {written}{eol}---{eol}"))
         }
-        (Style::Empty, Some(entry), _) => {
-            let lead = &entry.line.text[..super::indent(entry.line.text)];
+        (ListStyle::Empty, Some(entry), _) => {
+            let lead = &entry.line.text[..indent(entry.line.text)];
             edited.insert_str(entry.line.next, &format!("{lead}  - {written}{eol}"));
             // A `null` or `~` gives way to the list.
             let null = scalar::read(&text[entry.value.start..entry.line.end()], false)
                 .map_or(0, |null| null.length);
             edited.replace_range(entry.value.start..entry.value.start + null, "");
         }
-        (Style::Dashes { lead, next }, ..) => {
-            edited.insert_str(
-                *next,
-                &format!(
-                    "{lead}{}{written}{eol}",
-                    if as_object { "id: " } else { "" }
-                ),
-            );
+        (ListStyle::Dashes { lead, next }, ..) => {
+            let field = if as_object { "id: " } else { "" };
+            edited.insert_str(*next, &format!("{lead}{field}{written}{eol}"));
         }
-        (Style::Brackets { open, last: None }, ..) => edited.insert_str(open + 1, &written),
+        (ListStyle::Brackets { open, last: None }, ..) => edited.insert_str(open + 1, &written),
         (
-            Style::Brackets {
+            ListStyle::Brackets {
                 open,
                 last: Some(end),
             },
@@ -62,14 +59,14 @@ pub fn add(text: &str, key: &str, value: &str) -> Result<String, Warning> {
             };
             add_in_brackets(&mut edited, *open, *end, &written);
         }
-        (Style::Bare, ..) => {
+        (ListStyle::Bare, ..) => {
             edited.insert_str(
                 list.items[list.items.len() - 1].span.end,
                 &format!(", {written}]"),
             );
             edited.insert(list.items[0].span.start, '[');
         }
-        (Style::Loose, Some(entry), _) => return Err(unsafe_edit(entry.line.number, key)),
+        (ListStyle::Loose, Some(entry), _) => return Err(unsafe_edit(entry.line.number, key)),
     }
     checked(&front, edited, key, list.texts().chain([value]))
 }
@@ -81,21 +78,14 @@ pub fn remove(text: &str, key: &str, unwanted: impl Fn(&Item) -> bool) -> Result
     let mut edited = text.to_owned();
     for item in list.items.iter().rev().filter(|item| unwanted(item)) {
         let span = match list.style {
-            Style::Dashes { .. } => item.span.clone(),
-            Style::Loose => return Err(unsafe_edit(item.line, key)),
+            ListStyle::Dashes { .. } => item.span.clone(),
+            ListStyle::Loose => return Err(unsafe_edit(item.line, key)),
             _ => with_comma(&edited, item.span.clone()),
         };
         edited.replace_range(span, "");
     }
-    checked(
-        &front,
-        edited,
-        key,
-        list.items
-            .iter()
-            .filter(|item| !unwanted(item))
-            .map(|item| item.text.as_str()),
-    )
+    let kept = list.items.iter().filter(|item| !unwanted(item));
+    checked(&front, edited, key, kept.map(|item| item.text.as_str()))
 }
 
 /// `text` with `source`, which is YAML, as the whole value of `key`. For files that we are making.
@@ -114,7 +104,7 @@ pub fn set(text: &str, key: &str, source: &str) -> String {
     edited
 }
 
-fn editable(front: &Frontmatter, key: &str) -> Result<List, Warning> {
+fn editable(front: &Frontmatter, key: &str) -> Result<ValueList, Warning> {
     let list = front.list(key);
     // A new block on top would bury one that has slipped down.
     front
@@ -143,10 +133,7 @@ fn add_in_brackets(text: &mut String, open: usize, end: usize, written: &str) {
         return text.insert_str(end, &format!(", {written}"));
     }
     let next = line.next;
-    let added = format!(
-        "{}{written}{comma}{eol}",
-        &line.text[..super::indent(line.text)]
-    );
+    let added = format!("{}{written}{comma}{eol}", &line.text[..indent(line.text)]);
     text.insert_str(next, &added);
     if comma.is_empty() {
         text.insert(end, ',');
@@ -178,20 +165,9 @@ fn checked<'a>(
     let after = Frontmatter::parse(&edited);
     let list = after.list(key);
     let broke_yaml = || after.invalid_yaml().len() > before.invalid_yaml().len();
-    if list.warnings.is_empty()
-        && list
-            .texts()
-            .map(str::to_owned)
-            .eq(expected.map(str::to_owned))
-        && !broke_yaml()
-    {
+    let expected: Vec<_> = expected.collect();
+    if list.warnings.is_empty() && list.texts().eq(expected) && !broke_yaml() {
         return Ok(edited);
     }
-    Err(unsafe_edit(
-        before
-            .named(key)
-            .next()
-            .map_or(1, |entry| entry.line.number),
-        key,
-    ))
+    Err(unsafe_edit(before.line(key).unwrap_or(1), key))
 }

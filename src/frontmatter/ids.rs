@@ -1,7 +1,7 @@
 //! The ids in one entry of a list, where a person has typed several, or a name beside one.
 
-use super::scalar::Quote;
-use super::{Form, Item, Warning};
+use super::scalar::QuoteStyle;
+use super::{Item, ItemForm, Warning};
 use crate::identity::{Identity, is_known_channel};
 
 /// Shorter runs of digits may be the groups of one number.
@@ -32,12 +32,13 @@ impl Item {
     pub fn doubt(&self, id: &Identity) -> Option<Warning> {
         let is_doubtful = id.value().contains(char::is_whitespace)
             && (self.is_plain() || id.channel() == "slack" || words(id.value()).any(is_full_id));
-        let cause = "this id holds a space; write one id a line and nothing else, in quotes if the space is part of it";
+        let cause = "this id holds a space; write one id a line and nothing else, \
+                     in quotes if the space is part of it";
         is_doubtful.then(|| Warning::new(self.line, cause))
     }
 
     pub fn is_plain(&self) -> bool {
-        self.quote == Quote::Plain && self.form != Form::Object
+        self.quote == QuoteStyle::Plain && self.form != ItemForm::Object
     }
 }
 
@@ -62,12 +63,10 @@ fn is_bare_id(word: &str) -> bool {
         .bytes()
         .all(|byte| byte.is_ascii_alphanumeric());
     let is_matrix_user = word.starts_with('@') && word.contains(':');
-    is_matrix_user
-        || (is_word
-            && digits
-                >= if word.starts_with(char::is_alphabetic) {
-                    1
-                } else {
-                    MIN_DIGITS
-                })
+    let min_digits = if word.starts_with(char::is_alphabetic) {
+        1
+    } else {
+        MIN_DIGITS
+    };
+    is_matrix_user || (is_word && digits >= min_digits)
 }

@@ -6,8 +6,10 @@ use std::ops::Range;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::scalar::{self, Quote};
-use super::{Entry, Warning, indent, split_pair, strict_yaml, yaml};
+use super::Warning;
+use super::lines::{KeyEntry, indent, split_pair};
+use super::scalar::{self, QuoteStyle};
+use super::yaml::{strict_yaml, yaml};
 use crate::identity::is_known_channel;
 use crate::util::text::{self, Line};
 
@@ -22,7 +24,7 @@ const AFTER_BRACKET: &str = "text follows the list's closing ]";
 const MORE: &str = "more follows the value; write one a line";
 
 #[derive(Clone, Debug, Default)]
-pub struct List {
+pub struct ValueList {
     pub items: Vec<Item>,
     /// What could not be read. Such a list is not edited.
     pub warnings: Vec<Warning>,
@@ -32,11 +34,11 @@ pub struct List {
     pub(super) nested: Vec<Item>,
     /// Whether the reader is now under such a key.
     pub(super) under_key: bool,
-    pub(super) style: Style,
+    pub(super) style: ListStyle,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) enum Style {
+pub(super) enum ListStyle {
     #[default]
     Empty,
     /// One dash a line: what leads the last one's value, and where the line after the list starts.
@@ -53,18 +55,18 @@ pub(super) enum Style {
 pub struct Item {
     pub text: String,
     pub line: usize,
-    pub form: Form,
+    pub form: ItemForm,
     /// Whether it is an object with other fields than `id`, `channel` and `name`.
     pub says_more: bool,
     /// An object's `name`.
     pub name: Option<String>,
-    pub(super) quote: Quote,
+    pub(super) quote: QuoteStyle,
     /// With dashes, its whole lines.
     pub(super) span: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum ItemForm {
     Value,
     /// The `id` of an object.
     Object,
@@ -79,12 +81,12 @@ struct Object {
 }
 
 #[derive(Deserialize)]
-struct Named {
+struct ObjectName {
     name: String,
 }
 
-impl List {
-    pub(super) fn read(text: &str, entry: &Entry) -> Self {
+impl ValueList {
+    pub(super) fn read(text: &str, entry: &KeyEntry) -> Self {
         let start = entry.value.start;
         let lines = text::lines(&text[entry.value.clone()]).map(|line| Line {
             start: start + line.start,
@@ -106,9 +108,9 @@ impl List {
                 list.warnings
                     .extend(lines.get(1).map(|line| Warning::new(line.number, STRAY)));
                 list.style = if list.items.is_empty() {
-                    Style::Empty
+                    ListStyle::Empty
                 } else {
-                    Style::Bare
+                    ListStyle::Bare
                 };
             }
             _ if !inline && after_dash(first.text).is_some() => list.read_dashes(&lines),
@@ -131,7 +133,7 @@ impl List {
         self.nameless.extend(next.nameless);
         self.nested.extend(next.nested);
         Self {
-            style: Style::Loose,
+            style: ListStyle::Loose,
             ..self
         }
     }
@@ -153,7 +155,7 @@ impl List {
             let (end, closed) = self.read_run(line, line.start.max(open + 1));
             last = end.or(last);
             if closed {
-                self.style = Style::Brackets { open, last };
+                self.style = ListStyle::Brackets { open, last };
                 let stray = lines
                     .get(index + 1)
                     .map(|line| Warning::new(line.number, AFTER_BRACKET));
@@ -206,14 +208,14 @@ impl List {
             Some('{') => inline_object(source).map(|(text, length)| {
                 let fields = strict_yaml::<BTreeMap<String, IgnoredAny>>(&source[..length], "");
                 says_more = !fields.is_ok_and(|fields| fields.keys().all(|key| only_names(key)));
-                name = yaml::<Named>(&source[..length]).map(|object| object.name);
+                name = yaml::<ObjectName>(&source[..length]).map(|object| object.name);
                 self.nameless
                     .extend(text.is_none().then(|| Warning::new(line, NAMELESS)));
-                (text, length, Form::Object, Quote::Double)
+                (text, length, ItemForm::Object, QuoteStyle::Double)
             }),
             Some('[' | '}') => Err("a list inside a list is not read"),
             _ => scalar::read(source, in_brackets)
-                .map(|value| (value.text, value.length, Form::Value, value.quote)),
+                .map(|value| (value.text, value.length, ItemForm::Value, value.quote)),
         };
         let (text, length, form, quote) = read
             .map_err(|cause| self.warnings.push(Warning::new(line, cause)))
@@ -228,11 +230,10 @@ impl List {
             span: at..at + length,
         });
         if self.under_key {
-            &mut self.nested
+            self.nested.extend(item);
         } else {
-            &mut self.items
+            self.items.extend(item);
         }
-        .extend(item);
         Some(length)
     }
 
@@ -281,14 +282,11 @@ impl List {
             self.items[before..]
                 .iter_mut()
                 .for_each(|item| item.span = first.start..next);
-            let bullet = indent(first.text) + 1;
-            let gap = &first.text[bullet..first.text.len() - value.len()];
-            let lead = format!(
-                "{}{}",
-                &first.text[..bullet],
-                if gap.is_empty() { " " } else { gap }
-            );
-            (self.style, lines) = (Style::Dashes { lead, next }, rest);
+            self.style = ListStyle::Dashes {
+                lead: dash_lead(first.text, value),
+                next,
+            };
+            lines = rest;
         }
     }
 
@@ -325,14 +323,14 @@ impl List {
         let field = |name: &str| pairs.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
         let text_of = |name| scalar::read(field(name)?.1.trim_start(), false).ok()?.text;
         let (prefix, value, form) = match (field("id"), pairs.as_slice()) {
-            (Some((_, id)), _) => (text_of("channel"), id, Form::Object),
-            (None, [(key, value)]) => (Some((*key).to_owned()), value, Form::Pair),
+            (Some((_, id)), _) => (text_of("channel"), id, ItemForm::Object),
+            (None, [(key, value)]) => (Some((*key).to_owned()), value, ItemForm::Pair),
             (None, []) if lines.len() == 1 => return,
             _ => return self.nameless.push(Warning::new(lines[0].number, NAMELESS)),
         };
         let before = self.items.len();
         self.read_only_value(value.trim_start(), &lines[0]);
-        let known = if form == Form::Pair {
+        let known = if form == ItemForm::Pair {
             1
         } else {
             pairs.iter().filter(|(key, _)| only_names(key)).count()
@@ -341,7 +339,8 @@ impl List {
             Some(item) => {
                 item.says_more |= lines.len() > known + usize::from(is_blank(first));
                 item.name = text_of("name");
-                (item.form, item.text) = (form, qualified(prefix, &item.text));
+                item.form = form;
+                item.text = qualified(prefix, &item.text);
             }
             // `telegram:` alone is a form that was not filled in.
             None if lines.len() == 1 && prefix.as_deref().is_some_and(is_known_channel) => {}
@@ -369,7 +368,7 @@ impl List {
             }
             lines = rest;
         }
-        self.style = Style::Loose;
+        self.style = ListStyle::Loose;
     }
 }
 
@@ -415,6 +414,12 @@ fn after_dash(line: &str) -> Option<&str> {
     line.strip_prefix('-')
         .or_else(|| line.strip_prefix("* "))
         .map(str::trim_start)
+}
+
+/// What stands before `value` on its `line`, with a space after the dash where that is missing.
+fn dash_lead(line: &str, value: &str) -> String {
+    let (dash, gap) = line[..line.len() - value.len()].split_at(indent(line) + 1);
+    [dash, if gap.is_empty() { " " } else { gap }].concat()
 }
 
 fn qualified(channel: Option<String>, id: &str) -> String {

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::ids::{self, Spellings};
 use super::marks;
-use super::shape::{Form, Shape};
+use super::shape::{LineKind, LineShape};
 use super::stretch::{Cut, Reason};
-use super::words::{self, Word};
+use super::words::{self, WordKind};
 use crate::frontmatter::Frontmatter;
 use crate::identity;
 use crate::util::text::Line;
@@ -123,7 +123,7 @@ fn is_withheld(key: &str) -> bool {
     let spaced = spaced(key);
     identity::is_known_channel(key)
         || marks::holds_word(&spaced)
-        || words::read(&spaced).any(|word| word == Word::Detail)
+        || words::read(&spaced).any(|word| word == WordKind::Detail)
 }
 
 /// `private: true` and its like, or a title that is marked as private.
@@ -137,8 +137,8 @@ fn hides_file(line: &str) -> bool {
     let value = &value[..comment_start(value).unwrap_or(value.len())];
     let value = value.trim().trim_matches(['"', '\'']);
     let key = spaced(key).to_lowercase();
-    let is_yes = value == "1" || words::read(value).next() == Some(Word::Yes);
-    let is_no = matches!(value, "" | "0" | "~" | "[]") || words::read(value).eq([Word::No]);
+    let is_yes = value == "1" || words::read(value).next() == Some(WordKind::Yes);
+    let is_no = matches!(value, "" | "0" | "~" | "[]") || words::read(value).eq([WordKind::No]);
     // `secret: hunter2` is a secret of its own, but `private: ture` is a slip.
     let may_be_yes = key == "private" && !is_no && !value.contains([' ', '|', '>', '[']);
     may_be_yes || (is_yes && marks::is_mark(key.strip_prefix("is").unwrap_or(&key)))
@@ -148,12 +148,12 @@ fn hides_file(line: &str) -> bool {
 fn run_of_keys<'a>(lines: &'a [Line<'a>]) -> &'a [Line<'a>] {
     let mut end = 0;
     for (index, line) in lines.iter().enumerate() {
-        let shape = Shape::of(line.text);
+        let shape = LineShape::of(line.text);
         let is_fence = line.text.trim_start().starts_with("---");
-        let is_value = end > 0 && (shape.form == Form::Item || shape.indent > 0);
+        let is_value = end > 0 && (shape.form == LineKind::Item || shape.indent > 0);
         if is_fence && index > 0 {
             return &lines[..if end > 0 { index + 1 } else { 0 }];
-        } else if is_fence || shape.form == Form::Blank || is_comment(line.text) {
+        } else if is_fence || shape.form == LineKind::Blank || is_comment(line.text) {
             continue;
         } else if !is_value && pair(line.text).is_none() {
             break;

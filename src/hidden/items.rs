@@ -1,7 +1,7 @@
 //! Marked lines, list items and table rows, each with the lines that belong to it.
 
 use super::marks;
-use super::shape::{Form, Shape};
+use super::shape::{LineKind, LineShape};
 use super::stretch::{Cut, Reason};
 use crate::util::text::{self, Line};
 
@@ -23,16 +23,16 @@ pub fn find(lines: &[Line], suspects: &[bool], cuts: &mut Vec<Cut>) {
     }
 }
 
-fn shape(line: &Line) -> Shape {
-    Shape::of(line.text)
+fn shape(line: &Line) -> LineShape {
+    LineShape::of(line.text)
 }
 
 fn is_marked(line: &Line, next: Option<&Line>) -> bool {
     let own = shape(line);
-    let has_children = own.form == Form::Item
+    let has_children = own.form == LineKind::Item
         && next
             .map(shape)
-            .is_some_and(|next| next.form != Form::Blank && next.indent > own.indent);
+            .is_some_and(|next| next.form != LineKind::Blank && next.indent > own.indent);
     marks::is_marked(line.text) || (has_children && marks::is_mark(line.text))
 }
 
@@ -41,9 +41,9 @@ fn first_line(lines: &[Line]) -> usize {
     let last = lines.len() - 1;
     let before_text = lines
         .iter()
-        .rposition(|line| shape(line).form != Form::Text);
+        .rposition(|line| shape(line).form != LineKind::Text);
     match before_text {
-        Some(at) if at == last || shape(&lines[at]).form == Form::Item => at,
+        Some(at) if at == last || shape(&lines[at]).form == LineKind::Item => at,
         _ => {
             let paragraph = &lines[before_text.map_or(0, |at| at + 1)..];
             let pairs = paragraph.windows(2).rev();
@@ -54,31 +54,31 @@ fn first_line(lines: &[Line]) -> usize {
 
 /// How many lines after the first of `lines`, which is marked, belong to it. Its item or sentence
 /// starts as `head`.
-fn following(head: Shape, lines: &[Line]) -> usize {
+fn following(head: LineShape, lines: &[Line]) -> usize {
     // A marked header may name a column.
     if lines.get(1).is_some_and(|line| is_under_header(line.text)) {
         let rows = lines[1..].iter().take_while(|line| line.text.contains('|'));
         return rows.count();
     }
-    if !matches!(head.form, Form::Item | Form::Text) {
+    if !matches!(head.form, LineKind::Item | LineKind::Text) {
         return 0;
     }
     let mut last = 0;
-    let mut in_list = head.form == Form::Item;
+    let mut in_list = head.form == LineKind::Item;
     for (index, line) in lines.iter().enumerate().skip(1) {
         let own = shape(line);
         let is_next = index == last + 1;
         let belongs = match own.form {
-            Form::Blank => continue,
+            LineKind::Blank => continue,
             _ if own.indent > head.indent => true,
-            Form::Item | Form::Row => is_next && head.form == Form::Text,
-            Form::Text => is_next && (in_list || wraps(&lines[last], line)),
-            Form::Divider => false,
+            LineKind::Item | LineKind::Row => is_next && head.form == LineKind::Text,
+            LineKind::Text => is_next && (in_list || wraps(&lines[last], line)),
+            LineKind::Divider => false,
         };
         if !belongs {
             break;
         }
-        in_list |= own.form == Form::Item;
+        in_list |= own.form == LineKind::Item;
         last = index;
     }
     last

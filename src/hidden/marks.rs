@@ -1,6 +1,6 @@
 //! Tells a word that marks text as private from the same word in a sentence.
 
-use super::words::{self, Word};
+use super::words::{self, WordKind};
 
 const OPENING: [char; 6] = ['(', '[', '{', '（', '［', '【'];
 /// What ends the first phrase inside brackets.
@@ -12,13 +12,13 @@ pub const COLONS: [char; 2] = [':', '：'];
 /// Whether `text` says that something is private, and says nothing else: "My private notes".
 pub fn is_mark(text: &str) -> bool {
     let words = seen_words(text);
-    let is_allowed = |word: &Word| word.may_be_private() || *word == Word::Label;
+    let is_allowed = |word: &WordKind| word.may_be_private() || *word == WordKind::Label;
     words.iter().all(is_allowed) && words.iter().any(|word| word.may_be_private())
 }
 
 /// Whether `text`, as a heading, would hide its section.
 pub fn holds_word(text: &str) -> bool {
-    words::read(text).any(Word::is_private) || is_mark(text)
+    words::read(text).any(WordKind::is_private) || is_mark(text)
 }
 
 /// As `holds_word`, where the names of tags do not count.
@@ -27,16 +27,19 @@ pub fn shows_word(text: &str) -> bool {
 }
 
 pub fn has_words(text: &str) -> bool {
-    seen_words(text).iter().any(|word| *word != Word::Lock)
+    seen_words(text).iter().any(|word| *word != WordKind::Lock)
 }
 
 pub fn starts_with_word(text: &str) -> bool {
-    seen_words(text).iter().find(|word| **word != Word::Lock) == Some(&Word::Private)
+    seen_words(text)
+        .iter()
+        .find(|word| **word != WordKind::Lock)
+        == Some(&WordKind::Private)
 }
 
 /// Whether `line` carries a mark beside its own text.
 pub fn is_marked(line: &str) -> bool {
-    words::read(line).any(|word| word == Word::Lock)
+    words::read(line).any(|word| word == WordKind::Lock)
         || line.split_whitespace().any(is_tag_or_capitals)
         || has_bracketed_mark(line)
         || has_comment_mark(line)
@@ -129,7 +132,7 @@ pub fn without_tags(text: &str) -> String {
 }
 
 /// The words that a reader sees: not tags, `:shortcodes:` or the letter in `a)`.
-fn seen_words(text: &str) -> Vec<Word> {
+fn seen_words(text: &str) -> Vec<WordKind> {
     let is_decoration = |token: &&str| {
         let is_shortcode = token.len() > 2 && token.starts_with(':') && token.ends_with(':');
         is_shortcode || (token.len() == 2 && token.ends_with([')', '.']))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::stretch::{Cut, Reason, around};
-use super::words::{self, Word};
+use super::words::{self, WordKind};
 use crate::frontmatter::Warning;
 use crate::util::text::Line;
 
@@ -142,7 +142,7 @@ fn private_tag(text: &str) -> Option<(bool, usize)> {
     let is_whole = rest[end..].starts_with('>');
     // `< private school` is a comparison, and `<private school` may be a tag that lacks its `>`.
     let is_tag = is_whole || !text[1..].starts_with(' ');
-    let is_private = words::read(name).eq([Word::Private]) && !name.contains(char::is_numeric);
+    let is_private = words::read(name).eq([WordKind::Private]) && !name.contains(char::is_numeric);
     let length = text.len() - rest.len() + if is_whole { end + 1 } else { 0 };
     (is_tag && is_private).then_some((closes, length))
 }

@@ -17,14 +17,14 @@ pub struct Heading {
 }
 
 #[derive(Default)]
-pub struct Outline {
+pub struct MarkdownOutline {
     /// The top-level headings, by where their lines start.
     headings: Vec<(usize, Heading)>,
     /// The code fences that are closed.
     pub code: Vec<Range<usize>>,
 }
 
-impl Outline {
+impl MarkdownOutline {
     /// Reads `text` from `body` on.
     pub fn read(text: &str, body: usize) -> Self {
         let mut outline = Self::default();

@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::marks::{self, COLONS};
-use super::outline::{Heading, Outline};
-use super::shape::{Form, Shape};
+use super::outline::{Heading, MarkdownOutline};
+use super::shape::{LineKind, LineShape};
 use super::stretch::{Cut, Reason, around};
 use crate::frontmatter::Warning;
 use crate::util::text::{self, Line};
@@ -19,28 +19,28 @@ const IN_CONFLICT: &str =
     "a heading inside a git conflict does not end a Private section; resolve the conflict";
 const UNDERLINED: &str = "an underlined heading does not end this Private section; write it with #";
 
-pub struct Page<'a> {
+pub struct Document<'a> {
     pub lines: &'a [Line<'a>],
     /// For each line, whether it has a word that could hide something.
     pub suspects: &'a [bool],
     /// Where the text after the frontmatter starts.
     pub body: usize,
-    pub outline: &'a Outline,
+    pub outline: &'a MarkdownOutline,
     /// Comments and private tags, in which a heading ends nothing.
     pub markup: &'a [Range<usize>],
 }
 
 /// Adds each private line to `cuts`. Returns the first heading that may have been meant to end a
 /// section, and does not.
-pub fn find(page: &Page, cuts: &mut Vec<Cut>) -> Option<Warning> {
+pub fn find(document: &Document, cuts: &mut Vec<Cut>) -> Option<Warning> {
     let mut hiding: Option<Heading> = None;
     let mut in_conflict = false;
     let mut doubt = None;
-    for (index, line) in page.lines.iter().enumerate() {
+    for (index, line) in document.lines.iter().enumerate() {
         in_conflict =
             line.text.starts_with("<<<<<<<") || (in_conflict && !line.text.starts_with(">>>>>>>"));
-        let real = page.outline.heading_at(line.start);
-        let is_in_markup = || around(page.markup, line.start).is_some();
+        let real = document.outline.heading_at(line.start);
+        let is_in_markup = || around(document.markup, line.start).is_some();
         if let Some((open, next)) = hiding
             .zip(real)
             .filter(|(open, next)| next.level <= open.level && !next.accidental && !is_in_markup())
@@ -56,14 +56,14 @@ pub fn find(page: &Page, cuts: &mut Vec<Cut>) -> Option<Warning> {
                 doubt.get_or_insert_with(|| Warning::new(line.number, UNDERLINED));
             }
         }
-        let starts = page.start_at(index, real);
+        let starts = document.start_at(index, real);
         hiding = [hiding, starts].into_iter().flatten().reduce(wider);
         cuts.extend(hiding.map(|_| Cut::new(line.start..line.next, Reason::Section)));
     }
     doubt
 }
 
-impl Page<'_> {
+impl Document<'_> {
     /// The section that starts at this line. `real` is the heading that Markdown sees there.
     fn start_at(&self, index: usize, real: Option<Heading>) -> Option<Heading> {
         let line = &self.lines[index];
@@ -99,7 +99,7 @@ fn private_heading(line: &str, next: Option<&Line>, real: Option<Heading>) -> Op
             || !(c.is_ascii() || c.is_alphabetic())
     };
     let title = line.trim_start_matches(is_marker);
-    let form = Shape::of(line).form;
+    let form = LineShape::of(line).form;
     let is_first = marks::starts_with_word(title);
     let is_marked = marks::is_marked(line);
     let holds_word = is_marked || marks::holds_word(line);
@@ -110,21 +110,21 @@ fn private_heading(line: &str, next: Option<&Line>, real: Option<Heading>) -> Op
         text::strip_prefix_any_case(title, "<h").and_then(|rest| rest.get(..1)?.parse().ok());
     let under = next.map_or("", |next| next.text.trim());
     let may_be_title =
-        is_first || (holds_word && form == Form::Text && !marks::ends_sentence(line));
+        is_first || (holds_word && form == LineKind::Text && !marks::ends_sentence(line));
     let is_over = |mark| may_be_title && !under.is_empty() && under.bytes().all(|b| b == mark);
     let callout = title.strip_prefix("[!");
     let is_label = || {
         callout.is_some_and(|rest| rest.split(']').any(marks::holds_word))
             || is_bold_label(line, title, is_first)
             || is_plain_label(line, title)
-            || (is_marked && form == Form::Text && is_marked_label(line))
+            || (is_marked && form == LineKind::Text && is_marked_label(line))
     };
     let (level, underlined) = match html {
         _ if hashes > 0 && (is_first || (holds_word && !is_tag)) => (hashes, false),
         Some(level) if holds_word => (level, false),
         _ if is_over(b'=') => (1, true),
         _ if is_over(b'-') => (2, true),
-        _ if form != Form::Row && is_label() => (real.map_or(LABEL, |real| real.level), false),
+        _ if form != LineKind::Row && is_label() => (real.map_or(LABEL, |real| real.level), false),
         _ => return real.filter(|_| is_first),
     };
     Some(Heading {

@@ -3,7 +3,7 @@
 const TAB_COLUMNS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum LineKind {
     Blank,
     Item,
     Row,
@@ -13,13 +13,13 @@ pub enum Form {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Shape {
-    pub form: Form,
+pub struct LineShape {
+    pub form: LineKind,
     /// In columns. The marks of a quote count.
     pub indent: usize,
 }
 
-impl Shape {
+impl LineShape {
     pub fn of(line: &str) -> Self {
         let rest = line.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
         let lead = &line[..line.len() - rest.len()];
@@ -37,7 +37,7 @@ pub fn is_fence(line: &str) -> bool {
         .any(|fence| line.trim_start().starts_with(fence))
 }
 
-fn form(rest: &str) -> Form {
+fn form(rest: &str) -> LineKind {
     let is_spaced = |after: &str| after.starts_with(char::is_whitespace);
     let after_number = rest.trim_start_matches(|c: char| c.is_ascii_digit());
     let after_bullet = if after_number.len() < rest.len() {
@@ -47,14 +47,14 @@ fn form(rest: &str) -> Form {
     };
     let is_rule = rest.trim_end().bytes().all(|byte| b"-=*_".contains(&byte));
     if rest.is_empty() {
-        Form::Blank
+        LineKind::Blank
     } else if is_rule || is_fence(rest) || is_spaced(rest.trim_start_matches('#')) {
-        Form::Divider
+        LineKind::Divider
     } else if after_bullet.is_some_and(is_spaced) {
-        Form::Item
+        LineKind::Item
     } else if rest.starts_with('|') {
-        Form::Row
+        LineKind::Row
     } else {
-        Form::Text
+        LineKind::Text
     }
 }

@@ -9,7 +9,7 @@ const LOCK_SHORTCODES: [&str; 3] = [":lock:", ":closed_lock_with_key:", ":lock_w
 
 /// The kinds are explained in `words.txt`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Word {
+pub enum WordKind {
     Private,
     Lock,
     PrivateAlone,
@@ -20,7 +20,7 @@ pub enum Word {
     Other,
 }
 
-impl Word {
+impl WordKind {
     pub fn is_private(self) -> bool {
         matches!(self, Self::Private | Self::Lock)
     }
@@ -31,14 +31,14 @@ impl Word {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Entry {
-    word: Option<Word>,
+struct WordEntry {
+    word: Option<WordKind>,
     /// Whether a longer entry starts with this one.
     goes_on: bool,
 }
 
-static ENTRIES: LazyLock<HashMap<String, Entry>> = LazyLock::new(|| {
-    let mut entries = HashMap::<String, Entry>::default();
+static ENTRIES: LazyLock<HashMap<String, WordEntry>> = LazyLock::new(|| {
+    let mut entries = HashMap::<String, WordEntry>::default();
     for (spelling, word) in listed() {
         let folded = fold(&spelling);
         let folded = folded.trim_end();
@@ -56,7 +56,7 @@ static ENTRIES: LazyLock<HashMap<String, Entry>> = LazyLock::new(|| {
 /// How the longest word of each entry starts, if the entry may mean private and is in ASCII.
 static STARTS: LazyLock<HashSet<u32>> = LazyLock::new(|| {
     let entries = ENTRIES.iter().filter(|(folded, entry)| {
-        folded.is_ascii() && entry.word.is_some_and(Word::may_be_private)
+        folded.is_ascii() && entry.word.is_some_and(WordKind::may_be_private)
     });
     let longest = entries.filter_map(|(folded, _)| folded.split(' ').max_by_key(|word| word.len()));
     longest
@@ -71,7 +71,7 @@ pub fn is_suspect(text: &str) -> bool {
     let mut words = text.as_bytes().split(|byte| !byte.is_ascii_alphabetic());
     // Most lines are ruled out without being folded.
     let may_be = !text.is_ascii() || words.any(|word| starts.contains(&start_of(word)));
-    may_be && read(text).any(Word::may_be_private)
+    may_be && read(text).any(WordKind::may_be_private)
 }
 
 /// The first four letters of an ASCII word, in lower case.
@@ -81,7 +81,7 @@ fn start_of(word: &[u8]) -> u32 {
 }
 
 /// The words of `text`. Digits and punctuation only part them.
-pub fn read(text: &str) -> impl Iterator<Item = Word> + use<> {
+pub fn read(text: &str) -> impl Iterator<Item = WordKind> + use<> {
     let mut folded = fold(text);
     let has_code = |lower: String| LOCK_SHORTCODES.iter().any(|code| lower.contains(code));
     if folded.contains("lock") && has_code(text.to_ascii_lowercase()) {
@@ -97,9 +97,9 @@ pub fn read(text: &str) -> impl Iterator<Item = Word> + use<> {
 }
 
 /// The entry that `folded` starts with, or else its first word, and the length of that.
-fn longest_entry(folded: &str) -> (Word, usize) {
+fn longest_entry(folded: &str) -> (WordKind, usize) {
     let mut end = word_end(folded, 0);
-    let mut found = (Word::Other, end);
+    let mut found = (WordKind::Other, end);
     while let Some(entry) = ENTRIES.get(&folded[..end]) {
         found = entry.word.map_or(found, |word| (word, end));
         if !entry.goes_on || end == folded.len() {
@@ -189,19 +189,19 @@ fn usual_letter(c: char) -> char {
 }
 
 /// Every spelling in `words.txt`, with its kind.
-fn listed() -> Vec<(String, Word)> {
+fn listed() -> Vec<(String, WordKind)> {
     let mut all = Vec::new();
-    let mut word = Word::Other;
+    let mut word = WordKind::Other;
     for line in include_str!("words.txt").lines() {
         match line {
-            "[private]" => word = Word::Private,
-            "[lock]" => word = Word::Lock,
-            "[private alone]" => word = Word::PrivateAlone,
-            "[label]" => word = Word::Label,
-            "[detail]" => word = Word::Detail,
-            "[yes]" => word = Word::Yes,
-            "[no]" => word = Word::No,
-            "[other]" => word = Word::Other,
+            "[private]" => word = WordKind::Private,
+            "[lock]" => word = WordKind::Lock,
+            "[private alone]" => word = WordKind::PrivateAlone,
+            "[label]" => word = WordKind::Label,
+            "[detail]" => word = WordKind::Detail,
+            "[yes]" => word = WordKind::Yes,
+            "[no]" => word = WordKind::No,
+            "[other]" => word = WordKind::Other,
             _ if line.is_empty() || line.starts_with('#') => {}
             _ => all.extend(line.split(", ").flat_map(spellings).map(|one| (one, word))),
         }

@@ -9,7 +9,7 @@ use super::accounts::{Account, accounts};
 use super::agents;
 use super::household::Household;
 use super::paths::HostPaths;
-use crate::settings::{Settings, Sharing, sharing};
+use crate::settings::{SettingsReader, Sharing, sharing};
 use crate::util::json::{items, non_blank};
 use crate::util::log::Part;
 
@@ -32,28 +32,28 @@ impl Config {
     pub fn new(json: Value, places: HostPaths) -> Self {
         Self {
             household: Household::read(&json, is_variable_set),
-            sharing: Sharing::read(Settings::at(&json, &PLUGIN_SETTINGS)),
+            sharing: Sharing::read(SettingsReader::at(&json, &PLUGIN_SETTINGS)),
             json,
             places,
         }
     }
 
     /// The settings of a part that the host knows as a hook.
-    pub fn hook_settings(&self, part: Part) -> Settings<'_> {
-        Settings::at(
+    pub fn hook_settings(&self, part: Part) -> SettingsReader<'_> {
+        SettingsReader::at(
             &self.json,
             &["hooks", "internal", "entries", part.host_name()],
         )
     }
 
-    pub fn plugin_settings(&self) -> Settings<'_> {
-        Settings::at(&self.json, &PLUGIN_SETTINGS)
+    pub fn plugin_settings(&self) -> SettingsReader<'_> {
+        SettingsReader::at(&self.json, &PLUGIN_SETTINGS)
             .read_elsewhere(&sharing::KEYS)
             .read_elsewhere(&[GUARD])
     }
 
-    pub fn guard_settings(&self) -> Settings<'_> {
-        Settings::at(&self.json, &[&PLUGIN_SETTINGS[..], &[GUARD]].concat())
+    pub fn guard_settings(&self) -> SettingsReader<'_> {
+        SettingsReader::at(&self.json, &[&PLUGIN_SETTINGS[..], &[GUARD]].concat())
     }
 
     pub fn guard_is_on(&self) -> bool {

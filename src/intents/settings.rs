@@ -71,7 +71,7 @@ impl Settings {
             )
             .map(|agents| {
                 let read = |id: &String| {
-                    let own = crate::settings::Settings::at(
+                    let own = crate::settings::SettingsReader::at(
                         &config.json,
                         &[&PLUGIN_SETTINGS[..], &["agents", id]].concat(),
                     );
@@ -161,7 +161,7 @@ impl Settings {
 }
 
 impl Agent {
-    fn read(settings: &crate::settings::Settings, circles: &Circles) -> Self {
+    fn read(settings: &crate::settings::SettingsReader, circles: &Circles) -> Self {
         let names = |value: &Value| {
             let name = |item| Some(crate::util::json::id_text(item)?.to_lowercase());
             let mut names: Vec<_> = value.as_array()?.iter().map(name).collect::<Option<_>>()?;

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::claims::Claims;
 use super::room_text::{RoomText, Viewing, short_name};
 use crate::briefing::Escaped;
-use crate::frontmatter::{Form, Frontmatter, Item, Warning};
+use crate::frontmatter::{Frontmatter, Item, ItemForm, Warning};
 use crate::identity::{self, Identity, Invalid, Kind};
 use crate::util::caches::Caches;
 use crate::util::event_loop::{self, WouldBlock};
@@ -170,7 +170,7 @@ impl Roster {
         let key = item
             .text
             .split_once(':')
-            .filter(|_| item.form == Form::Pair)
+            .filter(|_| item.form == ItemForm::Pair)
             .map(|(key, _)| key);
         // In quotes, the brackets may be part of an id that we wrote.
         let bare = item

@@ -5,9 +5,9 @@ use std::path::Path;
 use super::claims::Claims;
 use super::file_name;
 use crate::briefing::Escaped;
-use crate::frontmatter::scalar::{self, Quote};
+use crate::frontmatter::scalar::{self, QuoteStyle};
 use crate::frontmatter::{Frontmatter, Warning, edit};
-use crate::hidden::{self, File, Stretch};
+use crate::hidden::{self, FileKind, Stretch};
 use crate::identity::{Identity, Kind};
 use crate::util::text;
 
@@ -48,7 +48,7 @@ impl RoomText {
         let mut ids = vec![viewing.found_by.clone()];
         ids.extend(claims.ids.into_iter().chain(named.clone()));
         let id = ids.iter().find(|id| id.channel() == viewing.channel);
-        let profile = File::Profile {
+        let profile = FileKind::Profile {
             shown_id: id,
             ids: &ids,
         };
@@ -69,7 +69,7 @@ impl RoomText {
 
 fn labelled(text: String, id: Option<&Identity>) -> String {
     match id.filter(|_| !Frontmatter::parse(&text).has("id")) {
-        Some(id) => edit::set(&text, "id", &scalar::write(id.as_str(), Quote::Double)),
+        Some(id) => edit::set(&text, "id", &scalar::write(id.as_str(), QuoteStyle::Double)),
         None => text,
     }
 }

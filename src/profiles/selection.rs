@@ -11,7 +11,7 @@ use super::store::Store;
 use crate::briefing::{Briefing, Escaped};
 use crate::disk::QUICK_BYTES;
 use crate::frontmatter::edit;
-use crate::frontmatter::scalar::{self, Quote};
+use crate::frontmatter::scalar::{self, QuoteStyle};
 use crate::hidden;
 use crate::identity::{Identity, Kind};
 use crate::turn::{Audience, Context};
@@ -148,7 +148,7 @@ impl Selector<'_> {
             if card.text.as_str().len() as u64 > QUICK_BYTES {
                 event_loop::may_block()?;
             }
-            let names = scalar::write(&self.names(room, roster)?, Quote::Double);
+            let names = scalar::write(&self.names(room, roster)?, QuoteStyle::Double);
             card.text = Escaped::new(&edit::set(card.text.as_str(), Roster::KEY, &names));
         }
         Ok(Some(card))

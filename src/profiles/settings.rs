@@ -133,7 +133,7 @@ impl Settings {
 impl Place {
     fn read(
         config: &Config,
-        settings: &crate::settings::Settings,
+        settings: &crate::settings::SettingsReader,
         keys: &[&str],
         default: &'static str,
     ) -> Self {

@@ -2,7 +2,7 @@
 
 use super::claims::Claims;
 use super::profile::Roster;
-use crate::frontmatter::scalar::{self, Quote};
+use crate::frontmatter::scalar::{self, QuoteStyle};
 use crate::frontmatter::{self, Frontmatter, Warning, edit};
 use crate::identity::{Identity, Invalid, Kind};
 use crate::util::text;
@@ -47,7 +47,7 @@ pub fn render(template: &str, values: &Values) -> Result<String, Warning> {
     };
     let claims = |text: &str| Claims::read(&Frontmatter::parse(text), values.kind).ids;
     let only_own = |text: &str| claims(text) == std::slice::from_ref(values.identity);
-    let id = scalar::write(values.identity.as_str(), Quote::Double);
+    let id = scalar::write(values.identity.as_str(), QuoteStyle::Double);
     let mut front = if only_own(&front) {
         front
     } else {
@@ -177,7 +177,7 @@ impl Values<'_> {
             let (source, after) = value.split_at(length);
             let takes_text = source.contains('<') && self.fill(&text) != text;
             filled += &if takes_text {
-                scalar::write(&self.fill(&text), Quote::Double)
+                scalar::write(&self.fill(&text), QuoteStyle::Double)
             } else {
                 self.fill(source)
             };

@@ -3,7 +3,7 @@
 use super::saved_chat::SavedChat;
 use super::visibility::{Audience, Others, Reader};
 use crate::frontmatter::{Frontmatter, Warning};
-use crate::hidden::{self, File, Stretch};
+use crate::hidden::{self, FileKind, Stretch};
 use crate::host::Config;
 
 const ALL_HIDDEN: &str = "all of its text is hidden, so the note is recalled for the operator only";
@@ -41,7 +41,7 @@ impl<'a> Access<'a> {
                 return Self::Operator(Some(Warning::new(line, cause)));
             }
         };
-        let shown = hidden::hide(source, File::Note, &config.sharing.shown_fields);
+        let shown = hidden::hide(source, FileKind::Note, &config.sharing.shown_fields);
         // A note that never had more than a title is still shared.
         let has_text = |text: &String| {
             let shown_body = &text[Frontmatter::parse(text).body_start()..];

@@ -3,5 +3,5 @@
 mod reader;
 pub mod sharing;
 
-pub use self::reader::{Cause, Problem, Settings};
+pub use self::reader::{Problem, ProblemCause, SettingsReader};
 pub use self::sharing::{ALL, Circles, Members, Sharing};

@@ -13,7 +13,7 @@ use crate::util::json::non_blank;
 /// How alike two names must be, from 0 to 1, for one to be taken as a slip for the other.
 const ALIKE: f64 = 0.6;
 
-pub struct Settings<'a> {
+pub struct SettingsReader<'a> {
     value: &'a Value,
     name: String,
     asked: RefCell<Vec<String>>,
@@ -24,11 +24,11 @@ pub struct Settings<'a> {
 pub struct Problem {
     /// The full name, as `openclaw config set` takes it.
     pub setting: String,
-    pub cause: Cause,
+    pub cause: ProblemCause,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Cause {
+pub enum ProblemCause {
     BadValue {
         expected: String,
     },
@@ -46,25 +46,26 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let setting = &self.setting;
         match &self.cause {
-            Cause::BadValue { expected } => write!(
+            ProblemCause::BadValue { expected } => write!(
                 f,
                 "the setting {setting} must be {expected}; using the default"
             ),
-            Cause::BadEntry { expected } => {
+            ProblemCause::BadEntry { expected } => {
                 write!(f, "{setting} must be {expected}, so it is ignored")
             }
-            Cause::UnknownName { nearest: None } => {
+            ProblemCause::UnknownName { nearest: None } => {
                 write!(f, "{setting} is not a setting, and is ignored")
             }
-            Cause::UnknownName {
+            ProblemCause::UnknownName {
                 nearest: Some(nearest),
             } if nearest == setting => {
                 write!(
                     f,
-                    "{setting} is ignored, because a key holds a dot; write each part as an object inside the last"
+                    "{setting} is ignored, because a key holds a dot; \
+                     write each part as an object inside the last"
                 )
             }
-            Cause::UnknownName {
+            ProblemCause::UnknownName {
                 nearest: Some(nearest),
             } => {
                 write!(
@@ -76,7 +77,7 @@ impl fmt::Display for Problem {
     }
 }
 
-impl<'a> Settings<'a> {
+impl<'a> SettingsReader<'a> {
     pub fn at(root: &'a Value, path: &[&str]) -> Self {
         let value = path.iter().fold(root, |value, key| &value[key]);
         // The host lets any hook's entry hold `env`.
@@ -128,7 +129,7 @@ impl<'a> Settings<'a> {
     pub fn problem(&self, key: &str, expected: &str) -> Problem {
         Problem {
             setting: format!("{}.{key}", self.name),
-            cause: Cause::BadValue {
+            cause: ProblemCause::BadValue {
                 expected: expected.to_owned(),
             },
         }
@@ -145,7 +146,7 @@ impl<'a> Settings<'a> {
     pub fn refuse_entry(&self, key: &str, expected: &str) {
         self.problems.borrow_mut().push(Problem {
             setting: format!("{}.{key}", self.name),
-            cause: Cause::BadEntry {
+            cause: ProblemCause::BadEntry {
                 expected: expected.to_owned(),
             },
         });
@@ -227,7 +228,7 @@ impl<'a> Settings<'a> {
             let inside = format!("{prefix}{name}.");
             if name.contains('.') || !asked.contains(&key) {
                 let full = |key: &str| format!("{}.{key}", self.name);
-                let cause = Cause::UnknownName {
+                let cause = ProblemCause::UnknownName {
                     nearest: nearest(&key, &asked).map(full),
                 };
                 self.problems.borrow_mut().push(Problem {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Problem, Settings};
+use super::{Problem, SettingsReader};
 use crate::identity::{self, Identity, Invalid, Kind};
 
 pub const KEYS: [&str; 3] = ["circles", "ownerRooms", "shownFields"];
@@ -34,7 +34,7 @@ pub struct Members {
 }
 
 impl Sharing {
-    pub fn read(settings: Settings) -> Self {
+    pub fn read(settings: SettingsReader) -> Self {
         let owner_rooms = settings.entries("ownerRooms", "a room's channel:id", |entry| {
             Identity::parse(Kind::Room, entry).ok()
         });
@@ -51,7 +51,7 @@ impl Sharing {
 }
 
 impl Circles {
-    fn read(settings: &Settings) -> Self {
+    fn read(settings: &SettingsReader) -> Self {
         let lists = settings.read("circles", "an object of named lists", Value::as_object);
         let mut circles = BTreeMap::<String, Members>::new();
         for (name, list) in lists.into_iter().flatten() {

@@ -9,7 +9,7 @@ use super::fix::{ENTRY, by_hand, unset};
 use crate::engine::Setup;
 use crate::host::Config;
 use crate::identity::Kind;
-use crate::settings::Cause;
+use crate::settings::ProblemCause;
 
 pub fn owner(report: &mut Diagnosis, config: &Config) {
     if !config.household.has_owner() {
@@ -52,12 +52,14 @@ pub fn check(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
             ))
         };
         match problem.cause {
-            Cause::BadValue { .. } => report.problem(problem, unset(&problem.setting)),
-            Cause::BadEntry { .. } | Cause::UnknownName { nearest: Some(_) } => {
+            ProblemCause::BadValue { .. } => report.problem(problem, unset(&problem.setting)),
+            ProblemCause::BadEntry { .. } | ProblemCause::UnknownName { nearest: Some(_) } => {
                 report.problem(problem, edit("correct"))
             }
             // A name that is like none of ours may be the operator's own remark.
-            Cause::UnknownName { nearest: None } => report.note(problem, edit("correct or remove")),
+            ProblemCause::UnknownName { nearest: None } => {
+                report.note(problem, edit("correct or remove"))
+            }
         }
     }
     agents(report, config);

@@ -1,12 +1,12 @@
 //! The frontmatter of profiles and notes, and a person's other ids.
 
-use crate::hidden::{File, hide};
+use crate::hidden::{FileKind, hide};
 use crate::identity::{Identity, Kind};
 
 fn profile(text: &str, shown_fields: &[&str]) -> Option<String> {
     let ids = ["telegram:1", "slack:U2", "sms:+12025550101"];
     let ids = ids.map(|id| Identity::parse(Kind::Person, id).unwrap());
-    let file = File::Profile {
+    let file = FileKind::Profile {
         shown_id: Some(&ids[0]),
         ids: &ids,
     };
@@ -15,7 +15,7 @@ fn profile(text: &str, shown_fields: &[&str]) -> Option<String> {
 }
 
 fn note(text: &str) -> Option<String> {
-    hide(text, File::Note, &[]).text
+    hide(text, FileKind::Note, &[]).text
 }
 
 fn file(front: &str) -> String {
@@ -58,7 +58,7 @@ fn a_setting_adds_fields() {
     assert_eq!(profile(&text, &["phone", "diet"]), Some(file(shown)));
     let chosen = ["phone".to_owned()];
     let text = file("phone: 1");
-    assert_eq!(hide(&text, File::Note, &chosen).text, Some(text));
+    assert_eq!(hide(&text, FileKind::Note, &chosen).text, Some(text));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use crate::hidden::{File, hide};
+use crate::hidden::{FileKind, hide};
 use crate::util::text;
 
 const NOISE: &str = "(a|Bo |é|会|🔒|private|Secret|私密|name: |[-#*_>|:()\\[\\]<.=\"] ?|---|===|%%|\
@@ -21,7 +21,7 @@ const HIDDEN: [&str; 7] = [
 ];
 
 fn kept(text: &str) -> String {
-    hide(text, File::Note, &[]).text.unwrap_or_default()
+    hide(text, FileKind::Note, &[]).text.unwrap_or_default()
 }
 
 proptest! {
@@ -50,7 +50,7 @@ proptest! {
 
     #[test]
     fn every_line_is_kept_or_named(text in NOISE) {
-        let shown = hide(&text, File::Note, &[]);
+        let shown = hide(&text, FileKind::Note, &[]);
         let kept = shown.text.unwrap_or_default();
         prop_assert_eq!(kept == text, shown.hidden.is_empty());
         let mut rest = kept.as_str();

@@ -1,10 +1,12 @@
 //! Where a private section starts and ends.
 
-use crate::hidden::{File, doubt, hide};
+use crate::hidden::{FileKind, doubt, hide};
 
 /// `None` if nothing is hidden.
 fn without_private(text: &str) -> Option<String> {
-    hide(text, File::Note, &[]).text.filter(|kept| kept != text)
+    hide(text, FileKind::Note, &[])
+        .text
+        .filter(|kept| kept != text)
 }
 
 #[test]

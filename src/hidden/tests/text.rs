@@ -2,13 +2,13 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::hidden::{File, Reason, describe, doubt, hide};
+use crate::hidden::{FileKind, Reason, describe, doubt, hide};
 
 /// What is kept of `text`, which is the same for every line ending.
 #[track_caller]
 fn kept(text: &str) -> String {
     let [unix, windows, old] = ["\n", "\r\n", "\r"].map(|eol| {
-        let shown = hide(&text.replace('\n', eol), File::Note, &[]);
+        let shown = hide(&text.replace('\n', eol), FileKind::Note, &[]);
         shown.text.unwrap().replace(eol, "\n")
     });
     assert_eq!([&windows, &old], [&unix, &unix], "{text}");
@@ -204,7 +204,7 @@ fn ordinary_prose_stays() {
 #[test]
 fn each_stretch_has_its_lines_and_its_reason() {
     let text = "---\nphone: 1\n---\na <!-- b\nc -->\n- d #private\n  e\n\n## Private\nf\n# g\n";
-    let hidden = hide(text, File::Note, &[]).hidden;
+    let hidden = hide(text, FileKind::Note, &[]).hidden;
     let found = hidden
         .iter()
         .map(|one| (one.first_line, one.last_line, one.reason));
@@ -217,7 +217,7 @@ fn each_stretch_has_its_lines_and_its_reason() {
             (9, 10, Reason::Section),
         ]
     );
-    let many = hide(&"a <!-- b -->\n".repeat(25), File::Note, &[]).hidden;
+    let many = hide(&"a <!-- b -->\n".repeat(25), FileKind::Note, &[]).hidden;
     let described = describe("x.md", &many);
     assert_eq!(described[0].0, "hidden text on line 1 of x.md");
     assert_eq!(described[20..].len(), 1);
