@@ -18,7 +18,7 @@ use crate::host::tool_paths::RealFolder;
 use crate::identity::{Identity, Kind};
 use crate::profiles;
 use crate::profiles::index::Lookup;
-use crate::profiles::store::Store;
+use crate::profiles::store::ProfileStore;
 use crate::turn::{Audience, Authority, Context};
 use crate::util::event_loop::WouldBlock;
 use crate::util::log::{Log, Part};
@@ -68,7 +68,7 @@ pub struct Check<'a> {
     pub call: Context<'a>,
     pub guard: &'a Guard,
     pub settings: &'a Settings,
-    pub profiles: &'a Store,
+    pub profiles: &'a ProfileStore,
     pub profile_settings: &'a profiles::Settings,
     pub run: &'a RunState,
     /// Asked once in a run, when it first names a file.

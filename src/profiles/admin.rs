@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::claims::Claims;
 use super::index::Lookup;
-use super::profile::{self, Roster};
+use super::profile;
+use super::roster::Roster;
 use super::settings::Settings;
-use super::store::Store;
+use super::store::ProfileStore;
 use super::{file_name, template};
 use crate::disk;
 use crate::frontmatter::{Frontmatter, Item, Warning, edit};
@@ -18,7 +19,7 @@ use crate::util::event_loop;
 const ALIASES: &str = "identities";
 
 pub struct ProfileAdmin<'a> {
-    pub store: &'a Store,
+    pub store: &'a ProfileStore,
     pub settings: &'a Settings,
     pub workspace: &'a Path,
 }
@@ -32,16 +33,16 @@ pub struct Room {
 impl ProfileAdmin<'_> {
     /// Each file, and the ids that it claims or that it has by its name.
     pub fn files(&self, kind: Kind) -> BTreeMap<PathBuf, Vec<Identity>> {
-        let shared = self.store.directory(self.workspace, self.settings, kind);
-        let mut directory = shared.lock();
-        event_loop::never(|| directory.refresh());
+        let shared = self.store.index(self.workspace, self.settings, kind);
+        let mut index = shared.lock();
+        event_loop::never(|| index.refresh());
         let folder = self.settings.folder(kind).under(self.workspace);
-        let claimed: Vec<_> = directory
+        let claimed: Vec<_> = index
             .claims()
             .map(|(name, ids)| (name.clone(), ids.to_vec()))
             .collect();
         let with_name = |(name, mut ids): (disk::Name, Vec<Identity>)| {
-            let named = event_loop::never(|| directory.id_by_name(&name));
+            let named = event_loop::never(|| index.id_by_name(&name));
             ids.extend(named.filter(|id| !ids.contains(id)));
             (folder.join(&*name), ids)
         };
@@ -82,11 +83,11 @@ impl ProfileAdmin<'_> {
     pub fn files_of(&self, person: &Identity) -> Vec<PathBuf> {
         let shared = self
             .store
-            .directory(self.workspace, self.settings, Kind::Person);
+            .index(self.workspace, self.settings, Kind::Person);
         let look = || {
-            let mut directory = shared.lock();
-            directory.refresh()?;
-            directory.lookup(person)
+            let mut index = shared.lock();
+            index.refresh()?;
+            index.lookup(person)
         };
         match event_loop::never(look) {
             Lookup::Found(profile) => vec![profile.path.to_path_buf()],

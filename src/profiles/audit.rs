@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::claims::Claims;
-use super::profile::Roster;
+use super::roster::Roster;
 use super::settings::IndexSettings;
 use super::{file_name, index};
 use crate::disk::{self, At, Change, Name, Text, WatchedFolder};
@@ -65,19 +65,9 @@ pub fn likely_workspace(folder: &Path) -> &Path {
 
 /// `check_yaml` also looks at the keys that we do not read, which takes several times as long.
 pub fn audit(folder: &Path, workspace: &Path, kind: Kind, check_yaml: bool) -> disk::Result<Audit> {
-    let is_markdown =
-        |entry: &fs::DirEntry| file_name::stem(&entry.file_name().to_string_lossy()).is_some();
-    let markdown_files = fs::read_dir(folder)
-        .at(folder)?
-        .flatten()
-        .filter(is_markdown)
-        .count();
-    let mut files = WatchedFolder::new(index::rules(
-        folder,
-        workspace,
-        IndexSettings::default(),
-        false,
-    ));
+    let markdown_files = count_markdown_files(folder)?;
+    let rules = index::rules(folder, workspace, IndexSettings::default(), false);
+    let mut files = WatchedFolder::new(rules);
     let suspects = event_loop::never(|| files.suspects());
     files.error.take().map_or(Ok(()), Err)?;
     let read = files.reload(&suspects, |name, text| {
@@ -103,26 +93,25 @@ pub fn audit(folder: &Path, workspace: &Path, kind: Kind, check_yaml: bool) -> d
             audit.files_without_resolvable_identity.push(path.clone());
         }
         for (warnings, harmful) in [(found.harmful, true), (found.untidy, false)] {
-            audit
-                .warnings
-                .extend(warnings.into_iter().map(|warning| FileWarning {
+            for warning in warnings {
+                audit.warnings.push(FileWarning {
                     file: path.clone(),
                     warning,
                     harmful,
-                }));
+                });
+            }
         }
-        found
-            .claims
-            .into_iter()
-            .for_each(|id| claimants.entry(id).or_default().push(path.clone()));
+        for id in found.claims {
+            claimants.entry(id).or_default().push(path.clone());
+        }
         by_name.extend(named.map(|id| (id, path)));
     }
     audit.duplicate_phone_families = phone_families(&by_name);
     // A file's name counts only where no file claims that id.
     by_name.retain(|(id, _)| !claimants.contains_key(id));
-    by_name
-        .into_iter()
-        .for_each(|(id, path)| claimants.entry(id).or_default().push(path));
+    for (id, path) in by_name {
+        claimants.entry(id).or_default().push(path);
+    }
     claimants.values_mut().for_each(index::drop_second_names);
     audit.resolvable_identities = claimants.values().filter(|paths| paths.len() == 1).count();
     claimants.retain(|_, paths| paths.len() > 1);
@@ -130,6 +119,13 @@ pub fn audit(folder: &Path, workspace: &Path, kind: Kind, check_yaml: bool) -> d
         explicit_identity_collisions: claimants.into_iter().collect(),
         ..audit
     })
+}
+
+fn count_markdown_files(folder: &Path) -> disk::Result<usize> {
+    let is_markdown =
+        |entry: &fs::DirEntry| file_name::stem(&entry.file_name().to_string_lossy()).is_some();
+    let entries = fs::read_dir(folder).at(folder)?.flatten();
+    Ok(entries.filter(is_markdown).count())
 }
 
 fn findings(change: Change<Findings>) -> Option<(Name, Findings)> {
@@ -151,61 +147,57 @@ fn examine(name: &str, text: &Text, kind: Kind, check_yaml: bool) -> Findings {
     let claims = Claims::read(&front, kind);
     let at_odds = claims.at_odds_with(name, &front, kind);
     let named = file_name::identity(name, kind);
-    let disowns_name = named
-        .as_ref()
-        .is_some_and(|id| !claims.leave_name_to(id, kind));
-    let Claims {
-        ids,
-        refused,
-        warnings,
-        ..
-    } = claims;
-    let untidy = if check_yaml {
-        front.invalid_yaml()
-    } else {
-        Vec::new()
-    };
     let mut found = Findings {
-        claims: ids,
-        disowns_name,
-        has_placeholder: false,
-        harmful: warnings,
-        untidy,
-    };
-    let named = named.filter(|_| found.claims.is_empty());
-    for (line, why) in refused {
-        let fix = named
+        disowns_name: named
             .as_ref()
+            .is_some_and(|id| !claims.leave_name_to(id, kind)),
+        claims: claims.ids,
+        harmful: claims.warnings,
+        ..Findings::default()
+    };
+    if check_yaml {
+        found.untidy = front.invalid_yaml();
+    }
+    let named = named.filter(|_| found.claims.is_empty());
+    for (line, why) in claims.refused {
+        found.add_refused_id(line, why, named.as_ref());
+    }
+    if text.lossy {
+        found.harmful.push(Warning::new(1, Text::LOSSY));
+    }
+    found.harmful.extend(at_odds);
+    found.harmful.extend(hidden::doubt(&text.text));
+    if kind == Kind::Room {
+        let room = found.claims.first().cloned().or(named);
+        found.add_roster_faults(&text.text, room.as_ref());
+    }
+    found
+}
+
+impl Findings {
+    /// `named` is the id that the file has by its name instead.
+    fn add_refused_id(&mut self, line: usize, why: Invalid, named: Option<&Identity>) {
+        let fix = named
             .map(|id| format!("; write id: \"{id}\""))
             .unwrap_or_default();
         let warning = Warning::new(line, format!("this id claims nothing: {why}{fix}"));
-        found.has_placeholder |= why == Invalid::Placeholder;
+        self.has_placeholder |= why == Invalid::Placeholder;
         if named.is_some() || why == Invalid::Placeholder {
-            found.untidy.push(warning)
+            self.untidy.push(warning);
         } else {
-            found.harmful.push(warning)
+            self.harmful.push(warning);
         }
     }
-    found
-        .harmful
-        .extend(text.lossy.then(|| Warning::new(1, Text::LOSSY)));
-    found
-        .harmful
-        .extend(at_odds.into_iter().chain(hidden::doubt(&text.text)));
-    if kind == Kind::Room {
-        let roster = found
-            .claims
-            .first()
-            .or(named.as_ref())
-            .map(|id| Roster::read(&text.text, id.channel()));
-        let unread = roster.into_iter().flat_map(|roster| roster.warnings);
-        let mut seen: foldhash::HashSet<_> = found.harmful.iter().cloned().collect();
-        let faults = unread.chain(edit::add(&text.text, Roster::KEY, "1").err());
-        found
-            .harmful
-            .extend(faults.filter(|why| seen.insert(why.clone())));
+
+    /// The members that cannot be read, and why no more could be added.
+    fn add_roster_faults(&mut self, text: &str, room: Option<&Identity>) {
+        let unread = room.map(|room| Roster::read(text, room.channel()).warnings);
+        let mut faults = unread.unwrap_or_default();
+        faults.extend(edit::add(text, Roster::KEY, "1").err());
+        let mut seen: foldhash::HashSet<_> = self.harmful.iter().cloned().collect();
+        faults.retain(|why| seen.insert(why.clone()));
+        self.harmful.extend(faults);
     }
-    found
 }
 
 fn phone_families(by_name: &[(Identity, PathBuf)]) -> Vec<PhoneFamily> {

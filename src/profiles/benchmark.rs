@@ -38,12 +38,12 @@ pub fn benchmark(folder: &Path, runs: usize) -> disk::Result<Benchmark> {
     let audit = audit::audit(folder, workspace, Kind::Person, false)?;
     let build = || {
         let rules = index::rules(folder, workspace, settings, false);
-        let mut directory = ProfileIndex::new(Kind::Person, rules, settings, Log::default());
-        event_loop::never(|| directory.refresh());
-        directory
+        let mut index = ProfileIndex::new(Kind::Person, rules, settings, Log::default());
+        event_loop::never(|| index.refresh());
+        index
     };
-    let mut directory = build();
-    let sample = directory.claims().find_map(|(name, ids)| {
+    let mut index = build();
+    let sample = index.claims().find_map(|(name, ids)| {
         Some((
             ids.first()
                 .cloned()
@@ -59,7 +59,7 @@ pub fn benchmark(folder: &Path, runs: usize) -> disk::Result<Benchmark> {
         identities: audit.resolvable_identities,
         collisions: audit.explicit_identity_collisions.len(),
         cold_index_build_ms: time(runs, build),
-        warm_identity_lookup_ms: time(runs, || event_loop::never(|| directory.lookup(&identity))),
+        warm_identity_lookup_ms: time(runs, || event_loop::never(|| index.lookup(&identity))),
         direct_profile_read_ms: time(runs, || disk::read(&path, profile::MAX_BYTES)),
     })
 }

@@ -6,20 +6,15 @@ use std::time::Instant;
 
 use foldhash::HashMap;
 
-use super::claims::{self, Claims};
-use super::file_name;
+use super::indexed_file::{Damaged, IndexedFile, START_BYTES};
 use super::profile::{self, Profile};
 use super::settings::IndexSettings;
-use crate::disk::{self, Change, Name, Rules, Suspect, Text, WatchedFolder};
-use crate::frontmatter::{Frontmatter, Warning};
-use crate::identity::{Identity, Invalid, Kind};
+use super::{claims, file_name};
+use crate::disk::{self, Change, Name, Rules, Suspect, WatchedFolder};
+use crate::identity::{Identity, Kind};
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::Log;
 use crate::util::recent::Recent;
-use crate::util::text;
-
-/// How much of a damaged file is searched for an id.
-const START_BYTES: usize = 4_096;
 
 pub enum Lookup {
     Found(Arc<Profile>),
@@ -29,18 +24,10 @@ pub enum Lookup {
     Missing,
 }
 
-struct File {
-    claims: Claims,
-    damaged: Option<Damaged>,
-    /// Kept only for files that a turn has asked for.
-    profile: Option<disk::Result<Arc<Profile>>>,
-}
-
-/// A file whose claims could not all be read.
-enum Damaged {
-    /// In lower case.
-    Starts(String),
-    Unopened,
+impl Lookup {
+    pub fn is_missing(&self) -> bool {
+        matches!(self, Self::Missing)
+    }
 }
 
 pub struct ProfileIndex {
@@ -49,7 +36,7 @@ pub struct ProfileIndex {
     folder: WatchedFolder,
     /// Whether every file is read for its claims. If not, only exact names resolve.
     indexed: bool,
-    files: HashMap<Name, File>,
+    files: HashMap<Name, IndexedFile>,
     claimants: HashMap<Identity, Vec<Name>>,
     damaged: HashMap<Name, Damaged>,
     /// When each file was last seen to go, and each id to leave a file. Both stand under their file
@@ -78,18 +65,16 @@ pub fn rules(root: &Path, workspace: &Path, settings: IndexSettings, watch: bool
 
 impl ProfileIndex {
     pub fn new(kind: Kind, rules: Rules, settings: IndexSettings, log: Log) -> Self {
-        let (files, claimants, damaged, mixed_case) = Default::default();
-        let folder = WatchedFolder::new(rules);
         Self {
             kind,
             settings,
-            folder,
+            folder: WatchedFolder::new(rules),
             indexed: settings.enabled,
-            files,
-            claimants,
-            damaged,
+            files: HashMap::default(),
+            claimants: HashMap::default(),
+            damaged: HashMap::default(),
             left: Recent::default(),
-            mixed_case,
+            mixed_case: HashMap::default(),
             looked_for_new: false,
             log,
         }
@@ -116,7 +101,7 @@ impl ProfileIndex {
 
     pub fn lookup(&mut self, identity: &Identity) -> Result<Lookup, WouldBlock> {
         let found = self.find(identity)?;
-        if !matches!(found, Lookup::Missing)
+        if !found.is_missing()
             || std::mem::replace(&mut self.looked_for_new, true)
             || !self.folder.may_have_new_names()
         {
@@ -203,16 +188,8 @@ impl ProfileIndex {
         for error in self.folder.error.iter().chain(&self.folder.unwatched) {
             self.log.warn_once(error);
         }
-        for suspect in suspects
-            .iter()
-            .filter(|suspect| suspect.name().contains(char::is_uppercase))
-        {
-            let names = self
-                .mixed_case
-                .entry(suspect.name().to_lowercase())
-                .or_default();
-            names.retain(|name| name != suspect.name());
-            names.extend(self.folder.get(suspect.name()).cloned());
+        for suspect in suspects {
+            self.note_spelling(suspect.name());
         }
         let fits = self.folder.names().len() <= self.settings.max_files;
         if !(self.indexed && fits) {
@@ -228,7 +205,8 @@ impl ProfileIndex {
             (true, false) => {
                 self.indexed = false;
                 self.log.warn_once(format_args!(
-                    "{} holds more than {} profiles, so only exact file names resolve; raise identityResolution.maxFiles",
+                    "{} holds more than {} profiles, so only exact file names resolve; \
+                     raise identityResolution.maxFiles",
                     self.folder.root().display(),
                     self.settings.max_files
                 ));
@@ -236,6 +214,15 @@ impl ProfileIndex {
             (false, _) => {}
         }
         true
+    }
+
+    /// Keeps `mixed_case` true for a name that has come or gone.
+    fn note_spelling(&mut self, name: &Name) {
+        if name.contains(char::is_uppercase) {
+            let names = self.mixed_case.entry(name.to_lowercase()).or_default();
+            names.retain(|known| known != name);
+            names.extend(self.folder.get(name).cloned());
+        }
     }
 
     /// The watch can be late, so each file that the answer rests on is checked on disk.
@@ -254,7 +241,7 @@ impl ProfileIndex {
             let Some(stale) = names.iter().find(is_stale) else {
                 break names;
             };
-            self.folder.may_read(stale)?;
+            event_loop::may_block()?;
             self.folder.forget(stale);
             self.reload(&[Suspect::Present(stale.clone())], true);
             checked.push(stale.clone());
@@ -296,7 +283,7 @@ impl ProfileIndex {
     /// Reading the file has reported a name that looks like an id. That `irc-bob.md` is one shows
     /// only when `irc:bob` comes.
     fn log_refusal(&self, name: &str, identity: &Identity) {
-        let is_reported = |file: &File| file.claims.id_in_name(name, self.kind).is_some();
+        let is_reported = |file: &IndexedFile| file.claims.id_in_name(name, self.kind).is_some();
         if !self.files.get(name).is_some_and(is_reported) {
             let path = self.folder.path(name);
             let cause = claims::not_by_name("another id", identity);
@@ -322,32 +309,10 @@ impl ProfileIndex {
     }
 
     fn reload(&mut self, suspects: &[Suspect], keep_text: bool) {
-        let kind = self.kind;
-        let log = self.log.clone();
         let root = self.folder.root().to_owned();
-        let parse = |name: &Name, text: Text| {
-            let front = Frontmatter::parse(&text.text);
-            let claims = Claims::read(&front, kind);
-            for Warning { line, cause } in damage(&claims, &text)
-                .into_iter()
-                .chain(claims.at_odds_with(name, &front, kind))
-            {
-                log.warn_once(format_args!(
-                    "{}:{line}: {cause}",
-                    root.join(&**name).display()
-                ));
-            }
-            let profile =
-                keep_text.then(|| Ok(Arc::new(Profile::new(&root.join(&**name), &text.text))));
-            let damaged = (!claims.warnings.is_empty())
-                .then(|| Damaged::Starts(text::head(&text.text, START_BYTES).to_lowercase()));
-            File {
-                claims,
-                damaged,
-                profile,
-            }
-        };
-        let changes = self.folder.reload(suspects, parse);
+        let changes = self.folder.reload(suspects, |name, text| {
+            IndexedFile::read(&root, name, &text, self.kind, keep_text, &self.log)
+        });
         self.files
             .reserve(changes.len().saturating_sub(self.files.len()));
         self.claimants
@@ -356,27 +321,24 @@ impl ProfileIndex {
             match change {
                 Change::Read(name, file) => self.put_file(name, file),
                 Change::Gone(name) => self.drop_file(&name),
-                Change::Unreadable(name, error) => {
-                    self.log.warn_once(&error);
-                    // It is still that person's file. A miss would make them a second one, and the
-                    // two would collide.
-                    let claims = self
-                        .files
-                        .get(&name)
-                        .map(|file| file.claims.clone())
-                        .unwrap_or_default();
-                    let damaged = claims.ids.is_empty().then(|| self.peek(&name)).flatten();
-                    self.put_file(
-                        name,
-                        File {
-                            claims,
-                            damaged,
-                            profile: Some(Err(error)),
-                        },
-                    );
-                }
+                Change::Unreadable(name, error) => self.put_unreadable(name, error),
             }
         }
+    }
+
+    /// It is still that person's file. A miss would make them a second one, and the two would
+    /// collide.
+    fn put_unreadable(&mut self, name: Name, error: disk::Error) {
+        self.log.warn_once(&error);
+        let known = self.files.get(&name);
+        let claims = known.map(|file| file.claims.clone()).unwrap_or_default();
+        let damaged = claims.ids.is_empty().then(|| self.peek(&name)).flatten();
+        let file = IndexedFile {
+            claims,
+            damaged,
+            profile: Some(Err(error)),
+        };
+        self.put_file(name, file);
     }
 
     /// What can be told of a file that has never been read. `None` for what is no profile at all,
@@ -394,7 +356,7 @@ impl ProfileIndex {
         }
     }
 
-    fn put_file(&mut self, name: Name, mut file: File) {
+    fn put_file(&mut self, name: Name, mut file: IndexedFile) {
         self.drop_file(&name);
         self.damaged
             .extend(file.damaged.take().map(|damaged| (name.clone(), damaged)));
@@ -433,21 +395,4 @@ pub fn drop_second_names(paths: &mut Vec<PathBuf>) {
     if paths.len() > 1 {
         paths.retain(|path| dunce::canonicalize(path).map_or(true, |real| seen.insert(real)));
     }
-}
-
-/// The first fault that may have cost the file an id or some of its text. The audit lists the
-/// lesser ones too.
-fn damage(claims: &Claims, text: &Text) -> Option<Warning> {
-    let mistyped = claims
-        .refused
-        .iter()
-        .find(|(_, why)| !matches!(why, Invalid::Placeholder | Invalid::NoChannel));
-    let mistyped =
-        mistyped.map(|(line, why)| Warning::new(*line, format!("this id claims nothing: {why}")));
-    claims
-        .warnings
-        .first()
-        .cloned()
-        .or(mistyped)
-        .or_else(|| text.lossy.then(|| Warning::new(1, Text::LOSSY)))
 }

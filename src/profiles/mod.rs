@@ -1,16 +1,23 @@
 //! Profiles: who the agent is talking to. Decides which profile goes into bootstrap files and which
 //! into the prompt.
+//!
+//! - One file: `profile` holds it, `claims` and `file_name` give its ids, `roster` a room's members
+//!   and `room_text` what a room sees of it. `template` makes a new one.
+//! - Many files: `index` holds an `indexed_file` for each in a folder, and `store` every index.
+//! - A turn: `brief` picks and cuts its profiles, and `unknown_senders` notes who has none.
+//! - Commands: `admin`, `audit` and `benchmark`.
 
 pub mod admin;
 pub mod audit;
 pub mod benchmark;
+mod brief;
 pub mod claims;
 pub mod file_name;
 pub mod index;
-mod lookups;
+mod indexed_file;
 pub mod profile;
 pub mod room_text;
-mod selection;
+pub mod roster;
 mod settings;
 pub mod store;
 pub mod template;
@@ -20,10 +27,10 @@ use std::path::Path;
 
 use parking_lot::Mutex;
 
+use self::brief::{ProfileView, Selector};
 use self::index::Lookup;
-use self::selection::{ProfileView, Selector};
 pub use self::settings::Settings;
-use self::store::Store;
+use self::store::ProfileStore;
 use self::unknown_senders::Senders;
 use crate::briefing::{Briefing, Escaped, Section};
 use crate::identity::Kind;
@@ -45,7 +52,7 @@ pub struct Present {
 /// What the last bootstrap of a conversation held, so that the prompt does not say it again.
 #[derive(Default)]
 struct Said {
-    cards: Vec<ProfileView>,
+    views: Vec<ProfileView>,
     left_out: usize,
     /// Bootstraps whose prompt is still to come. Without one, the model may not have those files.
     unclaimed: usize,
@@ -54,7 +61,7 @@ struct Said {
 }
 
 pub struct Profiles {
-    pub store: Store,
+    pub store: ProfileStore,
     senders: Senders,
     log: Log,
     said: Mutex<Recent<String, Said>>,
@@ -64,7 +71,7 @@ impl Profiles {
     pub fn new(log: &Log, watch: bool) -> Self {
         let log = log.of(Part::Profiles);
         Self {
-            store: Store::new(log.clone(), watch),
+            store: ProfileStore::new(log.clone(), watch),
             senders: Senders::default(),
             log,
             said: Mutex::default(),
@@ -100,20 +107,20 @@ impl Profiles {
         };
         let contact = selector.contact()?;
         let (room, left_out) = selector.room(contact.as_ref())?;
-        let mut cards: Vec<_> = contact.into_iter().chain(room).collect();
+        let mut views: Vec<_> = contact.into_iter().chain(room).collect();
         let mut is_repeat = false;
-        cards.retain(|card| {
+        views.retain(|view| {
             let has_path = present
                 .iter()
-                .any(|file| [&*card.path, &*card.profile.path].contains(&Path::new(&file.path)));
-            let has_name = present.iter().any(|file| file.name == card.name);
+                .any(|file| [&*view.path, &*view.profile.path].contains(&Path::new(&file.path)));
+            let has_name = present.iter().any(|file| file.name == view.name);
             is_repeat |= has_path && has_name;
             if !has_path && !has_name {
-                briefing.add(section(card.name.clone(), card, true));
+                briefing.add(section(view.name.clone(), view, true));
             }
             has_path || !has_name
         });
-        self.remember(&call.turn.key, cards, left_out, is_repeat);
+        self.note_bootstrap(&call.turn.key, views, left_out, is_repeat);
         Ok(())
     }
 
@@ -149,10 +156,10 @@ impl Profiles {
         } else {
             selector.room(contact.as_ref())?
         };
-        let (shown, also_left_out) = self.recall(call, contact.as_ref());
+        let (shown, also_left_out) = self.shown_in_bootstrap(call, contact.as_ref());
         let in_room = matches!(call.turn.audience, Audience::Room(_));
-        for card in &room {
-            briefing.add(section(format!("profile of {}", card.whose), card, false));
+        for view in &room {
+            briefing.add(section(format!("profile of {}", view.whose), view, false));
         }
         if left_out + also_left_out > 0 {
             let text = format!(
@@ -212,9 +219,10 @@ impl Profiles {
         if let Some(room) = call.turn.room().filter(|_| settings.auto_roster)
             && let Lookup::Found(profile) = self.store.resolve(call, settings, Kind::Room, room)?
         {
-            self.store.enrol(call, &profile, room.channel(), speaker)?;
+            self.store
+                .add_to_roster(&profile, room.channel(), speaker)?;
         }
-        if matches!(contact, Lookup::Missing)
+        if contact.is_missing()
             && let Err(error) = self.senders.note(call, speaker)?
         {
             self.log
@@ -224,15 +232,15 @@ impl Profiles {
     }
 
     /// `is_repeat` is set when both routes of installing fire for one bootstrap.
-    fn remember(&self, key: &str, cards: Vec<ProfileView>, left_out: usize, is_repeat: bool) {
+    fn note_bootstrap(&self, key: &str, views: Vec<ProfileView>, left_out: usize, is_repeat: bool) {
         let mut conversations = self.said.lock();
         let said = conversations.remove(key).unwrap_or_default();
-        if !cards.is_empty() {
+        if !views.is_empty() {
             let unclaimed = said.unclaimed + usize::from(!is_repeat);
             conversations.insert(
                 key.to_owned(),
                 Said {
-                    cards,
+                    views,
                     left_out,
                     unclaimed,
                     ..said
@@ -242,7 +250,11 @@ impl Profiles {
     }
 
     /// How this run's bootstrap showed `contact`, if it did, and how many members it left out.
-    fn recall(&self, call: Context, contact: Option<&ProfileView>) -> (Option<ProfileView>, usize) {
+    fn shown_in_bootstrap(
+        &self,
+        call: Context,
+        contact: Option<&ProfileView>,
+    ) -> (Option<ProfileView>, usize) {
         let mut conversations = self.said.lock();
         let Some(said) = conversations
             .get(&call.turn.key)
@@ -257,9 +269,9 @@ impl Profiles {
         said.unclaimed = said.unclaimed.saturating_sub(1);
         said.claimed_by.clone_from(&call.turn.run_id);
         let shown = said
-            .cards
+            .views
             .iter()
-            .find(|card| contact.is_some_and(|contact| contact.profile.path == card.profile.path));
+            .find(|view| contact.is_some_and(|contact| contact.profile.path == view.profile.path));
         (shown.cloned(), said.left_out)
     }
 }
@@ -275,17 +287,17 @@ fn is_on(settings: &Settings, briefing: &mut Briefing) -> bool {
     settings.enabled
 }
 
-fn section(title: String, card: &ProfileView, as_file: bool) -> Section {
-    let file = as_file.then(|| card.path.clone());
+fn section(title: String, view: &ProfileView, as_file: bool) -> Section {
+    let file = as_file.then(|| view.path.clone());
     let limit = (!as_file).then_some(MAX_PROMPT_CHARS);
     let text = limit
-        .and_then(|limit| selection::cut(&card.text, None, limit))
-        .unwrap_or_else(|| card.text.clone());
+        .and_then(|limit| brief::cut(&view.text, None, limit))
+        .unwrap_or_else(|| view.text.clone());
     Section {
         part: Part::Profiles,
         title,
         file,
         text,
-        budget: card.budget.or(limit),
+        budget: view.budget.or(limit),
     }
 }

@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
+use parking_lot::Mutex;
+
 use super::claims::Claims;
 use super::file_name;
+use super::roster::{Roster, short_name};
 use crate::briefing::Escaped;
 use crate::frontmatter::scalar::{self, QuoteStyle};
 use crate::frontmatter::{Frontmatter, Warning, edit};
 use crate::hidden::{self, FileKind, Stretch};
 use crate::identity::{Identity, Kind};
+use crate::util::event_loop::{self, WouldBlock};
 use crate::util::text;
-
-const MAX_NAME_CHARS: usize = 60;
 
 /// All that the text depends on, besides the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +40,8 @@ pub struct RoomText {
     pub name: Option<String>,
     /// Whether the file's name gives another id away.
     pub hides_path: bool,
+    /// The last answer of `with_members`, after the names that it was for.
+    with_members: Mutex<Option<(String, Escaped)>>,
 }
 
 impl RoomText {
@@ -63,7 +67,22 @@ impl RoomText {
             hides_path: named.is_some_and(|named| Some(&named) != id)
                 || hidden::holds_other_id(stem, id, &ids),
             id: id.cloned(),
+            with_members: Mutex::default(),
         }
+    }
+
+    /// A room's `text`, with `names` as its members.
+    pub(super) fn with_members(&self, names: String) -> Result<Escaped, WouldBlock> {
+        let mut held = event_loop::lock(&self.with_members)?;
+        if let Some((_, text)) = held.as_ref().filter(|(known, _)| *known == names) {
+            return Ok(text.clone());
+        }
+        event_loop::may_block()?;
+        let text = self.text.as_ref().map_or("", Escaped::as_str);
+        let value = scalar::write(&names, QuoteStyle::Double);
+        let text = Escaped::new(&edit::set(text, Roster::KEY, &value));
+        *held = Some((names, text.clone()));
+        Ok(text)
     }
 }
 
@@ -85,9 +104,4 @@ fn name_in(text: &str) -> Option<String> {
         .text("name")
         .and_then(|name| short_name(&name))
         .or_else(|| short_name(&title()?))
-}
-
-/// `None` for a name that was never filled in.
-pub(super) fn short_name(name: &str) -> Option<String> {
-    Some(text::snippet(name, MAX_NAME_CHARS)).filter(|name| !matches!(&**name, "" | "<Name>"))
 }

@@ -16,12 +16,12 @@ pub struct Settings {
     pub enabled: bool,
     pub create_on_miss: bool,
     pub auto_roster: bool,
-    contacts: Place,
-    groups: Place,
-    contact_template: Place,
-    channel_template: Place,
+    contacts: WorkspacePath,
+    groups: WorkspacePath,
+    contact_template: WorkspacePath,
+    channel_template: WorkspacePath,
     pub index: IndexSettings,
-    pub members: Option<Members>,
+    pub members: Option<MemberLimits>,
     pub problems: Vec<Problem>,
 }
 
@@ -34,7 +34,7 @@ pub struct IndexSettings {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Members {
+pub struct MemberLimits {
     pub max_contacts: usize,
     pub max_lines: Option<usize>,
     pub max_chars: usize,
@@ -42,7 +42,7 @@ pub struct Members {
 
 /// A file or folder in each agent's workspace.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct WorkspacePath {
     /// What is set, and the problem to report for a workspace that it is not in.
     pub chosen: Option<(PathBuf, Problem)>,
     default: &'static str,
@@ -62,7 +62,7 @@ impl Default for IndexSettings {
 impl Settings {
     pub fn read(config: &Config) -> Self {
         let settings = config.hook_settings(Part::Profiles);
-        let place = |keys: &[&str], default| Place::read(config, &settings, keys, default);
+        let place = |keys: &[&str], default| WorkspacePath::read(config, &settings, keys, default);
         let index = IndexSettings::default();
         let ttl = settings.number(
             "identityResolution.cacheTtlMs",
@@ -79,7 +79,7 @@ impl Settings {
                 _ => None,
             },
         );
-        let members = Members {
+        let members = MemberLimits {
             max_contacts: settings.number("groupInclusion.maxContacts", 10, 0..=100),
             max_lines: depth.flatten(),
             max_chars: settings.number("groupInclusion.maxTotalChars", 30_000, 0..=1_000_000),
@@ -113,7 +113,7 @@ impl Settings {
         }
     }
 
-    pub fn folder(&self, kind: Kind) -> &Place {
+    pub fn folder(&self, kind: Kind) -> &WorkspacePath {
         if kind == Kind::Person {
             &self.contacts
         } else {
@@ -121,7 +121,7 @@ impl Settings {
         }
     }
 
-    pub fn template(&self, kind: Kind) -> &Place {
+    pub fn template(&self, kind: Kind) -> &WorkspacePath {
         if kind == Kind::Person {
             &self.contact_template
         } else {
@@ -130,7 +130,7 @@ impl Settings {
     }
 }
 
-impl Place {
+impl WorkspacePath {
     fn read(
         config: &Config,
         settings: &crate::settings::SettingsReader,

@@ -8,7 +8,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::index::{self, Lookup, ProfileIndex};
-use super::profile::{self, Profile, Roster};
+use super::profile::{self, Profile};
+use super::roster::Roster;
 use super::settings::{IndexSettings, Settings};
 use super::{file_name, template};
 use crate::disk::{self, Access, FolderLock, Text};
@@ -24,19 +25,19 @@ const MAX_FOLDERS: usize = 48;
 /// How long an editor or git may leave a file missing or empty while it replaces it.
 const SAVING: Duration = Duration::from_millis(500);
 
-struct Key {
+struct IndexKey {
     root: PathBuf,
     kind: Kind,
     settings: IndexSettings,
 }
 
-pub struct Store {
-    open: Mutex<Caches<Key, Mutex<ProfileIndex>, MAX_FOLDERS>>,
+pub struct ProfileStore {
+    open: Mutex<Caches<IndexKey, Mutex<ProfileIndex>, MAX_FOLDERS>>,
     watch: bool,
     log: Log,
 }
 
-impl Store {
+impl ProfileStore {
     pub fn new(log: Log, watch: bool) -> Self {
         Self {
             open: Mutex::default(),
@@ -45,34 +46,96 @@ impl Store {
         }
     }
 
-    pub fn directory(
+    pub fn index(
         &self,
         workspace: &Path,
         settings: &Settings,
         kind: Kind,
     ) -> Arc<Mutex<ProfileIndex>> {
-        settings
-            .folder(kind)
-            .problem(workspace)
-            .into_iter()
-            .for_each(|problem| self.log.warn_once(problem));
+        if let Some(problem) = settings.folder(kind).problem(workspace) {
+            self.log.warn_once(problem);
+        }
         let root = settings.folder(kind).under(workspace);
         let mut open = self.open.lock();
-        let is_it = |key: &Key| key.kind == kind && key.root.as_os_str() == root.as_os_str();
-        if let Some(directory) = open.find(|key| is_it(key) && key.settings == settings.index) {
-            return directory;
+        let is_it = |key: &IndexKey| key.kind == kind && key.root.as_os_str() == root.as_os_str();
+        if let Some(index) = open.find(|key| is_it(key) && key.settings == settings.index) {
+            return index;
         }
         open.remove(is_it);
         let rules = index::rules(&root, workspace, settings.index, self.watch);
-        let directory = ProfileIndex::new(kind, rules, settings.index, self.log.clone());
+        let index = ProfileIndex::new(kind, rules, settings.index, self.log.clone());
         open.insert(
-            Key {
+            IndexKey {
                 root,
                 kind,
                 settings: settings.index,
             },
-            Mutex::new(directory),
+            Mutex::new(index),
         )
+    }
+
+    /// The file of a person or a room. It makes none.
+    pub fn find(
+        &self,
+        call: Context,
+        settings: &Settings,
+        kind: Kind,
+        identity: &Identity,
+    ) -> Result<Lookup, WouldBlock> {
+        let shared = self.index(&call.turn.workspace, settings, kind);
+        let mut index = event_loop::lock(&shared)?;
+        index.refresh()?;
+        index.lookup(identity)
+    }
+
+    /// `own`, and then the other ids of the person or the room.
+    pub fn ids_of(
+        &self,
+        call: Context,
+        settings: &Settings,
+        kind: Kind,
+        own: &Identity,
+    ) -> Result<Vec<Identity>, WouldBlock> {
+        let mut ids = vec![own.clone()];
+        if !settings.enabled {
+            return Ok(ids);
+        }
+        let Lookup::Found(profile) = self.find(call, settings, kind, own)? else {
+            return Ok(ids);
+        };
+        let named = profile
+            .path
+            .file_name()
+            .and_then(|name| file_name::identity(name.to_str()?, kind));
+        for id in profile.claimed.iter().cloned().chain(named) {
+            if ids.contains(&id) {
+                continue;
+            }
+            // An id that another file claims as well may be somebody else's.
+            let found = self.find(call, settings, kind, &id)?;
+            if matches!(found, Lookup::Found(other) if other.path == profile.path) {
+                ids.push(id);
+            }
+        }
+        Ok(ids)
+    }
+
+    /// Whether a contact's or a room's file is a link to the real path `target`.
+    pub fn has_link_to(
+        &self,
+        call: Context,
+        settings: &Settings,
+        target: &Path,
+    ) -> Result<bool, WouldBlock> {
+        for kind in [Kind::Person, Kind::Room] {
+            let shared = self.index(&call.turn.workspace, settings, kind);
+            let mut index = event_loop::lock(&shared)?;
+            index.refresh()?;
+            if index.has_link_to(target) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The file of the turn's speaker or room, which `createOnMiss` makes if there is none.
@@ -83,69 +146,52 @@ impl Store {
         kind: Kind,
         identity: &Identity,
     ) -> Result<Lookup, WouldBlock> {
-        let shared = self.directory(&call.turn.workspace, settings, kind);
-        let look = |rescan: bool| {
-            let mut directory = event_loop::lock(&shared)?;
-            if rescan {
-                directory.rescan()
-            } else {
-                directory.refresh()
-            }?;
-            directory.lookup(identity)
-        };
-        let found = look(false)?;
+        let found = self.find(call, settings, kind, identity)?;
         // A chat on the main session may be a direct one that we could not tell from a room.
         let is_certain = kind == Kind::Person || call.turn.keyed;
-        if !(matches!(found, Lookup::Missing)
-            && settings.create_on_miss
-            && is_certain
-            && call.may_write())
-        {
+        let is_wanted = settings.create_on_miss && is_certain && call.may_write();
+        if !found.is_missing() || !is_wanted {
             return Ok(found);
         }
-        let may_create = || {
-            let why_not = event_loop::lock(&shared)?.why_no_new_file(identity);
-            Ok(why_not
-                .inspect(|why| {
-                    self.log
-                        .warn_once(format_args!("createOnMiss creates nothing: {why}"))
-                })
-                .is_none())
-        };
-        if !may_create()? {
+        event_loop::may_block()?;
+        let shared = self.index(&call.turn.workspace, settings, kind);
+        if !self.may_create(&shared, identity) {
             return Ok(found);
         }
-        // An alias saved a moment ago would collide with the new file, and so would a profile that
-        // is being saved.
-        let mut found = look(true)?;
-        let missing_since = shared.lock().missing_since(identity);
-        while matches!(found, Lookup::Missing)
-            && missing_since.is_some_and(|since| since.elapsed() < SAVING)
-        {
-            std::thread::sleep(SAVING / 20);
-            found = look(true)?;
-        }
-        if !matches!(found, Lookup::Missing) || !may_create()? {
+        let found = lookup_after_saves(&shared, identity)?;
+        if !found.is_missing() || !self.may_create(&shared, identity) {
             return Ok(found);
         }
         let created = self.create(call, settings, kind, identity);
-        let found = look(false)?;
-        match created {
-            Err(error) => self.log.warn_once(format_args!("cannot create a profile for {identity}: {error}")),
-            Ok(false) if matches!(found, Lookup::Missing) => self.log.warn_once(format_args!(
-                "cannot create a profile for {identity}: the name {} is taken, perhaps in another case; \
+        let found = self.find(call, settings, kind, identity)?;
+        let cause = match created {
+            Err(error) => error.to_string(),
+            Ok(false) if found.is_missing() => format!(
+                "the name {} is taken, perhaps in another case; \
                  write a profile with that `id` under any other name",
                 file_name::of(identity)
-            )),
-            _ => {}
-        }
+            ),
+            Ok(_) => return Ok(found),
+        };
+        self.log.warn_once(format_args!(
+            "cannot create a profile for {identity}: {cause}"
+        ));
         Ok(found)
     }
 
+    /// Logs why not.
+    fn may_create(&self, index: &Mutex<ProfileIndex>, identity: &Identity) -> bool {
+        let Some(why) = index.lock().why_no_new_file(identity) else {
+            return true;
+        };
+        self.log
+            .warn_once(format_args!("createOnMiss creates nothing: {why}"));
+        false
+    }
+
     /// Adds `person` to the room's roster, unless they are in it.
-    pub fn enrol(
+    pub fn add_to_roster(
         &self,
-        _call: Context,
         room: &Profile,
         channel: &str,
         person: &Identity,
@@ -201,11 +247,8 @@ impl Store {
             .new_file(workspace, settings, &values)
             .map_err(|cause| disk::Error::invalid(&folder.join(&name), cause))?;
         disk::create_folder(&folder, Access::Usual)?;
-        FolderLock::acquire(&disk::resolve_inside(&folder, workspace)?)?.create(
-            &name,
-            text.as_bytes(),
-            Access::Usual,
-        )
+        let lock = FolderLock::acquire(&disk::resolve_inside(&folder, workspace)?)?;
+        lock.create(&name, text.as_bytes(), Access::Usual)
     }
 
     /// What `createOnMiss` writes: the workspace's template if it can be used, or else a minimal
@@ -217,10 +260,9 @@ impl Store {
         values: &template::Values,
     ) -> Result<String, Warning> {
         let place = settings.template(values.kind);
-        place
-            .problem(workspace)
-            .into_iter()
-            .for_each(|problem| self.log.warn_once(problem));
+        if let Some(problem) = place.problem(workspace) {
+            self.log.warn_once(problem);
+        }
         let path = place.under(workspace);
         let from_file = disk::resolve_inside(&path, workspace)
             .and_then(|real| disk::read(&real, profile::MAX_BYTES));
@@ -240,6 +282,26 @@ impl Store {
     }
 }
 
+/// Looks on the disk itself, and waits for a file that went a moment ago. An alias that was just
+/// saved would collide with a new file, and so would a profile that is being saved.
+fn lookup_after_saves(
+    index: &Mutex<ProfileIndex>,
+    identity: &Identity,
+) -> Result<Lookup, WouldBlock> {
+    let look = || {
+        let mut index = event_loop::lock(index)?;
+        index.rescan()?;
+        index.lookup(identity)
+    };
+    let mut found = look()?;
+    let missing_since = index.lock().missing_since(identity);
+    while found.is_missing() && missing_since.is_some_and(|since| since.elapsed() < SAVING) {
+        std::thread::sleep(SAVING / 20);
+        found = look()?;
+    }
+    Ok(found)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -247,9 +309,9 @@ mod tests {
 
     #[test]
     fn the_49th_folder_takes_the_place_of_the_least_recently_used() {
-        let store = Store::new(Log::default(), false);
+        let store = ProfileStore::new(Log::default(), false);
         let settings = Settings::read(&Config::new(serde_json::json!({}), HostPaths::current()));
-        let open = |n: usize| store.directory(Path::new(&n.to_string()), &settings, Kind::Person);
+        let open = |n: usize| store.index(Path::new(&n.to_string()), &settings, Kind::Person);
         let first: Vec<_> = (0..48).map(|n| Arc::downgrade(&open(n))).collect();
         open(0);
         open(48);

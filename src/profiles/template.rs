@@ -1,7 +1,7 @@
 //! Renders a new contact or room file from a template. Names and ids stay text wherever they land.
 
 use super::claims::Claims;
-use super::profile::Roster;
+use super::roster::Roster;
 use crate::frontmatter::scalar::{self, QuoteStyle};
 use crate::frontmatter::{self, Frontmatter, Warning, edit};
 use crate::identity::{Identity, Invalid, Kind};

@@ -29,6 +29,8 @@ pub struct Turn {
     pub keyed: bool,
     /// A turn on the main session of a closed household, without a sender: some owner is there.
     pub among_owners: bool,
+    /// The ids of each owner that such a turn may stand for. Empty for any other turn.
+    pub possible_owners: Vec<Vec<Identity>>,
     /// Whether a person started it, as far as the host says, and not a schedule, a subagent or
     /// another session.
     pub attended: bool,
@@ -57,6 +59,8 @@ impl Turn {
         let scene = scene.filter(|_| !is_side_run && !matches!(audience, Audience::Unknown(_)));
         let speaker = scene.as_ref().and_then(Scene::speaker);
         let is_operator = audience == Audience::Operator;
+        let among_owners =
+            speaker.is_none() && is_operator && scene.as_ref().is_some_and(Scene::is_closed);
         // The Control UI can start a session in a project, and the host then gives that folder as
         // the workspace.
         let may_be_in_project = shape
@@ -74,9 +78,12 @@ impl Turn {
             },
             keyed: scene.as_ref().is_some_and(Scene::is_keyed),
             attended: facts.is_attended(shape),
-            among_owners: speaker.is_none()
-                && is_operator
-                && scene.is_some_and(|scene| scene.is_closed()),
+            among_owners,
+            possible_owners: if among_owners {
+                config.household.owners()
+            } else {
+                Vec::new()
+            },
             speaker_name: given(&facts.sender_name).map(str::to_owned),
             incognito: key.is_some_and(|key| key.incognito),
             run_id: facts.run_id.clone(),

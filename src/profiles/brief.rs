@@ -3,15 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::index::Lookup;
-use super::profile::{Profile, Roster};
+use parking_lot::Mutex;
+
+use super::index::{Lookup, ProfileIndex};
+use super::profile::Profile;
 use super::room_text::RoomText;
-use super::settings::{Members, Settings};
-use super::store::Store;
+use super::roster::Roster;
+use super::settings::{MemberLimits, Settings};
+use super::store::ProfileStore;
 use crate::briefing::{Briefing, Escaped};
-use crate::disk::QUICK_BYTES;
-use crate::frontmatter::edit;
-use crate::frontmatter::scalar::{self, QuoteStyle};
 use crate::hidden;
 use crate::identity::{Identity, Kind};
 use crate::turn::{Audience, Context};
@@ -20,8 +20,6 @@ use crate::util::log::Part;
 use crate::util::text;
 
 const CUT: &str = "\n\n... (profile truncated by profile-injector)";
-/// More roster entries than this are not looked up on the event loop.
-const QUICK_MEMBERS: usize = 500;
 const MAX_NAME_ID: usize = 100;
 /// The members after these are counted, and not named.
 const MAX_NAMED_MEMBERS: usize = 30;
@@ -41,14 +39,14 @@ pub struct ProfileView {
 }
 
 pub struct Selector<'a> {
-    pub store: &'a Store,
+    pub store: &'a ProfileStore,
     pub call: Context<'a>,
     pub settings: &'a Settings,
     pub briefing: &'a mut Briefing,
 }
 
 impl ProfileView {
-    /// The start of the profile that this card shows.
+    /// The start of the profile that this view shows.
     pub fn shown(&self) -> &str {
         self.text
             .as_str()
@@ -69,7 +67,7 @@ impl Selector<'_> {
                 self.found(speaker, lookup)
                     .map(|profile| (speaker.clone(), profile))
             }
-            None if turn.among_owners => self.sole_owner()?,
+            None if turn.among_owners => self.file_of_owners()?,
             None => None,
         };
         let Some((identity, profile)) = found else {
@@ -78,7 +76,7 @@ impl Selector<'_> {
         let name = "CONTACT_PROFILE.md".to_owned();
         if matches!(turn.audience, Audience::Room(_)) {
             let seen = self.as_member(&profile, &identity, identity.channel())?;
-            return Ok(self.room_card(name, profile, &seen));
+            return Ok(self.room_view(name, profile, &seen));
         }
         Ok(Some(ProfileView {
             name,
@@ -91,7 +89,7 @@ impl Selector<'_> {
     }
 
     /// The room's file, then its members' but for `contact`. Also counts the roster entries that
-    /// found no room.
+    /// did not fit.
     pub fn room(
         &mut self,
         contact: Option<&ProfileView>,
@@ -106,21 +104,21 @@ impl Selector<'_> {
             return Ok((Vec::new(), 0));
         };
         let roster = profile.roster(room.channel())?;
-        let mut cards = Vec::from_iter(self.room_file(room, profile.clone(), &roster)?);
+        let mut views = Vec::from_iter(self.room_file(room, profile.clone(), &roster)?);
         let Some(limits) = self.settings.members else {
             self.briefing.skip(
                 Part::Profiles,
                 "the members' profiles",
                 "groupInclusion.enabled is off",
             );
-            return Ok((cards, 0));
+            return Ok((views, 0));
         };
         if let Some(warning) = roster.warnings.first() {
             let what = format_args!("some members in {}", profile.path.display());
             self.briefing.withhold(Part::Profiles, what, warning);
         }
         let (members, left_out) = self.members(room, &roster, limits, contact)?;
-        cards.extend(members);
+        views.extend(members);
         if left_out > 0 {
             let reason = "the roster goes past groupInclusion.maxContacts or maxTotalChars";
             self.briefing.withhold(
@@ -129,7 +127,7 @@ impl Selector<'_> {
                 reason,
             );
         }
-        Ok((cards, left_out))
+        Ok((views, left_out))
     }
 
     /// The room's own file, with the members' names in place of their ids.
@@ -141,25 +139,19 @@ impl Selector<'_> {
     ) -> Result<Option<ProfileView>, WouldBlock> {
         let shown_fields = &self.call.config.sharing.shown_fields;
         let seen = profile.as_room_file(room, shown_fields)?;
-        let Some(mut card) = self.room_card("CHANNEL_PROFILE.md".to_owned(), profile, &seen) else {
+        let Some(mut view) = self.room_view("CHANNEL_PROFILE.md".to_owned(), profile, &seen) else {
             return Ok(None);
         };
         if !roster.members.is_empty() && !shown_fields.iter().any(|key| key == Roster::KEY) {
-            if card.text.as_str().len() as u64 > QUICK_BYTES {
-                event_loop::may_block()?;
-            }
-            let names = scalar::write(&self.names(room, roster)?, QuoteStyle::Double);
-            card.text = Escaped::new(&edit::set(card.text.as_str(), Roster::KEY, &names));
+            view.text = seen.with_members(self.names(room, roster)?)?;
         }
-        Ok(Some(card))
+        Ok(Some(view))
     }
 
     /// "Ann, Bo and 3 more". A name is the one that the room may see in their profile, or else the
     /// roster's own.
     fn names(&self, room: &Identity, roster: &Roster) -> Result<String, WouldBlock> {
-        let shared = self
-            .store
-            .directory(&self.call.turn.workspace, self.settings, Kind::Person);
+        let shared = self.contacts();
         let mut contacts = event_loop::lock(&shared)?;
         contacts.refresh()?;
         let mut names = Vec::new();
@@ -184,37 +176,35 @@ impl Selector<'_> {
         })
     }
 
-    /// Also counts the roster entries that found no room.
+    /// Also counts the roster entries that did not fit.
     fn members(
         &mut self,
         room: &Identity,
         roster: &Roster,
-        limits: Members,
+        limits: MemberLimits,
         contact: Option<&ProfileView>,
     ) -> Result<(Vec<ProfileView>, usize), WouldBlock> {
-        let shared = self
-            .store
-            .directory(&self.call.turn.workspace, self.settings, Kind::Person);
+        let shared = self.contacts();
         let mut contacts = event_loop::lock(&shared)?;
         contacts.refresh()?;
-        let mut room_left = limits.max_chars;
-        let mut cards: Vec<ProfileView> = Vec::new();
+        let mut chars_left = limits.max_chars;
+        let mut views: Vec<ProfileView> = Vec::new();
         for (index, member) in roster.members.iter().enumerate() {
-            if cards.len() >= limits.max_contacts {
-                return Ok((cards, roster.members.len() - index));
+            if views.len() >= limits.max_contacts {
+                return Ok((views, roster.members.len() - index));
             }
-            if index >= QUICK_MEMBERS {
+            // There is room for `max_contacts` and the speaker. Looking further past members who
+            // have no profile is work that grows with the roster.
+            if index > limits.max_contacts {
                 event_loop::may_block()?;
             }
             let lookup = contacts.lookup(&member.id)?;
             let Some(profile) = self.found(&member.id, lookup) else {
                 continue;
             };
-            if cards
-                .iter()
-                .chain(contact)
-                .any(|card| card.profile.path.as_os_str() == profile.path.as_os_str())
-            {
+            let is_same_file =
+                |view: &ProfileView| view.profile.path.as_os_str() == profile.path.as_os_str();
+            if views.iter().chain(contact).any(is_same_file) {
                 continue;
             }
             let seen = self.as_member(&profile, &member.id, room.channel())?;
@@ -223,53 +213,55 @@ impl Selector<'_> {
                 Some(id) => id.value(),
                 None => "other",
             };
-            let Some(card) = self.room_card(member_name(id, &cards), profile, &seen) else {
+            let Some(view) = self.room_view(member_name(id, &views), profile, &seen) else {
                 continue;
             };
-            let Some(text) = cut(&card.text, limits.max_lines, room_left) else {
-                return Ok((cards, roster.members.len() - index));
+            let Some(text) = cut(&view.text, limits.max_lines, chars_left) else {
+                return Ok((views, roster.members.len() - index));
             };
-            let budget = Some(room_left);
-            room_left -= text.length();
-            cards.push(ProfileView {
+            let budget = Some(chars_left);
+            chars_left -= text.length();
+            views.push(ProfileView {
                 text,
                 budget,
-                ..card
+                ..view
             });
         }
-        Ok((cards, 0))
+        Ok((views, 0))
     }
 
-    fn sole_owner(&mut self) -> Result<Option<(Identity, Arc<Profile>)>, WouldBlock> {
-        let shared = self
-            .store
-            .directory(&self.call.turn.workspace, self.settings, Kind::Person);
+    /// The one file of all the owners that the turn may stand for, and an id that leads to it.
+    fn file_of_owners(&mut self) -> Result<Option<(Identity, Arc<Profile>)>, WouldBlock> {
+        let shared = self.contacts();
         let mut contacts = event_loop::lock(&shared)?;
         contacts.refresh()?;
         let mut files = Vec::new();
-        let mut all_known = true;
-        for ids in self.call.config.household.owners() {
+        let mut all_have_one = true;
+        for ids in &self.call.turn.possible_owners {
             let before = files.len();
             for id in ids {
-                files.extend(
-                    self.found(&id, contacts.lookup(&id)?)
-                        .map(|profile| (id, profile)),
-                );
+                if let Some(profile) = self.found(id, contacts.lookup(id)?) {
+                    files.push((id.clone(), profile));
+                }
             }
-            all_known &= files.len() > before;
+            all_have_one &= files.len() > before;
         }
-        if files.is_empty()
-            || (all_known
-                && files
-                    .iter()
-                    .all(|(_, profile)| profile.path == files[0].1.path))
-        {
+        let is_one_file = files
+            .iter()
+            .all(|(_, profile)| profile.path == files[0].1.path);
+        if files.is_empty() || (all_have_one && is_one_file) {
             return Ok(files.into_iter().next());
         }
-        let reason = "the turn has no sender, and the ids in commands.ownerAllowFrom do not all resolve to one file";
+        let reason = "the turn has no sender, \
+                      and the ids in commands.ownerAllowFrom do not all resolve to one file";
         self.briefing
             .withhold(Part::Profiles, "the owner's profile", reason);
         Ok(None)
+    }
+
+    fn contacts(&self) -> Arc<Mutex<ProfileIndex>> {
+        self.store
+            .index(&self.call.turn.workspace, self.settings, Kind::Person)
     }
 
     fn as_member(
@@ -283,7 +275,7 @@ impl Selector<'_> {
     }
 
     /// `None` if the room may see nothing of the file.
-    fn room_card(
+    fn room_view(
         &mut self,
         name: String,
         profile: Arc<Profile>,
@@ -372,7 +364,7 @@ fn member_name(id: &str, taken: &[ProfileView]) -> String {
     };
     let id: String = id.chars().map(safe).take(MAX_NAME_ID).collect();
     let name = ["MEMBER_PROFILE_", &id, ".md"].concat();
-    if taken.iter().any(|card| card.name == name) {
+    if taken.iter().any(|view| view.name == name) {
         format!("MEMBER_PROFILE_{id}~{}.md", taken.len() + 1)
     } else {
         name
