@@ -118,7 +118,9 @@ function frameworks() {
   return tool('frameworks', (folder) => {
     for (const name of ['CoreFoundation', 'CoreServices']) {
       const installed = `/System/Library/Frameworks/${name}.framework/Versions/A/${name}`;
-      const stub = `--- !tapi-tbd\ntbd-version: 4\ntargets: [ x86_64-macos, arm64-macos ]\ninstall-name: '${installed}'\n...\n`;
+      const stub =
+        '--- !tapi-tbd\ntbd-version: 4\ntargets: [ x86_64-macos, arm64-macos ]\n' +
+        `install-name: '${installed}'\n...\n`;
       fs.mkdirSync(path.join(folder, `${name}.framework`), { recursive: true });
       fs.writeFileSync(path.join(folder, `${name}.framework/${name}.tbd`), stub);
     }

@@ -25,7 +25,8 @@ export function run(program, args, options) {
   });
   if (result.error && program === 'cargo') {
     console.error(
-      'clawbrief is built with Rust, and `cargo` was not found. Get it from https://rustup.rs, then run this again.',
+      'clawbrief is built with Rust, and `cargo` was not found. ' +
+        'Get it from https://rustup.rs, then run this again.',
     );
   } else if (result.error) console.error(`cannot run ${program}: ${result.error.message}`);
   if (result.status !== 0) process.exit(result.status ?? 1);

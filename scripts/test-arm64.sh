@@ -15,7 +15,8 @@ if [ ! -x "$folder/node" ]; then
   echo "process.execPath = require('node:path').join(__dirname, 'node');" > "$folder/exec-path.cjs"
   cat > "$folder/node" <<'END'
 #!/bin/sh
-exec qemu-aarch64 -L "${QEMU_LD_PREFIX:-/usr/aarch64-linux-gnu}" "${0%/*}/package/bin/node" --require "${0%/*}/exec-path.cjs" "$@"
+exec qemu-aarch64 -L "${QEMU_LD_PREFIX:-/usr/aarch64-linux-gnu}" "${0%/*}/package/bin/node" \
+  --require "${0%/*}/exec-path.cjs" "$@"
 END
   chmod +x "$folder/node"
 fi

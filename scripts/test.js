@@ -97,7 +97,8 @@ if (spawnSync('unshare', [...isolated, 'true']).status === 0) {
   ]);
 } else {
   console.log(
-    'SKIPPED: the gateway tests need Linux, with `unshare` and `ip`, and leave to make a network namespace.',
+    'SKIPPED: the gateway tests need Linux, with `unshare` and `ip`, ' +
+      'and leave to make a network namespace.',
   );
   if (process.env.CI) process.exit(1);
 }

@@ -337,7 +337,10 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded())]
         #[test]
-        fn normalising_twice_changes_nothing(text in "(sms|slack|x|matrix|line|Signal):(team:t:user:|[+@ ]){0,3}[0-9a-zA-Z ().:/@é-]{0,20}") {
+        fn normalising_twice_changes_nothing(
+            text in "(sms|slack|x|matrix|line|Signal):(team:t:user:|[+@ ]){0,3}\
+                     [0-9a-zA-Z ().:/@é-]{0,20}",
+        ) {
             if let Ok(once) = person(&text) {
                 prop_assert_eq!(person(&once), Ok(once.clone()));
             }

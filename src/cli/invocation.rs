@@ -112,7 +112,8 @@ impl Invocation {
         self.print(result, stderr)
     }
 
-    /// As `finish`, for a report that holds the doctor's findings, and so all that it would warn of.
+    /// As `finish`, for a report that holds the doctor's findings, and so all that it would warn
+    /// of.
     pub fn finish_without_warnings(&self, result: Result<impl CommandReport, Failure>) -> Printed {
         self.print(result, String::new())
     }

@@ -24,7 +24,8 @@ fn reads_a_list_however_it_is_written() {
         "m: [\n  +1202, # one\n\"\\u0040b:c\",\n]",
         "m: +1202, @b:c",
         "m:\n  - “+1202”\n  * ‘@b:c’",
-        "m:\n  - name: a: b\n    id: +1202\n    pets:\n      - id: 9\n  - name: Nobody\n    age: 3\n  - { id: \"@b:c\", x: \"}\" }",
+        "m:\n  - name: a: b\n    id: +1202\n    pets:\n      - id: 9\n  \
+         - name: Nobody\n    age: 3\n  - { id: \"@b:c\", x: \"}\" }",
         "bad: {{x}} : @\nm: +1202\nm: '@b:c'",
         "other:\n  m: 9\nm:\n  +1202\n  @b:c",
     ] {
@@ -311,7 +312,9 @@ fn styled(ids: &[&str], style: usize, pad: &str, comment: &str) -> String {
 }
 
 /// Pieces of frontmatter, and any other character, in any order.
-pub const ANY_TEXT: &str = "(---\n|\n|\r|\n  |\n  - |\n- |m:|id: |members:|identities:|<Name>|<user_id>|telegram:|[ \t\\[\\]{},:\"'#|>\\\\“”]|[a-c1-3]|(?s:.)){0,30}";
+pub const ANY_TEXT: &str = "\
+    (---\n|\n|\r|\n  |\n  - |\n- |m:|id: |members:|identities:|<Name>|<user_id>|\
+    telegram:|[ \t\\[\\]{},:\"'#|>\\\\“”]|[a-c1-3]|(?s:.)){0,30}";
 
 proptest! {
     #![proptest_config(crate::seeded())]
@@ -324,14 +327,17 @@ proptest! {
         eol in "\n|\r\n",
         value in "[ -~é会]{1,12}|[0-9]{1,19}",
     ) {
-        let (mut expected, written): (Vec<_>, Vec<_>) = old.iter().map(|(id, written)| (id.clone(), &**written)).unzip();
-        let before = file(&format!("id: x:1\nm:{}", styled(&written, style, &pad, &comment))).replace('\n', &eol);
+        let (mut expected, written): (Vec<_>, Vec<_>) =
+            old.iter().map(|(id, written)| (id.clone(), &**written)).unzip();
+        let list = styled(&written, style, &pad, &comment);
+        let before = file(&format!("id: x:1\nm:{list}")).replace('\n', &eol);
         prop_assert_eq!(&values(&before), &expected);
         let after = edit::add(&before, "m", &value).unwrap();
         expected.push(value);
         prop_assert_eq!(&values(&after), &expected);
         let mut rest = after.chars();
-        prop_assert!(before.chars().all(|old| rest.any(|new| new == old)), "it only inserts: {after}");
+        let only_inserts = before.chars().all(|old| rest.any(|new| new == old));
+        prop_assert!(only_inserts, "it only inserts: {after}");
 
         // A YAML parser is the second witness, wherever the list was YAML: tabs and bare commas are
         // not.
@@ -343,7 +349,8 @@ proptest! {
         if pad != "\t" {
             let parsed = match style {
                 2 | 3 if !old.is_empty() => {
-                    serde_yaml::from_str::<Parsed<Member>>(source).unwrap().m.into_iter().map(|member| member.id).collect()
+                    let members = serde_yaml::from_str::<Parsed<Member>>(source).unwrap().m;
+                    members.into_iter().map(|member| member.id).collect()
                 }
                 _ => serde_yaml::from_str::<Parsed<String>>(source).unwrap().m,
             };
@@ -355,7 +362,8 @@ proptest! {
     fn no_text_makes_the_reader_or_the_editor_panic(text in ANY_TEXT, value in "(?s).{0,6}") {
         for text in [file(&format!("m:{text}")), text] {
             let front = Frontmatter::parse(&text);
-            let _ = (front.text("m"), front.sentences("m"), front.invalid_yaml(), edit::remove(&text, "m", |_| true));
+            let _ = (front.text("m"), front.sentences("m"), front.invalid_yaml());
+            let _ = edit::remove(&text, "m", |_| true);
             prop_assert!(front.list("m").items.iter().all(|item| item.ids().count() > 0));
             if let Ok(after) = edit::add(&text, "m", &value) {
                 prop_assert!(after.ends_with(&text[front.body_start()..]));

@@ -97,7 +97,10 @@ mod tests {
     #[test]
     fn finds_each_agents_workspace() {
         let two = json!([{ "id": "Pax", "default": true }, { "id": "scout" }]);
-        let loaded = json!({ "defaults": { "authInheritance": { "agentId": "pax" } }, "entries": { "main": {}, "pax": {} } });
+        let loaded = json!({
+            "defaults": { "authInheritance": { "agentId": "pax" } },
+            "entries": { "main": {}, "pax": {} },
+        });
         let with_main = json!({ "main": {}, "scout": {} });
         for (agents, agent, expected) in [
             (loaded.clone(), "pax", "/home/a/.openclaw/workspace"),
@@ -144,7 +147,10 @@ mod tests {
 
     #[test]
     fn the_system_agent_is_the_default_where_none_is_marked() {
-        let agents = json!({ "defaults": { "systemAgent": { "agentId": "pax" } }, "entries": { "scout": {}, "pax": {} } });
+        let agents = json!({
+            "defaults": { "systemAgent": { "agentId": "pax" } },
+            "entries": { "scout": {}, "pax": {} },
+        });
         assert_eq!(
             Config::of(json!({ "agents": agents })).agent_ids(),
             ["pax", "scout"]

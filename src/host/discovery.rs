@@ -356,7 +356,9 @@ mod tests {
             (".openclaw/hooks/vault.bak/HOOK.md", old),
             (".openclaw/hooks/other/HOOK.md", "---\nname: other\n---\n"),
         ];
-        let settings = json!({ "hooks": { "internal": { "load": { "extraDirs": ["~/library", "~/single"] } } } });
+        let settings = json!({
+            "hooks": { "internal": { "load": { "extraDirs": ["~/library", "~/single"] } } },
+        });
         let expected = [
             ".openclaw/hooks/vault.bak+",
             ".openclaw/hooks/pack/hooks/v*",
@@ -388,7 +390,9 @@ mod tests {
             ("library/a/openclaw.plugin.json", id),
             ("single/openclaw.plugin.json", id),
         ];
-        let settings = json!({ "plugins": { "load": { "paths": ["~/single/handler.js", "~/library", "~/gone"] } } });
+        let settings = json!({
+            "plugins": { "load": { "paths": ["~/single/handler.js", "~/library", "~/gone"] } },
+        });
         let expected = [
             "single+",
             "library/a",

@@ -337,7 +337,14 @@ mod tests {
 
     #[test]
     fn infers_an_owner_only_from_one_concrete_id() {
-        let with = |other: Value| json!({ "channels": { "telegram": { "allowFrom": [1001] }, "discord": { "allowFrom": other } } });
+        let with = |other: Value| {
+            json!({
+                "channels": {
+                    "telegram": { "allowFrom": [1001] },
+                    "discord": { "allowFrom": other },
+                },
+            })
+        };
         assert!(owns(with(json!([])), "telegram:1001"));
         assert!(!owns(with(json!([])), "discord:1001"));
         assert!(owns(with(json!(["user:1001", "<@!1001>"])), "discord:1001"));
@@ -355,7 +362,12 @@ mod tests {
         let to_room =
             json!({ "defaults": { "heartbeat": { "target": "telegram", "to": "-100" } } });
         let off = json!({ "a": { "dmPolicy": "disabled" } });
-        let voice = |target| json!({ "dmPolicy": "disabled", "voice": { "agentSession": { "mode": "target", "target": target } } });
+        let voice = |target| {
+            json!({
+                "dmPolicy": "disabled",
+                "voice": { "agentSession": { "mode": "target", "target": target } },
+            })
+        };
         let calls =
             |scope| json!({ "entries": { "voice-call": { "config": { "sessionScope": scope } } } });
         let role = |scope| json!({ "roles": { "definitions": { "a": { "scopes": [scope] } } } });
@@ -373,11 +385,20 @@ mod tests {
                 true,
             ),
             (
-                json!({ "channels": { "telegram": { "botToken": "t", "accounts": { "a": shut } } } }),
+                json!({
+                    "channels": { "telegram": { "botToken": "t", "accounts": { "a": shut } } },
+                }),
                 false,
             ),
             (
-                json!({ "channels": { "telegram": { "dmPolicy": "disabled", "accounts": { "a": { "dmPolicy": "open" } } } } }),
+                json!({
+                    "channels": {
+                        "telegram": {
+                            "dmPolicy": "disabled",
+                            "accounts": { "a": { "dmPolicy": "open" } },
+                        },
+                    },
+                }),
                 false,
             ),
             (
@@ -385,7 +406,11 @@ mod tests {
                 false,
             ),
             (
-                json!({ "channels": { "telegram": { "dmPolicy": "allowlist", "allowFrom": ["1001", "1002"] } } }),
+                json!({
+                    "channels": {
+                        "telegram": { "dmPolicy": "allowlist", "allowFrom": ["1001", "1002"] },
+                    },
+                }),
                 false,
             ),
             (
@@ -393,7 +418,10 @@ mod tests {
                 false,
             ),
             (
-                json!({ "channels": { "telegram": shut }, "bindings": [{ "session": { "groupScope": "main" } }] }),
+                json!({
+                    "channels": { "telegram": shut },
+                    "bindings": [{ "session": { "groupScope": "main" } }],
+                }),
                 false,
             ),
             (
@@ -409,19 +437,36 @@ mod tests {
                 false,
             ),
             (
-                json!({ "channels": { "telegram": shut, "imessage": { "cliPath": "imsg", "accounts": off } } }),
+                json!({
+                    "channels": {
+                        "telegram": shut,
+                        "imessage": { "cliPath": "imsg", "accounts": off },
+                    },
+                }),
                 false,
             ),
             (
-                json!({ "channels": { "telegram": shut, "irc": { "host": "h", "nick": "n", "accounts": off } } }),
+                json!({
+                    "channels": {
+                        "telegram": shut,
+                        "irc": { "host": "h", "nick": "n", "accounts": off },
+                    },
+                }),
                 false,
             ),
             (
-                json!({ "channels": { "telegram": shut, "googlechat": { "serviceAccountFile": "f", "accounts": off } } }),
+                json!({
+                    "channels": {
+                        "telegram": shut,
+                        "googlechat": { "serviceAccountFile": "f", "accounts": off },
+                    },
+                }),
                 false,
             ),
             (
-                json!({ "channels": { "telegram": shut, "matrix": { "dm": { "policy": "disabled" } } } }),
+                json!({
+                    "channels": { "telegram": shut, "matrix": { "dm": { "policy": "disabled" } } },
+                }),
                 true,
             ),
             (

@@ -3,8 +3,8 @@
 use super::config::{Config, PLUGIN};
 use crate::util::json::items;
 
-/// When one of these plugin hooks runs out of time, the host goes on without its answer. Each has the host's own
-/// limit beside it, in milliseconds.
+/// When one of these plugin hooks runs out of time, the host goes on without its answer. Each has
+/// the host's own limit beside it, in milliseconds.
 pub const HOOKS_THAT_FAIL_OPEN: [(&str, u64); 7] = [
     ("before_agent_finalize", 15_000),
     ("before_agent_reply", u64::MAX),

@@ -330,8 +330,15 @@ mod tests {
     fn routes_as_the_host_does() {
         let ann = Identity::person("slack", "U1").unwrap();
         let room = Identity::room("slack", "C1").unwrap();
-        let to_pax = json!({ "agentId": "pax", "match": { "channel": "slack", "peer": { "id": "C1" } }, "session": { "groupScope": "main" } });
-        let any_room = json!({ "agentId": "pax", "match": { "channel": "slack", "peer": { "kind": "channel", "id": "*" } } });
+        let to_pax = json!({
+            "agentId": "pax",
+            "match": { "channel": "slack", "peer": { "id": "C1" } },
+            "session": { "groupScope": "main" },
+        });
+        let any_room = json!({
+            "agentId": "pax",
+            "match": { "channel": "slack", "peer": { "kind": "channel", "id": "*" } },
+        });
         for (json, room, expected) in [
             (
                 json!({ "bindings": [any_room] }),
@@ -347,7 +354,9 @@ mod tests {
                 "agent:main:slack:direct:u1",
             ),
             (
-                json!({ "session": { "dmScope": "per-peer", "identityLinks": { "Ann": ["slack:u1"] } } }),
+                json!({
+                    "session": { "dmScope": "per-peer", "identityLinks": { "Ann": ["slack:u1"] } },
+                }),
                 None,
                 "agent:main:direct:ann",
             ),

@@ -185,7 +185,8 @@ mod tests {
         #![proptest_config(crate::seeded())]
         #[test]
         fn any_text_is_refused_or_keeps_its_agent(
-            text in "(agent:|main|direct|dm|group|cron|subagent|thread|topic|sender|incognito-|:|:|(?s:.)){0,12}",
+            text in "(agent:|main|direct|dm|group|cron|subagent|thread|topic|sender|\
+                     incognito-|:|:|(?s:.)){0,12}",
         ) {
             for key in [format!("agent:main:{text}"), format!("agent:{text}"), text] {
                 let agent = SessionKey::parse(&key).map(|key| key.agent);
@@ -194,9 +195,12 @@ mod tests {
         }
 
         #[test]
-        fn a_room_stays_a_room_whatever_its_id_holds(id in "[^:\\s](:(direct|dm|main|subagent|thread)|:|(?s:.)){0,8}") {
+        fn a_room_stays_a_room_whatever_its_id_holds(
+            id in "[^:\\s](:(direct|dm|main|subagent|thread)|:|(?s:.)){0,8}",
+        ) {
             let key = format!("agent:main:matrix:channel:{id}");
-            let is_room = matches!(SessionKey::parse(&key).unwrap().shape, Shape::Room { channel: "matrix", .. });
+            let shape = SessionKey::parse(&key).unwrap().shape;
+            let is_room = matches!(shape, Shape::Room { channel: "matrix", .. });
             prop_assert!(is_room);
         }
     }

@@ -16,7 +16,8 @@ pub enum InstallError {
     #[error("{0}\nEverything is back as it was.")]
     Undone(Box<InstallError>),
     #[error(
-        "{cause}\nGoing back failed too: {undo}\nNothing was deleted. Run the command again to finish."
+        "{cause}\nGoing back failed too: {undo}\n\
+         Nothing was deleted. Run the command again to finish."
     )]
     Stuck {
         cause: Box<InstallError>,

@@ -215,7 +215,8 @@ impl<'a> InstallPlanner<'a> {
         }
     }
 
-    /// Adds the one step that changes the config. `recovered` is what `InstallRecord::recover` said.
+    /// Adds the one step that changes the config. `recovered` is what `InstallRecord::recover`
+    /// said.
     fn configure(&mut self, recovered: bool) {
         if recovered {
             let entry = PLUGIN_ENTRY.join(".");

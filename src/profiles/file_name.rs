@@ -90,7 +90,10 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded())]
         #[test]
-        fn a_name_is_one_path_part_and_leads_back(channel in "matrix|nextcloud-talk", value in "[ -~é]{1,20}") {
+        fn a_name_is_one_path_part_and_leads_back(
+            channel in "matrix|nextcloud-talk",
+            value in "[ -~é]{1,20}",
+        ) {
             if let Ok(id) = Identity::person(&channel, &value) {
                 prop_assert!(!of(&id).contains(['/', '\\']));
                 prop_assert_eq!(identity(&of(&id), Kind::Person), Some(id));

@@ -208,7 +208,8 @@ mod tests {
 
     #[test]
     fn example_aliases_and_members_are_dropped() {
-        let template = "---\nid: <channel>:<group_id>\nidentities: [\"slack:C1\"]\nmembers:\n  - <user_id>\n  - 5\n---\n";
+        let template = "---\nid: <channel>:<group_id>\nidentities: [\"slack:C1\"]\n\
+                        members:\n  - <user_id>\n  - 5\n---\n";
         assert_eq!(
             rendered(template, Kind::Room, ""),
             "---\nid: \"telegram:7\"\nidentities: []\nmembers:\n  - 5\n---\n"
@@ -246,23 +247,29 @@ mod tests {
             kind in prop::sample::select(vec![Kind::Person, Kind::Room]),
         ) {
             let identity = Identity::new(kind, "telegram", "7").unwrap();
-            let values = Values { identity: &identity, kind, name: Some(&name), date: "2026-07-26" };
+            let name = Some(name.as_str());
+            let values = Values { identity: &identity, kind, name, date: "2026-07-26" };
             let claims = |text: String| Claims::read(&Frontmatter::parse(&text), kind).ids;
             prop_assert_eq!(render(MINIMAL, &values).map(claims), Ok(vec![identity.clone()]));
             for template in [format!("---\n{text}\n---\n{text}"), text] {
-                prop_assert!(render(&template, &values).map(claims).ok().is_none_or(|ids| ids == [identity.clone()]));
+                let ids = render(&template, &values).map(claims).ok();
+                prop_assert!(ids.is_none_or(|ids| ids == [identity.clone()]));
             }
         }
 
         #[test]
         fn a_name_is_only_ever_text(
             name in "(\n|---|identities: |\\[slack:U1\\]|\"|'|#|<user_id>|\\\\|, |é|[a-z]){1,8}",
-            slot in prop::sample::select(vec!["<Name>", "\"<Name>\"", "'<Name>' # who", "[<Name>]"]),
+            slot in prop::sample::select(
+                vec!["<Name>", "\"<Name>\"", "'<Name>' # who", "[<Name>]"],
+            ),
         ) {
             let text = rendered(&format!("---\nname: {slot}\n---\n<Name>\n"), Kind::Person, &name);
             let front = Frontmatter::parse(&text);
-            let shown = Some(text::one_line(&name)).filter(|name| !name.is_empty()).unwrap_or("7".into());
-            prop_assert_eq!(front.list("name").texts().map(str::to_owned).collect::<Vec<_>>(), [shown]);
+            let line = text::one_line(&name);
+            let shown = if line.is_empty() { "7" } else { &line };
+            let names = front.list("name");
+            prop_assert_eq!(names.texts().collect::<Vec<_>>(), [shown]);
             prop_assert_eq!(front.invalid_yaml(), []);
             prop_assert!(!front.has("identities"));
         }
