@@ -54,6 +54,33 @@ test('a name that only turns out to be an id is logged when that id comes', asyn
   assert.equal(host.logged(/irc-bob\.md: .* irc:bob does not get it/).length, 1);
 });
 
+test('doctor reports a name whose id is a plain word, where ids are such words', async (t) => {
+  const atOdds = {
+    'contacts/irc-bob.md': 'irc:ann',
+    'contacts/irc-cy.md': 'telegram:3',
+    'contacts/nextcloud-talk-dee.md': 'nextcloud-talk:eve',
+    'contacts/x-fay.md': 'x:gus',
+    'groups/irc-#hall.md': 'irc:#attic',
+  };
+  const onlyNames = {
+    'contacts/irc-hal.md': 'irc:hal!~h@example.net',
+    'contacts/irc-Ida.md': 'irc:ida',
+    'contacts/slack-jo.md': 'slack:U1',
+    'contacts/x-ray.md': 'telegram:4',
+    'groups/irc-garden.md': 'irc:#garden',
+  };
+  const files = Object.entries({ ...atOdds, ...onlyNames }).map(([name, id]) => [
+    `memory/${name}`,
+    file(`id: "${id}"`),
+  ]);
+  const host = await world(t, { files: Object.fromEntries(files) });
+  const messages = json('doctor').findings.map(({ message }) => message);
+  assert.deepEqual(
+    messages.filter((text) => /does not get it/.test(text)).map((text) => text.split(', line')[0]),
+    Object.keys(atOdds).map((name) => host.at(`memory/${name}`)),
+  );
+});
+
 test('a note for the id in the name does not reach the person whose file it is', async (t) => {
   const note = (id) => `---\naudience: telegram:${id}\n---\nThe kayak is here. CANARY-FOR-${id}\n`;
   const host = await vaultWorld(t, {

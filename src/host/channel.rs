@@ -174,6 +174,15 @@ pub fn is_room(channel: &str, chat: &str) -> bool {
     }
 }
 
+/// Whether `id` may be real although it looks like any word: a nick, a handle or a login name.
+pub fn may_be_a_word(kind: Kind, id: &Identity) -> bool {
+    match (id.channel(), kind) {
+        ("irc" | "nextcloud-talk" | "twitter" | "x", Kind::Person) => true,
+        ("irc", Kind::Room) => is_room("irc", id.value()),
+        _ => false,
+    }
+}
+
 /// Whether an address says that it is a room's, as `channel:14` does.
 pub fn names_room(channel: &str, address: &str) -> bool {
     let address = after(address, channel).unwrap_or(address);
@@ -246,7 +255,8 @@ fn after<'a>(address: &'a str, prefix: &str) -> Option<&'a str> {
     text::strip_prefix_any_case(address, prefix)?.strip_prefix(':')
 }
 
-fn nick(mask: &Identity) -> &str {
+/// What stands before the `!` in an IRC id.
+pub fn nick(mask: &Identity) -> &str {
     mask.value().split(['!', '@']).next().unwrap_or_default()
 }
 

@@ -145,7 +145,9 @@ fn findings(change: Change<Findings>) -> Option<(Name, Findings)> {
 fn examine(name: &str, text: &Text, kind: Kind, check_yaml: bool) -> Findings {
     let front = Frontmatter::parse(&text.text);
     let claims = Claims::read(&front, kind);
-    let at_odds = claims.at_odds_with(name, &front, kind);
+    let at_odds = claims
+        .at_odds_with(name, &front, kind)
+        .or_else(|| claims.at_odds_with_word(name, &front, kind));
     let named = file_name::identity(name, kind);
     let mut found = Findings {
         disowns_name: named

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::file_name;
 use crate::frontmatter::{Frontmatter, Warning};
+use crate::host::channel;
 use crate::identity::{self, Identity, Invalid, Kind};
 
 /// What a file's `id` and `identities` say.
@@ -63,10 +64,10 @@ impl Claims {
     /// `whatsapp-g-allotment.md` are only names.
     pub fn id_in_name(&self, name: &str, kind: Kind) -> Option<Identity> {
         file_name::identity(name, kind).filter(|named| {
-            let is_channel = identity::is_known_channel(named.channel())
-                || self.ids.iter().any(|id| id.channel() == named.channel());
             let could_be_id = |c: char| c.is_ascii_digit() || c == '@';
-            is_channel && named.value().contains(could_be_id) && !is_room_title(named, kind)
+            self.knows_channel_of(named)
+                && named.value().contains(could_be_id)
+                && !is_room_title(named, kind)
         })
     }
 
@@ -80,11 +81,43 @@ impl Claims {
         if value == Some(other.value()) {
             return None;
         }
-        let named = self
-            .id_in_name(name, kind)
-            .filter(|named| !self.leave_name_to(named, kind))?;
+        self.refusal(&self.id_in_name(name, kind)?, front, kind)
+    }
+
+    /// As `at_odds_with`, for a name such as `irc-bob.md`, whose id is a plain word. It may be just
+    /// a name, so the gateway's log waits until that id comes.
+    pub fn at_odds_with_word(
+        &self,
+        name: &str,
+        front: &Frontmatter,
+        kind: Kind,
+    ) -> Option<Warning> {
+        let named = file_name::any_identity(name, kind)?;
+        // A file may be named after the nick in the full IRC id that it claims.
+        let has_nick =
+            |id: &Identity| id.channel() == named.channel() && channel::nick(id) == named.value();
+        let may_be_id = self.knows_channel_of(&named) && channel::may_be_a_word(kind, &named);
+        if !may_be_id || self.ids.iter().any(has_nick) {
+            return None;
+        }
+        self.refusal(&named, front, kind)
+    }
+
+    fn knows_channel_of(&self, named: &Identity) -> bool {
+        identity::is_known_channel(named.channel())
+            || self.ids.iter().any(|id| id.channel() == named.channel())
+    }
+
+    /// Set if the claims keep the file from `named`.
+    fn refusal(&self, named: &Identity, front: &Frontmatter, kind: Kind) -> Option<Warning> {
+        if self.leave_name_to(named, kind) {
+            return None;
+        }
         let line = front.line("id").or(front.line("identities"))?;
-        Some(Warning::new(line, not_by_name(other.as_str(), &named)))
+        Some(Warning::new(
+            line,
+            not_by_name(self.ids.first()?.as_str(), named),
+        ))
     }
 }
 

@@ -52,6 +52,17 @@ pub fn matches(name: &str, exact: &str, identity: &Identity, kind: Kind) -> bool
 /// The identity that `name` stands for. `ann-lee.md` is a person's name, and not the id `lee` on a
 /// channel `ann`.
 pub fn identity(name: &str, kind: Kind) -> Option<Identity> {
+    let (identity, looks_like_id) = read(name, kind)?;
+    looks_like_id.then_some(identity)
+}
+
+/// As `identity`, but on any channel, so that `ann-lee.md` is `ann:lee`.
+pub fn any_identity(name: &str, kind: Kind) -> Option<Identity> {
+    read(name, kind).map(|(identity, _)| identity)
+}
+
+/// Also tells whether the name looks like an id.
+fn read(name: &str, kind: Kind) -> Option<(Identity, bool)> {
     let stem = stem(name)?;
     let mut splits = stem
         .match_indices('-')
@@ -69,9 +80,8 @@ pub fn identity(name: &str, kind: Kind) -> Option<Identity> {
     };
     let is_id = identity::is_known_channel(channel)
         || value.contains(|c: char| c.is_ascii_digit() || "@~".contains(c));
-    identity
-        .ok()
-        .filter(|identity| is_id && matches(name, &of(identity), identity, kind))
+    let identity = identity.ok()?;
+    matches(name, &of(&identity), &identity, kind).then_some((identity, is_id))
 }
 
 #[cfg(test)]
