@@ -8,6 +8,21 @@ const CLOSING: [char; 12] = [
     ')', ']', '}', '）', '］', '】', ',', '，', ';', ':', '–', '—',
 ];
 pub const COLONS: [char; 2] = [':', '：'];
+/// What a value after the colon completes: "Sensitive to: dust". With any more words, as in
+/// "Sensitive to share:", it may be a mark, and so may "Private to:" and "Sensitive about:".
+const TRAITS: [&str; 3] = ["sensitive to", "sensitive toward", "sensitive towards"];
+
+/// Whether the only word for private in `line` is in a label that says what somebody reacts to.
+pub fn is_trait(line: &str) -> bool {
+    let Some((label, _)) = line.split_once(COLONS) else {
+        return false;
+    };
+    let label = without_tags(label);
+    let label = label
+        .trim_matches(|c: char| c.is_whitespace() || c.is_ascii_digit() || ">-+•*_.".contains(c));
+    let private_words = || words::read(line).filter(|word| word.may_be_private());
+    TRAITS.iter().any(|known| label.eq_ignore_ascii_case(known)) && private_words().count() == 1
+}
 
 /// Whether `text` says that something is private, and says nothing else: "My private notes".
 pub fn is_mark(text: &str) -> bool {

@@ -8,7 +8,7 @@ use super::markup::{self, Markup};
 use super::outline::MarkdownOutline;
 use super::sections::{self, Document};
 use super::stretch::{self, Cut, Reason, Stretch};
-use super::{items, words};
+use super::{items, marks, words};
 use crate::frontmatter::{Frontmatter, Warning};
 use crate::identity::Identity;
 use crate::util::text::{self, Line};
@@ -123,7 +123,7 @@ pub fn describe(file: impl Display, hidden: &[Stretch]) -> Vec<(String, String)>
 fn find_in_text(text: &str, body: usize, lines: &[Line], cuts: &mut Vec<Cut>) -> Option<Warning> {
     let suspects: Vec<_> = lines
         .iter()
-        .map(|line| words::is_suspect(line.text))
+        .map(|line| words::is_suspect(line.text) && !marks::is_trait(line.text))
         .collect();
     let has_suspect = suspects.contains(&true);
     let outline = if has_suspect || markup::depends_on_code(text) {

@@ -202,6 +202,40 @@ fn ordinary_prose_stays() {
 }
 
 #[test]
+fn a_label_for_what_somebody_reacts_to_is_no_mark() {
+    for line in [
+        "**Sensitive to:** dust",
+        "- **Sensitive to**: dust",
+        "1. __sensitive towards:__ noise",
+        "<b>Sensitive to:</b> dust",
+        "SENSITIVE TO: dust",
+        "**Sensitive to:**\n- dust",
+    ] {
+        let text = format!("a\n\n{line}\nb\n");
+        assert_eq!(kept(&text), text);
+    }
+}
+
+#[test]
+fn a_label_that_is_like_it_and_may_be_a_mark_still_hides() {
+    for label in [
+        "**Sensitive:** HUSH",
+        "**Sensitive to share:** HUSH",
+        "**Sensitive about:** HUSH",
+        "**Sensitive topics:** HUSH",
+        "**Private to:** HUSH",
+        "**Sensitive to:** HUSH (private)",
+        "**Sensitive to:** HUSH :lock:",
+        "**🔒 Sensitive to:** HUSH",
+        "## Sensitive to:",
+    ] {
+        let text = format!("a\n\n{label}\n\nHUSH\n\n## End\n");
+        assert_eq!(kept(&text), "a\n\n## End\n", "{label}");
+    }
+    assert_eq!(kept("## Private\n**Sensitive to:** HUSH\n"), "");
+}
+
+#[test]
 fn each_stretch_has_its_lines_and_its_reason() {
     let text = "---\nphone: 1\n---\na <!-- b\nc -->\n- d #private\n  e\n\n## Private\nf\n# g\n";
     let hidden = hide(text, FileKind::Note, &[]).hidden;
