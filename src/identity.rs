@@ -1,4 +1,8 @@
 //! `channel:value` ids of people and rooms, normalised so that equal ids compare equal.
+//!
+//! Two things here differ by channel: the lists of names below, and which spellings are the same id
+//! (`normalise` and `ignores_case`). Reading a file needs both, so they cannot stand in `host/`.
+//! All else about a channel is in `host/channel.rs`.
 
 use std::fmt;
 
@@ -8,6 +12,7 @@ use crate::util::text;
 
 const MAX_CHANNEL: usize = 64;
 const MAX_VALUE: usize = 320;
+/// Channels on which a person is a phone number, an e-mail address or a UUID.
 const PHONE_CHANNELS: &[&str] = &[
     "bluebubbles",
     "facetime",
@@ -332,7 +337,10 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded())]
         #[test]
-        fn normalising_twice_changes_nothing(text in "(sms|slack|x|matrix|line|Signal):(team:t:user:|[+@ ]){0,3}[0-9a-zA-Z ().:/@é-]{0,20}") {
+        fn normalising_twice_changes_nothing(
+            text in "(sms|slack|x|matrix|line|Signal):(team:t:user:|[+@ ]){0,3}\
+                     [0-9a-zA-Z ().:/@é-]{0,20}",
+        ) {
             if let Ok(once) = person(&text) {
                 prop_assert_eq!(person(&once), Ok(once.clone()));
             }

@@ -17,7 +17,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn read(entry: &settings::Settings, shared: &vault::Settings) -> Self {
+    pub fn read(entry: &settings::SettingsReader, shared: &vault::Settings) -> Self {
         let variable = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
         Self {
             max_messages: entry.number("maxRecapMessages", 6, 0..=50),

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::ids::serial;
 use crate::disk;
 use crate::host::{Config, PLUGIN_SETTINGS};
-use crate::settings::{ALL, Circles, Members, Problem};
+use crate::settings::{ALL, Circles, Members, Problem, SettingsReader};
 use crate::turn::Audience;
 use crate::util::json::id_text;
 
@@ -150,7 +150,7 @@ impl Settings {
 }
 
 impl AgentSettings {
-    fn read(settings: &crate::settings::Settings, circles: &Circles) -> Self {
+    fn read(settings: &SettingsReader, circles: &Circles) -> Self {
         let chats = |value: &Value| chats(value, circles);
         let filter = |key, expected, list: &dyn Fn(&Value) -> Option<Vec<String>>| {
             let read = |value: &Value| {
@@ -195,7 +195,7 @@ fn read_agents<'a>(
     let mut agents = HashMap::default();
     for id in ids {
         let path = [&PLUGIN_SETTINGS[..], &["agents", id]].concat();
-        let settings = crate::settings::Settings::at(&config.json, &path);
+        let settings = SettingsReader::at(&config.json, &path);
         let agent = AgentSettings::read(&settings, &config.sharing.circles);
         problems.extend(settings.problems());
         agents.insert(id.trim().to_lowercase(), agent);

@@ -1,8 +1,8 @@
 //! Renders a new contact or room file from a template. Names and ids stay text wherever they land.
 
 use super::claims::Claims;
-use super::profile::Roster;
-use crate::frontmatter::scalar::{self, Quote};
+use super::roster::Roster;
+use crate::frontmatter::scalar::{self, QuoteStyle};
 use crate::frontmatter::{self, Frontmatter, Warning, edit};
 use crate::identity::{Identity, Invalid, Kind};
 use crate::util::text;
@@ -47,7 +47,7 @@ pub fn render(template: &str, values: &Values) -> Result<String, Warning> {
     };
     let claims = |text: &str| Claims::read(&Frontmatter::parse(text), values.kind).ids;
     let only_own = |text: &str| claims(text) == std::slice::from_ref(values.identity);
-    let id = scalar::write(values.identity.as_str(), Quote::Double);
+    let id = scalar::write(values.identity.as_str(), QuoteStyle::Double);
     let mut front = if only_own(&front) {
         front
     } else {
@@ -177,7 +177,7 @@ impl Values<'_> {
             let (source, after) = value.split_at(length);
             let takes_text = source.contains('<') && self.fill(&text) != text;
             filled += &if takes_text {
-                scalar::write(&self.fill(&text), Quote::Double)
+                scalar::write(&self.fill(&text), QuoteStyle::Double)
             } else {
                 self.fill(source)
             };
@@ -208,7 +208,8 @@ mod tests {
 
     #[test]
     fn example_aliases_and_members_are_dropped() {
-        let template = "---\nid: <channel>:<group_id>\nidentities: [\"slack:C1\"]\nmembers:\n  - <user_id>\n  - 5\n---\n";
+        let template = "---\nid: <channel>:<group_id>\nidentities: [\"slack:C1\"]\n\
+                        members:\n  - <user_id>\n  - 5\n---\n";
         assert_eq!(
             rendered(template, Kind::Room, ""),
             "---\nid: \"telegram:7\"\nidentities: []\nmembers:\n  - 5\n---\n"
@@ -246,23 +247,29 @@ mod tests {
             kind in prop::sample::select(vec![Kind::Person, Kind::Room]),
         ) {
             let identity = Identity::new(kind, "telegram", "7").unwrap();
-            let values = Values { identity: &identity, kind, name: Some(&name), date: "2026-07-26" };
+            let name = Some(name.as_str());
+            let values = Values { identity: &identity, kind, name, date: "2026-07-26" };
             let claims = |text: String| Claims::read(&Frontmatter::parse(&text), kind).ids;
             prop_assert_eq!(render(MINIMAL, &values).map(claims), Ok(vec![identity.clone()]));
             for template in [format!("---\n{text}\n---\n{text}"), text] {
-                prop_assert!(render(&template, &values).map(claims).ok().is_none_or(|ids| ids == [identity.clone()]));
+                let ids = render(&template, &values).map(claims).ok();
+                prop_assert!(ids.is_none_or(|ids| ids == [identity.clone()]));
             }
         }
 
         #[test]
         fn a_name_is_only_ever_text(
             name in "(\n|---|identities: |\\[slack:U1\\]|\"|'|#|<user_id>|\\\\|, |é|[a-z]){1,8}",
-            slot in prop::sample::select(vec!["<Name>", "\"<Name>\"", "'<Name>' # who", "[<Name>]"]),
+            slot in prop::sample::select(
+                vec!["<Name>", "\"<Name>\"", "'<Name>' # who", "[<Name>]"],
+            ),
         ) {
             let text = rendered(&format!("---\nname: {slot}\n---\n<Name>\n"), Kind::Person, &name);
             let front = Frontmatter::parse(&text);
-            let shown = Some(text::one_line(&name)).filter(|name| !name.is_empty()).unwrap_or("7".into());
-            prop_assert_eq!(front.list("name").texts().map(str::to_owned).collect::<Vec<_>>(), [shown]);
+            let line = text::one_line(&name);
+            let shown = if line.is_empty() { "7" } else { &line };
+            let names = front.list("name");
+            prop_assert_eq!(names.texts().collect::<Vec<_>>(), [shown]);
             prop_assert_eq!(front.invalid_yaml(), []);
             prop_assert!(!front.has("identities"));
         }

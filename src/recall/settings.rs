@@ -11,7 +11,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn read(entry: &settings::Settings, shared: &vault::Settings) -> Self {
+    pub fn read(entry: &settings::SettingsReader, shared: &vault::Settings) -> Self {
         Self {
             max_results: entry.number("maxContextResults", 4, 0..=50),
             snippet_chars: shared.snippet_chars,

@@ -20,7 +20,7 @@ pub(super) struct NamedVault {
 }
 
 impl Settings {
-    pub fn read(entry: &settings::Settings, places: &HostPaths) -> Self {
+    pub fn read(entry: &settings::SettingsReader, places: &HostPaths) -> Self {
         // A value of the wrong type names a vault too, so that no other is used in its place.
         let set = entry.read("vaultPath", "", |value| {
             Some(value.as_str().map_or(value.to_string(), Into::into))

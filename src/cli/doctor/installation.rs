@@ -1,21 +1,21 @@
 //! Whether the host would load clawbrief, and let it work.
 
-use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::{Diagnosis, ENTRY, INSTALL, command, guards_owners, quoted, set};
-use crate::cli::Program;
-use crate::disk;
-use crate::host::{Config, PluginBlock, Reach};
-use crate::install::PLUGIN;
-use crate::install::discovery::{self, Found, Source};
+use serde_json::Value;
 
-const PIECE: usize = 64 << 10;
+use super::diagnosis::Diagnosis;
+use super::fix::{ENTRY, INSTALL, command, set};
+use crate::cli::invocation::RunningPackage;
+use crate::cli::shell::quoted;
+use crate::host::PLUGIN;
+use crate::host::discovery::{self, CopySource, InstalledCopy};
+use crate::host::{Config, Openness, PluginBlock};
+use crate::util::json::items;
 
 /// This command's own addon has loaded. The gateway uses the one in the installed copy.
-pub fn addon(report: &mut Diagnosis, program: &Program, copies: &[Found]) {
-    let size = |path: &Path| disk::Stamp::of(path).map(|stamp| stamp.size);
+pub fn addon(report: &mut Diagnosis, program: &RunningPackage, copies: &[InstalledCopy]) {
     let own = program.package.join(&program.addon);
     let mut packages: Vec<_> = copies
         .iter()
@@ -24,38 +24,37 @@ pub fn addon(report: &mut Diagnosis, program: &Program, copies: &[Found]) {
         .collect();
     packages.sort();
     packages.dedup();
-    for addon in packages
-        .into_iter()
-        .map(|package| package.join(&program.addon))
-    {
-        // A damaged addon can crash the process that loads it, and starting another takes longer
-        // than all the rest.
-        let loads = || {
-            let mut node = Command::new(&program.node);
-            node.args(["-e", "require(process.argv[1])"])
-                .arg(&addon)
-                .stdout(Stdio::null())
-                .stderr(Stdio::null());
-            node.status().is_ok_and(|status| status.success())
+    for package in packages {
+        let addon = package.join(&program.addon);
+        let state = if !addon.exists() {
+            "is missing"
+        } else if !loads(&addon, &program.node) {
+            "does not load"
+        } else {
+            continue;
         };
-        if !is_same_file(&addon, &own) && (size(&addon).is_none() || !loads()) {
-            let state = if size(&addon).is_none() {
-                "is missing"
-            } else {
-                "does not load"
-            };
-            let from = quoted(own.display());
-            let to = quoted(addon.display());
-            report.problem(
-                format_args!("the addon {} {state}", addon.display()),
-                command(format_args!("rm -f {to} && cp {from} {to}")),
-            );
-        }
+        let from = quoted(own.display());
+        let to = quoted(addon.display());
+        report.problem(
+            format_args!("the addon {} {state}", addon.display()),
+            command(format_args!("rm -f {to} && cp {from} {to}")),
+        );
     }
 }
 
+/// A damaged addon can crash the process that loads it, so another process tries.
+fn loads(addon: &Path, node: &Path) -> bool {
+    Command::new(node)
+        .args(["-e", "require(process.argv[1])"])
+        .arg(addon)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status()
+        .is_ok_and(|status| status.success())
+}
+
 /// A hook pack or plugin that the host would load in place of this version.
-pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
+pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]) {
     for winner in copies.iter().filter(|copy| copy.wins && !is_current(copy)) {
         let message = format!(
             "the host loads an older {}, from {}",
@@ -68,7 +67,7 @@ pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
         // A folder that the config names cannot just be moved, nor can a pack that has other hooks.
         if is_ready
             && (winner.is_ours() || winner.package == winner.path)
-            && matches!(winner.source, Source::Managed | Source::Extensions)
+            && matches!(winner.source, CopySource::Managed | CopySource::Extensions)
         {
             let from = quoted(winner.package.display());
             let to = quoted(config.places.removed().display());
@@ -82,10 +81,11 @@ pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     }
 }
 
-pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
+pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]) {
     if !config.hooks_fire() {
-        let for_others = if guards_owners(config) && config.reach() != Reach::OwnersOnly {
-            ", and everybody but an owner is turned away, because USER.md cannot be kept from them"
+        let for_others = if config.guards_owners() && config.reach() != Openness::OwnersOnly {
+            ", and everybody but an owner is turned away, \
+             because USER.md cannot be kept from them"
         } else {
             ""
         };
@@ -116,52 +116,40 @@ pub fn hooks(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     }
 }
 
-pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
+pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]) {
     if !has_plugin(config, copies) {
-        let record = if copies.iter().any(|copy| copy.is_ours()) {
-            Diagnosis::note
+        let message = "the plugin is not installed, so there are no intents, \
+                       and a shared session gets no speaker, recap or recall";
+        if copies.iter().any(|copy| copy.is_ours()) {
+            report.note(message, command(INSTALL));
         } else {
-            Diagnosis::problem
-        };
-        return record(
-            report,
-            "the plugin is not installed, so there are no intents, and a shared session gets no speaker, recap or recall",
-            command(INSTALL),
-        );
+            report.problem(message, command(INSTALL));
+        }
+        return;
     }
     if !copies.iter().any(|copy| copy.name == PLUGIN) {
-        let is_gone = discovery::load_paths(config)
-            .iter()
-            .any(|(_, path)| !path.exists());
-        let record = if is_gone {
-            Diagnosis::problem
+        let message = format!("{ENTRY} is set, but the plugin is in none of the usual folders");
+        let load_paths = discovery::load_paths(config);
+        if load_paths.iter().all(|(_, path)| path.exists()) {
+            report.note(message, command(INSTALL));
         } else {
-            Diagnosis::note
-        };
-        record(
-            report,
-            format_args!("{ENTRY} is set, but the plugin is in none of the usual folders"),
-            command(INSTALL),
-        );
+            report.problem(message, command(INSTALL));
+        }
     }
-    let list = |key: &str, keep: bool| {
-        let others = config.json["plugins"][key]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter(|id| *id != PLUGIN);
-        let ids = others.cloned().chain(keep.then(|| PLUGIN.into()));
-        set(
-            &format!("plugins.{key}"),
-            ids.collect::<serde_json::Value>(),
-        )
+    let others_in = |key: &str| {
+        let mut ids = items(&config.json["plugins"][key]).to_vec();
+        ids.retain(|id| id != PLUGIN);
+        ids
     };
     for block in config.plugin_blocks() {
         let fix = match block {
             PluginBlock::AllOff => set("plugins.enabled", true),
             PluginBlock::Off => set(&format!("{ENTRY}.enabled"), true),
-            PluginBlock::NotAllowed => list("allow", true),
-            PluginBlock::Denied => list("deny", false),
+            PluginBlock::NotAllowed => {
+                let allowed = [others_in("allow"), vec![PLUGIN.into()]].concat();
+                set("plugins.allow", Value::from(allowed))
+            }
+            PluginBlock::Denied => set("plugins.deny", Value::from(others_in("deny"))),
             PluginBlock::NoAccess => set(&format!("{ENTRY}.hooks.allowConversationAccess"), true),
             PluginBlock::NoInjection => set(&format!("{ENTRY}.hooks.allowPromptInjection"), true),
         };
@@ -172,33 +160,11 @@ pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[Found]) {
     }
 }
 
-fn has_plugin(config: &Config, copies: &[Found]) -> bool {
+fn has_plugin(config: &Config, copies: &[InstalledCopy]) -> bool {
     copies.iter().any(|copy| copy.name == PLUGIN)
         || !config.json["plugins"]["entries"][PLUGIN].is_null()
 }
 
-fn is_current(copy: &Found) -> bool {
+fn is_current(copy: &InstalledCopy) -> bool {
     copy.version.as_deref() == Some(env!("CARGO_PKG_VERSION"))
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    let open = |path| disk::open(path, 1 << 28).ok();
-    let Some(((mut one, stamp), (mut other, other_stamp))) = open(one).zip(open(other)) else {
-        return false;
-    };
-    // In pieces, because fresh memory for two whole addons costs more than reading them.
-    let mut left = vec![0; PIECE];
-    let mut right = vec![0; PIECE];
-    let mut is_same_piece = |start: u64| {
-        let length = PIECE.min((stamp.size - start) as usize);
-        let left = &mut left[..length];
-        let right = &mut right[..length];
-        one.read_exact(left)
-            .and_then(|()| other.read_exact(right))
-            .is_ok()
-            && left == right
-    };
-    stamp.size == other_stamp.size
-        && (stamp.modified == other_stamp.modified
-            || (0..stamp.size).step_by(PIECE).all(&mut is_same_piece))
 }

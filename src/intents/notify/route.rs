@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::host::channel::{address, bare_chat};
-use crate::host::{Config, RETIRED_CHANNEL};
+use crate::host::{Config, channel};
 use crate::identity::{self, Identity, Kind};
 use crate::intents::intent::IntentAction;
 use crate::intents::settings::Settings;
@@ -84,7 +84,7 @@ fn channel_for(
         .or_else(|| settings.fallback_channel.clone())
         .or_else(first_owners)
         .ok_or(NoRoute::NoChannel)?;
-    let is_retired = channel == RETIRED_CHANNEL && !config.has_channel(&channel);
+    let is_retired = channel == channel::RETIRED && !config.has_channel(&channel);
     if is_retired || !is_plain_name(&channel) {
         return Err(NoRoute::BadChannel(text::snippet(&channel, 64)));
     }

@@ -4,23 +4,27 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Diagnosis, ENTRY, by_hand, unset};
+use super::diagnosis::Diagnosis;
+use super::fix::{ENTRY, by_hand, unset};
 use crate::engine::Setup;
 use crate::host::Config;
 use crate::identity::Kind;
-use crate::settings::Cause;
+use crate::settings::ProblemCause;
 
 pub fn owner(report: &mut Diagnosis, config: &Config) {
     if !config.household.has_owner() {
         report.problem(
             "no owner is known, so only profiles are guarded, no chat gets the vault or intents, \
              and notifications have nowhere to go",
-            by_hand("openclaw config set commands.ownerAllowFrom '[\"<your id>\"]'  # send /brief to the agent to learn your id"),
+            by_hand(
+                "openclaw config set commands.ownerAllowFrom '[\"<your id>\"]'  \
+                 # send /brief to the agent to learn your id",
+            ),
         );
     }
 }
 
-pub fn settings(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
+pub fn check(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
     let config = &setup.config;
     let mut outside = Vec::new();
     let places = [Kind::Person, Kind::Room]
@@ -48,12 +52,14 @@ pub fn settings(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
             ))
         };
         match problem.cause {
-            Cause::BadValue { .. } => report.problem(problem, unset(&problem.setting)),
-            Cause::BadEntry { .. } | Cause::UnknownName { nearest: Some(_) } => {
+            ProblemCause::BadValue { .. } => report.problem(problem, unset(&problem.setting)),
+            ProblemCause::BadEntry { .. } | ProblemCause::UnknownName { nearest: Some(_) } => {
                 report.problem(problem, edit("correct"))
             }
             // A name that is like none of ours may be the operator's own remark.
-            Cause::UnknownName { nearest: None } => report.note(problem, edit("correct or remove")),
+            ProblemCause::UnknownName { nearest: None } => {
+                report.note(problem, edit("correct or remove"))
+            }
         }
     }
     agents(report, config);
