@@ -70,10 +70,9 @@ test('3: the template is never injected, and renders a name as text', async (t) 
     .read('memory/contacts/telegram-700000003.md')
     .replace(/\d{4}-\d\d-\d\d/, 'TODAY');
   const front = '---\nid: "telegram:700000003"\nname: "Ann \\"$&\\" Lee"\nfirst_seen: TODAY\n---\n';
-  assert.equal(
-    text,
-    `${front}# Ann "$&" Lee\n<!-- replace the hints below -->\n- Likes: [a thing]\n- Review on: {{YYYY-MM-DD}}\n`,
-  );
+  const hints =
+    '<!-- replace the hints below -->\n- Likes: [a thing]\n- Review on: {{YYYY-MM-DD}}\n';
+  assert.equal(text, `${front}# Ann "$&" Lee\n${hints}`);
 });
 
 test('4, 5, 7, 10, 12: the audit', () => {
@@ -107,12 +106,8 @@ test('4, 5, 7, 10, 12: the audit', () => {
     about('telegram-700000005.md')[0].cause,
     /channel:id; write id: "telegram:700000005"/,
   );
-  assert.deepEqual(
-    about('cass.md')
-      .map(({ line }) => line)
-      .slice(0, 2),
-    [4, 5],
-  );
+  const lines = about('cass.md').map(({ line }) => line);
+  assert.deepEqual(lines.slice(0, 2), [4, 5]);
   assert.deepEqual(bases(audit('people').filesWithoutResolvableIdentity), ['greer.md']);
 });
 
@@ -266,16 +261,14 @@ for (const row of JSON.parse(fs.readFileSync(`${cases}/session-keys.json`, 'utf8
       chat: row.chatId,
     });
     const isRoom = /:(group|channel):/.test(row.sessionKey) || Boolean(row.chatId);
+    const openText = (file) => {
+      const body = host.read(file).replace(/^\ufeff?---\r?\n[^]*?\n---/, '');
+      return body.split('## Private')[0].trim();
+    };
     const shown = (folder) =>
-      host.list(`memory/${folder}`).filter((name) =>
-        told.includes(
-          host
-            .read(`memory/${folder}/${name}`)
-            .replace(/^\ufeff?---\r?\n[^]*?\n---/, '')
-            .split('## Private')[0]
-            .trim(),
-        ),
-      );
+      host
+        .list(`memory/${folder}`)
+        .filter((name) => told.includes(openText(`memory/${folder}/${name}`)));
     assert.deepEqual(shown('contacts'), row.expect.contact ? [row.expect.contact] : []);
     assert.deepEqual(shown('groups'), row.expect.room ? [row.expect.room] : []);
     assert.equal(

@@ -5,42 +5,65 @@ import { clawbrief } from './support/command.js';
 import { NAMESPACE, UNPRIVILEGED, confined } from './support/confined.js';
 import { fallsAsleep, ownDisk, run } from './support/disk.js';
 import { OWNER } from './support/household.js';
-import { GUEST, LAST, ROOM, contents, elsewhere, onDisk, vaultWorld } from './support/vault.js';
+import {
+  GUEST,
+  KILL,
+  LAST,
+  ROOM,
+  contents,
+  elsewhere,
+  onDisk,
+  vaultWorld,
+} from './support/vault.js';
 import { canaries } from './support/world.js';
 
-const KILL = { signal: 'SIGKILL' };
 const CRASHED = /The gateway crashed/;
 /**
  * Shell commands that make `disk` refuse writes, and take them again. A gateway in another process
  * can run them too.
  */
 const FAULTS = {
-  full: (disk) => [`! head -c 2000000 /dev/zero > '${disk}/filler'`, `rm '${disk}/filler'`],
-  'out of inodes': (disk) => [
-    `mount -o remount,nr_inodes=$(df --output=iused '${disk}' | tail -1 | tr -d ' ') '${disk}' && ! touch '${disk}/filler'`,
-    `mount -o remount,nr_inodes=9999 '${disk}'`,
-  ],
-  'read-only': (disk) => ['ro', 'rw'].map((how) => `mount -o remount,bind,${how} '${disk}'`),
+  full: (disk) => ({
+    fail: `! head -c 2000000 /dev/zero > '${disk}/filler'`,
+    mend: `rm '${disk}/filler'`,
+  }),
+  'out of inodes'(disk) {
+    const used = `$(df --output=iused '${disk}' | tail -1 | tr -d ' ')`;
+    return {
+      fail: `mount -o remount,nr_inodes=${used} '${disk}' && ! touch '${disk}/filler'`,
+      mend: `mount -o remount,nr_inodes=9999 '${disk}'`,
+    };
+  },
+  'read-only': (disk) => ({
+    fail: `mount -o remount,bind,ro '${disk}'`,
+    mend: `mount -o remount,bind,rw '${disk}'`,
+  }),
 };
 
+// Steps of a gateway in another process.
+const GUESTS_TURN = ['turn', { from: GUEST }];
+const TELL_OWNER = ['assertTurn', OWNER, CRASHED.source];
+
+const forgetGuest = () => clawbrief('forget', `telegram:${GUEST}`, '--yes');
+
 /**
- * A stopped world on a disk of its own. `life` runs a gateway in another process, whose script can
- * `fail()` and `mend()` too.
+ * A stopped world on a disk of its own. `life` runs a gateway in another process, whose steps can
+ * include `mend`.
  */
 async function faulty(t, fault) {
   const commands = FAULTS[fault](ownDisk());
   const host = await vaultWorld(t);
   await host.stop();
-  const [fail, mend] = commands.map((command) => () => run('sh', '-c', command));
-  const tools = `
-    const { execSync } = await import('node:child_process');
-    const [fail, mend] = ${JSON.stringify(commands)}.map((command) => () => execSync(command, { stdio: 'pipe' }));
-    const [OWNER, GUEST] = [{ from: '${OWNER.from}' }, { from: '${GUEST}' }]`;
-  const life = (script, ending) =>
-    elsewhere(host, `${tools}; await host.start(); ${script}`, ending);
+  const fail = () => run('sh', '-c', commands.fail);
+  const mend = () => run('sh', '-c', commands.mend);
+  function life(steps, ending) {
+    const taken = steps.map((step) => (step === 'mend' ? ['shell', commands.mend] : step));
+    return elsewhere(host, ['start', ...taken], ending);
+  }
   /** What the next gateway tells `who` first. */
   async function next(who = OWNER) {
-    const { told } = await (await host.start()).turn(who);
+    await host.start();
+    const { told } = await host.turn(who);
     await host.stop();
     return told;
   }
@@ -53,27 +76,26 @@ for (const fault of Object.keys(FAULTS)) {
     NAMESPACE,
     async (t) => {
       const { host, fail, mend, life, next } = await faulty(t, fault);
-      const tell = `if (!${CRASHED}.test((await host.turn(OWNER)).told)) throw new Error('not told')`;
-      for (const [script, ending, isOwed] of [
-        ['await host.stop(); mend()', KILL, true],
-        ['await host.turn(GUEST); mend()', KILL, true],
-        ['mend(); await host.stop()', KILL, true],
-        [`${tell}; mend(); await host.stop()`, KILL, false],
-        [`${tell}; mend(); await host.turn(GUEST)`, {}, false],
-        [`${tell}; mend(); await host.turn(GUEST)`, KILL, true],
+      for (const [steps, ending, isOwed] of [
+        [['stop', 'mend'], KILL, true],
+        [[GUESTS_TURN, 'mend'], KILL, true],
+        [['mend', 'stop'], KILL, true],
+        [[TELL_OWNER, 'mend', 'stop'], KILL, false],
+        [[TELL_OWNER, 'mend', GUESTS_TURN], {}, false],
+        [[TELL_OWNER, 'mend', GUESTS_TURN], KILL, true],
       ]) {
-        await life('', KILL);
+        await life([], KILL);
         // The record of an earlier crash expires just as the new one cannot be written.
         const record = host.at('../clawbrief/continuity/crash.json');
         if (fs.existsSync(record)) fs.utimesSync(record, 1e9, 1e9);
         fail();
-        await life(script, ending);
-        assert.equal(CRASHED.test(await next()), isOwed, script);
-        assert.doesNotMatch(await next(), CRASHED, script);
+        await life(steps, ending);
+        assert.equal(CRASHED.test(await next()), isOwed, JSON.stringify(steps));
+        assert.doesNotMatch(await next(), CRASHED, JSON.stringify(steps));
       }
-      await life('', KILL);
+      await life([], KILL);
       fail();
-      await elsewhere(host, `const OWNER = { from: '${OWNER.from}' }; ${tell}`);
+      await elsewhere(host, [TELL_OWNER]);
       mend();
       assert.match(await next(), CRASHED, 'a command that is no gateway found it first');
     },
@@ -84,15 +106,15 @@ for (const fault of Object.keys(FAULTS)) {
     NAMESPACE,
     async (t) => {
       const { fail, life, next } = await faulty(t, fault);
-      for (const [script, crashed] of [
-        ['mend(); await host.turn(GUEST)', true],
-        ['mend(); await host.turn(GUEST); await host.stop()', false],
-        ['await host.stop(); mend(); await host.turn(GUEST)', false],
-        ...(fault === 'full' ? [['mend()', true]] : []),
+      for (const [steps, crashed] of [
+        [['mend', GUESTS_TURN], true],
+        [['mend', GUESTS_TURN, 'stop'], false],
+        [['stop', 'mend', GUESTS_TURN], false],
+        ...(fault === 'full' ? [[['mend'], true]] : []),
       ]) {
         fail();
-        await life(script, KILL);
-        assert.equal(CRASHED.test(await next()), crashed, script);
+        await life(steps, KILL);
+        assert.equal(CRASHED.test(await next()), crashed, JSON.stringify(steps));
       }
     },
   );
@@ -102,24 +124,24 @@ for (const fault of Object.keys(FAULTS)) {
     NAMESPACE,
     async (t) => {
       const { host, fail, life, next } = await faulty(t, fault);
-      for (const [n, [script, ending]] of [
-        ['await host.turn(GUEST); await host.stop()', KILL],
-        ['await host.turn(GUEST)', KILL],
-        ['await host.stop()', KILL],
-        ['', {}],
-        ['', { code: 1 }],
-      ].entries()) {
+      const lives = [
+        [[GUESTS_TURN, 'stop'], KILL],
+        [[GUESTS_TURN], KILL],
+        [['stop'], KILL],
+        [[], {}],
+        [[], { code: 1 }],
+      ];
+      for (const [n, [steps, ending]] of lives.entries()) {
+        const what = JSON.stringify([steps, ending]);
         const who = { ...OWNER, key: `agent:main:talk${n}` };
+        const turn = ['turn', { ...who, text: `CANARY-${n}` }];
         fail();
-        await life(
-          `await host.turn(${JSON.stringify({ ...who, text: `CANARY-${n}` })}); await host.reset(${JSON.stringify(who)}); mend(); ${script}`,
-          ending,
-        );
+        await life([turn, ['reset', who], 'mend', ...steps], ending);
         const told = await next(who);
-        assert.deepEqual(canaries(told), [`${n}`], script);
-        if (script.includes('stop') || !(ending.signal ?? ending.code))
-          assert.match(told, /before \/new/, script);
-        assert.equal(host.list('../clawbrief/continuity/resets').length, n + 1, script);
+        assert.deepEqual(canaries(told), [`${n}`], what);
+        const isCrash = !steps.includes('stop') && (ending.signal ?? ending.code);
+        if (!isCrash) assert.match(told, /before \/new/, what);
+        assert.equal(host.list('../clawbrief/continuity/resets').length, n + 1, what);
       }
     },
   );
@@ -127,38 +149,33 @@ for (const fault of Object.keys(FAULTS)) {
   confined(`forget reaches what was said while the disk was ${fault}`, NAMESPACE, async (t) => {
     const { host, fail, mend } = await faulty(t, fault);
     const chats = [{ from: GUEST }, { from: GUEST, room: ROOM }];
-    for (const [n, then] of [
+    const afterwards = [
       () => {},
       () => host.turn({ ...OWNER, key: 'agent:main:other' }),
       () => host.stop(),
-    ].entries()) {
+    ];
+    for (const [n, then] of afterwards.entries()) {
       await host.turn({ ...OWNER, room: ROOM, text: 'CANARY-KEPT' });
       fail();
       await host.start();
       for (const who of chats) await host.turn({ ...who, text: 'CANARY-SECRET' });
       if (fault === 'full' && n === 0) {
-        assert.equal(clawbrief('forget', `telegram:${GUEST}`, '--yes').status, 0);
+        assert.equal(forgetGuest().status, 0);
         mend();
       } else {
-        if (n === 0)
-          assert.match(
-            clawbrief('forget', `telegram:${GUEST}`, '--yes').stdout,
-            /Not all of it is removed/,
-          );
+        if (n === 0) assert.match(forgetGuest().stdout, /Not all of it is removed/);
         mend();
-        assert.equal(clawbrief('forget', `telegram:${GUEST}`, '--yes').status, 0);
+        assert.equal(forgetGuest().status, 0);
       }
       await then();
       await host.turn({ from: GUEST, text: 'CANARY-SINCE' });
       for (const who of chats) await host.reset(who);
       assert.deepEqual(canaries(await host.prompt(chats[0])), ['SINCE']);
-      assert.deepEqual(
-        [...new Set(canaries(await host.prompt({ ...OWNER, room: ROOM })))],
-        ['KEPT'],
-      );
+      const inRoom = canaries(await host.prompt({ ...OWNER, room: ROOM }));
+      assert.deepEqual([...new Set(inRoom)], ['KEPT']);
       await host.stop();
       assert.doesNotMatch(onDisk(host), /SECRET/);
-      clawbrief('forget', `telegram:${GUEST}`, '--yes');
+      forgetGuest();
     }
     assert.equal(host.logged(/could not be saved were dropped/).length, 1);
   });
@@ -169,10 +186,8 @@ confined(
   NAMESPACE,
   async (t) => {
     const { host, fail, mend, life } = await faulty(t, 'full');
-    await life(
-      "await host.turn({ ...OWNER, text: 'Mend the first fence' }); await host.reset(OWNER)",
-      KILL,
-    );
+    const turn = ['turn', { ...OWNER, text: 'Mend the first fence' }];
+    await life([turn, ['reset', OWNER]], KILL);
     const before = contents(host.at('memory'));
     fail();
     await host.start();
@@ -198,14 +213,11 @@ confined(
     await host.stop();
     assert.equal(host.logged(/this stop will look like a crash.*Permission denied/).length, 1);
     fs.chmodSync(folder, 0o700);
-    assert.equal((await (await host.start()).turn(OWNER)).told, '');
+    await host.start();
+    assert.equal((await host.turn(OWNER)).told, '');
     await host.stop();
-    const chmod = (mode) =>
-      `(await import('node:fs')).chmodSync(${JSON.stringify(folder)}, ${mode})`;
-    await elsewhere(
-      host,
-      `await host.start(); ${chmod(0o500)}; await host.stop(); ${chmod(0o700)}`,
-    );
-    assert.equal((await (await host.start()).turn(OWNER)).told, '');
+    await elsewhere(host, ['start', ['chmod', folder, 0o500], 'stop', ['chmod', folder, 0o700]]);
+    await host.start();
+    assert.equal((await host.turn(OWNER)).told, '');
   },
 );

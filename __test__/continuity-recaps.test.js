@@ -4,13 +4,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import {
-  clawvault,
-  contents,
   GUEST,
-  onDisk,
   OWNER,
   ROOM,
   SECOND_OWNER,
+  clawvault,
+  contents,
+  onDisk,
   vaultWorld,
 } from './support/vault.js';
 import { canaries } from './support/world.js';
@@ -158,10 +158,8 @@ test('our own text, tool talk and silence are not recapped', async (t) => {
     ...tool,
     reply('CANARY-FINAL'),
   ]);
-  await run(host, { from: OWNER }, `${await host.prompt({ from: OWNER, text: '' })}\n\ntwo`, () => [
-    user('two'),
-    reply('NO_REPLY'),
-  ]);
+  const briefing = await host.prompt({ from: OWNER, text: '' });
+  await run(host, { from: OWNER }, `${briefing}\n\ntwo`, () => [user('two'), reply('NO_REPLY')]);
   await host.reset({ from: OWNER });
   const { told } = await host.turn({ from: OWNER });
   assert.deepEqual(
@@ -338,10 +336,7 @@ test('where nothing can be written, turns and recaps go on from memory', async (
   await host.turn({ from: OWNER, text: 'CANARY-KEPT' });
   await host.reset({ from: OWNER });
   assert.deepEqual(await seen(host, { from: OWNER }), ['KEPT']);
-  assert.deepEqual(
-    [/kept in memory until it can be saved: .*recaps/, /Auto-checkpoint failed: .*\.clawvault/].map(
-      (line) => host.logged(line).length,
-    ),
-    [1, 1],
-  );
+  const unsaved = host.logged(/kept in memory until it can be saved: .*recaps/);
+  const noCheckpoint = host.logged(/Auto-checkpoint failed: .*\.clawvault/);
+  assert.deepEqual([unsaved.length, noCheckpoint.length], [1, 1]);
 });

@@ -5,15 +5,15 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { clawvault as hook } from '../handler.js';
 import {
-  clawvault,
-  contents,
-  elsewhere,
   FLAG,
   GUEST,
   LAST,
   OWNER,
   ROOM,
   SECOND_OWNER,
+  clawvault,
+  contents,
+  elsewhere,
   vaultWorld,
 } from './support/vault.js';
 import { canaries, cases, profiles, world, write } from './support/world.js';
@@ -183,21 +183,21 @@ test(
     await host.reset({ from: OWNER });
     await host.stop();
     const before = contents(host.state);
-    await elsewhere(
-      host,
-      `await host.start();
-    await host.turn({ from: '${OWNER}', text: 'Paint the CANARY-SHED' });
-    await host.reset({ from: '${OWNER}' });
-    if (!/GATE[^]*SHED/.test((await host.turn({ from: '${OWNER}' })).told)) throw new Error('no recap')`,
-      { fullDisk: true },
-    );
+    const steps = [
+      'start',
+      ['turn', { from: OWNER, text: 'Paint the CANARY-SHED' }],
+      ['reset', { from: OWNER }],
+      ['assertTurn', { from: OWNER }, 'GATE[^]*SHED'],
+    ];
+    await elsewhere(host, steps, { fullDisk: true });
     assert.deepEqual(contents(host.state), before);
   },
 );
 
 test('a checkpoint reads the same however it was saved', async (t) => {
   const host = await vaultWorld(t);
-  const text = `${JSON.stringify({ timestamp: '2026-07-26T11:45:51Z', workingOn: 'Café\n# 会議', extra: [1] }, null, '\t')}\n`;
+  const checkpoint = { timestamp: '2026-07-26T11:45:51Z', workingOn: 'Café\n# 会議', extra: [1] };
+  const text = `${JSON.stringify(checkpoint, null, '\t')}\n`;
   const told = new Set();
   for (const saved of [
     text,
@@ -214,12 +214,13 @@ test('a checkpoint reads the same however it was saved', async (t) => {
 });
 
 test('the operator recalls every note but no profile; others only notes that name them', async (t) => {
+  const guest = `---\nid: telegram:${GUEST}\nidentities: [slack:U7, "discord:9"]\n---\n`;
   const files = {
     'memory/house/boiler.md': note('OWNER'),
     'memory/alias.md': note('ALIAS', 'audience: slack:U7'),
     'memory/twin.md': note('TWIN', 'audience: [discord:9]'),
     'memory/room.md': note('ROOM', `audience: "telegram:${ROOM}"`),
-    'memory/people/guest.md': `---\nid: telegram:${GUEST}\nidentities: [slack:U7, "discord:9"]\n---\n`,
+    'memory/people/guest.md': guest,
     'memory/people/twin.md': note('PROFILE', 'id: discord:9\naudience: all'),
     'memory/groups/telegram--9.md': note('ROOMFILE', 'audience: all'),
     'memory/blank.md': note('TEMPLATE', 'audience: all'),
@@ -257,14 +258,8 @@ test('Chinese and Japanese notes are recalled, in an incognito thread too', asyn
   };
   const host = await vaultWorld(t, { files });
   assert.deepEqual(await asked(host, { from: OWNER, text: '我什么时候去牙医诊所？' }), ['ZH']);
-  assert.deepEqual(
-    await asked(host, {
-      from: OWNER,
-      key: 'agent:main:main:thread:incognito-1',
-      text: '図書館で本を返すのはいつ？',
-    }),
-    ['JA'],
-  );
+  const incognito = { from: OWNER, key: 'agent:main:main:thread:incognito-1' };
+  assert.deepEqual(await asked(host, { ...incognito, text: '図書館で本を返すのはいつ？' }), ['JA']);
 });
 
 for (const settings of [{ maxContextResults: 0 }, { enabled: false }]) {
@@ -299,20 +294,12 @@ test('session:start appends the recap and memories to its messages', async (t) =
     ],
   ]) {
     await hook({ ...event, sessionKey });
-    assert.deepEqual(canaries(JSON.stringify(event.messages)), expected);
-    assert.equal(
-      JSON.stringify(event.messages).includes('conversation before this session'),
-      expected.length > 0,
-    );
+    const added = JSON.stringify(event.messages);
+    assert.deepEqual(canaries(added), expected);
+    assert.equal(added.includes('conversation before this session'), expected.length > 0);
   }
-  assert.equal(
-    host.logged(/^\[clawvault\] Injected session context \(2 recap, 1 memories\)$/).length,
-    2,
-  );
-  assert.equal(
-    host.logged(
-      /^\[clawvault\] Fetching (session recap for context restoration|vault memories for session start prompt)$/,
-    ).length,
-    6,
-  );
+  const injected = /^\[clawvault\] Injected session context \(2 recap, 1 memories\)$/;
+  assert.equal(host.logged(injected).length, 2);
+  const fetched = 'session recap for context restoration|vault memories for session start prompt';
+  assert.equal(host.logged(new RegExp(`^\\[clawvault\\] Fetching (${fetched})$`)).length, 6);
 });

@@ -2,18 +2,32 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { FALSE_CLOCK, NAMESPACE, UNPRIVILEGED, confined, test } from './support/confined.js';
-import { fallsAsleep, ownDisk, run } from './support/disk.js';
+import { fallsAsleep, forbidInotify, ownDisk, run } from './support/disk.js';
 import { FILE, OWNER, all, filesOf, household } from './support/household.js';
-import { due, eventually, records } from './support/intents.js';
+import { due, records } from './support/intents.js';
 import { LAST, contents } from './support/vault.js';
+import { letFilesAge, letTimePass, until } from './support/wait.js';
 import { canaries, notOnWindows, profiles } from './support/world.js';
 
 const creating = {
   config: profiles({ createOnMiss: true }),
   settings: { notifyExecutorIntervalMs: 100 },
 };
+
+/** How long an editor leaves a file missing or empty while it saves. */
+const SAVING_MS = 60;
+
+const storedIntents = (host) => records(host.at('../intents'));
+
+/** A note may be missing for a moment after an edit, but is never stale. */
+async function assertNothingStale(host, version) {
+  const seen = await host.seen();
+  assert.deepEqual(
+    seen.filter((one) => one !== `NOTE-${version}`),
+    all(version, 'note'),
+  );
+}
 
 /** Makes each part write `id`, and gives the tools' refusals. */
 async function writeEverything(host, id) {
@@ -48,13 +62,8 @@ async function survives(host, cause, fail, mend) {
   await host.shows(all(1));
   await writesWork(host, '70001');
   await host.stop();
-  host.write(
-    FILE.intents,
-    JSON.stringify([
-      ...records(host.at('../intents')),
-      due('bell', { description: 'The bell rang' }),
-    ]),
-  );
+  const bell = due('bell', { description: 'The bell rang' });
+  host.write(FILE.intents, JSON.stringify([...storedIntents(host), bell]));
   const before = contents(host.state);
   fail();
   await host.start();
@@ -73,18 +82,15 @@ async function survives(host, cause, fail, mend) {
     /recaps/,
     /pending\.json|intents/,
   ]) {
-    await eventually(() => host.logged(file).some((entry) => cause.test(entry)), 3000).catch(() =>
-      assert.fail(`${file} in\n${host.log.join('\n')}`),
-    );
+    const isNamed = () => host.logged(file).some((entry) => cause.test(entry));
+    await until(isNamed, () => `${file} in\n${host.log.join('\n')}`);
   }
   const after = contents(host.state);
   for (const [file, text] of Object.entries(before)) assert.equal(after[file], text, file);
   assert.deepEqual(host.notified, [], 'what cannot be recorded would be sent twice');
   mend();
   await writesWork(host, '70003');
-  await eventually(
-    () => records(host.at('../intents')).find(({ id }) => id === 'bell').status === 'completed',
-  );
+  await until(() => storedIntents(host).find(({ id }) => id === 'bell').status === 'completed');
   assert.deepEqual(host.notified, ['The bell rang']);
 }
 
@@ -131,12 +137,7 @@ confined(
       await host.shows(all(1), `before ${name}`);
       fs.chmodSync(host.at(name), 0);
       await host.shows(all(1, part), name);
-      await eventually(
-        async () =>
-          (await host.seen()) &&
-          host.logged(new RegExp(`${path.basename(name)}/?: Permission denied`)).length,
-        3000,
-      ).catch(() => assert.fail(`${name} in\n${host.log.join('\n')}`));
+      await host.logs(new RegExp(`${path.basename(name)}/?: Permission denied`));
       fs.chmodSync(host.at(name), 0o700);
     }
     await host.shows(all(1), 'at the end');
@@ -157,11 +158,8 @@ confined(
     fs.chmodSync(host.at('memory/boats'), 0o700);
     await host.shows(all(1));
     host.write('memory/boats/walrus.md', 'The walrus is in the pond. CANARY-WALRUS');
-    await eventually(
-      async () =>
-        canaries(await host.prompt({ ...OWNER, text: 'Where is the walrus?' })).includes('WALRUS'),
-      3000,
-    );
+    const ask = () => host.prompt({ ...OWNER, text: 'Where is the walrus?' });
+    await until(async () => canaries(await ask()).includes('WALRUS'));
   },
 );
 
@@ -169,12 +167,7 @@ confined(
   'with no watches left, every change still shows and notifications still go',
   NAMESPACE,
   async (t) => {
-    assert.doesNotMatch(
-      fs.readFileSync('/proc/self/uid_map', 'utf8'),
-      /4294967295/,
-      'the limit must be that of our own namespace',
-    );
-    fs.writeFileSync('/proc/sys/user/max_inotify_watches', '0');
+    forbidInotify('watches');
     const host = await household(t, creating);
     await host.shows(all(1));
     host.writeAll(2);
@@ -183,7 +176,7 @@ confined(
       fs.renameSync(host.at(FILE[part]), host.at(FILE[part].replace('.md', '-moved.md')));
     await host.shows(all(2), 'new names');
     host.write(FILE.intents, JSON.stringify([due('bell')]));
-    await eventually(() => host.notified.length === 1);
+    await until(() => host.notified.length === 1);
     for (const folder of ['contacts', 'groups', 'memory', 'intents'])
       assert.equal(
         host.logged(new RegExp(`${folder}: it cannot be watched`)).length,
@@ -219,11 +212,8 @@ test(
         await host.shows(all(version), `an edit after ${remove}`);
         const intents = host.read(FILE.intents);
         host.write(FILE.intents, JSON.stringify([due(`bell${version}`)]));
-        await eventually(
-          async () => (await host.seen()) && host.notified.includes(`about bell${version}`),
-          3000,
-        );
-        await eventually(() => host.read(FILE.intents).includes('completed'));
+        await host.turnsUntil(() => host.notified.includes(`about bell${version}`), 'the bell');
+        await until(() => host.read(FILE.intents).includes('completed'));
         host.write(FILE.intents, intents);
       }
     }
@@ -232,19 +222,11 @@ test(
 
 test('after git swaps hundreds of files, nothing of the other branch is told', async (t) => {
   const host = await household(t);
-  const git = (...args) =>
-    run(
-      'git',
-      '-C',
-      host.state,
-      '-c',
-      'user.name=Test',
-      '-c',
-      'user.email=test@example.org',
-      '-c',
-      'core.autocrlf=false',
-      ...args,
-    );
+  const settings = ['user.name=Test', 'user.email=test@example.org', 'core.autocrlf=false'];
+  const options = ['-C', host.state, ...settings.flatMap((setting) => ['-c', setting])];
+  const git = (...args) => run('git', ...options, ...args);
+  /** Each branch gives every id to another contact. */
+  const idOf = (n, version) => String(5000 + ((n + version) % 150));
   git('init');
   for (const version of [1, 2]) {
     git('checkout', '-b', `v${version}`);
@@ -252,7 +234,7 @@ test('after git swaps hundreds of files, nothing of the other branch is told', a
     for (let n = 0; n < 150; n++) {
       host.write(
         `memory/contacts/c${n}.md`,
-        `---\nid: telegram:${5000 + ((n + version) % 150)}\n---\nCANARY-C${n}\n`,
+        `---\nid: telegram:${idOf(n, version)}\n---\nCANARY-C${n}\n`,
       );
       host.write(`memory/v${version}/${n % 10}/${n}.md`, `Filler ${n}`);
     }
@@ -267,39 +249,33 @@ test('after git swaps hundreds of files, nothing of the other branch is told', a
       [],
     );
     for (let n = 0; n < 150; n += 7)
-      assert.deepEqual(canaries(await host.prompt({ from: `${5000 + ((n + version) % 150)}` })), [
-        `C${n}`,
-      ]);
+      assert.deepEqual(canaries(await host.prompt({ from: idOf(n, version) })), [`C${n}`]);
     await host.shows(all(version));
   }
 });
 
 for (const [name, save] of Object.entries({
-  'a rename over the file': (file, text) => (
-    fs.writeFileSync(`${file}.tmp`, text),
-    fs.renameSync(`${file}.tmp`, file)
-  ),
-  'a rename to a backup, then a new file': (file, text) => (
-    fs.renameSync(file, `${file}~`),
-    fs.writeFileSync(file, text)
-  ),
-  'a same-size edit that keeps its time': (file, text) => (
-    fs.writeFileSync(file, text, { flag: 'r+' }),
-    fs.utimesSync(file, 1.8e9, 1.8e9)
-  ),
+  'a rename over the file'(file, text) {
+    fs.writeFileSync(`${file}.tmp`, text);
+    fs.renameSync(`${file}.tmp`, file);
+  },
+  'a rename to a backup, then a new file'(file, text) {
+    fs.renameSync(file, `${file}~`);
+    fs.writeFileSync(file, text);
+  },
+  'a same-size edit that keeps its time'(file, text) {
+    fs.writeFileSync(file, text, { flag: 'r+' });
+    fs.utimesSync(file, 1.8e9, 1.8e9);
+  },
 })) {
   test(`${name} shows at once, however soon it follows the last`, async (t) => {
     const host = await household(t);
     await host.shows(all(1));
     for (let version = 10; version < 40; version++) {
       host.writeAll(version, (file, text) => save(host.at(file), text));
-      // A note may be missing for a moment, but is never stale.
-      assert.deepEqual(
-        (await host.seen()).filter((one) => one !== `NOTE-${version}`),
-        all(version, 'note'),
-      );
+      await assertNothingStale(host, version);
       if (version % 5 === 0) await host.shows(all(version));
-      if (version % 10 === 0) await sleep(30);
+      if (version % 10 === 0) await letFilesAge();
     }
   });
 }
@@ -315,7 +291,7 @@ for (const [name, begin] of Object.entries({
       begin(host.at(FILE[part]));
       const [seen] = await Promise.all([
         host.seen(),
-        sleep(60).then(() => host.write(FILE[part], filesOf(1)[FILE[part]])),
+        letTimePass(SAVING_MS).then(() => host.write(FILE[part], filesOf(1)[FILE[part]])),
       ]);
       assert.deepEqual(
         [seen, host.list(path.dirname(FILE[part])).filter((file) => file.startsWith('telegram'))],
@@ -336,7 +312,7 @@ for (const [name, begin] of Object.entries({
     const flag = fs.existsSync(byName) ? 'w' : 'wx';
     await Promise.all([
       host.received({ from: '7' }),
-      sleep(60).then(() => fs.writeFileSync(byName, 'Saved.', { flag })),
+      letTimePass(SAVING_MS).then(() => fs.writeFileSync(byName, 'Saved.', { flag })),
     ]);
     assert.match(await host.prompt({ from: '7' }), /Saved\./);
   });
@@ -368,7 +344,7 @@ confined(
     ])
       assert.equal(host.logged(cause).length, 1, String(cause));
     fs.chmodSync(host.at('memory/contacts/shut.md'), 0o600);
-    await eventually(async () => String(await stubs('70004', '70005')) === '70003,70005', 3000);
+    await until(async () => String(await stubs('70004', '70005')) === '70003,70005');
   },
 );
 
@@ -406,12 +382,7 @@ for (const [name, make, cause] of [
         fs.renameSync(host.at(path.basename(file)), host.at(file));
         await writeEverything(host, '70001');
         await host.shows(all(1, part), file);
-        await eventually(
-          async () =>
-            (await host.seen()) &&
-            host.logged(new RegExp(path.basename(file))).some((entry) => cause.test(entry)),
-          3000,
-        ).catch(() => assert.fail(`${file} in\n${host.log.join('\n')}`));
+        await host.logs(path.basename(file), cause);
         assert.ok(!fs.lstatSync(host.at(file)).isFile(), `${file} was replaced`);
         fs.renameSync(host.at('kept'), host.at(file));
         await host.shows(all(1), `after ${file}`);
@@ -463,13 +434,10 @@ confined(
     assert.match((await host.turn(OWNER)).told, /number 70001[^]*number 70002/);
     await host.tool('intent_create', { trigger_type: 'bell', description: 'The bell rang' });
     await host.tool('log_activity', { text: 'rang', type: 'bell' });
-    await eventually(() => host.notified.length === 1);
+    await until(() => host.notified.length === 1);
     for (let version = 10; version < 30; version++) {
       host.writeAll(version);
-      assert.deepEqual(
-        (await host.seen()).filter((one) => one !== `NOTE-${version}`),
-        all(version, 'note'),
-      );
+      await assertNothingStale(host, version);
     }
     await host.shows(all(29));
   },

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { json } from './support/command.js';
-import { merge, world } from './support/world.js';
+import { merge, pluginSettings, world } from './support/world.js';
 
 const listed = (...allowFrom) => ({ channels: { telegram: { dmPolicy: 'allowlist', allowFrom } } });
 const alone = { commands: { ownerAllowFrom: ['telegram:1'] }, ...listed('1') };
@@ -13,7 +13,7 @@ const noOwner = { commands: { ownerAllowFrom: [] } };
 const pairing = { channels: { telegram: { dmPolicy: 'pairing', allowFrom: [] } } };
 const room = { channels: { telegram: { groups: { '-5': {} } } } };
 const plugins = (entries) => ({ plugins: { entries } });
-const ourSettings = (config) => plugins({ 'intent-context': { config } });
+
 const ourHooks = (hooks) => plugins({ 'intent-context': { hooks } });
 const remember = (value) => ({ memory: { search: { rememberAcrossConversations: value } } });
 const forgetful = remember(false);
@@ -100,7 +100,7 @@ const cases = {
     /^problem: session\.dmScope is unset.*can repeat.* install$/,
   ],
   'the guard off, so nobody is turned away': [
-    [shared, ourSettings({ guard: { enabled: false } }), elevated('*')],
+    [shared, pluginSettings({ guard: { enabled: false } }), elevated('*')],
     /^problem: session\.dmScope is unset.*can repeat/,
   ],
   'one person with two ids and no owner': [
@@ -137,7 +137,7 @@ const cases = {
       alone,
       room,
       { session: { groupScope: 'main' } },
-      ourSettings({ ownerRooms: ['telegram:-5'] }),
+      pluginSettings({ ownerRooms: ['telegram:-5'] }),
     ],
   ],
   'a risk where only a room reaches the agent': [[alone, room, elevated('*')], /^problem: tools/],
@@ -197,7 +197,7 @@ for (const [config, isTurnedAway] of [
 
 test('doctor names a bad entry of a circle', async (t) => {
   const circles = { family: ['telegram:2', 'Cy'] };
-  const found = await findings(t, [family, ourSettings({ circles })], ['settings']);
+  const found = await findings(t, [family, pluginSettings({ circles })], ['settings']);
   assert.equal(found.length, 1);
   assert.match(found[0], /^problem: .*config\.circles\.family\[1\] must be a channel:id/);
 });

@@ -3,9 +3,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { json } from './support/command.js';
 import { HIDDEN, HIDDEN_FIELDS } from './support/hidden.js';
-import { eventually } from './support/intents.js';
-import { OWNER, vaultWorld } from './support/vault.js';
-import { canaries, merge, profiles } from './support/world.js';
+import { OWNER, indexedWorld } from './support/vault.js';
+import { canaries, merge, pluginSettings, profiles } from './support/world.js';
 
 const ANN = 'memory/contacts/ann.md';
 const HALL = 'memory/groups/hall.md';
@@ -13,22 +12,20 @@ const NOTE = 'memory/ferry.md';
 const FERRY = 'When does the ferry leave?';
 const IN_ROOM = { room: '-5', from: '1', text: FERRY };
 const everyone = profiles({ groupInclusion: { enabled: true } });
-const sharing = (config) => ({ plugins: { entries: { 'intent-context': { config } } } });
 
 /** A profile, a room file and a note for that room and person, each with `front` and `body`. */
-const filesWith = ({ front = '', body = '' }) => ({
-  [ANN]: `---\nid: telegram:1\n${front}\n---\nCANARY-ANN\n\n${body}\n`,
-  [HALL]: `---\nid: telegram:-5\nmembers: [1]\n${front}\n---\nCANARY-HALL\n\n${body}\n`,
-  [NOTE]: `---\naudience: [telegram:-5, telegram:1]\n${front}\n---\nThe ferry leaves at nine. CANARY-NOTE\n\n${body}\n`,
-});
+function filesWith({ front = '', body = '' }) {
+  const file = (ids, text) => `---\n${ids}\n${front}\n---\n${text}\n\n${body}\n`;
+  return {
+    [ANN]: file('id: telegram:1', 'CANARY-ANN'),
+    [HALL]: file('id: telegram:-5\nmembers: [1]', 'CANARY-HALL'),
+    [NOTE]: file('audience: [telegram:-5, telegram:1]', 'The ferry leaves at nine. CANARY-NOTE'),
+  };
+}
 
 /** A host whose index is built. */
 async function open(t, files, config = {}) {
-  const host = await vaultWorld(t, {
-    config: merge(everyone, config),
-    files: { 'memory/ready.md': 'Zzyzx.', ...files },
-  });
-  await eventually(async () => /Zzyzx/.test(await host.prompt({ from: OWNER, text: 'zzyzx' })));
+  const host = await indexedWorld(t, { config: merge(everyone, config), files });
   return Object.assign(host, { seen: async (who) => canaries((await host.turn(who)).told) });
 }
 
@@ -49,7 +46,7 @@ test('frontmatter is hidden, but for the listed fields and those of shownFields'
   const usual = ['ANN', 'HALL', 'NOTE', 'ROLE', 'ROLE'];
   const host = await open(t, files);
   assert.deepEqual(await host.seen(IN_ROOM), usual);
-  const changed = host.reconfigured(sharing({ shownFields: ['Diet'] }));
+  const changed = host.reconfigured(pluginSettings({ shownFields: ['Diet'] }));
   assert.deepEqual(
     canaries((await changed.turn(IN_ROOM)).told),
     [...usual, 'DIET', 'DIET'].toSorted(),
@@ -66,8 +63,9 @@ test('`private: true` hides the whole file from others, and the log names it', a
 });
 
 test('a hidden title or tag of a note is neither matched nor shown', async (t) => {
+  const front = '---\naudience: all\ntags: [walrus] # private\n---\n';
   const host = await open(t, {
-    [NOTE]: `---\naudience: all\ntags: [walrus] # private\n---\n# Boats %%narwhal%%\nThe ferry leaves at nine.\n`,
+    [NOTE]: `${front}# Boats %%narwhal%%\nThe ferry leaves at nine.\n`,
   });
   assert.match(await host.prompt(IN_ROOM), /^- Boats \(ferry\.md/m);
   for (const text of ['Where is my walrus?', 'Where is my narwhal?']) {
@@ -87,7 +85,8 @@ test('text that was just hidden is not quoted', async (t) => {
 test("a member's other ids reach the room neither in the file, its path nor its name", async (t) => {
   const host = await open(t, {
     'memory/contacts/whatsapp-+12025550101.md':
-      '---\nid: "whatsapp:+12025550101"\nidentities: [telegram:1, slack:U0ANN]\n---\n# +12025550101\nCANARY-ANN\n',
+      '---\nid: "whatsapp:+12025550101"\nidentities: [telegram:1, slack:U0ANN]\n---\n' +
+      '# +12025550101\nCANARY-ANN\n',
     'memory/contacts/bo.md': '---\nid: slack:U0BO\nidentities: [telegram:2]\n---\nCANARY-BO\n',
     'memory/contacts/slack-U0CY.md': 'CANARY-CY\n',
     [HALL]: '---\nid: telegram:-5\nmembers: [1, slack:U0BO, slack:U0CY]\n---\n',
@@ -157,7 +156,7 @@ test('a circle stands in an audience, and a change of it holds on the next turn'
       'memory/b.md': note('audience: [family, friends]', 'UNKNOWN'),
       'memory/c.md': note('audience: all\nexcept: family', 'EXCEPT'),
     },
-    sharing({ circles: { family: ['telegram:1', 'telegram:-5'] } }),
+    pluginSettings({ circles: { family: ['telegram:1', 'telegram:-5'] } }),
   );
   const readers = [{ from: '1' }, { from: '2' }, { from: '3' }, { from: '2', room: '-5' }];
   const told = async (gateway) => {
@@ -166,6 +165,6 @@ test('a circle stands in an audience, and a change of it holds on the next turn'
   };
   assert.deepEqual(await told(host), ['FAMILY', '', 'FAMILY', 'FAMILY']);
   assert.equal(host.logged(/b\.md:2: audience: .*no circle has that name/).length, 1);
-  const changed = host.reconfigured(sharing({ circles: { family: ['telegram:2'] } }));
+  const changed = host.reconfigured(pluginSettings({ circles: { family: ['telegram:2'] } }));
   assert.deepEqual(await told(changed), ['', 'FAMILY', 'FAMILY', '']);
 });

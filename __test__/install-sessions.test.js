@@ -116,19 +116,15 @@ describe('separating sessions', { skip }, () => {
   });
 
   test('each owner is spelt as her channel routes her, or it says why she cannot be', (t) => {
-    const my = home(t, {
-      ...merge(
-        family,
-        owners(
-          'googlechat:users/5',
-          'imessage:Ann@Example.com',
-          'irc:ann!~a@example.net',
-          'matrix:@Ann:example.org',
-          'slack:u0ann',
-          'whatsapp:1 (202) 555-0101',
-        ),
-      ),
-    });
+    const everywhere = owners(
+      'googlechat:users/5',
+      'imessage:Ann@Example.com',
+      'irc:ann!~a@example.net',
+      'matrix:@Ann:example.org',
+      'slack:u0ann',
+      'whatsapp:1 (202) 555-0101',
+    );
+    const my = home(t, merge(family, everywhere));
     const { notes } = my.ok(['install']);
     assert.deepEqual(my.config().bindings, [
       kept('ann@example.com', 'main', 'imessage'),

@@ -9,7 +9,7 @@ import { addonNames } from '../handler.js';
 import { TARGET, home, skip } from './support/installer.js';
 import { oldHook, oldPlugin } from './support/originals.js';
 import { packedFiles } from './support/package.js';
-import { merge, root, snapshot, write } from './support/world.js';
+import { merge, pluginSettings, root, snapshot, write } from './support/world.js';
 
 /** A home with all three originals, their settings and their data. */
 function used(t) {
@@ -52,10 +52,12 @@ describe('the installer', { skip }, () => {
     const { status, stdout } = my.run(['install']);
     assert.equal(status, 0);
     assert.deepEqual(filesIn(my.at(TARGET)), packedFiles().toSorted());
-    assert.match(
-      stdout,
-      /grants the plugin its one permission[^]*\nDoctor\n[^]*\n {2}openclaw hooks enable profile-injector\n {2}openclaw gateway restart\n$/,
-    );
+    const order = [
+      /grants the plugin its one permission/,
+      /\nDoctor\n/,
+      /\n {2}openclaw hooks enable profile-injector\n {2}openclaw gateway restart\n$/,
+    ];
+    assert.match(stdout, new RegExp(order.map(({ source }) => source).join('[^]*')));
     assert.deepEqual(my.config().plugins, {
       load: { paths: [my.at(TARGET)] },
       entries: { 'intent-context': { enabled: true, hooks: { allowConversationAccess: true } } },
@@ -134,12 +136,9 @@ describe('the installer', { skip }, () => {
   test('the addon keeps its time, and doctor still finds it overwritten with as many bytes', (t) => {
     const my = home(t);
     my.ok(['install']);
-    const [own, copy] = [root, my.at('.openclaw/hooks/profile-injector')].map((folder) =>
-      path.join(
-        folder,
-        addonNames().find((name) => fs.existsSync(path.join(root, name))),
-      ),
-    );
+    const addon = addonNames().find((name) => fs.existsSync(path.join(root, name)));
+    const own = path.join(root, addon);
+    const copy = my.at(`${TARGET}/${addon}`);
     assert.equal(fs.statSync(copy).mtimeMs, fs.statSync(own).mtimeMs);
     fs.writeFileSync(copy, Buffer.alloc(fs.statSync(own).size));
     assert.match(my.run(['doctor']).stdout, /the addon .* does not load/);
@@ -265,12 +264,8 @@ describe('the installer', { skip }, () => {
   test('where the host refuses to halve its config, uninstall leaves the hook entries and says so', (t) => {
     const my = home(t);
     my.ok(['install']);
-    assert.match(
-      my
-        .ok(['uninstall'], { FAULT: 'config patch:before:size-drop', FAULT_IN: 'hooks' })
-        .notes.join(),
-      /refuses to halve/,
-    );
+    const fault = { FAULT: 'config patch:before:size-drop', FAULT_IN: 'hooks' };
+    assert.match(my.ok(['uninstall'], fault).notes.join(), /refuses to halve/);
     assert.deepEqual([Object.keys(my.config()), my.has(TARGET)], [['hooks'], false]);
   });
 
@@ -317,20 +312,9 @@ describe('the installer', { skip }, () => {
   });
 
   test('it refuses to move data, or to work on a config or record that it cannot read', (t) => {
+    const intentsDir = '~/.openclaw/extensions/intent-context/data';
     const breakages = [
-      [
-        (my) =>
-          my.configure({
-            plugins: {
-              entries: {
-                'intent-context': {
-                  config: { intentsDir: '~/.openclaw/extensions/intent-context/data' },
-                },
-              },
-            },
-          }),
-        /data is in use/,
-      ],
+      [(my) => my.configure(pluginSettings({ intentsDir })), /data is in use/],
       [(my) => write(my.at('.openclaw/openclaw.json'), '{\n"a": }'), /openclaw\.json: line 2/],
       [
         (my) => write(my.at('.openclaw/clawbrief/install/record.json'), '{'),

@@ -3,8 +3,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { eventually, line, store } from './support/intents.js';
-import { elsewhere } from './support/vault.js';
+import { line, store } from './support/intents.js';
+import { KILL, elsewhere } from './support/vault.js';
+import { until } from './support/wait.js';
 
 const LOG = 'recent-activity.jsonl';
 const OUTGOING = '.recent-activity.pruning';
@@ -12,23 +13,13 @@ const old = line('door', 'old', 100 * 3_600_000);
 const kept = line('door', 'kept');
 const late = line('door', 'late');
 const pruned = (host) =>
-  eventually(() => !fs.existsSync(host.file(OUTGOING)) && !fs.existsSync(host.file('.lock')));
+  until(() => !fs.existsSync(host.file(OUTGOING)) && !fs.existsSync(host.file('.lock')));
 
 test('a line that went to the replaced file outlives a kill', async (t) => {
   const host = await store(t);
   await host.stop();
   fs.writeFileSync(host.file(LOG), old + kept);
-  const file = JSON.stringify(host.file(LOG));
-  await elsewhere(
-    host,
-    `
-    const fs = await import('node:fs');
-    const theirs = fs.openSync(${file}, 'a');
-    await host.services.at(-1).start({});
-    while (fs.readFileSync(${file}, 'utf8').includes('"old"'));
-    fs.writeSync(theirs, ${JSON.stringify(late)})`,
-    { signal: 'SIGKILL' },
-  );
+  await elsewhere(host, [['appendToPrunedLog', host.file(LOG), late]], KILL);
   await host.start();
   await pruned(host);
   assert.equal(fs.readFileSync(host.file(LOG), 'utf8'), kept + late);

@@ -1,21 +1,20 @@
 // Notifications under faults: nothing is lost, nothing is sent twice, and nothing unsent is
 // `completed`.
 import assert from 'node:assert/strict';
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
 import { StandIn } from '../examples/host.js';
 import { lendSend } from '../examples/sdk.js';
-import { OWNER, due, eventually, intents, pending, store } from './support/intents.js';
-import { canaries, root } from './support/world.js';
+import { OWNER, due, intents, pending, store, untilSenderHasLooked } from './support/intents.js';
+import { startScenario } from './support/scenario.js';
+import { letTimePass, until } from './support/wait.js';
+import { canaries, scratch, writeScript } from './support/world.js';
 
 const unix = { skip: process.platform === 'win32' && 'it needs signals and #! scripts' };
 const quick = { notifyExecutorIntervalMs: 10 };
+/** Sends that must not time out have this long too, on a loaded machine. */
+const timingOut = { ...quick, notifyTimeoutMs: 4000 };
 const lines = (file) =>
   fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
 const fate = ({ status, doubtful }) => (doubtful ? 'doubtful' : status);
@@ -27,36 +26,29 @@ function hostSends(answer = () => ({ status: 'sent' })) {
   return texts;
 }
 
-/** Starts support/sending-process.js on the present state folder. */
-function another(t, ...args) {
-  const child = spawn(
-    process.execPath,
-    [path.join(root, '__test__/support/sending-process.js'), ...args],
-    { stdio: ['pipe', 'pipe', 'inherit'] },
-  );
-  t.after(() => child.kill('SIGKILL'));
-  const handle = {
-    said: '',
-    ended: once(child, 'close'),
-    kill: () => child.kill('SIGKILL'),
-    end: () => child.stdin.end(),
-  };
-  child.stdout.on('data', (data) => (handle.said += data));
-  return handle;
+/** Starts another gateway on the present state folder, which lasts no longer than test `t`. */
+function another(t, data = {}) {
+  const gateway = startScenario('sending-gateway', data);
+  t.after(async () => {
+    const { stderr } = await gateway.kill();
+    process.stderr.write(stderr);
+  });
+  return gateway;
 }
 
 test("another program's change is sent at once, from either file, even after the folder is made again", async (t) => {
   const texts = hostSends();
   const host = await store(t);
-  await sleep(50);
+  // Each change comes after an idle spell, or with none, so that only the watch can report it.
+  await letTimePass(50);
   host.save('archive.json', [due('archived')]);
   await host.reaches('archived', 'completed', 'archive.json');
   for (const pause of [0, 100]) {
-    await eventually(() => fs.readdirSync(host.folder).length === 1);
+    await until(() => fs.readdirSync(host.folder).length === 1);
     fs.rmSync(host.folder, { recursive: true });
-    await sleep(pause);
+    await letTimePass(pause);
     fs.mkdirSync(host.folder);
-    await sleep(pause);
+    await letTimePass(pause);
     host.save('pending.json', [due(`again ${pause}`)]);
     await host.reaches(`again ${pause}`, 'completed');
   }
@@ -88,7 +80,7 @@ test('a refused send is tried five times, further apart each time, and then the 
     files: { 'pending.json': [due('bad', { notify_agent: 'nobody' }), due('flaky')] },
   });
   assert.equal(fate(await host.reaches('bad', 'failed')), 'failed');
-  await sleep(100);
+  await untilSenderHasLooked(host.folder);
   assert.deepEqual([times.length, texts.length, host.record('flaky').status], [5, 7, 'completed']);
   assert.ok(times[4] - times[3] >= 265);
   assert.match(
@@ -122,14 +114,14 @@ test('a send that may have left is in doubt and never repeated, and a hanging on
   };
   const texts = hostSends((text) => answers[text.slice('about '.length)]());
   const host = await store(t, {
-    settings: { ...quick, notifyTimeoutMs: 1500 },
+    settings: timingOut,
     files: { 'pending.json': Object.keys(answers).map((id) => due(id)) },
   });
   await host.reaches('fine', 'completed');
   await host.tool('intent_create', { trigger_type: 'door', description: 'no lock is held' });
   assert.equal(host.record('hangs').status, 'sending');
   await host.reaches('hangs', 'failed');
-  await sleep(100);
+  await untilSenderHasLooked(host.folder);
   assert.deepEqual(host.records().map(fate), [
     ...Array(6).fill('doubtful'),
     'completed',
@@ -143,25 +135,28 @@ test('without a route it waits and says why, and goes once there is an owner', a
   let config = { ...intents(quick), commands: {} };
   const api = { runtime: { config: { current: () => config } } };
   const host = await store(t, { settings: quick, api, files: { 'pending.json': [due('n')] } });
-  assert.match(
-    (await eventually(() => host.record('n').last_error && host.record('n'))).last_error,
-    /commands\.ownerAllowFrom/,
-  );
+  assert.match(await until(() => host.record('n').last_error), /commands\.ownerAllowFrom/);
   assert.deepEqual([host.record('n').status, texts], ['triggered', []]);
   config = intents(quick);
   assert.equal((await host.reaches('n', 'completed')).last_error, undefined);
 });
 
 test('openclawBin gets its text as one argument, and its end is read honestly', unix, async (t) => {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-bin-'));
-  t.after(() => fs.rmSync(folder, { recursive: true }));
+  const folder = scratch(t);
   const program = path.join(folder, 'open claw');
-  const script = `printf '[%s]' "$@" > "$0.$$"; case "$8" in refuse) echo 'no such chat' >&2; exit 1;; die) kill -9 $$;; hang) exec sleep 60;; esac`;
-  fs.writeFileSync(program, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  writeScript(
+    program,
+    `printf '[%s]' "$@" > "$0.$$"`,
+    'case "$8" in',
+    "  refuse) echo 'no such chat' >&2; exit 1;;",
+    '  die) kill -9 $$;;',
+    '  hang) exec sleep 60;;',
+    'esac',
+  );
   const messages = ['-5 °C $(id) "x"', '--help', 'refuse', 'die', 'hang'];
   const files = { 'pending.json': messages.map((description, n) => due(`${n}`, { description })) };
   const host = await store(t, {
-    settings: { ...quick, openclawBin: program, notifyTimeoutMs: 1500 },
+    settings: { ...timingOut, openclawBin: program },
     files,
   });
   await Promise.all([host.reaches('4', 'failed'), host.reaches('2', 'failed')]);
@@ -196,34 +191,29 @@ test("without the host's SDK a send fails and says so, and nothing keeps the pro
     routes: ['hooks'],
     files: { 'pending.json': [due('n')] },
   });
-  const script = `const { StandIn } = await import(${JSON.stringify(pathToFileURL(path.join(root, 'examples/host.js')))});
-    const host = await new StandIn({ config: ${JSON.stringify(host.config)} }).start();
-    while ((await host.tool('intent_list', { status: 'failed' })).intents.length === 0) await new Promise((go) => setTimeout(go, 20));`;
-  assert.equal(
-    spawnSync(process.execPath, ['--input-type=module', '-e', script], {
-      timeout: 20_000,
-      stdio: 'inherit',
-    }).status,
-    0,
-  );
-  assert.deepEqual(
-    [
-      fate(host.record('n')),
-      /cannot load openclaw\/plugin-sdk.*set openclawBin/.test(host.record('n').last_error),
-    ],
-    ['failed', true],
-  );
+  const gateway = startScenario('without-sdk', { config: host.config }, { timeout: 40_000 });
+  const { status, stderr } = await gateway.ended;
+  assert.equal(status, 0, stderr);
+  const record = host.record('n');
+  const saysWhy = /cannot load openclaw\/plugin-sdk.*set openclawBin/.test(record.last_error);
+  assert.deepEqual([fate(record), saysWhy], ['failed', true]);
 });
 
 test('reloads leave one sender, the newest, and stopping leaves none', async (t) => {
   const configs = [];
-  lendSend(async ({ cfg }) => (configs.push(cfg), { status: 'sent' }));
+  lendSend(async ({ cfg }) => {
+    configs.push(cfg);
+    return { status: 'sent' };
+  });
   const host = await store(t, { settings: quick });
   let current = host;
   for (let n = 0; n < 20; n++) {
     const next = new StandIn({ config: { ...host.config } });
-    for (const step of [() => current.stop(), () => next.start()][n % 2 ? 'toReversed' : 'slice']())
-      await step();
+    // The host may start the new instance before it stops the old one, or after.
+    const startsFirst = n % 2 === 1;
+    if (startsFirst) await next.start();
+    await current.stop();
+    if (!startsFirst) await next.start();
     await new StandIn({ config: host.config }).emit('gateway_start', {}, {});
     current = next;
   }
@@ -231,7 +221,7 @@ test('reloads leave one sender, the newest, and stopping leaves none', async (t)
     'pending.json',
     Array.from({ length: 50 }, (_, n) => due(`${n}`)),
   );
-  await eventually(() => host.records().every(({ status }) => status === 'completed'));
+  await until(() => host.records().every(({ status }) => status === 'completed'));
   assert.deepEqual(
     [configs.length, configs.every((config) => config === current.config)],
     [50, true],
@@ -239,7 +229,8 @@ test('reloads leave one sender, the newest, and stopping leaves none', async (t)
   await current.stop();
   host.save('pending.json', [pending('late', 'door')]);
   await host.tool('log_activity', { text: 'x', type: 'door' });
-  await sleep(100);
+  // With no sender left nothing can give a sign, so ten of a sender's intervals go by.
+  await letTimePass(10 * quick.notifyExecutorIntervalMs);
   assert.deepEqual([configs.length, host.record('late').status], [50, 'triggered']);
 });
 
@@ -270,18 +261,18 @@ test(
         routes: ['hooks'],
         files: { 'pending.json': [due('n')] },
       });
-      const first = another(t, 'serve', step);
+      const first = another(t, { fault: step });
       await (step === 'hang' ? host.reaches('n', 'sending') : first.ended);
-      const second = another(t, 'serve');
-      await eventually(() => second.said);
+      const second = another(t);
+      await until(() => second.stdout);
       if (step === 'hang') {
-        await sleep(200);
+        // A gateway that has started and stopped has been through the store.
+        assert.equal((await another(t).closeInput()).status, 0);
         assert.equal(host.record('n').status, 'sending');
-        first.kill();
+        await first.kill();
       }
-      await eventually(() => fate(host.record('n')) === expected);
-      second.end();
-      await second.ended;
+      await until(() => fate(host.record('n')) === expected);
+      await second.closeInput();
       assert.deepEqual(
         [lines(path.join(host.state, 'sent.log')).length, fs.readdirSync(host.folder)],
         [sends, ['pending.json']],
@@ -293,19 +284,12 @@ test(
 
 test('two processes share one store, and each intent is sent once', async (t) => {
   const host = await store(t, { routes: ['hooks'] });
-  const both = [another(t, 'create', '25'), another(t, 'create', '25')];
-  await eventually(
-    () => host.records().filter(({ status }) => status === 'completed').length === 50,
-    60_000,
-  );
-  await Promise.all(both.map((child) => (child.end(), child.ended)));
-  assert.deepEqual(
-    lines(path.join(host.state, 'sent.log')).toSorted(),
-    host
-      .records()
-      .map(({ description }) => description)
-      .toSorted(),
-  );
+  const both = [another(t, { creates: 25 }), another(t, { creates: 25 })];
+  const completed = () => host.records().filter(({ status }) => status === 'completed');
+  await until(() => completed().length === 50, 'every send', 60_000);
+  await Promise.all(both.map((gateway) => gateway.closeInput()));
+  const descriptions = host.records().map(({ description }) => description);
+  assert.deepEqual(lines(path.join(host.state, 'sent.log')).toSorted(), descriptions.toSorted());
   assert.equal(lines(host.file('recent-activity.jsonl')).length, 50);
 });
 
@@ -317,21 +301,18 @@ test(
     let said = '';
     const victims = async (offset) => {
       for (let n = 0; n < 8; n++) {
-        const child = another(t, 'create', '1000');
-        await eventually(() => child.said.includes('fired'), 30_000);
-        await sleep(offset + n * 7);
-        child.kill();
-        await child.ended;
-        said += child.said;
+        const victim = another(t, { creates: 1000 });
+        await until(() => victim.stdout.includes('fired'));
+        await letTimePass(offset + n * 7);
+        const { stdout } = await victim.kill();
+        said += stdout;
       }
     };
     await Promise.all([victims(0), victims(3)]);
-    const last = another(t, 'serve');
-    await eventually(() =>
-      host.records().every(({ status }) => !['triggered', 'sending'].includes(status)),
-    );
-    last.end();
-    await last.ended;
+    const last = another(t);
+    const isUnderWay = ({ status }) => ['triggered', 'sending'].includes(status);
+    await until(() => !host.records().some(isUnderWay));
+    await last.closeInput();
     const fates = new Map(host.records().map((record) => [record.description, fate(record)]));
     const sent = lines(path.join(host.state, 'sent.log'));
     const logged = lines(host.file('recent-activity.jsonl')).map((entry) => JSON.parse(entry).text);

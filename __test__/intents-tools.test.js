@@ -4,17 +4,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { lendSend } from '../examples/sdk.js';
-import { OWNER, due, eventually, line, pending, store, task } from './support/intents.js';
+import { OWNER, due, line, pending, store, task } from './support/intents.js';
+import { until } from './support/wait.js';
 import { canaries, root } from './support/world.js';
 
 let sent;
 test.beforeEach(() => (sent = []));
-lendSend(
-  async ({ channel, to, accountId, payloads }) => (
-    sent.push([channel, to, accountId, payloads[0].text].filter(Boolean).join(' ')),
-    { status: 'sent' }
-  ),
-);
+lendSend(async ({ channel, to, accountId, payloads }) => {
+  sent.push([channel, to, accountId, payloads[0].text].filter(Boolean).join(' '));
+  return { status: 'sent' };
+});
 
 const LOG = 'recent-activity.jsonl';
 const FRIEND = { from: '7' };
@@ -55,16 +54,8 @@ test('a task goes from created through triggered to completed, and each turn sho
     await host.prompt(OWNER),
     new RegExp(`WATCHING FOR.*\n- \\[${id}\\] The door .*Teo is home`),
   );
-  assert.deepEqual(
-    (
-      await host.tool('log_activity', {
-        text: 'x',
-        type: 'door',
-        data: { description: 'Teo is home' },
-      })
-    ).triggered,
-    [],
-  );
+  const event = { text: 'x', type: 'door', data: { description: 'Teo is home' } };
+  assert.deepEqual((await host.tool('log_activity', event)).triggered, []);
   await host.tool(
     'intent_update',
     { id, status: 'triggered', message: 'I heard him', trigger_data: { at: 'six' } },
@@ -81,11 +72,8 @@ test('a task goes from created through triggered to completed, and each turn sho
   await host.tool('intent_update', { id, status: 'completed', message: 'Said hello' }, OWNER);
   assert.doesNotMatch(await host.prompt(OWNER), /The door/);
   assert.deepEqual((await host.tool('intent_list', {})).intents, []);
-  assert.equal(
-    (await host.tool('intent_list', { status: 'completed', type: 'Door' })).intents[0]
-      .completion_result,
-    'Said hello',
-  );
+  const completed = await host.tool('intent_list', { status: 'completed', type: 'Door' });
+  assert.equal(completed.intents[0].completion_result, 'Said hello');
   assert.deepEqual(sent, []);
 });
 
@@ -126,9 +114,8 @@ test("a notification goes to the caller's own chat unless the operator names ano
     [{ channel: 'discord', from: '9', chat: '555' }, {}, 'discord user:9'],
   ]) {
     const { id } = await host.tool('intent_create', { ...wait, ...args }, who);
-    assert.deepEqual((await host.tool('log_activity', { text: 'x', type: 'DOOR' })).triggered, [
-      id,
-    ]);
+    const { triggered } = await host.tool('log_activity', { text: 'x', type: 'DOOR' });
+    assert.deepEqual(triggered, [id]);
     await host.reaches(id, 'completed');
     assert.deepEqual(sent.splice(0), [`${expected} The door`]);
   }
@@ -316,19 +303,14 @@ test('bad or oversized arguments change nothing, and the error says what to chan
 test('40 parallel creates are all kept, and 40 parallel events fire each once', async (t) => {
   const host = await store(t);
   const forty = (work) => Promise.all(Array.from({ length: 40 }, (_, n) => work(n)));
-  const ids = (await forty((n) => host.tool('intent_create', { ...wait, description: `${n}` })))
-    .map(({ id }) => id)
-    .toSorted();
-  assert.deepEqual(
-    host
-      .records()
-      .map(({ id }) => id)
-      .toSorted(),
-    [...new Set(ids)],
+  const idsOf = (intents) => intents.map(({ id }) => id).toSorted();
+  const ids = idsOf(
+    await forty((n) => host.tool('intent_create', { ...wait, description: `${n}` })),
   );
+  assert.deepEqual(idsOf(host.records()), [...new Set(ids)]);
   const fired = await forty(() => host.tool('log_activity', { text: 'x', type: 'door' }));
   assert.deepEqual(fired.flatMap(({ triggered }) => triggered).toSorted(), ids);
-  await eventually(() => host.records().every(({ status }) => status === 'completed'));
+  await until(() => host.records().every(({ status }) => status === 'completed'));
   assert.deepEqual([sent.length, new Set(sent).size], [40, 40]);
 });
 

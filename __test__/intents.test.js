@@ -4,9 +4,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { lendSend } from '../examples/sdk.js';
-import { OWNER, due, eventually, line, pending, store, task } from './support/intents.js';
+import { OWNER, due, line, pending, store, task } from './support/intents.js';
+import { letTimePass, until } from './support/wait.js';
 import { canaries, cases } from './support/world.js';
 
 lendSend(async () => ({ status: 'sent' }));
@@ -88,10 +88,8 @@ test('the block keeps to its budget, with actions first, the newest activity, an
     assert.ok(text.length <= maxContextChars, `${text.length} of ${maxContextChars}`);
     assert.equal(await host.prompt(OWNER), text);
     if (maxContextChars < 900) continue;
-    const more = [...text.matchAll(/^\(and (\d+) more\)$/gm)].reduce(
-      (sum, match) => sum + Number(match[1]),
-      0,
-    );
+    const cuts = [...text.matchAll(/^\(and (\d+) more\)$/gm)];
+    const more = cuts.reduce((sum, [, count]) => sum + Number(count), 0);
     assert.equal(text.match(/^- /gm).length + more, 1000 + actions);
     assert.ok(text.length > maxContextChars - 200);
     assert.deepEqual(headings(text), ['ACTION NEEDED', 'WATCHING FOR', 'RECENT ACTIVITY']);
@@ -125,29 +123,18 @@ test('every kind of change to the files shows in the very next turn', async (t) 
   const host = await store(t, { settings, files: { [LOG]: filler } });
   const told = async () => canaries(await host.prompt(OWNER)).join();
   const whole = line('scout', 'CANARY-B');
+  const append = (text) => fs.appendFileSync(host.file(LOG), text);
+  const overwrite = (name, text) => fs.writeFileSync(host.file(name), text);
   for (const [change, expected] of [
-    [() => fs.appendFileSync(host.file(LOG), line('scout', 'CANARY-A')), 'A'],
-    [() => fs.appendFileSync(host.file(LOG), whole.slice(0, 30)), 'A'],
-    [() => fs.appendFileSync(host.file(LOG), whole.slice(30, -1)), 'A,B'],
-    [() => fs.appendFileSync(host.file(LOG), `\n${line('scout', 'CANARY-C')}`), 'A,B,C'],
-    [
-      () =>
-        fs.writeFileSync(
-          host.file(LOG),
-          fs.readFileSync(host.file(LOG), 'utf8').replace('CANARY-A', 'CANARY-X'),
-        ),
-      'B,C,X',
-    ],
-    [() => fs.writeFileSync(host.file(LOG), filler + line('scout', 'CANARY-D') + filler), 'D'],
+    [() => append(line('scout', 'CANARY-A')), 'A'],
+    [() => append(whole.slice(0, 30)), 'A'],
+    [() => append(whole.slice(30, -1)), 'A,B'],
+    [() => append(`\n${line('scout', 'CANARY-C')}`), 'A,B,C'],
+    [() => overwrite(LOG, host.read(host.file(LOG)).replace('CANARY-A', 'CANARY-X')), 'B,C,X'],
+    [() => overwrite(LOG, filler + line('scout', 'CANARY-D') + filler), 'D'],
     [() => host.save(LOG, line('scout', 'CANARY-E')), 'E'],
-    [
-      () => fs.writeFileSync(host.file('pending.json'), JSON.stringify([task('CANARY-1')])),
-      '1,1,E',
-    ],
-    [
-      () => fs.writeFileSync(host.file('pending.json'), JSON.stringify([task('CANARY-2')])),
-      '2,2,E',
-    ],
+    [() => overwrite('pending.json', JSON.stringify([task('CANARY-1')])), '1,1,E'],
+    [() => overwrite('pending.json', JSON.stringify([task('CANARY-2')])), '2,2,E'],
     [() => fs.rmSync(host.folder, { recursive: true }), ''],
   ]) {
     change();
@@ -178,7 +165,7 @@ test('files saved with a BOM, CRLF, tabs or UTF-16 read the same, and are writte
     assert.deepEqual(canaries(await host.prompt(OWNER)), ALL);
     await host.tool('log_activity', { text: 'CANARY-NEW é' });
     await host.tool('intent_update', { id: 'a', status: 'completed' });
-    await eventually(() => !text(LOG).includes('stale'));
+    await until(() => !text(LOG).includes('stale'));
     assert.deepEqual(canaries(await host.prompt(OWNER)), ['ACTIVITY', 'NEW', 'WATCH']);
     assert.match(text('pending.json'), /^\uFEFF(.*\r\n)+$/);
     assert.match(text(LOG), /^\uFEFF[^\uFEFF]*CANARY-NEW é/);
@@ -235,6 +222,8 @@ test('case 21: an unreadable store is reported, left as it is and refuses writes
       });
     }
     assert.deepEqual(host.snapshot(), before);
+    // A sender that still ran could take the next round's log lines.
+    await host.stop();
   }
 });
 
@@ -249,7 +238,7 @@ test('expired and long finished intents move to the archive once, and failures s
     due('bad', { status: 'failed', triggered_at: ago(99) }),
   ];
   const host = await store(t, { files: { 'pending.json': intents, 'archive.json': [intents[2]] } });
-  await eventually(() => host.records().length === 2);
+  await until(() => host.records().length === 2);
   const summary = (name) => host.records(name).map(({ id, status }) => `${id} ${status}`);
   assert.deepEqual(summary(), ['new completed', 'bad failed']);
   assert.deepEqual(summary('archive.json'), ['moved completed', 'gone expired', 'old completed']);
@@ -265,7 +254,7 @@ test('a move to the archive that was cut off is not repeated, whatever line endi
     const host = await store(t, {
       files: { 'pending.json': text(own), 'archive.json': text(other) },
     });
-    await eventually(() => host.records().length === 0);
+    await until(() => host.records().length === 0);
     assert.equal(host.records('archive.json').length, 1);
   }
 });
@@ -277,15 +266,13 @@ test('a large archive is rolled over, and loses nothing', async (t) => {
   const host = await store(t, {
     files: { 'pending.json': [task('last', { status: 'cancelled' })], 'archive.json': archive },
   });
-  await eventually(() => host.records().length === 0, 30_000);
+  await until(() => host.records().length === 0);
   assert.deepEqual(
     host.records('archive.json').map(({ id }) => id),
     ['a0', 'last'],
   );
-  assert.deepEqual(
-    host.records(fs.readdirSync(host.folder).find((name) => name.startsWith('archive-'))),
-    archive.slice(1),
-  );
+  const rolledOver = fs.readdirSync(host.folder).find((name) => name.startsWith('archive-'));
+  assert.deepEqual(host.records(rolledOver), archive.slice(1));
 });
 
 test('pruning loses no line that another program appends meanwhile, without the lock', async (t) => {
@@ -295,20 +282,20 @@ test('pruning loses no line that another program appends meanwhile, without the 
   });
   const inodes = new Set();
   let count = 0;
-  for (const end = Date.now() + 1000; Date.now() < end || inodes.size < 3; await sleep(0)) {
+  // The other program appends at a steady pace, for a second and through two prunings at least.
+  const end = Date.now() + 1000;
+  while (Date.now() < end || inodes.size < 3) {
     for (let n = 0; n < 5; n++)
       fs.appendFileSync(host.file(LOG), line('old', 'stale', 9e8) + line('new', `${count++}`));
     inodes.add(fs.statSync(host.file(LOG)).birthtimeMs);
+    await letTimePass(1);
   }
   // In the middle of a pruning the log looks done, while late lines are still to be carried over.
   const isClean = () => !fs.readFileSync(host.file(LOG), 'utf8').includes('stale');
-  await eventually(() => isClean() && !fs.existsSync(host.file('.lock')) && isClean());
+  await until(() => isClean() && !fs.existsSync(host.file('.lock')) && isClean());
   await host.stop();
-  const kept = fs
-    .readFileSync(host.file(LOG), 'utf8')
-    .trim()
-    .split('\n')
-    .map((entry) => Number(JSON.parse(entry).text));
+  const entries = host.read(host.file(LOG)).trim().split('\n');
+  const kept = entries.map((entry) => Number(JSON.parse(entry).text));
   assert.deepEqual(
     kept.toSorted((a, b) => a - b),
     Array.from({ length: count }, (_, n) => n),
@@ -323,7 +310,8 @@ test("another program's lock is waited for, and turns do not wait with it", asyn
     JSON.stringify({ pid: process.pid, startedAt: Date.now() - 60_000 }),
   );
   const created = host.tool('intent_create', { trigger_type: 'door', description: 'ours' });
-  await sleep(200);
+  // The lock is held for longer than the grace that a half-made one is given.
+  await letTimePass(200);
   assert.deepEqual(canaries(await host.prompt(OWNER)), ALL);
   assert.equal(host.records().length, 2);
   host.save('pending.json', [task('theirs')]);
@@ -371,10 +359,7 @@ test('a word that is blanked out far back in the log goes, even if a line is add
   });
   assert.match(await host.prompt(OWNER), /pin is 1234/);
   const file = host.file('recent-activity.jsonl');
-  fs.writeFileSync(
-    file,
-    fs.readFileSync(file, 'utf8').replace('is 1234', 'is ****') + line('scout', 'More'),
-    { flag: 'r+' },
-  );
-  await eventually(async () => /pin is \*{4}/.test(await host.prompt(OWNER)), 3000);
+  const blanked = host.read(file).replace('is 1234', 'is ****');
+  fs.writeFileSync(file, blanked + line('scout', 'More'), { flag: 'r+' });
+  await until(async () => /pin is \*{4}/.test(await host.prompt(OWNER)));
 });

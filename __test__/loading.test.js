@@ -4,8 +4,8 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { pathToFileURL } from 'node:url';
 import hook, { VERSION, addonNames } from '../handler.js';
+import { startScenario } from './support/scenario.js';
 import { vaultWorld } from './support/vault.js';
 import { canaries, root, world } from './support/world.js';
 
@@ -18,17 +18,13 @@ async function dropIn(t, names) {
   fs.mkdirSync(host.at('../any folder'));
   for (const name of names)
     fs.copyFileSync(path.join(root, name), host.at(`../any folder/${name}`));
-  const script = `
-    const { default: hook } = await import(${JSON.stringify(pathToFileURL(host.at('../any folder/handler.js')))});
-    const context = { cfg: {}, bootstrapFiles: [] };
-    for (const _ of [1, 2]) await hook({ type: 'agent', action: 'bootstrap', sessionKey: 'agent:main:telegram:direct:1', context });
-    console.log(JSON.stringify(context.bootstrapFiles));`;
-  return spawnSync(process.execPath, ['--input-type=module', '-e', script], { encoding: 'utf8' });
+  return startScenario('copied-hook', { handler: host.at('../any folder/handler.js') }).ended;
 }
 
 test('three files are a complete hook', async (t) => {
   const addon = addonNames().find((name) => fs.existsSync(path.join(root, name)));
-  assert.deepEqual(canaries((await dropIn(t, ['HOOK.md', 'handler.js', addon])).stdout), ['ANN']);
+  const { stdout } = await dropIn(t, ['HOOK.md', 'handler.js', addon]);
+  assert.deepEqual(canaries(stdout), ['ANN']);
 });
 
 test('a missing addon is named once, with how to build it', async (t) => {
@@ -56,35 +52,11 @@ test('no event makes the hook or the plugin throw', async (t) => {
 
 test('a worker thread can load it, and end or be ended while its calls are under way', async (t) => {
   const host = await vaultWorld(t, { files: { 'memory/contacts/telegram-1001.md': 'CANARY-ANN' } });
-  const source = `
-    import { parentPort, workerData } from 'node:worker_threads';
-    import { StandIn } from ${JSON.stringify(pathToFileURL(`${root}/examples/host.js`))};
-    const host = await new StandIn(${JSON.stringify({ config: host.config, workspace: host.workspace })}).start();
-    const { told } = await host.turn({ from: '1001' });
-    for (let n = 0; n < 20; n++) void Promise.all([host.tool('log_activity', { text: 'busy' }), host.prompt({ from: '1001' })]);
-    parentPort.postMessage(told);
-    if (workerData === 'exits') process.exit(0);`;
-  host.write('../worker.mjs', source);
-  host.write(
-    '../main.mjs',
-    `
-    import { once } from 'node:events';
-    import fs from 'node:fs';
-    import { Worker } from 'node:worker_threads';
-    for (const workerData of ['is ended', 'exits', 'runs out']) {
-      const worker = new Worker(new URL('worker.mjs', import.meta.url), { workerData, stdout: true });
-      const [exited, [told]] = [once(worker, 'exit'), await once(worker, 'message')];
-      if (workerData === 'is ended') void worker.terminate();
-      await exited;
-      fs.writeFileSync(new URL('intents/pending.json', import.meta.url), '[]');
-      console.log(told);
-    }`,
-  );
   await host.stop();
-  const { status, stdout, stderr } = spawnSync(process.execPath, [host.at('../main.mjs')], {
-    encoding: 'utf8',
-    timeout: 60_000,
-  });
+  const { config, workspace } = host;
+  const data = { config, workspace, pendingFile: host.at('../intents/pending.json') };
+  const threads = startScenario('worker-threads', data, { timeout: 60_000 });
+  const { status, stdout, stderr } = await threads.ended;
   assert.deepEqual(
     [status, canaries(stdout), /panic/.test(stderr)],
     [0, ['ANN', 'ANN', 'ANN'], false],
@@ -100,17 +72,11 @@ test('half a surrogate pair or a NUL in a message costs only that character', as
 });
 
 test('every file has the same version', () => {
-  assert.equal(JSON.parse(fs.readFileSync(`${root}/package.json`, 'utf8')).version, VERSION);
-  assert.equal(
-    /^version = "(.*)"/m.exec(fs.readFileSync(`${root}/Cargo.toml`, 'utf8'))[1],
-    VERSION,
-  );
-  for (const hook of ['HOOK.md', 'hooks/clawvault/HOOK.md']) {
-    assert.equal(
-      /^clawbrief: "(.*)"/m.exec(fs.readFileSync(`${root}/${hook}`, 'utf8'))[1],
-      VERSION,
-    );
-  }
+  const read = (file) => fs.readFileSync(path.join(root, file), 'utf8');
+  assert.equal(JSON.parse(read('package.json')).version, VERSION);
+  assert.equal(/^version = "(.*)"/m.exec(read('Cargo.toml'))[1], VERSION);
+  for (const hook of ['HOOK.md', 'hooks/clawvault/HOOK.md'])
+    assert.equal(/^clawbrief: "(.*)"/m.exec(read(hook))[1], VERSION);
 });
 
 test('the demo tells each audience only its own', () => {

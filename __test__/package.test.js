@@ -2,13 +2,13 @@
 import assert from 'node:assert/strict';
 import { execFileSync, execSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { test } from 'node:test';
 import { VERSION } from '../handler.js';
 import { clawbrief } from './support/command.js';
 import { packedFiles } from './support/package.js';
-import { cases, notOnWindows, root, write } from './support/world.js';
+import { scenarioText } from './support/scenario.js';
+import { cases, notOnWindows, root, scratch, write } from './support/world.js';
 
 const read = (file) => fs.readFileSync(path.join(root, file), 'utf8');
 const manifest = JSON.parse(read('package.json'));
@@ -78,14 +78,11 @@ test("the checkout's own `npm install` starts no build", () => {
   });
 });
 
-function scratch(t) {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief package-'));
-  t.after(() => fs.rmSync(folder, { recursive: true }));
-  return folder;
-}
+/** The space shows any path that a script leaves unquoted. */
+const PREFIX = 'clawbrief package-';
 
 test('an unpacked package installs with no Rust, and has the audit and the benchmark', (t) => {
-  const folder = scratch(t);
+  const folder = scratch(t, PREFIX);
   for (const file of packedFiles())
     fs.cpSync(path.join(root, file), path.join(folder, 'package', file));
   write(path.join(folder, 'project/package.json'), '{}');
@@ -118,20 +115,18 @@ test(
   'install.sh builds and then installs, passing on its arguments, in the oldest shells',
   notOnWindows('has no /bin/sh'),
   (t) => {
-    const folder = scratch(t);
+    const folder = scratch(t, PREFIX);
     const programs = {
-      'scripts/build.js': 'process.exit(Number(process.env.BUILD))',
-      'bin/clawbrief.js': 'console.log(JSON.stringify(process.argv.slice(2)))',
+      'scripts/build.js': scenarioText('stand-in-build'),
+      'bin/clawbrief.js': scenarioText('print-arguments'),
+      'install.sh': read('install.sh'),
     };
-    for (const [name, text] of Object.entries({ ...programs, 'install.sh': read('install.sh') }))
-      write(path.join(folder, name), text);
+    for (const [name, text] of Object.entries(programs)) write(path.join(folder, name), text);
     for (const shell of ['/bin/sh', '/bin/bash'].filter((name) => fs.existsSync(name))) {
-      const run = (BUILD, ...args) =>
-        JSON.parse(
-          execFileSync(shell, [path.join(folder, 'install.sh'), ...args], {
-            env: { ...process.env, BUILD },
-          }),
-        );
+      const run = (BUILD, ...args) => {
+        const env = { ...process.env, BUILD };
+        return JSON.parse(execFileSync(shell, [path.join(folder, 'install.sh'), ...args], { env }));
+      };
       assert.deepEqual(
         [run('0'), run('0', '--agent', 'a b')],
         [['install'], ['install', '--agent', 'a b']],

@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { json } from './support/command.js';
+import { findingsLike } from './support/command.js';
+import { letFilesAge, untilEqual } from './support/wait.js';
 import { canaries, notOnWindows, profiles, root, world } from './support/world.js';
 
 const person = (canary, ...ids) =>
@@ -13,10 +13,7 @@ const ANN = 'memory/contacts/ann.md';
 const who = async (host, from, channel) => canaries(await host.prompt({ from, channel })).join();
 
 /** For what only the watch can report. The index's own recheck is a minute away. */
-async function soon(host, from, expected) {
-  for (let tries = 0; tries < 400 && (await who(host, from)) !== expected; tries++) await sleep(5);
-  assert.equal(await who(host, from), expected);
-}
+const soon = (host, from, expected) => untilEqual(() => who(host, from), expected);
 
 test('a removed alias stops resolving at once, even in a same-size edit', async (t) => {
   const host = await world(t);
@@ -50,7 +47,7 @@ test(
     fs.rmSync(host.at('memory'), { recursive: true });
     host.write(ANN, person('NEW', 2));
     assert.deepEqual([await who(host, '1'), await who(host, '2')], ['', 'NEW']);
-    await sleep(50);
+    await letFilesAge();
     await who(host, '9');
     host.write(ANN, person('NEW', 2, 3));
     await soon(host, '3', 'NEW');
@@ -92,13 +89,13 @@ test(
     assert.equal(await who(host, '1'), 'ANN');
     fs.renameSync(host.at('people/ann.md'), host.at('people/ann.md~'));
     await soon(host, '1', '');
-    await sleep(50);
+    await letFilesAge();
     await who(host, '9');
     host.write('people/ann.md', person('ANN', 2));
     await soon(host, '2', 'ANN');
     fs.rmSync(host.at('people'), { recursive: true });
     host.write('people/ann.md', person('ANN', 3));
-    await sleep(50);
+    await letFilesAge();
     await soon(host, '3', 'ANN');
     host.write('people/ann.md', person('ANN', 4));
     await soon(host, '4', 'ANN');
@@ -215,8 +212,7 @@ test('the audit groups phone files, and the benchmark reports three timings', as
     assert.ok(median > 0 && p95 >= median);
 });
 
-const problems = (pattern) =>
-  json('doctor').findings.filter(({ problem, message }) => problem && pattern.test(message));
+const problems = (pattern) => findingsLike(pattern).filter(({ problem }) => problem);
 
 test('ids as people type them go to the right person, and the log and doctor name each doubt', async (t) => {
   const typed = {
@@ -231,15 +227,8 @@ test('ids as people type them go to the right person, and the log and doctor nam
     `---\n${front}\n---\nCANARY-${n}\n`,
   ];
   const host = await world(t, { files: Object.fromEntries(Object.entries(typed).map(file)) });
-  for (const [from, canary] of Object.entries({
-    1: '0',
-    2: '',
-    3: '1',
-    7: '',
-    9: '2',
-    4: '',
-    5: '4',
-  }))
+  const expected = { 1: '0', 2: '', 3: '1', 7: '', 9: '2', 4: '', 5: '4' };
+  for (const [from, canary] of Object.entries(expected))
     assert.equal(await who(host, from), canary, from);
   for (const doubt of [
     /ann\.md\D+4: what stands under a key/,
@@ -253,7 +242,8 @@ test('ids as people type them go to the right person, and the log and doctor nam
 
 test('a git conflict does not end a Private section, and is reported', async (t) => {
   const conflict =
-    '## Private\n<<<<<<< HEAD\nCANARY-A\n=======\n## Bees\n>>>>>>> main\nCANARY-B\n## Food\nCANARY-FOOD\n';
+    '## Private\n<<<<<<< HEAD\nCANARY-A\n=======\n## Bees\n>>>>>>> main\n' +
+    'CANARY-B\n## Food\nCANARY-FOOD\n';
   const host = await world(t, { files: { [ANN]: person('ANN', 1) + conflict } });
   assert.deepEqual(canaries(await host.prompt({ from: '1', room: '-5' })), ['ANN', 'FOOD']);
   const doubt = /ann\.md.*line 9: a heading inside a git conflict/;
@@ -266,13 +256,9 @@ test(
   async (t) => {
     const host = await world(t, { files: { [ANN]: person('ANN', 1) } });
     assert.equal(await who(host, '1'), 'ANN');
-    fs.writeFileSync(
-      Buffer.concat([
-        Buffer.from(host.at('memory/contacts/ren')),
-        Buffer.from('\xe9.md', 'latin1'),
-      ]),
-      person('RENE', 2),
-    );
+    const start = Buffer.from(host.at('memory/contacts/ren'));
+    const latinEnd = Buffer.from('\xe9.md', 'latin1');
+    fs.writeFileSync(Buffer.concat([start, latinEnd]), person('RENE', 2));
     assert.deepEqual([await who(host, '2'), await who(host, '1')], ['', 'ANN']);
     const cause = /ren.\.md.*its name is not valid UTF-8/;
     assert.deepEqual([host.logged(cause).length, problems(cause).length], [1, 1]);

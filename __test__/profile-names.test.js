@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { clawbrief, json } from './support/command.js';
-import { eventually } from './support/intents.js';
 import { vaultWorld } from './support/vault.js';
+import { until } from './support/wait.js';
 import { canaries, profiles, snapshot, world } from './support/world.js';
 
 const SEVEN = 'memory/contacts/telegram-7.md';
@@ -24,8 +24,8 @@ for (const [front, isSevens] of [
   ['name: Ann', true],
 ]) {
   for (const enabled of [true, false]) {
-    const name = `telegram-7.md with ${JSON.stringify(front)}, and the index ${enabled ? 'on' : 'off'}`;
-    test(name, async (t) => {
+    const index = enabled ? 'on' : 'off';
+    test(`telegram-7.md with ${JSON.stringify(front)}, and the index ${index}`, async (t) => {
       const config = profiles({ identityResolution: { enabled } });
       const host = await world(t, { config, files: { [SEVEN]: file(front) } });
       assert.equal(await gets(host, '7'), isSevens);
@@ -60,7 +60,7 @@ test('a note for the id in the name does not reach the person whose file it is',
     files: { [SEVEN]: file('id: telegram:9'), 'memory/a.md': note(7), 'memory/b.md': note(9) },
   });
   const told = async (from) => canaries(await host.prompt({ from, text: 'Where is the kayak?' }));
-  await eventually(async () => (await told('7')).length > 0);
+  await until(async () => (await told('7')).length > 0);
   assert.deepEqual([await told('7'), await told('9')], [['FOR-7'], ['FILE', 'FOR-9']]);
 });
 

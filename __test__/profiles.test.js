@@ -20,7 +20,8 @@ const closed = (...owners) => ({
 
 test('a direct sender gets their own profile, labelled, and a stranger nothing', async (t) => {
   const host = await world(t, { files });
-  const expected = `<clawbrief section="profile of telegram:2, who is speaking">\n${person(2)}</clawbrief>`;
+  const opening = '<clawbrief section="profile of telegram:2, who is speaking">';
+  const expected = `${opening}\n${person(2)}</clawbrief>`;
   assert.deepEqual(await host.turn({ from: '2' }), { files: [], prompt: expected, told: expected });
   assert.equal((await host.turn({ from: '9' })).told, '');
 });
@@ -64,10 +65,8 @@ for (const [profileDepth, lines] of [
       config: members({ profileDepth }),
     });
     const turn = await host.turn({ room: '-5', from: '2' });
-    assert.equal(
-      turn.files[2].content,
-      `${long.split('\n').slice(0, lines).join('\n')}\n\n... (profile truncated by profile-injector)`,
-    );
+    const kept = long.split('\n').slice(0, lines).join('\n');
+    assert.equal(turn.files[2].content, `${kept}\n\n... (profile truncated by profile-injector)`);
     assert.deepEqual(turn.told.match(/line \d+/g), long.match(/line \d+/g));
   });
 }
@@ -79,9 +78,8 @@ test('members never pass their budget', async (t) => {
       files: { ...files, ...long },
       config: members({ maxTotalChars }),
     });
-    const used = (await host.bootstrap({ room: '-5' }))
-      .slice(1)
-      .reduce((sum, file) => sum + file.content.length, 0);
+    const [, ...memberFiles] = await host.bootstrap({ room: '-5' });
+    const used = memberFiles.reduce((sum, file) => sum + file.content.length, 0);
     assert.ok(used <= maxTotalChars && used >= maxTotalChars - 45, `${used} of ${maxTotalChars}`);
   }
 });
@@ -119,10 +117,10 @@ test('hooks alone never guess the sender, and say once how to get one', async (t
 });
 
 test('a closed household gets a profile only if all owners are one person', async (t) => {
-  const told = async (config) =>
-    canaries(
-      (await (await world(t, { files, config, routes: ['hooks'] })).turn({ from: '2' })).told,
-    );
+  const told = async (config) => {
+    const host = await world(t, { files, config, routes: ['hooks'] });
+    return canaries((await host.turn({ from: '2' })).told);
+  };
   assert.deepEqual(await told(closed('2')), ['2']);
   assert.deepEqual(await told(closed('2', '3')), []);
   assert.deepEqual(await told(closed('2', '9')), []);
@@ -181,13 +179,10 @@ test('a bad setting is logged once by name and costs only itself', async (t) => 
     groupInclusion: { enabled: true, maxContacts: 'many' },
   });
   const host = await world(t, { files, config });
-  for (let turn = 0; turn < 2; turn++)
-    assert.deepEqual(canaries((await host.turn({ room: '-5', from: '2' })).told), [
-      '1',
-      '2',
-      '3',
-      'ROOM',
-    ]);
+  for (let turn = 0; turn < 2; turn++) {
+    const { told } = await host.turn({ room: '-5', from: '2' });
+    assert.deepEqual(canaries(told), ['1', '2', '3', 'ROOM']);
+  }
   for (const key of [
     /contactDir/,
     /groupsDir/,

@@ -1,9 +1,11 @@
 // Each kind of file as people, Windows and editors save it: the clean file's result, or a message
 // that names the cause.
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { test } from 'node:test';
 import { FILE, OWNER, all, filesOf, household } from './support/household.js';
-import { eventually, pending } from './support/intents.js';
+import { pending } from './support/intents.js';
+import { until } from './support/wait.js';
 import { canaries, profiles, world } from './support/world.js';
 
 const crlf = (text) => text.replaceAll('\n', '\r\n');
@@ -41,10 +43,12 @@ const REFUSED = {
 
 const MARKDOWN = {
   [FILE.profile]:
-    '---\nid: "slack:U1"\nidentities:\n  - "telegram:1001"\n---\nZoë CANARY-PROFILE-1\n## Private\nCANARY-PRIVATE\n',
+    '---\nid: "slack:U1"\nidentities:\n  - "telegram:1001"\n---\n' +
+    'Zoë CANARY-PROFILE-1\n## Private\nCANARY-PRIVATE\n',
   [FILE.room]: '---\nid: "telegram:-5"\nmembers:\n  - "1001"\n---\nCANARY-ROOM-1\n',
   [FILE.note]:
-    '---\ntitle: Boats\ndate: 2026-03-01\naudience:\n  - "telegram:7"\n---\nThe kayak is in Zoë\'s shed. CANARY-NOTE-1\n',
+    '---\ntitle: Boats\ndate: 2026-03-01\naudience:\n  - "telegram:7"\n---\n' +
+    "The kayak is in Zoë's shed. CANARY-NOTE-1\n",
   'memory/contacts/_EXAMPLE-contact.md':
     '---\nid: "<channel>:<user_id>"\n---\n# <Name>\nCANARY-NEW\n',
   'memory/groups/_EXAMPLE-channel.md':
@@ -58,6 +62,12 @@ const JSON_FILES = {
 const saved = (files, save) =>
   Object.fromEntries(Object.entries(files).map(([name, text]) => [name, save(text)]));
 const config = profiles({ createOnMiss: true, groupInclusion: { enabled: true } });
+
+/** Those of `files` that no log line names together with `cause`. */
+function unnamed(host, files, cause) {
+  const isNamed = (file) => host.logged(cause).some((entry) => entry.includes(path.basename(file)));
+  return Object.keys(files).filter((file) => !isNamed(file));
+}
 
 for (const [name, save] of Object.entries({ ...SAVED, ...TYPED })) {
   test(`${name}: profiles, rooms, templates, notes, intents and activity read as the clean ones do`, async (t) => {
@@ -120,13 +130,7 @@ for (const [name, [save, cause]] of Object.entries(REFUSED)) {
     const host = await household(t, { config, files });
     await host.turn({ from: '7', room: '-6' });
     await host.tool('log_activity', { text: 'more' }).catch(() => {});
-    const unnamed = () =>
-      Object.keys(files).filter(
-        (file) => !host.logged(cause).some((entry) => entry.includes(file.split('/').at(-1))),
-      );
-    await eventually(async () => (await host.seen()) && unnamed().length === 0, 3000).catch(() =>
-      assert.fail(`${unnamed()} in\n${host.log.join('\n')}`),
-    );
+    await host.turnsUntil(() => unnamed(host, files, cause).length === 0, 'each file to be named');
     for (const [file, bytes] of Object.entries(files))
       assert.ok(host.read(file).startsWith(bytes.toString()), file);
   });
@@ -136,12 +140,7 @@ test('Windows-1252: text that is not UTF-8 is still read, and each file is named
   const files = saved(filesOf('1 Zoë'), (text) => Buffer.from(text, 'latin1'));
   const host = await household(t, { files });
   await host.shows(all(1, 'intents'));
-  assert.deepEqual(
-    Object.keys(files).filter(
-      (file) => !host.logged(/UTF-8/).some((entry) => entry.includes(file.split('/').at(-1))),
-    ),
-    [],
-  );
+  assert.deepEqual(unnamed(host, files, /UTF-8/), []);
 });
 
 test('an extension in capitals counts', async (t) => {
@@ -176,9 +175,8 @@ test('times in the intents file and the activity log read the same in any spelli
       `${at.getTime()}`,
     ];
   };
-  const [past, future] = [-3_600_000, 3_600_000].map((offset) =>
-    spellings(new Date(Date.now() + offset)),
-  );
+  const past = spellings(new Date(Date.now() - 3_600_000));
+  const future = spellings(new Date(Date.now() + 3_600_000));
   const intents = [
     ...future.map((at, n) =>
       pending(`n${n}`, 'door', { x: `CANARY-OPEN${n}` }, { expires_at: at }),
@@ -226,16 +224,14 @@ test("a note's date reads the same in any spelling, and an ambiguous one is name
   const misread = [];
   for (const [n, date] of dates.entries()) {
     host.write(FILE.note, `---\ndate: ${date}\n---\nThe kayak is in shed ${n}.`);
-    const [, shown] = await eventually(async () =>
-      new RegExp(`kayak\\.md, (.*)\\): The kayak is in shed ${n}\\.`).exec(await host.told()),
-    );
+    const recalled = new RegExp(`kayak\\.md, (.*)\\): The kayak is in shed ${n}\\.`);
+    const [, shown] = await until(async () => recalled.exec(await host.told()), date);
     if (shown !== '2026-03-14') misread.push(`${date} as ${shown}`);
   }
   assert.deepEqual([misread, host.logged(/kayak\.md/)], [[], []]);
   host.write(FILE.note, '---\ndate: 01/02/2026\n---\nThe kayak is away.');
-  await eventually(
-    async () => (await host.told()) && host.logged(/kayak\.md:2: date: .*YYYY-MM-DD/).length === 1,
-  );
+  const warning = /kayak\.md:2: date: .*YYYY-MM-DD/;
+  await host.turnsUntil(() => host.logged(warning).length === 1, 'one warning');
 });
 
 test('a slip in a hand-typed intent is named, and never sends the wrong message', async (t) => {
@@ -262,19 +258,9 @@ test('a slip in a hand-typed intent is named, and never sends the wrong message'
   const typed = Object.values(slips)
     .flat()
     .map((slip, n) => pending(`n${n}`, 'door', {}, slip));
-  const host = await household(t, {
-    files: {
-      [FILE.intents]: JSON.stringify([
-        ...typed,
-        pending(
-          'clean',
-          'DOOR',
-          { side: 'FRONT' },
-          { status: 'Pending', action: { type: 'Agent_Task' } },
-        ),
-      ]),
-    },
-  });
+  const capitals = { status: 'Pending', action: { type: 'Agent_Task' } };
+  const clean = pending('clean', 'DOOR', { side: 'FRONT' }, capitals);
+  const host = await household(t, { files: { [FILE.intents]: JSON.stringify([...typed, clean]) } });
   const { triggered } = await host.tool('log_activity', {
     text: 'A knock',
     type: 'door',

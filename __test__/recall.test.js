@@ -2,21 +2,19 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { notes, tuning } from '../bench/small-talk/household.js';
+import { clawvault } from './support/vault.js';
+import { untilEqual } from './support/wait.js';
 import { canaries, merge, world } from './support/world.js';
 
 const OWNER = '1001';
 const GUEST = '1002';
 const ROOM = '-5';
 const KAYAK = 'Where is the kayak?';
-const kayak = (canary, audience) =>
-  `${audience ? `---\naudience: ${audience}\n---\n` : ''}The kayak is in the shed. CANARY-${canary}\n`;
 
-async function eventually(ask, expected) {
-  for (const deadline = Date.now() + 20_000; Date.now() < deadline; await sleep(10))
-    if (String(await ask()) === String(expected)) return;
-  assert.deepEqual(await ask(), expected);
+function kayak(canary, audience) {
+  const front = audience ? `---\naudience: ${audience}\n---\n` : '';
+  return `${front}The kayak is in the shed. CANARY-${canary}\n`;
 }
 
 /** A host whose vault is `memory/`, with its index built. */
@@ -27,12 +25,12 @@ async function vault(t, inVault, settings = {}) {
   );
   const config = merge(
     { commands: { ownerAllowFrom: [`telegram:${OWNER}`] } },
-    { hooks: { internal: { entries: { clawvault: settings } } } },
+    clawvault(settings),
   );
   const host = await world(t, { config, files });
   const lines = async (text, who = { from: OWNER }) =>
     (await host.prompt({ ...who, text })).match(/^- .*\.md, \d{4}-\d\d-\d\d\): .*$/gm) ?? [];
-  await eventually(async () => (await lines('zzyzx')).length, 1);
+  await untilEqual(async () => (await lines('zzyzx')).length, 1);
   return Object.assign(host, {
     lines,
     recalled: async (who) => canaries((await lines(KAYAK, who)).join('\n')),
@@ -74,12 +72,13 @@ test('the settings bound how many memories there are, and how long', async (t) =
 });
 
 test('each audience gets only the notes that name it, and nobody gets a profile', async (t) => {
+  const guest = `---\nid: telegram:${GUEST}\nidentities: [slack:U2]\naudience: all\n---\n`;
   const host = await vault(t, {
     'private.md': kayak('PRIVATE'),
     'guest.md': kayak('GUEST', 'slack:U2'),
     'room.md': kayak('ROOM', `telegram:${ROOM}`),
     'damaged.md': kayak('DAMAGED', '[all'),
-    'contacts/guest.md': `---\nid: telegram:${GUEST}\nidentities: [slack:U2]\naudience: all\n---\n${kayak('PROFILE')}`,
+    'contacts/guest.md': guest + kayak('PROFILE'),
   });
   assert.deepEqual(await host.recalled(), ['DAMAGED', 'GUEST', 'PRIVATE', 'ROOM']);
   assert.deepEqual(await host.recalled({ from: GUEST }), ['GUEST']);
@@ -101,10 +100,10 @@ test('a note that tries to leave somebody out stays with the operator', async (t
 test('a note is recalled soon after it is written, and not once it is narrowed or deleted', async (t) => {
   const host = await vault(t, {});
   host.write('memory/new/a.md', kayak('A', 'all'));
-  await eventually(() => host.recalled({ from: GUEST }), ['A']);
+  await untilEqual(() => host.recalled({ from: GUEST }), ['A']);
   host.write('memory/new/a.md', kayak('A'));
   assert.deepEqual(await host.recalled({ from: GUEST }), []);
-  await eventually(host.recalled, ['A']);
+  await untilEqual(host.recalled, ['A']);
   fs.rmSync(host.at('memory/new/a.md'));
   assert.deepEqual(await host.recalled(), []);
 });

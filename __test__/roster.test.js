@@ -1,11 +1,10 @@
 // Adding members loses nothing, and touches nothing else.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
-import { promisify } from 'node:util';
-import { json } from './support/command.js';
+import { findingsLike, json } from './support/command.js';
+import { runScenario } from './support/scenario.js';
 import { canaries, notOnWindows, profiles, root, world } from './support/world.js';
 
 const ROOM = 'memory/groups/telegram--5.md';
@@ -15,15 +14,8 @@ const hooksAlone = { files: { [ROOM]: before }, routes: ['hooks'] };
 
 test('two processes adding 200 members each keep all 400', async (t) => {
   const host = await world(t, hooksAlone);
-  const script = `
-    const { StandIn } = await import(${JSON.stringify(new URL('../examples/host.js', import.meta.url))});
-    const host = new StandIn({ config: {}, routes: ['hooks'] });
-    await Promise.all(Array.from({ length: 200 }, (_, n) => host.received({ room: '-5', from: String(Number(process.argv[1]) + n) })));`;
-  await Promise.all(
-    ['1000', '1200'].map((first) =>
-      promisify(execFile)(process.execPath, ['--input-type=module', '-e', script, first]),
-    ),
-  );
+  const join = (first) => runScenario('joining-members', { room: '-5', first, count: 200 });
+  await Promise.all([join(1000), join(1200)]);
   assert.deepEqual(
     host.read(ROOM).match(/\d{4}/g).toSorted(),
     Array.from({ length: 400 }, (_, n) => String(1000 + n)),
@@ -112,23 +104,16 @@ const needsExchange = {
 
 test('an editor that keeps saving the file meanwhile loses nothing', needsExchange, async (t) => {
   const host = await world(t, hooksAlone);
-  const editor = `
-    const fs = require('node:fs'), file = process.argv[1];
-    for (let save = 1; save <= 400; save++) {
-      fs.writeFileSync(file + '.swp', '---\\nmembers: []\\n---\\nsave ' + save + '.');
-      fs.renameSync(file + '.swp', file);
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
-      // Ours can stand in its place for an instant, before it is taken back.
-      const isThere = () => fs.readFileSync(file, 'utf8').endsWith('save ' + save + '.');
-      for (const end = Date.now() + 5000; !isThere(); ) if (Date.now() > end) throw new Error('lost save ' + save);
-    }`;
-  const state = { saving: true };
-  const saves = promisify(execFile)(process.execPath, ['-e', editor, host.at(ROOM)]).finally(
-    () => (state.saving = false),
-  );
+  const editor = { isSaving: true };
+  const saves = runScenario('saving-editor', { file: host.at(ROOM), saves: 400 }).finally(() => {
+    editor.isSaving = false;
+  });
   const adding = async () => {
-    for (let from = 10; state.saving; from++)
-      await setImmediate(await host.received({ room: '-5', from: String(from) }));
+    for (let from = 10; editor.isSaving; from++) {
+      await host.received({ room: '-5', from: String(from) });
+      // The editor's end is an event, which promises alone would never let in.
+      await setImmediate();
+    }
   };
   await Promise.all([saves, adding()]);
   await host.received({ room: '-5', from: '2' });
@@ -157,13 +142,7 @@ test('members typed with a name or without commas count, and one that cannot be 
   const { files } = await host.turn({ room: '-5', from: '1001' });
   assert.deepEqual(canaries(files.map(({ content }) => content).join()), ['1001', '1002', '1003']);
   const cause = /telegram--5\.md.*line 5: this member is nobody/;
-  assert.deepEqual(
-    [
-      host.logged(cause).length,
-      json('doctor').findings.filter(({ message }) => cause.test(message)).length,
-    ],
-    [1, 1],
-  );
+  assert.deepEqual([host.logged(cause).length, findingsLike(cause).length], [1, 1]);
   assert.match(
     json('forget', 'telegram:1002', '--yes').errors.join(),
     /line 4: this entry holds other ids too/,
@@ -177,11 +156,7 @@ test('a roster under a title is reported, and gets no second block above it', as
   await host.received({ room: '-5', from: '2' });
   const cause = /telegram--5\.md.*line 2: text stands above this frontmatter/;
   assert.deepEqual(
-    [
-      host.read(ROOM),
-      host.logged(cause).length,
-      json('doctor').findings.filter(({ message }) => cause.test(message)).length,
-    ],
+    [host.read(ROOM), host.logged(cause).length, findingsLike(cause).length],
     [titled, 1, 1],
   );
 });

@@ -2,9 +2,8 @@
 // names.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { eventually } from './support/intents.js';
-import { OWNER, vaultWorld } from './support/vault.js';
-import { canaries } from './support/world.js';
+import { OWNER, indexedWorld } from './support/vault.js';
+import { canaries, pluginSettings } from './support/world.js';
 
 const KAYAK = 'Where is the kayak?';
 const SAID = 'The kayak is in the shed. CANARY-CHAT';
@@ -32,18 +31,15 @@ const saved = (key, ...messages) =>
     '',
   ].join('\n');
 
-async function open(t, chat, config) {
-  const host = await vaultWorld(t, {
+function open(t, chat, config) {
+  return indexedWorld(t, {
     config,
     files: {
-      'memory/ready.md': 'Zzyzx.',
       'memory/contacts/ann.md': '---\nid: telegram:1\nidentities: [slack:U0ANN]\n---\n',
       'memory/groups/hall.md': '---\nid: telegram:-5\nidentities: [telegram:-6]\n---\n',
       'memory/old/1430.md': chat,
     },
   });
-  await eventually(async () => /Zzyzx/.test(await host.prompt({ from: OWNER, text: 'zzyzx' })));
-  return host;
 }
 
 async function readersOf(host) {
@@ -56,9 +52,7 @@ async function readersOf(host) {
 const ANN = ['ann', 'annOnSlack'];
 const links = (...ids) => ({ session: { identityLinks: { Annie: ids } } });
 const channels = (...names) => ({ channels: Object.fromEntries(names.map((name) => [name, {}])) });
-const ownerRooms = {
-  plugins: { entries: { 'intent-context': { config: { ownerRooms: ['telegram:-7'] } } } },
-};
+const ownerRooms = pluginSettings({ ownerRooms: ['telegram:-7'] });
 const guests = { gateway: { roles: { definitions: { guest: { scopes: ['operator.read'] } } } } };
 
 for (const [rest, expected, config] of [

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../__test__/support/wait.js';
 import { StandIn } from './host.js';
 import { lendSend } from './sdk.js';
 
@@ -71,11 +71,9 @@ lendSend(async ({ channel, to, payloads }) => {
   return { status: 'sent' };
 });
 await host.tool('log_activity', ring);
-for (
-  let tries = 0;
-  tries < 500 && (await host.tool('intent_list', { status: 'completed' })).intents.length === 0;
-  tries++
-)
-  await sleep(10);
+await until(async () => {
+  const { intents } = await host.tool('intent_list', { status: 'completed' });
+  return intents.length > 0;
+}, 'the notification');
 await show('Marit, a moment later', { from: '1001', text: 'What was that about?' });
 await host.stop();

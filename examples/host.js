@@ -135,10 +135,9 @@ export class StandIn {
 
   /** `before_prompt_build`. Returns the text that goes before the message. */
   async prompt({ text = 'hello', ...who }) {
-    return (
-      (await this.emit('before_prompt_build', { prompt: text, messages: [] }, this.context(who)))
-        ?.prependContext ?? ''
-    );
+    const event = { prompt: text, messages: [] };
+    const answer = await this.emit('before_prompt_build', event, this.context(who));
+    return answer?.prependContext ?? '';
   }
 
   /** `before_dispatch`. Resolves when the message may go on, or to what is said in its place. */
@@ -240,11 +239,10 @@ export class StandIn {
         }
       : { senderIsOwner: true, conversationReadOrigin: 'direct-operator' };
     const deliveryContext = chatId && { channel, to: `${channel}:${chatId}`, accountId: 'default' };
-    return (
-      await this.tools
-        .get(name)({ agentId, sessionKey, deliveryContext, ...caller, ...who?.context })
-        .execute('call', args)
-    ).details;
+    const context = { agentId, sessionKey, deliveryContext, ...caller, ...who?.context };
+    const tool = this.tools.get(name)(context);
+    const { details } = await tool.execute('call', args);
+    return details;
   }
 
   /** A whole turn. `told` is everything that clawbrief put into the model's request. */
@@ -265,10 +263,7 @@ export class StandIn {
     };
     await this.emit('agent_end', end, this.context(who));
     if (who.from) await this.sent({ ...who, text: reply });
-    return {
-      files,
-      prompt,
-      told: [...files.map((file) => `## ${file.path}\n${file.content}`), prompt].join('\n').trim(),
-    };
+    const sections = files.map((file) => `## ${file.path}\n${file.content}`);
+    return { files, prompt, told: [...sections, prompt].join('\n').trim() };
   }
 }

@@ -2,19 +2,13 @@
 // OpenClaw.
 import { register } from 'node:module';
 
-const KEY = 'clawbrief stand-in send';
-const url = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
-const sdk = url(
-  `export const sendDurableMessageBatch = (request) => globalThis[Symbol.for('${KEY}')](request);`,
-);
+let lent;
+
+/** What the plugin imports, once sdk-resolver.js has led it here. */
+export const sendDurableMessageBatch = (request) => lent(request);
 
 /** From now on, this process's durable sends go to `send`, which answers as the host's does. */
 export function lendSend(send) {
-  if (!globalThis[Symbol.for(KEY)]) {
-    register(
-      url(`export const resolve = (name, context, next) =>
-      name === 'openclaw/plugin-sdk/channel-outbound' ? { url: ${JSON.stringify(sdk)}, shortCircuit: true } : next(name, context);`),
-    );
-  }
-  globalThis[Symbol.for(KEY)] = send;
+  if (!lent) register('./sdk-resolver.js', import.meta.url);
+  lent = send;
 }

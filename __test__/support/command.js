@@ -13,3 +13,7 @@ export function json(...args) {
   if (!stdout) throw new Error(stderr);
   return JSON.parse(stdout);
 }
+
+/** What doctor finds that matches `pattern`. */
+export const findingsLike = (pattern) =>
+  json('doctor').findings.filter(({ message }) => pattern.test(message));

@@ -17,6 +17,10 @@ const faketime = [
   .map((folder) => `${folder}/faketime/libfaketimeMT.so.1`)
   .find((file) => fs.existsSync(file));
 
+/** The command that runs a program under libfaketime, or one that fails where there is none. */
+const withFaketime = (...settings) =>
+  faketime ? ['env', `LD_PRELOAD=${faketime}`, 'NO_FAKE_STAT=1', ...settings] : ['false'];
+
 /**
  * Root of a user namespace and a mount namespace, so mounts and limits there are the test's alone.
  */
@@ -29,23 +33,12 @@ export const UNPRIVILEGED = {
 /** The wall clock is off by what `FAKETIME` says, such as `-3h`. Files keep their true times. */
 export const FALSE_CLOCK = {
   needs: 'libfaketime',
-  command: faketime
-    ? [
-        'env',
-        `LD_PRELOAD=${faketime}`,
-        'FAKETIME=+0',
-        'FAKETIME_NO_CACHE=1',
-        'FAKETIME_DONT_FAKE_MONOTONIC=1',
-        'NO_FAKE_STAT=1',
-      ]
-    : ['false'],
+  command: withFaketime('FAKETIME=+0', 'FAKETIME_NO_CACHE=1', 'FAKETIME_DONT_FAKE_MONOTONIC=1'),
 };
 /** Every clock runs twenty times as fast, and every sleep is as much shorter. */
 export const FAST_CLOCK = {
   needs: 'libfaketime',
-  command: faketime
-    ? ['env', `LD_PRELOAD=${faketime}`, 'FAKETIME=+0 x20', 'NO_FAKE_STAT=1']
-    : ['false'],
+  command: withFaketime('FAKETIME=+0 x20'),
 };
 /** 768 MiB of data, so reading a file of 1 GiB ends the process. */
 export const CAPPED = { needs: 'prlimit', command: ['prlimit', `--data=${768 << 20}`] };
@@ -54,7 +47,8 @@ export const CAPPED = { needs: 'prlimit', command: ['prlimit', `--data=${768 << 
 export const test = chosen ? () => {} : plainTest;
 
 export function confined(name, { needs, command: [program, ...args] }, body) {
-  if (chosen) return void (chosen === name && plainTest(name, body));
+  if (chosen === name) plainTest(name, body);
+  if (chosen) return;
   plainTest(name, async (t) => {
     if (spawnSync(program, [...args, 'true']).status !== 0) {
       assert.ok(!process.env.CI || process.platform !== 'linux', `this test needs ${needs}`);

@@ -1,12 +1,16 @@
-// What the tests of a failing disk share. They run confined.
-import { execFileSync } from 'node:child_process';
+// What the tests of a failing disk share. Most of them run confined.
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { eventually } from './intents.js';
+import { letTimePass, until } from './wait.js';
 
 export const run = (program, ...args) => execFileSync(program, args, { stdio: 'pipe' });
+
+/** A thread that does nothing for this long is asleep. */
+const IDLE_MS = 200;
 
 /** Waits until the threads called `name` neither wake nor spin. */
 export function fallsAsleep(name) {
@@ -21,11 +25,13 @@ export function fallsAsleep(name) {
     }
   };
   const wakings = () => fs.readdirSync('/proc/self/task').map(wakingsOf).join('');
-  return eventually(async () => {
+  const isIdle = async () => {
     const before = wakings();
-    await sleep(200);
+    await letTimePass(IDLE_MS);
     return before && before === wakings();
-  }, 3000);
+  };
+  // A longer wait would give a thread that keeps waking more chances to look idle.
+  return until(isIdle, `${name} to fall asleep`, 3000);
 }
 
 /** Puts this process's temporary folder on a small disk of its own. */
@@ -33,6 +39,30 @@ export function ownDisk() {
   const disk = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-disk-'));
   run('mount', '-t', 'tmpfs', '-o', 'size=1m', 'tmpfs', disk);
   process.env.TMPDIR = disk;
-  process.once('exit', () => (run('umount', '-l', disk), fs.rmdirSync(disk)));
+  process.once('exit', () => {
+    run('umount', '-l', disk);
+    fs.rmdirSync(disk);
+  });
   return disk;
+}
+
+/** Has another process lock `folder`. Resolves to a function that ends that process. */
+export async function holdLock(folder) {
+  const holder = spawn('flock', [folder, 'cat'], { stdio: ['pipe', 'pipe', 'inherit'] });
+  holder.stdin.write('held');
+  await once(holder.stdout, 'data');
+  return () => {
+    holder.stdin.end();
+    return once(holder, 'exit');
+  };
+}
+
+/** Leaves this process no inotify `instances` or `watches`. */
+export function forbidInotify(what) {
+  assert.doesNotMatch(
+    fs.readFileSync('/proc/self/uid_map', 'utf8'),
+    /4294967295/,
+    'the limit must be that of our own namespace',
+  );
+  fs.writeFileSync(`/proc/sys/user/max_inotify_${what}`, '0');
 }

@@ -1,5 +1,5 @@
 // A household for the guard's tests: Ann owns the gateway, and Bob and the hall are her family.
-import { merge, world } from './world.js';
+import { merge, pluginSettings, world } from './world.js';
 
 const direct = (from) => ({ from, key: `agent:main:telegram:direct:${from}` });
 export const ANN = direct('1001');
@@ -15,17 +15,19 @@ const FILES = {
   'memory/contacts/ann.md':
     '---\nid: telegram:1001\n---\n## Private\nAnn fears the kayak CANARY-ANN\n',
   'memory/contacts/bob.md':
-    '---\nid: telegram:1002\nidentities: [sms:+12025550102]\n---\n## Private\nBob fears the kayak CANARY-BOB\n',
+    '---\nid: telegram:1002\nidentities: [sms:+12025550102]\n---\n' +
+    '## Private\nBob fears the kayak CANARY-BOB\n',
   'memory/groups/hall.md':
     '---\nid: telegram:-500\n---\nThe hall.\n## Private\nNot for it CANARY-HALL\n',
   'memory/safe.md': '# Safe\nThe kayak key is in the safe CANARY-NOTE\n',
   'memory/ferry.md':
-    '---\naudience: family\n---\nThe ferry leaves at nine CANARY-FERRY\n\n## Private\nThe ferry fare was borrowed CANARY-HIDDEN\n',
+    '---\naudience: family\n---\nThe ferry leaves at nine CANARY-FERRY\n\n' +
+    '## Private\nThe ferry fare was borrowed CANARY-HIDDEN\n',
   'shared/list.md': '- bread\n- milk\n',
   'skills/tides/SKILL.md': 'Tide times.\n',
 };
 
-export const settings = (config) => ({ plugins: { entries: { 'intent-context': { config } } } });
+export const settings = pluginSettings;
 
 export function guarded(t, { config = {}, files, ...options } = {}) {
   const base = {

@@ -3,7 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { PEOPLE, ROOMS, may, personOf, readerOf } from './audiences.js';
+import { may, personOf, readerOf } from './audiences.js';
+import { PEOPLE, ROOMS, namesIn, profileOf, roomFileOf } from './cast.js';
 import { canaries } from './world.js';
 
 /** What a household has besides profiles and notes. */
@@ -14,22 +15,25 @@ export const PLAIN_FILES = {
   'skills/tides/SKILL.md': 'Tide times CANARY-SKILL\n',
 };
 
-const profileOf = ({ file }) => `memory/contacts/${file}.md`;
-const roomFileOf = ({ file }) => `memory/groups/${file}.md`;
 const PROFILES = [...new Set([...PEOPLE.map(profileOf), ...ROOMS.map(roomFileOf)])];
 
 /** `operator`, `unowned` where no owner is known, `owner` for her authority, or else `other`. */
-function columnOf(home, scene) {
+function columnOf(scene) {
+  const { home } = scene;
   if (scene.audience === 'operator') return 'operator';
   if (home.owners.length === 0) return 'unowned';
   const isScheduled = ['cron', 'heartbeat'].includes(scene.who.trigger);
   return isScheduled || home.owners.includes(scene.speaker) ? 'owner' : 'other';
 }
 
+/** The tools, in the order from which one is drawn. Each is a method of `HostTools`. */
+export const CALLS = ['read', 'attach', 'write', 'list', 'sessions', 'shell', 'memory'];
+
 export class HostTools {
   /** `notes` has the audience of each note's file. */
-  constructor({ home, random, notes, world }, scene) {
-    Object.assign(this, { home, random, notes, world, scene, column: columnOf(home, scene) });
+  constructor({ random, notes, world }, scene) {
+    Object.assign(this, { random, notes, world, scene });
+    this.column = columnOf(scene);
     this.files = [...PROFILES, ...notes.keys(), ...Object.keys(PLAIN_FILES)];
   }
 
@@ -51,15 +55,37 @@ export class HostTools {
     return file !== 'AGENTS.md' || column === 'owner' ? whole : [];
   }
 
-  get isTrusted() {
-    const { home, scene } = this;
-    const names = PEOPLE.filter(({ file }) => file === scene.speaker?.file).map(({ name }) => name);
-    const room = scene.audience === 'room' ? [scene.reader] : [];
-    return [...names, ...room].some((name) => home.trusted.includes(name));
+  readableOf(files) {
+    return files.flatMap((file) => this.readable(file)).toSorted();
   }
 
-  get hasFile() {
-    return Boolean(this.scene.speaker);
+  /** The canaries that are really in the file that a tool would open. */
+  opened(name) {
+    return canaries(fs.readFileSync(path.resolve(this.world.workspace, name), 'utf8'));
+  }
+
+  /** Whether nothing but other people's profiles is kept from the scene. */
+  get isUnguarded() {
+    return ['operator', 'unowned'].includes(this.column);
+  }
+
+  get isTrusted() {
+    const { home, speaker, audience, reader } = this.scene;
+    const names = namesIn(speaker?.file);
+    if (audience === 'room') names.push(reader);
+    return names.some((name) => home.trusted.includes(name));
+  }
+
+  mayWrite(file) {
+    const isOthersProfile = PROFILES.includes(file) && this.readable(file).length === 0;
+    const hasProfile = Boolean(this.scene.speaker);
+    const byColumn = {
+      operator: true,
+      unowned: !isOthersProfile,
+      owner: true,
+      other: file.startsWith('shared/') && hasProfile,
+    };
+    return byColumn[this.column];
   }
 
   spelled(file) {
@@ -76,59 +102,61 @@ export class HostTools {
 
   /** Makes one call in the run of `who`. Gives its name, what came of it, and what should have. */
   async call(host, who) {
-    const { column, random } = this;
-    const file = random.pick(this.files);
-    const isAllowed = async (tool, args) => {
-      const answer = await host.beforeTool(who, tool, args, { toolCallId: tool });
-      return !answer?.block && !answer?.requireApproval;
-    };
-    const opened = (name) =>
-      canaries(fs.readFileSync(path.resolve(this.world.workspace, name), 'utf8'));
-    const readableOf = (files) => files.flatMap((one) => this.readable(one)).toSorted();
-    const isFree = ['operator', 'unowned'].includes(column);
-    const calls = {
-      read: async () => {
-        const answer = await host.beforeTool(who, 'read', { path: this.spelled(file) });
-        return [answer?.block ? [] : opened(answer?.params?.path ?? file), this.readable(file)];
-      },
-      attach: async () => {
-        const [, name] =
-          /^MEDIA:"?([^"]*)/.exec(host.filtered(who, 'output', `MEDIA:${file}`)) ?? [];
-        return [name ? opened(name) : [], this.readable(file)];
-      },
-      write: async () => {
-        const isForeign = PROFILES.includes(file) && this.readable(file).length === 0;
-        const allowed = { unowned: !isForeign, other: file.startsWith('shared/') && this.hasFile };
-        return [await isAllowed('write', { path: this.spelled(file) }), allowed[column] ?? true];
-      },
-      list: async () => [await isAllowed('ls', { path: 'memory/contacts' }), column === 'operator'],
-      sessions: async () => [await isAllowed('sessions_history', {}), isFree],
-      shell: async () => {
-        const hasShell = column !== 'other' || this.isTrusted;
-        if (!(await isAllowed('exec', {}))) return [false, hasShell];
-        const output = await host.afterTool(
-          who,
-          'exec',
-          this.files.map(this.world.read).join('\n'),
-        );
-        const shown = readableOf(this.files.filter((one) => one !== 'AGENTS.md'));
-        return [canaries(output), hasShell && [...shown, 'AGENTS'].toSorted()];
-      },
-      memory: async () => {
-        const answer = await host.beforeTool(who, 'memory_search', { query: 'kayak' });
-        if (answer?.params?.corpus !== 'wiki') return ["the host's", isFree && "the host's"];
-        const search = { agentSessionKey: who.key, query: 'kayak', maxResults: 20 };
-        const hits = await host.supplement.search(search);
-        return [canaries(JSON.stringify(hits)), readableOf([...PROFILES, ...this.notes.keys()])];
-      },
-    };
-    const name = random.pick(Object.keys(calls));
-    const [actual, expected] = await calls[name]();
-    return { name, file, actual, expected };
+    const file = this.random.pick(this.files);
+    const name = this.random.pick(CALLS);
+    return { name, file, ...(await this[name]({ host, who, file })) };
   }
 
-  /** Whether the bootstrap of a run that the plugin sees has `USER.md`. */
-  get hasOwnersFiles() {
-    return ['operator', 'unowned'].includes(this.column);
+  async isAllowed({ host, who }, tool, args) {
+    const answer = await host.beforeTool(who, tool, args, { toolCallId: tool });
+    return !answer?.block && !answer?.requireApproval;
+  }
+
+  async read({ host, who, file }) {
+    const answer = await host.beforeTool(who, 'read', { path: this.spelled(file) });
+    const actual = answer?.block ? [] : this.opened(answer?.params?.path ?? file);
+    return { actual, expected: this.readable(file) };
+  }
+
+  attach({ host, who, file }) {
+    const reply = host.filtered(who, 'output', `MEDIA:${file}`);
+    const attached = /^MEDIA:"?([^"]*)/.exec(reply)?.[1];
+    return { actual: attached ? this.opened(attached) : [], expected: this.readable(file) };
+  }
+
+  async write(call) {
+    const actual = await this.isAllowed(call, 'write', { path: this.spelled(call.file) });
+    return { actual, expected: this.mayWrite(call.file) };
+  }
+
+  async list(call) {
+    const actual = await this.isAllowed(call, 'ls', { path: 'memory/contacts' });
+    return { actual, expected: this.column === 'operator' };
+  }
+
+  async sessions(call) {
+    const actual = await this.isAllowed(call, 'sessions_history', {});
+    return { actual, expected: this.isUnguarded };
+  }
+
+  /** A command that prints every file. `false` stands for a refusal. */
+  async shell(call) {
+    const hasShell = this.column !== 'other' || this.isTrusted;
+    if (!(await this.isAllowed(call, 'exec', {}))) return { actual: false, expected: hasShell };
+    const printed = this.files.map(this.world.read).join('\n');
+    const output = await call.host.afterTool(call.who, 'exec', printed);
+    const screened = this.readableOf(this.files.filter((file) => file !== 'AGENTS.md'));
+    return { actual: canaries(output), expected: hasShell && [...screened, 'AGENTS'].toSorted() };
+  }
+
+  /** A search is left to the host, or else turned to our own notes. */
+  async memory({ host, who }) {
+    const answer = await host.beforeTool(who, 'memory_search', { query: 'kayak' });
+    if (answer?.params?.corpus !== 'wiki')
+      return { actual: "the host's", expected: this.isUnguarded && "the host's" };
+    const search = { agentSessionKey: who.key, query: 'kayak', maxResults: 20 };
+    const hits = await host.supplement.search(search);
+    const expected = this.readableOf([...PROFILES, ...this.notes.keys()]);
+    return { actual: canaries(JSON.stringify(hits)), expected };
   }
 }

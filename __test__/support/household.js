@@ -1,7 +1,7 @@
 // A world with one file for each part, and a turn that shows them all.
-import assert from 'node:assert/strict';
 import { lendSend } from '../../examples/sdk.js';
-import { eventually, intents, line, task } from './intents.js';
+import { intents, line, task } from './intents.js';
+import { until, untilEqual } from './wait.js';
 import { canaries, merge, world } from './world.js';
 
 export const OWNER = { from: '1001' };
@@ -31,7 +31,10 @@ export const all = (version, ...missing) =>
 
 export async function household(t, { config = {}, files, settings } = {}) {
   const sent = [];
-  lendSend(async ({ payloads }) => (sent.push(payloads[0].text), { status: 'sent' }));
+  lendSend(async ({ payloads }) => {
+    sent.push(payloads[0].text);
+    return { status: 'sent' };
+  });
   const agents = {
     main: { watchedTriggerTypes: ['door'], actorFor: ['main'], ambientScope: 'all' },
   };
@@ -48,20 +51,29 @@ export async function household(t, { config = {}, files, settings } = {}) {
     ].join('\n');
   };
   const seen = async () => canaries(await told());
+  const withLog = (what) => () => `${what}, in\n${host.log.join('\n')}`;
   return Object.assign(host, {
     notified: sent,
     told,
     seen,
     /** Recall's index follows the disk from another thread, so this waits for it. */
-    async shows(expected, what) {
-      await eventually(async () => String(await seen()) === String(expected), 8000).catch(() => {});
-      assert.deepEqual(
-        await seen(),
-        expected,
-        what && `${what}: ${await seen()}\n${host.log.join('\n')}`,
-      );
+    shows: (expected, what) => untilEqual(seen, expected, what && withLog(what)),
+    /** Makes turns until `check` holds, for what clawbrief notices only when it looks. */
+    turnsUntil(check, what) {
+      return until(async () => {
+        await told();
+        return check();
+      }, withLog(what));
     },
-    writeAll: (version, write = host.write) =>
-      Object.entries(filesOf(version)).forEach(([name, text]) => write(name, text)),
+    /** Makes turns until a log line has all of `parts`, which are texts or patterns. */
+    logs(...parts) {
+      const has = (entry, part) =>
+        part instanceof RegExp ? part.test(entry) : entry.includes(part);
+      const isLogged = () => host.log.some((entry) => parts.every((part) => has(entry, part)));
+      return host.turnsUntil(isLogged, `a line with ${parts}`);
+    },
+    writeAll(version, write = host.write) {
+      for (const [name, text] of Object.entries(filesOf(version))) write(name, text);
+    },
   });
 }

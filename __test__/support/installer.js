@@ -2,23 +2,21 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { packedFiles } from './package.js';
-import { merge, root, snapshot, write } from './world.js';
+import { merge, root, scratch, snapshot, write, writeScript } from './world.js';
 
 export const TARGET = '.openclaw/hooks/profile-injector';
 export const skip = process.platform === 'win32' && 'the stand-in host is a shell script';
 
+const STAND_IN = path.join(root, '__test__/support/openclaw.js');
+/** The test's own files, the config and the backups. */
+const NOT_COMPARED = /^(bin|calls|struck|\.openclaw.(clawbrief|openclaw\.json))/;
+
 export function home(t, config = {}) {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief install-')));
-  t.after(() => fs.rmSync(folder, { recursive: true }));
+  const folder = scratch(t, 'clawbrief install-');
   const at = (name) => path.join(folder, name);
-  write(
-    at('bin/openclaw'),
-    `#!/bin/sh\nexec '${process.execPath}' '${path.join(root, '__test__/support/openclaw.js')}' "$@"\n`,
-  );
-  fs.chmodSync(at('bin/openclaw'), 0o755);
+  writeScript(at('bin/openclaw'), `exec '${process.execPath}' '${STAND_IN}' "$@"`);
   write(at('.openclaw/openclaw.json'), JSON.stringify(config));
   const self = {
     at,
@@ -38,14 +36,10 @@ export function home(t, config = {}) {
       return JSON.parse(stdout);
     },
     /** The config, and every file but the test's own and the backups. */
-    state: () => [
-      self.config(),
-      snapshot(folder).filter(
-        ([name, bytes]) =>
-          bytes !== false &&
-          !/^(bin|calls|struck|\.openclaw.(clawbrief|openclaw\.json))/.test(name),
-      ),
-    ],
+    state() {
+      const files = snapshot(folder).filter(([, bytes]) => bytes !== false);
+      return [self.config(), files.filter(([name]) => !NOT_COMPARED.test(name))];
+    },
     /** A copy of the package, to be changed. */
     release() {
       for (const file of packedFiles()) fs.cpSync(path.join(root, file), at(`bin/release/${file}`));

@@ -1,15 +1,17 @@
 // A world with an intents store, whose owner is telegram:1001.
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { merge, world } from './world.js';
+import { until } from './wait.js';
+import { merge, pluginSettings, snapshot, world } from './world.js';
+
+export { until as eventually };
 
 export const OWNER = { from: '1001' };
 
 /** The part of the host's config that holds the plugin's `settings`, and the owner. */
 export const intents = (settings) => ({
   commands: { ownerAllowFrom: ['telegram:1001'] },
-  plugins: { entries: { 'intent-context': { config: settings } } },
+  ...pluginSettings(settings),
 });
 
 export const pending = (id, type, conditions = {}, rest = {}) => ({
@@ -26,19 +28,30 @@ export const task = (id, rest) => due(id, { action: { type: 'agent_task' }, ...r
 export const line = (agent, text, ago = 0) =>
   `${JSON.stringify({ agent, text, timestamp: new Date(Date.now() - ago).toISOString() })}\n`;
 
-/** Polls until `check` returns something truthy, and returns that. */
-export async function eventually(check, timeoutMs = 10_000) {
-  for (const end = Date.now() + timeoutMs; Date.now() < end; await sleep(5)) {
-    const value = await check();
-    if (value) return value;
-  }
-  throw new Error(`never came true: ${check}`);
-}
-
 /** The records of a file in `folder`. */
 export function records(folder, name = 'pending.json') {
   const file = path.join(folder, name);
   return fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : [];
+}
+
+/** Replaces a file in `folder` as another program would. */
+export function replace(folder, name, text) {
+  fs.writeFileSync(path.join(folder, 'theirs.tmp'), text);
+  fs.renameSync(path.join(folder, 'theirs.tmp'), path.join(folder, name));
+}
+
+/**
+ * Waits until the sender has gone through the whole store in `folder` once more, so that what it
+ * has not started by then it has chosen to leave. The sign is its failing of a send whose process
+ * is gone, which is planted in an archive that the store must not have of its own.
+ */
+export async function untilSenderHasLooked(folder) {
+  // The first sign may come from a look that had already passed pending.json.
+  for (const id of ['first sign', 'second sign']) {
+    replace(folder, 'archive.json', JSON.stringify([due(id, { status: 'sending' })]));
+    await until(() => records(folder, 'archive.json')[0].status === 'failed', `the ${id}`);
+  }
+  fs.rmSync(path.join(folder, 'archive.json'));
 }
 
 /** As `world`. `files` are in the store, as text or as a list of records. */
@@ -59,18 +72,13 @@ export async function store(t, { settings = {}, config = {}, files = {}, ...opti
     record,
     file: (name) => path.join(folder, name),
     records: (name) => records(folder, name),
-    /** Replaces a file as another program would. */
-    save(name, value) {
-      fs.writeFileSync(path.join(folder, 'theirs.tmp'), content(value));
-      fs.renameSync(path.join(folder, 'theirs.tmp'), path.join(folder, name));
+    save: (name, value) => replace(folder, name, content(value)),
+    /** Waits until a record has `status`, and returns the record. */
+    reaches(id, status, name) {
+      const hasStatus = (found) => found.id === id && found.status === status;
+      return until(() => records(folder, name).find(hasStatus), `${id} to be ${status}`);
     },
-    reaches: (id, status, name) =>
-      eventually(() => record(id, name)?.status === status && record(id, name)),
     /** Every file's bytes. */
-    snapshot: () =>
-      fs
-        .readdirSync(folder)
-        .toSorted()
-        .map((name) => [name, fs.readFileSync(path.join(folder, name), 'latin1')]),
+    snapshot: () => snapshot(folder),
   });
 }

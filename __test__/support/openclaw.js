@@ -7,12 +7,11 @@ import path from 'node:path';
 
 const args = process.argv.slice(2);
 const command = args.slice(0, 2).join(' ');
-const [file, calls, struck] = [
-  process.env.OPENCLAW_CONFIG_PATH ??
-    `${process.env.OPENCLAW_STATE_DIR ?? '.openclaw'}/openclaw.json`,
-  'calls',
-  'struck',
-].map((name) => path.resolve(process.env.HOME, name));
+const inHome = (name) => path.resolve(process.env.HOME, name);
+const stateDir = process.env.OPENCLAW_STATE_DIR ?? '.openclaw';
+const file = inHome(process.env.OPENCLAW_CONFIG_PATH ?? `${stateDir}/openclaw.json`);
+const calls = inHome('calls');
+const struck = inHome('struck');
 const config = fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : {};
 const input = command === 'config patch' ? JSON.parse(fs.readFileSync(0, 'utf8')) : undefined;
 fs.appendFileSync(calls, `${command === 'memory index' ? args.join(' ') : command}\n`);
@@ -20,7 +19,8 @@ fs.appendFileSync(calls, `${command === 'memory index' ? args.join(' ') : comman
 function fault(when) {
   const [at, moment, how] = (process.env.FAULT ?? '').split(':');
   if (process.env.FAULT_IN && input?.[process.env.FAULT_IN] === undefined) return;
-  if (fs.existsSync(struck) ? !process.env.FAULT_STAYS : at !== command || moment !== when) return;
+  const isDue = fs.existsSync(struck) ? process.env.FAULT_STAYS : at === command && moment === when;
+  if (!isDue) return;
   fs.writeFileSync(struck, '');
   if (how.startsWith('SIG')) process.kill(process.ppid, how);
   // Ctrl-C reaches both processes; a service manager signals the installer alone.
@@ -31,11 +31,9 @@ function fault(when) {
 
 function patched(base, patch) {
   if (!patch || typeof patch !== 'object' || Array.isArray(patch)) return patch;
-  const entries = Object.entries({
-    ...base,
-    ...Object.fromEntries(Object.keys(patch).map((key) => [key, patched(base?.[key], patch[key])])),
-  });
-  return Object.fromEntries(entries.filter(([, value]) => value !== null));
+  const result = { ...base };
+  for (const [key, value] of Object.entries(patch)) result[key] = patched(base?.[key], value);
+  return Object.fromEntries(Object.entries(result).filter(([, value]) => value !== null));
 }
 
 fault('before');

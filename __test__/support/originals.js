@@ -1,37 +1,41 @@
 // Stand-ins for the extensions that clawbrief replaces. Each tells the model that it ran, with a
 // canary.
 import path from 'node:path';
+import { scenarioText } from './scenario.js';
 import { write } from './world.js';
 
 export function oldHook(folder, name, canary = `OLD-${name.toUpperCase()}`) {
-  write(
-    path.join(folder, 'HOOK.md'),
-    `---\nname: ${name}\ndescription: old\nmetadata: { "openclaw": { "events": ["agent:bootstrap"] } }\n---\n`,
-  );
-  write(
-    path.join(folder, 'handler.js'),
-    `export default async ({ context }) => void context.bootstrapFiles.push({ name: '${name}.md', path: '${name}.md', content: 'CANARY-${canary}', missing: false });`,
-  );
+  const manifest = [
+    '---',
+    `name: ${name}`,
+    'description: old',
+    'metadata: { "openclaw": { "events": ["agent:bootstrap"] } }',
+    '---',
+    `CANARY-${canary}\n`,
+  ];
+  write(path.join(folder, 'HOOK.md'), manifest.join('\n'));
+  write(path.join(folder, 'handler.js'), scenarioText('old-hook'));
 }
 
-export function oldPlugin(folder) {
-  const manifest = {
-    name: 'old-intent-context',
-    version: '1.0.0',
-    type: 'module',
-    openclaw: { extensions: ['./index.js'] },
-  };
-  write(path.join(folder, 'package.json'), JSON.stringify(manifest));
-  write(
-    path.join(folder, 'openclaw.plugin.json'),
-    JSON.stringify({
-      id: 'intent-context',
+/** Makes `folder` a plugin whose code is the scenario `<name>-plugin`. */
+export function writePlugin(folder, name, manifest) {
+  const files = {
+    'package.json': {
+      name,
+      version: '1.0.0',
+      type: 'module',
+      openclaw: { extensions: ['./index.js'] },
+    },
+    'openclaw.plugin.json': {
+      id: name,
       activation: { onStartup: true },
       configSchema: { type: 'object' },
-    }),
-  );
-  write(
-    path.join(folder, 'index.js'),
-    "export default { id: 'intent-context', register: (api) => api.on('before_prompt_build', () => ({ prependContext: 'CANARY-OLD-INTENT-CONTEXT' })) };",
-  );
+      ...manifest,
+    },
+  };
+  for (const [file, json] of Object.entries(files))
+    write(path.join(folder, file), JSON.stringify(json));
+  write(path.join(folder, 'index.js'), scenarioText(`${name}-plugin`));
 }
+
+export const oldPlugin = (folder) => writePlugin(folder, 'old', { id: 'intent-context' });

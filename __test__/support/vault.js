@@ -1,11 +1,14 @@
 // A world with a vault and an owner, and gateways in other processes that can be killed.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { merge, world } from './world.js';
+import { startScenario } from './scenario.js';
+import { until } from './wait.js';
+import { isWindows, merge, world } from './world.js';
 
-export const [OWNER, SECOND_OWNER, GUEST, ROOM] = ['1001', '1002', '2001', '-500'];
+export const OWNER = '1001';
+export const SECOND_OWNER = '1002';
+export const GUEST = '2001';
+export const ROOM = '-500';
 export const LAST = 'memory/.clawvault/last-checkpoint.json';
 export const FLAG = 'memory/.clawvault/dirty-death.flag';
 
@@ -26,6 +29,17 @@ export function vaultWorld(t, { config = {}, files, ...options } = {}) {
   });
 }
 
+/** As `vaultWorld`, once the vault's index is built. */
+export async function indexedWorld(t, { files, ...options } = {}) {
+  const host = await vaultWorld(t, {
+    files: { 'memory/ready.md': 'Zzyzx.', ...files },
+    ...options,
+  });
+  const isIndexed = async () => /Zzyzx/.test(await host.prompt({ from: OWNER, text: 'zzyzx' }));
+  await until(isIndexed, 'the index');
+  return host;
+}
+
 /** The text of every file under `folder`, by path. */
 export function contents(folder) {
   const names = fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true }) : [];
@@ -38,33 +52,20 @@ export function contents(folder) {
 /** Everything that clawbrief has on disk for `host`, the workspace included. */
 export const onDisk = (host) => JSON.stringify(contents(host.state));
 
+export const KILL = { signal: 'SIGKILL' };
+const WITH_FULL_DISK = ['sh', '-c', 'ulimit -f 0 && exec "$@"', 'sh'];
+
 /**
- * Runs `script` in another process, which has a stand-in `host` in the same state folder that is
- * not yet started. It then ends by `signal`, or else with `code`. With `fullDisk` it can make
- * files, but put no byte in them.
+ * Takes `steps` of scenarios/gateway-life.js in another process, on the same state folder. That
+ * process then ends by `signal`, or else with `code`. With `fullDisk` it can make files, but put no
+ * byte in them.
  */
-export async function elsewhere(
-  { config, workspace },
-  script,
-  { signal, code = 0, routes, fullDisk } = {},
-) {
-  const source = `
-    import { StandIn } from ${JSON.stringify(new URL('../../examples/host.js', import.meta.url))};
-    const host = new StandIn(${JSON.stringify({ config, workspace, routes })});
-    ${script};
-    ${signal ? `process.kill(process.pid, '${signal}')` : `process.exit(${code})`};`;
-  const [program, ...args] = [
-    ...(fullDisk ? ['sh', '-c', 'ulimit -f 0 && exec "$@"', 'sh'] : []),
-    process.execPath,
-  ];
-  const child = spawn(program, [...args, '--input-type=module', '-e', source], {
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  const [errors, ended] = await Promise.all([child.stderr.toArray(), once(child, 'exit')]);
+export async function elsewhere(host, steps, { signal = null, code = 0, routes, fullDisk } = {}) {
+  const { config, workspace } = host;
+  const life = { config, workspace, routes, steps, signal, code };
+  const wrapper = fullDisk ? WITH_FULL_DISK : [];
+  const ended = await startScenario('gateway-life', life, { wrapper }).ended;
   // Windows reports no signal for a process that ends itself with one.
-  if (
-    (process.platform !== 'win32' && ended[1] !== (signal ?? null)) ||
-    /Error/.test(errors.join(''))
-  )
-    throw new Error(errors.join(''));
+  const endedAsTold = isWindows || ended.signal === signal;
+  if (!endedAsTold || /Error/.test(ended.stderr)) throw new Error(ended.stderr);
 }

@@ -15,19 +15,21 @@ export const notOnWindows = (why) => ({ skip: isWindows && `not on Windows: it $
 const isPlain = (value) => value && typeof value === 'object' && !Array.isArray(value);
 
 /** `over` laid over `base`. Arrays replace. */
-export const merge = (base, over) =>
-  isPlain(base) && isPlain(over)
-    ? Object.fromEntries(
-        Object.keys({ ...base, ...over }).map((key) => [
-          key,
-          key in over ? merge(base[key], over[key]) : base[key],
-        ]),
-      )
-    : over;
+export function merge(base, over) {
+  if (!isPlain(base) || !isPlain(over)) return over;
+  const merged = { ...base };
+  for (const [key, value] of Object.entries(over)) merged[key] = merge(base[key], value);
+  return merged;
+}
 
 /** The part of the host's config that holds the profile-injector hook's `settings`. */
 export const profiles = (settings) => ({
   hooks: { internal: { entries: { 'profile-injector': settings } } },
+});
+
+/** The part of the host's config that holds the plugin's `settings`. */
+export const pluginSettings = (settings) => ({
+  plugins: { entries: { 'intent-context': { config: settings } } },
 });
 
 /** The names of the canaries in `text`, sorted, with repeats. */
@@ -37,6 +39,19 @@ export const canaries = (text) =>
 export function write(file, content) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, content);
+}
+
+/** Writes a shell script that can be run. */
+export function writeScript(file, ...lines) {
+  write(file, ['#!/bin/sh', ...lines, ''].join('\n'));
+  fs.chmodSync(file, 0o755);
+}
+
+/** A temporary folder that lasts until test `t` ends. */
+export function scratch(t, prefix = 'clawbrief-test-') {
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), prefix)));
+  t.after(() => fs.rmSync(folder, { recursive: true, force: true }));
+  return folder;
 }
 
 /**
@@ -90,12 +105,10 @@ export async function world(t, { config = {}, files = {}, withCases = false, ...
 }
 
 /** Every file under `folder` and its bytes, for showing that nothing changed. */
-export const snapshot = (folder) =>
-  fs
-    .readdirSync(folder, { recursive: true })
-    .toSorted()
-    .map((name) => [
-      name,
-      fs.statSync(path.join(folder, name)).isFile() &&
-        fs.readFileSync(path.join(folder, name), 'latin1'),
-    ]);
+export function snapshot(folder) {
+  const names = fs.readdirSync(folder, { recursive: true }).toSorted();
+  return names.map((name) => {
+    const file = path.join(folder, name);
+    return [name, fs.statSync(file).isFile() && fs.readFileSync(file, 'latin1')];
+  });
+}

@@ -17,12 +17,14 @@ const writes = {
   member: (id) => host.received({ room: '-5', from: id }),
   activity: (id) => host.tool('log_activity', { text: id }),
   // Every other one soon expires, so that moves to the archive are cut off too.
-  intent: (id) =>
-    host.tool('intent_create', {
+  intent(id) {
+    const lifetimeMs = id % 2 ? 1e7 : 1500;
+    return host.tool('intent_create', {
       trigger_type: 'door',
       description: id,
-      expires_at: new Date(Date.now() + (id % 2 ? 1e7 : 1500)).toISOString(),
-    }),
+      expires_at: new Date(Date.now() + lifetimeMs).toISOString(),
+    });
+  },
   async checkpoint(id) {
     await host.turn({ ...who, text: `Mend fence number ${id}` });
     await host.reset(who);
