@@ -9,8 +9,10 @@ const FLOOR = '#8a929b';
 const INK = '#1f2328';
 const GRID = '#e3e6ea';
 
-const tick = (ms) =>
-  ms < 1 ? `${Math.round(ms * 1000)} µs` : ms < 1000 ? `${ms} ms` : `${ms / 1000} s`;
+function tick(ms) {
+  if (ms < 1) return `${Math.round(ms * 1000)} µs`;
+  return ms < 1000 ? `${ms} ms` : `${ms / 1000} s`;
+}
 
 /**
  * `paths` hold a `name`, and `ours` and `floor` in milliseconds. `ratio` puts a number into words.
@@ -28,9 +30,10 @@ export function chart(paths, ratio) {
     `<line x1="${x1}" y1="${y1}" x2="${x2}" y2="${y2}" stroke="${colour}"/>`;
   const dot = (left, y, colour) => `<circle cx="${left}" cy="${y}" r="5" fill="${colour}"/>`;
   const ticks = Array.from({ length: most - least + 1 }, (_, n) => 10 ** (least + n));
+  const size = `width="${WIDTH}" height="${bottom + 34}"`;
   return [
-    `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${bottom + 34}" font-family="sans-serif" font-size="13">`,
-    `<rect width="${WIDTH}" height="${bottom + 34}" fill="#fff"/>`,
+    `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="sans-serif" font-size="13">`,
+    `<rect ${size} fill="#fff"/>`,
     text(16, 24, 'Median time at the usual size'),
     dot(LEFT, 24, OURS) + text(LEFT + 12, 24, 'clawbrief'),
     dot(LEFT + 100, 24, FLOOR) + text(LEFT + 112, 24, 'plain Node reading the files, or ClawVault'),

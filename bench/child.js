@@ -4,5 +4,6 @@ const [module, argument] = process.argv.slice(2);
 console.info = console.warn = () => {};
 // Ending in this way removes the temporary folders.
 for (const event of ['SIGINT', 'SIGTERM', 'disconnect']) process.on(event, () => process.exit());
-const rows = await (await import(`./${module}.js`)).default(JSON.parse(argument));
+const { default: suite } = await import(`./${module}.js`);
+const rows = await suite(JSON.parse(argument));
 process.send(rows ?? [], () => process.disconnect());

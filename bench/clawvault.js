@@ -14,10 +14,8 @@ export default async function clawvault({ notes: count }) {
     return console.error(
       'The race against ClawVault is skipped: `npm run test:gateway` installs it.',
     );
-  assert.equal(
-    JSON.parse(fs.readFileSync(new URL('package.json', PACKAGE), 'utf8')).version,
-    '3.5.2',
-  );
+  const { version } = JSON.parse(fs.readFileSync(new URL('package.json', PACKAGE), 'utf8'));
+  assert.equal(version, '3.5.2');
   const host = vaultHost();
   const files = writeVault(host.vault, count);
   fs.writeFileSync(
@@ -27,7 +25,10 @@ export default async function clawvault({ notes: count }) {
   const questions = Array.from({ length: 3 }, () => questionOn(files[random(count)]));
 
   const empty = megabytes();
-  const first = await timed(async () => (await host.open(), host.ask(questions[0])));
+  const first = await timed(async () => {
+    await host.open();
+    await host.ask(questions[0]);
+  });
   const withOurs = megabytes();
 
   const hooks = {};

@@ -16,7 +16,8 @@ const config = {
   plugins: { entries: { 'intent-context': { hooks: { allowConversationAccess: true } } } },
 };
 const TEXT =
-  'Please move the dentist to Tuesday morning, and tell the café that we shall be late. 会議は午前中です。';
+  'Please move the dentist to Tuesday morning, and tell the café that we shall be late. ' +
+  '会議は午前中です。';
 const RUNS = 2000;
 const FLUSHED_RUNS = 100;
 
@@ -54,12 +55,10 @@ export default async function continuity({ contacts }) {
   const told = (pattern) => (text) => assert.match(text, pattern);
   const warm = { runs: RUNS, floor: read, growth: FLAT };
   const flushed = { runs: FLUSHED_RUNS, floor: write };
-  const main = (name, context) => () =>
-    host.hook(name, 'agent:main:main', {
-      cfg: host.config,
-      workspaceDir: host.workspace,
-      ...context,
-    });
+  const main = (name) => () =>
+    host.hook(name, 'agent:main:main', { cfg: host.config, workspaceDir: host.workspace });
+  const afterTurn = (name, ours) =>
+    race({ name: `\`${name}\` (flushed)`, ...flushed, before: () => host.turn(owner), ours });
   const typed = (name, event) => () => host.emit(name, event, host.context(owner));
   const rows = [
     await race({
@@ -104,35 +103,16 @@ export default async function continuity({ contacts }) {
       ours: () => host.reset(owner),
     }),
   ];
-  for (const [name, ours] of Object.entries({
-    'command:reset': main('command:reset'),
-    'session:auto-reset': main('session:auto-reset'),
-    'session:compact:after': main('session:compact:after'),
-  }))
-    rows.push(
-      await race({
-        name: `\`${name}\` (flushed)`,
-        ...flushed,
-        before: () => host.turn(owner),
-        ours,
-      }),
-    );
+  for (const name of ['command:reset', 'session:auto-reset', 'session:compact:after'])
+    rows.push(await afterTurn(name, main(name)));
 
   host = await withVault(config, { routes: ['plugin'] }).start();
   await writeConversations(host, contacts);
-  for (const [name, event] of Object.entries({
-    session_end: { reason: 'daily' },
-    after_compaction: {},
-  })) {
-    rows.push(
-      await race({
-        name: `\`${name}\` (flushed)`,
-        ...flushed,
-        before: () => host.turn(owner),
-        ours: typed(name, event),
-      }),
-    );
-  }
+  for (const [name, event] of [
+    ['session_end', { reason: 'daily' }],
+    ['after_compaction', {}],
+  ])
+    rows.push(await afterTurn(name, typed(name, event)));
   const start = typed('gateway_start', {});
   const stop = typed('gateway_stop', {});
   rows.push(

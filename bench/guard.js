@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { FLAT, race, random, readAll, timed } from './measure.js';
+import { letTimePass } from '../__test__/support/wait.js';
+import { FLAT, anyOf, race, random, readAll, timed } from './measure.js';
 import { writeNotes } from './vault.js';
 import { OWNER, ROOM, everything, untilIndexed } from './whole.js';
 
@@ -22,7 +22,7 @@ function output(line) {
 async function hooksOf(host, who) {
   const run = await host.begin(who);
   await host.gate(run);
-  await sleep(1); // The model takes far longer.
+  await letTimePass(1); // The model takes far longer.
   const { runId, sessionKey, senderId } = host.context(run);
   const context = { runId, sessionKey, requester: { channel: 'telegram', senderId } };
   const [beforeCall] = host.typed.get('before_tool_call');
@@ -37,8 +37,8 @@ export default async function guard(size) {
   const { host, vault, notes } = all;
   const lists = Array.from({ length: 50 }, (_, n) => `shared/list-${n}.md`);
   writeNotes(host.workspace, Object.fromEntries(lists.map((name) => [name, '- milk\n'])));
-  const shared = `---\naudience: all\n---\n${fs.readFileSync(notes[0], 'utf8').split('---\n').at(-1)}`;
-  writeNotes(vault, { 'for-all.md': shared });
+  const body = fs.readFileSync(notes[0], 'utf8').split('---\n').at(-1);
+  writeNotes(vault, { 'for-all.md': `---\naudience: all\n---\n${body}` });
   await host.start();
   await untilIndexed(all);
   const operator = await hooksOf(host, { from: OWNER });
@@ -46,15 +46,16 @@ export default async function guard(size) {
   let person = await hooksOf(host, PERSON);
   await host.prompt(PERSON);
 
-  const any = (list) => list[random(list.length)];
   const resultOf = (text) => ({ content: [{ type: 'text', text }], details: { exitCode: 0 } });
   const word = () => random(36 ** 6).toString(36);
-  const logLine = () =>
-    `2026-07-26T12:${random(60)}:${random(60)} ${word()}/${word()}.js: ${word()} ${word()} in ${random(900)} ms`;
+  const logLine = () => {
+    const time = `2026-07-26T12:${random(60)}:${random(60)}`;
+    return `${time} ${word()}/${word()}.js: ${word()} ${word()} in ${random(900)} ms`;
+  };
   const noteLine = () => {
-    const file = any(notes);
+    const file = anyOf(notes);
     const lines = fs.readFileSync(file, 'utf8').split('\n');
-    return `${path.relative(host.workspace, file)}:${random(30)}:${any(lines.slice(5))}`;
+    return `${path.relative(host.workspace, file)}:${random(30)}:${anyOf(lines.slice(5))}`;
   };
   const outputs = (line) => Array.from({ length: 20 }, () => resultOf(output(line)));
   const logs = outputs(logLine);
@@ -71,7 +72,7 @@ export default async function guard(size) {
     });
   const isAllowed = (answer) => assert.ok(!answer?.block);
   const screening = (name, results, check) =>
-    race({ name, runs: 300, ours: () => inRoom.after('exec', any(results)), check, limit: 1 });
+    race({ name, runs: 300, ours: () => inRoom.after('exec', anyOf(results)), check, limit: 1 });
 
   await inRoom.before('exec', {});
   const first = {
@@ -88,7 +89,7 @@ export default async function guard(size) {
       limit: 0.01,
       growth: FLAT,
     }),
-    await decision('A path in the shared folder', () => any(lists), isAllowed),
+    await decision('A path in the shared folder', () => anyOf(lists), isAllowed),
     await decision(
       'A path that is refused',
       () => 'USER.md',
@@ -105,7 +106,7 @@ export default async function guard(size) {
     await screening('Screening 100 KB of `grep -rn` on the notes', greps, (answer) =>
       assert.match(answer.result.content[0].text, /private text hidden/),
     ),
-    await decision("A run's first path", () => any(lists), isAllowed, {
+    await decision("A run's first path", () => anyOf(lists), isAllowed, {
       before: async () => (person = await hooksOf(host, PERSON)),
     }),
   ];

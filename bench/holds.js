@@ -1,18 +1,23 @@
 // How long each call keeps the event loop busy, in the states that are most likely to make it wait.
 import assert from 'node:assert/strict';
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import fsp from 'node:fs/promises';
 import path from 'node:path';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { holdLock } from '../__test__/support/disk.js';
+import { letTimePass } from '../__test__/support/wait.js';
 import { loadAddon } from '../handler.js';
 import { quantile, random, timed } from './measure.js';
 import { edit, reloadCalls, somebody, turnCalls } from './traffic.js';
+import { INDEX_TIMEOUT_MS } from './vault.js';
 import { OWNER, ROOM, acceptSends, everything, hasMemories, untilIndexed } from './whole.js';
 
 const LIMIT_MS = 5;
 const CROWD = 5000;
+// The pace of the traffic while the indexes are built.
+const TURN_EVERY_MS = 5;
+const READ_EVERY_MS = 10;
 
 /**
  * Runs `scene`, which is given a function that makes calls one by one. A call's hold is all the
@@ -40,95 +45,102 @@ async function holds(name, scene, patience = 2000) {
   return { name, limit: LIMIT_MS, value: quantile(times, 0.99) };
 }
 
-/** Has another process lock `folder`, and returns what ends it. */
-async function lock(folder) {
-  fs.mkdirSync(folder, { recursive: true });
-  const holder = spawn('flock', [folder, 'cat'], { stdio: ['pipe', 'pipe', 'inherit'] });
-  holder.stdin.write('held');
-  await once(holder.stdout, 'data');
-  return () => {
-    holder.stdin.end();
-    return once(holder, 'exit');
+/** A scene that plays `scene` `count` times. */
+const repeated = (count, scene) => async (make) => {
+  for (let n = 0; n < count; n++) await scene(make, n);
+};
+
+/** More turns wait for the index than Node has workers, while the host does file I/O of its own. */
+async function whileIndexing(world) {
+  const { host, question, room } = world;
+  const index = { isBuilt: false };
+  let slowestRead = 0;
+  const readSteadily = async () => {
+    while (!index.isBuilt) {
+      slowestRead = Math.max(slowestRead, await timed(() => fsp.stat(room)));
+      await letTimePass(READ_EVERY_MS);
+    }
   };
+  const ask = async () => {
+    const told = await host.prompt({ from: OWNER, text: question() });
+    index.isBuilt ||= hasMemories(told);
+  };
+  const scene = async (make) => {
+    await make([() => host.start()]);
+    const reading = readSteadily();
+    const deadline = Date.now() + INDEX_TIMEOUT_MS;
+    while (!index.isBuilt && Date.now() < deadline) {
+      await make([ask, ...turnCalls(world, somebody(world))]);
+      await letTimePass(TURN_EVERY_MS);
+    }
+    assert.ok(index.isBuilt, 'nothing was recalled');
+    await reading;
+  };
+  const row = await holds('From the start until every index is built', scene, 2);
+  return [
+    row,
+    { name: "The longest wait of the host's own file I/O meanwhile", value: slowestRead },
+  ];
 }
+
+/** Every tool. The intent that it makes is cancelled in odd rounds, and fired in even ones. */
+function toolCalls(host, round) {
+  const data = { device: `new-${round}` };
+  let id;
+  const create = async () => {
+    const intent = { trigger_type: 'home_event', description: 'A parcel', trigger_data: data };
+    ({ id } = await host.tool('intent_create', intent));
+  };
+  const cancel = () => host.tool('intent_update', { id, status: 'cancelled' });
+  const fire = () => host.tool('log_activity', { text: 'It came.', type: 'home_event', data });
+  return [
+    () => host.tool('list_trigger_types', {}),
+    () => host.tool('intent_list', {}),
+    create,
+    round % 2 ? cancel : fire,
+    () => host.prompt({ from: OWNER }),
+  ];
+}
+
+/** Turns of the owner and of strangers, while another process holds the lock on `folder`. */
+const whileLocked = (world, folder) => async (make) => {
+  fs.mkdirSync(folder, { recursive: true });
+  const release = await holdLock(folder);
+  for (let n = 0; n < 24; n++) {
+    const who = n % 2 ? { from: OWNER } : { from: `${500_000 + random(100_000)}`, room: ROOM };
+    const extra = Math.floor(n / 2) % 6;
+    await make(turnCalls(world, who, extra));
+  }
+  await release();
+};
 
 export default async function eventLoop(size) {
   acceptSends();
   const world = everything(size);
-  const { host, vault, question, room, contacts, log } = world;
-  const times = (count, scene) => async (make) => {
-    for (let n = 0; n < count; n++) await scene(make, n);
-  };
+  const { host, vault, room, contacts, log } = world;
   const rows = [{ name: 'Loading the addon, once', value: await timed(loadAddon) }];
   globalThis.gc();
 
-  // More turns wait for the index than Node has workers.
-  const index = { isBuilt: false };
-  let slowestRead = 0;
-  const reading = async () => {
-    for (; !index.isBuilt; await sleep(10))
-      slowestRead = Math.max(slowestRead, await timed(() => fsp.stat(room)));
-  };
-  const ask = () =>
-    host
-      .prompt({ from: OWNER, text: question() })
-      .then((told) => (index.isBuilt ||= hasMemories(told)));
   rows.push(
-    await holds(
-      'From the start until every index is built',
-      async (make) => {
-        await make([() => host.start()]);
-        const reader = reading();
-        for (
-          const deadline = Date.now() + 120_000;
-          !index.isBuilt && Date.now() < deadline;
-          await sleep(5)
-        )
-          await make([ask, ...turnCalls(world, somebody(world))]);
-        assert.ok(index.isBuilt, 'nothing was recalled');
-        await reader;
-      },
-      2,
-    ),
-    { name: "The longest wait of the host's own file I/O meanwhile", value: slowestRead },
+    ...(await whileIndexing(world)),
     await holds(
       'Warm turns',
-      times(400, (make) => make(turnCalls(world, somebody(world)))),
+      repeated(400, (make) => make(turnCalls(world, somebody(world)))),
     ),
     await holds(
       'Turns just after edits',
-      times(100, (make) => (edit(world), make(turnCalls(world, somebody(world))))),
-    ),
-    await holds(
-      'Tools',
-      times(100, (make, n) => {
-        let id;
-        return make([
-          () => host.tool('list_trigger_types', {}),
-          () => host.tool('intent_list', {}),
-          () =>
-            host
-              .tool('intent_create', {
-                trigger_type: 'home_event',
-                description: 'A parcel',
-                trigger_data: { device: `new-${n}` },
-              })
-              .then((made) => (id = made.id)),
-          () =>
-            n % 2
-              ? host.tool('intent_update', { id, status: 'cancelled' })
-              : host.tool('log_activity', {
-                  text: 'It came.',
-                  type: 'home_event',
-                  data: { device: `new-${n}` },
-                }),
-          () => host.prompt({ from: OWNER }),
-        ]);
+      repeated(100, (make) => {
+        edit(world);
+        return make(turnCalls(world, somebody(world)));
       }),
     ),
     await holds(
+      'Tools',
+      repeated(100, (make, n) => make(toolCalls(host, n))),
+    ),
+    await holds(
       'Strangers, who are noted and join the roster',
-      times(50, (make, n) => make(turnCalls(world, { from: `${800_000 + n}`, room: ROOM }))),
+      repeated(50, (make, n) => make(turnCalls(world, { from: `${800_000 + n}`, room: ROOM }))),
     ),
   );
 
@@ -140,7 +152,7 @@ export default async function eventLoop(size) {
   rows.push(
     await holds(
       `A room of ${CROWD.toLocaleString('en')} that people join`,
-      times(40, (make, n) =>
+      repeated(40, (make, n) =>
         make(turnCalls(world, { from: n % 2 ? '1001' : `${600_000 + n}`, room: '-6' })),
       ),
     ),
@@ -159,19 +171,7 @@ export default async function eventLoop(size) {
     console.error('The held locks are skipped: there is no `flock` command.');
   else {
     for (const [name, folder] of Object.entries(locked)) {
-      const scene = async (make) => {
-        const release = await lock(folder);
-        await times(24, (_, n) =>
-          make(
-            turnCalls(
-              world,
-              n % 2 ? { from: OWNER } : { from: `${500_000 + random(100_000)}`, room: ROOM },
-              (n >> 1) % 6,
-            ),
-          ),
-        )(make);
-        await release();
-      };
+      const scene = whileLocked(world, folder);
       rows.push(await holds(`Another process holds the lock on ${name}`, scene, 2));
     }
   }
@@ -179,7 +179,7 @@ export default async function eventLoop(size) {
   rows.push(
     await holds(
       'Reloads that drop the profile indexes',
-      times(40, async (make) => {
+      repeated(40, async (make) => {
         await make(reloadCalls(world));
         await make(turnCalls(world, { from: '1001', room: ROOM }));
       }),

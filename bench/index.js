@@ -68,12 +68,13 @@ const names = [...Object.keys(SUITES), 'quality'];
 const known = [...names, ...Object.keys(SIZES), '--full'];
 const stray = args.find((arg) => arg !== locomo && !known.includes(arg));
 if (stray) throw new Error(`"${stray}" is not LoCoMo's JSON file, nor one of: ${known.join(', ')}`);
-const chosen = (all, fallback) =>
-  full
-    ? all
-    : all.some((name) => args.includes(name))
-      ? all.filter((name) => args.includes(name))
-      : fallback;
+
+/** Those of `all` that the arguments name, or `fallback` if they name none. */
+function chosen(all, fallback) {
+  if (full) return all;
+  const named = all.filter((name) => args.includes(name));
+  return named.length > 0 ? named : fallback;
+}
 const suites = chosen(names, names);
 const sizes = chosen(Object.keys(SIZES), ['usual']);
 
@@ -87,9 +88,8 @@ for (const [name, suite] of Object.entries(SUITES).filter(([each]) => suites.inc
   }
   if (!Object.values(rows).some((some) => some.length > 0)) continue;
   results[name] = { ...suite, rows };
-  console.log(
-    `\n${suite.title} (${Math.round((Date.now() - began) / 1000)} s)\n\n${table(results[name])}`,
-  );
+  const seconds = Math.round((Date.now() - began) / 1000);
+  console.log(`\n${suite.title} (${seconds} s)\n\n${table(results[name])}`);
 }
 const quality = {};
 if (suites.includes('quality')) quality.household = (await apart('quality', {})).printed;
@@ -97,7 +97,6 @@ if (locomo) quality.locomo = (await apart('locomo', locomo)).printed;
 for (const printed of Object.values(quality)) console.log(`\n${printed}`);
 
 const missed = Object.values(results).flatMap(misses);
-console.log(
-  `\n${missed.length > 0 ? `Missed:\n${missed.join('\n')}` : 'Every goal for time and memory is met.'}`,
-);
+if (missed.length > 0) console.log(`\nMissed:\n${missed.join('\n')}`);
+else console.log('\nEvery goal for time and memory is met.');
 if (full) publish(results, quality);

@@ -3,25 +3,13 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fsp from 'node:fs/promises';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { letFilesAge, letTimePass } from '../__test__/support/wait.js';
 import { lendSend } from '../examples/sdk.js';
-import { FLAT, LINEAR, freshHost, race, random } from './measure.js';
+import { FLAT, LINEAR, anyOf, freshHost, race, random } from './measure.js';
 
-const WORDS = [
-  'parcel',
-  'arrived',
-  'front',
-  'door',
-  'boiler',
-  'refund',
-  'from',
-  'the',
-  'garden',
-  'gate',
-  'Müller',
-  '会議',
-  '🌱',
-];
+const WORDS = 'parcel arrived front door boiler refund from the garden gate Müller 会議 🌱'.split(
+  ' ',
+);
 const TYPES = ['home_event', 'transaction', 'email', 'presence'];
 const AGENTS = ['main', 'scout', 'pax', 'marlin'];
 const OWNER = { from: '1000' };
@@ -39,7 +27,7 @@ export const config = {
   },
 };
 
-const words = (count) => Array.from({ length: count }, () => WORDS[random(WORDS.length)]).join(' ');
+const words = (count) => Array.from({ length: count }, () => anyOf(WORDS)).join(' ');
 const fromNow = (ms) => new Date(Date.now() + ms).toISOString();
 const entry = (agent, text, ago) =>
   `${JSON.stringify({ agent, text, timestamp: fromNow(-ago) })}\n`;
@@ -49,14 +37,13 @@ const entry = (agent, text, ago) =>
  * of its two files.
  */
 export function writeIntents(state, { intents, activity }) {
-  const [pending, log] = ['pending.json', 'recent-activity.jsonl'].map((name) =>
-    path.join(state, 'intents', name),
-  );
+  const pending = path.join(state, 'intents/pending.json');
+  const log = path.join(state, 'intents/recent-activity.jsonl');
   const record = (_, n) => ({
     id: `intent-${n}`,
     status: n < 3 ? 'triggered' : 'pending',
     description: words(8),
-    notify_agent: n < 3 ? 'main' : AGENTS[random(AGENTS.length)],
+    notify_agent: n < 3 ? 'main' : anyOf(AGENTS),
     trigger: {
       type: TYPES[n % TYPES.length],
       conditions: { device: `device-${n}`, min_level: random(100) },
@@ -71,18 +58,17 @@ export function writeIntents(state, { intents, activity }) {
   });
   fs.mkdirSync(path.dirname(pending), { recursive: true });
   fs.writeFileSync(pending, JSON.stringify(Array.from({ length: intents }, record), null, 2));
-  fs.writeFileSync(
-    log,
-    Array.from({ length: activity }, (_, n) =>
-      entry(AGENTS[random(AGENTS.length)], words(8), 86_400_000 * (1 - n / activity)),
-    ).join(''),
-  );
+  const line = (_, n) => entry(anyOf(AGENTS), words(8), 86_400_000 * (1 - n / activity));
+  fs.writeFileSync(log, Array.from({ length: activity }, line).join(''));
   return { pending, log };
 }
 
 export default async function intents(size) {
   let onSend;
-  lendSend(async () => (onSend(), { status: 'sent' }));
+  lendSend(async () => {
+    onSend();
+    return { status: 'sent' };
+  });
   const host = freshHost(config);
   const { pending, log } = writeIntents(host.state, size);
   const floor = async () => {
@@ -90,23 +76,21 @@ export default async function intents(size) {
       fsp.readFile(pending, 'utf8'),
       fsp.readFile(log, 'utf8'),
     ]);
-    return [
-      JSON.parse(records),
-      lines
-        .split('\n')
-        .filter(Boolean)
-        .map((line) => JSON.parse(line)),
-    ];
+    const entries = lines.split('\n').filter(Boolean);
+    return [JSON.parse(records), entries.map((line) => JSON.parse(line))];
   };
   const turn = () => host.prompt(OWNER);
   const isWhole = (text) => assert.match(text, /ACTION NEEDED[^]*WATCHING FOR[^]*RECENT ACTIVITY/);
-  const [runs, writes] = size.intents > 1000 ? [15, 3] : [100, 10];
-  await sleep(100);
+  const isLarge = size.intents > 1000;
+  const runs = isLarge ? 15 : 100;
+  const writes = isLarge ? 3 : 10;
+  await letFilesAge();
   const rows = [
     await race({ name: 'First turn', growth: LINEAR, runs: 1, floor, ours: turn, check: isWhole }),
   ];
   await host.start();
-  await sleep(100);
+  // A turn comes some time after the start.
+  await letTimePass(100);
   rows.push(
     await race({
       name: 'Turn',
@@ -140,7 +124,7 @@ export default async function intents(size) {
     race({
       name: `\`${name}\`${label}`,
       runs: writes,
-      before: () => sleep(size.intents / 25 + 30),
+      before: () => letTimePass(size.intents / 25 + 30),
       ours: (run) => host.tool(name, args(run)),
       check,
     });
@@ -180,7 +164,7 @@ export default async function intents(size) {
       usualLimit: 50,
       growth: LINEAR,
       runs: writes,
-      before: () => sleep(size.intents / 10 + 50),
+      before: () => letTimePass(size.intents / 10 + 50),
       ours: (run) =>
         Promise.all([
           host.tool('log_activity', event(run)),

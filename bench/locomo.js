@@ -5,9 +5,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { random } from './measure.js';
-import { interruptions, silence } from './silence.js';
-import { percent, vaultHost } from './vault.js';
+import { anyOf } from './measure.js';
+import { IDLE_COLUMNS, interruptions, silence } from './silence.js';
+import { percent, printHeading, printRow, vaultHost } from './vault.js';
 
 /**
  * 10,000 notes of 1 KB, of turns drawn at random: real language, in which many words meet by
@@ -19,7 +19,7 @@ function crowd(conversations) {
   );
   const note = (n) => {
     let text = '';
-    while (text.length < 950) text += `${turns[random(turns.length)].text}\n\n`;
+    while (text.length < 950) text += `${anyOf(turns).text}\n\n`;
     return [`crowd/${n % 100}/${n}.md`, text];
   };
   return Object.fromEntries(Array.from({ length: 10_000 }, (_, n) => note(n)));
@@ -30,12 +30,17 @@ export default async function locomo(file, scorer = path.join(path.dirname(file)
   const conversations = JSON.parse(fs.readFileSync(file, 'utf8'));
   const cells = (results) => {
     const share = (key) => percent(results.filter((result) => result[key]).length, results.length);
-    return [results.length, ...['found', 'covered', 'silenced'].map(share)].join(' | ');
+    return [results.length, ...['found', 'covered', 'silenced'].map(share)];
   };
   const all = [];
-  console.log(
-    '\nLoCoMo\n\n| Conversation | Questions | Found | Covered | Silenced | Small talk recalls | Off-topic recalls |\n|---|---|---|---|---|---|---|',
-  );
+  printHeading('LoCoMo', [
+    'Conversation',
+    'Questions',
+    'Found',
+    'Covered',
+    'Silenced',
+    ...IDLE_COLUMNS,
+  ]);
   for (const conversation of conversations) {
     const host = vaultHost();
     const questions = writeVault(conversation, host.vault);
@@ -45,11 +50,12 @@ export default async function locomo(file, scorer = path.join(path.dirname(file)
       const lines = await host.ask(question.question);
       results.push({ ...score(question, lines.join('\n')), silenced: lines.length === 0 });
     }
-    console.log(`| ${conversation.sample_id} | ${cells(results)} | ${await interruptions(host)} |`);
+    printRow([conversation.sample_id, ...cells(results), ...(await interruptions(host))]);
     all.push(...results);
     await host.stop();
   }
-  console.log(`| All | ${cells(all)} | | |\n| Goal | | 91% | 67% | 2% | 15% | 15% |`);
+  printRow(['All', ...cells(all), '', '']);
+  printRow(['Goal', '', '91%', '67%', '2%', '15%', '15%']);
   await silence('Invented vaults, among 10,000 notes of LoCoMo turns', crowd(conversations));
 }
 

@@ -6,11 +6,11 @@ import os from 'node:os';
 import path from 'node:path';
 import { StandIn } from '../examples/host.js';
 
-/**
- * How many times its cost at the usual size a path may cost at ten times that. A scan is given a
- * fifth for noise.
- */
-export const [FLAT, RECALL, LINEAR] = [2, 5, 12];
+// How many times its cost at the usual size a path may cost at ten times that. A scan is given a
+// fifth for noise.
+export const FLAT = 2;
+export const RECALL = 5;
+export const LINEAR = 12;
 
 /** Each run has a fresh seed, unless SEED repeats one. */
 export const seed = Number(process.env.SEED ?? Date.now() % 1e6);
@@ -21,6 +21,8 @@ export function random(bound) {
   state = (state * 48271) % 2147483647;
   return state % bound;
 }
+
+export const anyOf = (items) => items[random(items.length)];
 
 /** Reads `files` with fs.promises, four at a time, and does nothing else. */
 export async function readAll(files) {
@@ -80,8 +82,6 @@ export function freshHost(config = {}, options) {
   Object.assign(process.env, { HOME: home, OPENCLAW_STATE_DIR: state });
   fs.mkdirSync(state);
   fs.writeFileSync(path.join(state, 'openclaw.json'), JSON.stringify(config));
-  return Object.assign(
-    new StandIn({ config, workspace: path.join(state, 'workspace'), ...options }),
-    { home, state },
-  );
+  const host = new StandIn({ config, workspace: path.join(state, 'workspace'), ...options });
+  return Object.assign(host, { home, state });
 }

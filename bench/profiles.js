@@ -3,24 +3,13 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fsp from 'node:fs/promises';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { letFilesAge, letTimePass } from '../__test__/support/wait.js';
 import hook from '../handler.js';
-import { FLAT, LINEAR, freshHost, race, random, readAll } from './measure.js';
+import { FLAT, LINEAR, anyOf, freshHost, race, readAll } from './measure.js';
 
-const WORDS = [
-  'prefers',
-  'short',
-  'answers',
-  'garden',
-  'Tuesday',
-  'allergic',
-  'to',
-  'cycles',
-  'the',
-  'choir',
-  'dentist',
-  'and',
-];
+const WORDS = 'prefers short answers garden Tuesday allergic to cycles the choir dentist and'.split(
+  ' ',
+);
 const OTHER_WORDS = ['café', 'Müller', '会議は午前中', 'день', '🌱'];
 const MEMBERS = 10;
 export const config = {
@@ -30,9 +19,17 @@ export const config = {
 /** About 2 KB. Every third has text that is not ASCII, and every second a private section. */
 export function contact(n, alias = `slack:U${n}`) {
   const words = n % 3 ? WORDS : [...WORDS, ...OTHER_WORDS];
-  const line = () =>
-    `- ${Array.from({ length: 10 }, () => words[random(words.length)]).join(' ')}\n`;
-  let text = `---\nid: "telegram:${1000 + n}"\nidentities:\n  - "${alias}"\n  - "sms:+1202${5000000 + n}"\nname: "Person ${n}"\n---\n# Person ${n}\n`;
+  const line = () => `- ${Array.from({ length: 10 }, () => anyOf(words)).join(' ')}\n`;
+  let text = [
+    '---',
+    `id: "telegram:${1000 + n}"`,
+    'identities:',
+    `  - "${alias}"`,
+    `  - "sms:+1202${5000000 + n}"`,
+    `name: "Person ${n}"`,
+    '---',
+    `# Person ${n}\n`,
+  ].join('\n');
   while (Buffer.byteLength(text) < 1900) text += line();
   return `${text}\n## ${n % 2 ? 'Private' : 'Other'}\n${line()}`;
 }
@@ -49,10 +46,8 @@ export function writeProfiles(workspace, count) {
   );
   contacts.forEach((file, n) => fs.writeFileSync(file, contact(n)));
   const room = path.join(workspace, 'memory/groups/telegram--5.md');
-  fs.writeFileSync(
-    room,
-    `---\nid: "telegram:-5"\nmembers:\n${Array.from({ length: MEMBERS }, (_, n) => `  - "${1000 + n}"\n`).join('')}---\nA room.\n`,
-  );
+  const members = Array.from({ length: MEMBERS }, (_, n) => `  - "${1000 + n}"\n`).join('');
+  fs.writeFileSync(room, `---\nid: "telegram:-5"\nmembers:\n${members}---\nA room.\n`);
   return { contacts, room };
 }
 
@@ -72,7 +67,7 @@ export default async function profiles({ contacts: count }) {
   const someone = (run) => run % Math.min(count, 200);
   // A workspace under a new name has no index yet.
   const alias = (run) => `${host.workspace}-${run}`;
-  await sleep(100);
+  await letFilesAge();
   const rows = [
     await race({
       name: 'First lookup in a workspace',
@@ -111,8 +106,11 @@ export default async function profiles({ contacts: count }) {
       runs,
       floor: everyContact,
       check: files(1),
-      before: (run) =>
-        sleep(20, fs.writeFileSync(contacts[run % count], contact(run % count, `discord:${run}`))),
+      async before(run) {
+        fs.writeFileSync(contacts[run % count], contact(run % count, `discord:${run}`));
+        // The turn comes a moment after the save.
+        await letTimePass(20);
+      },
       ours: (run) => bootstrap(`discord:direct:${run}`),
     }),
   ];

@@ -3,11 +3,12 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fsp from 'node:fs/promises';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { letTimePass } from '../__test__/support/wait.js';
 import {
   FLAT,
   LINEAR,
   RECALL,
+  anyOf,
   median,
   megabytes,
   race,
@@ -20,26 +21,33 @@ import { vaultHost, writeNotes } from './vault.js';
 const GRAMMAR = 'the a and of to in was we it for with on that at'.split(' ');
 const SYLLABLES = 'ba de fi go hu ja ke li mo nu pa re si to vu wa xe yi zo cru'.split(' ');
 const OTHER_SCRIPTS = ['café', 'Müller', '会議は午前中', '护照在抽屉里', 'день', '🌱'];
-const VOCABULARY = Array.from(
-  { length: 50_000 },
-  (_, rank) => `${[...rank.toString(20)].map((digit) => SYLLABLES[parseInt(digit, 20)]).join('')}k`,
-);
+const syllableOf = (digit) => SYLLABLES[parseInt(digit, 20)];
+const spell = (rank) => `${[...rank.toString(20)].map(syllableOf).join('')}k`;
+const VOCABULARY = Array.from({ length: 50_000 }, (_, rank) => spell(rank));
 
 /** Invented words, as unevenly used as real ones: the commonest is in nearly every note. */
 const word = () => VOCABULARY[Math.floor(VOCABULARY.length ** (random(1e6) / 1e6))];
 
-const sentence = (extra = '') =>
-  `${Array.from({ length: 6 }, () => `${GRAMMAR[random(GRAMMAR.length)]} ${word()}`).join(' ')}${extra}.`;
+function sentence(extra = '') {
+  const phrases = Array.from({ length: 6 }, () => `${anyOf(GRAMMAR)} ${word()}`);
+  return `${phrases.join(' ')}${extra}.`;
+}
 
 /**
  * About 1 KB of prose and list. Every third has text that is not ASCII, and one in a hundred is for
  * everybody.
  */
 export function note(n) {
-  let text = `---\ntitle: "${word()} ${word()}"\ndate: 202${n % 6}-0${1 + (n % 9)}-1${n % 10}\ntags: [${word()}]\n${n % 100 ? '' : 'audience: all\n'}---\n\n`;
-  while (Buffer.byteLength(text) < 900) {
-    text += `${sentence()} ${sentence(n % 3 ? '' : ` ${OTHER_SCRIPTS[random(OTHER_SCRIPTS.length)]}`)}\n\n- ${sentence()}\n\n`;
-  }
+  const front = [
+    `title: "${word()} ${word()}"`,
+    `date: 202${n % 6}-0${1 + (n % 9)}-1${n % 10}`,
+    `tags: [${word()}]`,
+  ];
+  if (n % 100 === 0) front.push('audience: all');
+  const otherScript = () => (n % 3 === 0 ? ` ${anyOf(OTHER_SCRIPTS)}` : '');
+  let text = `---\n${front.join('\n')}\n---\n\n`;
+  while (Buffer.byteLength(text) < 900)
+    text += `${sentence()} ${sentence(otherScript())}\n\n- ${sentence()}\n\n`;
   return text;
 }
 
@@ -121,9 +129,12 @@ export default async function recall({ notes: count }) {
       name: 'From an edit until it is recalled',
       limit: 1000,
       runs: 10,
-      before: (run) =>
-        sleep(100).then(() => fs.appendFileSync(files[random(count)], `\nEdition${run}.\n`)),
-      ours: (run) => host.until(`edition${run}`),
+      async before(run) {
+        // Each edit comes after an idle spell, and not in a burst with the last.
+        await letTimePass(100);
+        fs.appendFileSync(anyOf(files), `\nEdition${run}.\n`);
+      },
+      ours: (run) => host.untilRecalled(`edition${run}`),
     }),
   ];
   await host.stop();

@@ -9,13 +9,15 @@ import * as assistant from './small-talk/assistant.js';
 import * as home from './small-talk/household.js';
 import * as journal from './small-talk/journal.js';
 import * as team from './small-talk/team.js';
-import { percent, vaultHost, writeNotes } from './vault.js';
+import { percent, printHeading, printRow, vaultHost, writeNotes } from './vault.js';
 
 const prompts = (name) =>
   fs
     .readFileSync(new URL(`small-talk/${name}.txt`, import.meta.url), 'utf8')
     .trim()
     .split(/\r?\n/);
+
+export const IDLE_COLUMNS = ['Small talk recalls', 'Off-topic recalls'];
 
 /** The share of each list of idle prompts that recalls anything, as table cells. */
 export async function interruptions(host, set = 'unseen') {
@@ -25,7 +27,7 @@ export async function interruptions(host, set = 'unseen') {
     for (const prompt of list) if ((await host.ask(prompt)).length > 0) recalled++;
     shares.push(percent(recalled, list.length));
   }
-  return shares.join(' | ');
+  return shares;
 }
 
 /** Measures each invented vault, among `others` if there are any. */
@@ -34,9 +36,8 @@ export async function silence(
   others = {},
   vaults = { household: home, team, journal, assistant },
 ) {
-  console.log(
-    `\n${title}\n\n| Vault | Prompts | Questions | Right note recalled | Silenced | Small talk recalls | Off-topic recalls |\n|---|---|---|---|---|---|---|`,
-  );
+  const columns = ['Vault', 'Prompts', 'Questions', 'Right note recalled', 'Silenced'];
+  printHeading(title, [...columns, ...IDLE_COLUMNS]);
   for (const [name, vault] of Object.entries(vaults)) {
     const host = vaultHost();
     writeNotes(host.vault, { ...others, ...vault.notes });
@@ -50,13 +51,12 @@ export async function silence(
         if (lines.some((line) => line.includes(`(${note}, `))) found++;
         if (lines.length === 0) silenced++;
       }
-      console.log(
-        `| ${name} | ${set} | ${asked} | ${percent(found, asked)} | ${percent(silenced, asked)} | ${await interruptions(host, set)} |`,
-      );
+      const shares = [percent(found, asked), percent(silenced, asked)];
+      printRow([name, set, asked, ...shares, ...(await interruptions(host, set))]);
     }
     await host.stop();
   }
-  console.log('| Goal | | | | 2% | 15% | 15% |');
+  printRow(['Goal', '', '', '', '2%', '15%', '15%']);
 }
 
 export const household = (title) => silence(title, {}, { household: home });

@@ -2,7 +2,7 @@
 // Linux.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { letTimePass } from '../__test__/support/wait.js';
 import { megabytes } from './measure.js';
 import { edit, reloadCalls, somebody, turnCalls } from './traffic.js';
 import { acceptSends, everything, untilIndexed } from './whole.js';
@@ -13,8 +13,9 @@ const AT_ONCE = 50;
 /** The caches fill during this many reloads, and growth is counted from then on. */
 const WARM_UP = 10;
 
-async function holdings() {
-  await sleep(300);
+/** What the process holds once it has been idle for a while. */
+async function resourcesAtRest() {
+  await letTimePass(300);
   // The listing's own descriptor is closed by the time it is read.
   const descriptors = fs
     .readdirSync('/proc/self/fdinfo')
@@ -52,16 +53,17 @@ export default async function soak(size) {
         Array.from({ length: AT_ONCE }, () => inOrder(turnCalls(world, somebody(world)))),
       );
     }
-    if (reload === WARM_UP) warm = await holdings();
+    if (reload === WARM_UP) warm = await resourcesAtRest();
   }
-  const last = await holdings();
+  const last = await resourcesAtRest();
   assert.match(await world.host.prompt({ from: '1000' }), /Person 0[^]*WATCHING FOR/);
   await untilIndexed(world);
   await world.host.stop();
   const after = (reloads) =>
     `after ${((TURNS * reloads) / RELOADS).toLocaleString('en')} turns and ${reloads} reloads`;
   return Object.keys(last).flatMap((name) => {
-    const [unit, slack] = name === 'Memory' ? ['MB', 1.1] : ['', 1];
+    const unit = name === 'Memory' ? 'MB' : '';
+    const slack = name === 'Memory' ? 1.1 : 1;
     return [
       { name: `${name} ${after(WARM_UP)}`, unit, value: warm[name] },
       { name: `${name} ${after(RELOADS)}`, unit, value: last[name], limit: warm[name] * slack },

@@ -57,10 +57,8 @@ export function edit({ contacts, notes, log }) {
   const page = random(notes.length);
   fs.writeFileSync(contacts[person], contact(person, `slack:V${++runs}`));
   fs.writeFileSync(notes[page], note(page));
-  fs.appendFileSync(
-    log,
-    `${JSON.stringify({ agent: 'scout', text: 'Looked at the garden.', timestamp: new Date() })}\n`,
-  );
+  const entry = { agent: 'scout', text: 'Looked at the garden.', timestamp: new Date() };
+  fs.appendFileSync(log, `${JSON.stringify(entry)}\n`);
 }
 
 /**

@@ -1,9 +1,10 @@
 // What the recall benchmarks share: a host with a vault, asked through the plugin by its owner.
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../__test__/support/wait.js';
 import { freshHost } from './measure.js';
 
+export const INDEX_TIMEOUT_MS = 120_000;
 const OWNER = '1001';
 const MEMORY = /^- .*\.md, \d{4}-\d\d-\d\d\): .*$/gm;
 export const config = {
@@ -30,22 +31,25 @@ export function vaultHost() {
   const vault = path.join(host.workspace, 'memory');
   writeNotes(vault, { '.clawvault.json': '{}', 'ready.md': 'Zzyzx.' });
   const ask = async (text) => (await host.prompt({ from: OWNER, text })).match(MEMORY) ?? [];
-  const until = async (text, pause = 1) => {
-    for (
-      const deadline = Date.now() + 120_000;
-      (await ask(text)).length === 0;
-      await sleep(pause)
-    ) {
-      if (Date.now() > deadline)
-        throw new Error(`nothing was recalled for "${text}"\n${host.log.join('\n')}`);
-    }
+  const untilRecalled = (text) => {
+    const isRecalled = async () => (await ask(text)).length > 0;
+    return until(isRecalled, () => `"${text}"\n${host.log.join('\n')}`, INDEX_TIMEOUT_MS);
   };
   /** Starts the host, and waits for its index. */
   const open = async () => {
     await host.start();
-    await until('zzyzx');
+    await untilRecalled('zzyzx');
   };
-  return Object.assign(host, { vault, ask, until, open });
+  return Object.assign(host, { vault, ask, untilRecalled, open });
 }
 
 export const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;
+
+export const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`.replaceAll('  ', ' '));
+
+/** Begins a Markdown table. */
+export function printHeading(title, columns) {
+  console.log(`\n${title}\n`);
+  printRow(columns);
+  console.log(`|${'---|'.repeat(columns.length)}`);
+}

@@ -1,13 +1,14 @@
 // A gateway with all three parts on: its start, its turns, and what it costs while idle.
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { letTimePass, until } from '../__test__/support/wait.js';
 import { lendSend } from '../examples/sdk.js';
 import * as intents from './intents.js';
 import {
   FLAT,
   LINEAR,
   RECALL,
+  anyOf,
   freshHost,
   median,
   megabytes,
@@ -18,10 +19,12 @@ import {
 } from './measure.js';
 import * as profiles from './profiles.js';
 import { questionOn, writeVault } from './recall.js';
-import { writeNotes } from './vault.js';
+import { INDEX_TIMEOUT_MS, writeNotes } from './vault.js';
 
 export const OWNER = '1000';
 export const ROOM = '-5';
+/** Idle time counts from this long after the last turn. */
+const WIND_DOWN_MS = 500;
 const IDLE_MS = 2000;
 
 /**
@@ -32,8 +35,8 @@ export function everything(size, options) {
   const vault = path.join(host.workspace, 'memory');
   writeNotes(vault, { '.clawvault.json': '{}' });
   const notes = writeVault(vault, size.notes);
-  const questions = Array.from({ length: 500 }, () => questionOn(notes[random(notes.length)]));
-  const question = () => questions[random(questions.length)];
+  const questions = Array.from({ length: 500 }, () => questionOn(anyOf(notes)));
+  const question = () => anyOf(questions);
   return {
     host,
     vault,
@@ -49,13 +52,8 @@ export const hasMemories = (text) => /\.md, \d{4}-/.test(text);
 
 /** Asks until the vault's index answers. */
 export async function untilIndexed({ host, question }) {
-  for (
-    const deadline = Date.now() + 120_000;
-    !hasMemories(await host.prompt({ from: OWNER, text: question() }));
-    await sleep(1)
-  ) {
-    if (Date.now() > deadline) throw new Error(`nothing was recalled\n${host.log.join('\n')}`);
-  }
+  const isIndexed = async () => hasMemories(await host.prompt({ from: OWNER, text: question() }));
+  await until(isIndexed, () => `the index\n${host.log.join('\n')}`, INDEX_TIMEOUT_MS);
 }
 
 export default async function whole(size) {
@@ -127,9 +125,9 @@ export default async function whole(size) {
     }),
   );
 
-  await sleep(500);
+  await letTimePass(WIND_DOWN_MS);
   const cpu = process.cpuUsage();
-  await sleep(IDLE_MS);
+  await letTimePass(IDLE_MS);
   const { user, system } = process.cpuUsage(cpu);
   rows.push({
     name: 'CPU of the whole process while idle',

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { after, before, test } from 'node:test';
 import { contents } from '../support/vault.js';
 import { canaries, root } from '../support/world.js';
-import { install, sleep, start, told, until } from './rig.js';
+import { install, start, told, until } from './rig.js';
 
 const OWNER = 1001;
 const GUEST = 2001;
@@ -38,11 +38,8 @@ before(async () => {
 after(() => gw?.stop());
 
 /** Our blocks and files alone, since the host itself repeats a chat's recent messages. */
-const ours = (request) =>
-  (
-    told(request).match(/<clawbrief [^]*?<\/clawbrief>|^## .*CLAWVAULT_\w+\.md\n.*(\n- .*)*/gm) ??
-    []
-  ).join('\n');
+const OURS = /<clawbrief [^]*?<\/clawbrief>|^## .*CLAWVAULT_\w+\.md\n.*(\n- .*)*/gm;
+const ours = (request) => (told(request).match(OURS) ?? []).join('\n');
 const brief = async (send) => ours(await gw.turn(send));
 const checkpoints = () =>
   Object.values(contents(path.join(gw.workspace, 'memory/.clawvault/checkpoints'))).map((text) =>
@@ -80,9 +77,8 @@ test('after /new, "hi" carries each person\'s own recap', async () => {
 });
 
 test('a settings reload says nothing', async () => {
-  const logged = gw.log.length;
-  gw.configure({ plugins: { entries: { 'intent-context': { hooks: { timeoutMs: 20_000 } } } } });
-  await until(() => /reload applied/.test(gw.log.slice(logged)), 'the reload', 30_000);
+  const entries = { 'intent-context': { hooks: { timeoutMs: 20_000 } } };
+  await gw.reloading(() => gw.configure({ plugins: { entries } }));
   const text = await brief(() => gw.dm(OWNER, 'hi'));
   assert.match(text, /section="recap"/);
   assert.doesNotMatch(text, /crash/);
@@ -90,18 +86,19 @@ test('a settings reload says nothing', async () => {
 
 test('after kill -9 the next turn says that the gateway crashed, and what was cut off', async () => {
   gw.script.push(
-    () => {
-      gw.group(ROOM, OTHER_GUEST, 'CANARY-JOINED');
-      return sleep(1000, { text: 'CANARY-FIRST' });
+    async () => {
+      await gw.receiving(() => gw.group(ROOM, OTHER_GUEST, 'CANARY-JOINED'));
+      return { text: 'CANARY-FIRST' };
     },
     { text: 'CANARY-SECOND' },
   );
-  gw.group(ROOM, GUEST, 'Are we all free?');
-  await until(
-    () => /SECOND/.test(JSON.stringify(contents(path.join(gw.stateDir, 'clawbrief')))),
-    'a turn that a second person joined',
-    20_000,
-  );
+  const sent = gw.sent.length;
+  await gw.finishing(async () => {
+    gw.group(ROOM, GUEST, 'Are we all free?');
+    await until(() => gw.sent.length >= sent + 2, 'both replies');
+  });
+  const ourFiles = () => JSON.stringify(contents(path.join(gw.stateDir, 'clawbrief')));
+  await until(() => /SECOND/.test(ourFiles()), 'a turn that a second person joined');
   const killed = Promise.withResolvers();
   gw.script.push(() => gw.kill().then(killed.resolve));
   gw.group(ROOM, GUEST, 'Book the CANARY-HALL');
@@ -110,7 +107,6 @@ test('after kill -9 the next turn says that the gateway crashed, and what was cu
   await until(
     () => /restart recovery terminal/.test(gw.log),
     "the host's own resumption of that turn",
-    30_000,
   );
   const owners = await brief(() => gw.dm(OWNER, 'hi'));
   assert.match(owners, /The gateway crashed (at|between) \d{4}-/);

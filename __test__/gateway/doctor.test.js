@@ -7,7 +7,7 @@ import path from 'node:path';
 import { after, before, test } from 'node:test';
 import { addonNames } from '../../handler.js';
 import { BIN } from '../support/command.js';
-import { profiles } from '../support/world.js';
+import { profiles, writeScript } from '../support/world.js';
 import { ENTRY, install, start } from './rig.js';
 
 let gw;
@@ -18,15 +18,13 @@ const shell = (line) =>
     encoding: 'utf8',
   });
 const plugin = (entry) => ({ plugins: { entries: { 'intent-context': entry } } });
-const failed = (fields) =>
-  JSON.stringify([
-    {
-      id: "it's",
-      description: 'Kiln',
-      action: { type: 'notify', channel: 'telegram', target: '1' },
-      ...fields,
-    },
-  ]);
+
+/** Makes the store one notification, with `fields`. */
+function storeOne(fields) {
+  const action = { type: 'notify', channel: 'telegram', target: '1' };
+  const intent = { id: "it's", description: 'Kiln', action, ...fields };
+  gw.write('intents/pending.json', JSON.stringify([intent]));
+}
 
 before(async () => {
   gw = await start({
@@ -40,13 +38,8 @@ before(async () => {
       rig.write('workspace/memory/.clawvault.json', '{}');
       rig.write('workspace/memory/groups/telegram--5.md', 'A room.');
       rig.write('workspace/memory/contacts/ann.md', '---\nid: telegram:1\n---\n');
-      for (const [name, script] of [
-        ['openclaw', ENTRY],
-        ['clawbrief', BIN],
-      ]) {
-        rig.write(`bin/${name}`, `#!/bin/sh\nexec node '${script}' "$@"\n`);
-        fs.chmodSync(path.join(rig.stateDir, 'bin', name), 0o755);
-      }
+      for (const [name, script] of Object.entries({ openclaw: ENTRY, clawbrief: BIN }))
+        writeScript(path.join(rig.stateDir, 'bin', name), `exec node '${script}' "$@"`);
     },
   });
 });
@@ -119,26 +112,19 @@ const faults = {
     /last-checkpoint\.json/,
   ],
   'a failed send': [
-    () => gw.write('intents/pending.json', failed({ status: 'failed', last_error: 'refused' })),
+    () => storeOne({ status: 'failed', last_error: 'refused' }),
     /is failed: refused/,
   ],
   'a doubtful send': [
-    () =>
-      gw.write(
-        'intents/pending.json',
-        failed({ status: 'failed', doubtful: true, last_error: 'timed out' }),
-      ),
+    () => storeOne({ status: 'failed', doubtful: true, last_error: 'timed out' }),
     /in doubt/,
   ],
   'a past failure': [
     () =>
-      gw.write(
-        'intents/pending.json',
-        failed({
-          status: 'completed',
-          completion_result: 'Failed to send notification: timed out',
-        }),
-      ),
+      storeOne({
+        status: 'completed',
+        completion_result: 'Failed to send notification: timed out',
+      }),
     /past failure/,
   ],
   'a shared transcript': [
@@ -203,7 +189,7 @@ test('a working install has no finding', () =>
 
 for (const [name, [damage, message, follow = shell]] of Object.entries(faults)) {
   test(name, () => {
-    gw.config = JSON.parse(fs.readFileSync(gw.configPath, 'utf8'));
+    gw.config = gw.savedConfig();
     damage();
     const { status, findings } = doctor();
     assert.deepEqual([status, findings.length], [1, 1], JSON.stringify(findings));
@@ -216,7 +202,7 @@ for (const [name, [damage, message, follow = shell]] of Object.entries(faults)) 
 
 for (const [name, [settings, messages]] of Object.entries(risks)) {
   test(name, () => {
-    gw.config = JSON.parse(fs.readFileSync(gw.configPath, 'utf8'));
+    gw.config = gw.savedConfig();
     gw.configure(settings());
     const { findings } = doctor();
     assert.equal(findings.length, messages.length, JSON.stringify(findings));

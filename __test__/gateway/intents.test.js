@@ -4,24 +4,20 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, before, test } from 'node:test';
-import { due, intents, pending, records, task } from '../support/intents.js';
+import { due, intents, pending, records, replace, task } from '../support/intents.js';
 import { canaries, merge } from '../support/world.js';
 import { quiet } from './household.js';
-import { install, sleep, start, textOf, told, until } from './rig.js';
+import { addPlugin, install, start, textOf, told, until } from './rig.js';
 
 const OWNER = 1001;
 const SCOUTS_OWNER = 1002;
 const STRANGER = 42;
 const ROOM = -100;
 const ALL = ['ACTIVITY', 'TASK', 'WATCH'];
-let gw, folder;
-
-/** The quickest way to add a cron job. */
-const SCHEDULER = `export default { id: 'scheduler', register(api) {
-  api.registerService({ id: 'scheduler', start: (context) => void (globalThis.cronContext = context), stop() {} });
-  api.registerTool({ name: 'schedule', label: 'Schedule', description: 'Adds a job.', parameters: { type: 'object', properties: {} },
-    execute: async (_, job) => ({ content: [], details: await globalThis.cronContext.getCron().add(job) }) });
-} };`;
+/** Less than the minute after which the sender looks at the store anyway. */
+const AT_ONCE_MS = 30_000;
+let gw;
+let folder;
 
 before(async () => {
   gw = await start({
@@ -57,31 +53,7 @@ before(async () => {
           pending('w', 'door', { side: 'CANARY-WATCH' }),
         ]),
       );
-      rig.write('scheduler/index.js', SCHEDULER);
-      rig.write(
-        'scheduler/package.json',
-        JSON.stringify({
-          name: 'scheduler',
-          type: 'module',
-          openclaw: { extensions: ['./index.js'] },
-        }),
-      );
-      rig.write(
-        'scheduler/openclaw.plugin.json',
-        JSON.stringify({
-          id: 'scheduler',
-          activation: { onStartup: true },
-          contracts: { tools: ['schedule'] },
-          configSchema: {},
-        }),
-      );
-      const { allow, load } = rig.config.plugins;
-      rig.configure({
-        plugins: {
-          allow: [...allow, 'scheduler'],
-          load: { paths: [...load.paths, path.join(rig.stateDir, 'scheduler')] },
-        },
-      });
+      addPlugin(rig, 'scheduler', { manifest: { contracts: { tools: ['schedule'] } } });
     },
   });
 });
@@ -93,26 +65,32 @@ const record = (id) => records(folder).find((found) => found.id === id);
 const toolResult = (request) =>
   textOf(request.messages.findLast((message) => message.role === 'tool'));
 /** Only our block: the transcript that direct chats share holds earlier tool results. */
-const briefed = (request) =>
-  canaries(
-    told(request)
-      .match(/<clawbrief section="intents">[^]*?<\/clawbrief>/g)
-      ?.join() ?? '',
-  );
+function briefed(request) {
+  const blocks = told(request).match(/<clawbrief section="intents">[^]*?<\/clawbrief>/g) ?? [];
+  return canaries(blocks.join());
+}
 
 /**
  * Has the model call a tool in the run that `begin` starts. Returns that run's first request, and
  * the tool's result.
  */
 async function run(begin, step) {
-  let request, result;
+  let request;
+  let result;
   gw.script.push(
-    (first) => ((request = first), step),
-    (second) => ((result = toolResult(second)), { text: 'done' }),
+    (first) => {
+      request = first;
+      return step;
+    },
+    (second) => {
+      result = toolResult(second);
+      return { text: 'done' };
+    },
   );
-  await begin();
-  await until(() => result !== undefined, "the tool's result", 30_000);
-  await sleep(400);
+  await gw.finishing(async () => {
+    await begin();
+    await until(() => result !== undefined, "the tool's result");
+  });
   return { request, result };
 }
 
@@ -120,10 +98,14 @@ async function run(begin, step) {
 async function ask(sender) {
   const text = `answer-${gw.modelRequests.length}`;
   let request;
-  gw.script.push((first) => ((request = first), { text }));
-  gw.dm(sender, 'hello');
-  await until(() => gw.sent.some((message) => message.text === text), 'the answer', 30_000);
-  await sleep(400);
+  gw.script.push((first) => {
+    request = first;
+    return { text };
+  });
+  await gw.finishing(async () => {
+    gw.dm(sender, 'hello');
+    await until(() => gw.sent.some((message) => message.text === text), 'the answer');
+  });
   return request;
 }
 
@@ -136,11 +118,7 @@ async function standing(begin) {
 const OPERATOR = [ALL, true];
 const OUTSIDER = [[], false];
 
-async function reconfigure(patch) {
-  const logged = gw.log.length;
-  gw.configure(patch);
-  await until(() => /reload applied/.test(gw.log.slice(logged)), 'the reload', 30_000);
-}
+const reconfigure = (patch) => gw.reloading(() => gw.configure(patch));
 
 test("the owner's turn shows all three sections, and another person's and a room's show none", async () => {
   assert.equal((await invoke('log_activity', { text: 'CANARY-ACTIVITY' })).status, 200);
@@ -153,10 +131,12 @@ test("the owner's turn shows all three sections, and another person's and a room
     assert.match(result, /not available/);
   }
   const request = await ask(OWNER);
-  assert.match(
-    told(request),
-    /^ACTION NEEDED.*\n.*CANARY-TASK.*\nWATCHING FOR.*\n.*CANARY-WATCH.*\nRECENT ACTIVITY.*\n.* main: CANARY-ACTIVITY$/m,
-  );
+  const sections = [
+    'ACTION NEEDED.*\n.*CANARY-TASK.*',
+    'WATCHING FOR.*\n.*CANARY-WATCH.*',
+    'RECENT ACTIVITY.*\n.* main: CANARY-ACTIVITY',
+  ];
+  assert.match(told(request), new RegExp(`^${sections.join('\n')}$`, 'm'));
   assert.match(request.system, /<name>intents<\/name>/);
 });
 
@@ -184,7 +164,7 @@ test('the model creates an intent; a near miss yields no message, and the event 
   const began = Date.now();
   assert.deepEqual((await event(200)).body.result.details.triggered, [id]);
   assert.deepEqual((await event(200)).body.result.details.triggered, []);
-  await until(() => record(id).status === 'completed', 'the outcome', 10_000);
+  await until(() => record(id).status === 'completed', 'the outcome', AT_ONCE_MS);
   assert.deepEqual(
     gw.sent.slice(sent).map(({ chatId, text }) => [chatId, text]),
     [[String(OWNER), `Refund of 200\nMEDIA\u2060:${gw.configPath}`]],
@@ -203,19 +183,9 @@ test('a cron run is the operator, in its prompt and its tools, only if it delive
   const job = (fields) => async () => {
     const schedule = { kind: 'at', at: new Date(Date.now() + 100).toISOString() };
     const isolated = { sessionTarget: 'isolated', payload: { kind: 'agentTurn', message: 'look' } };
-    assert.equal(
-      (
-        await invoke('schedule', {
-          name: 'job',
-          enabled: true,
-          schedule,
-          wakeMode: 'now',
-          ...isolated,
-          ...fields,
-        })
-      ).status,
-      200,
-    );
+    const basics = { name: 'job', enabled: true, schedule, wakeMode: 'now' };
+    const { status } = await invoke('schedule', { ...basics, ...isolated, ...fields });
+    assert.equal(status, 200);
   };
   const to = (chat) =>
     job({ delivery: { mode: 'announce', channel: 'telegram', to: String(chat) } });
@@ -242,9 +212,8 @@ test('a second agent sees activity once its ambientScope says so, and that edit 
   const sent = gw.sent.length;
   const ids = Array.from({ length: 8 }, (_, n) => `n${n}`);
   for (const id of ids) {
-    gw.write('intents/theirs.tmp', JSON.stringify([...records(folder), due(id)]));
-    fs.renameSync(path.join(folder, 'theirs.tmp'), path.join(folder, 'pending.json'));
-    await until(() => record(id).status === 'completed', id, 10_000);
+    replace(folder, 'pending.json', JSON.stringify([...records(folder), due(id)]));
+    await until(() => record(id).status === 'completed', id, AT_ONCE_MS);
   }
   assert.equal(
     fs.readFileSync(`${program}.log`, 'utf8'),
@@ -271,9 +240,10 @@ test("the operator's subagent has her tools, and no briefing of its own", async 
       ? { tool: 'sessions_spawn', args: { task: 'look' } }
       : call('sessions_spawn', { task: 'look' });
   gw.script.push(spawn, answer, answer, answer, answer);
-  gw.dm(OWNER, 'delegate');
-  await until(() => gw.script.length === 0, 'the subagent and its announcement', 30_000);
-  await sleep(800);
+  await gw.finishing(async () => {
+    gw.dm(OWNER, 'delegate');
+    await until(() => gw.script.length === 0, 'the subagent and its announcement');
+  });
   assert.deepEqual(results[0][0], []);
   assert.match(results[0][1], /CANARY-TASK/);
 });

@@ -5,10 +5,11 @@ import { serve } from './serve.js';
 function pdf(text) {
   const stream = `BT /F1 12 Tf 20 100 Td (${text}) Tj ET`;
   const font = '/Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >>';
+  const box = '/MediaBox [0 0 300 200]';
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     '<< /Type /Pages /Kids [3 0 R] /Count 1 >>',
-    `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 300 200] /Contents 4 0 R /Resources << ${font} >> >>`,
+    `<< /Type /Page /Parent 2 0 R ${box} /Contents 4 0 R /Resources << ${font} >> >>`,
     `<< /Length ${stream.length} >>\nstream\n${stream}\nendstream`,
   ];
   const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join('');

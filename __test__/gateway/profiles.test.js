@@ -4,19 +4,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { after, before, test } from 'node:test';
 import { HIDDEN, HIDDEN_FIELDS } from '../support/hidden.js';
-import { canaries, cases, profiles, write } from '../support/world.js';
-import { install, start, told, until } from './rig.js';
+import { canaries, write } from '../support/world.js';
+import { BRAM, CASS, ODILE, QUIZ, startOnCases } from './cases.js';
+import { told, until } from './rig.js';
 
-const ODILE = 700000001;
-const BRAM = 700000006;
-const CASS = 700000007;
-const QUIZ = -1007000000013;
 const FERRY = -77;
 const IVO = 700000020;
 let gw;
 
-const withHidden = (front, open) =>
-  `---\n${front}\n${HIDDEN_FIELDS}\n---\n${open}\n${Object.values(HIDDEN).join('\n\n# More\n\n')}\n`;
+const allHidden = Object.values(HIDDEN).join('\n\n# More\n\n');
+const withHidden = (front, open) => `---\n${front}\n${HIDDEN_FIELDS}\n---\n${open}\n${allHidden}\n`;
 const files = {
   'memory/.clawvault.json': '{}',
   'memory/contacts/whatsapp-+12025550120.md': withHidden(
@@ -31,26 +28,15 @@ const files = {
 };
 
 before(async () => {
-  gw = await start({
-    config: {
-      session: { dmScope: 'main' },
-      commands: { ownerAllowFrom: [`telegram:${ODILE}`] },
-      ...profiles({ groupInclusion: { enabled: true } }),
-    },
-    setup(rig) {
-      fs.cpSync(path.join(cases, 'workspace'), rig.workspace, { recursive: true });
-      for (const [name, text] of Object.entries(files)) write(path.join(rig.workspace, name), text);
-      install(rig);
-    },
+  gw = await startOnCases((rig) => {
+    for (const [name, text] of Object.entries(files)) write(path.join(rig.workspace, name), text);
   });
 });
 after(() => gw?.stop());
 
-const seen = async (send) => canaries(told(await gw.turn(send)));
-
 test('each direct sender gets their own profile once, and a stranger none', async () => {
-  assert.deepEqual(await seen(() => gw.dm(ODILE, 'hello')), ['ODILE-PRIVATE']);
-  assert.deepEqual(await seen(() => gw.dm(BRAM, 'hello')), ['BRAM']);
+  assert.deepEqual(await gw.seen(() => gw.dm(ODILE, 'hello')), ['ODILE-PRIVATE']);
+  assert.deepEqual(await gw.seen(() => gw.dm(BRAM, 'hello')), ['BRAM']);
   assert.deepEqual(canaries(JSON.stringify((await gw.turn(() => gw.dm(42, 'hello'))).body)), []);
 });
 
@@ -72,7 +58,7 @@ test('no hidden text of a profile, a room file or a shared note reaches a room',
   assert.deepEqual(canaries(whole), ['IVO', 'NOTE', 'ROOM']);
   assert.doesNotMatch(whole, /12025550120/);
   assert.match(told(request), /^members: "Ivo"$/m);
-  assert.ok((await seen(() => gw.dm(IVO, 'hello'))).includes('HIDDEN'));
+  assert.ok((await gw.seen(() => gw.dm(IVO, 'hello'))).includes('HIDDEN'));
 });
 
 test('overlapping turns never swap speakers', async () => {
@@ -94,10 +80,10 @@ test('overlapping turns never swap speakers', async () => {
 });
 
 test('`openclaw hooks disable` stops every profile', async () => {
-  const logged = gw.log.length;
-  const { code, stderr } = await gw.cli(['hooks', 'disable', 'profile-injector']);
-  assert.equal(code, 0, stderr);
-  await until(() => /reload applied/.test(gw.log.slice(logged)), 'the reload', 30_000);
-  assert.deepEqual(await seen(() => gw.dm(BRAM, 'hello')), []);
-  assert.deepEqual(await seen(() => gw.group(QUIZ, CASS, 'hello')), []);
+  await gw.reloading(async () => {
+    const { code, stderr } = await gw.cli(['hooks', 'disable', 'profile-injector']);
+    assert.equal(code, 0, stderr);
+  });
+  assert.deepEqual(await gw.seen(() => gw.dm(BRAM, 'hello')), []);
+  assert.deepEqual(await gw.seen(() => gw.group(QUIZ, CASS, 'hello')), []);
 });

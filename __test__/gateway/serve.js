@@ -1,16 +1,12 @@
 // What the mocks share: a server on loopback, and waiting.
 import { once } from 'node:events';
 import http from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
+import * as wait from '../support/wait.js';
 
-/** Polls until `check` returns something truthy, and returns that. */
-export async function until(check, what = 'condition', timeoutMs = 120_000) {
-  for (const end = Date.now() + timeoutMs; Date.now() < end; await sleep(25)) {
-    const value = await check();
-    if (value) return value;
-  }
-  throw new Error(`timed out waiting for ${what}`);
-}
+/** A real gateway can take a minute over its first turn. */
+const TIMEOUT_MS = 120_000;
+
+export const until = (check, what, timeoutMs = TIMEOUT_MS) => wait.until(check, what, timeoutMs);
 
 /** `handle` is given the body parsed, if it is JSON, and as it came. */
 export async function serve(handle) {

@@ -81,6 +81,8 @@ const routes = (cfg, channel, id) =>
     }),
   );
 
+const agentsOf = (list) => list.map(({ agent }) => agent);
+
 test("an owner's routes stay as they were, and everybody else leaves main for the same agent", (t) => {
   const { pick } = seeded(1);
   const my = home(t);
@@ -96,8 +98,9 @@ test("an owner's routes stay as they were, and everybody else leaves main for th
     const context = JSON.stringify(after);
     for (const [channel, [owner, other]] of Object.entries(PEOPLE)) {
       assert.deepEqual(routes(after, channel, owner), routes(before, channel, owner), context);
-      const [was, is] = [before, after].map((cfg) => routes(cfg, channel, other));
-      assert.deepEqual(...[is, was].map((list) => list.map(({ agent }) => agent)), context);
+      const was = routes(before, channel, other);
+      const is = routes(after, channel, other);
+      assert.deepEqual(agentsOf(is), agentsOf(was), context);
       assert.ok(!is.some(({ session }) => session?.endsWith(':main')), context);
     }
     assert.equal(telegramDefault(after), telegramDefault(before), context);

@@ -25,9 +25,10 @@ test('git clone, then bash install.sh', async (t) => {
     await run(gw, ['git', 'clone', '-q', origin, 'clawbrief']);
     const cwd = path.join(gw.home, 'clawbrief');
     const { stdout } = await run(gw, ['bash', 'install.sh'], { cwd, env: rust(gw) });
+    const next = '\n {2}openclaw gateway restart\n$';
     assert.match(
       stdout,
-      /its one permission[^]*openclaw hooks enable profile-injector\n {2}openclaw gateway restart\n$/,
+      new RegExp(`its one permission[^]*openclaw hooks enable profile-injector${next}`),
     );
     [origin, cwd].forEach(remove);
     await openclaw(gw, 'hooks', 'enable', 'profile-injector');

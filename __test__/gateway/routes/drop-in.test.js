@@ -1,6 +1,5 @@
 // The hooks' files, copied by hand, with no plugin.
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import { test } from 'node:test';
 import {
   BRAM,
@@ -23,7 +22,7 @@ test('the drop-in files, then openclaw hooks enable', async (t) => {
   };
   const gw = await household(t, (rig) => enable(rig, 'profile-injector'));
   const reroute = (patch) => {
-    gw.config = JSON.parse(fs.readFileSync(gw.configPath, 'utf8'));
+    gw.config = gw.savedConfig();
     gw.configure(patch);
     return restart(gw);
   };

@@ -2,13 +2,11 @@
 // only to a plugin that it installed from npm, so verdaccio mirrors that one package on loopback.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import readline from 'node:readline';
 import { test } from 'node:test';
-import { canaries } from '../../support/world.js';
-import { install, told, until } from '../rig.js';
+import { install, until } from '../rig.js';
 import { publish } from './registry.js';
 import { household, openclaw } from './route.js';
 
@@ -42,7 +40,7 @@ test('IRC', async (t) => {
   const gw = await household(t, async (rig) => {
     rig.env.npm_config_registry = registry;
     await openclaw(rig, 'plugins', 'install', '@openclaw/irc@2026.9.5', '--accept-capabilities');
-    rig.config = JSON.parse(fs.readFileSync(rig.configPath, 'utf8'));
+    rig.config = rig.savedConfig();
     install(rig);
     irc = await mockServer(t, rig.sent);
     const open = {
@@ -75,7 +73,7 @@ test('IRC', async (t) => {
     rig.write('workspace/memory/groups/hall.md', '---\nid: "irc:#Hall"\n---\nCANARY-HALL\n');
   });
   await until(() => irc.say, 'the bot to join', 30_000).catch(() => assert.fail(gw.log));
-  const seen = async (from, to) => canaries(told(await gw.turn(() => irc.say(from, to, QUESTION))));
+  const seen = (from, to) => gw.seen(() => irc.say(from, to, QUESTION));
 
   await t.test('the owner gets their profile, notes and intents', async () => {
     assert.deepEqual(await seen(OWNER, 'rig'), ['INTENT', 'NOTE', 'OPEN', 'PRIVATE']);
@@ -94,26 +92,11 @@ test('IRC', async (t) => {
   });
 
   await t.test('a notification goes to the nick of the owner', async () => {
-    gw.write(
-      'intents/archive.json',
-      JSON.stringify([
-        {
-          id: 'bell',
-          status: 'triggered',
-          action: { type: 'notify', message_template: 'Ding dong' },
-        },
-      ]),
-    );
-    assert.equal(
-      (
-        await until(
-          () => gw.sent.find(({ text }) => text === 'Ding dong'),
-          'the notification',
-          30_000,
-        )
-      ).chatId,
-      'fen',
-    );
+    const action = { type: 'notify', message_template: 'Ding dong' };
+    gw.write('intents/archive.json', JSON.stringify([{ id: 'bell', status: 'triggered', action }]));
+    const ring = () => gw.sent.find(({ text }) => text === 'Ding dong');
+    const { chatId } = await until(ring, 'the notification', 30_000);
+    assert.equal(chatId, 'fen');
   });
 
   await t.test('/brief names the profile', async () => {

@@ -1,13 +1,12 @@
 // `npm install` of the packed tarball and of a git URL, in a project that is then deleted.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { oldHook } from '../../support/originals.js';
-import { canaries, write } from '../../support/world.js';
-import { textOf, until } from '../rig.js';
+import { canaries, scratch, write } from '../../support/world.js';
+import { textOf } from '../rig.js';
 import {
   BRAM,
   ODILE,
@@ -18,7 +17,6 @@ import {
   repository,
   run,
   rust,
-  scratch,
   tarball,
 } from './route.js';
 
@@ -44,15 +42,10 @@ test('the tarball, with no Rust, beside a hook that runs without an entry', asyn
   });
   await assertBriefed(gw, 'MINE');
 
-  const config = () => JSON.parse(fs.readFileSync(gw.configPath, 'utf8'));
+  const config = gw.savedConfig;
   /** Makes a change, and waits until the running gateway has taken up `setting`. */
-  const reloading = async (setting, change) => {
-    const logged = gw.log.length;
-    const result = await change();
-    const applied = new RegExp(`config change detected.*${setting}`);
-    await until(() => applied.test(gw.log.slice(logged)), `the reload of ${setting}`, 30_000);
-    return result;
-  };
+  const reloading = (setting, change) =>
+    gw.reloading(change, new RegExp(`config change detected.*${setting}`));
   const remembers = async (sender) => {
     const { messages } = await gw.turn(() => gw.dm(sender, 'hello'));
     return canaries(messages.map(textOf).join()).includes('EARLIER');

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { runServer } from 'verdaccio';
-import { scratch } from './route.js';
+import { scratch } from '../../support/world.js';
 
 /** Serves a tarball or a package's folder until test `t` ends. Returns the registry's URL. */
 export async function publish(t, source) {

@@ -4,9 +4,10 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { before, test } from 'node:test';
+import { records } from '../../support/intents.js';
 import { oldHook, oldPlugin } from '../../support/originals.js';
-import { profiles, merge, snapshot } from '../../support/world.js';
-import { sleep, until } from '../rig.js';
+import { merge, profiles, snapshot } from '../../support/world.js';
+import { until } from '../rig.js';
 import { publish } from './registry.js';
 import {
   BRAM,
@@ -16,6 +17,7 @@ import {
   dropIn,
   household,
   openclaw,
+  openclawCalls,
   restart,
   rosterCount,
   run,
@@ -57,7 +59,10 @@ test('openclaw plugins install npm:clawbrief', async (t) => {
     gw.write('intents/archive.json', JSON.stringify([{ id: 'bell', status: 'triggered', action }]));
     const rings = () => gw.sent.filter(({ text }) => text === 'Ding dong').length;
     await until(rings, 'the notification');
-    await sleep(3000);
+    const bell = () => records(path.join(gw.stateDir, 'intents'), 'archive.json')[0];
+    await until(() => bell().status === 'completed', 'its outcome');
+    // No sender can claim it now, and a stop waits for any that already has.
+    await gw.shutdown();
     assert.equal(rings(), 1);
   });
 
@@ -91,16 +96,17 @@ test('npm install -g clawbrief, then clawbrief install, over all three originals
     await run(rig, ['npm', 'install', '-g', 'clawbrief', '--registry', registry]);
   };
   const gw = await household(t, setup, config);
-  const settings = () =>
-    (({ hooks, plugins, session, bindings }) => ({ hooks, plugins, session, bindings }))(
-      JSON.parse(fs.readFileSync(gw.configPath, 'utf8')),
-    );
+  const settings = () => {
+    const { hooks, plugins, session, bindings } = gw.savedConfig();
+    return { hooks, plugins, session, bindings };
+  };
   const original = settings();
   const stranger = () => seen(gw, 42);
 
   await t.test('Ctrl-C while the host links the plugin leaves the originals working', async () => {
     assert.deepEqual(await stranger(), OLD);
     await gw.shutdown();
+    const earlierCalls = openclawCalls(gw).length;
     const installer = spawn('clawbrief', ['install'], {
       env: gw.env,
       cwd: gw.home,
@@ -110,7 +116,8 @@ test('npm install -g clawbrief, then clawbrief install, over all three originals
       () => !fs.existsSync(path.join(gw.stateDir, 'extensions/intent-context')),
       'the old plugin to be moved',
     );
-    await sleep(1000);
+    const isLinking = (call) => call.startsWith('plugins install');
+    await until(() => openclawCalls(gw).slice(earlierCalls).some(isLinking), 'the link to begin');
     process.kill(-installer.pid, 'SIGINT');
     assert.match(
       String(await installer.stderr.toArray()),
@@ -150,9 +157,7 @@ test('npm install -g clawbrief, then clawbrief install, over all three originals
       ['disable', ['MINE']],
       ['enable', ['BRAM', 'MINE']],
     ]) {
-      const logged = gw.log.length;
-      await openclaw(gw, 'hooks', command, 'profile-injector');
-      await until(() => /reload applied/.test(gw.log.slice(logged)), 'the reload', 30_000);
+      await gw.reloading(() => openclaw(gw, 'hooks', command, 'profile-injector'));
       assert.deepEqual(await seen(gw, BRAM), expected);
     }
   });

@@ -7,18 +7,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { task } from '../../support/intents.js';
 import { packedFiles } from '../../support/package.js';
-import { canaries, cases, merge, root, write } from '../../support/world.js';
-import { ENTRY, start, told } from '../rig.js';
+import { merge, root, scratch, writeScript } from '../../support/world.js';
+import { ODILE, QUIZ, copyCases } from '../cases.js';
+import { ENTRY, start } from '../rig.js';
 
-export const [ODILE, BRAM, CASS, QUIZ] = [700000001, 700000006, 700000007, -1007000000013];
+export { BRAM, CASS, ODILE, QUIZ } from '../cases.js';
 export const remove = (folder) => fs.rmSync(folder, { recursive: true });
-
-export function scratch(t) {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'clawbrief-route-'));
-  t.after(() => fs.rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
 
 /**
  * Runs a program with the gateway's HOME and PATH. It rejects, with the output, unless the program
@@ -26,6 +22,12 @@ export function scratch(t) {
  */
 export const run = (gw, [program, ...args], { cwd = gw.home, env } = {}) =>
   promisify(execFile)(program, args, { cwd, env: { ...gw.env, ...env } });
+
+const CALLS = 'openclaw-calls';
+
+/** Each `openclaw` command that has begun in the gateway's HOME. */
+export const openclawCalls = (gw) =>
+  fs.readFileSync(path.join(gw.home, CALLS), 'utf8').trim().split('\n');
 
 export const openclaw = (gw, ...args) => run(gw, ['openclaw', ...args]);
 
@@ -45,23 +47,14 @@ export const rust = (gw) => ({
 export function repository(t) {
   const folder = scratch(t);
   const git = (cwd, ...args) => execFileSync('git', args, { cwd, encoding: 'utf8' });
-  const files = git(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split(
-    '\0',
-  );
+  const listing = git(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  const files = listing.split('\0');
   for (const file of files.filter((name) => name && fs.existsSync(path.join(root, name))))
     fs.cpSync(path.join(root, file), path.join(folder, file));
   git(folder, 'init', '-q');
   git(folder, 'add', '.');
-  git(
-    folder,
-    '-c',
-    'user.name=test',
-    '-c',
-    'user.email=test@example.invalid',
-    'commit',
-    '-qm',
-    'Snapshot',
-  );
+  const author = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid'];
+  git(folder, ...author, 'commit', '-qm', 'Snapshot');
   return folder;
 }
 
@@ -98,27 +91,20 @@ export async function household(t, install, config = {}) {
       config,
     ),
     async setup(rig) {
-      fs.cpSync(path.join(cases, 'workspace'), rig.workspace, { recursive: true });
-      const intent = {
-        id: 'boiler',
-        status: 'triggered',
-        description: 'CANARY-INTENT',
-        notify_agent: 'main',
-        action: { type: 'agent_task' },
-      };
+      copyCases(rig);
+      const intent = task('boiler', { description: 'CANARY-INTENT' });
       rig.write('intents/pending.json', JSON.stringify([intent]));
-      const [bin, noRust] = ['bin', 'no-rust'].map((name) => path.join(rig.home, name));
+      const bin = path.join(rig.home, 'bin');
+      const noRust = path.join(rig.home, 'no-rust');
       const npm = execFileSync('sh', ['-c', 'command -v npm'], { encoding: 'utf8' }).trim();
-      const programs = {
-        'bin/openclaw': `exec '${process.execPath}' '${ENTRY}' "$@"`,
-        'bin/npm': `exec '${npm}' "$@"`,
-        'no-rust/cargo': 'exit 127',
-        'no-rust/rustc': 'exit 127',
-      };
-      for (const [name, line] of Object.entries(programs)) {
-        write(path.join(rig.home, name), `#!/bin/sh\n${line}\n`);
-        fs.chmodSync(path.join(rig.home, name), 0o755);
-      }
+      const noteCall = `echo "$*" >> '${path.join(rig.home, CALLS)}'`;
+      writeScript(
+        path.join(bin, 'openclaw'),
+        noteCall,
+        `exec '${process.execPath}' '${ENTRY}' "$@"`,
+      );
+      writeScript(path.join(bin, 'npm'), `exec '${npm}' "$@"`);
+      for (const name of ['cargo', 'rustc']) writeScript(path.join(noRust, name), 'exit 127');
       Object.assign(rig.env, {
         PATH: `${bin}:${noRust}:${rig.env.PATH}`,
         npm_config_prefix: rig.home,
@@ -138,8 +124,7 @@ export async function restart(gw) {
 }
 
 /** The canaries in the model's request for a direct message, or for one in `room`. */
-export const seen = async (gw, sender, room = sender) =>
-  canaries(told(await gw.turn(() => gw.group(room, sender, 'hello'))));
+export const seen = (gw, sender, room = sender) => gw.seen(() => gw.group(room, sender, 'hello'));
 
 let resets = 0;
 
@@ -163,7 +148,7 @@ export const assertBriefed = async (gw, ...others) =>
     ['INTENT', 'ODILE-PRIVATE', 'RECAP', ...others].toSorted(),
   );
 
-export const rosterCount = (gw, id) =>
-  fs
-    .readFileSync(path.join(gw.workspace, `memory/groups/telegram-${QUIZ}.md`), 'utf8')
-    .split(String(id)).length - 1;
+export function rosterCount(gw, id) {
+  const file = path.join(gw.workspace, `memory/groups/telegram-${QUIZ}.md`);
+  return fs.readFileSync(file, 'utf8').split(String(id)).length - 1;
+}
