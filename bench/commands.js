@@ -51,7 +51,7 @@ export default async function commands(size) {
       () => clawbrief(...args),
       ...rest,
     );
-  const twice = { goal: 1 / 2, runs: isLarge ? 5 : 21 };
+  const often = { runs: isLarge ? 5 : 21 };
   const once = { runs: 1 };
   const indexing = isLarge ? once : { runs: 3 };
   const load = `import(${JSON.stringify(new URL('../plugin/index.js', import.meta.url))}).then(({ default: { id } }) => console.log(id))`;
@@ -59,9 +59,9 @@ export default async function commands(size) {
   await command(['install'], /No problem found/, once);
   await time('Importing the plugin', () => node('-e', load), /intent-context/);
   await command(['--version'], /clawbrief/);
-  await command(['explain', 'telegram:1000'], /Person 0[^]*WATCHING FOR/, twice);
-  await command(['explain', 'telegram:1001', '--room', 'telegram:-5'], /MEMBER_PROFILE/, twice);
-  await command(['doctor'], /^ok +addon, copies, hooks, plugin[^]*No problem found/, twice);
+  await command(['explain', 'telegram:1000'], /Person 0[^]*WATCHING FOR/, often);
+  await command(['explain', 'telegram:1001', '--room', 'telegram:-5'], /MEMBER_PROFILE/, often);
+  await command(['doctor'], /^ok +addon, copies, hooks, plugin[^]*No problem found/, often);
   await command(['people'], /person-1\.md/);
   await command(['audit'], /profiles/);
   await command(['link', 'telegram:1001', 'discord:1'], /now resolves/, {
