@@ -514,9 +514,9 @@ test('a name that is no setting is reported by doctor and in the log, with the n
 
 test("each setting in the docs' tables and the manifest is a real one", async (t) => {
   const read = (file) => fs.readFileSync(new URL(`../${file}`, import.meta.url), 'utf8');
-  const documented = (page) => {
-    const cells = read(`docs/${page}.md`)
-      .split('## Settings')[1]
+  const documented = (heading) => {
+    const cells = read('docs/settings.md')
+      .split(`## ${heading}`)[1]
       .split('\n## ')[0]
       .match(/^\| `[^|]+/gm);
     return cells.flatMap((cell) => cell.match(/(?<=`)[\w.<>]+(?=`)/g));
@@ -537,10 +537,10 @@ test("each setting in the docs' tables and the manifest is a real one", async (t
       (key) => `agents.<id>.${key}`,
     ),
   ];
-  assert.deepEqual(['intents', 'privacy'].flatMap(documented).toSorted(), inManifest.toSorted());
+  assert.deepEqual(['Intents', 'Privacy'].flatMap(documented).toSorted(), inManifest.toSorted());
   const entries = {
-    'profile-injector': { ...unset(documented('profiles')), contactDir: '.', env: { A: 'b' } },
-    clawvault: unset(documented('continuity')),
+    'profile-injector': { ...unset(documented('Profiles')), contactDir: '.', env: { A: 'b' } },
+    clawvault: unset(documented('Recall and continuity')),
   };
   await world(t, {
     config: merge({ hooks: { internal: { entries } } }, intents(unset(inManifest))),

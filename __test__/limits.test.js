@@ -1,5 +1,5 @@
-// Input past the rows of docs/limits.md, under a cap on memory and time. Each costs only itself,
-// and is named.
+// Input past the rows of docs/internals/limits.md, under a cap on memory and time. Each costs only
+// itself, and is named.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';

@@ -17,7 +17,7 @@ test('the package holds these files and no others', () => {
   const kind = (file) =>
     file
       .replace(/^clawbrief\.[a-z0-9-]+\.node$/, '*.node')
-      .replace(/^(bin|docs|plugin)\/[a-z-]+\./, '$1/*.');
+      .replace(/^(bin|docs|docs\/internals|plugin)\/[a-z-]+\./i, '$1/*.');
   const expected = [
     '*.node',
     'CHANGELOG.md',
@@ -27,7 +27,8 @@ test('the package holds these files and no others', () => {
     'bin/*.js',
     'bin/*.json',
     'docs/*.md',
-    'docs/*.svg',
+    'docs/internals/*.md',
+    'docs/internals/*.svg',
     'handler.js',
     'hooks/clawvault/HOOK.md',
     'hooks/clawvault/handler.js',

@@ -1,6 +1,6 @@
 // `npm run bench [-- suites and sizes] [--full] [LOCOMO.json]`: runs each suite in a process of its
 // own, and prints its table. `--full` runs everything at every size, and rewrites the figures and
-// the chart in docs/.
+// the chart in docs/internals/.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';

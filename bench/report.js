@@ -1,4 +1,4 @@
-// Turns the suites' rows into tables, and puts them into docs/performance.md.
+// Turns the suites' rows into tables, and puts them into docs/internals/performance.md.
 import fs from 'node:fs';
 import os from 'node:os';
 import { chart } from './chart.js';
@@ -18,7 +18,7 @@ import { seed } from './measure.js';
  * @property {string} [chart] its name in the chart, if it is there
  */
 
-const DOCS = new URL('../docs/', import.meta.url);
+const DOCS = new URL('../docs/internals/', import.meta.url);
 
 const figure = (number) =>
   Number(number.toPrecision(Math.abs(number) >= 100 ? 3 : 2)).toLocaleString('en', {
@@ -105,7 +105,7 @@ export function publish(results, quality) {
   let page = fs.readFileSync(file, 'utf8');
   for (const [name, part] of Object.entries(parts)) {
     const marked = new RegExp(`(<!-- ${name} -->)[^]*(<!-- /${name} -->)`);
-    if (!marked.test(page)) throw new Error(`docs/performance.md has no <!-- ${name} --> section`);
+    if (!marked.test(page)) throw new Error(`performance.md has no <!-- ${name} --> section`);
     page = page.replace(marked, (_, open, close) => `${open}\n${part}\n\n${close}`);
   }
   fs.writeFileSync(file, page);

@@ -1,6 +1,6 @@
 // Random households, the scenes that the host can produce in them, and who reads each one.
-// It is written from the audience tables in docs/architecture.md, and shares no code with the
-// product.
+// It is written from the audience tables in docs/internals/architecture.md, and shares no code with
+// the product.
 import { merge } from './world.js';
 
 const person = (file, channel, id, chat = id) => ({

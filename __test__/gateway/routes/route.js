@@ -75,7 +75,7 @@ export function tarball(t) {
   return path.join(folder, JSON.parse(packed)[0].filename);
 }
 
-/** Copies a hook's three files by hand, as docs/install.md says. */
+/** Copies a hook's three files by hand, as docs/internals/installer.md says. */
 export function dropIn(gw, name) {
   const addons = packedFiles().filter((file) => file.endsWith('.node'));
   const files = {
