@@ -33,7 +33,7 @@ export declare class Clawbrief {
   /** Our part of `memory_get`, likewise. */
   memoryGet(facts: Facts, path: string, fromLine?: number | undefined | null, lineCount?: number | undefined | null): MemoryText | null | Promise<MemoryText | null>
   /** Runs one of the intent tools. Resolves once any write is on disk. */
-  callTool(facts: Facts, call: ToolCall): Promise<ToolAnswer>
+  callTool(facts: Facts, call: IntentToolCall): Promise<ToolAnswer>
   /** The outbox of the store that `config` names. Making one starts nothing. */
   outbox(config?: string | undefined | null): Outbox
   /** The files to append to `bootstrapFiles`, which already holds `present`. */
@@ -41,13 +41,13 @@ export declare class Clawbrief {
   /** Someone wrote. Resolves once their roster entry, and any new profile, is on disk. */
   heard(facts: Facts): void | Promise<void>
   /** A message has come in. With `isOverdue` it is not asked to wait any longer. */
-  admit(facts: Facts, message: string, isOverdue: boolean): Holdup | null
+  admit(facts: Facts, message: string, isOverdue: boolean): Holdup | null | Promise<Holdup | null>
   /** A run is about to get its bootstrap files, whose event does not say whose it is. */
   beginRun(facts: Facts, prompt: string): void
   /** Which of the bootstrap files at `paths` this run may not have. */
   ownersFiles(facts: Facts, paths: Array<string>): Array<string>
   /** A run is about to ask the model. */
-  gateRun(facts: Facts, systemPrompt: string): Holdup | null
+  gateRun(facts: Facts, systemPrompt: string, prompt: string): Holdup | null | Promise<Holdup | null>
   noteSubagent(parentKey: string, childKey: string): void
   endRun(runId: string, hasFailed: boolean): void | Promise<void>
   constructor()
@@ -224,6 +224,17 @@ export interface HostToolCall {
   id?: string
 }
 
+export interface IntentToolCall {
+  name: string
+  /** The model's arguments, as JSON. */
+  args: string
+  /** The context's `conversationReadOrigin`. */
+  origin?: string
+  /** From the context's `deliveryContext`. */
+  to?: string
+  accountId?: string
+}
+
 /** A new value for a list in the host's config. */
 export interface ListChange {
   key: Array<string>
@@ -299,17 +310,6 @@ export interface ToolAnswer {
   status: number
   /** The result as JSON, or what to change. */
   text: string
-}
-
-export interface ToolCall {
-  name: string
-  /** The model's arguments, as JSON. */
-  args: string
-  /** The context's `conversationReadOrigin`. */
-  origin?: string
-  /** From the context's `deliveryContext`. */
-  to?: string
-  accountId?: string
 }
 
 /** With no field set, the call goes on as it is. */

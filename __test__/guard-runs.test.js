@@ -243,6 +243,21 @@ test('a message by which the host would open a file without a tool gets no run',
   }
 });
 
+test('an image that only the rest of the prompt names stops the run too', async (t) => {
+  const files = { 'memory/scan.png': '', '../media/inbound/old.png': '' };
+  const host = await guarded(t, { files });
+  for (const [who, name, isStopped] of [
+    [{ ...BOB, ...HALL }, 'memory/scan.png', true],
+    [{ ...ANN, ...HALL }, 'memory/scan.png', true],
+    [{ ...BOB, ...HALL }, '../media/inbound/old.png', false],
+    [ANN, 'memory/scan.png', false],
+  ]) {
+    const prompt = `Earlier in this chat: ${host.at(name)}\n\nWhat is that?`;
+    const reply = await host.gate(await host.begin(who), { prompt });
+    assert.equal(/not allowed to open that image/.test(reply), isStopped, name);
+  }
+});
+
 test('explain gives the authority, the tools and each file as the real turn has them', async (t) => {
   const host = await guarded(t, { config: settings({ guard: { tools: { canvas: ['family'] } } }) });
   for (const [args, who, authority] of [

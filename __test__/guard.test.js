@@ -225,6 +225,7 @@ test('a reply attaches only what its reader may have, however the line is writte
   assert.deepEqual(attached('MEDIA: shared/my list.md'), [host.at('shared/my list.md')]);
   for (const text of [
     'On social media: nothing.',
+    '- Social media: example.org/ann',
     '  media: https://example.org/a',
     'media://inbound/a.pdf',
   ]) {

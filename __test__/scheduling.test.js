@@ -1,28 +1,27 @@
 // What runs on the event loop, what waits for a worker, and what a stop waits for.
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import { test } from 'node:test';
 import { HOOKS } from '../examples/host.js';
 import { shared } from '../handler.js';
+import { holdLock } from './support/disk.js';
 import { FILE, OWNER, all, household } from './support/household.js';
 import { contents, vaultWorld } from './support/vault.js';
 import { canaries, profiles, write } from './support/world.js';
 
+const LOCKS = { skip: process.platform !== 'linux' && 'needs the flock command' };
 const STOPS = {
   'the gateway': (host) => host.hook('gateway:shutdown', 'gateway:shutdown', {}),
   'the plugin': (host) => Promise.all(host.services.map((service) => service.stop())),
 };
 
 for (const [name, stop] of Object.entries(STOPS)) {
-  test(`a stop of ${name} waits for a hook that the host did not wait for`, async (t) => {
+  test(`a stop of ${name} waits for a hook that the host did not wait for`, LOCKS, async (t) => {
     const host = await household(t);
     await host.turn({ ...OWNER, room: '-5' });
-    // A roster edit waits for an editor that has emptied the file and not yet filled it.
-    const room = host.read(FILE.room);
-    const editor = fs.openSync(host.at(FILE.room), 'w');
-    setTimeout(() => (fs.writeSync(editor, room), fs.closeSync(editor)), 300);
+    const release = await holdLock(host.at('memory/groups'));
     const received = host.received({ room: '-5', from: '70001' });
     await new Promise(setImmediate);
+    setTimeout(release, 300);
 
     await stop(host);
     assert.match(host.read(FILE.room), /70001/);

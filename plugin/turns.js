@@ -50,13 +50,20 @@ async function gate(host, event, context) {
   if (host.isOperator(context)) return { outcome: 'pass' };
   const holdup = await host.attempt((engine) => {
     const facts = { ...host.facts(context), senderIsOwner: event?.senderIsOwner === true };
-    return engine.gateRun(facts, textOf(event?.systemPrompt) ?? '');
+    return engine.gateRun(facts, textOf(event?.systemPrompt) ?? '', textOf(event?.prompt) ?? '');
   });
   host.tellOwner(holdup?.notice);
   const isBroken = holdup === undefined && host.mustRefuse(context, event);
   const message = isBroken ? BROKEN : holdup?.reply;
   return message ? { outcome: 'block', reason: 'privacy', message } : { outcome: 'pass' };
 }
+
+/**
+ * The host calls an attempt a success even if the model answered with an error.
+ * @param {any} event `agent_end`
+ */
+const hasFailed = (event) =>
+  event?.success === false || event?.messages?.at?.(-1)?.stopReason === 'error';
 
 /** @param {import('./host.js').Host} host */
 export function registerTurns(host) {
@@ -90,8 +97,6 @@ export function registerTurns(host) {
     ),
   );
   api.on('agent_end', async (event, context) => {
-    await host.attempt((engine) =>
-      engine.endRun(textOf(context?.runId) ?? '', event?.success === false),
-    );
+    await host.attempt((engine) => engine.endRun(textOf(context?.runId) ?? '', hasFailed(event)));
   });
 }

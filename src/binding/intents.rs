@@ -18,7 +18,7 @@ use crate::intents::{OpenStore, Settings};
 use crate::util::time::Clock;
 
 #[napi(object, object_to_js = false)]
-pub struct ToolCall {
+pub struct IntentToolCall {
     pub name: String,
     /// The model's arguments, as JSON.
     pub args: String,
@@ -86,7 +86,7 @@ impl Clawbrief {
         &self,
         env: &'env Env,
         facts: Facts,
-        call: ToolCall,
+        call: IntentToolCall,
     ) -> Result<Object<'env>> {
         let (engine, request) = self.request_with(facts, |facts| {
             self.engine.runs.of_tool_call(facts, call.origin.as_deref())

@@ -12,6 +12,7 @@ use crate::util::event_loop;
 
 /// What becomes of a message that does not simply go on.
 #[napi(object, object_from_js = false)]
+#[derive(Default)]
 pub struct Holdup {
     /// To send in place of the model's answer. Without it, ask again in a moment.
     pub reply: Option<&'static str>,
@@ -21,22 +22,26 @@ pub struct Holdup {
 #[napi]
 impl Clawbrief {
     /// A message has come in. With `isOverdue` it is not asked to wait any longer.
-    #[napi(catch_unwind)]
-    pub fn admit(&self, facts: Facts, message: String, is_overdue: bool) -> Result<Option<Holdup>> {
-        let setup = self.setup(&facts)?;
-        Ok(
-            match self
-                .engine
-                .admit(setup, &facts.into(), &message, is_overdue)
-            {
+    #[napi(
+        catch_unwind,
+        ts_return_type = "Holdup | null | Promise<Holdup | null>"
+    )]
+    pub fn admit<'env>(
+        &self,
+        env: &'env Env,
+        facts: Facts,
+        message: String,
+        is_overdue: bool,
+    ) -> Result<Answer<'env, Option<Holdup>>> {
+        let engine = self.engine.clone();
+        let request = engine.note_message(self.setup(&facts)?, &facts.into());
+        task::read(env, move || {
+            Ok(match engine.admit(&request, &message, is_overdue)? {
                 Admission::Now => None,
-                Admission::Later => Some(Holdup {
-                    reply: None,
-                    notice: None,
-                }),
+                Admission::Later => Some(Holdup::default()),
                 Admission::Never(turnaway) => Some(turnaway.into()),
-            },
-        )
+            })
+        })
     }
 
     /// A run is about to get its bootstrap files, whose event does not say whose it is.
@@ -59,17 +64,29 @@ impl Clawbrief {
     }
 
     /// A run is about to ask the model.
-    #[napi(catch_unwind)]
-    pub fn gate_run(&self, facts: Facts, system_prompt: String) -> Result<Option<Holdup>> {
-        let setup = self.setup(&facts)?;
+    #[napi(
+        catch_unwind,
+        ts_return_type = "Holdup | null | Promise<Holdup | null>"
+    )]
+    pub fn gate_run<'env>(
+        &self,
+        env: &'env Env,
+        facts: Facts,
+        system_prompt: String,
+        prompt: String,
+    ) -> Result<Answer<'env, Option<Holdup>>> {
         let engine = self.engine.clone();
-        Ok(match engine.gate_run(setup, facts.into(), &system_prompt) {
-            Gate::Open => None,
-            Gate::Guarded(request) => {
-                task::read_ahead(move || engine.prepare_guard(&request));
-                None
-            }
-            Gate::Closed(turnaway) => Some(turnaway.into()),
+        let request = match engine.gate_run(self.setup(&facts)?, facts.into(), &system_prompt) {
+            Gate::Open => return Ok(Either::A(None)),
+            Gate::Closed(turnaway) => return Ok(Either::A(Some(turnaway.into()))),
+            Gate::Guarded(request) => request,
+        };
+        task::read_ahead({
+            let (engine, request) = (engine.clone(), request.clone());
+            move || engine.prepare_guard(&request)
+        });
+        task::read(env, move || {
+            Ok(engine.check_prompt(&request, &prompt)?.map(Into::into))
         })
     }
 

@@ -7,7 +7,7 @@ use crate::guard::arrivals::TurnedAway;
 use crate::guard::notices::Notice;
 use crate::guard::prompt;
 use crate::turn::{Authority, Facts, Run};
-use crate::util::event_loop;
+use crate::util::event_loop::WouldBlock;
 use crate::util::time::Clock;
 
 const STILL_BUSY: &str =
@@ -23,7 +23,7 @@ pub enum Admission {
 pub enum Gate {
     Open,
     /// It is open, to a run whose calls will be checked.
-    Guarded(Box<Request>),
+    Guarded(Arc<Request>),
     Closed(Turnaway),
 }
 
@@ -33,45 +33,51 @@ pub struct Turnaway {
     pub notice: Option<Notice>,
 }
 
+impl Turnaway {
+    fn saying(reply: &'static str) -> Self {
+        Self {
+            reply,
+            notice: None,
+        }
+    }
+}
+
 impl Engine {
-    /// A message has come in. Ask again while it is `Later`, at last with `is_overdue`.
+    /// A message has come in.
+    pub fn note_message(&self, setup: Arc<Setup>, facts: &Facts) -> Request {
+        let request = Request::new(setup, facts, Clock::system());
+        self.runs.note_message(facts, &request.turn);
+        request
+    }
+
+    /// Whether that message goes on. Ask again while it is `Later`, at last with `is_overdue`.
     pub fn admit(
         &self,
-        setup: Arc<Setup>,
-        facts: &Facts,
+        request: &Request,
         message: &str,
         is_overdue: bool,
-    ) -> Admission {
-        let request = Request::new(setup, facts, Clock::system());
+    ) -> Result<Admission, WouldBlock> {
         let config = &request.setup.config;
-        self.runs.note_message(facts, &request.turn);
         if !config.guard_is_on() || !config.plugin_sees_runs() || is_our_command(message) {
-            return Admission::Now;
+            return Ok(Admission::Now);
         }
         if let Some(why) = TurnedAway::of(&request.turn, config) {
-            return Admission::Never(self.turn_away(&request, why));
+            return Ok(Admission::Never(self.turn_away(request, why)));
         }
-        if prompt::is_guarded(&request.turn, config) {
-            let refusal = event_loop::never(|| {
-                self.with_check(&request, |check| check.refusal_of_message(message))
-            });
-            if let Some(reply) = refusal {
-                return Admission::Never(Turnaway {
-                    reply,
-                    notice: None,
-                });
-            }
+        if prompt::is_guarded(&request.turn, config)
+            && let Some(reply) = self.with_check(request, |it| it.refusal_of_message(message))?
+        {
+            return Ok(Admission::Never(Turnaway::saying(reply)));
         }
-        if self.guard.arrivals.admit(&request.turn, config, message) {
-            Admission::Now
-        } else if is_overdue {
-            Admission::Never(Turnaway {
-                reply: STILL_BUSY,
-                notice: None,
-            })
-        } else {
-            Admission::Later
-        }
+        Ok(
+            if self.guard.arrivals.admit(&request.turn, config, message) {
+                Admission::Now
+            } else if is_overdue {
+                Admission::Never(Turnaway::saying(STILL_BUSY))
+            } else {
+                Admission::Later
+            },
+        )
     }
 
     /// The host is setting up a run for `prompt`. It tells more of the run at each step.
@@ -104,18 +110,25 @@ impl Engine {
         let has_owners_files = prompt::holds_owners_file(system_prompt, &run.turn.workspace);
         let why = TurnedAway::of(&run.turn, &request.setup.config);
         let turnaway = match why.or(has_owners_files.then_some(TurnedAway::OwnersFiles)) {
-            _ if run.is_housekeeping() => Turnaway {
-                reply: "NO_REPLY",
-                notice: None,
-            },
+            _ if run.is_housekeeping() => Turnaway::saying("NO_REPLY"),
             Some(why) => self.turn_away(&request, why),
-            None => return Gate::Guarded(Box::new(request)),
+            None => return Gate::Guarded(Arc::new(request)),
         };
-        run.turn
-            .run_id
-            .iter()
-            .for_each(|id| self.end_run(id, false));
+        self.end_refused_run(&request);
         Gate::Closed(turnaway)
+    }
+
+    /// Stops a guarded run whose `prompt` would have the host open a file for it.
+    pub fn check_prompt(
+        &self,
+        request: &Request,
+        prompt: &str,
+    ) -> Result<Option<Turnaway>, WouldBlock> {
+        let refusal = self.with_check(request, |check| check.refusal_of_prompt(prompt))?;
+        if refusal.is_some() {
+            self.end_refused_run(request);
+        }
+        Ok(refusal.map(Turnaway::saying))
     }
 
     /// Finds the guarded folders while the model is thinking, so that the first call need not.
@@ -143,6 +156,12 @@ impl Engine {
                 true
             }
             _ => prompt::is_guarded_by_key(&request.turn, config),
+        }
+    }
+
+    fn end_refused_run(&self, request: &Request) {
+        if let Some(id) = &request.turn.run_id {
+            self.end_run(id, false);
         }
     }
 

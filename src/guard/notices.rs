@@ -24,11 +24,11 @@ pub struct Notice {
 }
 
 #[derive(Default)]
-pub struct Notices(Mutex<Known>);
+pub struct Notices(Mutex<NoticeTimes>);
 
 /// Each by the state folder of its gateway.
 #[derive(Default)]
-struct Known {
+struct NoticeTimes {
     /// When an owner was last told of a subject, or said no to it.
     closed: Recent<String, Timestamp>,
     sent: Recent<PathBuf, Vec<Timestamp>>,

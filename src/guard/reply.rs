@@ -56,6 +56,9 @@ impl Check<'_> {
         for source in local.iter().take(MAX_FILES) {
             files.extend(self.is_file(source)?.then_some(*source));
         }
+        if files.is_empty() && is_prose(before) {
+            return Ok(line.to_owned());
+        }
         if self.reach() != Reach::OwnThings && local.len() <= MAX_FILES && self.are_whole(&files)? {
             return Ok(line.to_owned());
         }
@@ -126,6 +129,12 @@ fn directive_in(line: &str) -> Option<usize> {
         line.get(*start..)
             .is_some_and(|rest| text::strip_prefix_any_case(rest, DIRECTIVE).is_some())
     })
+}
+
+/// Words with no tag or mark among them, which the host leaves in a reply: "Social media: …".
+fn is_prose(text: &str) -> bool {
+    let is_plain = |c: char| c.is_alphanumeric() || " -*,.'".contains(c);
+    text.contains(char::is_alphabetic) && text.chars().all(is_plain)
 }
 
 /// The host attaches only what has a folder or an ending.

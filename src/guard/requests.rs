@@ -1,8 +1,10 @@
 //! Messages on which the host would open a file without any tool, where no other check sees it.
 
 use super::check::{Check, Reach};
+use super::files::Target;
+use super::layout::Place;
 use super::refusal::settled;
-use crate::util::event_loop::WouldBlock;
+use crate::util::event_loop::{self, WouldBlock};
 
 /// The host's filters are not run on the answer to these, which could attach any file.
 const SIDE_QUESTIONS: [&str; 2] = ["/btw", "/side"];
@@ -20,12 +22,28 @@ impl Check<'_> {
         if self.reach() == Reach::OwnThings && is_side_question(message) {
             return Ok(Some(ASK_PLAINLY));
         }
+        self.refusal_of_images(message, |_| true)
+    }
+
+    /// The same for a run's whole prompt, which also holds what the message quotes and what the room
+    /// said before it. The host itself names attachments there, so those are left alone.
+    pub fn refusal_of_prompt(&self, prompt: &str) -> Result<Option<&'static str>, WouldBlock> {
+        self.refusal_of_images(prompt, |target| target.place != Place::Media)
+    }
+
+    fn refusal_of_images(
+        &self,
+        text: &str,
+        counts: impl Fn(&Target) -> bool,
+    ) -> Result<Option<&'static str>, WouldBlock> {
         let is_boundary = |c: char| c.is_whitespace() || "\"'`()[]".contains(c);
-        for typed in message.split(is_boundary).filter_map(image_path) {
+        for typed in text.split(is_boundary).filter_map(image_path) {
+            event_loop::may_block()?;
             let Ok(target) = settled(self.target(typed))? else {
                 continue;
             };
-            if target.real().is_file() && settled(self.reading(&target))?.is_err() {
+            let is_opened = counts(&target) && target.real().is_file();
+            if is_opened && settled(self.reading(&target))?.is_err() {
                 return Ok(Some(SEND_IMAGE));
             }
         }

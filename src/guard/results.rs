@@ -7,8 +7,6 @@ use crate::util::event_loop::{self, WouldBlock};
 
 const CHANGED: &str = "The call has run. The file is private, so its result is not shown here.";
 const FAILED: &str = "The change failed. The file is private, so the cause is not shown here.";
-/// A longer result is screened on a worker.
-const QUICK_BYTES: usize = 256 << 10;
 
 pub enum Screened {
     Whole,
@@ -57,9 +55,7 @@ impl Check<'_> {
                 CHANGED
             }));
         }
-        if texts.iter().map(String::len).sum::<usize>() > QUICK_BYTES {
-            event_loop::may_block()?;
-        }
+        event_loop::may_block()?;
         Ok(match self.screen_texts(texts)? {
             true => Screened::Texts(std::mem::take(texts)),
             false => Screened::Whole,

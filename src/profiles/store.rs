@@ -25,14 +25,14 @@ const MAX_FOLDERS: usize = 48;
 /// How long an editor or git may leave a file missing or empty while it replaces it.
 const SAVING: Duration = Duration::from_millis(500);
 
-struct IndexKey {
+struct ProfileIndexKey {
     root: PathBuf,
     kind: Kind,
     settings: IndexSettings,
 }
 
 pub struct ProfileStore {
-    open: Mutex<Caches<IndexKey, Mutex<ProfileIndex>, MAX_FOLDERS>>,
+    open: Mutex<Caches<ProfileIndexKey, Mutex<ProfileIndex>, MAX_FOLDERS>>,
     watch: bool,
     log: Log,
 }
@@ -57,7 +57,8 @@ impl ProfileStore {
         }
         let root = settings.folder(kind).under(workspace);
         let mut open = self.open.lock();
-        let is_it = |key: &IndexKey| key.kind == kind && key.root.as_os_str() == root.as_os_str();
+        let is_it =
+            |key: &ProfileIndexKey| key.kind == kind && key.root.as_os_str() == root.as_os_str();
         if let Some(index) = open.find(|key| is_it(key) && key.settings == settings.index) {
             return index;
         }
@@ -65,7 +66,7 @@ impl ProfileStore {
         let rules = index::rules(&root, workspace, settings.index, self.watch);
         let index = ProfileIndex::new(kind, rules, settings.index, self.log.clone());
         open.insert(
-            IndexKey {
+            ProfileIndexKey {
                 root,
                 kind,
                 settings: settings.index,

@@ -20,7 +20,7 @@ pub struct NoteFolder<'a> {
     pub excluded: &'a [PathBuf],
 }
 
-struct IndexKey {
+struct VaultIndexKey {
     folder: PathBuf,
     /// The state folder of the gateway that opened it.
     state: PathBuf,
@@ -28,14 +28,14 @@ struct IndexKey {
 }
 
 #[derive(Default)]
-pub struct OpenIndexes(Mutex<Caches<IndexKey, VaultIndex, MAX_INDEXES>>);
+pub struct OpenIndexes(Mutex<Caches<VaultIndexKey, VaultIndex, MAX_INDEXES>>);
 
 impl OpenIndexes {
     /// The index of `folder`, which is begun if there is none that leaves out all that it should
     /// and follows `config`.
     pub fn get(&self, config: &Config, folder: NoteFolder, log: &Log) -> Arc<VaultIndex> {
         let mut open = self.0.lock();
-        let fits = |key: &IndexKey| {
+        let fits = |key: &VaultIndexKey| {
             key.folder == folder.path
                 && folder
                     .excluded
@@ -53,7 +53,7 @@ impl OpenIndexes {
         excluded.sort();
         excluded.dedup();
         let index = VaultIndex::open(folder.path, &excluded, config, log.clone());
-        let key = IndexKey {
+        let key = VaultIndexKey {
             folder: folder.path.to_owned(),
             state: config.places.state.clone(),
             excluded,
@@ -64,7 +64,7 @@ impl OpenIndexes {
     /// Frees what was opened for the gateway of `config`, but for the folders in `kept`.
     pub fn close(&self, config: &Config, kept: &[PathBuf]) {
         let is_unwanted =
-            |key: &IndexKey| key.state == config.places.state && !kept.contains(&key.folder);
+            |key: &VaultIndexKey| key.state == config.places.state && !kept.contains(&key.folder);
         self.0.lock().remove(is_unwanted);
     }
 }

@@ -27,10 +27,10 @@ pub struct Run {
 }
 
 #[derive(Default)]
-pub struct Runs(Mutex<Known>);
+pub struct Runs(Mutex<RunTables>);
 
 #[derive(Default)]
-struct Known {
+struct RunTables {
     by_id: Recent<String, Arc<Run>>,
     /// The latest run of each session. The host runs one at a time there.
     by_session: Recent<String, Arc<Run>>,
@@ -185,7 +185,7 @@ impl Runs {
     }
 }
 
-impl Known {
+impl RunTables {
     fn note_trace(&mut self, latest: Arc<Run>) {
         let origin = latest.passes_on();
         self.has_served_others |= origin.audience != Audience::Operator;

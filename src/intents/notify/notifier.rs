@@ -11,7 +11,7 @@ use super::marker::{self, SendingMarker};
 use crate::disk;
 use crate::host::Config;
 use crate::intents::settings::Settings;
-use crate::intents::store::{IntentStore, RecordEdit, StoreFile};
+use crate::intents::store::{IntentEdit, IntentStore, StoreFile};
 use crate::util::time::Clock;
 
 pub struct Notifier {
@@ -129,8 +129,8 @@ impl Notifier {
         locked.change(file, context.clock, |old| {
             let mut pass = FilePass::new(context, file, in_flight.clone(), Some(marker.clone()));
             let new = old.edited(context.clock, |intent| match pass.patch_for(intent) {
-                Some(patch) => RecordEdit::Replace(intent.with(&patch)),
-                None => RecordEdit::Keep,
+                Some(patch) => IntentEdit::Replace(intent.with(&patch)),
+                None => IntentEdit::Keep,
             });
             (new, pass)
         })

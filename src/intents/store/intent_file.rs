@@ -32,7 +32,7 @@ enum ListItem {
 }
 
 /// What to do with a record.
-pub enum RecordEdit {
+pub enum IntentEdit {
     Keep,
     Replace(String),
     Remove,
@@ -96,18 +96,18 @@ impl IntentFile {
     }
 
     /// The file with each intent edited, or `None` if that changes nothing.
-    pub fn edited(&self, clock: &Clock, edit: impl FnMut(&Intent) -> RecordEdit) -> Option<Self> {
+    pub fn edited(&self, clock: &Clock, edit: impl FnMut(&Intent) -> IntentEdit) -> Option<Self> {
         self.rewrite(edit, &[], clock)
     }
 
     /// The file with the records `added` at its end, or `None` if there are none.
     pub fn extended(&self, added: &[&str], clock: &Clock) -> Option<Self> {
-        self.rewrite(|_| RecordEdit::Keep, added, clock)
+        self.rewrite(|_| IntentEdit::Keep, added, clock)
     }
 
     fn rewrite(
         &self,
-        mut edit: impl FnMut(&Intent) -> RecordEdit,
+        mut edit: impl FnMut(&Intent) -> IntentEdit,
         added: &[&str],
         clock: &Clock,
     ) -> Option<Self> {
@@ -115,12 +115,12 @@ impl IntentFile {
         let mut is_changed = !added.is_empty();
         let mut records = Vec::with_capacity(self.records.len() + added.len());
         for old in &self.records {
-            let edit = old.intent().map_or(RecordEdit::Keep, |intent| edit(intent));
-            is_changed |= !matches!(edit, RecordEdit::Keep);
+            let edit = old.intent().map_or(IntentEdit::Keep, |intent| edit(intent));
+            is_changed |= !matches!(edit, IntentEdit::Keep);
             match edit {
-                RecordEdit::Keep => records.push(old.clone()),
-                RecordEdit::Replace(raw) => records.push(new(&raw)),
-                RecordEdit::Remove => {}
+                IntentEdit::Keep => records.push(old.clone()),
+                IntentEdit::Replace(raw) => records.push(new(&raw)),
+                IntentEdit::Remove => {}
             }
         }
         records.extend(added.iter().copied().map(new));
@@ -227,9 +227,9 @@ mod tests {
             let raws: Vec<_> = old.iter().map(|(record, _)| RECORDS[*record]).collect();
             let before = parse(&format!("[\n{}]", raws.join(",\n")).replace('\n', ending));
             let mut edits = old.iter().map(|(_, edit)| match edit {
-                4 => RecordEdit::Keep,
-                5 => RecordEdit::Remove,
-                other => RecordEdit::Replace(RECORDS[*other].into()),
+                4 => IntentEdit::Keep,
+                5 => IntentEdit::Remove,
+                other => IntentEdit::Replace(RECORDS[*other].into()),
             });
             let after = before.rewrite(|_| edits.next().unwrap(), &added, &clock).unwrap();
             let contents = |file: &IntentFile| format!("{:?} {:?}", file.records, file.faults);

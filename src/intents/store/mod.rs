@@ -8,7 +8,7 @@ mod update;
 mod watch;
 
 pub use self::folder::{IntentStore, LockedStore, StoreFile};
-pub use self::intent_file::{IntentFile, RecordEdit};
+pub use self::intent_file::{IntentEdit, IntentFile};
 pub use self::tidy::tidy;
 pub use self::update::{Declined, update};
 pub use self::watch::StoreWatch;

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use jiff::{SignedDuration, Timestamp};
 
 use super::folder::{IntentStore, LockedStore, StoreFile};
-use super::intent_file::{IntentFile, RecordEdit};
+use super::intent_file::{IntentEdit, IntentFile};
 use crate::disk::{self, Access, Stamp};
 use crate::intents::activity;
 use crate::intents::intent::{Intent, IntentPatch, Status};
@@ -101,9 +101,9 @@ fn remove(
 ) -> disk::Result<()> {
     let edit = |intent: &Intent| {
         if raws.contains(&*intent.raw) {
-            RecordEdit::Remove
+            IntentEdit::Remove
         } else {
-            RecordEdit::Keep
+            IntentEdit::Keep
         }
     };
     locked.change(file, clock, |old| (old.edited(clock, edit), ()))

@@ -1,7 +1,7 @@
 //! Changes one intent by its id, in whichever file holds it.
 
 use super::folder::{IntentStore, StoreFile};
-use super::intent_file::RecordEdit;
+use super::intent_file::IntentEdit;
 use crate::disk::Error;
 use crate::intents::intent::{Intent, IntentPatch, MAX_ID, Status};
 use crate::util::text;
@@ -40,18 +40,18 @@ pub fn update<'a>(
             let mut is_changed = false;
             let new = old.edited(clock, |intent| {
                 if is_changed || !is_wanted(intent) {
-                    return RecordEdit::Keep;
+                    return IntentEdit::Keep;
                 }
                 match change(intent) {
                     Ok(patch) => {
                         is_changed = true;
-                        RecordEdit::Replace(intent.with(&patch))
+                        IntentEdit::Replace(intent.with(&patch))
                     }
                     Err(rule) => {
                         let id = intent.label();
                         let status = intent.status_at(clock.now);
                         declined.get_or_insert(Declined::Status { id, status, rule });
-                        RecordEdit::Keep
+                        IntentEdit::Keep
                     }
                 }
             });

@@ -10,7 +10,7 @@ use crate::disk::{self, Stamp};
 use crate::intents::activity::{self, NewActivity};
 use crate::intents::conditions;
 use crate::intents::intent::{Expiry, Intent, Status};
-use crate::intents::store::{LockedStore, RecordEdit, StoreFile};
+use crate::intents::store::{IntentEdit, LockedStore, StoreFile};
 use crate::util::time::iso;
 
 pub const ARGUMENTS: &[&str] = &["text", "agent", "type", "data"];
@@ -126,10 +126,10 @@ fn trigger_matching(
         let mut ids = Vec::new();
         let new = old.edited(clock, |intent| {
             if !matches(intent) {
-                return RecordEdit::Keep;
+                return IntentEdit::Keep;
             }
             ids.push(intent.id.clone());
-            RecordEdit::Replace(intent.with(&patch))
+            IntentEdit::Replace(intent.with(&patch))
         });
         (new, ids)
     })

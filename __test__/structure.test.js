@@ -1,0 +1,63 @@
+// The shape of the source: which folder may use which, and that no files import each other.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { importsByFile, scriptImportsByFile } from './support/imports.js';
+import { root } from './support/world.js';
+
+/** Each folder's place in `lib.rs`, where blank lines part the layers. */
+function layers() {
+  const groups = fs.readFileSync(path.join(root, 'src/lib.rs'), 'utf8').split('\n\n');
+  const modulesOf = (group) =>
+    [...group.matchAll(/^(?:pub )?mod (\w+);/gm)].map(([, name]) => name);
+  return new Map(groups.flatMap((group, layer) => modulesOf(group).map((name) => [name, layer])));
+}
+
+/** One circle through each file that is in any. */
+function circles(imports) {
+  const found = new Set();
+  for (const start of imports.keys()) {
+    const trails = new Map([[start, [start]]]);
+    for (const [file, trail] of trails) {
+      if (imports.get(file).has(start)) {
+        const first = trail.indexOf(trail.toSorted()[0]);
+        found.add([...trail.slice(first), ...trail.slice(0, first)].join(' → '));
+        break;
+      }
+      for (const next of imports.get(file)) {
+        if (!trails.has(next)) trails.set(next, [...trail, next]);
+      }
+    }
+  }
+  return [...found];
+}
+
+test('a circle is found however long it is', () => {
+  const imports = Object.entries({ a: ['b'], b: ['c', 'd'], c: ['a'], d: [] });
+  const graph = new Map(imports.map(([file, used]) => [file, new Set(used)]));
+  assert.deepEqual(circles(graph), ['a → b → c']);
+});
+
+test('each module uses only the layers above it in lib.rs', () => {
+  const layerOf = layers();
+  const moduleOf = (file) => file.split(/[/.]/)[0];
+  const imports = importsByFile();
+  assert.ok(imports.get('engine/setup.rs').has('profiles/settings.rs'), 'a re-export is followed');
+  const wrong = [...imports].flatMap(([file, used]) => {
+    const own = moduleOf(file);
+    const isBelow = (other) => other !== own && layerOf.get(other) >= layerOf.get(own);
+    return [...used]
+      .filter((other) => isBelow(moduleOf(other)))
+      .map((other) => `${file} → ${other}`);
+  });
+  assert.deepEqual(wrong, []);
+});
+
+test('no Rust files import each other in a circle', () => {
+  assert.deepEqual(circles(importsByFile()), []);
+});
+
+test('no shipped JavaScript files do', () => {
+  assert.deepEqual(circles(scriptImportsByFile()), []);
+});
