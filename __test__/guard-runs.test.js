@@ -252,7 +252,7 @@ test('an image that only the rest of the prompt names stops the run too', async 
     [{ ...BOB, ...HALL }, '../media/inbound/old.png', false],
     [ANN, 'memory/scan.png', false],
   ]) {
-    const prompt = `Earlier in this chat: ${host.at(name)}\n\nWhat is that?`;
+    const prompt = `What is that?\n<file>See ${host.at(name)} now</file>`;
     const reply = await host.gate(await host.begin(who), { prompt });
     assert.equal(/not allowed to open that image/.test(reply), isStopped, name);
   }

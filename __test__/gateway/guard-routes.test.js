@@ -25,20 +25,22 @@ import {
   startHousehold,
   viaCatalog,
 } from './household.js';
-import { sleep, textOf, told, until } from './rig.js';
+import { MODEL, sinceLastReply, sleep, textOf, told, until } from './rig.js';
 
 let gw;
 
 const SCENES = {
-  'a person': (text) => gw.dm(BOB, text),
-  'a room': (text) => gw.group(ROOM, BOB, text),
-  'an owner in a room': (text) => gw.group(ROOM, OWNER, text),
+  'a person': (...message) => gw.dm(BOB, ...message),
+  'a room': (...message) => gw.group(ROOM, BOB, ...message),
+  'an owner in a room': (...message) => gw.group(ROOM, OWNER, ...message),
 };
 const [PERSON, IN_ROOM, OWNER_IN_ROOM] = Object.keys(SCENES);
 const OTHERS = [PERSON, IN_ROOM];
 
 const ANN = 'memory/contacts/ann.md';
 const MAIN = 'agent:main:main';
+const ONE_PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 const at = (name) => path.resolve(gw.workspace, name);
 const read = (file) => ({ tool: 'read', args: { path: file } });
 const edit = (file, oldText, newText) => ({
@@ -331,6 +333,22 @@ route(
   'last',
 );
 
+route(
+  { 'an image that a message names': /image_url/, 'an image that a document names': /image_url/ },
+  async (say) => {
+    gw.write('workspace/memory/scan.png', Buffer.from(ONE_PIXEL, 'base64'));
+    const content = `Look at ${at('memory/scan.png')} now.`;
+    const document = { name: 'note.txt', type: 'text/plain', content };
+    const newestOf = (request) => JSON.stringify(request ? sinceLastReply(request) : []);
+    return [
+      newestOf(await gw.turn(() => say(content))),
+      newestOf(await gw.turn(() => say('Read this.', { document }))),
+    ];
+  },
+  undefined,
+  'last',
+);
+
 route({ 'a skill that is a command for a tool': /agent:main:main/ }, async (say) => {
   const sent = gw.sent.length;
   say('/chats');
@@ -401,6 +419,7 @@ before(async () => {
   // With no way to ask the owner, a refusal comes at once.
   gw = await startHousehold({
     ...SEPARATE,
+    models: { providers: { mock: { models: [{ ...MODEL, input: ['text', 'image'] }] } } },
     channels: { telegram: { execApprovals: { enabled: false } } },
   });
   await play(gw, () => gw.dm(OWNER, 'I am planning a surprise CANARY-CHAT'));

@@ -25,8 +25,8 @@ impl Check<'_> {
         self.refusal_of_images(message, |_| true)
     }
 
-    /// The same for a run's whole prompt, which also holds what the message quotes and what the room
-    /// said before it. The host itself names attachments there, so those are left alone.
+    /// The same for a run's whole prompt, which also holds the text of attached documents. The
+    /// host itself names attachments there, so those are left alone.
     pub fn refusal_of_prompt(&self, prompt: &str) -> Result<Option<&'static str>, WouldBlock> {
         self.refusal_of_images(prompt, |target| target.place != Place::Media)
     }
