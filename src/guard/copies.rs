@@ -33,6 +33,10 @@ impl Copies {
         let folder = disk::join(workspace, COPIES).join(format!("{unique:016x}"));
         disk::create_folder(&folder, Access::OwnerOnly)?;
         let copy = folder.join(original.file_name().unwrap_or_default());
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "`create_folder` ran off the loop"
+        )]
         fs::write(&copy, text).at(&copy)?;
         Ok(copy)
     }
@@ -60,9 +64,10 @@ pub fn remove_copies(workspace: &Path) {
 }
 
 /// Returns whether none is left.
+#[expect(clippy::disallowed_methods, reason = "`list` runs only off the loop")]
 fn remove_older_than(workspace: &Path, age: Duration) -> bool {
     let folder = disk::join(workspace, COPIES);
-    for copy in fs::read_dir(&folder).into_iter().flatten().flatten() {
+    for copy in disk::list(&folder).into_iter().flatten() {
         if Stamp::of(&copy.path()).is_some_and(|stamp| stamp.age() >= age) {
             // What stays is tried again at the next sweep.
             let _ = fs::remove_dir_all(copy.path());

@@ -256,7 +256,7 @@ fn folders(parent: &Path, follow_links: bool) -> Vec<PathBuf> {
             entry.file_type().is_ok_and(|kind| kind.is_dir())
         }
     };
-    let entries = fs::read_dir(parent).into_iter().flatten().flatten();
+    let entries = disk::list(parent).into_iter().flatten();
     let mut found: Vec<_> = entries
         .filter(is_folder)
         .map(|entry| entry.path())

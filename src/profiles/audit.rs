@@ -10,7 +10,7 @@ use super::claims::Claims;
 use super::roster::Roster;
 use super::settings::IndexSettings;
 use super::{file_name, index};
-use crate::disk::{self, At, Change, Name, Text, WatchedFolder};
+use crate::disk::{self, Change, Name, Text, WatchedFolder};
 use crate::frontmatter::{Frontmatter, Warning, edit};
 use crate::hidden;
 use crate::host::channel::PHONE_FAMILY;
@@ -124,8 +124,7 @@ pub fn audit(folder: &Path, workspace: &Path, kind: Kind, check_yaml: bool) -> d
 fn count_markdown_files(folder: &Path) -> disk::Result<usize> {
     let is_markdown =
         |entry: &fs::DirEntry| file_name::stem(&entry.file_name().to_string_lossy()).is_some();
-    let entries = fs::read_dir(folder).at(folder)?.flatten();
-    Ok(entries.filter(is_markdown).count())
+    Ok(disk::list(folder)?.filter(is_markdown).count())
 }
 
 fn findings(change: Change<Findings>) -> Option<(Name, Findings)> {

@@ -297,7 +297,7 @@ fn lookup_after_saves(
     let mut found = look()?;
     let missing_since = index.lock().missing_since(identity);
     while found.is_missing() && missing_since.is_some_and(|since| since.elapsed() < SAVING) {
-        std::thread::sleep(SAVING / 20);
+        disk::sleep(SAVING / 20);
         found = look()?;
     }
     Ok(found)

@@ -1,5 +1,10 @@
 //! Appends to the log and prunes it, without losing a line that another program appends meanwhile.
 
+#![expect(
+    clippy::disallowed_methods,
+    reason = "all of it holds a `FolderLock`, which the event loop cannot take"
+)]
+
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -72,7 +77,7 @@ impl ActivityWriter<'_> {
             ));
         }
         self.append_late_lines(old, last_line, encoding)?;
-        disk::optional(fs::remove_file(&pruning).at(&pruning)).map(drop)
+        disk::optional(disk::remove_file(&pruning)).map(drop)
     }
 
     /// What was appended during a pruning went to the `old` file, which is still open here. `rest`
@@ -89,7 +94,7 @@ impl ActivityWriter<'_> {
         if !whole.is_empty() {
             self.append(&encoding.decode_without_bom_handling(&whole).0)?;
         }
-        std::thread::sleep(LATE_WRITE);
+        disk::sleep(LATE_WRITE);
         old.read_to_end(&mut rest).at(&path)?;
         if !rest.is_empty() {
             let (text, _) = encoding.decode_without_bom_handling(&rest);
@@ -122,7 +127,7 @@ impl ActivityWriter<'_> {
         if !lost.is_empty() {
             self.append(&lost)?;
         }
-        fs::remove_file(&pruning).at(&pruning)
+        disk::remove_file(&pruning)
     }
 }
 

@@ -1,7 +1,6 @@
 //! Proof that the process behind a `sending` record is alive. The record's `send_token` names a
 //! `.sending-*` file, which that process keeps locked until the outcome is on disk.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::disk::{self, ProcessMarker};
@@ -45,12 +44,12 @@ pub fn is_sender_alive(folder: &Path, token: &str) -> bool {
 /// Removes the markers that killed processes left.
 pub fn remove_abandoned(locked: &LockedStore) {
     let folder = &locked.store.folder;
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+    for entry in disk::list(folder).into_iter().flatten() {
         let file_name = entry.file_name();
         if let Some(name) = file_name.to_string_lossy().strip_prefix(PREFIX)
             && !is_held(folder, name)
         {
-            let _ = fs::remove_file(entry.path());
+            let _ = disk::remove_file(&entry.path());
         }
     }
 }

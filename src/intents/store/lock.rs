@@ -1,6 +1,11 @@
 //! The store's lock: our own, which dies with its process, and inside it the `.lock` folder that
 //! other programs know.
 
+#![expect(
+    clippy::disallowed_methods,
+    reason = "all of it holds a `FolderLock`, which the event loop cannot take"
+)]
+
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -65,7 +70,7 @@ impl StoreLock {
                     "another program holds this lock; it counts as abandoned after five minutes";
                 return Err(Error::invalid(&folder.join(LOCK), cause));
             }
-            std::thread::sleep(POLL);
+            disk::sleep(POLL);
         }
     }
 }
@@ -122,7 +127,7 @@ fn is_abandoned(folder: &Path, found: &fs::Metadata) -> bool {
     let meta = folder.join(META);
     let has_crashed = folder.join(STAGED).exists();
     if has_crashed && !meta.exists() {
-        std::thread::sleep(GRACE);
+        disk::sleep(GRACE);
     }
     let text = disk::read(&meta, 4096).ok();
     let held = text.and_then(|file| serde_json::from_str::<Value>(&file.text).ok());
