@@ -71,6 +71,8 @@ export declare class Outbox {
   /** `notifyExecutorIntervalMs`. */
   readonly intervalMs: number
   get folder(): string
+  /** Makes the store's folder if it is missing, so that other programs can write there. */
+  createFolder(): void | Promise<void>
   /**
    * From the next `pass` on, calls `wake` when an intents file may have changed. It keeps no
    * process alive.

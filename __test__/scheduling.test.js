@@ -1,10 +1,12 @@
 // What runs on the event loop, what waits for a worker, and what a stop waits for.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
 import { HOOKS } from '../examples/host.js';
-import { shared } from '../handler.js';
+import { configText, shared } from '../handler.js';
 import { holdLock } from './support/disk.js';
 import { FILE, OWNER, all, household } from './support/household.js';
+import { intents, store } from './support/intents.js';
 import { contents, vaultWorld } from './support/vault.js';
 import { canaries, profiles, write } from './support/world.js';
 
@@ -42,6 +44,22 @@ test('no part tries to read on the event loop, in a first turn or after an edit'
     await host.shows(all(version));
   }
   assert.deepEqual(host.logged(/event loop/), []);
+});
+
+test("the plugin's start makes the intents folder, and only a worker does that", async (t) => {
+  const host = await store(t);
+  assert.ok(fs.existsSync(host.folder));
+
+  const intentsDir = host.at('other-intents');
+  const outbox = shared.engine.outbox(configText(intents({ intentsDir })));
+  outbox.watch(() => {});
+  assert.ok(!fs.existsSync(intentsDir));
+  const making = outbox.createFolder();
+  assert.ok(making instanceof Promise);
+  await making;
+  assert.ok(fs.existsSync(intentsDir));
+  assert.equal(outbox.createFolder(), undefined);
+  outbox.close();
 });
 
 test('a message whose config a worker must read still comes before its bootstrap', async (t) => {

@@ -132,6 +132,7 @@ export function startSender(host) {
     const present = senders.get(outbox.folder);
     if (present && !present.stopped) void present.stop();
     senders.set(outbox.folder, new Sender(host, outbox));
+    return outbox.createFolder();
   });
 }
 

@@ -7,14 +7,16 @@ use napi::threadsafe_function::ThreadsafeFunctionCallMode;
 use napi_derive::napi;
 use parking_lot::Mutex;
 
+use super::task::{self, Answer};
 use super::values::Facts;
-use super::{Clawbrief, failure, task};
+use super::{Clawbrief, failure};
 use crate::disk::{self, Access};
 use crate::engine::Engine;
 use crate::intents::notify::{ClaimedSend, PassResult, SendOutcome};
 use crate::intents::store::{self, StoreWatch};
 use crate::intents::tools::ReplyTo;
 use crate::intents::{OpenStore, Settings};
+use crate::util::event_loop;
 use crate::util::time::Clock;
 
 #[napi(object, object_to_js = false)]
@@ -125,6 +127,20 @@ impl Outbox {
         self.open.store.folder.to_string_lossy().into_owned()
     }
 
+    /// Makes the store's folder if it is missing, so that other programs can write there.
+    #[napi(catch_unwind, ts_return_type = "void | Promise<void>")]
+    pub fn create_folder<'env>(&self, env: &'env Env) -> Result<Answer<'env, ()>> {
+        let folder = self.open.store.folder.clone();
+        task::write(env, move || {
+            if !folder.is_dir() {
+                event_loop::may_block()?;
+                // If this fails, the first write says what is wrong.
+                let _ = disk::create_folder(&folder, Access::OwnerOnly);
+            }
+            Ok(())
+        })
+    }
+
     /// From the next `pass` on, calls `wake` when an intents file may have changed. It keeps no
     /// process alive.
     #[napi(catch_unwind)]
@@ -136,8 +152,6 @@ impl Outbox {
             .build()?;
         let wake = move || _ = wake.call((), ThreadsafeFunctionCallMode::NonBlocking);
         let folder = &self.open.store.folder;
-        // If this fails, the folder above is watched, and the first write says what is wrong.
-        let _ = disk::create_folder(folder, Access::OwnerOnly);
         *self.watch.lock() = Some(StoreWatch::new(folder, Arc::new(wake)));
         Ok(())
     }
