@@ -4,7 +4,7 @@ import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { ANN, BOB, HALL, STRANGER, guarded, settings } from './support/guard.js';
-import { eventually } from './support/intents.js';
+import { until } from './support/wait.js';
 import { canaries, notOnWindows } from './support/world.js';
 
 const MARK = '[private text hidden]';
@@ -75,7 +75,7 @@ test('it follows new, changed, shared and deleted notes', async (t) => {
     [() => fs.rmSync(host.at('memory/new'), { recursive: true }), line],
   ]) {
     change();
-    await eventually(async () => (await screen(line)) === expected);
+    await until(async () => (await screen(line)) === expected);
   }
 });
 

@@ -9,7 +9,7 @@ import { lendSend } from '../examples/sdk.js';
 import { shared } from '../handler.js';
 import { clawbrief } from './support/command.js';
 import { ANN, BOB, HALL, STRANGER, guarded, ruling, settings } from './support/guard.js';
-import { eventually } from './support/intents.js';
+import { until } from './support/wait.js';
 import { canaries, notOnWindows } from './support/world.js';
 
 const ANN_IN_HALL = { ...ANN, ...HALL };
@@ -357,7 +357,7 @@ test('an owner is asked where only owners can approve, and is otherwise told the
     ['terminal', {}, 'refused'],
   ]);
   await check(host, STRANGER, [['terminal', {}, 'refused']]);
-  await eventually(() => sent.length >= 2);
+  await until(() => sent.length >= 2);
   assert.deepEqual(
     sent,
     ['nodes', 'terminal'].map(

@@ -4,8 +4,6 @@ import path from 'node:path';
 import { until } from './wait.js';
 import { merge, pluginSettings, snapshot, world } from './world.js';
 
-export { until as eventually };
-
 export const OWNER = { from: '1001' };
 
 /** The part of the host's config that holds the plugin's `settings`, and the owner. */
