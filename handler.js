@@ -76,7 +76,8 @@ export function loadAddon() {
     }
   }
   throw new Error(
-    `cannot load ${files[0]} (${causes[0]}). Build it with \`npm ci && npm run build\` in a clawbrief checkout, ` +
+    `cannot load ${files[0]} (${causes[0]}). ` +
+      'Build it with `npm ci && npm run build` in a clawbrief checkout, ' +
       'which needs Rust (https://rustup.rs), and copy it there.',
   );
 }

@@ -226,7 +226,7 @@ test("doctor's fixes name the profile, and a command that is there", async (t) =
 const settingsFindings = () => json('doctor').findings.filter(({ check }) => check === 'settings');
 
 test('a name that is no setting is reported by doctor and in the log, with the nearest real one', async (t) => {
-  const slips = {
+  const typos = {
     createOnMis: true,
     autoroster: true,
     contacDir: 'a',
@@ -235,7 +235,7 @@ test('a name that is no setting is reported by doctor and in the log, with the n
     identityResolutions: {},
   };
   const hooks = merge(
-    profiles({ ...slips, 'groupInclusion.maxTotalChars': 9, remark: 'mine' }),
+    profiles({ ...typos, 'groupInclusion.maxTotalChars': 9, remark: 'mine' }),
     clawvault({ vaultpath: '/v' }),
   );
   const host = await world(t, {

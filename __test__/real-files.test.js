@@ -234,9 +234,9 @@ test("a note's date reads the same in any spelling, and an ambiguous one is name
   await host.turnsUntil(() => host.logged(warning).length === 1, 'one warning');
 });
 
-test('a slip in a hand-typed intent is named, and never sends the wrong message', async (t) => {
+test('a typo in a hand-typed intent is named, and never sends the wrong message', async (t) => {
   const door = { type: 'door', conditions: { side: 'back' } };
-  const slips = {
+  const typos = {
     'trigger.conditions is misspelt': [
       { trigger: { type: 'door', Conditions: door.conditions } },
       { trigger: { type: 'door', condition: door.conditions } },
@@ -255,9 +255,9 @@ test('a slip in a hand-typed intent is named, and never sends the wrong message'
     ].map((conditions) => ({ trigger: { ...door, conditions } })),
     'action.type is neither': [{ action: { type: 'notification' } }],
   };
-  const typed = Object.values(slips)
+  const typed = Object.values(typos)
     .flat()
-    .map((slip, n) => pending(`n${n}`, 'door', {}, slip));
+    .map((typo, n) => pending(`n${n}`, 'door', {}, typo));
   const capitals = { status: 'Pending', action: { type: 'Agent_Task' } };
   const clean = pending('clean', 'DOOR', { side: 'FRONT' }, capitals);
   const host = await household(t, { files: { [FILE.intents]: JSON.stringify([...typed, clean]) } });
@@ -267,7 +267,7 @@ test('a slip in a hand-typed intent is named, and never sends the wrong message'
     data: { side: 'front', n: 2000 },
   });
   assert.deepEqual(triggered, [typed.at(-1).id, 'clean']);
-  for (const [cause, records] of Object.entries(slips))
+  for (const [cause, records] of Object.entries(typos))
     assert.equal(
       host.logged(new RegExp(`pending\\.json: .*${cause}`)).length,
       records.length,

@@ -14,7 +14,8 @@ import { seed } from './measure.js';
  * @property {number} [goal] the least ratio of the floor to `value`, at the usual size
  * @property {number} [limit] the most that `value` may be
  * @property {number} [usualLimit] the same, at the usual size only
- * @property {number} [growth] the most that `value` may be multiplied by, from the usual size to ten times that
+ * @property {number} [growth] the most that `value` may be multiplied by, from the usual size to
+ *   ten times that
  * @property {string} [chart] its name in the chart, if it is there
  */
 

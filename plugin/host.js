@@ -9,17 +9,21 @@ import { deliver } from './transport.js';
  * @typedef {{ list(options: object): Promise<any[]> }} Cron
  * @typedef {{ getCron?: () => Cron | undefined }} ServiceContext
  * @typedef {{ id: string, start(context?: ServiceContext): unknown, stop(): unknown }} Service
+ * @typedef {(event: any, context: any) => unknown} Handler
+ * @typedef {{ current?(): any, mutateConfigFile?(request: object): Promise<unknown> }} LiveConfig
+ * @typedef {(context: { program: any }) => void} CliRegistrar
+ * @typedef {(events: string[], handler: Handler, options: object) => void} RegisterHook
  * @typedef {object} Api the parts of OpenClaw's plugin API that we use
  * @property {any} [config]
  * @property {(policy: object) => void} [registerReload]
  * @property {Logger} [logger]
- * @property {{ config?: { current?(): any, mutateConfigFile?(request: object): Promise<unknown> } }} [runtime]
- * @property {(name: string, handler: (event: any, context: any) => unknown, options?: object) => void} on
- * @property {(events: string[], handler: (event: any) => unknown, options: object) => void} [registerHook]
- * @property {(register: (context: { program: any }) => void, options: object) => void} [registerCli]
+ * @property {{ config?: LiveConfig }} [runtime]
+ * @property {(name: string, handler: Handler, options?: object) => void} on
+ * @property {RegisterHook} [registerHook]
+ * @property {(register: CliRegistrar, options: object) => void} [registerCli]
  * @property {(command: object) => void} [registerCommand]
  * @property {(create: (context: any) => object, options: object) => void} [registerTool]
- * @property {(filter: (event: any, context: any) => unknown, options: object) => void} [registerAgentToolResultMiddleware]
+ * @property {(filter: Handler, options: object) => void} [registerAgentToolResultMiddleware]
  * @property {(transforms: object) => void} [registerTextTransforms]
  * @property {(supplement: object) => void} [registerMemoryCorpusSupplement]
  * @property {(service: Service) => void} [registerService]

@@ -12,7 +12,8 @@
 //! - An **owner** is named by the host's config. The **operator** is an audience of owners only.
 //! - A **part** is profiles, recall, continuity or intents. Each offers **sections** of text, which
 //!   together are the turn's **briefing**.
-//! - A **note** is a Markdown file that recall searches, and a **vault** is ClawVault's folder of them.
+//! - A **note** is a Markdown file that recall searches, and a **vault** is ClawVault's folder of
+//!   them.
 //! - A reader's **view** is their own profile and the notes shared with them. **Hidden text** is
 //!   left out of all but a person's own profile.
 //! - The **guard** holds the host's own prompts and tools to that view.

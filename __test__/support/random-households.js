@@ -18,7 +18,7 @@ export function randomSettings(random) {
   };
 }
 
-/** A strict household lets in only the `named` owners or Ann, but for a slip now and then. */
+/** A strict household lets in only the `named` owners or Ann, apart from a rare mistake. */
 function randomChannels(random, named) {
   const isStrict = random.chance(0.35);
   const insiders = named.length > 0 ? named : [ANN];

@@ -139,7 +139,7 @@ fn hides_file(line: &str) -> bool {
     let key = spaced(key).to_lowercase();
     let is_yes = value == "1" || words::read(value).next() == Some(WordKind::Yes);
     let is_no = matches!(value, "" | "0" | "~" | "[]") || words::read(value).eq([WordKind::No]);
-    // `secret: hunter2` is a secret of its own, but `private: ture` is a slip.
+    // `secret: hunter2` is a secret of its own, but `private: ture` is a typo.
     let may_be_yes = key == "private" && !is_no && !value.contains([' ', '|', '>', '[']);
     may_be_yes || (is_yes && marks::is_mark(key.strip_prefix("is").unwrap_or(&key)))
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::util::json::non_blank;
 
-/// How alike two names must be, from 0 to 1, for one to be taken as a slip for the other.
+/// How alike two names must be, from 0 to 1, for one to be taken as a typo of the other.
 const ALIKE: f64 = 0.6;
 
 pub struct SettingsReader<'a> {

@@ -42,8 +42,8 @@ impl StoreWatch {
         let (None, Some(target)) = (&self.watch, target) else {
             return Ok(());
         };
-        // A write makes dozens of changes to locks and drafts, and each wake would take the event
-        // loop's time.
+        // A write makes dozens of changes to locks and temporary files, and each wake would take
+        // the event loop's time.
         let awaited = target.awaited.clone();
         let matters = move |path: &Path| match &awaited {
             Some(awaited) => path == awaited,

@@ -51,25 +51,25 @@ fn is_wanted(path: &str, is_folder: bool) -> bool {
 /// Where contact and room files really are. Names cannot tell, since a link may lead into their
 /// folder or out of it.
 pub struct ProfileFiles {
-    places: Vec<PathBuf>,
-    /// The stamps of `places` when the rest was worked out, if they will show the next change.
+    paths: Vec<PathBuf>,
+    /// The stamps of `paths` when the rest was worked out, if they will show the next change.
     stamps: Option<Vec<Option<Stamp>>>,
-    real_places: Vec<PathBuf>,
+    real_paths: Vec<PathBuf>,
     link_targets: HashSet<PathBuf>,
 }
 
 impl ProfileFiles {
-    pub fn new(places: Vec<PathBuf>) -> Self {
+    pub fn new(paths: Vec<PathBuf>) -> Self {
         Self {
-            places,
+            paths,
             stamps: None,
-            real_places: Vec::new(),
+            real_paths: Vec::new(),
             link_targets: HashSet::default(),
         }
     }
 
     pub fn refresh(&mut self) {
-        let stamps: Vec<_> = self.places.iter().map(|place| Stamp::of(place)).collect();
+        let stamps: Vec<_> = self.paths.iter().map(|path| Stamp::of(path)).collect();
         if self.stamps.as_ref() == Some(&stamps) {
             return;
         }
@@ -78,11 +78,11 @@ impl ProfileFiles {
             .flatten()
             .all(Stamp::is_settled)
             .then_some(stamps);
-        self.real_places = self.places.iter().flat_map(std::fs::canonicalize).collect();
+        self.real_paths = self.paths.iter().flat_map(std::fs::canonicalize).collect();
         let entries = self
-            .real_places
+            .real_paths
             .iter()
-            .flat_map(|place| disk::list(place))
+            .flat_map(|path| disk::list(path))
             .flatten();
         let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
         self.link_targets = links
@@ -93,13 +93,13 @@ impl ProfileFiles {
     /// Both paths are real. A profile folder that is the vault, or holds it, claims only the files
     /// directly in it.
     pub fn claim(&self, file: &Path, vault: &Path) -> bool {
-        let claims = |place: &PathBuf| {
-            if vault.starts_with(place) {
-                file.parent() == Some(place)
+        let claims = |path: &PathBuf| {
+            if vault.starts_with(path) {
+                file.parent() == Some(path)
             } else {
-                file.starts_with(place)
+                file.starts_with(path)
             }
         };
-        self.link_targets.contains(file) || self.real_places.iter().any(claims)
+        self.link_targets.contains(file) || self.real_paths.iter().any(claims)
     }
 }
