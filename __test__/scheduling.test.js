@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { HOOKS } from '../examples/host.js';
-import { configText, shared } from '../handler.js';
+import { configText, injectProfiles, shared } from '../handler.js';
 import { holdLock } from './support/disk.js';
 import { FILE, OWNER, all, household } from './support/household.js';
 import { intents, store } from './support/intents.js';
@@ -30,6 +30,23 @@ for (const [name, stop] of Object.entries(STOPS)) {
     const stopped = contents(host.state);
     await received;
     assert.deepEqual(contents(host.state), stopped);
+  });
+
+  test(`a stop of ${name} waits for a hook whose config is still being read`, LOCKS, async (t) => {
+    const host = await household(t);
+    await host.turn({ ...OWNER, room: '-5' });
+    const release = await holdLock(host.at('memory/groups'));
+    write(host.at('../openclaw.json'), JSON.stringify(host.config, null, 2));
+    const { sessionKey } = host.context({ room: '-5', from: '70001' });
+    const context = { channelId: 'telegram', conversationId: 'telegram:-5', senderId: '70001' };
+    const event = { type: 'message', action: 'received', sessionKey, context };
+    const received = injectProfiles(event, console);
+    assert.ok(shared.configRead);
+    setTimeout(release, 300);
+
+    await stop(host);
+    assert.match(host.read(FILE.room), /70001/);
+    await received;
   });
 }
 

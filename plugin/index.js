@@ -1,6 +1,6 @@
 // The plugin: it gives each turn what only a plugin can know, and registers the hooks for installs
 // that have no others.
-import { injectProfiles } from '../handler.js';
+import { injectProfiles, shared } from '../handler.js';
 import { registerCommands } from './commands.js';
 import { registerContinuity } from './continuity.js';
 import { registerGuard } from './guard.js';
@@ -46,6 +46,8 @@ export default {
       },
       async stop() {
         await stopSender(host);
+        // An event that waits for the config file has not yet reached the engine.
+        await shared.configRead;
         await host.attempt((engine) => engine.finishWrites());
         host.stop();
       },
