@@ -38,7 +38,7 @@ import { fileURLToPath } from 'node:url';
 
 // --- What every copy of the package shares -------------------------------------------------------
 
-export const VERSION = '0.1.0';
+export const VERSION = '0.2.0';
 
 const globals = /** @type {Record<symbol, Shared>} */ (/** @type {unknown} */ (globalThis));
 

@@ -107,14 +107,15 @@ export async function play(gw, send, calls = [], reply = 'Done.') {
       return typeof answer === 'function' ? answer(request) : answer;
     }),
   );
-  try {
-    await send();
-    await until(() => requests.length === answers.length, 'the last request', 60_000);
-  } finally {
-    gw.script.length = 0;
-  }
-  await until(() => gw.sent.some((message) => message.at >= requests.at(-1).at), 'the reply');
-  await sleep(500); // the run is still being finalised when its reply goes out
+  await gw.finishing(async () => {
+    try {
+      await send();
+      await until(() => requests.length === answers.length, 'the last request', 60_000);
+    } finally {
+      gw.script.length = 0;
+    }
+    await until(() => gw.sent.some((message) => message.at >= requests.at(-1).at), 'the reply');
+  });
   const resultIn = ({ messages }) => textOf(messages.findLast(({ role }) => role === 'tool'));
   return { requests, results: requests.slice(1).map(resultIn), sent: gw.sent.slice(sent) };
 }

@@ -24,7 +24,8 @@ pub enum Doubt {
     #[error("the run was started by another session, and its reply goes there")]
     Relayed,
     #[error(
-        "the heartbeat may be delivered to somebody who is not an owner (see agents.defaults.heartbeat.target)"
+        "the heartbeat may be delivered to somebody who is not an owner \
+         (see agents.defaults.heartbeat.target)"
     )]
     Heartbeat,
     #[error(
@@ -32,7 +33,8 @@ pub enum Doubt {
     )]
     Cron,
     #[error(
-        "the host named no sender, and the key does not prove one (see session.dmScope and dmPolicy)"
+        "the host named no sender, and the key does not prove one \
+         (see session.dmScope and dmPolicy)"
     )]
     NoSender,
     #[error("neither the session key nor the chat shows whether this is a direct chat")]

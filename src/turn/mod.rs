@@ -15,8 +15,9 @@ pub use self::resolved::Turn;
 pub use self::runs::{Run, Runs};
 
 /// Why hooks withhold what is personal, and what would change that.
-pub const HOOKS_ALONE: &str = "hooks alone cannot tell who is speaking on a shared session; install the plugin \
-    and set plugins.entries.intent-context.hooks.allowConversationAccess, or set session.dmScope to \"per-channel-peer\"";
+pub const HOOKS_ALONE: &str = "hooks alone cannot tell who is speaking on a shared session; \
+    install the plugin and set plugins.entries.intent-context.hooks.allowConversationAccess, \
+    or set session.dmScope to \"per-channel-peer\"";
 
 #[cfg(test)]
 mod tests;
