@@ -167,6 +167,9 @@ export interface EventDetails {
   reason?: string
   /** The text of a message, or a session's first prompt. */
   text?: string
+  /** Where a delivered message went, as the host addressed it. */
+  to?: string
+  toChannel?: string
   failed?: boolean
   /** Where a command came from. */
   source?: string

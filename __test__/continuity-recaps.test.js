@@ -271,7 +271,7 @@ test('the settings bound a recap, and a bad one is named', async (t) => {
   await host.reset({ from: OWNER });
   assert.match(
     (await host.turn({ from: OWNER })).told,
-    /asked\.\n[^\n]*you: abcdefgh…\n<\/clawbrief>$/,
+    /asked\.\n[^\n]*you: abc … nop\n<\/clawbrief>$/,
   );
   assert.equal((await host.turn({ from: OWNER })).told, '');
   assert.equal(host.logged(/clawvault\.maxContextResults must be a whole number/).length, 1);

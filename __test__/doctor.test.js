@@ -201,3 +201,16 @@ test('doctor names a bad entry of a circle', async (t) => {
   assert.equal(found.length, 1);
   assert.match(found[0], /^problem: .*config\.circles\.family\[1\] must be a channel:id/);
 });
+
+test('a policy that hides our tools is named, with the list that must change', async (t) => {
+  const sandbox = (mode) => ({ agents: { defaults: { sandbox: { mode } } } });
+  const allowed = { tools: { sandbox: { tools: { alsoAllow: ['web_search'] } } } };
+  for (const [configs, expected] of [
+    [[{ tools: { profile: 'coding' } }], /^$/],
+    [[sandbox('all'), allowed], /^problem: the sandbox .*'\["web_search","intent-context"\]'$/],
+    [[sandbox('non-main')], /^note: outside the main session, .*tools.sandbox.tools.alsoAllow/],
+    [[{ tools: { deny: ['intent_*'] } }], /^note: tools.deny hides intent_create, intent_update, /],
+  ]) {
+    assert.match((await findings(t, configs, ['tools'])).join(), expected);
+  }
+});

@@ -98,11 +98,11 @@ test('a file that cannot be edited safely is left alone and reported', async (t)
   }
 });
 
-const needsExchange = {
-  skip: process.platform !== 'linux' && 'only Linux can exchange two files in one step',
+const needsLease = {
+  skip: process.platform !== 'linux' && 'only Linux tells that an editor has a file open',
 };
 
-test('an editor that keeps saving the file meanwhile loses nothing', needsExchange, async (t) => {
+test('an editor that keeps saving the file meanwhile loses nothing', needsLease, async (t) => {
   const host = await world(t, hooksAlone);
   const editor = { isSaving: true };
   const saves = runScenario('saving-editor', { file: host.at(ROOM), saves: 400 }).finally(() => {

@@ -190,15 +190,12 @@ export class StandIn {
   }
 
   /** `message:sent`, which has only the chat. */
-  sent({ text, ...who }) {
+  async sent({ text, ...who }) {
     const { sessionKey, channel, chatId } = this.context(who);
-    return this.hook('message:sent', sessionKey, {
-      to: chatId,
-      content: text,
-      success: true,
-      channelId: channel,
-      conversationId: chatId,
-    });
+    const event = { to: chatId, content: text, success: true };
+    const chat = { channelId: channel, conversationId: chatId };
+    await this.emit('message_sent', event, { ...chat, sessionKey });
+    return this.hook('message:sent', sessionKey, { ...event, ...chat });
   }
 
   /**

@@ -1,4 +1,5 @@
-// Carries the gateway's start and stop, the end of each run and each reset to continuity.
+// Carries the gateway's start and stop, the end of each run, each reset and each sent message to
+// continuity.
 import { clawvaultEvent, contentOf, shared, textOf } from '../handler.js';
 
 /** @typedef {import('../index.d.ts').TranscriptMessage} TranscriptMessage */
@@ -14,11 +15,12 @@ const HOOK_EVENTS = [
   'session:auto-reset',
   'session:compact:after',
 ];
+const UNFINISHED = ['toolUse', 'error'];
 const MAX_MESSAGES = 200;
 const MAX_RUNS = 1000;
 
 /**
- * How long each running turn's transcript was when it began. Another instance of the plugin may see
+ * How long each recent run's transcript was when it began. Another instance of the plugin may see
  * it end.
  */
 const historyLengths = (shared.historyLengths ??= new Map());
@@ -28,9 +30,18 @@ const historyLengths = (shared.historyLengths ??= new Map());
  * @param {any} context
  */
 export function noteHistory(event, context) {
+  // A run that is tried again keeps its id, and its request lies before the later tries.
+  if (context?.runId && historyLengths.has(context.runId)) return;
   if (historyLengths.size >= MAX_RUNS) historyLengths.delete(historyLengths.keys().next().value);
   historyLengths.set(context?.runId, event?.messages?.length ?? 0);
 }
+
+/**
+ * The host calls an attempt a success even if the model answered with an error.
+ * @param {any} event `agent_end`
+ */
+export const hasFailed = (event) =>
+  event?.success === false || event?.messages?.at?.(-1)?.stopReason === 'error';
 
 /**
  * People's messages and the agent's final replies, from `messages[from]` on.
@@ -46,7 +57,7 @@ function transcript(messages, from) {
     .filter(
       (message) =>
         message?.role === 'user' ||
-        (message?.role === 'assistant' && message.stopReason !== 'toolUse'),
+        (message?.role === 'assistant' && !UNFINISHED.includes(message.stopReason)),
     )
     .slice(-MAX_MESSAGES)
     .map(({ role, content, timestamp, provenance, __openclaw: origin }) => ({
@@ -83,7 +94,7 @@ export function registerContinuity(host) {
       engine.continuityEvent(host.facts({ sessionKey: event?.sessionKey, ...context }), {
         names: [name],
         reason: textOf(event?.reason),
-        failed: event?.success === false,
+        failed: hasFailed(event),
         source: textOf(context?.messageProvider),
         sessionId: textOf(event?.sessionId ?? context?.sessionId),
         messages: transcript(event?.messages, from),
@@ -99,9 +110,18 @@ export function registerContinuity(host) {
   ]) {
     host.api.on(name, (event, context) => carry(name, event, context));
   }
-  host.api.on('agent_end', (event, context) => {
-    const from = historyLengths.get(context?.runId);
-    historyLengths.delete(context?.runId);
-    return carry('agent_end', event, context, from);
+  host.api.on('message_sent', async (event, context) => {
+    await host.attempt((engine) =>
+      engine.continuityEvent(host.facts({ sessionKey: context?.sessionKey }), {
+        names: ['message_sent'],
+        text: textOf(event?.content),
+        to: textOf(event?.to),
+        toChannel: textOf(context?.channelId),
+        failed: event?.success === false,
+      }),
+    );
   });
+  host.api.on('agent_end', (event, context) =>
+    carry('agent_end', event, context, historyLengths.get(context?.runId)),
+  );
 }

@@ -8,6 +8,7 @@ import { messageOf } from '../handler.js';
  */
 
 const SDK = 'openclaw/plugin-sdk/channel-outbound';
+const BATCH_FILE = /\.(cmd|bat)$/i;
 const MAX_STDERR = 2000;
 
 /** @type {(reason: string) => Outcome} */
@@ -84,11 +85,30 @@ function mayHaveLeft({ status, reason, sentBeforeError }) {
  * @param {AbortSignal} signal
  * @returns {Promise<Outcome>}
  */
-function viaProgram(program, send, signal) {
+async function viaProgram(program, send, signal) {
+  if (!BATCH_FILE.test(program)) return run(program, argumentsFor(send), signal);
+  let start;
+  try {
+    // cmd.exe would take parts of a message for commands, so the program behind the file is run.
+    const sdk = await import('openclaw/plugin-sdk/windows-spawn');
+    start = sdk.resolveWindowsSpawnProgram({ command: program, platform: 'win32' });
+  } catch (error) {
+    return refused(`cannot run openclawBin: ${messageOf(error)}`);
+  }
+  return run(start.command, [...start.leadingArgv, ...argumentsFor(send)], signal);
+}
+
+/**
+ * @param {string} program
+ * @param {string[]} args
+ * @param {AbortSignal} signal
+ * @returns {Promise<Outcome>}
+ */
+function run(program, args, signal) {
   return new Promise((resolve) => {
     let stderr = '';
     try {
-      const child = spawn(program, argumentsFor(send), {
+      const child = spawn(program, args, {
         stdio: ['ignore', 'ignore', 'pipe'],
         signal,
         killSignal: 'SIGKILL',

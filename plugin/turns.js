@@ -1,7 +1,7 @@
 // Carries each message to the engine on its way to the model, and its briefing back.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dropOwnersFiles, textOf } from '../handler.js';
-import { noteHistory } from './continuity.js';
+import { hasFailed, noteHistory } from './continuity.js';
 
 const POLL_MS = 100;
 /** The host gives up on a message that no run has taken after five minutes. */
@@ -57,13 +57,6 @@ async function gate(host, event, context) {
   const message = isBroken ? BROKEN : holdup?.reply;
   return message ? { outcome: 'block', reason: 'privacy', message } : { outcome: 'pass' };
 }
-
-/**
- * The host calls an attempt a success even if the model answered with an error.
- * @param {any} event `agent_end`
- */
-const hasFailed = (event) =>
-  event?.success === false || event?.messages?.at?.(-1)?.stopReason === 'error';
 
 /** @param {import('./host.js').Host} host */
 export function registerTurns(host) {

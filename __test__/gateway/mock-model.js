@@ -1,15 +1,20 @@
 // An OpenAI-compatible model that records each request in `gw.modelRequests`, and answers from
 // `gw.script`. An answer is { text }, { tool, args } or both, or an async function of the request
-// that returns one. `text` can be a list of pieces, or of promises of them, which are streamed.
+// that returns one, or { status } for an error. `text` can be a list of pieces, or of promises of them, which are streamed.
 import { serve } from './serve.js';
 
 export const textOf = ({ content }) =>
   typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
 
+const JSON_TYPE = { 'content-type': 'application/json' };
+
 const isSystem = ({ role }) => role === 'system' || role === 'developer';
 
 export function mockModel(gw) {
   return serve(async (req, res, body) => {
+    if (req.url.endsWith('/audio/transcriptions')) {
+      return res.writeHead(200, JSON_TYPE).end(JSON.stringify({ text: gw.transcript }));
+    }
     if (!req.url.endsWith('/chat/completions')) return res.writeHead(404).end();
     const request = {
       at: Date.now(),
@@ -23,6 +28,7 @@ export function mockModel(gw) {
     const answer = (typeof next === 'function' ? await next(request) : next) ?? {
       text: `reply-${n}`,
     };
+    if (answer.status) return res.writeHead(answer.status).end('{"error":{"message":"Busy"}}');
     const send = (choice, extra) => {
       const chunk = { id: `c${n}`, object: 'chat.completion.chunk', model: body.model, ...extra };
       res.write(`data: ${JSON.stringify({ ...chunk, choices: [{ index: 0, ...choice }] })}\n\n`);

@@ -13,7 +13,7 @@ use crate::briefing::Briefing;
 use crate::continuity::event::{self, ChatEvent, Event};
 use crate::engine::{Engine, Request};
 use crate::host::HostPaths;
-use crate::host::channel::bare_chat;
+use crate::host::channel::{bare_chat, recipient};
 use crate::util::event_loop::{self, WouldBlock};
 
 /// What an event says besides the facts of its turn.
@@ -24,6 +24,9 @@ pub struct EventDetails {
     pub reason: Option<String>,
     /// The text of a message, or a session's first prompt.
     pub text: Option<String>,
+    /// Where a delivered message went, as the host addressed it.
+    pub to: Option<String>,
+    pub to_channel: Option<String>,
     pub failed: Option<bool>,
     /// Where a command came from.
     pub source: Option<String>,
@@ -184,7 +187,9 @@ fn chat_of(facts: &Facts) -> Option<String> {
 
 impl EventDetails {
     fn in_chat(self, chat: Option<String>) -> event::Details {
+        let address = self.to_channel.zip(self.to);
         event::Details {
+            recipient: address.and_then(|(channel, to)| recipient(&channel, &to)),
             text: self.text.unwrap_or_default(),
             chat,
             failed: self.failed == Some(true),

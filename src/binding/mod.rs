@@ -58,7 +58,7 @@ impl Clawbrief {
         let run = engine.begin_run(&setup, facts.into(), message.as_deref().unwrap_or_default());
         engine.guard.arrivals.note_running(&run.turn);
         let mut request = Request::of_turn(setup, run.turn.clone(), Clock::system());
-        request.message = message;
+        request.message = message.map(|prompt| engine.run_words.of(&run.turn, &prompt));
         task::read(env, move || {
             Ok(engine.prompt(&request)?.prompt().map(LongString::Own))
         })

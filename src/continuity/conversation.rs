@@ -2,6 +2,7 @@
 //! and its recap. A reset or a crash is recorded once, elsewhere, and each conversation catches up
 //! with it when it is next used.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
@@ -14,6 +15,7 @@ use super::state_dir::hash;
 use crate::briefing;
 use crate::disk::record_file;
 use crate::host::Config;
+use crate::host::prompt_wrappers::own_words;
 use crate::identity::{Identity, Kind};
 use crate::turn::{Audience, Turn};
 use crate::util::text;
@@ -136,11 +138,11 @@ impl StoredMessage {
         settings: &Settings,
     ) -> Option<Self> {
         let words = briefing::without_blocks(words);
-        // Flattening is not free, and white space alone cannot be sixteen times what is kept.
-        let text = text::snippet(
-            text::head(words.trim_start(), settings.snippet_chars * 16),
-            settings.snippet_chars,
-        );
+        let words = match role {
+            Role::Reply => Cow::Borrowed(&*words),
+            Role::Request | Role::CutOff => own_words(&words),
+        };
+        let text = text::snippet_of_ends(&words, settings.snippet_chars);
         (!text.is_empty()).then(|| Self {
             at,
             role,
@@ -262,6 +264,10 @@ impl Conversation {
 
     /// Notes a request. An earlier one that is still pending was never answered.
     pub fn ask(&mut self, line: StoredMessage, run: Option<&str>) {
+        // The host is trying a run again that seemed to have ended.
+        if let Some(first_try) = self.lines.iter().position(|old| old.is_same(&line)) {
+            self.lines.truncate(first_try);
+        }
         let is_same = |old: &Pending| match &old.run {
             Some(old_run) => Some(old_run.as_str()) == run,
             None => run.is_some() && old.line.text == line.text,

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::identity::Identity;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     Startup,
@@ -19,6 +21,8 @@ pub enum Event {
 pub enum ChatEvent {
     Received,
     Sent,
+    /// The plugin's event for a message that was sent, which also comes where no session sent it.
+    Delivered,
     RunEnded,
     Reset(ResetCause, ResetSource),
 }
@@ -57,6 +61,7 @@ impl Event {
             ("session:start", _) => Self::SessionStart,
             ("message:received", _) => Self::Chat(ChatEvent::Received),
             ("message:sent", _) => Self::Chat(ChatEvent::Sent),
+            ("message_sent", _) => Self::Chat(ChatEvent::Delivered),
             ("agent_end", _) => Self::Chat(ChatEvent::RunEnded),
             ("command:new", _) => hook(ResetCause::New),
             ("command:reset", _) => hook(ResetCause::Reset),
@@ -92,6 +97,8 @@ pub struct Details {
     pub text: String,
     /// The chat that a message came from or went to.
     pub chat: Option<String>,
+    /// The person or the room that a delivered message went to.
+    pub recipient: Option<Identity>,
     /// The run failed, or the message was not delivered.
     pub failed: bool,
     /// Where a command came from.

@@ -9,6 +9,7 @@ use super::conversation::Party;
 use super::crash_state::CrashState;
 use super::event::{ChatEvent, Details};
 use super::hooks_only::HooksOnly;
+use super::outside_messages::OutsideMessages;
 use super::render::Renderer;
 use super::resets::{PendingReset, ResetDedup};
 use super::retention::LastSweep;
@@ -28,6 +29,7 @@ pub struct Gateway {
     crash_state: CrashState,
     runs: PluginRuns,
     pub hooks_only: HooksOnly,
+    pub outside_messages: OutsideMessages,
     resets: ResetDedup,
     last_sweep: LastSweep,
 }
@@ -45,6 +47,7 @@ impl Gateway {
             crash_state: CrashState::new(dir.clone(), store.clone()),
             runs: PluginRuns::default(),
             hooks_only: HooksOnly::default(),
+            outside_messages: OutsideMessages::default(),
             resets: ResetDedup::default(),
             last_sweep: LastSweep::default(),
             dir,
@@ -117,6 +120,10 @@ impl Gateway {
                 let counts = context.may_write() && context.turn.attended;
                 let pending = counts.then(|| self.resets.note(context, cause, source));
                 return Ok(pending.map(NotedEvent::Reset));
+            }
+            ChatEvent::Delivered => {
+                self.outside_messages.note(context, details);
+                return Ok(None);
             }
             ChatEvent::RunEnded => self.runs.end(context, details)?,
             _ if !hooks.is_active(context.config, details.has_plugin) => return Ok(None),

@@ -12,6 +12,7 @@ mod crash_state;
 pub mod event;
 mod gateway;
 mod hooks_only;
+mod outside_messages;
 mod render;
 mod resets;
 pub mod retention;

@@ -3,6 +3,8 @@
 
 use std::fmt::Write;
 
+use jiff::Timestamp;
+
 use super::Settings;
 use super::conversation::{Party, Reset, Role, StoredMessage};
 use super::crash::Crash;
@@ -57,6 +59,18 @@ impl<'a> Renderer<'a> {
         );
         self.messages(&mut words, party, lines);
         section("recap", &words, self.messages_budget())
+    }
+
+    /// Each of `messages` is its time and its text, which is one short line.
+    pub fn outside_messages(&self, messages: &[(Timestamp, String)]) -> Section {
+        let mut words = String::from(
+            "A scheduled job or another conversation sent this here in your name. \
+            The new message may be an answer to it.",
+        );
+        for (at, text) in messages {
+            let _ = write!(words, "\n- {}: {text}", self.clock.show(*at));
+        }
+        Section::block(Part::Continuity, "sent to this chat", &words, None)
     }
 
     /// `checkpoint` is `None` if none could be read.
@@ -150,7 +164,7 @@ impl<'a> Renderer<'a> {
             } else {
                 ""
             };
-            let said = text::snippet(&line.text, self.settings.snippet_chars);
+            let said = text::snippet_of_ends(&line.text, self.settings.snippet_chars);
             let _ = write!(
                 words,
                 "\n- {}, {who}{fate}: {said}",

@@ -20,8 +20,10 @@ use crate::vault::checkpoint::Flag;
 pub struct PluginRuns(Mutex<Recent<(String, Option<String>), PluginRun>>);
 
 struct PluginRun {
-    briefed: BriefedTurn,
+    /// `None` once it has ended. The host may then still try it again.
+    briefed: Option<BriefedTurn>,
     request: Option<StoredMessage>,
+    is_retry: bool,
 }
 
 /// Adds continuity's sections of a prompt. It changes nothing, so it can run again.
@@ -44,7 +46,11 @@ impl PluginRuns {
     /// A run has been given its prompt.
     pub fn begin(&self, context: ContinuityContext, briefed: BriefedTurn, message: Option<&str>) {
         let turn = context.turn;
-        let request = message.and_then(|words| {
+        let key = (turn.key.clone(), turn.run_id.clone());
+        let earlier_try = self.0.lock().remove(&key).filter(|_| turn.run_id.is_some());
+        let is_retry = earlier_try.is_some();
+        let request = earlier_try.and_then(|run| run.request).or_else(|| {
+            let words = message?;
             let speaker = turn.speaker.as_ref();
             StoredMessage::new(
                 context.clock.now,
@@ -67,8 +73,15 @@ impl PluginRuns {
                 }
             },
         );
-        let key = (turn.key.clone(), turn.run_id.clone());
-        self.0.lock().insert(key, PluginRun { briefed, request });
+        let briefed = Some(briefed);
+        self.0.lock().insert(
+            key,
+            PluginRun {
+                briefed,
+                request,
+                is_retry,
+            },
+        );
     }
 
     /// `agent_end`. Returns the flag that is now to be lowered.
@@ -80,24 +93,28 @@ impl PluginRuns {
         let interruptions = context.interruptions()?;
         let run_id = context.turn.run_id.clone();
         let key = (context.turn.key.clone(), run_id.clone());
-        let Some(PluginRun { briefed, request }) = self.0.lock().remove(&key) else {
+        let take =
+            |run: &mut PluginRun| Some((run.briefed.take()?, run.request.clone(), run.is_retry));
+        let Some((briefed, request, is_retry)) = self.0.lock().get(&key).and_then(take) else {
             return Ok(None);
         };
-        if details.failed {
+        // The host tries again after an empty reply, and that try must get the same notices.
+        let last = details.messages.last();
+        let is_unanswered = last.is_some_and(|last| last.is_reply && last.text.trim().is_empty());
+        if details.failed || is_unanswered {
             context.change(&briefed.id, interruptions, move |conversation| {
                 conversation.set_running(run_id.as_deref(), false);
             });
             return Ok(None);
         }
+        let messages = if is_retry {
+            transcript::without_first_tries(&details.messages)
+        } else {
+            &details.messages
+        };
         let rest = request.map(|request| {
             let party = &briefed.id.party;
-            transcript::rest_of_run(
-                context.call,
-                context.settings,
-                party,
-                &request,
-                &details.messages,
-            )
+            transcript::rest_of_run(context.call, context.settings, party, &request, messages)
         });
         Ok(briefed.finish(context, interruptions, move |conversation| {
             if let Some(rest) = rest {

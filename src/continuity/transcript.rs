@@ -5,6 +5,7 @@ use super::Settings;
 use super::conversation::{Party, Role, StoredMessage};
 use super::event::Message;
 use crate::briefing;
+use crate::host::prompt_wrappers::own_words;
 use crate::identity::Identity;
 use crate::turn::{Context, Facts, Turn};
 use crate::util::text;
@@ -29,9 +30,14 @@ pub fn rest_of_run(
     let could_be_ours = |message: &Message| {
         message.sender_id.is_none() || asker(call, message).1.as_ref() == speaker
     };
+    let start = request
+        .text
+        .split('…')
+        .next()
+        .unwrap_or_default()
+        .trim_end();
     let has_words = |message: &Message| {
-        text::one_line(&briefing::without_blocks(&message.text))
-            .contains(request.text.trim_end_matches('…'))
+        text::one_line(&own_words(&briefing::without_blocks(&message.text))).contains(start)
     };
     // The host keeps some of a prompt out of the transcript, so a run's only request need not have
     // the same words.
@@ -42,12 +48,32 @@ pub fn rest_of_run(
         return Vec::new();
     };
     let askers = vec![(party.clone(), speaker.cloned())];
-    let lines = attribute(call, settings, askers, &run[at + 1..], |_, _| true);
+    // After an empty reply the host writes the request again.
+    let repeats = run[at + 1..]
+        .iter()
+        .take_while(|later| !later.is_reply && could_be_ours(later) && has_words(later))
+        .count();
+    let lines = attribute(call, settings, askers, &run[at + 1 + repeats..], |_, _| {
+        true
+    });
     lines
         .into_iter()
         .filter(|(owner, _)| owner == party)
         .map(|(_, line)| line)
         .collect()
+}
+
+/// The messages of a run that was tried again. After an empty reply the host writes its request
+/// anew.
+pub fn without_first_tries(mut run: &[Message]) -> &[Message] {
+    while let [first, second, ..] = run
+        && !first.is_reply
+        && !second.is_reply
+        && (&first.text, &first.sender_id) == (&second.text, &second.sender_id)
+    {
+        run = &run[1..];
+    }
+    run
 }
 
 /// Each message of a whole transcript that can be attributed.

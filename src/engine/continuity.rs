@@ -4,6 +4,8 @@ use super::{Engine, Request};
 use crate::briefing::Briefing;
 use crate::continuity::NotedEvent;
 use crate::continuity::event::{ChatEvent, Details};
+use crate::host::channel::recipient;
+use crate::identity::Identity;
 use crate::recall::MAX_QUESTION_CHARS;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::text;
@@ -22,6 +24,21 @@ impl Engine {
         let gateway = self.continuity.gateway(&setup.config.places);
         let context = gateway.context(request.context(), &setup.continuity);
         Ok(gateway.start(context, self.vault(request).ok().as_deref()))
+    }
+
+    /// The ids under which a message reaches the chat in which a person has just written. On several
+    /// channels a direct chat has an id of its own.
+    pub(super) fn chats_of(&self, request: &Request) -> Vec<Identity> {
+        let turn = &request.turn;
+        let is_live = turn.attended && !request.dry_run && request.setup.vault.enabled;
+        let Some(chat) = turn.chat().filter(|_| is_live) else {
+            return Vec::new();
+        };
+        let run = turn.run_id.as_deref().and_then(|id| self.runs.by_id(id));
+        let native = run.and_then(|run| recipient(chat.channel(), run.facts.chat_id.as_deref()?));
+        let mut chats = vec![chat.clone()];
+        chats.extend(native.filter(|native| native != chat));
+        chats
     }
 
     /// Notes an event in memory. `None` if that leaves nothing for `save_event`.

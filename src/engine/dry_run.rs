@@ -6,6 +6,7 @@ use super::{Engine, Request, Setup};
 use crate::briefing::Briefing;
 use crate::guard::arrivals::TurnedAway;
 use crate::guard::{Reading, Refusal, ToolRule, prompt, settled};
+use crate::host::prompt_wrappers::own_words;
 use crate::turn::{Facts, Turn};
 use crate::util::event_loop;
 use crate::util::log::Part;
@@ -16,7 +17,7 @@ impl Engine {
     pub fn dry_run(&self, setup: Arc<Setup>, facts: &Facts, message: &str) -> (Turn, Briefing) {
         let request = |facts| Request {
             dry_run: true,
-            message: Some(message.to_owned()),
+            message: Some(own_words(message).into_owned()),
             ..Request::new(setup.clone(), facts, Clock::system())
         };
         // The host's bootstrap event has the key, and no sender.

@@ -9,12 +9,14 @@ mod people;
 mod prompt;
 mod recall;
 mod request;
+mod run_words;
 mod runs;
 mod setup;
 
 use std::sync::Arc;
 
 pub use self::request::Request;
+use self::run_words::RunWords;
 pub use self::runs::{Admission, Gate, Turnaway};
 pub use self::setup::Setup;
 use self::setup::Setups;
@@ -36,6 +38,7 @@ pub struct Engine {
     pub intents: Intents,
     pub guard: Guard,
     pub runs: Runs,
+    pub run_words: RunWords,
     pub setups: Setups,
 }
 
@@ -50,6 +53,7 @@ impl Engine {
             intents: Intents::new(&log),
             guard: Guard::new(&log, watch),
             runs: Runs::default(),
+            run_words: RunWords::default(),
             setups: Setups::default(),
             log,
         }

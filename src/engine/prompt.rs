@@ -35,10 +35,15 @@ impl Engine {
         let past = self.gather_past(request, message, &mut briefing, |vault, briefing| {
             continuity::gather_prompt(context, vault, briefing)
         })?;
+        let chats = self.chats_of(request);
+        gateway
+            .outside_messages
+            .gather(context, &chats, &mut briefing)?;
         self.intents.prompt(call, &setup.intents, &mut briefing)?;
 
         // Nothing from here on may answer `WouldBlock`.
         self.profiles.note_prompt(call, &setup.profiles);
+        gateway.outside_messages.note_told(context, &chats);
         if past.recapped() > 0 {
             self.log_injection(&past);
         }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Engine, Request};
 use crate::briefing::Briefing;
+use crate::host::prompt_wrappers::NO_WORDS;
 use crate::identity::{Identity, Kind};
 use crate::recall::{self, Limits, Memory, Mentions, NoteFolder};
 use crate::turn::{Audience, Context};
@@ -79,7 +80,7 @@ impl Engine {
         let Some(path) = self.recall.vault_for_turn(call, settings, vault, briefing) else {
             return Ok(Vec::new());
         };
-        let Some(message) = message.filter(|message| !message.trim().is_empty()) else {
+        let Some(message) = message.filter(|words| !matches!(words.trim(), "" | NO_WORDS)) else {
             let excluded = &profile_paths(request);
             self.recall
                 .skip_turn(call, NoteFolder { path, excluded }, briefing);

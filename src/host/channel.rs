@@ -193,6 +193,16 @@ pub fn names_room(channel: &str, address: &str) -> bool {
         .any(|kind| after(address, kind).is_some())
 }
 
+/// The person or the room that a message to `address` reaches.
+pub fn recipient(channel: &str, address: &str) -> Option<Identity> {
+    let chat = bare_chat(channel, address)?;
+    if names_room(channel, address) || is_room(channel, chat) {
+        Identity::new(Kind::Room, channel, chat).ok()
+    } else {
+        person(channel, chat)
+    }
+}
+
 /// An id such as the host gives the direct chat with `person`, for a command that has no real one.
 pub fn direct_chat(person: &Identity) -> &str {
     match person.channel() {

@@ -9,7 +9,9 @@
 //!   `approvals` and `identity_links` read the lists that name people.
 //! - Routing: `router` gives a message its agent and its session, and `owner_bindings` keeps an
 //!   owner on the main one.
-//! - Tools: `tools` has their names, and `tool_paths` how they read a path.
+//! - Tools: `tools` has their names, `tool_paths` how they read a path, and `tool_policy` the
+//!   settings that hide ours.
+//! - Prompts: `prompt_wrappers` knows what the host puts around a person's words.
 //! - Commands: `openclaw_cli` runs them, and knows the words of their errors.
 
 mod accounts;
@@ -27,10 +29,12 @@ mod owner_bindings;
 mod paths;
 mod plugins;
 mod privileges;
+pub mod prompt_wrappers;
 mod router;
 mod sandbox;
 pub mod session_key;
 pub mod tool_paths;
+mod tool_policy;
 pub mod tools;
 mod who_can_write;
 
@@ -43,4 +47,5 @@ pub use self::paths::HostPaths;
 pub use self::plugins::{HOOKS_THAT_FAIL_OPEN, PluginBlock};
 pub use self::privileges::PrivilegeList;
 pub use self::sandbox::Sandbox;
+pub use self::tool_policy::{HiddenBy, HiddenTools};
 pub use self::who_can_write::{DirectSender, OnMain, Openness};

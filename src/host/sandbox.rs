@@ -12,6 +12,11 @@ pub struct Sandbox {
 }
 
 impl Config {
+    pub(super) fn main_key(&self, agent: &str) -> String {
+        let main = non_blank(&self.json["session"]["mainKey"]).unwrap_or("main");
+        format!("agent:{agent}:{main}")
+    }
+
     pub fn sandbox(&self, agent: &str, session_key: &str) -> Option<Sandbox> {
         let entries = [
             agents::entry(&self.json, agent),
@@ -23,10 +28,9 @@ impl Config {
                 .filter_map(move |entry| entry.pointer(pointer))
         };
         let text = |pointer| values(pointer).find_map(non_blank);
-        let main = non_blank(&self.json["session"]["mainKey"]).unwrap_or("main");
         match text("/sandbox/mode")? {
             "all" => {}
-            "non-main" if !session_key.eq_ignore_ascii_case(&format!("agent:{agent}:{main}")) => {}
+            "non-main" if !session_key.eq_ignore_ascii_case(&self.main_key(agent)) => {}
             _ => return None,
         }
         Some(Sandbox {

@@ -250,11 +250,5 @@ fn program(config: &Config, name: &str) -> Option<PathBuf> {
     if name.contains(std::path::is_separator) {
         return Some(config.places.resolve(name)).filter(|path| path.is_file());
     }
-    let path = disk::program(name)?;
-    // On Windows, Node starts a script only through a shell, which would act on a notification's
-    // text.
-    let is_exe = path
-        .extension()
-        .is_some_and(|own| own.eq_ignore_ascii_case("exe"));
-    (is_exe || !cfg!(windows)).then_some(path)
+    disk::program(name)
 }

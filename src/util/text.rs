@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 
 pub const WORD_JOINER: char = '\u{2060}';
+/// Stands for the middle of a text.
+pub const CUT: &str = " … ";
 
 pub fn len(text: &str) -> usize {
     if text.is_ascii() {
@@ -25,6 +27,28 @@ pub fn head(text: &str, max: usize) -> &str {
         used > max
     });
     over.map_or(text, |(at, _)| &text[..at])
+}
+
+/// The longest end of `text` that fits `max` without splitting a character.
+pub fn tail(text: &str, max: usize) -> &str {
+    let mut used = 0;
+    let over = text.char_indices().rev().find(|(_, c)| {
+        used += c.len_utf16();
+        used > max
+    });
+    over.map_or(text, |(at, c)| &text[at + c.len_utf8()..])
+}
+
+/// At most `each` of the start and of the end of `text`, with `CUT` between them.
+pub fn without_middle(text: &str, each: usize) -> Cow<'_, str> {
+    let start = head(text, each);
+    let rest = &text[start.len()..];
+    if head(rest, each + len(CUT)).len() == rest.len() {
+        return text.into();
+    }
+    [start.trim_end(), CUT, tail(rest, each).trim_start()]
+        .concat()
+        .into()
 }
 
 /// Controls, and the marks that reorder text on screen.
@@ -67,6 +91,18 @@ fn is_gap(c: char) -> bool {
 /// One line of at most `max`, ending in `…` if it was cut.
 pub fn snippet(text: &str, max: usize) -> String {
     borrowed_snippet(text, max).into_owned()
+}
+
+/// One line of at most `max` that keeps both ends of `text`, since a question comes last.
+pub fn snippet_of_ends(text: &str, max: usize) -> String {
+    // Flattening is not free, and white space alone cannot be sixteen times what is kept.
+    let ends = without_middle(text.trim(), max * 16);
+    let line = flattened(&ends);
+    match max.saturating_sub(len(CUT)) / 2 {
+        _ if len(&line) <= max => line.into_owned(),
+        0 => snippet(&line, max),
+        each => without_middle(&line, each).into_owned(),
+    }
 }
 
 /// As `snippet`, with no copy of a text that is one already.

@@ -1,6 +1,6 @@
 //! `clawbrief doctor`: everything that would make clawbrief fail silently, each with its fix.
 //!
-//! `run` lists the checks. They stand in `installation`, `settings`, `transcripts`, `bypasses`,
+//! `run` lists the checks. They stand in `installation`, `settings`, `tools`, `transcripts`, `bypasses`,
 //! `files` and `stores`, and each adds to one `Diagnosis`.
 
 mod bypasses;
@@ -10,6 +10,7 @@ mod fix;
 mod installation;
 mod settings;
 mod stores;
+mod tools;
 mod transcripts;
 
 pub use self::diagnosis::Diagnosis;
@@ -63,6 +64,7 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
     report.check("settings", |report| {
         settings::check(report, &setup, &workspaces)
     });
+    report.check("tools", |report| tools::check(report, config));
     report.check("transcripts", |report| {
         transcripts::check(report, config, &profile_of)
     });

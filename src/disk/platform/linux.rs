@@ -1,20 +1,12 @@
-//! Linux's own calls, which close the race with an editor that saves at the same moment.
+//! Linux's own call, which tells that an editor is in the middle of a save.
 
 use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;
-use std::path::Path;
-
-use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 const F_SETSIG: libc::c_int = 10;
 /// NFS, CIFS and SMB2, which also refuse a lease when their server has lent them nothing.
 const SHARES: [u32; 3] = [0x6969, 0xFF53_4D42, 0xFE53_4D42];
-
-/// Swaps two files in one step.
-pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
-    Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
-}
 
 /// Whether anybody has `file` open for writing, which makes the kernel refuse a read lease. `None`
 /// if it does not tell.

@@ -1,12 +1,6 @@
-//! What the other systems answer in place of Linux's own calls.
+//! What the other systems answer in place of Linux's own call.
 
 use std::fs::File;
-use std::io;
-use std::path::Path;
-
-pub fn exchange(_: &Path, _: &Path) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
-}
 
 pub fn has_writer(_: &File) -> Option<bool> {
     None

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use fs4::{FileExt, TryLockError};
-use rustix::fs::{Access, OFlags};
+use rustix::fs::{Access, CWD, OFlags, RenameFlags, renameat_with};
 
 /// `None` while somebody else holds the lock.
 pub fn try_lock(folder: &Path) -> io::Result<Option<File>> {
@@ -81,4 +81,9 @@ pub fn inode(metadata: &Metadata) -> u64 {
 pub fn changed(metadata: &Metadata) -> Option<SystemTime> {
     let since_epoch = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
     Some(SystemTime::UNIX_EPOCH + since_epoch)
+}
+
+/// Swaps two files in one step, which on macOS is `RENAME_SWAP`.
+pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
+    Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
 }

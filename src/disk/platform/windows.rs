@@ -77,3 +77,8 @@ pub fn inode(_: &Metadata) -> u64 {
 pub fn changed(_: &Metadata) -> Option<SystemTime> {
     None
 }
+
+/// Windows cannot swap two files in one step.
+pub fn exchange(_: &Path, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}

@@ -26,16 +26,19 @@ pub enum IntentTool {
 }
 
 impl IntentTool {
-    /// The tool that the model calls by `name`.
+    /// Each under the name by which the model calls it.
+    pub const NAMED: [(&str, Self); 5] = [
+        ("log_activity", Self::LogActivity),
+        ("intent_create", Self::Create),
+        ("intent_update", Self::Update),
+        ("intent_list", Self::List),
+        ("list_trigger_types", Self::TriggerTypes),
+    ];
+
     pub fn named(name: &str) -> Result<Self, ToolRefusal> {
-        match name {
-            "log_activity" => Ok(Self::LogActivity),
-            "intent_create" => Ok(Self::Create),
-            "intent_update" => Ok(Self::Update),
-            "intent_list" => Ok(Self::List),
-            "list_trigger_types" => Ok(Self::TriggerTypes),
-            _ => Err(ToolRefusal::input("there is no such tool")),
-        }
+        let found = Self::NAMED.into_iter().find(|(own, _)| *own == name);
+        let (_, tool) = found.ok_or_else(|| ToolRefusal::input("there is no such tool"))?;
+        Ok(tool)
     }
 
     /// Whether it can leave something on disk.

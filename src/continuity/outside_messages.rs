@@ -1,0 +1,104 @@
+//! What other sessions have just sent to a chat, so that the answer to it has a meaning. The host
+//! shows a session only what was sent under its own key. These are kept in memory alone.
+
+use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
+
+use super::context::ContinuityContext;
+use super::event::Details;
+use super::render::Renderer;
+use crate::briefing::{self, Briefing};
+use crate::disk::Stamp;
+use crate::identity::Identity;
+use crate::util::event_loop::{self, WouldBlock};
+use crate::util::recent::Recent;
+use crate::util::text;
+
+const KEEP: SignedDuration = SignedDuration::from_hours(24);
+const MAX_MESSAGES: usize = 3;
+const MAX_CHARS: usize = 600;
+
+/// By the person or the room that they went to.
+#[derive(Default)]
+pub struct OutsideMessages(Mutex<Recent<Identity, Vec<OutsideMessage>>>);
+
+struct OutsideMessage {
+    at: Timestamp,
+    text: String,
+    /// The session that sent it, if any did.
+    key: String,
+    /// The run that was told of it, which the host may try again.
+    told_to: Option<String>,
+    /// A `forget` since then drops it.
+    last_forgetting: Option<Stamp>,
+}
+
+impl OutsideMessages {
+    /// The turn of `context` has only the sender's session key.
+    pub(super) fn note(&self, context: ContinuityContext, details: &Details) {
+        let is_own_chat = |chat: &&Identity| context.turn.chat() == Some(chat);
+        let Some(chat) = details.recipient.as_ref().filter(|chat| !is_own_chat(chat)) else {
+            return;
+        };
+        let text = text::snippet_of_ends(&briefing::without_blocks(&details.text), MAX_CHARS);
+        if details.failed || text.is_empty() || context.settings.max_messages == 0 {
+            return;
+        }
+        let mut chats = self.0.lock();
+        let mut messages = chats.remove(chat).unwrap_or_default();
+        messages.retain(|message| message.told_to.is_none());
+        messages.push(OutsideMessage {
+            at: context.clock.now,
+            text,
+            key: context.turn.key.clone(),
+            told_to: None,
+            last_forgetting: Stamp::of(&context.dir.forgotten),
+        });
+        messages.drain(..messages.len().saturating_sub(MAX_MESSAGES));
+        chats.insert(chat.clone(), messages);
+    }
+
+    /// Adds what went to one of `chats`, which are the ids of the turn's chat. It changes nothing.
+    pub fn gather(
+        &self,
+        context: ContinuityContext,
+        chats: &[Identity],
+        briefing: &mut Briefing,
+    ) -> Result<(), WouldBlock> {
+        let turn = context.turn;
+        let is_due = |message: &&OutsideMessage| {
+            message.key != turn.key
+                && (message.told_to.is_none() || message.told_to == turn.run_id)
+                && context.clock.now.duration_since(message.at) < KEEP
+                && message.last_forgetting == Stamp::of(&context.dir.forgotten)
+        };
+        let mut due = Vec::new();
+        for chat in chats {
+            if let Some(messages) = self.0.lock().get(chat) {
+                let messages = messages.iter().filter(is_due);
+                due.extend(messages.map(|message| (message.at, message.text.clone())));
+            }
+        }
+        if !due.is_empty() {
+            // The time zone is read below.
+            event_loop::may_block()?;
+            due.sort();
+            let newest = &due[due.len().saturating_sub(MAX_MESSAGES)..];
+            briefing.add(Renderer::new(context.settings, context.clock).outside_messages(newest));
+        }
+        Ok(())
+    }
+
+    /// The turn has been given what `gather` added.
+    pub fn note_told(&self, context: ContinuityContext, chats: &[Identity]) {
+        let run_id = context.turn.run_id.clone().unwrap_or_default();
+        let mut all = self.0.lock();
+        for chat in chats {
+            for message in all.get(chat).into_iter().flatten() {
+                if message.at <= context.clock.now {
+                    message.told_to.get_or_insert_with(|| run_id.clone());
+                }
+            }
+        }
+    }
+}
