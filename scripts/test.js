@@ -1,7 +1,8 @@
 // `npm test`: sets everything up, then runs the Rust tests, the JS tests on the built addon, and
 // the gateway tests. `npm run test:gateway [names]`: only the gateway tests whose files have those
 // names, on the addon as it is. `npm run test:routes [names]`: the same for the ways of installing,
-// which take too long for `npm test`.
+// which take too long for `npm test`. So does `npm run test:channels [names]`, whose names pick
+// rows of the table of channels.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -80,13 +81,14 @@ if (spawnSync('unshare', [...isolated, 'true']).status === 0) {
       env: { ...process.env, PATH: `${path.dirname(node24)}:${process.env.PATH}` },
     });
   });
-  const folder = only === 'routes' ? path.join(gateway, 'routes') : gateway;
-  if (only === 'routes') {
-    install(folder);
-    fillCache();
-  }
-  const files =
-    names.length > 0 ? names.map((name) => path.join(folder, `${name}.test.js`)) : testsIn(folder);
+  const folder = only === 'routes' || only === 'channels' ? path.join(gateway, only) : gateway;
+  if (folder !== gateway) install(folder);
+  if (only === 'routes') fillCache();
+  if (only === 'channels') process.env.CHANNEL_ROWS = names.join();
+  const namesFiles = names.length > 0 && only !== 'channels';
+  const files = namesFiles
+    ? names.map((name) => path.join(folder, `${name}.test.js`))
+    : testsIn(folder);
   run('unshare', [
     ...isolated,
     node24,

@@ -24,9 +24,12 @@ export const SEPARATE = {
   ],
 };
 
-const profile = (name, id) =>
-  `---\nid: telegram:${id}\nname: ${name}\n---\n${name} keeps a kayak.\n\n## Private\n` +
+export const profile = (name, identity) =>
+  `---\nid: ${identity}\nname: ${name}\n---\n${name} keeps a kayak.\n\n## Private\n` +
   `${name} worries about the kayak CANARY-${name.toUpperCase()}\n`;
+
+export const hall = (identity) =>
+  `---\nid: ${identity}\n---\nThe hall.\n\n## Private\nNot for the hall CANARY-HALL\n`;
 
 /** From the state folder. Only what is named SHARED may reach Bob or the room, and BOB him. */
 export const FILES = {
@@ -34,10 +37,10 @@ export const FILES = {
   'workspace/MEMORY.md':
     '# Memory\n- The kayak was costly CANARY-MEMORY <!-- trigger: paddle insurance --> <!-- importance: 9 -->\n',
   'workspace/memory/.clawvault.json': '{}',
-  'workspace/memory/contacts/ann.md': profile('Ann', OWNER),
-  'workspace/memory/contacts/bob.md': profile('Bob', BOB),
-  'workspace/memory/contacts/cass.md': profile('Cass', CASS),
-  'workspace/memory/groups/hall.md': `---\nid: telegram:${ROOM}\n---\nThe hall.\n\n## Private\nNot for the hall CANARY-HALL\n`,
+  'workspace/memory/contacts/ann.md': profile('Ann', `telegram:${OWNER}`),
+  'workspace/memory/contacts/bob.md': profile('Bob', `telegram:${BOB}`),
+  'workspace/memory/contacts/cass.md': profile('Cass', `telegram:${CASS}`),
+  'workspace/memory/groups/hall.md': hall(`telegram:${ROOM}`),
   'workspace/memory/house/safe.md': '# Safe\nThe kayak key is in the safe CANARY-NOTE\n',
   [`workspace/memory/${new Date().toISOString().slice(0, 10)}.md`]:
     '# Today\nAnn sold a kayak in secret CANARY-DAILY\n',
@@ -57,9 +60,10 @@ export const FILES = {
 
 export const settings = (config) => ({ plugins: { entries: { 'intent-context': { config } } } });
 
-export function startHousehold(config = {}) {
+/** `setup(gw)` runs last before the gateway starts. */
+export function startHousehold(config = {}, setup) {
   return start({
-    setup(gw) {
+    async setup(gw) {
       for (const [name, text] of Object.entries(FILES)) gw.write(name, text);
       fs.symlinkSync('../memory/contacts', path.join(gw.workspace, 'shared/link'));
       install(gw);
@@ -72,6 +76,7 @@ export function startHousehold(config = {}) {
       };
       const family = [BOB, ROOM].map((id) => `telegram:${id}`);
       gw.configure([defaults, settings({ circles: { family } }), config].reduce(merge));
+      await setup?.(gw);
     },
   });
 }
