@@ -14,6 +14,7 @@ function installPlugin(gw, name) {
   fs.cpSync(source, folder, { recursive: true, verbatimSymlinks: true });
   fs.symlinkSync(fs.realpathSync(path.dirname(ENTRY)), path.join(folder, 'node_modules/openclaw'));
   gw.write('npm/package.json', JSON.stringify({ dependencies: { [name]: version } }));
+  gw.configure({ plugins: { entries: { [path.basename(name)]: { enabled: true } } } });
 }
 
 /** Moves the household's people and room to the driver's channel, routed as the installer would. */
