@@ -238,8 +238,12 @@ export async function dropOwnersFiles(event, logger, config) {
 export function injectProfiles(event, logger, config) {
   return attempt(logger, async (engine) => {
     const name = `${event.type}:${event.action}`;
-    if (name === 'message:received' || name === 'command:new')
-      return withConfig(engine, hookFacts(event, config), (facts) => engine.heard(facts));
+    if (name === 'message:received' || name === 'command:new') {
+      return withConfig(engine, hookFacts(event, config), (facts) => {
+        const checking = engine.checkChat(facts, textOf(event.context?.accountId));
+        return checking ? checking.then(() => engine.heard(facts)) : engine.heard(facts);
+      });
+    }
     const files = event.context?.bootstrapFiles;
     if (name === 'agent:bootstrap' && Array.isArray(files)) {
       // Other hooks add to this list too, and an odd entry of theirs must not cost every profile.

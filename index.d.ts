@@ -50,6 +50,20 @@ export declare class Clawbrief {
   gateRun(facts: Facts, systemPrompt: string, prompt: string): Holdup | null | Promise<Holdup | null>
   noteSubagent(parentKey: string, childKey: string): void
   endRun(runId: string, hasFailed: boolean): void | Promise<void>
+  /**
+   * A message has come in on `accountId`, or its run is beginning. Resolves once the kind of its
+   * chat is known.
+   */
+  checkChat(facts: Facts, accountId?: string | undefined | null): void | Promise<void>
+  /** As `heard`, on a channel that sends no `message:received`. */
+  heardInTurn(facts: Facts): void | Promise<void>
+  /** `facts` have the host's word on whether the sender of a message is an owner. */
+  noteStanding(facts: Facts): void
+  /**
+   * What to say in place of a run that was briefed as an administrator's, if the host's last
+   * word on its sender is that they are none.
+   */
+  confirmStanding(runId: string, senderIsOwner: boolean): string | null
   constructor()
   /** The text to put before the user's message, if there is any. */
   prompt(facts: Facts, message?: string | undefined | null): string | null | Promise<string | null>

@@ -6,6 +6,7 @@ import { registerContinuity } from './continuity.js';
 import { registerGuard } from './guard.js';
 import { Host } from './host.js';
 import { startSender, stopSender } from './sender.js';
+import { registerConfirmation, registerSpeakers } from './speakers.js';
 import { registerTools } from './tools.js';
 import { registerTurns } from './turns.js';
 
@@ -28,7 +29,9 @@ export default {
     const host = new Host(api);
     // A reload restarts the channels, and would cut off the reply to the command that caused it.
     api.registerReload?.({ noopPrefixes: LIVE_SETTINGS });
+    registerSpeakers(host);
     registerTurns(host);
+    registerConfirmation(host);
     registerGuard(host);
     registerContinuity(host);
     registerCommands(host);

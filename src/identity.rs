@@ -1,10 +1,12 @@
 //! `channel:value` ids of people and rooms, normalised so that equal ids compare equal.
 //!
 //! Two things here differ by channel: the lists of names below, and which spellings are the same id
-//! (`normalise` and `ignores_case`). Reading a file needs both, so they cannot stand in `host/`.
-//! All else about a channel is in `host/channel.rs`.
+//! (`normalise`, `ignores_case` and `other_number`). Reading a file needs both, so they cannot
+//! stand in `host/`. All else about a channel is in `host/channel.rs`.
 
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use serde::{Serialize, Serializer};
 
@@ -12,6 +14,7 @@ use crate::util::text;
 
 const MAX_CHANNEL: usize = 64;
 const MAX_VALUE: usize = 320;
+pub const MIN_PHONE_DIGITS: usize = 7;
 /// Channels on which a person is a phone number, an e-mail address or a UUID.
 const PHONE_CHANNELS: &[&str] = &[
     "bluebubbles",
@@ -46,9 +49,12 @@ pub enum Kind {
     Room,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug)]
 pub struct Identity {
     text: Box<str>,
+    /// The same id in its other spelling. Each keeps the one that it was given, because the host
+    /// routes and sends by that.
+    other: Option<Box<str>>,
     colon: usize,
 }
 
@@ -109,7 +115,10 @@ impl Identity {
         {
             return Err(Invalid::Value);
         }
+        let has_two_spellings = kind == Kind::Person && channel == "whatsapp";
+        let other = has_two_spellings.then(|| other_number(&value)).flatten();
         Ok(Self {
+            other: other.map(|number| format!("{channel}:{number}").into()),
             colon: channel.len(),
             text: [&channel, ":", &value].concat().into(),
         })
@@ -136,9 +145,51 @@ impl Identity {
         &self.text
     }
 
+    /// This id, and then its other spelling if it has one.
+    pub fn spellings(&self) -> impl Iterator<Item = Self> + use<> {
+        let other = self.other.clone().map(|text| Self {
+            text,
+            other: Some(self.text.clone()),
+            colon: self.colon,
+        });
+        [self.clone()].into_iter().chain(other)
+    }
+
+    /// The one of its spellings by which it is compared.
+    fn key(&self) -> &str {
+        let other = self.other.as_deref();
+        other.map_or(&self.text, |other| other.min(&self.text))
+    }
+
     /// Whether this id is the same in any case, so that a file name may spell it in any case.
     pub fn ignores_case(&self, kind: Kind) -> bool {
         ignores_case(kind, self.channel(), self.value())
+    }
+}
+
+impl PartialEq for Identity {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Identity {}
+
+impl Hash for Identity {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.key().hash(hasher);
+    }
+}
+
+impl Ord for Identity {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.key().cmp(other.key())
+    }
+}
+
+impl PartialOrd for Identity {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 
@@ -211,8 +262,8 @@ fn normalise(kind: Kind, channel: &str, value: &str) -> Result<String, Invalid> 
         let is_layout =
             |c: char| c.is_whitespace() || "().-\u{2010}\u{2011}\u{2013}\u{202C}".contains(c);
         let digits = value[1..].replace(is_layout, "");
-        let valid =
-            (7..=15).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit());
+        let valid = (MIN_PHONE_DIGITS..=15).contains(&digits.len())
+            && digits.bytes().all(|byte| byte.is_ascii_digit());
         return if valid {
             Ok(format!("+{digits}"))
         } else {
@@ -231,6 +282,24 @@ fn normalise(kind: Kind, channel: &str, value: &str) -> Result<String, Invalid> 
         _ if ignores_case(kind, channel, value) => value.to_lowercase(),
         _ => value.to_owned(),
     })
+}
+
+/// WhatsApp keeps a number as it was when the account was made. Since then Brazil has put a 9
+/// before each mobile's eight digits, and Mexico has dropped the 1 before each mobile's ten.
+fn other_number(number: &str) -> Option<String> {
+    let digits = number.strip_prefix('+')?.as_bytes();
+    if !digits.iter().all(u8::is_ascii_digit) {
+        return None;
+    }
+    let joined = |at: usize, middle, from: usize| [&number[..at], middle, &number[from..]].concat();
+    match (digits, digits.len()) {
+        // A landline's eight digits start with 2 to 5.
+        ([b'5', b'5', _, _, b'6'..=b'9', ..], 12) => Some(joined(5, "9", 5)),
+        ([b'5', b'5', _, _, b'9', b'6'..=b'9', ..], 13) => Some(joined(5, "", 6)),
+        ([b'5', b'2', ..], 12) => Some(joined(3, "1", 3)),
+        ([b'5', b'2', b'1', ..], 13) => Some(joined(3, "", 4)),
+        _ => None,
+    }
 }
 
 /// A LINE id is a capital and then hex digits, and LINE takes it in no other case.
@@ -282,6 +351,25 @@ mod tests {
             ("brand-new:AbC/1", "brand-new:AbC/1"),
         ] {
             assert_eq!(person(written).as_deref(), Ok(meant));
+        }
+    }
+
+    #[test]
+    fn a_mobile_in_brazil_or_mexico_is_one_id_on_whatsapp_in_both_spellings() {
+        for (channel, one, other, is_same) in [
+            ("whatsapp", "+55 47 98888-0101", "+554788880101", true),
+            ("whatsapp", "+5547999990101", "+554799990101", true),
+            ("whatsapp", "+52 55 5555 0101", "+5215555550101", true),
+            ("whatsapp", "+5547933330101", "+554733330101", false),
+            ("whatsapp", "+5547988880101", "+554888880101", false),
+            ("whatsapp", "+5491155550101", "+541155550101", false),
+            ("whatsapp", "5547988880101@lid", "554788880101@lid", false),
+            ("signal", "+5547988880101", "+554788880101", false),
+        ] {
+            let [one, other] = [one, other].map(|id| Identity::person(channel, id).unwrap());
+            let is_spelling = one.spellings().any(|id| id.as_str() == other.as_str());
+            assert_eq!((one == other, is_spelling), (is_same, is_same), "{one}");
+            assert_ne!(one.as_str(), other.as_str());
         }
     }
 

@@ -9,7 +9,8 @@
 //!   its **turn** is what follows from them.
 //! - The **audience** of a turn is whoever can read the reply. Its **authority** is whose wish it
 //!   carries out.
-//! - An **owner** is named by the host's config. The **operator** is an audience of owners only.
+//! - An **owner** is named by the host's config, or is an administrator whom it links to a
+//!   sender. The **operator** is an audience of owners only.
 //! - A **part** is profiles, recall, continuity or intents. Each offers **sections** of text, which
 //!   together are the turn's **briefing**.
 //! - A **note** is a Markdown file that recall searches, and a **vault** is ClawVault's folder of them.

@@ -156,7 +156,7 @@ impl PersonData {
     fn find_records(&mut self, invocation: &Invocation, request: &Request) {
         let places = &request.setup.config.places;
         let agent = invocation.agent.as_deref();
-        let ids = self.identities.clone();
+        let ids = self.spellings();
         let senders = self.attempt(unknown_senders::list(places));
         self.recent_sender = senders
             .iter()
@@ -175,7 +175,7 @@ impl PersonData {
 
     fn remove(&mut self, requests: &[Request], agent: Option<&str>) {
         let places = &requests[0].setup.config.places;
-        let ids = self.identities.clone();
+        let ids = self.spellings();
         let errors_before = self.errors.len();
         for room in std::mem::take(&mut self.rooms) {
             self.attempt(admin::remove_members(&room, &ids));
@@ -197,6 +197,12 @@ impl PersonData {
             }
         }
         self.removed = self.errors.len() == errors_before;
+    }
+
+    /// Records hold an id as the channel spelled it.
+    fn spellings(&self) -> Vec<Identity> {
+        let ids = self.identities.iter();
+        ids.flat_map(Identity::spellings).collect()
     }
 
     fn attempt<T>(&mut self, result: disk::Result<T>) -> Option<T> {

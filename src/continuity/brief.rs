@@ -12,6 +12,7 @@ use super::conversation::{Conversation, ConversationId, Party, Reset, StoredMess
 use super::crash::Crash;
 use super::render::Renderer;
 use crate::briefing::{Briefing, Section};
+use crate::turn::{Audience, Doubt};
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::Part;
 use crate::vault::checkpoint::Flag;
@@ -110,7 +111,13 @@ pub fn gather(
     } else if context.settings.max_messages == 0 {
         briefing.skip(PART, "the recap", "maxRecapMessages is 0");
     } else if reset.is_some() && id.party == Party::Anyone {
-        briefing.withhold(PART, "the recap", recipient.why_unproven);
+        match context.turn.audience {
+            // The engine logs the doubt. Hooks never have a sender, which has advice of its own.
+            Audience::Unknown(doubt) if doubt != Doubt::NoSender => {
+                briefing.skip(PART, "the recap", doubt);
+            }
+            _ => briefing.withhold(PART, "the recap", recipient.why_unproven),
+        }
     } else {
         let reason = "none is due: it follows a reset or compaction, for recapTurns turns";
         briefing.skip(PART, "the recap", reason);

@@ -11,6 +11,7 @@ mod recall;
 mod request;
 mod runs;
 mod setup;
+mod speakers;
 
 use std::sync::Arc;
 
@@ -25,7 +26,7 @@ use crate::guard::Guard;
 use crate::intents::Intents;
 use crate::profiles::Profiles;
 use crate::recall::Recall;
-use crate::turn::Runs;
+use crate::turn::{Observer, Runs};
 use crate::util::log::Log;
 
 pub struct Engine {
@@ -36,6 +37,7 @@ pub struct Engine {
     pub intents: Intents,
     pub guard: Guard,
     pub runs: Runs,
+    pub observer: Observer,
     pub setups: Setups,
 }
 
@@ -50,6 +52,7 @@ impl Engine {
             intents: Intents::new(&log),
             guard: Guard::new(&log, watch),
             runs: Runs::default(),
+            observer: Observer::new(&log),
             setups: Setups::default(),
             log,
         }

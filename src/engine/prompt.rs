@@ -8,6 +8,7 @@ use crate::briefing::Briefing;
 use crate::continuity::{self, BriefedTurn, HooksOnly};
 use crate::profiles::Present;
 use crate::recall;
+use crate::turn::{Audience, Doubt};
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::Part;
 
@@ -38,6 +39,7 @@ impl Engine {
         self.intents.prompt(call, &setup.intents, &mut briefing)?;
 
         // Nothing from here on may answer `WouldBlock`.
+        self.log_doubt(request);
         self.profiles.note_prompt(call, &setup.profiles);
         if past.recapped() > 0 {
             self.log_injection(&past);
@@ -58,6 +60,10 @@ impl Engine {
         let settings = &request.setup.profiles;
         self.profiles
             .bootstrap(request.context(), settings, present, &mut briefing)?;
+        // A bootstrap has no sender, so any other doubt may yet be settled by the prompt.
+        if request.turn.audience == Audience::Unknown(Doubt::Key) {
+            self.log_doubt(request);
+        }
         Ok(self.logged(briefing))
     }
 
@@ -88,6 +94,7 @@ impl Engine {
         if let Some(briefed) = past.briefed {
             hooks.note_bootstrap(context, briefed, unanswered);
         }
+        self.log_doubt(request);
         HooksOnly::make_files(&mut briefing, &setup.config.places);
         Ok(self.logged(briefing))
     }
@@ -113,6 +120,7 @@ impl Engine {
         if past.recapped() > 0 || past.memories > 0 {
             self.log_injection(&past);
         }
+        self.log_doubt(request);
         Ok(self.logged(briefing))
     }
 
@@ -145,6 +153,16 @@ impl Engine {
             briefed,
             memories: memories.len(),
         })
+    }
+
+    /// One line for all the parts. A subagent that cannot be traced is no cause for one.
+    fn log_doubt(&self, request: &Request) {
+        if let Audience::Unknown(doubt) = request.turn.audience
+            && doubt != Doubt::Subagent
+        {
+            self.log
+                .left_out("all that is personal", &doubt.to_string());
+        }
     }
 
     fn log_injection(&self, past: &Past) {

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::host::config_file::ConfigFile;
-use crate::host::{Config, HostPaths};
+use crate::host::{Config, HostPaths, Observed};
 use crate::settings::Problem;
 use crate::util::caches::Caches;
 use crate::util::event_loop::{self, WouldBlock};
@@ -29,8 +29,14 @@ pub struct Setup {
 }
 
 impl Setup {
-    fn new(json: Value, places: HostPaths, log: &Log) -> Self {
-        let config = Config::new(json, places);
+    fn new(json: Value, places: HostPaths, observed: Arc<Observed>, log: &Log) -> Self {
+        let config = Config {
+            observed,
+            ..Config::new(json, places)
+        };
+        if let Some(doubt) = config.household.doubt_of_owner() {
+            log.warn_once(doubt);
+        }
         let clawvault = config.hook_settings(Part::Continuity);
         let vault = vault::Settings::read(&clawvault, &config.places);
         let setup = Self {
@@ -68,6 +74,7 @@ impl Setup {
 pub struct Setups {
     given: Mutex<Caches<(String, HostPaths), Setup, MAX_VERSIONS>>,
     from_file: Mutex<Option<LastRead>>,
+    observed: Arc<Observed>,
 }
 
 /// The host's config file as it was last read.
@@ -95,8 +102,12 @@ impl Setups {
             .map_err(|error| disk::Error::invalid(&places.config_file, error))?;
         Ok(given.insert(
             (json.to_owned(), places.clone()),
-            Setup::new(parsed, places, log),
+            Setup::new(parsed, places, self.observed(), log),
         ))
+    }
+
+    pub fn observed(&self) -> Arc<Observed> {
+        self.observed.clone()
     }
 
     /// Reads the config file if it has changed. Any thread may call it.
@@ -129,7 +140,12 @@ impl Setups {
         let file = file.as_mut().map_err(|error| error.clone())?;
         let setup = setup.get_or_insert_with(|| {
             file.fill_in_variables();
-            Arc::new(Setup::new(file.json.take(), places.clone(), log))
+            Arc::new(Setup::new(
+                file.json.take(),
+                places.clone(),
+                self.observed(),
+                log,
+            ))
         });
         Ok(setup.clone())
     }

@@ -35,6 +35,11 @@ pub enum TurnedAway {
          on the gateway"
     )]
     OwnersFiles,
+    #[error(
+        "OpenClaw takes that group for a direct chat, and would show it that chat's conversation. \
+         Add its number to channels.imessage.groups, as `openclaw brief doctor` explains"
+    )]
+    MisroutedGroup,
 }
 
 impl TurnedAway {
@@ -42,10 +47,13 @@ impl TurnedAway {
         to keep people's conversations apart. My owner can change that in one step.";
 
     pub fn of(turn: &Turn, config: &Config) -> Option<Self> {
+        if turn.is_misrouted && turn.attended && prompt::is_guarded(turn, config) {
+            return Some(Self::MisroutedGroup);
+        }
         let speaker = turn
             .speaker
             .as_ref()
-            .filter(|_| prompt::is_guarded(turn, config))?;
+            .filter(|_| prompt::is_guarded(turn, config) && config.household.has_owner())?;
         let is_main = SessionKey::parse(&turn.key).is_some_and(|key| key.shape == Shape::Main);
         match &turn.audience {
             Audience::Person(_) if is_main && config.shares_main_by_default(speaker) => {

@@ -35,7 +35,8 @@ pub fn run(turn: &Turn, config: &Config, arguments: &str) -> Reply {
     let is_owner = turn
         .speaker
         .as_ref()
-        .map_or(turn.is_operator(), |who| config.household.is_owner(who));
+        .map_or(turn.is_operator(), |who| config.household.is_owner(who))
+        || turn.administrator.is_some();
     let outcome = match (verb.as_str(), words.get(1..).unwrap_or_default()) {
         ("room" | "allow" | "disallow", _) if !is_owner => Err("Only an owner can do that.".into()),
         ("room", [word]) if word.eq_ignore_ascii_case("mine") => claim_room(turn, config, true),

@@ -110,7 +110,7 @@ impl Check<'_> {
 
     pub(super) fn reach(&self) -> Reach {
         match &self.call.turn.authority {
-            _ if !self.call.config.household.has_owner() => Reach::AllButProfiles,
+            _ if !self.call.config.household.has_owner_to_guard() => Reach::AllButProfiles,
             Authority::Owner => Reach::AllButGuarded,
             _ => Reach::OwnThings,
         }

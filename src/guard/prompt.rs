@@ -10,7 +10,7 @@ const BACKGROUND_OUTPUT: &str = " :: ";
 
 /// Whether the owner's files and memories are kept from this turn's prompt.
 pub fn is_guarded(turn: &Turn, config: &Config) -> bool {
-    config.guard_is_on() && config.household.has_owner() && !turn.is_operator()
+    config.guard_is_on() && config.household.has_owner_to_guard() && !turn.is_operator()
 }
 
 /// The same for a bootstrap that belongs to no run that we know, where only the key can tell.

@@ -2,11 +2,10 @@
 
 use foldhash::HashSet;
 
-use crate::identity::{self, Identity};
+use crate::identity::{self, Identity, MIN_PHONE_DIGITS};
 
 /// A shorter id counts only next to its channel: "1001" alone is just a number.
 const MIN_BARE_BYTES: usize = 7;
-const MIN_PHONE_DIGITS: usize = 7;
 
 /// Some ids, in each way that they are written.
 #[derive(Default)]
@@ -16,7 +15,8 @@ impl Spellings {
     /// A number that `own` has too, on its own channel, gives nothing away.
     pub fn of(ids: &[Identity], own: Option<&Identity>) -> Self {
         let mut all = HashSet::default();
-        for id in ids.iter().filter(|id| Some(*id) != own) {
+        let others = ids.iter().filter(|id| Some(*id) != own);
+        for id in others.flat_map(Identity::spellings) {
             let value = id.value().to_lowercase();
             all.extend([":", "-"].map(|joint| [id.channel(), joint, &value].concat()));
             let is_telling = value.len() >= MIN_BARE_BYTES

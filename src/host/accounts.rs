@@ -106,6 +106,14 @@ impl<'a> Account<'a> {
         }
     }
 
+    /// Whether WhatsApp lets the linked number write to itself, which needs no entry in any list.
+    pub fn admits_own_number(&self) -> bool {
+        self.channel == "whatsapp"
+            && self.is_enabled()
+            && self.policy() != "disabled"
+            && self.setting("selfChatMode") != false
+    }
+
     /// Whether Discord's voice channels speak through the session of a direct chat.
     pub fn voices_a_direct_chat(&self) -> bool {
         let get = |key| {

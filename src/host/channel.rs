@@ -5,14 +5,19 @@
 //! of the channels, and says which spellings are the same id. A new channel goes in both.
 
 use super::session_key;
-use crate::identity::{Identity, Kind};
+use crate::identity::{Identity, Kind, MIN_PHONE_DIGITS};
 use crate::util::text;
 
 /// The provider of gateway clients, whose "sender" is a kind of client and not a person.
 pub const GATEWAY_CLIENT: &str = "webchat";
 /// The original plugin's default, which the host no longer has.
 pub const RETIRED: &str = "bluebubbles";
+pub const IMESSAGE: &str = "imessage";
 
+/// Channels that keep `message:received` from hooks unless a setting asks for it.
+pub const SENDS_NO_RECEIVED: [&str; 1] = ["whatsapp"];
+/// Channels on which a person has several ids, of which a message shows one.
+pub const SEVERAL_IDS: [&str; 2] = ["signal", IMESSAGE];
 /// Channels whose direct keys hold something other than the sender's exact id.
 pub const PEER_IS_NOT_SENDER: [&str; 5] = ["googlechat", "irc", "matrix", "voice", GATEWAY_CLIENT];
 /// Channels on which a call or a visit has one authenticated person, whatever its key looks like.
@@ -114,10 +119,41 @@ pub fn person(channel: &str, id: &str) -> Option<Identity> {
     let id = match channel {
         "signal" if is_uuid(id) => format!("uuid:{id}"),
         "signal" | "whatsapp" if is_number => format!("+{number}"),
+        // A chat's own number and a short code are too short to be phone numbers.
+        IMESSAGE if is_number && id.len() >= MIN_PHONE_DIGITS => format!("+{number}"),
         "googlechat" if is_number => format!("users/{id}"),
         _ => id.to_owned(),
     };
     Identity::person(channel, &id).ok()
+}
+
+/// What a sender's id looks like on `channel`, if `id` is not like that.
+pub(super) fn expected_sender(channel: &str, id: &str) -> Option<&'static str> {
+    // No country code starts with 0.
+    let is_phone = id.starts_with('+') && !id.starts_with("+0");
+    let (fits, expected) = match channel {
+        "telegram" => (id.parse::<u64>().is_ok(), "a number"),
+        "whatsapp" => (
+            is_phone || id.ends_with("lid"),
+            "a phone number with its country code, or a LID",
+        ),
+        "signal" => (
+            is_phone || id.strip_prefix("uuid:").is_some_and(is_uuid),
+            "a phone number with its country code, or a UUID",
+        ),
+        IMESSAGE => (
+            is_phone || (id.contains('@') && !id.contains([':', ';'])),
+            "a phone number with its country code, or an email address",
+        ),
+        _ => return None,
+    };
+    (!fits).then_some(expected)
+}
+
+/// `chat` as a room, if the channel may hand it over as a direct chat although it is a group.
+pub fn possible_group(channel: &str, chat: &str) -> Option<Identity> {
+    let is_numbered = channel == IMESSAGE && chat.bytes().all(|byte| byte.is_ascii_digit());
+    is_numbered.then(|| Identity::room(channel, chat).ok())?
 }
 
 /// The id in an entry of a list that holds for every channel. Only some read `<@id>` or `user:id`.

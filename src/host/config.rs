@@ -2,12 +2,14 @@
 //! the questions on their own subject, such as `plugins` and `memory`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::accounts::{Account, accounts};
 use super::agents;
 use super::household::Household;
+use super::observed::Observed;
 use super::paths::HostPaths;
 use crate::settings::{SettingsReader, Sharing, sharing};
 use crate::util::json::{items, non_blank};
@@ -26,6 +28,8 @@ pub struct Config {
     pub places: HostPaths,
     pub household: Household,
     pub sharing: Sharing,
+    /// Every version of a running gateway's config shares it.
+    pub observed: Arc<Observed>,
 }
 
 impl Config {
@@ -33,6 +37,7 @@ impl Config {
         Self {
             household: Household::read(&json, is_variable_set),
             sharing: Sharing::read(SettingsReader::at(&json, &PLUGIN_SETTINGS)),
+            observed: Arc::default(),
             json,
             places,
         }

@@ -6,12 +6,13 @@ use serde_json::Value;
 use super::accounts::{Account, AllowListEntry, accounts, person_in};
 use super::agents::{self, DEFAULT_AGENT};
 use super::channel;
+use super::owners::Owners;
 use crate::identity::Identity;
 use crate::util::json::{items, non_blank};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Household {
-    owners: Vec<AllowListEntry>,
+    pub(super) owners: Owners,
     /// The enabled channels.
     pub channels: Vec<String>,
     /// Who the config lets write directly, or `None` if it does not name them all.
@@ -60,7 +61,7 @@ impl Household {
             .into_iter()
             .flat_map(|links| links.keys());
         let mut household = Self {
-            owners: owners(json, &accounts),
+            owners: Owners::read(json, &accounts),
             channels: enabled
                 .iter()
                 .map(|account| account.channel.to_lowercase())
@@ -92,20 +93,31 @@ impl Household {
     pub fn is_owner(&self, person: &Identity) -> bool {
         let keeps_case = channel::OWNER_KEEPS_CASE.contains(&person.channel());
         let matches = |owner: Identity| {
-            if keeps_case {
-                owner == *person
-            } else {
-                owner.value().eq_ignore_ascii_case(person.value())
-            }
+            owner == *person || (!keeps_case && owner.value().eq_ignore_ascii_case(person.value()))
         };
         self.owners
+            .entries
             .iter()
             .filter_map(|owner| owner.on(person.channel()))
             .any(matches)
     }
 
     pub fn has_owner(&self) -> bool {
-        !self.owners.is_empty()
+        !self.owners.entries.is_empty()
+    }
+
+    /// Whether somebody's things are to be kept from the rest, even if it is not known whose.
+    pub fn has_owner_to_guard(&self) -> bool {
+        self.has_owner() || self.owners.in_doubt.is_some()
+    }
+
+    /// Why the one id in the allow lists is not taken for the owner's.
+    pub fn doubt_of_owner(&self) -> Option<String> {
+        let id = self.owners.in_doubt.as_ref()?;
+        Some(format!(
+            "{id} is alone in allowFrom, but WhatsApp also lets the linked number write, so either \
+             may be the owner; every chat is guarded until commands.ownerAllowFrom names one"
+        ))
     }
 
     /// Each owner's ids, in the config's order. A bare id stands once for each enabled channel.
@@ -118,12 +130,15 @@ impl Household {
                 .filter_map(|channel| owner.on(channel))
                 .collect(),
         };
-        self.owners.iter().map(ids).collect()
+        self.owners.entries.iter().map(ids).collect()
     }
 
     /// The first owner's id on `channel`.
     pub fn owner_on(&self, channel: &str) -> Option<Identity> {
-        self.owners.iter().find_map(|owner| owner.on(channel))
+        self.owners
+            .entries
+            .iter()
+            .find_map(|owner| owner.on(channel))
     }
 
     /// Whether only owners can read `agent`'s main session.
@@ -193,30 +208,6 @@ impl Household {
             _ => Heartbeat::Elsewhere,
         }
     }
-}
-
-fn owners(json: &Value, accounts: &[Account]) -> Vec<AllowListEntry> {
-    let named = items(&json["commands"]["ownerAllowFrom"]);
-    if !named.is_empty() {
-        return named.iter().filter_map(AllowListEntry::parse).collect();
-    }
-    let mut owners: Vec<AllowListEntry> = Vec::new();
-    for account in accounts {
-        for entry in account.allow_from() {
-            let Some(allowed) = AllowListEntry::parse_listed(entry) else {
-                return Vec::new();
-            };
-            if owners.first().is_some_and(|first| first.id != allowed.id) {
-                return Vec::new();
-            }
-            owners.push(AllowListEntry {
-                channel: Some(account.channel.to_lowercase()),
-                ..allowed
-            });
-        }
-    }
-    owners.dedup();
-    owners
 }
 
 fn has_guests(json: &Value) -> bool {

@@ -5,8 +5,9 @@
 //!   its hooks and plugins.
 //! - The config: `config` holds it. `agents`, `accounts`, `plugins`, `memory` and `sandbox` each
 //!   read one section.
-//! - People: `household` knows the owners, and `who_can_write` everybody else. `privileges`,
-//!   `approvals` and `identity_links` read the lists that name people.
+//! - People: `household` knows the `owners`, and `who_can_write` everybody else. `privileges`,
+//!   `approvals`, `identity_links` and `owner_faults` read the lists that name people.
+//! - Beyond the config: `observed` holds what messages have shown, and `imsg` asks who is in a chat.
 //! - Routing: `router` gives a message its agent and its session, and `owner_bindings` keeps an
 //!   owner on the main one.
 //! - Tools: `tools` has their names, and `tool_paths` how they read a path.
@@ -21,9 +22,13 @@ pub mod config_file;
 pub mod discovery;
 mod household;
 mod identity_links;
+mod imsg;
 mod memory;
+mod observed;
 pub mod openclaw_cli;
 mod owner_bindings;
+mod owner_faults;
+mod owners;
 mod paths;
 mod plugins;
 mod privileges;
@@ -34,11 +39,14 @@ pub mod tool_paths;
 pub mod tools;
 mod who_can_write;
 
+pub use self::accounts::DEFAULT_ACCOUNT;
 pub use self::agents::DEFAULT_AGENT;
 pub use self::config::{Config, PLUGIN, PLUGIN_SETTINGS};
 pub use self::household::{Heartbeat, Household};
 pub use self::memory::Remembering;
+pub use self::observed::{ChatKind, Observed};
 pub use self::owner_bindings::{OwnerBinding, owner_bindings};
+pub use self::owner_faults::Mismatch;
 pub use self::paths::HostPaths;
 pub use self::plugins::{HOOKS_THAT_FAIL_OPEN, PluginBlock};
 pub use self::privileges::PrivilegeList;

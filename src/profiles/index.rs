@@ -293,6 +293,11 @@ impl ProfileIndex {
     }
 
     fn named_after(&self, identity: &Identity) -> Vec<Name> {
+        let spellings = identity.spellings();
+        spellings.flat_map(|id| self.named_exactly(&id)).collect()
+    }
+
+    fn named_exactly(&self, identity: &Identity) -> Vec<Name> {
         let exact = file_name::of(identity);
         let lower = exact.to_lowercase();
         let spellings = self

@@ -105,7 +105,7 @@ impl Profiles {
             briefing.withhold(Part::Profiles, "the speaker's profile", HOOKS_ALONE);
         }
         if call.turn.audience == Audience::Unknown(Doubt::Key) {
-            briefing.withhold(Part::Profiles, "every profile", Doubt::Key);
+            briefing.skip(Part::Profiles, "every profile", Doubt::Key);
         }
         let mut selector = Selector {
             store: &self.store,
@@ -143,12 +143,7 @@ impl Profiles {
             return Ok(());
         }
         if let Audience::Unknown(doubt) = call.turn.audience {
-            let record = if doubt == Doubt::Subagent {
-                Briefing::skip
-            } else {
-                Briefing::withhold
-            };
-            record(briefing, Part::Profiles, "every profile", doubt);
+            briefing.skip(Part::Profiles, "every profile", doubt);
             return Ok(());
         }
         let mut selector = Selector {

@@ -31,7 +31,7 @@ use self::vault_index::SearchOutcome;
 use crate::briefing::{Briefing, without_blocks};
 use crate::host::Config;
 use crate::identity::Identity;
-use crate::turn::{Audience, Context, Doubt};
+use crate::turn::{Audience, Context};
 use crate::util::log::Log;
 use crate::vault::NoVault;
 
@@ -85,8 +85,7 @@ impl Recall {
                 briefing.skip(PART, NOTES, why);
             }
             _ if settings.max_results == 0 => briefing.skip(PART, NOTES, "maxContextResults is 0"),
-            (_, Audience::Unknown(doubt @ Doubt::Subagent)) => briefing.skip(PART, NOTES, doubt),
-            (_, Audience::Unknown(doubt)) => briefing.withhold(PART, NOTES, doubt),
+            (_, Audience::Unknown(doubt)) => briefing.skip(PART, NOTES, doubt),
             (Ok(vault), _) => return Some(vault),
         }
         None

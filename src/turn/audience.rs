@@ -19,6 +19,8 @@ pub enum Audience {
 pub enum Doubt {
     #[error("the session key cannot be read (session.scope \"global\" hides it)")]
     Key,
+    #[error("the host started the run in a way that this version of clawbrief does not know")]
+    Unfamiliar,
     #[error("it is not known which conversation started this subagent")]
     Subagent,
     #[error("the run was started by another session, and its reply goes there")]

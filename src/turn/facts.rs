@@ -3,6 +3,7 @@
 use super::audience::Origin;
 pub use crate::host::channel::GATEWAY_CLIENT;
 use crate::host::session_key::Shape;
+use crate::identity::Identity;
 
 /// What the host said about a turn or a tool call. None of it comes from the model.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +48,11 @@ pub struct Delivery {
 }
 
 impl Facts {
+    /// The sender as the host names them, which does not prove that they are the speaker.
+    pub fn sender(&self) -> Option<Identity> {
+        Identity::person(given(&self.channel)?, given(&self.sender_id)?).ok()
+    }
+
     /// Whether a person started it, and not a schedule, a subagent or another session.
     pub(super) fn is_attended(&self, shape: Option<Shape>) -> bool {
         given(&self.trigger).is_none_or(|trigger| trigger == "user")

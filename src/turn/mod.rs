@@ -4,6 +4,8 @@
 mod audience;
 mod context;
 mod facts;
+mod learned;
+mod observer;
 mod resolved;
 mod rule;
 mod runs;
@@ -11,6 +13,8 @@ mod runs;
 pub use self::audience::{Audience, Authority, Doubt};
 pub use self::context::Context;
 pub use self::facts::{Delivery, Facts, GATEWAY_CLIENT};
+pub use self::learned::Learned;
+pub use self::observer::{Arrival, Observer};
 pub use self::resolved::Turn;
 pub use self::runs::{Run, Runs};
 

@@ -24,6 +24,10 @@ pub struct Turn {
     /// Who wrote the message, where the host or the key proves it.
     pub speaker: Option<Identity>,
     pub speaker_name: Option<String>,
+    /// The speaker, if they count as an owner only by the host's link to an administrator.
+    pub administrator: Option<Identity>,
+    /// Whether it is a group's turn that the host has put into the session of a direct chat.
+    pub is_misrouted: bool,
     /// Whether the key itself names the room or the person, so that every turn of the conversation
     /// has them.
     pub keyed: bool,
@@ -77,6 +81,8 @@ impl Turn {
                 _ => scene.as_ref().filter(|_| is_operator).and_then(Scene::room),
             },
             keyed: scene.as_ref().is_some_and(Scene::is_keyed),
+            administrator: scene.as_ref().and_then(Scene::administrator).cloned(),
+            is_misrouted: scene.as_ref().is_some_and(Scene::is_misrouted),
             attended: facts.is_attended(shape),
             among_owners,
             possible_owners: if among_owners {

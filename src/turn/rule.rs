@@ -2,9 +2,9 @@
 
 use super::audience::{Audience, Authority, Doubt, Origin};
 use super::facts::{Facts, GATEWAY_CLIENT, given};
-use crate::host::channel::{self, ONE_TO_ONE, PEER_IS_NOT_SENDER, bare_chat};
+use crate::host::channel::{self, IMESSAGE, ONE_TO_ONE, PEER_IS_NOT_SENDER, bare_chat};
 use crate::host::session_key::{SessionKey, Shape};
-use crate::host::{Config, Heartbeat, Household};
+use crate::host::{ChatKind, Config, Heartbeat, Household};
 use crate::identity::Identity;
 
 /// Sessions that only the host's command line and its own start-up make.
@@ -22,6 +22,8 @@ pub(super) struct Scene<'a> {
     channel: Option<String>,
     sender: Option<Identity>,
     chat: Option<&'a str>,
+    /// What a check has shown of a chat that the host routes as a direct one.
+    checked_chat: Option<(Identity, ChatKind)>,
 }
 
 impl<'a> Scene<'a> {
@@ -61,6 +63,7 @@ impl<'a> Scene<'a> {
                     Identity::person(channel, id).ok()
                 }
             });
+        let checked_chat = checked_chat(facts, channel.as_deref(), chat, config);
         Self {
             facts,
             shape,
@@ -70,6 +73,7 @@ impl<'a> Scene<'a> {
             channel,
             sender,
             chat,
+            checked_chat,
         }
     }
 
@@ -100,7 +104,7 @@ impl<'a> Scene<'a> {
         let is_cron = given(&self.facts.trigger) == Some("cron");
         match (audience, self.speaker()) {
             (Audience::Operator, _) => Authority::Owner,
-            (_, Some(person)) if self.household.is_owner(&person) => Authority::Owner,
+            (_, Some(person)) if self.is_owner(&person) => Authority::Owner,
             (_, Some(person)) if !is_cron => Authority::Person(person),
             _ if self.facts.is_scheduled(Some(self.shape)) => Authority::Owner,
             _ if !self.is_attended() => Authority::Nobody,
@@ -115,9 +119,36 @@ impl<'a> Scene<'a> {
         if let Shape::Room { channel, id } = self.shape {
             return Identity::room(channel, id).ok();
         }
+        if let Some(group) = self.checked(ChatKind::Group) {
+            return Some(group.clone());
+        }
         // Without a sender, the chat id is whichever one the session last used.
         let sender = self.sender.as_ref().filter(|_| self.may_be_in_room())?;
         Identity::room(sender.channel(), self.chat?).ok()
+    }
+
+    /// Whether a group has come into the session of a direct chat, which nobody has asked for.
+    pub fn is_misrouted(&self) -> bool {
+        self.checked(ChatKind::Group).is_some() && !self.shares_main_with_rooms()
+    }
+
+    /// The sender, if only the host's link to an administrator makes them an owner.
+    pub fn administrator(&self) -> Option<&Identity> {
+        self.sender.as_ref().filter(|sender| {
+            let observed = &self.config.observed;
+            observed.is_administrator(sender, self.facts.is_command)
+                && self.is_attended()
+                && !self.household.is_owner(sender)
+        })
+    }
+
+    fn is_owner(&self, person: &Identity) -> bool {
+        self.household.is_owner(person) || self.administrator() == Some(person)
+    }
+
+    fn checked(&self, wanted: ChatKind) -> Option<&Identity> {
+        let (chat, kind) = self.checked_chat.as_ref()?;
+        (*kind == wanted && !self.is_gateway_caller()).then_some(chat)
     }
 
     /// Whether the key itself names the room or the person.
@@ -155,6 +186,9 @@ impl<'a> Scene<'a> {
         if matches!(self.shape, Shape::Room { .. }) || self.may_be_in_room() {
             return self.readers_of_room(self.room());
         }
+        if self.checked(ChatKind::Unproven).is_some() {
+            return Audience::Unknown(Doubt::ChatKind);
+        }
         if trigger == "cron" || matches!(self.shape, Shape::Cron { .. }) {
             return self.readers_of_job();
         }
@@ -162,7 +196,7 @@ impl<'a> Scene<'a> {
             Some(_) if matches!(self.shape, Shape::Other { .. }) && !self.chat_is_direct() => {
                 Audience::Unknown(Doubt::ChatKind)
             }
-            Some(person) if !self.household.is_owner(&person) => Audience::Person(person),
+            Some(person) if !self.is_owner(&person) => Audience::Person(person),
             _ if trigger == "heartbeat" => {
                 self.operator_if(self.heartbeat_is_private(), Doubt::Heartbeat)
             }
@@ -183,7 +217,7 @@ impl<'a> Scene<'a> {
             && !self
                 .sender
                 .as_ref()
-                .is_some_and(|sender| self.household.is_owner(sender));
+                .is_some_and(|sender| self.is_owner(sender));
         if is_owners && !is_outsider {
             return Audience::Operator;
         }
@@ -192,10 +226,14 @@ impl<'a> Scene<'a> {
 
     /// The host can bind a room to any session, whatever its key looks like.
     fn may_be_in_room(&self) -> bool {
-        let channel = self.channel.as_deref();
-        let shares_with_rooms = self.household.routes_rooms_to_main(self.agent, channel);
         (self.sender.is_some() && self.chat_is_room())
-            || (self.shape == Shape::Main && shares_with_rooms && !self.chat_is_direct())
+            || self.checked(ChatKind::Group).is_some()
+            || (self.shares_main_with_rooms() && !self.chat_is_direct())
+    }
+
+    fn shares_main_with_rooms(&self) -> bool {
+        let channel = self.channel.as_deref();
+        self.shape == Shape::Main && self.household.routes_rooms_to_main(self.agent, channel)
     }
 
     /// A run without a sender, in a session where only owners speak.
@@ -306,6 +344,7 @@ impl<'a> Scene<'a> {
             .as_deref()
             .zip(self.chat)
             .is_some_and(|(channel, chat)| channel::is_room(channel, chat))
+            || self.checked(ChatKind::Group).is_some()
     }
 
     fn chat_as_person(&self) -> Option<Identity> {
@@ -402,4 +441,21 @@ impl<'a> Scene<'a> {
         }
         Some(Audience::Person(person))
     }
+}
+
+fn checked_chat(
+    facts: &Facts,
+    channel: Option<&str>,
+    chat: Option<&str>,
+    config: &Config,
+) -> Option<(Identity, ChatKind)> {
+    if channel.is_some_and(|channel| channel != IMESSAGE) {
+        return None;
+    }
+    let named = chat.and_then(|chat| channel::possible_group(IMESSAGE, chat));
+    // A bootstrap names no chat, and a command names its sender, so both are the latest message's.
+    if named.is_none() && chat.is_some() && !facts.is_command {
+        return None;
+    }
+    config.observed.chat_of(given(&facts.session_key)?, named)
 }

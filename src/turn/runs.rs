@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use super::audience::{Audience, Authority, Origin};
+use super::audience::{Audience, Authority, Doubt, Origin};
 use super::facts::{Facts, given};
 use super::resolved::Turn;
 use crate::host::Config;
@@ -17,6 +17,10 @@ use crate::util::recent::Recent;
 const HOUSEKEEPING: Shape = Shape::Other {
     namespace: "internal-session-effects",
 };
+
+/// Every `trigger` and every kind of provenance that the host gives a run.
+const TRIGGERS: [&str; 6] = ["user", "heartbeat", "cron", "memory", "manual", "overflow"];
+const PROVENANCES: [&str; 3] = ["external_user", "inter_session", "internal_system"];
 
 const MAX_OPEN: usize = 64;
 
@@ -185,6 +189,11 @@ impl Runs {
     }
 }
 
+fn is_familiar(facts: &Facts) -> bool {
+    given(&facts.trigger).is_none_or(|trigger| TRIGGERS.contains(&trigger))
+        && given(&facts.provenance).is_none_or(|kind| PROVENANCES.contains(&kind))
+}
+
 impl RunTables {
     fn note_trace(&mut self, latest: Arc<Run>) {
         let origin = latest.passes_on();
@@ -213,6 +222,14 @@ impl RunTables {
     fn origin(&mut self, facts: &Facts) -> Option<Origin> {
         let key = given(&facts.session_key)?;
         let shape = SessionKey::parse(key).map(|key| key.shape);
+        // A new kind of run may deliver its reply anywhere, whatever sender and key it has.
+        if !is_familiar(facts) {
+            return Some(Origin {
+                audience: Audience::Unknown(Doubt::Unfamiliar),
+                authority: Authority::Nobody,
+                key: key.to_owned(),
+            });
+        }
         if facts.is_skill_review() {
             return self.reviewed_by(facts).map(|run| run.passes_on());
         }

@@ -1,13 +1,14 @@
 //! `clawbrief doctor`: everything that would make clawbrief fail silently, each with its fix.
 //!
-//! `run` lists the checks. They stand in `installation`, `settings`, `transcripts`, `bypasses`,
-//! `files` and `stores`, and each adds to one `Diagnosis`.
+//! `run` lists the checks. They stand in `installation`, `owners`, `settings`, `transcripts`,
+//! `bypasses`, `files` and `stores`, and each adds to one `Diagnosis`.
 
 mod bypasses;
 mod diagnosis;
 mod files;
 mod fix;
 mod installation;
+mod owners;
 mod settings;
 mod stores;
 mod transcripts;
@@ -59,12 +60,13 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
     report.check("plugin", |report| {
         installation::plugin(report, config, &copies)
     });
-    report.check("owner", |report| settings::owner(report, config));
+    report.check("owner", |report| owners::check(report, config));
     report.check("settings", |report| {
         settings::check(report, &setup, &workspaces)
     });
     report.check("transcripts", |report| {
-        transcripts::check(report, config, &profile_of)
+        transcripts::check(report, config, &profile_of);
+        owners::groups(report, config);
     });
     report.check("bypasses", |report| bypasses::check(report, config));
     report.check("folders", |report| {

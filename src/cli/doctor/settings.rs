@@ -1,4 +1,4 @@
-//! What the host's config says about owners and about our settings.
+//! What the host's config says about our settings.
 
 use std::path::PathBuf;
 
@@ -10,19 +10,6 @@ use crate::engine::Setup;
 use crate::host::Config;
 use crate::identity::Kind;
 use crate::settings::ProblemCause;
-
-pub fn owner(report: &mut Diagnosis, config: &Config) {
-    if !config.household.has_owner() {
-        report.problem(
-            "no owner is known, so only profiles are guarded, no chat gets the vault or intents, \
-             and notifications have nowhere to go",
-            by_hand(
-                "openclaw config set commands.ownerAllowFrom '[\"<your id>\"]'  \
-                 # send /brief to the agent to learn your id",
-            ),
-        );
-    }
-}
 
 pub fn check(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
     let config = &setup.config;

@@ -71,7 +71,7 @@ impl Indexes {
 
     pub fn get(&self, layout: &Arc<Layout>, config: &Config) -> Arc<Mutex<Index>> {
         let mut open = self.open.lock();
-        let only_profiles = !config.household.has_owner();
+        let only_profiles = !config.household.has_owner_to_guard();
         let fits = |known: &Subject| {
             known.layout == *layout && recall::has_same_access(&known.config, config)
         };

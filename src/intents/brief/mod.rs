@@ -19,7 +19,7 @@ use super::store::{IntentFile, IntentStore, StoreFile};
 use crate::briefing::{Briefing, Section};
 use crate::disk::Stamp;
 use crate::host::PLUGIN_SETTINGS;
-use crate::turn::{Audience, Context, Doubt, Turn};
+use crate::turn::{Audience, Context, Turn};
 use crate::util::event_loop::WouldBlock;
 use crate::util::log::Part;
 
@@ -75,7 +75,7 @@ fn admit<'a>(turn: &Turn, settings: &'a Settings) -> Result<Cow<'a, AgentSetting
     })
 }
 
-/// It is logged only if there may be something to miss.
+/// It is logged only if there may be something to miss. The engine logs an unknown audience.
 fn note_not_admitted(
     store: &IntentStore,
     audience: &Audience,
@@ -84,7 +84,7 @@ fn note_not_admitted(
 ) {
     let exists = |name| Stamp::of(&store.folder.join(name)).is_some();
     let has_any = exists(StoreFile::Pending.name()) || exists(activity::NAME);
-    if has_any && *audience != Audience::Unknown(Doubt::Subagent) {
+    if has_any && !matches!(audience, Audience::Unknown(_)) {
         briefing.withhold(Part::Intents, EVERYTHING, reason);
     } else {
         briefing.skip(Part::Intents, EVERYTHING, reason);

@@ -21,13 +21,14 @@ pub struct Mentions {
 /// The notes that hold one of `ids`, in their text, frontmatter or name. It reads the vault, and
 /// needs no index.
 pub fn notes_mentioning(vault: &Path, profiles: &[PathBuf], ids: &[Identity]) -> Mentions {
-    let spellings = |id: &Identity| match (id.channel(), id.value().to_lowercase()) {
+    let spellings = |id: Identity| match (id.channel(), id.value().to_lowercase()) {
         (_, value) if value.len() >= MIN_BARE_ID_BYTES => vec![value],
         (channel, value) => [":", ": ", "-"]
             .map(|joint| format!("{channel}{joint}{value}"))
             .into(),
     };
-    let needles: Vec<String> = ids.iter().flat_map(spellings).collect();
+    let ids = ids.iter().flat_map(Identity::spellings);
+    let needles: Vec<String> = ids.flat_map(spellings).collect();
     let mut folder = files::folder(vault, profiles, None);
     let suspects = event_loop::never(|| folder.suspects());
     let changes = folder.reload(&suspects, |name, file| {
