@@ -3,7 +3,9 @@
 import fs from 'node:fs';
 import { until } from './serve.js';
 
-const MESSAGE = /"message":"message (received|processed): \S+ (chatId=\S+ messageId=\S+)/;
+// iMessage has one id for a message as it comes and another as it ends, so only its chat is taken.
+const MESSAGE =
+  /"message":"message (received|processed): \S+ (chatId=(?:chat_id:\d+|\S+ messageId=\S+))/;
 const SESSION = /"message":"session state: \S+ (sessionKey=\S+) prev=\w+ new=(\w+)/;
 
 /** The message or the session that a line is about, and whether work on it has ended. */
