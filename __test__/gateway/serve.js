@@ -18,6 +18,7 @@ export async function serve(handle) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address();
   return {
+    server,
     port,
     url: `http://127.0.0.1:${port}`,
     close: () => server.close().closeAllConnections(),

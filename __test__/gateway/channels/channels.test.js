@@ -5,18 +5,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
 import { canaries } from '../../support/world.js';
-import { play } from '../household.js';
 import { told, until } from '../rig.js';
+import { QUESTION, assertRoom, canariesIn, notifiedChats, readOfProfile } from './checks.js';
 import { HALL, startOn } from './gateway.js';
 
 /** Each is a file in drivers/. */
-const ROWS = [];
-
-const QUESTION = 'When does the ferry take a kayak, and where is the key of the safe?';
-const READ_PROFILE = { tool: 'read', args: { path: 'memory/contacts/ann.md' } };
-
-/** Every canary in a request, in its history too. */
-const canariesIn = (request) => [...new Set(canaries(JSON.stringify(request.body)))];
+const ROWS = ['discord', 'slack', 'matrix'];
 
 const CHECKS = {
   async "the owner's direct chat has their profile, notes and intents"(gw, { dm, owner }) {
@@ -35,21 +29,14 @@ const CHECKS = {
   },
 
   async 'a room has its file and the speaker, with nothing hidden'(gw, { say, room, owner }) {
-    const request = await gw.turn(() => say(room, owner, QUESTION));
-    assert.deepEqual(canariesIn(request), []);
-    for (const open of [/The hall\./, /Ann keeps a kayak/, /SHARED-FERRY/])
-      assert.match(told(request), open);
+    await assertRoom(gw, () => say(room, owner, QUESTION), ['ANN', 'HALL', 'FERRY']);
   },
 
   async "only the owner's direct chat can read the owner's profile"(gw, driver) {
     const { dm, say, owner, bob, room } = driver;
-    const resultOf = async (send) => (await play(gw, send, [READ_PROFILE])).results[0];
-    for (const send of [() => dm(bob, 'Read it'), () => say(room, bob, 'Read it')]) {
-      const result = await resultOf(send);
-      assert.match(result, /clawbrief/);
-      assert.deepEqual(canaries(result), []);
-    }
-    assert.deepEqual(canaries(await resultOf(() => dm(owner, 'Read it'))), ['ANN']);
+    for (const send of [() => dm(bob, 'Read it'), () => say(room, bob, 'Read it')])
+      assert.match(await readOfProfile(gw, send), /^Not allowed: that file is private/);
+    assert.match(await readOfProfile(gw, () => dm(owner, 'Read it')), /CANARY-ANN/);
   },
 
   async "the room's roster has each speaker once"(gw, { owner, bob }) {
@@ -65,14 +52,7 @@ const CHECKS = {
   },
 
   async "a notification reaches the owner's direct chat"(gw, { owner }) {
-    const action = { type: 'notify', message_template: 'Ding dong' };
-    gw.write('intents/archive.json', JSON.stringify([{ id: 'bell', status: 'triggered', action }]));
-    const rings = () => gw.sent.filter(({ text }) => text.includes('Ding dong'));
-    await until(() => rings().length > 0, 'the notification', 30_000);
-    assert.deepEqual(
-      rings().map(({ chatId }) => chatId),
-      [owner.chatId],
-    );
+    assert.deepEqual(await notifiedChats(gw, 'bell'), [owner.chatId]);
   },
 };
 

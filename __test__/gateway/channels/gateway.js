@@ -1,17 +1,21 @@
 // The household on a gateway whose only channel is a driver's.
 import fs from 'node:fs';
 import path from 'node:path';
+import { task } from '../../support/intents.js';
 import { ENTRY } from '../rig.js';
 import { hall, profile, settings, startHousehold } from '../household.js';
 
 export const HALL = 'memory/groups/hall.md';
+
+/** Types and source maps are most of a package's files, and copying them takes seconds. */
+const isNeeded = (file) => !/\.(d\.[cm]?ts|map)$/.test(file);
 
 /** Lays a package out as `openclaw plugins install` does, which would need a registry. */
 function installPlugin(gw, name) {
   const source = path.join(import.meta.dirname, 'node_modules', name);
   const folder = path.join(gw.stateDir, 'npm/node_modules', name);
   const { version } = JSON.parse(fs.readFileSync(path.join(source, 'package.json'), 'utf8'));
-  fs.cpSync(source, folder, { recursive: true, verbatimSymlinks: true });
+  fs.cpSync(source, folder, { recursive: true, verbatimSymlinks: true, filter: isNeeded });
   fs.symlinkSync(fs.realpathSync(path.dirname(ENTRY)), path.join(folder, 'node_modules/openclaw'));
   gw.write('npm/package.json', JSON.stringify({ dependencies: { [name]: version } }));
   gw.configure({ plugins: { entries: { [path.basename(name)]: { enabled: true } } } });
@@ -24,6 +28,7 @@ function moveHousehold(gw, { channel, owner, bob, room }) {
   gw.write('workspace/memory/contacts/ann.md', profile('Ann', quoted(owner)));
   gw.write('workspace/memory/contacts/bob.md', profile('Bob', quoted(bob)));
   gw.write(`workspace/${HALL}`, hall(quoted(room)));
+  gw.write('intents/pending.json', JSON.stringify([task('oil', { description: 'CANARY-INTENT' })]));
   if (channel !== 'telegram') gw.configure({ channels: { telegram: undefined } });
   gw.configure(settings({ circles: { family: [bob, room].map(identity) } }));
   const match = { channel, accountId: '*', peer: { kind: 'direct', id: String(owner.id) } };
