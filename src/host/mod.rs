@@ -7,7 +7,7 @@
 //!   read one section.
 //! - People: `household` knows the `owners`, and `who_can_write` everybody else. `privileges`,
 //!   `approvals`, `identity_links` and `owner_faults` read the lists that name people.
-//! - Beyond the config: `observed` holds what messages have shown, and `imsg` asks who is in a chat.
+//! - Beyond the config: `observed` holds what messages have shown; `imsg` asks who is in a chat.
 //! - Routing: `router` gives a message its agent and its session, and `owner_bindings` keeps an
 //!   owner on the main one.
 //! - Tools: `tools` has their names, and `tool_paths` how they read a path.

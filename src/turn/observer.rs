@@ -1,5 +1,5 @@
-//! Checks a message's chat and sender before its turn is worked out. iMessage hands over some groups
-//! as direct chats, and on it and Signal an owner can arrive under another id than the listed one.
+//! Checks a message's chat and sender before its turn is worked out. iMessage hands over some
+//! groups as direct chats, and there and on Signal an owner can arrive under an unlisted id.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
