@@ -10,7 +10,7 @@ import { QUESTION, assertRoom, canariesIn, notifiedChats, readOfProfile } from '
 import { HALL, startOn } from './gateway.js';
 
 /** Each is a file in drivers/. */
-const ROWS = ['discord', 'slack', 'matrix'];
+const ROWS = ['whatsapp', 'signal', 'imessage', 'discord', 'slack', 'matrix'];
 
 const CHECKS = {
   async "the owner's direct chat has their profile, notes and intents"(gw, { dm, owner }) {
