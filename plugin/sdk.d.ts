@@ -2,3 +2,4 @@
 declare module 'openclaw/plugin-sdk/channel-outbound';
 declare module 'openclaw/plugin-sdk/diagnostic-runtime';
 declare module 'openclaw/plugin-sdk/windows-spawn';
+declare module 'openclaw/plugin-sdk/command-auth-native';

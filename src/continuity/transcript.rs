@@ -48,14 +48,7 @@ pub fn rest_of_run(
         return Vec::new();
     };
     let askers = vec![(party.clone(), speaker.cloned())];
-    // After an empty reply the host writes the request again.
-    let repeats = run[at + 1..]
-        .iter()
-        .take_while(|later| !later.is_reply && could_be_ours(later) && has_words(later))
-        .count();
-    let lines = attribute(call, settings, askers, &run[at + 1 + repeats..], |_, _| {
-        true
-    });
+    let lines = attribute(call, settings, askers, &run[at + 1..], |_, _| true);
     lines
         .into_iter()
         .filter(|(owner, _)| owner == party)

@@ -12,6 +12,7 @@ mod request;
 mod run_words;
 mod runs;
 mod setup;
+mod speakers;
 
 use std::sync::Arc;
 
@@ -27,7 +28,7 @@ use crate::guard::Guard;
 use crate::intents::Intents;
 use crate::profiles::Profiles;
 use crate::recall::Recall;
-use crate::turn::Runs;
+use crate::turn::{Observer, Runs};
 use crate::util::log::Log;
 
 pub struct Engine {
@@ -39,6 +40,7 @@ pub struct Engine {
     pub guard: Guard,
     pub runs: Runs,
     pub run_words: RunWords,
+    pub observer: Observer,
     pub setups: Setups,
 }
 
@@ -54,6 +56,7 @@ impl Engine {
             guard: Guard::new(&log, watch),
             runs: Runs::default(),
             run_words: RunWords::default(),
+            observer: Observer::new(&log),
             setups: Setups::default(),
             log,
         }

@@ -1,13 +1,14 @@
 //! `clawbrief doctor`: everything that would make clawbrief fail silently, each with its fix.
 //!
-//! `run` lists the checks. They stand in `installation`, `settings`, `tools`, `transcripts`, `bypasses`,
-//! `files` and `stores`, and each adds to one `Diagnosis`.
+//! `run` lists the checks. They stand in `installation`, `owners`, `settings`, `tools`,
+//! `transcripts`, `bypasses`, `files` and `stores`, and each adds to one `Diagnosis`.
 
 mod bypasses;
 mod diagnosis;
 mod files;
 mod fix;
 mod installation;
+mod owners;
 mod settings;
 mod stores;
 mod tools;
@@ -60,13 +61,14 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
     report.check("plugin", |report| {
         installation::plugin(report, config, &copies)
     });
-    report.check("owner", |report| settings::owner(report, config));
+    report.check("owner", |report| owners::check(report, config));
     report.check("settings", |report| {
         settings::check(report, &setup, &workspaces)
     });
     report.check("tools", |report| tools::check(report, config));
     report.check("transcripts", |report| {
-        transcripts::check(report, config, &profile_of)
+        transcripts::check(report, config, &profile_of);
+        owners::groups(report, config);
     });
     report.check("bypasses", |report| bypasses::check(report, config));
     report.check("folders", |report| {
