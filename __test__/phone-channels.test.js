@@ -82,15 +82,19 @@ test('a WhatsApp speaker joins the roster without message:received', async (t) =
   await joined(BOB);
 });
 
-for (const [selfChatMode, isOwner] of [
-  [undefined, false],
-  [true, false],
-  [false, true],
+for (const [selfChatMode, linked, isOwner] of [
+  [undefined, undefined, false],
+  [true, ANN, false],
+  [true, BOB, true],
+  [false, ANN, true],
 ]) {
-  test(`the sole entry of WhatsApp's allowFrom, with selfChatMode ${selfChatMode}`, async (t) => {
+  const name = `with selfChatMode ${selfChatMode} and the linked number ${linked}`;
+  test(`the sole entry of WhatsApp's allowFrom, ${name}`, async (t) => {
     const whatsapp = { dmPolicy: 'allowlist', allowFrom: [BOB], selfChatMode };
-    const config = { channels: { whatsapp } };
-    const host = await world(t, { config, files: filesOn('whatsapp') });
+    const me = linked && { id: `${linked.slice(1)}:3@s.whatsapp.net` };
+    const credentials = { '../credentials/whatsapp/default/creds.json': JSON.stringify({ me }) };
+    const files = { ...filesOn('whatsapp'), ...credentials };
+    const host = await world(t, { config: { channels: { whatsapp } }, files });
     const bob = { channel: 'whatsapp', from: BOB };
     assert.equal(await host.dispatch(bob), undefined);
     assert.deepEqual(await seen(host, bob), isOwner ? ['NOTE'] : []);

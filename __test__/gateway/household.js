@@ -121,7 +121,7 @@ export async function play(gw, send, calls = [], reply = 'Done.') {
     }
     await until(() => gw.sent.some((message) => message.at >= requests.at(-1).at), 'the reply');
   });
-  const resultIn = ({ messages }) => textOf(messages.findLast(({ role }) => role === 'tool'));
+  const resultIn = ({ messages }) => textOf(messages.findLast(({ role }) => role === 'tool') ?? {});
   return { requests, results: requests.slice(1).map(resultIn), sent: gw.sent.slice(sent) };
 }
 

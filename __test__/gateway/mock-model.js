@@ -1,6 +1,7 @@
 // An OpenAI-compatible model that records each request in `gw.modelRequests`, and answers from
 // `gw.script`. An answer is { text }, { tool, args } or both, or an async function of the request
-// that returns one, or { status } for an error. `text` can be a list of pieces, or of promises of them, which are streamed.
+// that returns one, or { status } for an error. `text` can be a list of pieces, or of promises of
+// them, which are streamed.
 import { serve } from './serve.js';
 
 export const textOf = ({ content }) =>

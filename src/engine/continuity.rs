@@ -26,8 +26,8 @@ impl Engine {
         Ok(gateway.start(context, self.vault(request).ok().as_deref()))
     }
 
-    /// The ids under which a message reaches the chat in which a person has just written. On several
-    /// channels a direct chat has an id of its own.
+    /// The ids under which a message reaches the chat in which a person has just written. On
+    /// several channels a direct chat has an id of its own.
     pub(super) fn chats_of(&self, request: &Request) -> Vec<Identity> {
         let turn = &request.turn;
         let is_live = turn.attended && !request.dry_run && request.setup.vault.enabled;

@@ -35,7 +35,7 @@ pub struct Config {
 impl Config {
     pub fn new(json: Value, places: HostPaths) -> Self {
         Self {
-            household: Household::read(&json, is_variable_set),
+            household: Household::read(&json, &places, is_variable_set),
             sharing: Sharing::read(SettingsReader::at(&json, &PLUGIN_SETTINGS)),
             observed: Arc::default(),
             json,

@@ -25,6 +25,7 @@ pub mod discovery;
 mod household;
 mod identity_links;
 mod imsg;
+mod linked_number;
 mod memory;
 mod observed;
 pub mod openclaw_cli;

@@ -3,6 +3,8 @@
 use serde_json::Value;
 
 use super::accounts::{Account, AllowListEntry};
+use super::linked_number::linked_number;
+use super::paths::HostPaths;
 use crate::util::json::items;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,7 +15,7 @@ pub(super) struct Owners {
 }
 
 impl Owners {
-    pub fn read(json: &Value, accounts: &[Account]) -> Self {
+    pub fn read(json: &Value, accounts: &[Account], places: &HostPaths) -> Self {
         let named = items(&json["commands"]["ownerAllowFrom"]);
         if !named.is_empty() {
             return Self {
@@ -22,8 +24,15 @@ impl Owners {
             };
         }
         let mut entries = sole_listed(accounts).unwrap_or_default();
-        let may_list_a_guest =
-            |account: &Account| account.admits_own_number() && !account.allow_from().is_empty();
+        let lists_own_number = |account: &Account| {
+            let listed = entries.iter().find_map(|entry| entry.on(account.channel));
+            listed.is_some() && listed == linked_number(account, places)
+        };
+        let may_list_a_guest = |account: &Account| {
+            account.admits_own_number()
+                && !account.allow_from().is_empty()
+                && !lists_own_number(account)
+        };
         let is_in_doubt = accounts.iter().any(may_list_a_guest);
         let in_doubt = entries.first().filter(|_| is_in_doubt);
         let in_doubt = in_doubt.map(|entry| entry.id.clone());

@@ -1,5 +1,5 @@
-// A Matrix homeserver without encryption. crabline's keeps locks in the account's real home folder,
-// whatever HOME says, and cannot have somebody join a room without speaking.
+// A Matrix homeserver without encryption. crabline's cannot have somebody join a room without
+// speaking.
 import { serve, until } from '../../serve.js';
 
 export const BOT = '@rig:matrix.test';

@@ -1,5 +1,7 @@
 // WhatsApp, on crabline's server for the Baileys client that the plugin uses.
 import assert from 'node:assert/strict';
+import { syncBuiltinESMExports } from 'node:module';
+import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { canaries } from '../../../support/world.js';
@@ -40,6 +42,10 @@ export async function connect(gw, t) {
   };
   // The server's Signal library prints each session that it closes.
   for (const level of ['info', 'warn']) t.mock.method(console, level, () => {});
+  // The server keeps its locks in the account's own home folder, whatever HOME says.
+  const account = { ...os.userInfo(), homedir: gw.home };
+  t.mock.method(os, 'userInfo', () => account);
+  syncBuiltinESMExports();
   const recorderPath = path.join(gw.home, 'whatsapp.jsonl');
   const server = await startWhatsAppServer({ selfJid: linked.chatId, recorderPath, onEvent });
   t.after(() => server.close());
@@ -99,5 +105,7 @@ export async function more(t, gw, { dm }) {
     assert.deepEqual(canaries(results[0]), []);
     const [finding] = findingsOf(gw, 'owner');
     assert.match(finding.message, /\+12025550102 is alone in allowFrom/);
+    gw.configure({ channels: { whatsapp: { allowFrom: [linked.id] } } });
+    assert.deepEqual(findingsOf(gw, 'owner'), [], 'unless it is the linked number');
   });
 }
