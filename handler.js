@@ -27,6 +27,7 @@ import { fileURLToPath } from 'node:url';
  * @property {Engine} [engine]
  * @property {boolean} [toldOfFailure]
  * @property {boolean} [hasPlugin]
+ * @property {number} [keptInstances] the plugin instances that have seen a runtime keep our text
  * @property {Promise<unknown>} [configRead]
  * @property {WeakMap<object, unknown>} [seen]
  * @property {Map<unknown, number>} [historyLengths]
@@ -120,6 +121,19 @@ export async function attempt(logger, work) {
 const configTexts = new WeakMap();
 
 /**
+ * What chooses a runtime in `models.providers`, whose keys and long catalogues are left out.
+ * @param {Record<string, any>} [providers]
+ */
+function runtimeSettings(providers) {
+  const entries = Object.entries(providers ?? {}).map(([id, provider]) => {
+    const { agentRuntime, api, baseUrl } = provider ?? {};
+    const models = provider?.models?.filter?.((/** @type {any} */ model) => model?.agentRuntime);
+    return [id, { agentRuntime, api, baseUrl, models }];
+  });
+  return Object.fromEntries(entries);
+}
+
+/**
  * The parts of the host's config that the engine reads, as JSON. The host replaces its config and
  * never edits it.
  * @param {any} cfg
@@ -137,6 +151,7 @@ export function configText(cfg) {
       commands,
       gateway: { roles: gateway?.roles },
       hooks,
+      models: { providers: runtimeSettings(cfg.models?.providers) },
       plugins,
       session,
       skills: { load: skills?.load },

@@ -50,6 +50,11 @@ export declare class Clawbrief {
   gateRun(facts: Facts, systemPrompt: string, prompt: string): Holdup | null | Promise<Holdup | null>
   noteSubagent(parentKey: string, childKey: string): void
   endRun(runId: string, hasFailed: boolean): void | Promise<void>
+  /** Whether `keptPrompt` is to be asked in place of `prompt`. */
+  keepsText(signs: RuntimeSigns): boolean
+  keptPrompt(facts: Facts, session: KeptSession, message?: string | undefined | null): KeptAnswer | Promise<KeptAnswer>
+  /** What the rest of a prompt's line from an `@` on becomes. `facts` need only the trace. */
+  checkedMentions(facts: Facts, line: string): string
   constructor()
   /** The text to put before the user's message, if there is any. */
   prompt(facts: Facts, message?: string | undefined | null): string | null | Promise<string | null>
@@ -235,6 +240,27 @@ export interface IntentToolCall {
   accountId?: string
 }
 
+/** The hook's answer, and what to tell an owner. */
+export interface KeptAnswer {
+  prependContext?: string
+  appendSystemContext?: string
+  toolsAllow?: Array<string>
+  notice?: OwnerNotice
+}
+
+/** What the event shows of its session. */
+export interface KeptSession {
+  signs: RuntimeSigns
+  /** The event's `prompt`, whole. */
+  prompt: string
+  /** How many messages the event has. */
+  messages: number
+  /** The total of the last reply's usage. */
+  tokens?: number
+  /** How many instances of the plugin have briefed such a run before this one did. */
+  instance: number
+}
+
 /** A new value for a list in the host's config. */
 export interface ListChange {
   key: Array<string>
@@ -296,6 +322,15 @@ export interface Report {
 
 /** Runs `clawbrief` with `args`. */
 export declare function runCommand(args: Array<string>, program: Program): CommandOutput
+
+/** What the event shows of its runtime. */
+export interface RuntimeSigns {
+  /** The context's `modelProviderId`. */
+  provider?: string
+  hasProjectKeys: boolean
+  hasTrace: boolean
+  hasCurrentMessage: boolean
+}
 
 /** With neither field set, the model may see all of it. */
 export interface ScreenedResult {

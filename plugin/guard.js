@@ -10,6 +10,7 @@ const UNCHECKED =
 const MAKERS = ['image_generate', 'music_generate', 'video_generate', 'tts'];
 
 const ATTACHING_LINE = /^.*MEDIA:.*$/gim;
+const MENTIONING_LINE = /@(?<!\w@).*/g;
 const HOST_PASSAGES = [
   /\[Startup context loaded by runtime\][^]*END_QUOTED_NOTES/g,
   /<active_memory_plugin>[^]*?<\/active_memory_plugin>/g,
@@ -113,7 +114,7 @@ async function screenResult(host, event, context) {
 /**
  * The host's filters are given no context and cannot wait. The active trace tells the run.
  * @param {Host} host
- * @param {'checkedReply' | 'checkedPassage'} check
+ * @param {'checkedReply' | 'checkedPassage' | 'checkedMentions'} check
  */
 const filter = (host, check) => (/** @type {string} */ text) => {
   try {
@@ -132,12 +133,18 @@ export function registerGuard(host) {
   );
   api.registerAgentToolResultMiddleware?.(
     (event, context) => (host.isOperator(context) ? undefined : screenResult(host, event, context)),
-    { runtimes: ['openclaw'] },
+    { runtimes: ['openclaw', 'codex'] },
   );
+  /** @param {string} line */
+  const checkedMentions = (line) =>
+    shared.keptInstances ? filter(host, 'checkedMentions')(line) : line;
   // A hook on outgoing messages would turn off live previews for everybody, and the one before a
   // final answer is ignored once a tool has changed anything.
   api.registerTextTransforms?.({
-    input: HOST_PASSAGES.map((from) => ({ from, to: filter(host, 'checkedPassage') })),
+    input: [
+      ...HOST_PASSAGES.map((from) => ({ from, to: filter(host, 'checkedPassage') })),
+      { from: MENTIONING_LINE, to: checkedMentions },
+    ],
     output: [{ from: ATTACHING_LINE, to: filter(host, 'checkedReply') }],
   });
 

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dropOwnersFiles, textOf } from '../handler.js';
 import { noteHistory } from './continuity.js';
+import { keptPrompt, runtimeSigns } from './runtimes.js';
 
 const POLL_MS = 100;
 /** The host gives up on a message that no run has taken after five minutes. */
@@ -86,6 +87,8 @@ export function registerTurns(host) {
       noteHistory(event, context);
       // Some runtimes put earlier messages into `prompt`, and then give the request apart.
       const message = textOf(event?.currentUserMessage ?? event?.prompt);
+      if (engine.keepsText(runtimeSigns(event, context)))
+        return keptPrompt(host, engine, { event, context, facts, message });
       const prependContext = await engine.prompt(facts, message);
       return prependContext ? { prependContext } : undefined;
     }),

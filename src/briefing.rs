@@ -13,6 +13,8 @@ const TAG: &str = "clawbrief";
 #[derive(Clone, Debug, Default)]
 pub struct Briefing {
     pub sections: Vec<Section>,
+    /// For the end of the system prompt, on a runtime that is given no bootstrap files of ours.
+    pub standing: Vec<Section>,
     pub omissions: Vec<Omission>,
 }
 
@@ -82,6 +84,7 @@ impl Briefing {
 
     pub fn append(&mut self, other: Self) {
         self.sections.extend(other.sections);
+        self.standing.extend(other.standing);
         self.omissions.extend(other.omissions);
     }
 
@@ -114,8 +117,15 @@ impl Briefing {
 
     /// Every section that is not a file, each in a labelled block.
     pub fn prompt(&self) -> Option<String> {
-        let blocks = self
-            .sections
+        Self::blocks(&self.sections)
+    }
+
+    pub fn system_prompt(&self) -> Option<String> {
+        Self::blocks(&self.standing)
+    }
+
+    fn blocks(sections: &[Section]) -> Option<String> {
+        let blocks = sections
             .iter()
             .filter(|section| section.file.is_none())
             .map(|section| {

@@ -93,7 +93,8 @@ impl Clawbrief {
             return Ok(Either::A(ToolRuling::default()));
         };
         let engine = self.engine.clone();
-        let call = call.with(serde_json::from_str(&args).unwrap_or_default());
+        let mut call = call.with(serde_json::from_str(&args).unwrap_or_default());
+        call.name = request.turn.runtime.host_tool(&call.name).to_owned();
         task::read(env, move || {
             Ok(engine.check_tool_call(&request, &call)?.into())
         })

@@ -29,6 +29,7 @@ pub mod guard;
 pub mod intents;
 pub mod profiles;
 pub mod runs;
+pub mod runtimes;
 
 #[napi]
 impl Clawbrief {

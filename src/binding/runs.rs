@@ -103,6 +103,9 @@ impl Clawbrief {
         has_failed: bool,
     ) -> Result<Answer<'env, ()>> {
         self.engine.end_run(&run_id, has_failed);
+        if !has_failed {
+            self.engine.note_answered(&run_id);
+        }
         let engine = self.engine.clone();
         task::write(env, move || {
             if engine.guard.copies.are_any() {

@@ -6,6 +6,7 @@ use napi_derive::napi;
 use crate::briefing::{Briefing, Escaped};
 use crate::guard::chat_command;
 use crate::guard::notices::Notice;
+use crate::host::Runtime;
 use crate::util::log;
 use crate::{profiles, turn};
 
@@ -69,6 +70,7 @@ impl From<Facts> for turn::Facts {
             source_tool: facts.source_tool,
             trace: facts.trace,
             origin: None,
+            runtime: Runtime::default(),
             run_id: facts.run_id,
             sender_is_owner: facts.sender_is_owner,
             delivery: facts.delivery.map(|own| turn::Delivery {

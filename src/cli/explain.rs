@@ -10,8 +10,8 @@ use super::report::{CommandReport, Failure};
 use super::terminal::{Page, Style};
 use crate::briefing::Briefing;
 use crate::guard::{Reading, Refusal, ToolRule};
-use crate::host::session_key::SessionKey;
-use crate::host::{Config, channel};
+use crate::host::session_key::{SessionKey, Shape};
+use crate::host::{Config, DEFAULT_AGENT, Runtime, channel};
 use crate::identity::Identity;
 use crate::turn::{Audience, Authority, Facts, Turn};
 use crate::util::log::Part;
@@ -49,6 +49,8 @@ pub struct ExplainArgs {
 pub struct Explanation {
     agent: String,
     session_key: String,
+    runtime: &'static str,
+    runtime_detail: String,
     audience: &'static str,
     audience_detail: String,
     authority: &'static str,
@@ -56,6 +58,7 @@ pub struct Explanation {
     speaker: Option<Identity>,
     room: Option<Identity>,
     bootstrap_files: Vec<ExplainedFile>,
+    append_system_context: Option<String>,
     prepend_context: Option<String>,
     sections: Vec<SectionSize>,
     left_out: Vec<LeftOut>,
@@ -127,10 +130,13 @@ pub fn run(invocation: &Invocation, args: ExplainArgs) -> Result<Explanation, Fa
         audience: audience_name(&turn.audience),
         audience_detail: turn.audience.to_string(),
         room: turn.room().cloned(),
+        runtime: turn.runtime.id(),
+        runtime_detail: turn.runtime.to_string(),
         agent: turn.agent,
         session_key: turn.key,
         speaker: turn.speaker,
         bootstrap_files: files(&briefing),
+        append_system_context: briefing.system_prompt(),
         prepend_context: briefing.prompt(),
         sections: sizes(&briefing),
         left_out: left_out(briefing),
@@ -163,7 +169,15 @@ fn facts(args: &ExplainArgs, agent: Option<&str>, config: &Config) -> Result<Fac
     let chat = room
         .map(Identity::value)
         .or(speaker.map(channel::direct_chat));
+    let key = session_key.as_deref().and_then(SessionKey::parse);
+    let is_acp = room.or(speaker).is_some_and(|it| config.hands_to_acp(it))
+        || key.as_ref().map(|key| key.shape) == Some(Shape::Other { namespace: "acp" });
+    let runtime = match is_acp {
+        true => Runtime::Acp,
+        false => config.runtime(key.map_or(DEFAULT_AGENT, |key| key.agent)),
+    };
     Ok(Facts {
+        runtime,
         session_key,
         channel: speaker.map(|speaker| speaker.channel().to_owned()),
         sender_id: speaker.map(|speaker| speaker.value().to_owned()),
@@ -228,7 +242,7 @@ fn files(briefing: &Briefing) -> Vec<ExplainedFile> {
 }
 
 fn sizes(briefing: &Briefing) -> Vec<SectionSize> {
-    let sections = briefing.sections.iter();
+    let sections = briefing.standing.iter().chain(&briefing.sections);
     sections
         .map(|section| SectionSize {
             part: section.part,
@@ -260,6 +274,7 @@ impl CommandReport for Explanation {
         page.labelled(Style::Bold, "Audience:  ", &self.audience_detail);
         page.labelled(Style::Bold, "Authority: ", &self.authority_detail);
         page.labelled(Style::Bold, "Session:   ", &self.session_key);
+        page.labelled(Style::Bold, "Runtime:   ", &self.runtime_detail);
         if let Some(read) = &self.read {
             return read.show(page);
         }
@@ -268,6 +283,10 @@ impl CommandReport for Explanation {
             page.heading(format_args!("Bootstrap file {} ({path})", file.name));
             let trimmed = file.content.strip_suffix('\n');
             page.line(trimmed.map_or(&*file.content, |text| text.trim_end_matches('\r')));
+        }
+        if let Some(standing) = &self.append_system_context {
+            page.heading("In the system prompt");
+            page.line(standing);
         }
         if let Some(prompt) = &self.prepend_context {
             page.heading("Before the message");

@@ -31,6 +31,7 @@ pub use self::brief::BriefedTurn;
 pub use self::conversation::party_of_recap;
 pub use self::gateway::{Gateway, NotedEvent};
 pub use self::hooks_only::HooksOnly;
+pub use self::render::RECAP_TITLE;
 pub use self::runs::gather_prompt;
 pub use self::settings::Settings;
 use self::state_dir::StateDir;

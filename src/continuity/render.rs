@@ -21,6 +21,8 @@ const MAX_ID_CHARS: usize = 80;
 const MAX_FIELD_CHARS: usize = 1_000;
 const MAX_ITEMS: usize = 5;
 
+pub const RECAP_TITLE: &str = "recap";
+
 pub struct Renderer<'a> {
     settings: &'a Settings,
     clock: &'a Clock,
@@ -56,7 +58,7 @@ impl<'a> Renderer<'a> {
             self.clock.show(reset.at)
         );
         self.messages(&mut words, party, lines);
-        section("recap", &words, self.messages_budget())
+        section(RECAP_TITLE, &words, self.messages_budget())
     }
 
     /// `checkpoint` is `None` if none could be read.

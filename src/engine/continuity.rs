@@ -32,6 +32,9 @@ impl Engine {
         details: &Details,
     ) -> Result<Option<NotedEvent>, WouldBlock> {
         let setup = &request.setup;
+        if matches!(event, ChatEvent::Reset(..)) {
+            self.sessions.forget(&request.turn.key);
+        }
         if !setup.vault.enabled {
             return Ok(None);
         }

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use super::{Engine, Request, Setup};
+use super::{Engine, History, Request, Setup};
 use crate::briefing::Briefing;
 use crate::guard::arrivals::TurnedAway;
-use crate::guard::{Reading, Refusal, ToolRule, prompt, settled};
+use crate::guard::{Limit, Reading, Refusal, ToolRule, prompt, settled};
+use crate::host::Runtime;
 use crate::turn::{Facts, Turn};
 use crate::util::event_loop;
 use crate::util::log::Part;
 use crate::util::time::Clock;
+
+const WHOLE_TURN: &str = "the whole turn, which gets a polite answer without the model";
 
 impl Engine {
     /// The bootstrap files and the prompt for a turn in which `message` is said.
@@ -29,11 +32,33 @@ impl Engine {
         let mut briefing = Briefing::default();
         let has_guard = setup.config.plugin_may_brief();
         if let Some(why) = TurnedAway::of(&request.turn, &setup.config).filter(|_| has_guard) {
-            let what = "the whole turn, which gets a polite answer without the model";
-            briefing.skip(Part::Guard, what, why);
+            briefing.skip(Part::Guard, WHOLE_TURN, why);
             return (request.turn, briefing);
         }
+        let runtime = request.turn.runtime;
+        if runtime == Runtime::Acp {
+            let reason = "ACP calls no hook, so the turn is neither briefed nor guarded";
+            briefing.skip(Part::Core, "everything", reason);
+            return (request.turn, briefing);
+        }
+        let is_kept = has_guard && runtime.keeps_text();
+        let limit = is_kept.then(|| {
+            self.with_check(&request, |it| {
+                event_loop::never(|| it.limit_of_runtime(message))
+            })
+        });
+        match limit.flatten() {
+            Some(Limit::NoRun) => {
+                briefing.skip(Part::Guard, WHOLE_TURN, TurnedAway::Runtime(runtime));
+                return (request.turn, briefing);
+            }
+            Some(limit) => briefing.skip(Part::Guard, Limit::WHAT, limit),
+            None => {}
+        }
         let drops_owners_files = match has_guard {
+            _ if is_kept && prompt::is_guarded_for_next_speaker(&request.turn, &setup.config) => {
+                true
+            }
             true => prompt::is_guarded(&request.turn, &setup.config),
             false => prompt::is_guarded_by_key(&bootstrap.turn, &setup.config),
         };
@@ -48,7 +73,10 @@ impl Engine {
             }));
         }
         note_host_limits(&setup, &mut briefing);
-        let mut prompt = event_loop::never(|| self.prompt(&request));
+        let mut prompt = event_loop::never(|| match is_kept {
+            true => self.kept_briefing(&request, History::default()),
+            false => self.prompt(&request),
+        });
         if let Some(block) = setup.config.plugin_blocks().next() {
             briefing.skip(Part::Core, "all that the plugin adds", block);
             prompt.sections.drain(..).for_each(|section| {
@@ -90,6 +118,9 @@ impl Engine {
 }
 
 fn guarded_request(setup: Arc<Setup>, turn: &Turn) -> Result<Request, &'static str> {
+    if turn.runtime == Runtime::Acp {
+        return Err("ACP calls no hook");
+    }
     if turn.is_operator() {
         return Err("the guard never touches the operator");
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Engine, Request, Setup};
 use crate::guard::{Check, Folders, Ruling, ToolCall, prompt};
+use crate::host::Runtime;
 use crate::identity::Kind;
 use crate::turn::{Audience, Facts, Turn};
 use crate::util::event_loop::{self, WouldBlock};
@@ -47,13 +48,32 @@ impl Engine {
         })
     }
 
+    /// The rest of a prompt's line from an `@` on, where Claude Code would open what that names.
+    pub fn checked_mentions(
+        &self,
+        setup: &Arc<Setup>,
+        trace: Option<&str>,
+        line: String,
+    ) -> String {
+        let mut runs = self.runs.under_trace(trace);
+        runs.retain(|run| {
+            setup.guard.enabled && run.turn.runtime == Runtime::ClaudeCli && !run.turn.is_operator()
+        });
+        runs.into_iter().fold(line, |line, run| {
+            let request = Request::of_turn(setup.clone(), run.turn.clone(), Clock::system());
+            self.with_check(&request, |check| check.without_mentions(&line))
+        })
+    }
+
     /// A passage that the host put before the model, and that may be the owner's alone.
     pub fn checked_passage(&self, setup: &Setup, trace: Option<&str>, passage: String) -> String {
         let runs = self.runs.under_trace(trace);
-        if runs
-            .iter()
-            .any(|run| prompt::is_guarded(&run.turn, &setup.config))
-        {
+        let is_guarded = |turn: &Turn| {
+            prompt::is_guarded(turn, &setup.config)
+                || (turn.runtime.keeps_text()
+                    && prompt::is_guarded_for_next_speaker(turn, &setup.config))
+        };
+        if runs.iter().any(|run| is_guarded(&run.turn)) {
             return prompt::replacement(&passage);
         }
         passage
@@ -128,6 +148,8 @@ fn folders(request: &Request) -> Folders {
             .flat_map(|workspace| vault::find(&request.setup.vault, workspace))
             .collect(),
         intents: intents.folder.clone(),
+        transcripts: (request.turn.runtime == Runtime::ClaudeCli)
+            .then(|| request.setup.config.claude.projects()),
         workspaces,
     }
 }

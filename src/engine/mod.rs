@@ -2,20 +2,25 @@
 
 mod continuity;
 mod dry_run;
+mod fit;
 mod guard;
 mod intents;
+mod kept;
 mod memory;
 mod people;
 mod prompt;
 mod recall;
 mod request;
 mod runs;
+mod said;
 mod setup;
 
 use std::sync::Arc;
 
 pub use self::request::Request;
 pub use self::runs::{Admission, Gate, Turnaway};
+pub use self::said::History;
+use self::said::Sessions;
 pub use self::setup::Setup;
 use self::setup::Setups;
 use crate::briefing::Briefing;
@@ -37,6 +42,7 @@ pub struct Engine {
     pub guard: Guard,
     pub runs: Runs,
     pub setups: Setups,
+    sessions: Sessions,
 }
 
 impl Engine {
@@ -51,6 +57,7 @@ impl Engine {
             guard: Guard::new(&log, watch),
             runs: Runs::default(),
             setups: Setups::default(),
+            sessions: Sessions::default(),
             log,
         }
     }

@@ -55,6 +55,10 @@ impl Engine {
         present: &[Present],
     ) -> Result<Briefing, WouldBlock> {
         let mut briefing = Briefing::default();
+        // `kept_prompt` gives them there.
+        if !self.runtime_of_bootstrap(request).renews_bootstrap() {
+            return Ok(briefing);
+        }
         let settings = &request.setup.profiles;
         self.profiles
             .bootstrap(request.context(), settings, present, &mut briefing)?;

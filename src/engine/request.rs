@@ -8,6 +8,7 @@ use crate::turn::{Context, Facts, Turn};
 use crate::util::time::Clock;
 
 /// It can move to a worker.
+#[derive(Clone)]
 pub struct Request {
     pub setup: Arc<Setup>,
     pub turn: Turn,

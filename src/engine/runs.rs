@@ -6,6 +6,7 @@ use super::{Engine, Request, Setup};
 use crate::guard::arrivals::TurnedAway;
 use crate::guard::notices::Notice;
 use crate::guard::prompt;
+use crate::host::Runtime;
 use crate::turn::{Authority, Facts, Run};
 use crate::util::event_loop::WouldBlock;
 use crate::util::time::Clock;
@@ -64,10 +65,14 @@ impl Engine {
         if let Some(why) = TurnedAway::of(&request.turn, config) {
             return Ok(Admission::Never(self.turn_away(request, why)));
         }
-        if prompt::is_guarded(&request.turn, config)
-            && let Some(reply) = self.with_check(request, |it| it.refusal_of_message(message))?
-        {
-            return Ok(Admission::Never(Turnaway::saying(reply)));
+        if prompt::is_guarded(&request.turn, config) {
+            let runtime = config.runtime(&request.turn.agent);
+            if let Some(turnaway) = self.refusal_of_runtime(request, runtime)? {
+                return Ok(Admission::Never(turnaway));
+            }
+            if let Some(reply) = self.with_check(request, |it| it.refusal_of_message(message))? {
+                return Ok(Admission::Never(Turnaway::saying(reply)));
+            }
         }
         Ok(
             if self.guard.arrivals.admit(&request.turn, config, message) {
@@ -125,10 +130,14 @@ impl Engine {
         prompt: &str,
     ) -> Result<Option<Turnaway>, WouldBlock> {
         let refusal = self.with_check(request, |check| check.refusal_of_prompt(prompt))?;
+        let refusal = match refusal {
+            Some(reply) => Some(Turnaway::saying(reply)),
+            None => self.refusal_of_runtime(request, request.turn.runtime)?,
+        };
         if refusal.is_some() {
             self.end_refused_run(request);
         }
-        Ok(refusal.map(Turnaway::saying))
+        Ok(refusal)
     }
 
     /// Finds the guarded folders while the model is thinking, so that the first call need not.
@@ -149,6 +158,13 @@ impl Engine {
             .runs
             .latest(&request.turn.key)
             .filter(|_| config.plugin_sees_runs());
+        // Codex's bootstrap comes before anything shows that it is Codex's.
+        let keeps_text = run.as_ref().is_some_and(|it| it.turn.runtime.keeps_text())
+            || config.runtime(&request.turn.agent).keeps_text();
+        let turn = run.as_ref().map_or(&request.turn, |run| &run.turn);
+        if keeps_text && prompt::is_guarded_for_next_speaker(turn, config) {
+            return true;
+        }
         match run {
             Some(run) if !run.has_ended() => prompt::is_guarded(&run.turn, config),
             // A retry, a compaction, or a run that we have yet to hear of.
@@ -159,13 +175,23 @@ impl Engine {
         }
     }
 
+    fn refusal_of_runtime(
+        &self,
+        request: &Request,
+        runtime: Runtime,
+    ) -> Result<Option<Turnaway>, WouldBlock> {
+        let may_run =
+            runtime.can_be_guarded() || self.with_check(request, |it| it.may_run_on(runtime))?;
+        Ok((!may_run).then(|| self.turn_away(request, TurnedAway::Runtime(runtime))))
+    }
+
     fn end_refused_run(&self, request: &Request) {
         if let Some(id) = &request.turn.run_id {
             self.end_run(id, false);
         }
     }
 
-    fn turn_away(&self, request: &Request, why: TurnedAway) -> Turnaway {
+    pub(super) fn turn_away(&self, request: &Request, why: TurnedAway) -> Turnaway {
         self.guard.log.warn_once(why.told_of(&request.turn));
         Turnaway {
             reply: TurnedAway::REPLY,

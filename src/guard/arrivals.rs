@@ -6,8 +6,8 @@ use parking_lot::Mutex;
 
 use super::notices::{self, Notice, Notices};
 use super::prompt;
-use crate::host::Config;
 use crate::host::session_key::{SessionKey, Shape};
+use crate::host::{Config, Runtime};
 use crate::identity::Identity;
 use crate::turn::{Audience, Context, Turn};
 use crate::util::recent::Recent;
@@ -35,6 +35,13 @@ pub enum TurnedAway {
          on the gateway"
     )]
     OwnersFiles,
+    #[error(
+        "the agent runs on {0}, where I cannot keep private files from being read or attached. \
+         `openclaw brief doctor` shows how to change the runtime. To answer everybody anyway, send \
+         `/brief allow {id} all`",
+        id = .0.id()
+    )]
+    Runtime(Runtime),
 }
 
 impl TurnedAway {

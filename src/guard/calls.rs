@@ -5,8 +5,8 @@ use serde_json::{Map, Value};
 use super::check::{Check, Reach};
 use super::files::Target;
 use super::refusal::{Checked, Refusal};
-use crate::host::tool_paths;
 use crate::host::tools::{CODE_MODE, FILE_ARGUMENTS, Tool, granted_as};
+use crate::host::{Runtime, tool_paths};
 use crate::util::event_loop::WouldBlock;
 use crate::util::text;
 
@@ -118,9 +118,11 @@ impl Check<'_> {
 
     /// Whether the one who asked may use a tool that can reach anything.
     pub(super) fn is_granted(&self, tool: &str) -> Result<bool, WouldBlock> {
-        if self.reach() != Reach::OwnThings {
-            return Ok(true);
-        }
+        Ok(self.reach() != Reach::OwnThings || self.has_grant(tool)?)
+    }
+
+    /// Whether a grant names the one who asked, or their room.
+    pub(super) fn has_grant(&self, tool: &str) -> Result<bool, WouldBlock> {
         let Some(grant) = self.settings.grant(tool) else {
             return Ok(false);
         };
@@ -167,7 +169,11 @@ impl Check<'_> {
     }
 
     fn check_patch(&self, call: &ToolCall, arguments: &mut Arguments) -> Checked<()> {
-        let patch = required(arguments, "input")?;
+        // Codex's own tool has the patch under another name.
+        let is_codexs =
+            self.call.turn.runtime == Runtime::Codex && !arguments.contains_key("input");
+        let name = if is_codexs { "command" } else { "input" };
+        let patch = required(arguments, name)?;
         let mut checked = String::with_capacity(patch.len());
         for line in text::lines(patch) {
             // JavaScript's `trim` takes a byte order mark for white space.
@@ -188,7 +194,7 @@ impl Check<'_> {
                 None => checked.push_str(&patch[line.start..line.next]),
             }
         }
-        arguments.insert("input".into(), checked.into());
+        arguments.insert(name.into(), checked.into());
         Ok(())
     }
 
@@ -196,6 +202,9 @@ impl Check<'_> {
         let target = self.target(typed)?;
         self.may_write(&target)?;
         if self.could_quote(&target) {
+            if self.cannot_screen() {
+                return Err(Refusal::UnscreenedChange.into());
+            }
             self.screen_results();
             self.run.notes.lock().silenced.extend(call.id.clone());
         }
@@ -221,6 +230,12 @@ impl Check<'_> {
     fn check_unbounded(&self, name: &str, arguments: &mut Arguments) -> Checked<()> {
         // Also for a refusal, which an owner may yet overrule.
         self.screen_results();
+        if name == "skill" && self.call.turn.runtime == Runtime::ClaudeCli {
+            return self.check_skill(arguments);
+        }
+        if granted_as(name) == "exec" && self.cannot_screen() {
+            self.check_unscreened_shell()?;
+        }
         if self.is_granted(name)? {
             // No hook sees what an outside agent does, so starting one is having a shell.
             let is_outside_agent = name == "sessions_spawn"

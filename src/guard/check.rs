@@ -117,9 +117,9 @@ impl Check<'_> {
     }
 
     pub(super) fn sandbox(&self) -> Option<Sandbox> {
-        self.call
-            .config
-            .sandbox(&self.call.turn.agent, &self.call.turn.key)
+        let turn = self.call.turn;
+        let sandbox = self.call.config.sandbox(&turn.agent, &turn.key);
+        sandbox.filter(|_| turn.runtime.uses_sandbox())
     }
 
     pub(super) fn is_in_sandbox_apart(&self) -> bool {

@@ -6,6 +6,7 @@ use super::check::{Check, Reach};
 use super::layout::Place;
 use super::refusal::{Checked, Refusal};
 use crate::disk::{self, Stamp};
+use crate::host::Runtime;
 use crate::host::tool_paths::{self, Resolved};
 use crate::identity::Kind;
 use crate::profiles::index::Lookup;
@@ -156,7 +157,9 @@ impl Check<'_> {
         let Resolved {
             plain, was_plain, ..
         } = &target.resolved;
-        let stays = *was_plain && self.reach() != Reach::OwnThings;
+        // The host refuses a call of Codex's own that has been changed.
+        let is_codex = self.call.turn.runtime == Runtime::Codex;
+        let stays = *was_plain && (self.reach() != Reach::OwnThings || is_codex);
         (!stays && self.sandbox().is_none()).then(|| plain.to_string_lossy().into_owned())
     }
 
@@ -181,7 +184,7 @@ impl Check<'_> {
         Ok(seen.text.as_ref().map(|text| OwnFile {
             path,
             text: text.as_str().to_owned(),
-            is_whole: seen.hidden.is_empty(),
+            is_whole: seen.hidden.is_empty() && !self.follows_files(),
         }))
     }
 
@@ -218,7 +221,7 @@ impl Check<'_> {
         let ids = self.reader_ids()?;
         let reader = Reader::of(&self.call.turn.audience, &ids).ok_or(Refusal::Private)?;
         match recall::view(&source, reader, self.call.config) {
-            Some(view) if view == source => Ok(Reading::Whole),
+            Some(view) if view == source && !self.follows_files() => Ok(Reading::Whole),
             Some(view) => Ok(Reading::Part(view)),
             None => Err(Refusal::Private.into()),
         }

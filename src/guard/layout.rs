@@ -33,6 +33,8 @@ pub struct Folders {
     pub profiles: Vec<PathBuf>,
     pub vaults: Vec<PathBuf>,
     pub intents: PathBuf,
+    /// Where the turn's runtime keeps everybody's, if that is outside the state folder.
+    pub transcripts: Option<PathBuf>,
 }
 
 /// All paths are real.
@@ -82,6 +84,7 @@ impl Layout {
         let names = OWNERS_FILES.into_iter().chain([OWNERS_FOLDER, COPIES]);
         let mut owners = all_real(names.flat_map(in_workspaces).collect());
         owners.extend([intents.clone(), real(&config.places.config_file)]);
+        owners.extend(folders.transcripts.as_deref().map(real));
         Self {
             workspaces: all_real(folders.workspaces.clone()),
             profiles: all_real(folders.profiles.clone()),

@@ -3,7 +3,8 @@
 //!
 //! `calls` holds the rule for each kind of tool in `tools`, and asks `files` about each path.
 //! `screen` filters what an unbounded tool returns, `prompt` what the model is sent, `reply` what
-//! it attaches, and `arrivals` and `requests` who and what gets a run at all.
+//! it attaches, and `arrivals` and `requests` who and what gets a run at all. `runtimes` adds
+//! the rules for a runtime that has tools of its own.
 
 pub mod arrivals;
 mod calls;
@@ -21,6 +22,7 @@ mod reply;
 mod requests;
 mod results;
 mod rulings;
+mod runtimes;
 mod screen;
 mod settings;
 mod summary;
@@ -33,5 +35,6 @@ pub use self::layout::Folders;
 pub use self::refusal::{Refusal, settled};
 pub use self::results::Screened;
 pub use self::rulings::Ruling;
+pub use self::runtimes::Limit;
 pub use self::settings::Settings;
 pub use self::summary::ToolRule;

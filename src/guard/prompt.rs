@@ -19,6 +19,12 @@ pub fn is_guarded_by_key(turn: &Turn, config: &Config) -> bool {
         && matches!(turn.audience, Audience::Person(_) | Audience::Room(Some(_)))
 }
 
+/// Whether they would be kept from a later turn of its session. That counts on a runtime that
+/// keeps its prompts.
+pub fn is_guarded_for_next_speaker(turn: &Turn, config: &Config) -> bool {
+    config.guards_owners() && turn.shares_session(config)
+}
+
 pub fn is_owners_file(path: &str) -> bool {
     let name = Path::new(path).file_name().unwrap_or_default();
     OWNERS_FILES

@@ -29,6 +29,13 @@ pub enum Refusal {
     OtherSessions,
     #[error("the person who asked has not been granted {0}")]
     NotGranted(String),
+    #[error(
+        "on this runtime a command's output cannot be kept free of private text, so it runs only \
+         in an owner's own chat, or once an owner has sent: /brief allow exec {0}"
+    )]
+    UnscreenedShell(String),
+    #[error("on this runtime a private file can be changed only in an owner's own chat")]
+    UnscreenedChange,
     #[error("the path cannot be resolved")]
     Unresolved,
     #[error("the argument `{0}` is missing or of the wrong type")]

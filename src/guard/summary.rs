@@ -27,7 +27,10 @@ impl Check<'_> {
             ),
             Reach::AllButGuarded => (
                 "anything, but of guarded files only this reader's view".into(),
-                "anything, without quoting a guarded file".into(),
+                match self.cannot_screen() {
+                    true => "anything but guarded files".into(),
+                    false => "anything, without quoting a guarded file".into(),
+                },
                 "answered from this reader's view",
             ),
             Reach::OwnThings => (
@@ -91,6 +94,10 @@ impl Check<'_> {
                 arguments,
             };
             let refusal = settled(self.check_call(&call))?.err();
+            let detail = match detail {
+                "screened" if !self.call.turn.runtime.lets_us_screen() => "not screened",
+                _ => detail,
+            };
             Ok(ToolRule {
                 tools: tools.to_owned(),
                 allowed: refusal.is_none(),

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::accounts::{Account, accounts};
 use super::agents;
+use super::claude_code::ClaudeFolder;
 use super::household::Household;
 use super::paths::HostPaths;
 use crate::settings::{SettingsReader, Sharing, sharing};
@@ -26,6 +27,7 @@ pub struct Config {
     pub places: HostPaths,
     pub household: Household,
     pub sharing: Sharing,
+    pub claude: ClaudeFolder,
 }
 
 impl Config {
@@ -33,6 +35,7 @@ impl Config {
         Self {
             household: Household::read(&json, is_variable_set),
             sharing: Sharing::read(SettingsReader::at(&json, &PLUGIN_SETTINGS)),
+            claude: ClaudeFolder::current(&places),
             json,
             places,
         }

@@ -10,12 +10,14 @@
 //! - Routing: `router` gives a message its agent and its session, and `owner_bindings` keeps an
 //!   owner on the main one.
 //! - Tools: `tools` has their names, and `tool_paths` how they read a path.
+//! - Runtimes: `runtime` tells them apart, and `claude_code` knows what that program does unasked.
 //! - Commands: `openclaw_cli` runs them, and knows the words of their errors.
 
 mod accounts;
 mod agents;
 mod approvals;
 pub mod channel;
+pub mod claude_code;
 mod config;
 pub mod config_file;
 pub mod discovery;
@@ -28,6 +30,7 @@ mod paths;
 mod plugins;
 mod privileges;
 mod router;
+mod runtime;
 mod sandbox;
 pub mod session_key;
 pub mod tool_paths;
@@ -42,5 +45,6 @@ pub use self::owner_bindings::{OwnerBinding, owner_bindings};
 pub use self::paths::HostPaths;
 pub use self::plugins::{HOOKS_THAT_FAIL_OPEN, PluginBlock};
 pub use self::privileges::PrivilegeList;
+pub use self::runtime::{Runtime, RuntimeSigns};
 pub use self::sandbox::Sandbox;
 pub use self::who_can_write::{DirectSender, OnMain, Openness};

@@ -136,6 +136,15 @@ impl Config {
             && !self.on_main().iter().any(gets_run)
     }
 
+    /// The same, or else nobody but owners can write at all.
+    pub fn has_main_to_owners(&self, agent: &str) -> bool {
+        let household = &self.household;
+        // A channel that the environment starts pairs its senders, and the first becomes an owner.
+        let has_only_clients =
+            household.channels.is_empty() && !household.has_other_ways_in && !household.has_owner();
+        has_only_clients || household.is_closed(agent) || self.keeps_main_for_owners(agent)
+    }
+
     fn writers_of(&self, account: &Account) -> Vec<DirectSender> {
         let unnamed = match (account.policy(), account.writers()) {
             ("disabled", _) => return Vec::new(),

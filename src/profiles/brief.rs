@@ -11,7 +11,7 @@ use super::room_text::RoomText;
 use super::roster::Roster;
 use super::settings::{MemberLimits, Settings};
 use super::store::ProfileStore;
-use crate::briefing::{Briefing, Escaped};
+use crate::briefing::{Briefing, Escaped, Section};
 use crate::hidden;
 use crate::identity::{Identity, Kind};
 use crate::turn::{Audience, Context};
@@ -20,6 +20,9 @@ use crate::util::log::Part;
 use crate::util::text;
 
 const CUT: &str = "\n\n... (profile truncated by profile-injector)";
+/// The most of one profile that goes into the prompt, which is what the host allows a bootstrap
+/// file.
+const MAX_PROMPT_CHARS: usize = 20_000;
 const MAX_NAME_ID: usize = 100;
 /// The members after these are counted, and not named.
 const MAX_NAMED_MEMBERS: usize = 30;
@@ -46,6 +49,21 @@ pub struct Selector<'a> {
 }
 
 impl ProfileView {
+    pub fn section(&self, title: String, as_file: bool) -> Section {
+        let file = as_file.then(|| self.path.clone());
+        let limit = (!as_file).then_some(MAX_PROMPT_CHARS);
+        let text = limit
+            .and_then(|limit| cut(&self.text, None, limit))
+            .unwrap_or_else(|| self.text.clone());
+        Section {
+            part: Part::Profiles,
+            title,
+            file,
+            text,
+            budget: self.budget.or(limit),
+        }
+    }
+
     /// The start of the profile that this view shows.
     pub fn shown(&self) -> &str {
         self.text
@@ -338,6 +356,15 @@ impl Selector<'_> {
         }
         None
     }
+}
+
+pub fn members_left_out(count: usize) -> Option<Section> {
+    (count > 0).then(|| {
+        let text = format!(
+            "The members' profiles are the first of the roster, and {count} more are left out."
+        );
+        Section::block(Part::Profiles, "room members", &text, None)
+    })
 }
 
 /// `text` within `max_lines` and `max_chars`, or `None` if nothing of it fits.

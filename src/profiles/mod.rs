@@ -5,6 +5,7 @@
 //!   and `room_text` what a room sees of it. `template` makes a new one.
 //! - Many files: `index` holds an `indexed_file` for each in a folder, and `store` every index.
 //! - A turn: `brief` picks and cuts its profiles, and `unknown_senders` notes who has none.
+//!   `kept` lays them out for a runtime that keeps our text.
 //! - Commands: `admin`, `audit` and `benchmark`.
 
 pub mod admin;
@@ -15,6 +16,7 @@ pub mod claims;
 pub mod file_name;
 pub mod index;
 mod indexed_file;
+mod kept;
 pub mod profile;
 pub mod room_text;
 pub mod roster;
@@ -27,21 +29,18 @@ use std::path::Path;
 
 use parking_lot::Mutex;
 
-use self::brief::{ProfileView, Selector};
+use self::brief::{ProfileView, Selector, members_left_out};
 use self::index::Lookup;
+pub use self::kept::KeptProfiles;
 pub use self::settings::Settings;
 use self::store::ProfileStore;
 use self::unknown_senders::Senders;
-use crate::briefing::{Briefing, Escaped, Section};
+use crate::briefing::{Briefing, Escaped};
 use crate::identity::Kind;
 use crate::turn::{Audience, Context, Doubt, HOOKS_ALONE};
 use crate::util::event_loop::WouldBlock;
 use crate::util::log::{Log, Part};
 use crate::util::recent::Recent;
-
-/// The most of one profile that goes into the prompt, which is what the host allows a bootstrap
-/// file.
-const MAX_PROMPT_CHARS: usize = 20_000;
 
 /// A bootstrap file that the host or another hook has already put in.
 pub struct Present {
@@ -124,7 +123,7 @@ impl Profiles {
             let has_name = present.iter().any(|file| file.name == view.name);
             is_repeat |= has_path && has_name;
             if !has_path && !has_name {
-                briefing.add(section(view.name.clone(), view, true));
+                briefing.add(view.section(view.name.clone(), true));
             }
             has_path || !has_name
         });
@@ -151,6 +150,10 @@ impl Profiles {
             record(briefing, Part::Profiles, "every profile", doubt);
             return Ok(());
         }
+        // `kept` gives them there.
+        if call.turn.runtime.keeps_text() {
+            return Ok(());
+        }
         let mut selector = Selector {
             store: &self.store,
             call,
@@ -167,15 +170,11 @@ impl Profiles {
         let (shown, also_left_out) = self.shown_in_bootstrap(call, contact.as_ref());
         let in_room = matches!(call.turn.audience, Audience::Room(_));
         for view in &room {
-            briefing.add(section(format!("profile of {}", view.whose), view, false));
+            briefing.add(view.section(format!("profile of {}", view.whose), false));
         }
-        if left_out + also_left_out > 0 {
-            let text = format!(
-                "The members' profiles are the first of the roster, and {} more are left out.",
-                left_out + also_left_out
-            );
-            briefing.add(Section::block(Part::Profiles, "room members", &text, None));
-        }
+        briefing
+            .sections
+            .extend(members_left_out(left_out + also_left_out));
         let Some(contact) = contact else {
             return Ok(());
         };
@@ -186,7 +185,7 @@ impl Profiles {
             .and_then(|shown| contact.text.as_str().strip_prefix(shown.shown()))
             .map(str::trim)
         {
-            None => briefing.add(section(title, &contact, false)),
+            None => briefing.add(contact.section(title, false)),
             Some("") if !in_room => {}
             Some(rest) => {
                 let more = if rest.is_empty() {
@@ -199,14 +198,11 @@ impl Profiles {
                     contact.whose,
                     shown_path.display()
                 );
-                briefing.add(section(
-                    title,
-                    &ProfileView {
-                        text: Escaped::new(&text),
-                        ..contact
-                    },
-                    false,
-                ));
+                let rest = ProfileView {
+                    text: Escaped::new(&text),
+                    ..contact
+                };
+                briefing.add(rest.section(title, false));
             }
         }
         Ok(())
@@ -299,19 +295,4 @@ fn is_on(settings: &Settings, briefing: &mut Briefing) -> bool {
         );
     }
     settings.enabled
-}
-
-fn section(title: String, view: &ProfileView, as_file: bool) -> Section {
-    let file = as_file.then(|| view.path.clone());
-    let limit = (!as_file).then_some(MAX_PROMPT_CHARS);
-    let text = limit
-        .and_then(|limit| brief::cut(&view.text, None, limit))
-        .unwrap_or_else(|| view.text.clone());
-    Section {
-        part: Part::Profiles,
-        title,
-        file,
-        text,
-        budget: view.budget.or(limit),
-    }
 }

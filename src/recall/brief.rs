@@ -12,6 +12,7 @@ use crate::{disk, hidden};
 
 /// Recall and continuity together replace ClawVault's hook, so both speak under its name.
 pub const PART: Part = Part::Continuity;
+pub const TITLE: &str = "memories";
 pub const NOTES: &str = "vault notes";
 
 /// Room for the section's own words.
@@ -29,7 +30,7 @@ pub fn section(memories: &[Memory], settings: &Settings) -> Option<Section> {
     let mut words = String::from("Passages from the vault's notes that may bear on this message:");
     words.extend(memories.iter().map(|memory| format!("\n{}", memory.line())));
     let budget = FRAME_CHARS + settings.max_results * (settings.snippet_chars + SOURCE_CHARS);
-    Some(Section::block(PART, "memories", &words, Some(budget)))
+    Some(Section::block(PART, TITLE, &words, Some(budget)))
 }
 
 pub fn explain_operators_notes(briefing: &mut Briefing) {

@@ -15,8 +15,8 @@ mod vault_index;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use self::brief::section;
 use self::brief::{NOTES, PART};
+pub use self::brief::{TITLE, section};
 pub use self::notes::access::{is_same as has_same_access, shared_part, view};
 pub use self::notes::files::MAX_NOTE_BYTES;
 pub use self::notes::mentions::{Mentions, notes_mentioning};

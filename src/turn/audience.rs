@@ -39,6 +39,11 @@ pub enum Doubt {
     ChatKind,
     #[error("the gateway client may be a guest (gateway.roles has a role without operator.admin)")]
     Guest,
+    #[error(
+        "others can speak in this session, and its runtime would repeat the text to them \
+         (`openclaw brief doctor` has the fix)"
+    )]
+    KeptTranscript,
 }
 
 /// Whose wish a run carries out.

@@ -1,6 +1,7 @@
 //! What the host said about a turn, before anything is concluded from it.
 
 use super::audience::Origin;
+use crate::host::Runtime;
 pub use crate::host::channel::GATEWAY_CLIENT;
 use crate::host::session_key::Shape;
 
@@ -35,6 +36,8 @@ pub struct Facts {
     pub sender_is_owner: Option<bool>,
     /// Where a cron run's job delivers.
     pub delivery: Option<Delivery>,
+    /// Only `before_prompt_build` shows it.
+    pub runtime: Runtime,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -7,6 +7,7 @@ mod facts;
 mod resolved;
 mod rule;
 mod runs;
+mod transcript;
 
 pub use self::audience::{Audience, Authority, Doubt};
 pub use self::context::Context;

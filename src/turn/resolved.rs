@@ -6,7 +6,7 @@ use super::audience::{Audience, Authority, Doubt, Origin};
 use super::facts::{Facts, given};
 use super::rule::Scene;
 use crate::host::session_key::{SessionKey, Shape};
-use crate::host::{Config, DEFAULT_AGENT};
+use crate::host::{Config, DEFAULT_AGENT, Runtime};
 use crate::identity::Identity;
 
 #[derive(Clone, Debug)]
@@ -36,6 +36,7 @@ pub struct Turn {
     pub attended: bool,
     pub incognito: bool,
     pub run_id: Option<String>,
+    pub runtime: Runtime,
 }
 
 impl Turn {
@@ -87,6 +88,7 @@ impl Turn {
             speaker_name: given(&facts.sender_name).map(str::to_owned),
             incognito: key.is_some_and(|key| key.incognito),
             run_id: facts.run_id.clone(),
+            runtime: facts.runtime,
             key: key_text.to_owned(),
             agent,
             audience,

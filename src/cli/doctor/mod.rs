@@ -1,13 +1,14 @@
 //! `clawbrief doctor`: everything that would make clawbrief fail silently, each with its fix.
 //!
 //! `run` lists the checks. They stand in `installation`, `settings`, `transcripts`, `bypasses`,
-//! `files` and `stores`, and each adds to one `Diagnosis`.
+//! `runtimes`, `files` and `stores`, and each adds to one `Diagnosis`.
 
 mod bypasses;
 mod diagnosis;
 mod files;
 mod fix;
 mod installation;
+mod runtimes;
 mod settings;
 mod stores;
 mod transcripts;
@@ -67,6 +68,9 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
         transcripts::check(report, config, &profile_of)
     });
     report.check("bypasses", |report| bypasses::check(report, config));
+    report.check(runtimes::name(config), |report| {
+        runtimes::check(report, config)
+    });
     report.check("folders", |report| {
         files::folders(report, &setup, &workspaces)
     });

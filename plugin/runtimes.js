@@ -1,0 +1,51 @@
+// Carries `before_prompt_build` to the engine on a runtime that keeps our text.
+import { shared, textOf } from '../handler.js';
+import { noteHistory } from './continuity.js';
+
+/** @type {WeakMap<object, number>} */
+const instances = new WeakMap();
+
+/** @param {import('./host.js').Host} host */
+function instanceOf(host) {
+  if (!instances.has(host)) {
+    instances.set(host, shared.keptInstances ?? 0);
+    shared.keptInstances = (shared.keptInstances ?? 0) + 1;
+  }
+  return instances.get(host) ?? 0;
+}
+
+/**
+ * @param {any} event
+ * @param {any} context
+ * @returns {import('../index.d.ts').RuntimeSigns}
+ */
+export const runtimeSigns = (event, context) => ({
+  provider: textOf(context?.modelProviderId),
+  hasProjectKeys: context?.activeProjectKeys !== undefined,
+  hasTrace: context?.trace !== undefined,
+  hasCurrentMessage: event?.currentUserMessage !== undefined,
+});
+
+/**
+ * @param {import('./host.js').Host} host
+ * @param {import('../handler.js').Engine} engine
+ * @param {{ event: any, context: any, facts: import('../handler.js').Facts, message?: string }} run
+ */
+export async function keptPrompt(host, engine, { event, context, facts, message }) {
+  const signs = runtimeSigns(event, context);
+  // Codex's `agent_end` has the messages of its own turn alone.
+  if (signs.hasCurrentMessage) noteHistory({ messages: [] }, context);
+  /** @type {any[]} */
+  const messages = Array.isArray(event?.messages) ? event.messages : [];
+  const sizes = messages.map((earlier) => earlier?.usage?.totalTokens);
+  const session = {
+    signs,
+    prompt: textOf(event?.prompt) ?? '',
+    messages: messages.length,
+    instance: instanceOf(host),
+    tokens: sizes.findLast((size) => typeof size === 'number' && size > 0),
+  };
+  const { notice, ...answer } = await engine.keptPrompt(facts, session, message);
+  host.tellOwner(notice);
+  return answer;
+}
