@@ -55,6 +55,20 @@ export declare class Clawbrief {
   keptPrompt(facts: Facts, session: KeptSession, message?: string | undefined | null): KeptAnswer | Promise<KeptAnswer>
   /** What the rest of a prompt's line from an `@` on becomes. `facts` need only the trace. */
   checkedMentions(facts: Facts, line: string): string
+  /**
+   * A message has come in on `accountId`, or its run is beginning. Resolves once the kind of its
+   * chat is known.
+   */
+  checkChat(facts: Facts, accountId?: string | undefined | null): void | Promise<void>
+  /** As `heard`, on a channel that sends no `message:received`. */
+  heardInTurn(facts: Facts): void | Promise<void>
+  /** `facts` have the host's word on whether the sender of a message is an owner. */
+  noteStanding(facts: Facts): void
+  /**
+   * What to say in place of a run that was briefed as an administrator's, if the host's last
+   * word on its sender is that they are none.
+   */
+  confirmStanding(runId: string, senderIsOwner: boolean): string | null
   constructor()
   /** The text to put before the user's message, if there is any. */
   prompt(facts: Facts, message?: string | undefined | null): string | null | Promise<string | null>

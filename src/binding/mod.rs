@@ -30,6 +30,7 @@ pub mod intents;
 pub mod profiles;
 pub mod runs;
 pub mod runtimes;
+pub mod speakers;
 
 #[napi]
 impl Clawbrief {

@@ -14,6 +14,7 @@ mod request;
 mod runs;
 mod said;
 mod setup;
+mod speakers;
 
 use std::sync::Arc;
 
@@ -30,7 +31,7 @@ use crate::guard::Guard;
 use crate::intents::Intents;
 use crate::profiles::Profiles;
 use crate::recall::Recall;
-use crate::turn::Runs;
+use crate::turn::{Observer, Runs};
 use crate::util::log::Log;
 
 pub struct Engine {
@@ -41,6 +42,7 @@ pub struct Engine {
     pub intents: Intents,
     pub guard: Guard,
     pub runs: Runs,
+    pub observer: Observer,
     pub setups: Setups,
     sessions: Sessions,
 }
@@ -56,6 +58,7 @@ impl Engine {
             intents: Intents::new(&log),
             guard: Guard::new(&log, watch),
             runs: Runs::default(),
+            observer: Observer::new(&log),
             setups: Setups::default(),
             sessions: Sessions::default(),
             log,

@@ -2,6 +2,7 @@
 //! the questions on their own subject, such as `plugins` and `memory`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -9,6 +10,7 @@ use super::accounts::{Account, accounts};
 use super::agents;
 use super::claude_code::ClaudeFolder;
 use super::household::Household;
+use super::observed::Observed;
 use super::paths::HostPaths;
 use crate::settings::{SettingsReader, Sharing, sharing};
 use crate::util::json::{items, non_blank};
@@ -28,6 +30,8 @@ pub struct Config {
     pub household: Household,
     pub sharing: Sharing,
     pub claude: ClaudeFolder,
+    /// Every version of a running gateway's config shares it.
+    pub observed: Arc<Observed>,
 }
 
 impl Config {
@@ -36,6 +40,7 @@ impl Config {
             household: Household::read(&json, is_variable_set),
             sharing: Sharing::read(SettingsReader::at(&json, &PLUGIN_SETTINGS)),
             claude: ClaudeFolder::current(&places),
+            observed: Arc::default(),
             json,
             places,
         }
