@@ -10,7 +10,7 @@ import { QUESTION, assertRoom, canariesIn, notifiedChats, readOfProfile } from '
 import { HALL, startOn } from './gateway.js';
 
 /** Each is a file in drivers/. */
-const ROWS = ['discord', 'slack', 'matrix'];
+const ROWS = ['discord', 'slack', 'matrix', 'claude-cli'];
 
 const CHECKS = {
   async "the owner's direct chat has their profile, notes and intents"(gw, { dm, owner }) {
@@ -48,7 +48,7 @@ const CHECKS = {
 
   async '/brief names the profile, without the model'(gw, { dm, command = dm, bob }) {
     assert.equal(await gw.turn(() => command(bob, '/brief')), undefined);
-    assert.match(gw.sent.at(-1).text, /Your profile is `?bob\.md/);
+    assert.match(gw.sent.at(-1).text, /Your profile is (`|<code>)?bob\.md/);
   },
 
   async "a notification reaches the owner's direct chat"(gw, { owner }) {
