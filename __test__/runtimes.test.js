@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
+import { shared } from '../handler.js';
 import { findingsLike, json } from './support/command.js';
 import { ANN, BOB, HALL, guarded, ruling, settings } from './support/guard.js';
 import { canaries, merge, write } from './support/world.js';
@@ -119,7 +120,7 @@ test("claude-cli's own tools are judged as the host's are", async (t) => {
   const { run: bobs } = await prompt(host, { ...BOB, ...CLAUDE });
   const { run: anns } = await prompt(host, { ...ANN, ...HALL, ...CLAUDE });
   for (const run of [bobs, anns]) {
-    for (const tool of ['exec', 'grep', 'glob', 'notebook_edit'])
+    for (const tool of ['exec', 'grep', 'glob', 'notebook_edit', 'agent'])
       assert.equal(await ruling(host, run, tool), 'refused', tool);
     assert.equal(await ruling(host, run, 'edit', { path: 'memory/safe.md' }), 'refused');
     assert.equal(await ruling(host, run, 'todo_write'), 'allowed');
@@ -172,6 +173,14 @@ test('Codex answers only owners, and those who are granted it', async (t) => {
   assert.equal(await granted.beforeTool(run, 'apply_patch', patch('shared/a.md')), undefined);
   assert.equal(await ruling(granted, run, 'apply_patch', patch('AGENTS.md')), 'refused');
   assert.equal(await ruling(granted, run, 'exec', { command: 'cat USER.md' }), 'refused');
+});
+
+test("a fault leaves somebody else's run no tools, and the operator's alone", async (t) => {
+  const host = await guarded(t);
+  const anns = await host.begin(ANN);
+  t.mock.method(shared.engine, 'keptPrompt', () => assert.fail('broken'));
+  assert.deepEqual((await prompt(host, { ...BOB, ...CLAUDE })).toolsAllow, []);
+  assert.equal((await prompt(host, { ...anns, ...CLAUDE })).toolsAllow, undefined);
 });
 
 test('a runtime that is not known is stopped before the model', async (t) => {

@@ -28,10 +28,9 @@ export const runtimeSigns = (event, context) => ({
 
 /**
  * @param {import('./host.js').Host} host
- * @param {import('../handler.js').Engine} engine
  * @param {{ event: any, context: any, facts: import('../handler.js').Facts, message?: string }} run
  */
-export async function keptPrompt(host, engine, { event, context, facts, message }) {
+export async function keptPrompt(host, { event, context, facts, message }) {
   const signs = runtimeSigns(event, context);
   // Codex's `agent_end` has the messages of its own turn alone.
   if (signs.hasCurrentMessage) noteHistory({ messages: [] }, context);
@@ -45,7 +44,10 @@ export async function keptPrompt(host, engine, { event, context, facts, message 
     instance: instanceOf(host),
     tokens: sizes.findLast((size) => typeof size === 'number' && size > 0),
   };
-  const { notice, ...answer } = await engine.keptPrompt(facts, session, message);
+  const kept = await host.attempt((engine) => engine.keptPrompt(facts, session, message));
+  // Without a list, the runtime would go on with all that it adds by itself.
+  if (!kept) return !host.isOperator(context) && host.mustRefuse(context) ? { toolsAllow: [] } : {};
+  const { notice, ...answer } = kept;
   host.tellOwner(notice);
   return answer;
 }

@@ -88,7 +88,7 @@ export function registerTurns(host) {
       // Some runtimes put earlier messages into `prompt`, and then give the request apart.
       const message = textOf(event?.currentUserMessage ?? event?.prompt);
       if (engine.keepsText(runtimeSigns(event, context)))
-        return keptPrompt(host, engine, { event, context, facts, message });
+        return keptPrompt(host, { event, context, facts, message });
       const prependContext = await engine.prompt(facts, message);
       return prependContext ? { prependContext } : undefined;
     }),

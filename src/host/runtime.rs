@@ -105,6 +105,8 @@ impl Runtime {
             (Self::Embedded, _) => name,
             (_, "grep" | "glob" | "lsp" | "notebook_edit") => "exec",
             (_, "power_shell" | "monitor" | "write_stdin") => "exec",
+            // Their prompts pass no filter, and can name files with an `@`.
+            (Self::ClaudeCli, "agent" | "workflow") => "exec",
             (_, "todo_write" | "update_plan") => "progress_card",
             _ => name,
         }
