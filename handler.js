@@ -39,7 +39,7 @@ import { fileURLToPath } from 'node:url';
 
 // --- What every copy of the package shares -------------------------------------------------------
 
-export const VERSION = '0.1.0';
+export const VERSION = '0.2.0';
 
 const globals = /** @type {Record<symbol, Shared>} */ (/** @type {unknown} */ (globalThis));
 
@@ -77,7 +77,8 @@ export function loadAddon() {
     }
   }
   throw new Error(
-    `cannot load ${files[0]} (${causes[0]}). Build it with \`npm ci && npm run build\` in a clawbrief checkout, ` +
+    `cannot load ${files[0]} (${causes[0]}). ` +
+      'Build it with `npm ci && npm run build` in a clawbrief checkout, ' +
       'which needs Rust (https://rustup.rs), and copy it there.',
   );
 }
