@@ -2,8 +2,10 @@
 
 mod continuity;
 mod dry_run;
+mod fit;
 mod guard;
 mod intents;
+mod kept;
 mod memory;
 mod people;
 mod prompt;
@@ -11,6 +13,7 @@ mod recall;
 mod request;
 mod run_words;
 mod runs;
+mod said;
 mod setup;
 mod speakers;
 
@@ -19,6 +22,8 @@ use std::sync::Arc;
 pub use self::request::Request;
 use self::run_words::RunWords;
 pub use self::runs::{Admission, Gate, Turnaway};
+pub use self::said::History;
+use self::said::Sessions;
 pub use self::setup::Setup;
 use self::setup::Setups;
 use crate::briefing::Briefing;
@@ -42,6 +47,7 @@ pub struct Engine {
     pub run_words: RunWords,
     pub observer: Observer,
     pub setups: Setups,
+    sessions: Sessions,
 }
 
 impl Engine {
@@ -58,6 +64,7 @@ impl Engine {
             run_words: RunWords::default(),
             observer: Observer::new(&log),
             setups: Setups::default(),
+            sessions: Sessions::default(),
             log,
         }
     }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::accounts::{Account, accounts};
 use super::agents;
+use super::claude_code::ClaudeFolder;
 use super::household::Household;
 use super::observed::Observed;
 use super::paths::HostPaths;
@@ -28,6 +29,7 @@ pub struct Config {
     pub places: HostPaths,
     pub household: Household,
     pub sharing: Sharing,
+    pub claude: ClaudeFolder,
     /// Every version of a running gateway's config shares it.
     pub observed: Arc<Observed>,
 }
@@ -37,6 +39,7 @@ impl Config {
         Self {
             household: Household::read(&json, &places, is_variable_set),
             sharing: Sharing::read(SettingsReader::at(&json, &PLUGIN_SETTINGS)),
+            claude: ClaudeFolder::current(&places),
             observed: Arc::default(),
             json,
             places,

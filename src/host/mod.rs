@@ -13,12 +13,14 @@
 //! - Tools: `tools` has their names, `tool_paths` how they read a path, and `tool_policy` the
 //!   settings that hide ours.
 //! - Prompts: `prompt_wrappers` knows what the host puts around a person's words.
+//! - Runtimes: `runtime` tells them apart, and `claude_code` knows what that program does unasked.
 //! - Commands: `openclaw_cli` runs them, and knows the words of their errors.
 
 mod accounts;
 mod agents;
 mod approvals;
 pub mod channel;
+pub mod claude_code;
 mod config;
 pub mod config_file;
 pub mod discovery;
@@ -37,6 +39,7 @@ mod plugins;
 mod privileges;
 pub mod prompt_wrappers;
 mod router;
+mod runtime;
 mod sandbox;
 pub mod session_key;
 pub mod tool_paths;
@@ -55,6 +58,7 @@ pub use self::owner_faults::Mismatch;
 pub use self::paths::HostPaths;
 pub use self::plugins::{HOOKS_THAT_FAIL_OPEN, PluginBlock};
 pub use self::privileges::PrivilegeList;
+pub use self::runtime::{Runtime, RuntimeSigns};
 pub use self::sandbox::Sandbox;
 pub use self::tool_policy::{HiddenBy, HiddenTools};
 pub use self::who_can_write::{DirectSender, OnMain, Openness};

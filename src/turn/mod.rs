@@ -9,6 +9,7 @@ mod observer;
 mod resolved;
 mod rule;
 mod runs;
+mod transcript;
 
 pub use self::audience::{Audience, Authority, Doubt};
 pub use self::context::Context;

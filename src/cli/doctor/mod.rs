@@ -1,7 +1,7 @@
 //! `clawbrief doctor`: everything that would make clawbrief fail silently, each with its fix.
 //!
 //! `run` lists the checks. They stand in `installation`, `owners`, `settings`, `tools`,
-//! `transcripts`, `bypasses`, `files` and `stores`, and each adds to one `Diagnosis`.
+//! `transcripts`, `bypasses`, `runtimes`, `files` and `stores`, and each adds to one `Diagnosis`.
 
 mod bypasses;
 mod diagnosis;
@@ -9,6 +9,7 @@ mod files;
 mod fix;
 mod installation;
 mod owners;
+mod runtimes;
 mod settings;
 mod stores;
 mod tools;
@@ -71,6 +72,9 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
         owners::groups(report, config);
     });
     report.check("bypasses", |report| bypasses::check(report, config));
+    report.check(runtimes::name(config), |report| {
+        runtimes::check(report, config)
+    });
     report.check("folders", |report| {
         files::folders(report, &setup, &workspaces)
     });
