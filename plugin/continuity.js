@@ -33,7 +33,9 @@ export function noteHistory(event, context) {
   // A run that is tried again keeps its id, and its request lies before the later tries.
   if (context?.runId && historyLengths.has(context.runId)) return;
   if (historyLengths.size >= MAX_RUNS) historyLengths.delete(historyLengths.keys().next().value);
-  historyLengths.set(context?.runId, event?.messages?.length ?? 0);
+  // Codex gives the message apart, and its `agent_end` has the messages of its own turn alone.
+  const history = event?.currentUserMessage === undefined ? event?.messages : [];
+  historyLengths.set(context?.runId, history?.length ?? 0);
 }
 
 /**

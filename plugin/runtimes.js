@@ -1,6 +1,5 @@
 // Carries `before_prompt_build` to the engine on a runtime that keeps our text.
 import { shared, textOf } from '../handler.js';
-import { noteHistory } from './continuity.js';
 
 /** @type {WeakMap<object, number>} */
 const instances = new WeakMap();
@@ -32,8 +31,6 @@ export const runtimeSigns = (event, context) => ({
  */
 export async function keptPrompt(host, { event, context, facts, message }) {
   const signs = runtimeSigns(event, context);
-  // Codex's `agent_end` has the messages of its own turn alone.
-  if (signs.hasCurrentMessage) noteHistory({ messages: [] }, context);
   /** @type {any[]} */
   const messages = Array.isArray(event?.messages) ? event.messages : [];
   const sizes = messages.map((earlier) => earlier?.usage?.totalTokens);

@@ -57,10 +57,9 @@ impl Clawbrief {
     ) -> Result<Answer<'env, Option<LongString>>> {
         let engine = self.engine.clone();
         let setup = self.setup(&facts)?;
-        let run = engine.begin_run(&setup, facts.into(), message.as_deref().unwrap_or_default());
-        engine.guard.arrivals.note_running(&run.turn);
-        let mut request = Request::of_turn(setup, run.turn.clone(), Clock::system());
-        request.message = message.map(|prompt| engine.run_words.of(&run.turn, &prompt));
+        let message = message.as_deref();
+        let request =
+            engine.begin_prompt(setup, facts.into(), message.unwrap_or_default(), message);
         task::read(env, move || {
             Ok(engine.prompt(&request)?.prompt().map(LongString::Own))
         })

@@ -6,10 +6,9 @@ use napi_derive::napi;
 use super::Clawbrief;
 use super::task::{self, Answer};
 use super::values::{Facts, OwnerNotice};
-use crate::engine::{History, Request};
+use crate::engine::History;
 use crate::host::{self, Runtime};
 use crate::turn;
-use crate::util::time::Clock;
 
 /// What the event shows of its runtime.
 #[napi(object, object_to_js = false)]
@@ -66,10 +65,7 @@ impl Clawbrief {
             runtime: session.signs.runtime(),
             ..facts.into()
         };
-        let run = engine.begin_run(&setup, facts, &session.prompt);
-        engine.guard.arrivals.note_running(&run.turn);
-        let mut request = Request::of_turn(setup, run.turn.clone(), Clock::system());
-        request.message = message;
+        let request = engine.begin_prompt(setup, facts, &session.prompt, message.as_deref());
         let history = History {
             messages: session.messages as usize,
             tokens: session.tokens.map(|tokens| tokens as u64),

@@ -44,7 +44,7 @@ pub struct Engine {
     pub intents: Intents,
     pub guard: Guard,
     pub runs: Runs,
-    pub run_words: RunWords,
+    run_words: RunWords,
     pub observer: Observer,
     pub setups: Setups,
     sessions: Sessions,

@@ -92,6 +92,22 @@ impl Engine {
         run
     }
 
+    /// The host is building a run's `prompt`, of which `message` is what came in.
+    pub fn begin_prompt(
+        &self,
+        setup: Arc<Setup>,
+        facts: Facts,
+        prompt: &str,
+        message: Option<&str>,
+    ) -> Request {
+        let run = self.begin_run(&setup, facts, prompt);
+        self.guard.arrivals.note_running(&run.turn);
+        Request {
+            message: message.map(|message| self.run_words.of(&run.turn, message)),
+            ..Request::of_turn(setup, run.turn.clone(), Clock::system())
+        }
+    }
+
     /// The last step before the model is asked. `facts` have the host's word on the sender.
     pub fn gate_run(&self, setup: Arc<Setup>, facts: Facts, system_prompt: &str) -> Gate {
         let run = match facts.run_id.as_deref().and_then(|id| self.runs.by_id(id)) {
