@@ -1,8 +1,11 @@
-// `npm test`: sets everything up, then runs the Rust tests, the JS tests on the built addon, and
-// the gateway tests. `npm run test:gateway [names]`: only the gateway tests whose files have those
-// names, on the addon as it is. `npm run test:routes [names]`: the same for the ways of installing,
-// which take too long for `npm test`. So does `npm run test:channels [names]`, whose names pick
-// rows of the table of channels.
+// `npm test` sets everything up, and runs the Rust tests, the JS tests on the built addon, and the
+// quicker gateway tests. The other commands use the addon as it is, and `.ci/run` calls the last
+// three. Names pick files or, for channels, rows of their table.
+//
+//   npm run test:gateway [names]    the gateway tests, quick and long
+//   npm run test:long               the gateway tests that `npm test` leaves out
+//   npm run test:routes [names]     the ways of installing
+//   npm run test:channels [names]   the other channels and runtimes
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -11,6 +14,11 @@ import { build, root, run, types } from './build.js';
 
 const gateway = path.join(root, '__test__/gateway');
 const node24 = path.join(gateway, 'node_modules/node/bin/node');
+
+const LONG = ['administrator', 'conversation', 'guard-routes', 'guard-useful', 'saved-chats'];
+
+/** @param {string} file */
+const isLong = (file) => LONG.includes(path.basename(file, '.test.js'));
 
 /** @param {string} folder */
 const testsIn = (folder) =>
@@ -88,7 +96,7 @@ if (spawnSync('unshare', [...isolated, 'true']).status === 0) {
   const namesFiles = names.length > 0 && only !== 'channels';
   const files = namesFiles
     ? names.map((name) => path.join(folder, `${name}.test.js`))
-    : testsIn(folder);
+    : testsIn(folder).filter((file) => only === 'gateway' || isLong(file) === (only === 'long'));
   run('unshare', [
     ...isolated,
     node24,
@@ -97,6 +105,7 @@ if (spawnSync('unshare', [...isolated, 'true']).status === 0) {
     '--test-concurrency=2',
     ...files,
   ]);
+  if (!only) console.log('Not run: `npm run test:long`, `test:routes` and `test:channels`.');
 } else {
   console.log(
     'SKIPPED: the gateway tests need Linux, with `unshare` and `ip`, ' +
