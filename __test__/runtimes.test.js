@@ -22,11 +22,13 @@ const say = (role, content) => ({ role, content });
 
 let runs = 0;
 
+delete process.env.CLAUDE_CONFIG_DIR;
+
 /** A run's `before_prompt_build`, after `earlier` turns. Gives its answer, and `run` for later. */
 async function prompt(host, who, { earlier = 1, text = 'hello', whole = text } = {}) {
   const run = { runId: `kept-${++runs}`, ...who };
   const pair = [say('user', 'hi'), say('assistant', 'Hi.')];
-  const event = { prompt: whole, messages: Array(earlier).fill(pair).flat() };
+  const event = { prompt: whole, messages: earlier > 0 ? pair : [] };
   if (who.modelProviderId === 'openai') event.currentUserMessage = text;
   const answer = await host.emit('before_prompt_build', event, host.context(run));
   return { prependContext: '', appendSystemContext: '', ...answer, run };

@@ -21,8 +21,8 @@ pub fn check(report: &mut Diagnosis, config: &Config) {
         }
         report.note(
             format_args!(
-                "the agent {agent} runs on {runtime}, which keeps all that a conversation was told, \
-                 even if it is hidden later"
+                "the agent {agent} runs on {runtime}, which keeps all that a conversation was \
+                 told, even if it is hidden later"
             ),
             by_hand("send /new in each chat after you install clawbrief or hide something"),
         );
