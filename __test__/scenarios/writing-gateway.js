@@ -30,9 +30,16 @@ const writes = {
     await host.reset(who);
   },
 };
+const FIRST_ID = life * 100_000;
+// The kill is timed from the first line, and on a busy machine would always beat the slowest kind.
+if (life % 10 === 1) {
+  for (const write of Object.values(writes)) await write(String(FIRST_ID));
+  const lines = Object.keys(writes).map((kind) => `${kind} ${FIRST_ID}\n`);
+  fs.writeSync(1, lines.join(''));
+}
 await Promise.all(
   Object.entries(writes).map(async ([kind, write]) => {
-    for (let id = life * 100_000; ; id++) {
+    for (let id = FIRST_ID + 1; ; id++) {
       await write(String(id));
       fs.writeSync(1, `${kind} ${id}\n`);
     }
