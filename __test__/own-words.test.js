@@ -78,6 +78,33 @@ for (const [cause, [ended, resumed]] of Object.entries(RETRIES)) {
   });
 }
 
+test('a request that has the id of an answered run is a new one', async (t) => {
+  const host = await indexedWorld(t, { files });
+  const transcript = [];
+  async function ask(who, prompt, reply) {
+    const context = host.context(who);
+    const event = { prompt, messages: [...transcript] };
+    const answer = await host.emit('before_prompt_build', event, context);
+    transcript.push({ role: 'user', content: prompt }, assistant(reply));
+    await host.emit('agent_end', { success: true, messages: [...transcript] }, context);
+    return canaries(answer?.prependContext ?? '');
+  }
+  const device = { ...ANN, runId: 'the-session' };
+  const filter = 'Where is the filter of the washing machine?';
+  await ask(device, QUESTION, 'Osei.');
+  await ask(ANN, 'Thanks', 'Any time.');
+  assert.deepEqual(await ask(device, filter, 'Behind the flap.'), ['WASHER']);
+  await ask(device, QUESTION, 'Still Osei.');
+  assert.deepEqual((await recap(host)).slice(-6), [
+    'Thanks',
+    'Any time.',
+    filter,
+    'Behind the flap.',
+    QUESTION,
+    'Still Osei.',
+  ]);
+});
+
 const JOB = 'agent:main:cron:permit';
 const heard = async (host, who) => canaries(await host.prompt({ ...who, text: 'yes' }));
 

@@ -25,13 +25,21 @@ const MAX_RUNS = 1000;
  */
 const historyLengths = (shared.historyLengths ??= new Map());
 
+/** @param {any} messages */
+function endsWithReply(messages) {
+  const [last] = transcript(messages?.slice?.(-1), 0);
+  return last?.isReply === true && Boolean(last.text?.trim());
+}
+
 /**
  * @param {any} event `before_prompt_build`
  * @param {any} context
  */
 export function noteHistory(event, context) {
   // A run that is tried again keeps its id, and its request lies before the later tries.
-  if (context?.runId && historyLengths.has(context.runId)) return;
+  const isKnown = context?.runId && historyLengths.has(context.runId);
+  // After a reply, the id is that of a new request.
+  if (isKnown && !endsWithReply(event?.messages)) return;
   if (historyLengths.size >= MAX_RUNS) historyLengths.delete(historyLengths.keys().next().value);
   // Codex gives the message apart, and its `agent_end` has the messages of its own turn alone.
   const history = event?.currentUserMessage === undefined ? event?.messages : [];

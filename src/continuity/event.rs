@@ -114,6 +114,14 @@ pub struct Details {
     pub has_plugin: bool,
 }
 
+impl Details {
+    /// Whether a run has ended with a reply, after which the host does not try it again.
+    pub fn is_answered(&self) -> bool {
+        let last = self.messages.last();
+        !self.failed && last.is_some_and(|last| last.is_reply && !last.text.trim().is_empty())
+    }
+}
+
 /// A user's message or a final reply, from the host's transcript.
 #[derive(Clone, Debug, Default)]
 pub struct Message {

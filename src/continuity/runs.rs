@@ -98,6 +98,10 @@ impl PluginRuns {
         let Some((briefed, request, is_retry)) = self.0.lock().get(&key).and_then(take) else {
             return Ok(None);
         };
+        // Every request from a paired device has its session's id as the run's.
+        if details.is_answered() {
+            self.0.lock().remove(&key);
+        }
         // The host tries again after an empty reply, and that try must get the same notices.
         let last = details.messages.last();
         let is_unanswered = last.is_some_and(|last| last.is_reply && last.text.trim().is_empty());

@@ -52,6 +52,9 @@ impl Engine {
         if matches!(event, ChatEvent::Reset(..)) {
             self.sessions.forget(&request.turn.key);
         }
+        if event == ChatEvent::RunEnded && details.is_answered() {
+            self.run_words.forget(&request.turn);
+        }
         if !setup.vault.enabled {
             return Ok(None);
         }

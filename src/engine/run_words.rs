@@ -30,4 +30,13 @@ impl RunWords {
         }
         words
     }
+
+    /// The turn's run has been answered, so a later one that has its id is a new request.
+    pub fn forget(&self, turn: &Turn) {
+        let mut sessions = self.0.lock();
+        let latest = sessions.get(&turn.key);
+        if latest.is_some_and(|(run_id, _)| Some(&*run_id) == turn.run_id.as_ref()) {
+            sessions.remove(&turn.key);
+        }
+    }
 }
