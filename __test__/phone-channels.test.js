@@ -212,6 +212,15 @@ test('a second sender makes a room, for the hooks alone too', needsShell, async 
   );
 });
 
+test('a gateway client that delivers to a chat is no second sender', needsShell, async (t) => {
+  const host = await withImsg(t, listing());
+  const ann = direct(ANN, 6);
+  await host.dispatch(ann);
+  await host.dispatch({ ...ann, from: 'cli' });
+  assert.equal(await host.dispatch(ann), undefined);
+  assert.deepEqual(await seen(host, ann), ['ANN', 'NOTE']);
+});
+
 test('a chat gets nothing personal while imsg does not answer', needsShell, async (t) => {
   const host = await withImsg(t, 'exit 1');
   assert.equal(await host.dispatch(direct(ANN, 8)), undefined);

@@ -150,6 +150,13 @@ pub(super) fn expected_sender(channel: &str, id: &str) -> Option<&'static str> {
     (!fits).then_some(expected)
 }
 
+/// Whether `sender` looks like one of its channel's. A gateway client that has its reply delivered
+/// to a chat arrives on that chat's channel, under a name such as `cli`.
+pub fn is_native_sender(sender: &Identity) -> bool {
+    let channel = sender.channel();
+    person(channel, sender.value()).is_some_and(|it| expected_sender(channel, it.value()).is_none())
+}
+
 /// `chat` as a room, if the channel may hand it over as a direct chat although it is a group.
 pub fn possible_group(channel: &str, chat: &str) -> Option<Identity> {
     let is_numbered = channel == IMESSAGE && chat.bytes().all(|byte| byte.is_ascii_digit());

@@ -68,7 +68,7 @@ impl Arrival {
         channel::SEVERAL_IDS.contains(&name).then(|| Self {
             key: key.to_owned(),
             account: account.unwrap_or(DEFAULT_ACCOUNT).to_lowercase(),
-            sender: facts.sender(),
+            sender: facts.sender().filter(channel::is_native_sender),
             chat,
         })
     }
