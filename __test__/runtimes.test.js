@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { shared } from '../handler.js';
 import { findingsLike, json } from './support/command.js';
 import { ANN, BOB, HALL, guarded, ruling, settings } from './support/guard.js';
-import { canaries, merge, write } from './support/world.js';
+import { canaries, merge, world, write } from './support/world.js';
 
 const CLAUDE = { modelProviderId: 'claude-cli', trace: undefined };
 const CODEX = { modelProviderId: 'openai', trace: undefined };
@@ -106,6 +106,25 @@ for (const [name, runtime, config] of [
     assert.deepEqual(await told(apart, client), ['BOB'], 'his bootstrap file, and nothing of hers');
   });
 }
+
+test('a session that rooms share is not told what was sent to one of them', async (t) => {
+  const host = await guarded(t, { config: { session: { groupScope: 'main' } } });
+  const inHall = { ...ANN, ...HALL, ...ON_MAIN };
+  await host.sent({ ...ANN, ...HALL, key: 'agent:main:cron:bins', text: 'CANARY-SENT' });
+  assert.deepEqual(canaries((await turn(host, { ...inHall, ...CLAUDE })).prependContext), []);
+  assert.ok(canaries(await host.prompt(inHall)).includes('SENT'));
+});
+
+test("while WhatsApp's owner is in doubt, the shared session keeps no USER.md", async (t) => {
+  const whatsapp = { dmPolicy: 'allowlist', allowFrom: ['+12025550102'] };
+  const config = { ...onClaude, channels: { whatsapp } };
+  const host = await world(t, { config });
+  const client = { ...ON_MAIN, channel: 'webchat' };
+  await prompt(host, { ...client, ...CLAUDE });
+  assert.deepEqual(await ownersFiles(host, client), []);
+  host.reconfigured(onCodex);
+  assert.equal(findingsLike(/answers only owners/).length, 1);
+});
 
 test('a gateway without a channel or an owner briefs its Control UI', async (t) => {
   const host = await guarded(t, { config: { commands: { ownerAllowFrom: [] } } });

@@ -115,7 +115,7 @@ impl Config {
 
     /// Whether the guard keeps an owner's things from other people, as far as the config shows.
     pub fn guards_owners(&self) -> bool {
-        self.household.has_owner() && self.plugin_may_brief() && self.guard_is_on()
+        self.household.has_owner_to_guard() && self.plugin_may_brief() && self.guard_is_on()
     }
 
     /// Whether only owners get a run on `agent`'s main session: everybody else has a session of

@@ -18,7 +18,7 @@ pub struct Turn {
     pub audience: Audience,
     pub authority: Authority,
     /// Set for an owners' room too, whose audience is the operator.
-    room: Option<Identity>,
+    pub(super) room: Option<Identity>,
     /// Whether it works for another run, in a session that nobody reads, as a subagent does.
     pub is_side_run: bool,
     /// Who wrote the message, where the host or the key proves it.

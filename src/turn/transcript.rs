@@ -35,6 +35,7 @@ impl Turn {
         let mut turn = self.clone();
         turn.audience = Audience::Unknown(Doubt::KeptTranscript);
         turn.speaker = None;
+        turn.room = None;
         turn.among_owners = false;
         turn
     }

@@ -43,6 +43,7 @@ pub fn check(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) {
 fn direct_chats(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) {
     let on_main = config.on_main();
     let is_set = !config.json["session"]["dmScope"].is_null();
+    let turns_away = config.guards_owners() && config.household.has_owner();
     let mut by_default = Openness::OwnersOnly;
     for guest in &on_main {
         let reach = match &guest.writer {
@@ -52,7 +53,7 @@ fn direct_chats(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) 
         };
         let is_alone = is_alone(guest, &on_main, config, profile_of);
         match guest.binding {
-            None if !is_set && (config.guards_owners() || !is_alone) => {
+            None if !is_set && (turns_away || !is_alone) => {
                 by_default = by_default.max(reach);
             }
             _ if is_alone => {}
@@ -82,7 +83,7 @@ fn direct_chats(report: &mut Diagnosis, config: &Config, profile_of: ProfileOf) 
     } else {
         "everybody who writes directly"
     };
-    let effect = if config.guards_owners() {
+    let effect = if turns_away {
         "so all but the owners are turned away until each has a session of their own"
     } else {
         SHARED
