@@ -96,7 +96,7 @@ for (const [selfChatMode, linked, isOwner] of [
     const files = { ...filesOn('whatsapp'), ...credentials };
     const host = await world(t, { config: { channels: { whatsapp } }, files });
     const bob = { channel: 'whatsapp', from: BOB };
-    assert.equal(await host.dispatch(bob), undefined);
+    assert.equal((await host.dispatch(bob)) === undefined, isOwner, 'both would share main');
     assert.deepEqual(await seen(host, bob), isOwner ? ['NOTE'] : []);
     const run = await host.begin(bob);
     const bootstrapFiles = [{ name: 'MEMORY.md', path: host.at('MEMORY.md') }];

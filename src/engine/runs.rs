@@ -74,15 +74,13 @@ impl Engine {
                 return Ok(Admission::Never(Turnaway::saying(reply)));
             }
         }
-        Ok(
-            if self.guard.arrivals.admit(&request.turn, config, message) {
-                Admission::Now
-            } else if is_overdue {
-                Admission::Never(Turnaway::saying(STILL_BUSY))
-            } else {
-                Admission::Later
-            },
-        )
+        Ok(if self.guard.arrivals.admit(&request.turn, message) {
+            Admission::Now
+        } else if is_overdue {
+            Admission::Never(Turnaway::saying(STILL_BUSY))
+        } else {
+            Admission::Later
+        })
     }
 
     /// The host is setting up a run for `prompt`. It tells more of the run at each step.

@@ -9,7 +9,7 @@ use super::prompt;
 use crate::host::session_key::{SessionKey, Shape};
 use crate::host::{Config, Runtime};
 use crate::identity::Identity;
-use crate::turn::{Audience, Context, Turn};
+use crate::turn::{Audience, Authority, Context, Turn};
 use crate::util::recent::Recent;
 
 /// How long the host may take from a message to its run's prompt. Some messages start no run.
@@ -60,7 +60,7 @@ impl TurnedAway {
         let speaker = turn
             .speaker
             .as_ref()
-            .filter(|_| prompt::is_guarded(turn, config) && config.household.has_owner())?;
+            .filter(|_| prompt::is_guarded(turn, config))?;
         let is_main = SessionKey::parse(&turn.key).is_some_and(|key| key.shape == Shape::Main);
         match &turn.audience {
             Audience::Person(_) if is_main && config.shares_main_by_default(speaker) => {
@@ -98,6 +98,7 @@ pub struct Arrivals(Mutex<Recent<String, Vec<Busy>>>);
 
 struct Busy {
     speaker: Identity,
+    is_owner: bool,
     /// `None` until their run begins.
     run_id: Option<String>,
     until: Instant,
@@ -105,25 +106,25 @@ struct Busy {
 
 impl Arrivals {
     /// Whether the turn's message may go on now. If so, it keeps other senders waiting in its turn.
-    pub fn admit(&self, turn: &Turn, config: &Config, message: &str) -> bool {
+    pub fn admit(&self, turn: &Turn, message: &str) -> bool {
         // The host never joins two senders' direct messages, and its own queue has no time limit.
         let is_direct = matches!(turn.audience, Audience::Operator | Audience::Person(_))
             && turn.room().is_none();
         let Some(speaker) = turn.speaker.as_ref().filter(|_| !is_direct) else {
             return true;
         };
-        let is_owner = |person: &Identity| config.household.is_owner(person);
+        let is_owner = turn.authority == Authority::Owner;
         let is_command = message.trim_start().starts_with('/');
         let mut sessions = self.0.lock();
         let mut busy = sessions.remove(&turn.key).unwrap_or_default();
         busy.retain(|busy| busy.until > Instant::now());
-        let could_join =
-            |busy: &Busy| busy.speaker != *speaker && is_owner(&busy.speaker) == is_owner(speaker);
-        let is_admitted = (is_command && is_owner(speaker)) || !busy.iter().any(could_join);
+        let could_join = |busy: &Busy| busy.speaker != *speaker && busy.is_owner == is_owner;
+        let is_admitted = (is_command && is_owner) || !busy.iter().any(could_join);
         if is_admitted && !is_command {
             busy.retain(|busy| busy.speaker != *speaker || busy.run_id.is_some());
             busy.push(Busy {
                 speaker: speaker.clone(),
+                is_owner,
                 run_id: None,
                 until: Instant::now() + STARTING,
             });
@@ -142,6 +143,7 @@ impl Arrivals {
         busy.retain(|busy| busy.speaker != *speaker && busy.run_id.is_none());
         busy.push(Busy {
             speaker: speaker.clone(),
+            is_owner: turn.authority == Authority::Owner,
             run_id: turn.run_id.clone(),
             until: Instant::now() + SILENT,
         });
