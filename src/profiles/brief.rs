@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::index::{Lookup, ProfileIndex};
 use super::profile::Profile;
 use super::room_text::RoomText;
-use super::roster::Roster;
+use super::roster::{Member, Roster};
 use super::settings::{MemberLimits, Settings};
 use super::store::ProfileStore;
 use crate::briefing::{Briefing, Escaped, Section};
@@ -122,7 +122,9 @@ impl Selector<'_> {
             return Ok((Vec::new(), 0));
         };
         let roster = profile.roster(room.channel())?;
-        let mut views = Vec::from_iter(self.room_file(room, profile.clone(), &roster)?);
+        let first_files = self.files_of(roster.members.iter().take(MAX_NAMED_MEMBERS))?;
+        let own = self.room_file(room, profile.clone(), &roster, &first_files)?;
+        let mut views = Vec::from_iter(own);
         let Some(limits) = self.settings.members else {
             self.briefing.skip(
                 Part::Profiles,
@@ -135,7 +137,7 @@ impl Selector<'_> {
             let what = format_args!("some members in {}", profile.path.display());
             self.briefing.withhold(Part::Profiles, what, warning);
         }
-        let (members, left_out) = self.members(room, &roster, limits, contact)?;
+        let (members, left_out) = self.members(room, &roster, first_files, limits, contact)?;
         views.extend(members);
         if left_out > 0 {
             let reason = "the roster goes past groupInclusion.maxContacts or maxTotalChars";
@@ -148,12 +150,24 @@ impl Selector<'_> {
         Ok((views, left_out))
     }
 
+    /// Each look costs a `stat`, so the names and the profiles share these.
+    fn files_of<'a>(
+        &self,
+        members: impl Iterator<Item = &'a Member>,
+    ) -> Result<Vec<Lookup>, WouldBlock> {
+        let shared = self.contacts();
+        let mut contacts = event_loop::lock(&shared)?;
+        contacts.refresh()?;
+        members.map(|member| contacts.lookup(&member.id)).collect()
+    }
+
     /// The room's own file, with the members' names in place of their ids.
     fn room_file(
         &mut self,
         room: &Identity,
         profile: Arc<Profile>,
         roster: &Roster,
+        first_files: &[Lookup],
     ) -> Result<Option<ProfileView>, WouldBlock> {
         let shown_fields = &self.call.config.sharing.shown_fields;
         let seen = profile.as_room_file(room, shown_fields)?;
@@ -161,29 +175,31 @@ impl Selector<'_> {
             return Ok(None);
         };
         if !roster.members.is_empty() && !shown_fields.iter().any(|key| key == Roster::KEY) {
-            view.text = seen.with_members(self.names(room, roster)?)?;
+            view.text = seen.with_members(self.names(room, roster, first_files)?)?;
         }
         Ok(Some(view))
     }
 
     /// "Ann, Bo and 3 more". A name is the one that the room may see in their profile, or else the
     /// roster's own.
-    fn names(&self, room: &Identity, roster: &Roster) -> Result<String, WouldBlock> {
-        let shared = self.contacts();
-        let mut contacts = event_loop::lock(&shared)?;
-        contacts.refresh()?;
+    fn names(
+        &self,
+        room: &Identity,
+        roster: &Roster,
+        first_files: &[Lookup],
+    ) -> Result<String, WouldBlock> {
         let mut names = Vec::new();
         let mut files = Vec::new();
         let mut people = roster.members.len();
-        for member in roster.members.iter().take(MAX_NAMED_MEMBERS) {
+        for (member, file) in roster.members.iter().zip(first_files) {
             let mut name = None;
-            if let Lookup::Found(profile) = contacts.lookup(&member.id)? {
+            if let Lookup::Found(profile) = file {
                 if files.contains(&profile.path) {
                     people -= 1;
                     continue;
                 }
                 files.push(profile.path.clone());
-                name.clone_from(&self.as_member(&profile, &member.id, room.channel())?.name);
+                name.clone_from(&self.as_member(profile, &member.id, room.channel())?.name);
             }
             names.extend(name.or_else(|| member.name.clone()));
         }
@@ -199,12 +215,14 @@ impl Selector<'_> {
         &mut self,
         room: &Identity,
         roster: &Roster,
+        first_files: Vec<Lookup>,
         limits: MemberLimits,
         contact: Option<&ProfileView>,
     ) -> Result<(Vec<ProfileView>, usize), WouldBlock> {
         let shared = self.contacts();
         let mut contacts = event_loop::lock(&shared)?;
         contacts.refresh()?;
+        let mut first_files = first_files.into_iter();
         let mut chars_left = limits.max_chars;
         let mut views: Vec<ProfileView> = Vec::new();
         for (index, member) in roster.members.iter().enumerate() {
@@ -216,7 +234,10 @@ impl Selector<'_> {
             if index > limits.max_contacts {
                 event_loop::may_block()?;
             }
-            let lookup = contacts.lookup(&member.id)?;
+            let lookup = match first_files.next() {
+                Some(lookup) => lookup,
+                None => contacts.lookup(&member.id)?,
+            };
             let Some(profile) = self.found(&member.id, lookup) else {
                 continue;
             };
