@@ -140,6 +140,7 @@ test("a session's own messages, and those that failed, are not told", async (t) 
   const host = await vaultWorld(t);
   await host.turn({ ...ANN, reply: 'CANARY-REPLY' });
   await host.sent({ ...ANN, key: `agent:main:telegram:default:direct:${OWNER}`, text: 'CANARY-A' });
+  await host.turn({ ...ANN, agent: 'scout', reply: 'CANARY-SCOUT' });
   const failed = { to: OWNER, content: 'CANARY-FAILED', success: false };
   await host.emit('message_sent', failed, { channelId: 'telegram' });
   assert.deepEqual(await heard(host, ANN), []);

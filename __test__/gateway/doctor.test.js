@@ -75,7 +75,7 @@ const faults = {
     /allowConversationAccess/,
   ],
   'no owner': [
-    () => gw.configure({ commands: { ownerAllowFrom: ['*'] } }),
+    () => gw.configure({ commands: { ownerAllowFrom: [] } }),
     /no owner/,
     (fix) => shell(fix.replace('<your id>', 'telegram:1')),
   ],

@@ -221,7 +221,8 @@ test("a person's call waits for the owner's approval, which he cannot give himse
   );
   gw.dm(OWNER, approve);
   assert.match((await turn).results[0], /^APPROVED\n[^]*private text hidden/);
-  await until(() => sentTo(OWNER, sent).some(({ text }) => /submitted/.test(text)), 'her receipt');
+  for (const receipt of [/submitted/, /approval resolved/])
+    await until(() => sentTo(OWNER, sent).some(({ text }) => receipt.test(text)), String(receipt));
 });
 
 test('one step by the owner grants the tool, and one takes it back', async () => {

@@ -18,9 +18,14 @@ const KEEP: SignedDuration = SignedDuration::from_hours(24);
 const MAX_MESSAGES: usize = 3;
 const MAX_CHARS: usize = 600;
 
-/// By the person or the room that they went to.
 #[derive(Default)]
-pub struct OutsideMessages(Mutex<Recent<Identity, Vec<OutsideMessage>>>);
+pub struct OutsideMessages {
+    /// By the person or the room that they went to.
+    by_chat: Mutex<Recent<Identity, Vec<OutsideMessage>>>,
+    /// Each chat, with the key of a session that has had a turn in it. What such a session sends
+    /// there is its own conversation, which another agent or session is not told.
+    talking: Mutex<Recent<(Identity, String), ()>>,
+}
 
 struct OutsideMessage {
     at: Timestamp,
@@ -36,7 +41,11 @@ struct OutsideMessage {
 impl OutsideMessages {
     /// The turn of `context` has only the sender's session key.
     pub(super) fn note(&self, context: ContinuityContext, details: &Details) {
-        let is_own_chat = |chat: &&Identity| context.turn.chat() == Some(chat);
+        let turn = context.turn;
+        let is_own_chat = |chat: &&Identity| {
+            let pair = ((*chat).clone(), turn.key.clone());
+            turn.chat() == Some(chat) || self.talking.lock().get(&pair).is_some()
+        };
         let Some(chat) = details.recipient.as_ref().filter(|chat| !is_own_chat(chat)) else {
             return;
         };
@@ -44,7 +53,7 @@ impl OutsideMessages {
         if details.failed || text.is_empty() || context.settings.max_messages == 0 {
             return;
         }
-        let mut chats = self.0.lock();
+        let mut chats = self.by_chat.lock();
         let mut messages = chats.remove(chat).unwrap_or_default();
         messages.retain(|message| message.told_to.is_none());
         messages.push(OutsideMessage {
@@ -74,7 +83,7 @@ impl OutsideMessages {
         };
         let mut due = Vec::new();
         for chat in chats {
-            if let Some(messages) = self.0.lock().get(chat) {
+            if let Some(messages) = self.by_chat.lock().get(chat) {
                 let messages = messages.iter().filter(is_due);
                 due.extend(messages.map(|message| (message.at, message.text.clone())));
             }
@@ -89,10 +98,18 @@ impl OutsideMessages {
         Ok(())
     }
 
+    /// A person has written to the session `key` in the chat with the ids `chats`.
+    pub fn note_talking(&self, key: &str, chats: impl Iterator<Item = Identity>) {
+        let mut talking = self.talking.lock();
+        for chat in chats {
+            talking.insert((chat, key.to_owned()), ());
+        }
+    }
+
     /// The turn has been given what `gather` added.
     pub fn note_told(&self, context: ContinuityContext, chats: &[Identity]) {
         let run_id = context.turn.run_id.clone().unwrap_or_default();
-        let mut all = self.0.lock();
+        let mut all = self.by_chat.lock();
         for chat in chats {
             for message in all.get(chat).into_iter().flatten() {
                 if message.at <= context.clock.now {

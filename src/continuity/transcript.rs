@@ -59,10 +59,13 @@ pub fn rest_of_run(
 /// The messages of a run that was tried again. After an empty reply the host writes its request
 /// anew.
 pub fn without_first_tries(mut run: &[Message]) -> &[Message] {
+    let repeats = |first: &Message, second: &Message| {
+        let [said, again] = [first, second].map(|it| briefing::without_blocks(&it.text));
+        let is_same_sender = second.sender_id.is_none() || second.sender_id == first.sender_id;
+        !first.is_reply && !second.is_reply && is_same_sender && said.trim() == again.trim()
+    };
     while let [first, second, ..] = run
-        && !first.is_reply
-        && !second.is_reply
-        && (&first.text, &first.sender_id) == (&second.text, &second.sender_id)
+        && repeats(first, second)
     {
         run = &run[1..];
     }

@@ -1,12 +1,13 @@
 //! A gateway's start, and the two steps of each event that changes a conversation.
 
-use super::{Engine, Request};
+use super::{Engine, Request, Setup};
 use crate::briefing::Briefing;
 use crate::continuity::NotedEvent;
 use crate::continuity::event::{ChatEvent, Details};
 use crate::host::channel::recipient;
 use crate::identity::Identity;
 use crate::recall::MAX_QUESTION_CHARS;
+use crate::turn::Run;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::text;
 
@@ -26,19 +27,25 @@ impl Engine {
         Ok(gateway.start(context, self.vault(request).ok().as_deref()))
     }
 
-    /// The ids under which a message reaches the chat in which a person has just written. On
-    /// several channels a direct chat has an id of its own.
+    /// The ids of the chat in which a person has just written.
     pub(super) fn chats_of(&self, request: &Request) -> Vec<Identity> {
         let turn = &request.turn;
         let is_live = turn.attended && !request.dry_run && request.setup.vault.enabled;
-        let Some(chat) = turn.chat().filter(|_| is_live) else {
-            return Vec::new();
-        };
         let run = turn.run_id.as_deref().and_then(|id| self.runs.by_id(id));
-        let native = run.and_then(|run| recipient(chat.channel(), run.facts.chat_id.as_deref()?));
-        let mut chats = vec![chat.clone()];
-        chats.extend(native.filter(|native| native != chat));
-        chats
+        match run {
+            Some(run) if is_live && turn.chat().is_some() => chat_ids(&run),
+            _ => Vec::new(),
+        }
+    }
+
+    /// `run` is being briefed.
+    pub(super) fn note_talking(&self, setup: &Setup, run: &Run) {
+        if run.facts.sender_id.is_some() {
+            let gateway = self.continuity.gateway(&setup.config.places);
+            gateway
+                .outside_messages
+                .note_talking(&run.turn.key, chat_ids(run).into_iter());
+        }
     }
 
     /// Notes an event in memory. `None` if that leaves nothing for `save_event`.
@@ -71,4 +78,14 @@ impl Engine {
         let context = gateway.context(request.context(), &setup.continuity);
         gateway.save(context, noted, details, &self.vault(request));
     }
+}
+
+/// The ids under which a message reaches the run's chat. On several channels a direct chat has an
+/// id of its own.
+fn chat_ids(run: &Run) -> Vec<Identity> {
+    let address = run.facts.channel.as_ref().zip(run.facts.chat_id.as_ref());
+    let native = address.and_then(|(channel, chat)| recipient(channel, chat));
+    let mut ids = Vec::from_iter(run.turn.chat().cloned().into_iter().chain(native));
+    ids.dedup();
+    ids
 }

@@ -100,6 +100,7 @@ impl Engine {
     ) -> Request {
         let run = self.begin_run(&setup, facts, prompt);
         self.guard.arrivals.note_running(&run.turn);
+        self.note_talking(&setup, &run);
         Request {
             message: message.map(|message| self.run_words.of(&run.turn, message)),
             ..Request::of_turn(setup, run.turn.clone(), Clock::system())
