@@ -84,7 +84,6 @@ const risks = {
     ourHooks({ timeouts: { before_prompt_build: 100 } }),
     /^problem: .*timeouts\.before_prompt_build can/,
   ],
-  "somebody else's ACP chat": [bound('2', { type: 'acp' }), /^note: bindings\[0\] hands/],
 };
 
 /** A config in parts, and the findings that it must give. */
@@ -156,7 +155,6 @@ const cases = {
       links('telegram:2', 'slack:U2'),
       extraFiles({ paths: ['packages/*/AGENTS.md'], files: ['memory/USER.md'] }),
       ourHooks({ timeouts: { before_prompt_build: 90_000, agent_end: 5 } }),
-      bound('1', { type: 'acp' }),
     ],
   ],
   "every risk at once, on a sole user's gateway": [

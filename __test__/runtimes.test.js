@@ -244,8 +244,12 @@ test('explain and doctor name the runtime', async (t) => {
   const halls = json('explain', 'telegram:1002', '--room', 'telegram:-500');
   assert.deepEqual([halls.runtime, halls.sections, halls.tools], ['acp', [], []]);
   assert.match(halls.leftOut[0].reason, /calls no hook/);
-  for (const words of [/runs on claude-cli/, /bindings\[0\] runs on ACP, which calls no hook/])
+  for (const words of [/runs on claude-cli/, /bindings\[0\]/, /no hook.* nor guarded$/])
     assert.equal(findingsLike(words).length, 1, words);
+
+  const owners = { ...acp, match: { channel: 'telegram', peer: { kind: 'direct', id: '1001' } } };
+  host.reconfigured({ ...onClaude, bindings: [owners] });
+  assert.equal(findingsLike(/calls no hook, so it is not briefed$/).length, 1);
 
   host.reconfigured({ ...onCodex, session: { dmScope: 'main' } });
   assert.match(json('explain', 'telegram:1002').leftOut[0].reason, /runs on Codex/);

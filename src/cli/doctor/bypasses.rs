@@ -21,7 +21,6 @@ pub fn check(report: &mut Diagnosis, config: &Config) {
     // With no owner, everybody counts as somebody else, and the fixes would lock all of them out.
     if config.household.has_owner() {
         commands(report, config, reach);
-        harnesses(report, config);
     }
 }
 
@@ -193,16 +192,4 @@ fn to_owners(lists: &str, grant: &PrivilegeList) -> (String, Fix) {
     let setting = format!("{lists}.{}", grant.channel);
     let fix = set(&setting, Value::from(grant.owners.clone()));
     (setting, fix)
-}
-
-fn harnesses(report: &mut Diagnosis, config: &Config) {
-    for place in config.others_acp_bindings() {
-        report.note(
-            format_args!(
-                "bindings[{place}] hands other people's chat to an ACP harness, \
-                 whose prompts and tools the guard does not see"
-            ),
-            unset(&format!("bindings[{place}]")),
-        );
-    }
 }

@@ -41,10 +41,15 @@ pub fn check(report: &mut Diagnosis, config: &Config) {
             guard(report, config, &agent, runtime);
         }
     }
+    let of_others = config.others_acp_bindings();
     for place in config.acp_bindings() {
+        let loss = match of_others.contains(&place) {
+            true => "the other people in it are neither briefed nor guarded",
+            false => "it is not briefed",
+        };
         report.note(
             format_args!(
-                "the chat in bindings[{place}] runs on {}, so it is not briefed",
+                "the chat in bindings[{place}] runs on {}, so {loss}",
                 Runtime::Acp
             ),
             unset(&format!("bindings[{place}]")),
