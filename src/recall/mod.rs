@@ -6,6 +6,7 @@
 mod brief;
 mod index;
 mod language;
+mod meaning;
 mod notes;
 mod open_indexes;
 mod search;

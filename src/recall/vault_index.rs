@@ -1,4 +1,4 @@
-//! One vault's index while it is open, and the check of each note's file before it is quoted.
+//! One vault's index while it is open, and the reading of each note that is quoted.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,10 +10,11 @@ use super::index::indexer::{self, Capacity, SharedIndex};
 use super::index::note_index::{IndexedNote, NoteIndex};
 use super::notes::access;
 use super::notes::files::{self, ProfileFiles};
+use super::notes::note::Note;
 use super::notes::visibility::Reader;
 use super::search::excerpt::Limits;
-use super::search::memories::{self, Memory};
-use crate::disk::{self, Name, Stamp};
+use super::search::memories::{self, Memory, Message};
+use crate::disk::{self, Name};
 use crate::hidden::Stretch;
 use crate::host::Config;
 use crate::util::event_loop;
@@ -93,9 +94,12 @@ impl VaultIndex {
     pub fn hidden_from(&self, reader: Reader) -> Vec<(Name, Vec<Stretch>)> {
         let index = self.shared.index.read();
         let view = index.view(reader);
-        let notes = view.notes().filter(|note| !note.hidden.is_empty());
+        let notes = view
+            .notes()
+            .map(|(_, note)| note)
+            .filter(|note| !note.hidden.is_empty());
         let mut found: Vec<_> = notes
-            .map(|note| (note.path.clone(), note.hidden.clone()))
+            .map(|note| (note.path.clone(), note.hidden.to_vec()))
             .collect();
         found.sort_by(|(one, _), (other, _)| one.cmp(other));
         found
@@ -115,6 +119,11 @@ impl VaultIndex {
         if !self.shared.ready(deadline) {
             return SearchOutcome::NotReady;
         }
+        let message = Message {
+            text: message,
+            meaning: None,
+            today: clock.today(),
+        };
         let attempt = || {
             let index = self.shared.index.try_read_until(deadline)?;
             let mut check = FileCheck {
@@ -125,9 +134,7 @@ impl VaultIndex {
                 doubted: Vec::new(),
             };
             let memories =
-                memories::search(&index, message, reader, limits, clock.today(), |entry| {
-                    check.passes(entry)
-                });
+                memories::search(&index, message, reader, limits, |entry| check.read(entry));
             Some((memories, check.doubted))
         };
         let Some((memories, doubted)) = attempt() else {
@@ -159,8 +166,8 @@ impl Drop for VaultIndex {
     }
 }
 
-/// Compares notes with the disk just before they are quoted, because the watch reports a little
-/// late.
+/// Reads the notes that are quoted, and compares each with the index, because the watch reports a
+/// little late.
 struct FileCheck<'a> {
     open: &'a VaultIndex,
     index: &'a NoteIndex,
@@ -171,7 +178,7 @@ struct FileCheck<'a> {
 }
 
 impl FileCheck<'_> {
-    fn passes(&mut self, entry: &IndexedNote) -> bool {
+    fn read(&mut self, entry: &IndexedNote) -> Option<Note> {
         let VaultIndex {
             vault,
             profiles,
@@ -179,7 +186,7 @@ impl FileCheck<'_> {
             log,
             ..
         } = self.open;
-        let name = &entry.note.path;
+        let name = &entry.path;
         if self.real_vault.is_none() {
             // Not dunce, which on Windows would spell a long path and the short one above it
             // differently.
@@ -192,27 +199,21 @@ impl FileCheck<'_> {
             .filter(|(real, vault)| real.starts_with(vault))
         else {
             self.doubted.push(name.clone());
-            return false;
+            return None;
         };
         let real_name = disk::name_under(real_vault, &real).unwrap_or_default();
         let links_to_a_note = real_name != **name && self.index.has(&real_name);
         if links_to_a_note || profiles.lock().claim(&real, real_vault) {
-            return false;
+            return None;
         }
-        if entry.stamp.is_some() && Stamp::of(&real) == entry.stamp {
-            return true;
-        }
-        // Either it changed, or it was read too soon after a write for its stamp to tell.
-        self.doubted.push(name.clone());
         let file = disk::read(&real, files::MAX_NOTE_BYTES).ok();
         let zone = self.clock.zone();
         let now = file.and_then(|file| indexer::parse(vault, name, &file, &zone, config, log));
-        now.is_some_and(|(versions, _)| {
-            versions.iter().any(|now| {
-                (&now.visibility, &now.title, &now.body)
-                    == (&entry.note.visibility, &entry.note.title, &entry.note.body)
-            })
-        })
+        let note = now.into_iter().flatten().find(|note| entry.is(note));
+        if note.is_none() {
+            self.doubted.push(name.clone());
+        }
+        note
     }
 }
 

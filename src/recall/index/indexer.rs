@@ -11,7 +11,7 @@ use jiff::tz::TimeZone;
 use parking_lot::{Condvar, Mutex, RwLock};
 
 use super::note_index::NoteIndex;
-use crate::disk::{Change, Name, Stamp, Suspect, Text, Wake, WatchedFolder};
+use crate::disk::{Change, Name, Suspect, Text, Wake, WatchedFolder};
 use crate::host::Config;
 use crate::recall::notes::note::Note;
 use crate::recall::notes::{files, formats};
@@ -248,7 +248,7 @@ impl Indexer<'_> {
 /// Puts changes into the index, and returns the notes for which it has no room.
 fn apply(
     shared: &SharedIndex,
-    changes: Vec<Change<Option<Stamped>>>,
+    changes: Vec<Change<Option<Vec<Note>>>>,
     capacity: Capacity,
     log: &Log,
 ) -> Vec<Name> {
@@ -264,11 +264,11 @@ fn apply(
     );
     for change in changes {
         match change {
-            Change::Read(name, Some((versions, stamp))) => {
+            Change::Read(name, Some(versions)) => {
                 let bytes: usize = versions.iter().map(|note| note.body.text.len()).sum();
                 if index.notes() < capacity.notes && index.bytes() + bytes <= capacity.bytes {
                     for note in versions {
-                        index.insert(note, stamp);
+                        index.insert(note);
                     }
                 } else {
                     refused.push(name)
@@ -281,10 +281,7 @@ fn apply(
     refused
 }
 
-/// A note's versions, with the stamp that vouches for them.
-type Stamped = (Vec<Note>, Option<Stamp>);
-
-/// `None` for a file that is not to be recalled.
+/// A note's versions. `None` for a file that is not to be recalled.
 pub fn parse(
     vault: &Path,
     name: &Name,
@@ -292,7 +289,7 @@ pub fn parse(
     zone: &TimeZone,
     config: &Config,
     log: &Log,
-) -> Option<Stamped> {
+) -> Option<Vec<Note>> {
     if formats::is_boilerplate(name, &file.text) {
         return None;
     }
@@ -314,5 +311,5 @@ pub fn parse(
     if file.lossy {
         log.warn_once(format!("{}: {}", path(), Text::LOSSY));
     }
-    Some((versions, file.settled.then_some(file.stamp)))
+    Some(versions)
 }

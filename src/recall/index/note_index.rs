@@ -1,16 +1,20 @@
 //! The notes in memory, with the words of each passage, ready to be ranked.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::vocabulary::{NoteId, Posting, Side, TermId, Vocabulary};
-use crate::disk::Stamp;
+use jiff::civil::Date;
+
+use crate::hidden::Stretch;
 use crate::recall::language::dates::{self, Day};
 use crate::recall::language::stem::WordKey;
 use crate::recall::language::words;
+use crate::recall::meaning::vector::Vector;
 use crate::recall::notes::note::Note;
 use crate::recall::notes::passages::label;
 use crate::recall::notes::visibility::{Others, Reader, Visibility};
@@ -44,10 +48,16 @@ pub struct PassageOutline {
     pub tells_time: bool,
 }
 
+/// One version of a note, without its text, which is read from the file when it is wanted.
 pub struct IndexedNote {
-    pub note: Note,
-    /// Its file's, if that will show the next change.
-    pub stamp: Option<Stamp>,
+    pub path: Arc<str>,
+    pub date: Date,
+    pub visibility: Visibility,
+    pub hidden: Box<[Stretch]>,
+    fingerprint: u64,
+    text_bytes: usize,
+    /// One for each passage, once they have been made.
+    pub vectors: Option<Box<[Vector]>>,
     /// The words of the title, tags and file name, then those of each passage.
     tokens: Box<[Token]>,
     keywords: usize,
@@ -55,6 +65,11 @@ pub struct IndexedNote {
 }
 
 impl IndexedNote {
+    /// Whether `note` is this version as it was indexed, for the same readers.
+    pub fn is(&self, note: &Note) -> bool {
+        self.visibility == note.visibility && self.fingerprint == fingerprint(note)
+    }
+
     pub fn keywords(&self) -> &[Token] {
         &self.tokens[..self.keywords]
     }
@@ -62,6 +77,16 @@ impl IndexedNote {
     pub fn tokens(&self, outline: &PassageOutline) -> &[Token] {
         &self.tokens[outline.tokens.start as usize..outline.tokens.end as usize]
     }
+}
+
+fn fingerprint(note: &Note) -> u64 {
+    let words = (
+        &note.title,
+        &note.keywords,
+        &note.body.text,
+        &note.body.passages,
+    );
+    foldhash::quality::FixedState::default().hash_one(words)
 }
 
 /// The few facts of a note that are read for every posting, kept apart so that they stay in the
@@ -98,32 +123,32 @@ pub struct NoteIndex {
 
 impl NoteIndex {
     /// Adds a version of a note, whose readers have no other in the index.
-    pub fn insert(&mut self, note: Note, stamp: Option<Stamp>) {
+    pub fn insert(&mut self, note: Note) {
         let id = self.unused.pop().unwrap_or_else(|| {
             self.entries.push(None);
             self.summaries.push(NoteSummary::default());
             self.entries.len() as NoteId - 1
         });
-        let entry = self.tokenize(id, note, stamp);
-        let group = self.group(&entry.note.visibility);
+        let entry = self.tokenize(id, note);
+        let group = self.group(&entry.visibility);
         let totals = &mut self.groups[group as usize];
         totals.notes += 1;
         totals.passages += entry.outlines.len();
         totals.words += entry.tokens.len();
-        self.bytes += entry.note.body.text.len();
-        let day = dates::day(entry.note.date);
+        self.bytes += entry.text_bytes;
+        let day = dates::day(entry.date);
         *self.by_day.entry((day, group)).or_default() += 1;
         self.summaries[id as usize] = NoteSummary {
             words: entry.tokens.len() as f32,
             day,
             group,
         };
-        let versions = self.by_path.entry(entry.note.path.clone()).or_default();
+        let versions = self.by_path.entry(entry.path.clone()).or_default();
         versions.push(id);
         self.entries[id as usize] = Some(entry);
     }
 
-    fn tokenize(&mut self, id: NoteId, note: Note, stamp: Option<Stamp>) -> IndexedNote {
+    fn tokenize(&mut self, id: NoteId, note: Note) -> IndexedNote {
         let mut tokens = Vec::with_capacity(note.body.text.len() / 6);
         let sides = sides(&note.visibility);
         let mut read = |tokens: &mut Vec<Token>, text: &str, label_end: usize| {
@@ -157,8 +182,13 @@ impl NoteIndex {
             outlines: outlines.collect(),
             tokens: tokens.into(),
             keywords,
-            note,
-            stamp,
+            fingerprint: fingerprint(&note),
+            text_bytes: note.body.text.len(),
+            vectors: None,
+            path: note.path,
+            date: note.date,
+            visibility: note.visibility,
+            hidden: note.hidden.into(),
         }
     }
 
@@ -199,9 +229,9 @@ impl NoteIndex {
             totals.passages -= entry.outlines.len();
             totals.words -= entry.tokens.len();
             if totals.notes == 0 {
-                self.by_visibility.remove(&entry.note.visibility);
+                self.by_visibility.remove(&entry.visibility);
             }
-            self.bytes -= entry.note.body.text.len();
+            self.bytes -= entry.text_bytes;
             terms.extend(entry.tokens.iter().map(|token| token.term()));
             // An empty place holds no word, and must not be found by its day either.
             self.summaries[id as usize].day = Day::MIN;
@@ -216,6 +246,18 @@ impl NoteIndex {
 
     pub fn entry(&self, id: NoteId) -> Option<&IndexedNote> {
         self.entries[id as usize].as_ref()
+    }
+
+    /// Gives `vectors`, one for each of its passages, to the version that is `note`, if the index
+    /// still holds it.
+    pub fn set_vectors(&mut self, note: &Note, vectors: Box<[Vector]>) {
+        let versions = self.by_path.get(&note.path).into_iter().flatten();
+        let is_note = |id: &NoteId| self.entry(*id).is_some_and(|entry| entry.is(note));
+        if let Some(id) = versions.copied().find(is_note)
+            && let Some(entry) = &mut self.entries[id as usize]
+        {
+            entry.vectors = Some(vectors);
+        }
     }
 
     pub fn has(&self, path: &str) -> bool {
@@ -286,9 +328,9 @@ impl IndexView<'_> {
     }
 
     /// The reader's notes. It looks at every note.
-    pub fn notes(&self) -> impl Iterator<Item = &Note> {
+    pub fn notes(&self) -> impl Iterator<Item = (NoteId, &IndexedNote)> {
         let ids = (0..self.index.entries.len() as NoteId).filter(|id| self.shows(*id));
-        ids.filter_map(|id| Some(&self.index.entry(id)?.note))
+        ids.filter_map(|id| Some((id, self.index.entry(id)?)))
     }
 
     /// A term's postings, without most of those that the reader cannot see. `shows` decides on the

@@ -12,7 +12,7 @@ use crate::util::text;
 const MAX_PASSAGE_BYTES: usize = 480;
 const MAX_LABEL_BYTES: usize = 32;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Passage {
     pub span: Range<u32>,
     pub heading: bool,

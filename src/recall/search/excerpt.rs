@@ -1,12 +1,14 @@
 //! Chooses which passages to show, and the stretch of each that fits in a line.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::query::Query;
 use super::rank::Candidate;
 use super::topic::Topics;
 use crate::recall::index::note_index::IndexedNote;
 use crate::recall::language::words;
+use crate::recall::notes::note::Note;
 use crate::recall::notes::passages::{is_sentence_end, sentence_starts};
 use crate::util::text;
 
@@ -26,13 +28,14 @@ pub struct Limits {
 
 pub struct Excerpt<'a> {
     pub entry: &'a IndexedNote,
+    pub note: Rc<Note>,
     pub score: f32,
     span: Range<usize>,
 }
 
 impl Excerpt<'_> {
     pub fn text(&self) -> String {
-        let all = &self.entry.note.body.text;
+        let all = &self.note.body.text;
         let text = all[self.span.clone()].trim_end_matches([' ', ';']);
         let whole = self.span.end == all.len()
             || text.ends_with(is_sentence_end)
@@ -50,7 +53,7 @@ pub fn choose<'a>(
     query: &Query,
     mut candidates: Vec<Candidate<'a>>,
     limits: Limits,
-    mut may_quote: impl FnMut(&IndexedNote) -> bool,
+    mut read: impl FnMut(&IndexedNote) -> Option<Note>,
 ) -> Vec<Excerpt<'a>> {
     let mut excerpts: Vec<Excerpt> = Vec::new();
     while excerpts.len() < limits.results {
@@ -68,15 +71,23 @@ pub fn choose<'a>(
             break;
         };
         let Candidate { entry, passage, .. } = candidates.remove(at);
-        if of_note(&excerpts, entry).next().is_none() && !may_quote(entry) {
+        let quoted = of_note(&excerpts, entry)
+            .next()
+            .map(|excerpt| excerpt.note.clone());
+        let Some(note) = quoted.or_else(|| read(entry).map(Rc::new)) else {
             candidates.retain(|other| !std::ptr::eq(other.entry, entry));
             continue;
-        }
-        let free = unquoted_around(entry, passage, &excerpts);
+        };
+        let free = unquoted_around(entry, &note, passage, &excerpts);
         let chars = limits.snippet_chars.saturating_sub(CUT.len_utf16());
-        let span = stretch(query, entry, passage, free, chars);
+        let span = stretch(query, entry, &note, passage, free, chars);
         if !span.is_empty() {
-            excerpts.push(Excerpt { entry, score, span });
+            excerpts.push(Excerpt {
+                entry,
+                note,
+                score,
+                span,
+            });
         }
     }
     excerpts
@@ -93,21 +104,30 @@ fn of_note<'a, 'b>(
 
 /// What is left of a candidate's score once `chosen` are shown.
 fn worth_beside(candidate: &Candidate, chosen: &[Excerpt]) -> f32 {
-    let span = &candidate.entry.note.body.passages[candidate.passage].span;
-    let middle = span.start.midpoint(span.end) as usize;
+    let holds_it = |excerpt: &Excerpt| {
+        let span = &excerpt.note.body.passages[candidate.passage].span;
+        excerpt
+            .span
+            .contains(&(span.start.midpoint(span.end) as usize))
+    };
     let same_note = || of_note(chosen, candidate.entry);
     match same_note().count() {
         0 => candidate.score,
         MAX_LINES_PER_NOTE.. => 0.0,
-        _ if same_note().any(|excerpt| excerpt.span.contains(&middle)) => 0.0,
+        _ if same_note().any(holds_it) => 0.0,
         _ => candidate.score * SECOND_LINE,
     }
 }
 
 /// The text around `passage`, up to what is already quoted from its note.
-fn unquoted_around(entry: &IndexedNote, passage: usize, chosen: &[Excerpt]) -> Range<usize> {
-    let start = entry.note.body.passages[passage].span.start as usize;
-    let mut free = 0..entry.note.body.text.len();
+fn unquoted_around(
+    entry: &IndexedNote,
+    note: &Note,
+    passage: usize,
+    chosen: &[Excerpt],
+) -> Range<usize> {
+    let start = note.body.passages[passage].span.start as usize;
+    let mut free = 0..note.body.text.len();
     for Excerpt { span, .. } in of_note(chosen, entry) {
         if span.start <= start {
             free.start = span.end
@@ -122,11 +142,12 @@ fn unquoted_around(entry: &IndexedNote, passage: usize, chosen: &[Excerpt]) -> R
 fn stretch(
     query: &Query,
     entry: &IndexedNote,
+    note: &Note,
     at: usize,
     free: Range<usize>,
     chars: usize,
 ) -> Range<usize> {
-    let body = &entry.note.body;
+    let body = &note.body;
     let from = |start: usize| start..start + fitting(&body.text[start..free.end], chars);
     let passage = body.passages[at].span.start as usize..body.passages[at].span.end as usize;
     let first = from(passage.start.max(free.start));

@@ -6,6 +6,8 @@ use super::excerpt::{self, Limits};
 use super::query::Query;
 use super::rank;
 use crate::recall::index::note_index::{IndexedNote, NoteIndex};
+use crate::recall::meaning::vector::Vector;
+use crate::recall::notes::note::Note;
 use crate::recall::notes::visibility::Reader;
 use crate::util::text;
 
@@ -31,29 +33,37 @@ impl Memory {
     }
 }
 
-/// `may_quote` is asked once about each note that would be quoted. If it refuses, the next best
+/// What is searched for.
+#[derive(Clone, Copy)]
+pub struct Message<'a> {
+    pub text: &'a str,
+    /// The vector of `text`, if there is a model.
+    pub meaning: Option<&'a Vector>,
+    pub today: Date,
+}
+
+/// `read` is asked once for each note that would be quoted. If it refuses, the next best
 /// takes its place.
 pub fn search(
     index: &NoteIndex,
-    message: &str,
+    message: Message,
     reader: Reader,
     limits: Limits,
-    today: Date,
-    mut may_quote: impl FnMut(&IndexedNote) -> bool,
+    read: impl FnMut(&IndexedNote) -> Option<Note>,
 ) -> Vec<Memory> {
     let view = index.view(reader);
     if view.totals.notes == 0 {
         return Vec::new();
     }
-    let query = Query::read(message, &view, today);
+    let query = Query::read(message.text, &view, message.today);
     if limits.results == 0 || !query.may_be_answered() {
         return Vec::new();
     }
     let candidates = rank::rank(&query, &view, limits.results);
-    let memories = excerpt::choose(&query, candidates, limits, &mut may_quote)
+    let memories = excerpt::choose(&query, candidates, limits, read)
         .into_iter()
         .map(|excerpt| {
-            let note = &excerpt.entry.note;
+            let note = &excerpt.note;
             let title = note.title.clone();
             let path = note.path.to_string();
             Memory {

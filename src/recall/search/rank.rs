@@ -43,8 +43,8 @@ pub fn rank<'a>(query: &Query, view: &IndexView<'a>, wanted: usize) -> Vec<Candi
         );
     }
     candidates.sort_by(|a, b| {
-        let x = &a.entry.note;
-        let y = &b.entry.note;
+        let x = &a.entry;
+        let y = &b.entry;
         b.score
             .total_cmp(&a.score)
             .then(y.date.cmp(&x.date))
@@ -68,7 +68,7 @@ fn shortlist(query: &Query, view: &IndexView, size: usize) -> Vec<(NoteId, f32)>
         DATE_BONUS * rarity.max(LEAST_DATE_RARITY)
     };
     let key = |&(id, score): &(NoteId, f32)| (score, summaries[id as usize].day);
-    let path = |&(id, _): &(NoteId, f32)| view.index.entry(id).map(|entry| &entry.note.path);
+    let path = |&(id, _): &(NoteId, f32)| view.index.entry(id).map(|entry| &entry.path);
     let mut best: Vec<(NoteId, f32)> = Vec::new();
     let mut floor = f32::MIN_POSITIVE;
     for (first, chunk) in (0..).step_by(CHUNK).zip(bm25(query, view).chunks(CHUNK)) {

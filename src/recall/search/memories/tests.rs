@@ -2,7 +2,6 @@ mod property_tests;
 
 use super::*;
 use crate::identity::Identity;
-use crate::recall::notes::note::Note;
 
 const LIMITS: Limits = Limits {
     results: 4,
@@ -25,25 +24,52 @@ const HOME: [(&str, &str); 3] = [
     ),
 ];
 
-fn index(notes: &[(&str, &str)]) -> NoteIndex {
-    let mut index = NoteIndex::default();
-    notes
-        .iter()
-        .for_each(|(path, text)| add(&mut index, path, text));
-    index
+/// An index, with the files that it was made from.
+#[derive(Default)]
+struct Vault {
+    index: NoteIndex,
+    files: std::collections::HashMap<String, String>,
 }
 
-fn add(index: &mut NoteIndex, path: &str, text: &str) {
-    for version in Note::versions(path, text) {
-        index.insert(version, None);
+impl Vault {
+    fn add(&mut self, path: &str, text: &str) {
+        for version in Note::versions(path, text) {
+            self.index.insert(version);
+        }
+        self.files.insert(path.to_owned(), text.to_owned());
+    }
+
+    fn read(&self, entry: &IndexedNote) -> Option<Note> {
+        let versions = Note::versions(&entry.path, &self.files[&*entry.path]);
+        versions.into_iter().find(|note| entry.is(note))
+    }
+
+    fn search(&self, message: &str, reader: Reader, limits: Limits) -> Vec<Memory> {
+        search(&self.index, typed(message), reader, limits, |entry| {
+            self.read(entry)
+        })
     }
 }
 
-fn ask(index: &NoteIndex, message: &str) -> Vec<Memory> {
-    search(index, message, Reader::Operator, LIMITS, TODAY, |_| true)
+fn typed(text: &str) -> Message<'_> {
+    Message {
+        text,
+        meaning: None,
+        today: TODAY,
+    }
 }
 
-fn paths(index: &NoteIndex, message: &str) -> Vec<String> {
+fn index(notes: &[(&str, &str)]) -> Vault {
+    let mut vault = Vault::default();
+    notes.iter().for_each(|(path, text)| vault.add(path, text));
+    vault
+}
+
+fn ask(vault: &Vault, message: &str) -> Vec<Memory> {
+    vault.search(message, Reader::Operator, LIMITS)
+}
+
+fn paths(index: &Vault, message: &str) -> Vec<String> {
     ask(index, message)
         .into_iter()
         .map(|memory| memory.path)
@@ -91,7 +117,7 @@ fn a_tiny_vault_answers_its_questions_and_nothing_else() {
         ["wifi.md"]
     );
     assert_eq!(
-        paths(&NoteIndex::default(), "What did I do yesterday?"),
+        paths(&Vault::default(), "What did I do yesterday?"),
         [""; 0]
     );
 }
@@ -133,7 +159,7 @@ fn one_telling_word_is_enough_in_a_large_vault() {
 }
 
 /// `notes`, in a vault large enough for words to meet by chance.
-fn crowded(notes: &[(&str, &str)]) -> NoteIndex {
+fn crowded(notes: &[(&str, &str)]) -> Vault {
     let filler = "Another line.\n\n".repeat(2_000);
     index(&[notes, &[("filler.md", &filler)]].concat())
 }
@@ -362,9 +388,13 @@ fn a_refused_note_gives_way_to_the_next() {
         results: 1,
         ..LIMITS
     };
-    let found = search(&index, "kayak", Reader::Operator, limits, TODAY, |entry| {
-        &*entry.note.path != "a.md"
-    });
+    let found = search(
+        &index.index,
+        typed("kayak"),
+        Reader::Operator,
+        limits,
+        |entry| index.read(entry).filter(|note| &*note.path != "a.md"),
+    );
     assert_eq!(found[0].path, "b.md");
 }
 
@@ -381,11 +411,7 @@ fn hidden_notes_change_nothing_for_a_reader() {
         .collect();
     notes.push(shared);
     let ann = [Identity::person("telegram", "1").unwrap()];
-    let ask = |index: &NoteIndex, reader| {
-        search(index, "Where is the kayak?", reader, LIMITS, TODAY, |_| {
-            true
-        })
-    };
+    let ask = |index: &Vault, reader| index.search("Where is the kayak?", reader, LIMITS);
     assert_eq!(ask(&index(&notes), Reader::Person(&ann)).len(), 1);
     assert_eq!(
         ask(&index(&notes), Reader::Person(&ann)),
@@ -400,7 +426,7 @@ fn deleted_notes_take_no_place() {
     let mut notes: Vec<_> = names.iter().map(|name| (name.as_str(), "Gone.")).collect();
     notes.push(("2024-01-05.md", "Baked a lemon cake."));
     let mut index = index(&notes);
-    index.remove(names.iter().map(String::as_str));
+    index.index.remove(names.iter().map(String::as_str));
     assert_eq!(
         paths(&index, "Which cake did I bake yesterday?"),
         ["2024-01-05.md"]
@@ -413,24 +439,12 @@ fn hidden_notes_use_none_of_the_postings_budget() {
         "shared.md",
         "---\naudience: all\n---\nThe kayak is in the shed.",
     )]);
-    let ask = |index: &NoteIndex| {
-        search(
-            index,
-            "my kayak shed?",
-            Reader::Room(&[]),
-            LIMITS,
-            TODAY,
-            |_| true,
-        )
-    };
+    let ask = |index: &Vault| index.search("my kayak shed?", Reader::Room(&[]), LIMITS);
     let alone = ask(&index);
     for n in 0..=rank::POSTINGS_BUDGET {
-        index.insert(
-            Note::of(
-                &format!("{n}.md"),
-                "---\naudience: telegram:2\n---\nkayak shed",
-            ),
-            None,
+        index.add(
+            &format!("{n}.md"),
+            "---\naudience: telegram:2\n---\nkayak shed",
         );
     }
     assert_eq!(alone.len(), 1);

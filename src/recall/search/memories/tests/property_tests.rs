@@ -11,8 +11,8 @@ const KAYAKS: &str = "((kayak|kayaker|kayakist|kayakmen|kaya|shed|sheddy|kayka|b
 const PROSE: &str = "(kayak |shed |%%|Ann: |会议|ﾊﾟ|é|🌱|[.?。*_`|>#\\[\\]<&\\\\] ?|- |\
     \n|\n\n|\r|\t|\u{1b}|\u{2028}|[a-z]{1,30} ){0,150}";
 
-fn found(index: &NoteIndex, message: &str, reader: Reader) -> Vec<Memory> {
-    search(index, message, reader, LIMITS, TODAY, |_| true)
+fn found(index: &Vault, message: &str, reader: Reader) -> Vec<Memory> {
+    index.search(message, reader, LIMITS)
 }
 
 fn for_all(text: &str) -> String {
@@ -33,7 +33,7 @@ proptest! {
         let breaks_line = |c: char| c.is_control() || c == '\u{2028}';
         let index = index(&[("a.md", &a), ("b\nc.md", &b)]);
         for message in [&message, "Where is my kayak?", "会议"] {
-            let found = search(&index, message, Reader::Operator, limits, TODAY, |_| true);
+            let found = index.search(message, Reader::Operator, limits);
             prop_assert!(found.len() <= results);
             for memory in found {
                 prop_assert!(text::len(&memory.passage) <= snippet_chars);
@@ -46,14 +46,14 @@ proptest! {
     fn an_edited_index_answers_as_a_fresh_one(
         edits in vec((0..4usize, any::<bool>(), prop::option::of(PROSE)), 1..12),
     ) {
-        let mut edited = NoteIndex::default();
+        let mut edited = Vault::default();
         let mut files = std::collections::BTreeMap::new();
         for (at, shared, text) in edits {
             let path = ["a.md", "b.md", "c.md", "d.md"][at];
-            edited.remove([path]);
+            edited.index.remove([path]);
             files.remove(path);
             if let Some(text) = text.map(|text| if shared { for_all(&text) } else { text }) {
-                add(&mut edited, path, &text);
+                edited.add(path, &text);
                 files.insert(path, text);
             }
         }
@@ -73,21 +73,21 @@ proptest! {
         hidden in vec((KAYAKS, any::<bool>(), any::<bool>()), 1..30),
         shown in vec(KAYAKS, 1..4),
     ) {
-        let mut alone = NoteIndex::default();
-        let mut among = NoteIndex::default();
+        let mut alone = Vault::default();
+        let mut among = Vault::default();
         let mut deleted = Vec::new();
         for (n, (text, is_shared, is_deleted)) in hidden.into_iter().enumerate() {
             let name = format!("hidden-{n}/2024-03-12.md");
             let audience = if is_shared { "---\naudience: telegram:2\n---\n" } else { "" };
-            among.insert(Note::of(&name, &format!("{audience}{text}")), None);
+            among.add(&name, &format!("{audience}{text}"));
             deleted.extend(is_deleted.then_some(name));
         }
-        among.remove(deleted.iter().map(String::as_str));
+        among.index.remove(deleted.iter().map(String::as_str));
         // More equals than the shortlist holds.
         for (n, text) in shown.iter().cycle().take(40).enumerate() {
-            let note = || Note::of(&format!("{n}/2024-03-1{}.md", n % 2 * 2), &for_all(text));
-            alone.insert(note(), None);
-            among.insert(note(), None);
+            let path = format!("{n}/2024-03-1{}.md", n % 2 * 2);
+            alone.add(&path, &for_all(text));
+            among.add(&path, &for_all(text));
         }
         let room = Reader::Room(&[]);
         for message in [

@@ -1,0 +1,42 @@
+//! A text's meaning as a direction, in a byte for each dimension.
+
+pub const DIMENSIONS: usize = 384;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Vector {
+    bytes: [i8; DIMENSIONS],
+    /// What brings `bytes` to a length of 1.
+    scale: f32,
+}
+
+impl Vector {
+    /// Only the direction of `floats` is kept.
+    pub fn from_floats(floats: &[f32]) -> Self {
+        let largest = floats
+            .iter()
+            .fold(f32::MIN_POSITIVE, |most, float| most.max(float.abs()));
+        let bytes: [i8; DIMENSIONS] =
+            std::array::from_fn(|at| (floats[at] / largest * 127.0).round() as i8);
+        let length = (dot(&bytes, &bytes) as f32).sqrt();
+        Self {
+            bytes,
+            scale: 1.0 / length.max(1.0),
+        }
+    }
+
+    pub fn floats(&self) -> impl Iterator<Item = f32> {
+        self.bytes.iter().map(|&byte| f32::from(byte) * self.scale)
+    }
+
+    /// The cosine of the angle between the two.
+    pub fn similarity(&self, other: &Self) -> f32 {
+        dot(&self.bytes, &other.bytes) as f32 * self.scale * other.scale
+    }
+}
+
+fn dot(a: &[i8; DIMENSIONS], b: &[i8; DIMENSIONS]) -> i32 {
+    a.iter()
+        .zip(b)
+        .map(|(&a, &b)| i32::from(a) * i32::from(b))
+        .sum()
+}
