@@ -26,7 +26,7 @@ pub use self::folder_rules::{Name, Rules};
 pub use self::lock::FolderLock;
 pub use self::paths::{join, name_under, program, program_in, resolve_inside};
 pub use self::process_marker::ProcessMarker;
-pub use self::read::{Text, encode, files_in, from_json, list, open, read, read_bytes};
+pub use self::read::{Text, encode, files_in, from_json, list, open, read, read_at, read_bytes};
 pub use self::stamp::{Stamp, modified};
 pub use self::watch::{Wake, Watch};
 pub use self::watched_folder::{Change, Suspect, WatchedFolder};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::{self, DirEntry, File, OpenOptions};
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::blocking::off_loop;
 use super::{At, Error, Result, Stamp, platform};
+use crate::util::event_loop;
 
 /// A file's text, without its byte order mark.
 #[derive(Clone, Debug)]
@@ -89,6 +90,28 @@ pub fn open(path: &Path, max_bytes: u64) -> Result<(File, Stamp)> {
         ));
     }
     Ok((file, stamp))
+}
+
+/// Fills `buffer` from `offset` on. Threads may read one file at once.
+pub fn read_at(file: &File, mut buffer: &mut [u8], mut offset: u64) -> io::Result<()> {
+    event_loop::forbid("read a file");
+    while !buffer.is_empty() {
+        match platform::read_at(file, buffer, offset) {
+            Ok(0) => {
+                return Err(io::Error::new(
+                    io::ErrorKind::InvalidData,
+                    "it is cut short",
+                ));
+            }
+            Ok(count) => {
+                buffer = &mut buffer[count..];
+                offset += count as u64;
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
 }
 
 /// The parser's own message may quote the file, so only its line is passed on.

@@ -14,6 +14,8 @@ pub struct HostPaths {
     pub default_workspace: PathBuf,
     /// `CLAWVAULT_PATH`, as it was given.
     pub vault: Option<String>,
+    /// The folder of the model for recall by meaning.
+    pub model: PathBuf,
 }
 
 impl HostPaths {
@@ -50,6 +52,7 @@ impl HostPaths {
             default_workspace: path("OPENCLAW_WORKSPACE_DIR")
                 .unwrap_or_else(|| profile_state.join("workspace")),
             vault: env("CLAWVAULT_PATH"),
+            model: path("CLAWBRIEF_MODEL_DIR").unwrap_or_else(|| state.join("clawbrief/model")),
             home,
             user_home,
             state,

@@ -1,6 +1,7 @@
 //! A text's meaning as a direction, in a byte for each dimension.
 
-pub const DIMENSIONS: usize = 384;
+pub use clawbrief_encoder::DIMENSIONS;
+use clawbrief_encoder::dot;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Vector {
@@ -32,11 +33,4 @@ impl Vector {
     pub fn similarity(&self, other: &Self) -> f32 {
         dot(&self.bytes, &other.bytes) as f32 * self.scale * other.scale
     }
-}
-
-fn dot(a: &[i8; DIMENSIONS], b: &[i8; DIMENSIONS]) -> i32 {
-    a.iter()
-        .zip(b)
-        .map(|(&a, &b)| i32::from(a) * i32::from(b))
-        .sum()
 }
