@@ -30,6 +30,16 @@ impl FolderLock {
             .map(drop)
     }
 
+    /// Opens the existing file `name` for writing in place. That is only for a cache whose reader
+    /// can tell a torn write.
+    pub fn open_in_place(&self, name: impl AsRef<Path>) -> Result<File> {
+        let path = self.folder.join(name);
+        off_loop("write", &path);
+        let mut options = OpenOptions::new();
+        platform::never_wait_to_open(&mut options);
+        options.write(true).open(&path).at(&path)
+    }
+
     /// As `replace`, but leaves an existing file alone. Returns whether it made the file.
     pub fn create(&self, name: impl AsRef<Path>, bytes: &[u8], access: Access) -> Result<bool> {
         let target = self.folder.join(&name);

@@ -147,6 +147,18 @@ pub fn written(text: &str) -> Option<Date> {
         })
 }
 
+/// Whether `text` is a whole date and nothing more, but for a weekday or a time.
+pub fn is_only_a_date(text: &str) -> bool {
+    let mut says_more = false;
+    words::all(text, |word| {
+        says_more |= !(word.text.starts_with(|c: char| c.is_ascii_digit())
+            || month(word.text).is_some()
+            || WEEKDAYS.contains(&word.text)
+            || matches!(word.text, "of" | "年" | "月" | "日"));
+    });
+    !says_more && written(text).is_some()
+}
+
 /// The words at each distance from `at`, and "" past either end.
 fn around<'a>(words: &'a [impl AsRef<str>], at: usize) -> impl Fn(isize) -> &'a str {
     move |offset| {

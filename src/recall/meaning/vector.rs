@@ -18,6 +18,18 @@ impl Vector {
             .fold(f32::MIN_POSITIVE, |most, float| most.max(float.abs()));
         let bytes: [i8; DIMENSIONS] =
             std::array::from_fn(|at| (floats[at] / largest * 127.0).round() as i8);
+        Self::new(bytes)
+    }
+
+    pub fn from_bytes(bytes: &[u8; DIMENSIONS]) -> Self {
+        Self::new(bytes.map(u8::cast_signed))
+    }
+
+    pub fn to_bytes(&self) -> [u8; DIMENSIONS] {
+        self.bytes.map(i8::cast_unsigned)
+    }
+
+    fn new(bytes: [i8; DIMENSIONS]) -> Self {
         let length = (dot(&bytes, &bytes) as f32).sqrt();
         Self {
             bytes,
