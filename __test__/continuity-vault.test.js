@@ -232,7 +232,7 @@ test('the operator recalls every note but no profile; others only notes that nam
   assert.deepEqual(await asked(host, { from: OWNER }), ['ALIAS', 'OWNER', 'ROOM', 'TWIN']);
   assert.match(
     await host.prompt({ from: OWNER, text: QUESTION }),
-    /^- Boiler \(house\/boiler\.md, \d{4}-\d\d-\d\d\): .*CANARY-OWNER\.$/m,
+    /^- Boiler \(memory\/house\/boiler\.md, \d{4}-\d\d-\d\d\): .*CANARY-OWNER\.$/m,
   );
   assert.deepEqual(
     await asked(host, { from: GUEST }),

@@ -80,7 +80,7 @@ for (const [name, save] of Object.entries({ ...SAVED, ...TYPED })) {
     assert.deepEqual(canaries(told), ['NEW', 'NOTE-1']);
     assert.match(
       told,
-      /# Åsa\s[^]*- Boats \(boats\/kayak\.md, 2026-03-01\): The kayak is in Zoë's shed/,
+      /# Åsa\s[^]*- Boats \(memory\/boats\/kayak\.md, 2026-03-01\): The kayak is in Zoë's shed/,
     );
     assert.deepEqual(canaries((await host.turn({ from: '8', text: 'Where is the kayak?' })).told), [
       'NEW',

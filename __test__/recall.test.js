@@ -41,7 +41,7 @@ test("a household's questions recall their notes, and small talk recalls nothing
   const host = await vault(t, notes);
   const missed = [];
   for (const { question, note } of tuning)
-    if (!(await host.lines(question)).some((line) => line.includes(`(${note}, `)))
+    if (!(await host.lines(question)).some((line) => line.includes(`(memory/${note}, `)))
       missed.push(question);
   assert.ok(missed.length <= 0.02 * tuning.length, missed.join('\n'));
   for (const text of ['hi', 'thanks!', 'How was your weekend?', "What's the capital of Australia?"])
@@ -53,7 +53,7 @@ test('a memory is one line with the title, path, date and passage', async (t) =>
     'boats/k.md': '---\ntitle: Boats\ndate: 2026-03-01\n---\nThe kayak is\nin the shed.\n',
   });
   assert.deepEqual(await host.lines(KAYAK), [
-    '- Boats (boats/k.md, 2026-03-01): The kayak is in the shed.',
+    '- Boats (memory/boats/k.md, 2026-03-01): The kayak is in the shed.',
   ]);
 });
 
@@ -113,8 +113,8 @@ test('Chinese and Japanese are found inside a sentence', async (t) => {
     'zh.md': '护照放在书房的第二个抽屉里。',
     'ja.md': '来週の火曜日に歯医者の予約があります。',
   });
-  assert.match(String(await host.lines('我的护照在哪里？')), /^- zh \(zh\.md.*抽屉里。$/);
-  assert.match(String(await host.lines('歯医者はいつですか')), /^- ja \(ja\.md.*火曜日/);
+  assert.match(String(await host.lines('我的护照在哪里？')), /^- zh \(memory\/zh\.md.*抽屉里。$/);
+  assert.match(String(await host.lines('歯医者はいつですか')), /^- ja \(memory\/ja\.md.*火曜日/);
 });
 
 test("a note's text cannot close the block that quotes it", async (t) => {

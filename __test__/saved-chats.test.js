@@ -118,7 +118,7 @@ test('only what was said is matched and quoted', async (t) => {
   const host = await open(t, saved(ANNS_KEY, 'The "kayak" is\nin the shed.', 'Noted.'));
   assert.match(
     await host.prompt({ from: '1', text: KAYAK }),
-    /^- 1430 \(old\/1430\.md, 2026-05-02\): They: The "kayak" is in the shed\. You: Noted\.$/m,
+    /^- 1430 \(memory\/old\/1430\.md, 2026-05-02\): They: The "kayak" is in the shed\. You: Noted\.$/m,
   );
   for (const word of ['session key', 'telegram', 'Stockholm', 'summary', 'assistant'])
     assert.doesNotMatch(await host.prompt({ from: '1', text: `What is my ${word}?` }), /1430/);

@@ -9,7 +9,7 @@ import { home, skip } from './support/installer.js';
 import { root, write } from './support/world.js';
 
 const COMMANDS =
-  'explain doctor people link unlink forget audit intents recall install uninstall'.split(' ');
+  'explain doctor people link unlink forget audit intents recall notes install uninstall'.split(' ');
 
 const CONFIG = {
   commands: { ownerAllowFrom: ['telegram:1001'] },
@@ -87,6 +87,25 @@ const SNAPSHOTS = {
     ['recall', 'When is the boiler serviced?'],
     ['recall', 'thanks'],
   ],
+  notes: [
+    ['notes', 'list'],
+    ['notes', 'add', '~/Obsidian', '--exclude', 'Diary'],
+    ['notes', 'add', '~/Obsidian', '--exclude', 'Diary'],
+    ['notes', 'add', '~/Obsidian', '--audience', 'telegram:1002,telegram:-100200'],
+    ['notes', 'add', '~/Obsidian/Work'],
+    ['notes', 'list', '--json'],
+    ['recall', 'Where is the kayak?'],
+    ['explain', 'telegram:1002', '--read', '~/Obsidian/Boats.md'],
+    ['explain', 'telegram:1002', '--read', '~/Obsidian/Diary.md'],
+    ['notes', 'add', 'memory/house', '--audience', 'famly'],
+    ['notes', 'add', 'memory/house', '--exclude', '../x'],
+    ['notes', 'add', 'memory/contacts', '--audience', 'all'],
+    ['notes', 'add', '~', '--audience', 'all'],
+    ['notes', 'add', '~/Obsidain'],
+    ['notes', 'remove', 'memory'],
+    ['notes', 'remove', '~/Obsidian/Work'],
+    ['notes', 'remove', '~/Obsidian'],
+  ],
   intents: [
     ['intents', 'list'],
     ['intents', 'list', '--status', 'completed'],
@@ -116,6 +135,9 @@ function household(t) {
   for (const [name, text] of Object.entries(MEMORY)) {
     write(my.at(`.openclaw/workspace/memory/${name}`), text);
   }
+  write(my.at('Obsidian/Boats.md'), 'The kayak is in the shed.\n');
+  write(my.at('Obsidian/Diary.md'), 'I sank the kayak.\n');
+  write(my.at('Obsidian/Work/Plan.md'), 'Ask for a rise.\n');
   write(my.at('.openclaw/intents/pending.json'), JSON.stringify(INTENTS));
   // With `clawbrief` on the PATH, a printed fix does not hold the checkout's path.
   fs.writeFileSync(my.at('bin/clawbrief'), '', { mode: 0o755 });

@@ -24,13 +24,16 @@ export function writeNotes(vault, notes) {
 
 /**
  * A host that is not yet started, with an empty vault. `ask` gives the lines that the owner's
- * message recalls.
+ * message recalls, with each path from the vault.
  */
 export function vaultHost() {
   const host = freshHost(config);
   const vault = path.join(host.workspace, 'memory');
   writeNotes(vault, { '.clawvault.json': '{}', 'ready.md': 'Zzyzx.' });
-  const ask = async (text) => (await host.prompt({ from: OWNER, text })).match(MEMORY) ?? [];
+  const ask = async (text) => {
+    const lines = (await host.prompt({ from: OWNER, text })).match(MEMORY) ?? [];
+    return lines.map((line) => line.replace(' (memory/', ' ('));
+  };
   const untilRecalled = (text) => {
     const isRecalled = async () => (await ask(text)).length > 0;
     return until(isRecalled, () => `"${text}"\n${host.log.join('\n')}`, INDEX_TIMEOUT_MS);

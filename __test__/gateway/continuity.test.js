@@ -50,7 +50,7 @@ test("the owner's question recalls the note once and no profile; nobody else's r
   gw.script.push({ text: 'CANARY-ANSWER' });
   const owners = told(await gw.turn(() => gw.dm(OWNER, QUESTION)));
   assert.deepEqual(canaries(owners), ['PLUMBER']);
-  assert.match(owners, /^- Boiler \(house\/boiler\.md, [\d-]+\): /m);
+  assert.match(owners, /^- Boiler \(memory\/house\/boiler\.md, [\d-]+\): /m);
   for (const send of [
     () => gw.dm(GUEST, `CANARY-GUEST ${QUESTION}`),
     () => gw.group(ROOM, OWNER, QUESTION),

@@ -33,7 +33,7 @@ pub struct ExplainArgs {
     /// The room that they speak in
     #[arg(long, value_name = "CHANNEL:ID", value_parser = ids::room, conflicts_with = "key")]
     room: Option<Identity>,
-    /// What they say, which recall searches the vault with
+    /// What they say, which recall searches the notes with
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     message: Option<String>,
     /// A file to try reading in this turn, from the workspace

@@ -15,7 +15,7 @@ use crate::identity::{Identity, Kind};
 use crate::profiles::admin::{self, Room};
 use crate::profiles::unknown_senders::{self, Sender};
 use crate::profiles::{file_name, index};
-use crate::{disk, guard};
+use crate::{disk, guard, recall};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -139,17 +139,14 @@ impl PersonData {
                 self.rooms.push(room);
             }
         }
-        if let (Ok(vault), Ok(found)) = (
-            invocation.engine.vault(request),
-            invocation
-                .engine
-                .notes_mentioning(request, &self.identities),
-        ) {
-            let notes = found.notes.iter().map(|note| vault.join(note));
-            add(&mut self.vault_notes, notes);
-            let errors = found.errors.iter().map(ToString::to_string);
-            add(&mut self.errors, errors);
-        }
+        let found = recall::notes_mentioning(&request.note_folders(), &self.identities);
+        self.vault_notes.extend(found.notes);
+        self.vault_notes.sort();
+        self.vault_notes.dedup();
+        add(
+            &mut self.errors,
+            found.errors.iter().map(ToString::to_string),
+        );
     }
 
     /// What is kept once for all agents: recent senders, recaps and intents.
@@ -250,7 +247,7 @@ impl CommandReport for PersonData {
             self.recent_sender.then_some("their id and display name"),
         );
         page.list(
-            "Vault notes that hold one of these ids, which are yours to edit",
+            "Notes that hold one of these ids, which are yours to edit",
             paths(&self.vault_notes),
         );
         page.list(

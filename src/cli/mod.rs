@@ -1,7 +1,8 @@
 //! The `clawbrief` command: its arguments, and the way from them to output and an exit code.
 //!
 //! Each command has a file of its name, with its arguments, its `run` and its report. They share
-//! `invocation` and `report`, and the helpers `ids`, `profile_files`, `shell` and `terminal`.
+//! `invocation` and `report`, and the helpers `ids`, `profile_files`, `searched_folder`, `shell` and
+//! `terminal`.
 
 mod audit;
 mod doctor;
@@ -12,10 +13,12 @@ mod install;
 mod intents;
 mod invocation;
 mod link;
+mod notes;
 mod people;
 mod profile_files;
 mod recall;
 mod report;
+mod searched_folder;
 mod shell;
 mod terminal;
 
@@ -60,6 +63,7 @@ enum Command {
     Audit(audit::AuditArgs),
     Intents(intents::IntentsArgs),
     Recall(recall::RecallArgs),
+    Notes(notes::NotesArgs),
     Install(install::InstallArgs),
     Uninstall(install::UninstallArgs),
 }
@@ -85,6 +89,7 @@ pub fn run(args: Vec<String>, program: RunningPackage) -> Printed {
         Command::Forget(args) => invocation.finish(forget::run(invocation, args)),
         Command::Intents(args) => invocation.finish(intents::run(invocation, args)),
         Command::Recall(args) => invocation.finish(recall::run(invocation, args)),
+        Command::Notes(args) => invocation.finish(notes::run(invocation, args)),
         Command::Audit(args) => invocation.finish(audit::run(invocation, args)),
         Command::Install(args) => {
             invocation.finish_without_warnings(install::install(invocation, args))

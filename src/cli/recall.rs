@@ -1,4 +1,4 @@
-//! `clawbrief recall`: the vault search of an operator's turn, with scores.
+//! `clawbrief recall`: the search of an operator's turn, with scores.
 
 use std::path::PathBuf;
 
@@ -7,11 +7,11 @@ use serde_json::json;
 
 use super::invocation::Invocation;
 use super::report::{CommandReport, Failure};
-use super::terminal::{Page, Style};
+use super::terminal::{Page, Style, joined};
 use crate::recall::Memory;
 use crate::vault::NoVault;
 
-/// Search the vault as the operator's turn would, with scores
+/// Search the notes as the operator's turn would, with scores
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  clawbrief recall when is the boiler due")]
 pub struct RecallArgs {
@@ -21,7 +21,7 @@ pub struct RecallArgs {
 
 #[derive(Serialize)]
 pub struct Recalled {
-    vault: PathBuf,
+    folders: Vec<PathBuf>,
     #[serde(serialize_with = "as_json")]
     memories: Vec<Memory>,
     /// Notes that were skipped, and why.
@@ -31,8 +31,9 @@ pub struct Recalled {
 pub fn run(invocation: &Invocation, args: RecallArgs) -> Result<Recalled, Failure> {
     let engine = &invocation.engine;
     let request = invocation.requests()?.swap_remove(0);
-    let failed = |why: NoVault| Failure::Failed(why.to_string());
-    let vault = engine.vault(&request).map_err(failed)?;
+    if let Err(why @ NoVault::Misnamed { .. }) = engine.vault(&request) {
+        return Err(Failure::Failed(why.to_string()));
+    }
     if !request.setup.vault.enabled || request.setup.recall.max_results == 0 {
         return Err(Failure::Failed(
             "recall is off; see enabled and maxContextResults \
@@ -40,9 +41,9 @@ pub fn run(invocation: &Invocation, args: RecallArgs) -> Result<Recalled, Failur
                 .into(),
         ));
     }
-    let memories = engine
-        .recall(&request, &args.question.join(" "))
-        .map_err(failed)?;
+    let folders = request.note_folders();
+    let limits = request.setup.recall.limits();
+    let memories = engine.search_notes(&request, &folders, &args.question.join(" "), limits);
     let warnings = engine
         .log
         .take()
@@ -51,7 +52,7 @@ pub fn run(invocation: &Invocation, args: RecallArgs) -> Result<Recalled, Failur
         .map(|line| line.text)
         .collect();
     Ok(Recalled {
-        vault,
+        folders: folders.roots.into_iter().map(|root| root.named).collect(),
         memories,
         warnings,
     })
@@ -81,7 +82,7 @@ impl CommandReport for Recalled {
         if self.memories.is_empty() {
             page.line(format_args!(
                 "Nothing in {} answers that.",
-                self.vault.display()
+                joined(self.folders.iter().map(|folder| folder.display()))
             ));
         }
         page.list("Warnings", &self.warnings);

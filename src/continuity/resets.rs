@@ -99,6 +99,8 @@ impl PendingReset {
         }
         match vault {
             Ok(vault) => write_checkpoint(context, vault, self.reset.cause, requests, details),
+            // Most households have no use for a vault.
+            Err(NoVault::NotFound { .. }) => {}
             Err(why) => store.log.warn_once(why),
         }
     }

@@ -21,7 +21,7 @@ impl Engine {
             return Ok(Briefing::default());
         }
         event_loop::may_block()?;
-        self.open_vaults(request);
+        self.open_notes(request);
         let gateway = self.continuity.gateway(&setup.config.places);
         let context = gateway.context(request.context(), &setup.continuity);
         Ok(gateway.start(context, self.vault(request).ok().as_deref()))

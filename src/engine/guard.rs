@@ -10,7 +10,6 @@ use crate::identity::Kind;
 use crate::turn::{Audience, Facts, Turn};
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::time::Clock;
-use crate::vault;
 
 impl Engine {
     /// The request for a tool call or its result, unless the guard leaves that alone.
@@ -86,8 +85,10 @@ impl Engine {
             settings: &request.setup.guard,
             profiles: &self.profiles.store,
             profile_settings: &request.setup.profiles,
+            recall_settings: &request.setup.recall,
             run: &self.guard.run_state(request.turn.run_id.as_deref()),
             folders: &|| folders(request),
+            shares: &|| request.shares(),
         })
     }
 
@@ -135,7 +136,10 @@ impl Engine {
 /// Every agent's, since one agent's tools can reach another's files.
 fn folders(request: &Request) -> Folders {
     let Setup {
-        profiles, intents, ..
+        profiles,
+        recall,
+        intents,
+        ..
     } = &*request.setup;
     let workspaces = request.workspaces();
     let profile_folders = |workspace: &PathBuf| {
@@ -143,9 +147,10 @@ fn folders(request: &Request) -> Folders {
     };
     Folders {
         profiles: workspaces.iter().flat_map(profile_folders).collect(),
-        vaults: workspaces
+        notes: workspaces
             .iter()
-            .flat_map(|workspace| vault::find(&request.setup.vault, workspace))
+            .flat_map(|workspace| recall.folders_of(workspace))
+            .chain(request.own_note_folders())
             .collect(),
         intents: intents.folder.clone(),
         transcripts: (request.turn.runtime == Runtime::ClaudeCli)

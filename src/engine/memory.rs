@@ -7,7 +7,8 @@ use serde_json::json;
 use super::{Engine, Request};
 use crate::disk;
 use crate::guard::{Reading, Refusal, ToolCall, settled};
-use crate::recall::{Limits, MAX_NOTE_BYTES};
+use crate::host::tool_paths::RealFolder;
+use crate::recall::{Limits, MAX_NOTE_BYTES, Memory, NoteFolders};
 use crate::util::{event_loop, text};
 
 const DEFAULT_RESULTS: usize = 6;
@@ -52,26 +53,24 @@ impl Engine {
             results: most.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS),
             snippet_chars: SNIPPET_CHARS,
         };
-        let memory = workspace.join("memory");
-        let vault = self.vault(request).ok();
-        let has_memory = vault
-            .as_ref()
-            .is_some_and(|vault| memory.starts_with(vault));
-        let mut hits: Vec<MemoryHit> = Vec::new();
-        for folder in vault.into_iter().chain((!has_memory).then_some(memory)) {
-            for note in self
-                .search_folder(request, &folder, query, limits)
-                .unwrap_or_default()
-            {
-                let path = name(&disk::join(&folder, &note.path));
-                if hits.iter().all(|hit| hit.path != path) {
-                    hits.push(MemoryHit {
-                        path,
-                        snippet: note.passage,
-                    });
-                }
-            }
+        let folders = request.note_folders();
+        let mut notes = self.search_notes(request, &folders, query, limits);
+        // The host's own search covers `memory`, even where the vault is elsewhere.
+        let memory = RealFolder::new(&workspace.join("memory"));
+        if folders.locate(&memory.real).is_none() {
+            let memory = NoteFolders {
+                roots: vec![memory],
+                ..folders
+            };
+            let more = self.search_notes(request, &memory, query, limits);
+            let is_new = |note: &Memory| notes.iter().all(|known| known.path != note.path);
+            notes.extend(more.into_iter().filter(is_new).collect::<Vec<_>>());
         }
+        let hit = |note: Memory| MemoryHit {
+            path: note.path,
+            snippet: note.passage,
+        };
+        let mut hits: Vec<_> = notes.into_iter().map(hit).collect();
         hits.extend(own);
         hits.truncate(limits.results);
         hits

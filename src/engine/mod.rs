@@ -7,6 +7,7 @@ mod guard;
 mod intents;
 mod kept;
 mod memory;
+mod note_folders;
 mod people;
 mod prompt;
 mod recall;

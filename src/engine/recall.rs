@@ -1,13 +1,13 @@
-//! Hands recall its vault, and what it must know of profiles.
+//! Hands recall its folders, and who is asking.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{Engine, Request};
 use crate::briefing::Briefing;
 use crate::host::prompt_wrappers::NO_WORDS;
 use crate::identity::{Identity, Kind};
-use crate::recall::{self, Limits, Memory, Mentions, NoteFolder};
-use crate::turn::{Audience, Context};
+use crate::recall::{Census, Limits, Memory, NoteFolders, Scope};
+use crate::turn::Audience;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::Part;
 use crate::vault::{self, NoVault};
@@ -18,53 +18,27 @@ impl Engine {
         vault::find(&request.setup.vault, &request.turn.workspace)
     }
 
-    /// The memories, best first, that the request's turn would get for `question`. It waits for the
-    /// index.
-    pub fn recall(&self, request: &Request, question: &str) -> Result<Vec<Memory>, NoVault> {
-        let call = Context {
-            dry_run: true,
-            ..request.context()
-        };
-        let folder = NoteFolder {
-            path: &self.vault(request)?,
-            excluded: &profile_paths(request),
-        };
-        let ids = self.audience_ids(request);
-        let limits = request.setup.recall.limits();
-        let found = self.recall.search(call, folder, &ids, question, limits);
-        Ok(found.unwrap_or_default())
-    }
-
-    /// Searches `folder`, which need not be a vault, for the request's audience. It blocks. `None`
-    /// if the audience is unknown or the folder is still being indexed.
-    pub fn search_folder(
+    /// Searches `folders` for the request's audience, best first. It waits for the index, and gives
+    /// nothing if the audience is unknown.
+    pub fn search_notes(
         &self,
         request: &Request,
-        folder: &Path,
+        folders: &NoteFolders,
         question: &str,
         limits: Limits,
-    ) -> Option<Vec<Memory>> {
-        let folder = NoteFolder {
-            path: folder,
-            excluded: &profile_paths(request),
-        };
+    ) -> Vec<Memory> {
         let ids = self.audience_ids(request);
-        self.recall
-            .search(request.context(), folder, &ids, question, limits)
+        let scope = scope(request, folders);
+        let found = self
+            .recall
+            .search(request.context(), scope, &ids, question, limits);
+        found.unwrap_or_default()
     }
 
-    /// The notes of the request's vault that hold one of `ids`. It builds no index.
-    pub fn notes_mentioning(
-        &self,
-        request: &Request,
-        ids: &[Identity],
-    ) -> Result<Mentions, NoVault> {
-        let vault = self.vault(request)?;
-        Ok(recall::notes_mentioning(
-            &vault,
-            &profile_paths(request),
-            ids,
-        ))
+    /// What the index of `folders` holds. It waits for it to be built.
+    pub fn count_notes(&self, request: &Request, folders: &NoteFolders) -> Option<Census> {
+        self.recall
+            .census(&request.setup.config, scope(request, folders))
     }
 
     /// The memories for a turn. `briefing` gets the reasons for what is left out.
@@ -76,44 +50,55 @@ impl Engine {
         briefing: &mut Briefing,
     ) -> Result<Vec<Memory>, WouldBlock> {
         let call = request.context();
-        let settings = &request.setup.recall;
-        let Some(path) = self.recall.vault_for_turn(call, settings, vault, briefing) else {
+        let folders = request.note_folders_of(&request.turn.workspace, vault);
+        self.log_faults(vault, &folders);
+        if let Err(why @ NoVault::Misnamed { .. }) = vault {
+            briefing.skip(Part::Continuity, "the vault", why);
+        }
+        let scope = scope(request, &folders);
+        if !self.recall.may_search(call, scope, briefing) {
             return Ok(Vec::new());
-        };
+        }
         let Some(message) = message.filter(|words| !matches!(words.trim(), "" | NO_WORDS)) else {
-            let excluded = &profile_paths(request);
-            self.recall
-                .skip_turn(call, NoteFolder { path, excluded }, briefing);
+            self.recall.skip_turn(call, scope, briefing);
             return Ok(Vec::new());
         };
         event_loop::may_block()?;
-        let excluded = &profile_paths(request);
-        let folder = NoteFolder { path, excluded };
         let ids = self.audience_ids(request);
-        Ok(self
-            .recall
-            .for_turn(call, settings, folder, &ids, message, briefing))
+        Ok(self.recall.for_turn(call, scope, &ids, message, briefing))
     }
 
-    /// Begins the index of each agent's vault, and frees the gateway's other indexes.
-    pub(super) fn open_vaults(&self, request: &Request) {
+    /// Begins the index of each agent's notes, and frees the gateway's other indexes.
+    pub(super) fn open_notes(&self, request: &Request) {
         let setup = &request.setup;
         let config = &setup.config;
         // The first agent is the default one, whose workspace the host has just named.
         let mut workspaces = vec![request.turn.workspace.clone()];
         let agents = config.agent_ids();
         workspaces.extend(agents.iter().skip(1).map(|agent| config.workspace(agent)));
-        let mut vaults = Vec::new();
+        let mut searched = Vec::new();
         for workspace in workspaces {
-            match vault::find(&setup.vault, &workspace) {
-                Ok(vault) => vaults.extend((setup.recall.max_results > 0).then_some(vault)),
-                Err(why) => self.log.of(Part::Continuity).warn_once(why),
+            let vault = vault::find(&setup.vault, &workspace);
+            let folders = request.note_folders_of(&workspace, &vault);
+            self.log_faults(&vault, &folders);
+            if setup.recall.max_results > 0 && folders.any_exists() {
+                searched.push(folders);
             }
         }
-        self.recall.close(config, &vaults);
-        let excluded = &profile_paths(request);
-        for path in &vaults {
-            self.recall.open(config, NoteFolder { path, excluded });
+        let scopes: Vec<_> = searched.iter().map(|it| scope(request, it)).collect();
+        self.recall.close(config, &scopes);
+        for scope in scopes {
+            self.recall.open(config, scope);
+        }
+    }
+
+    fn log_faults(&self, vault: &Result<PathBuf, NoVault>, folders: &NoteFolders) {
+        let log = self.log.of(Part::Continuity);
+        if let Err(why @ NoVault::Misnamed { .. }) = vault {
+            log.warn_once(why);
+        }
+        for fault in &folders.shares.faults {
+            log.warn_once(format_args!("{fault}, so it is shared with nobody"));
         }
     }
 
@@ -130,16 +115,9 @@ impl Engine {
     }
 }
 
-/// The contact and room folders and their templates. They are every agent's, because agents can
-/// share a vault.
-fn profile_paths(request: &Request) -> Vec<PathBuf> {
-    let settings = &request.setup.profiles;
-    let mut paths = Vec::new();
-    for workspace in request.workspaces() {
-        for kind in [Kind::Person, Kind::Room] {
-            paths.push(settings.folder(kind).under(&workspace));
-            paths.push(settings.template(kind).under(&workspace));
-        }
+fn scope<'a>(request: &'a Request, folders: &'a NoteFolders) -> Scope<'a> {
+    Scope {
+        folders,
+        settings: &request.setup.recall,
     }
-    paths
 }

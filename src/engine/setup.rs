@@ -41,7 +41,7 @@ impl Setup {
         let vault = vault::Settings::read(&clawvault, &config.places);
         let setup = Self {
             profiles: profiles::Settings::read(&config),
-            recall: recall::Settings::read(&clawvault, &vault),
+            recall: recall::Settings::read(&clawvault, &vault, &config),
             continuity: continuity::Settings::read(&clawvault, &vault),
             clawvault_problems: clawvault.problems(),
             vault,
@@ -62,6 +62,7 @@ impl Setup {
             (Part::Guard, &self.guard.problems),
             (Part::Profiles, &self.profiles.problems),
             (Part::Continuity, &self.clawvault_problems),
+            (Part::Continuity, &self.recall.problems),
             (Part::Intents, &self.intents.problems),
         ];
         parts

@@ -19,6 +19,7 @@ use crate::identity::{Identity, Kind};
 use crate::profiles;
 use crate::profiles::index::Lookup;
 use crate::profiles::store::ProfileStore;
+use crate::recall::{self, Shares};
 use crate::turn::{Audience, Authority, Context};
 use crate::util::event_loop::WouldBlock;
 use crate::util::log::{Log, Part};
@@ -70,9 +71,12 @@ pub struct Check<'a> {
     pub settings: &'a Settings,
     pub profiles: &'a ProfileStore,
     pub profile_settings: &'a profiles::Settings,
+    pub recall_settings: &'a recall::Settings,
     pub run: &'a RunState,
     /// Asked once in a run, when it first names a file.
     pub folders: &'a dyn Fn() -> Folders,
+    /// Asked anew each time, so that a share ends as soon as its setting does.
+    pub shares: &'a dyn Fn() -> Shares,
 }
 
 impl Guard {

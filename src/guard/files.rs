@@ -204,6 +204,7 @@ impl Check<'_> {
         }
         let named = self.workspace().respell(&resolved.plain);
         let named = named.map(|path| layout.place_of(&path));
+        let named = named.or_else(|| layout.is_note(&resolved.plain).then_some(Place::Note));
         Ok(named.filter(|named| named.is_guarded()).unwrap_or(place))
     }
 
@@ -220,7 +221,7 @@ impl Check<'_> {
             .text;
         let ids = self.reader_ids()?;
         let reader = Reader::of(&self.call.turn.audience, &ids).ok_or(Refusal::Private)?;
-        match recall::view(&source, reader, self.call.config) {
+        match recall::view(real, &source, reader, &(self.shares)(), self.call.config) {
             Some(view) if view == source && !self.follows_files() => Ok(Reading::Whole),
             Some(view) => Ok(Reading::Part(view)),
             None => Err(Refusal::Private.into()),

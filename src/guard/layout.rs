@@ -31,7 +31,7 @@ pub enum Place {
 pub struct Folders {
     pub workspaces: Vec<PathBuf>,
     pub profiles: Vec<PathBuf>,
-    pub vaults: Vec<PathBuf>,
+    pub notes: Vec<PathBuf>,
     pub intents: PathBuf,
     /// Where the turn's runtime keeps everybody's, if that is outside the state folder.
     pub transcripts: Option<PathBuf>,
@@ -43,7 +43,7 @@ pub struct Layout {
     /// Every agent's.
     pub workspaces: Vec<PathBuf>,
     pub profiles: Vec<PathBuf>,
-    /// Each workspace's `memory`, and each vault.
+    /// Each workspace's `memory`, each vault, and each folder of the setting `notes`.
     pub notes: Vec<PathBuf>,
     pub state: PathBuf,
     pub intents: PathBuf,
@@ -78,21 +78,18 @@ impl Layout {
             paths.dedup();
             paths.iter().map(|path| real(path)).collect::<Vec<_>>()
         };
-        let in_workspaces =
-            |name: &'static str| folders.workspaces.iter().map(move |root| root.join(name));
         let intents = real(&folders.intents);
-        let names = OWNERS_FILES.into_iter().chain([OWNERS_FOLDER, COPIES]);
-        let mut owners = all_real(names.flat_map(in_workspaces).collect());
+        let in_workspaces = folders
+            .workspaces
+            .iter()
+            .flat_map(|root| owners_paths(root));
+        let mut owners = all_real(in_workspaces.collect());
         owners.extend([intents.clone(), real(&config.places.config_file)]);
         owners.extend(folders.transcripts.as_deref().map(real));
         Self {
             workspaces: all_real(folders.workspaces.clone()),
             profiles: all_real(folders.profiles.clone()),
-            notes: all_real(
-                in_workspaces("memory")
-                    .chain(folders.vaults.clone())
-                    .collect(),
-            ),
+            notes: all_real(folders.notes.clone()),
             shared: real(&workspace.named.join(shared)),
             skills: all_real(config.skill_folders()),
             state: state.real,
@@ -186,6 +183,12 @@ impl Layout {
                 && skill.join("SKILL.md").is_file()
         })
     }
+}
+
+/// The files and folders of `workspace` that are `Place::Owners`.
+pub fn owners_paths(workspace: &Path) -> impl Iterator<Item = PathBuf> {
+    let names = OWNERS_FILES.into_iter().chain([OWNERS_FOLDER, COPIES]);
+    names.map(|name| workspace.join(name))
 }
 
 #[derive(Clone, Copy)]

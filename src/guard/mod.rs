@@ -31,7 +31,7 @@ pub use self::calls::ToolCall;
 pub use self::check::{Check, Guard};
 pub use self::copies::remove_copies;
 pub use self::files::Reading;
-pub use self::layout::Folders;
+pub use self::layout::{Folders, owners_paths};
 pub use self::refusal::{Refusal, settled};
 pub use self::results::Screened;
 pub use self::rulings::Ruling;

@@ -58,6 +58,7 @@ impl Config {
         SettingsReader::at(&self.json, &PLUGIN_SETTINGS)
             .read_elsewhere(&sharing::KEYS)
             .read_elsewhere(&[GUARD])
+            .read_elsewhere(&["notes", "notesMemoryMb"])
     }
 
     pub fn guard_settings(&self) -> SettingsReader<'_> {

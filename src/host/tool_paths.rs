@@ -19,7 +19,7 @@ pub struct Resolved {
 }
 
 /// A folder whose links have been followed once, which spares doing so for each path inside it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct RealFolder {
     pub named: PathBuf,
     pub real: PathBuf,

@@ -253,7 +253,7 @@ fn owned(key: &[&str]) -> Vec<String> {
 }
 
 /// Null removes the key, and each object that this leaves empty.
-fn put(json: &mut Value, key: &[impl AsRef<str>], value: Value) {
+pub fn put(json: &mut Value, key: &[impl AsRef<str>], value: Value) {
     let Some((name, rest)) = key.split_first() else {
         return *json = value;
     };

@@ -20,6 +20,7 @@ mod rerouting;
 mod sessions;
 mod uninstall_plan;
 
+pub use self::config_patch::{Sections, put};
 pub use self::error::InstallError;
 pub use self::install_plan::{InstallOptions, plan as plan_install};
 pub use self::package::Package;

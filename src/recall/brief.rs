@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use super::notes::folders::NoteFolders;
 use super::notes::visibility::Reader;
 use super::search::memories::Memory;
 use super::settings::Settings;
 use super::vault_index::VaultIndex;
 use crate::briefing::{Briefing, Section};
+use crate::hidden;
 use crate::util::log::Part;
-use crate::{disk, hidden};
 
 /// Recall and continuity together replace ClawVault's hook, so both speak under its name.
 pub const PART: Part = Part::Continuity;
@@ -34,16 +35,30 @@ pub fn section(memories: &[Memory], settings: &Settings) -> Option<Section> {
 }
 
 pub fn explain_operators_notes(briefing: &mut Briefing) {
-    let reason = "people other than owners, and rooms, get only notes whose `audience:` names \
-        them or is `all`; commands.ownerAllowFrom lists the owners";
+    let reason = "people other than owners, and rooms, get only notes whose `audience:`, or \
+        whose folder's, names them or is `all`; commands.ownerAllowFrom lists the owners";
     briefing.withhold(PART, "the operator's notes and checkpoints", reason);
 }
 
+pub fn explain_left_out(count: usize, settings: &Settings, briefing: &mut Briefing) {
+    if count > 0 {
+        let mib = settings.memory_bytes >> 20;
+        let reason = format!("the notes need more than the {mib} MiB that notesMemoryMb allows");
+        briefing.skip(PART, format_args!("the oldest notes ({count})"), reason);
+    }
+}
+
 /// Says what is hidden in the notes that are shared with `reader`.
-pub fn explain_hidden(index: &VaultIndex, vault: &Path, reader: Reader, briefing: &mut Briefing) {
+pub fn explain_hidden(
+    index: &VaultIndex,
+    folders: &NoteFolders,
+    reader: Reader,
+    briefing: &mut Briefing,
+) {
     let notes = index.hidden_from(reader);
     for (name, stretches) in notes.iter().take(MAX_EXPLAINED_NOTES) {
-        for (what, reason) in hidden::describe(disk::join(vault, name).display(), stretches) {
+        let file = folders.as_named(Path::new(&**name));
+        for (what, reason) in hidden::describe(file.display(), stretches) {
             briefing.skip(PART, what, reason);
         }
     }

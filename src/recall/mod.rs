@@ -1,7 +1,7 @@
-//! Recall: finds the passages of a vault that answer a message.
+//! Recall: finds the passages of notes that answer a message.
 //!
 //! `notes` reads files, `index` holds them, and `search` answers from that. All three split text
-//! with `language`. A `vault_index` puts them together for one folder.
+//! with `language`. A `vault_index` puts them together for one set of folders.
 
 mod brief;
 mod index;
@@ -13,28 +13,30 @@ mod search;
 mod settings;
 mod vault_index;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use self::brief::{NOTES, PART};
 pub use self::brief::{TITLE, section};
+pub use self::index::indexer::Census;
 pub use self::notes::access::{is_same as has_same_access, shared_part, view};
 pub use self::notes::files::MAX_NOTE_BYTES;
-pub use self::notes::mentions::{Mentions, notes_mentioning};
+pub use self::notes::folders::NoteFolders;
+pub use self::notes::mentions::notes_mentioning;
+pub use self::notes::shares::{FolderRule, Reserved, Shares};
 pub use self::notes::visibility::{Reader, Visibility};
-pub use self::open_indexes::NoteFolder;
 use self::open_indexes::OpenIndexes;
+pub use self::open_indexes::Scope;
 pub use self::search::excerpt::Limits;
 pub use self::search::memories::Memory;
 pub use self::search::query::MAX_QUESTION_CHARS;
-pub use self::settings::Settings;
+pub use self::settings::{ListedFolder, MAX_FOLDERS, Settings, audience_of};
 use self::vault_index::SearchOutcome;
 use crate::briefing::{Briefing, without_blocks};
 use crate::host::Config;
 use crate::identity::Identity;
 use crate::turn::{Audience, Context};
 use crate::util::log::Log;
-use crate::vault::NoVault;
 
 const INDEX_WAIT: Duration = Duration::from_millis(500);
 /// Enough for a built index to take in an edit.
@@ -59,45 +61,43 @@ impl Recall {
         }
     }
 
-    /// Begins the index of `folder` on a thread of its own, if there is none.
-    pub fn open(&self, config: &Config, folder: NoteFolder) {
-        self.indexes.get(config, folder, &self.log);
+    /// Begins the index of `scope` on a thread of its own, if there is none.
+    pub fn open(&self, config: &Config, scope: Scope) {
+        self.indexes.get(config, scope, &self.log);
     }
 
-    /// Frees what was opened for the gateway of `config`, but for the folders in `kept`.
-    pub fn close(&self, config: &Config, kept: &[PathBuf]) {
+    /// Frees what was opened for the gateway of `config`, but for the indexes of `kept`.
+    pub fn close(&self, config: &Config, kept: &[Scope]) {
         self.indexes.close(config, kept);
     }
 
-    /// The vault, if the turn may be told anything from it. Otherwise `briefing` gets the reason.
-    pub fn vault_for_turn<'a>(
-        &self,
-        call: Context,
-        settings: &Settings,
-        vault: &'a Result<PathBuf, NoVault>,
-        briefing: &mut Briefing,
-    ) -> Option<&'a Path> {
-        if settings.max_results == 0 {
+    /// Whether the turn may be told any note. Otherwise `briefing` gets the reason.
+    pub fn may_search(&self, call: Context, scope: Scope, briefing: &mut Briefing) -> bool {
+        if scope.settings.max_results == 0 {
             self.close(call.config, &[]);
+            briefing.skip(PART, NOTES, "maxContextResults is 0");
+        } else if !scope.folders.any_exists() {
+            briefing.skip(PART, NOTES, "there is no folder of notes yet");
+        } else if let Audience::Unknown(doubt) = &call.turn.audience {
+            briefing.skip(PART, NOTES, doubt);
+        } else {
+            return true;
         }
-        match (vault, &call.turn.audience) {
-            (Err(why), _) => {
-                self.log.warn_once(why);
-                briefing.skip(PART, NOTES, why);
-            }
-            _ if settings.max_results == 0 => briefing.skip(PART, NOTES, "maxContextResults is 0"),
-            (_, Audience::Unknown(doubt)) => briefing.skip(PART, NOTES, doubt),
-            (Ok(vault), _) => return Some(vault),
-        }
-        None
+        false
     }
 
     /// For a turn that has no message. A later one will want the index.
-    pub fn skip_turn(&self, call: Context, vault: NoteFolder, briefing: &mut Briefing) {
+    pub fn skip_turn(&self, call: Context, scope: Scope, briefing: &mut Briefing) {
         if !call.dry_run {
-            self.open(call.config, vault);
+            self.open(call.config, scope);
         }
         briefing.skip(PART, NOTES, "there is no message to search with");
+    }
+
+    /// What the index of `scope` holds. It waits for it to be built.
+    pub fn census(&self, config: &Config, scope: Scope) -> Option<Census> {
+        let index = self.indexes.get(config, scope, &self.log);
+        index.census(DRY_INDEX_WAIT)
     }
 
     /// The memories for a turn's `message`, best first. `briefing` gets the reasons for what is
@@ -105,8 +105,7 @@ impl Recall {
     pub fn for_turn(
         &self,
         call: Context,
-        settings: &Settings,
-        vault: NoteFolder,
+        scope: Scope,
         ids: &[Identity],
         message: &str,
         briefing: &mut Briefing,
@@ -115,14 +114,19 @@ impl Recall {
         let wait = INDEX_WAIT
             .saturating_sub(call.clock.age())
             .max(LEAST_INDEX_WAIT);
-        let found = self.search_within(call, vault, ids, message, settings.limits(), wait);
+        let found = self.search_within(call, scope, ids, message, scope.settings.limits(), wait);
+        if call.dry_run
+            && let Some(census) = self.census(call.config, scope)
+        {
+            brief::explain_left_out(census.left_out, scope.settings, briefing);
+        }
         if !call.turn.is_operator() {
             brief::explain_operators_notes(briefing);
             if call.dry_run
                 && let Some(reader) = Reader::of(&call.turn.audience, ids)
             {
-                let index = self.indexes.get(call.config, vault, &self.log);
-                brief::explain_hidden(&index, vault.path, reader, briefing);
+                let index = self.indexes.get(call.config, scope, &self.log);
+                brief::explain_hidden(&index, scope.folders, reader, briefing);
             }
         }
         let Some(memories) = found else {
@@ -141,29 +145,34 @@ impl Recall {
     pub fn search(
         &self,
         call: Context,
-        folder: NoteFolder,
+        scope: Scope,
         ids: &[Identity],
         question: &str,
         limits: Limits,
     ) -> Option<Vec<Memory>> {
-        self.search_within(call, folder, ids, question, limits, ASKED_INDEX_WAIT)
+        self.search_within(call, scope, ids, question, limits, ASKED_INDEX_WAIT)
     }
 
     fn search_within(
         &self,
         call: Context,
-        folder: NoteFolder,
+        scope: Scope,
         ids: &[Identity],
         message: &str,
         limits: Limits,
         wait: Duration,
     ) -> Option<Vec<Memory>> {
         let reader = Reader::of(&call.turn.audience, ids)?;
-        let index = self.indexes.get(call.config, folder, &self.log);
+        let index = self.indexes.get(call.config, scope, &self.log);
         let question = without_blocks(message);
         let wait = if call.dry_run { DRY_INDEX_WAIT } else { wait };
         match index.search(question.trim_start(), reader, limits, call.clock, wait) {
-            SearchOutcome::Found(memories) => Some(memories),
+            SearchOutcome::Found(mut memories) => {
+                for memory in &mut memories {
+                    memory.path = scope.folders.for_agent(Path::new(&memory.path));
+                }
+                Some(memories)
+            }
             SearchOutcome::NotReady => None,
         }
     }

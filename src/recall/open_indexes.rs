@@ -1,10 +1,15 @@
-//! Keeps one index for each folder of notes in use.
+//! Keeps one index for each set of folders in use.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::index::budget::Budget;
+use super::notes::access;
+use super::notes::folders::NoteFolders;
+use super::notes::reading::NoteReader;
+use super::settings::Settings;
 use super::vault_index::VaultIndex;
 use crate::host::Config;
 use crate::util::caches::Caches;
@@ -12,59 +17,69 @@ use crate::util::log::Log;
 
 const MAX_INDEXES: usize = 64;
 
-/// A vault, or any other folder of notes.
+/// All that a search depends on, besides who asks and what.
 #[derive(Clone, Copy)]
-pub struct NoteFolder<'a> {
-    pub path: &'a Path,
-    /// The contact and room folders and their templates, which are never recalled.
-    pub excluded: &'a [PathBuf],
+pub struct Scope<'a> {
+    pub folders: &'a NoteFolders,
+    pub settings: &'a Settings,
 }
 
+/// What an index was opened with.
 struct VaultIndexKey {
-    folder: PathBuf,
-    /// The state folder of the gateway that opened it.
-    state: PathBuf,
-    excluded: Vec<PathBuf>,
+    reader: Arc<NoteReader>,
+    memory_bytes: usize,
 }
 
 #[derive(Default)]
-pub struct OpenIndexes(Mutex<Caches<VaultIndexKey, VaultIndex, MAX_INDEXES>>);
+pub struct OpenIndexes {
+    open: Mutex<Caches<VaultIndexKey, VaultIndex, MAX_INDEXES>>,
+    budget: Budget,
+}
 
 impl OpenIndexes {
-    /// The index of `folder`, which is begun if there is none that leaves out all that it should
-    /// and follows `config`.
-    pub fn get(&self, config: &Config, folder: NoteFolder, log: &Log) -> Arc<VaultIndex> {
-        let mut open = self.0.lock();
-        let fits = |key: &VaultIndexKey| {
-            key.folder == folder.path
-                && folder
-                    .excluded
-                    .iter()
-                    .all(|path| key.excluded.contains(path))
-        };
-        if let Some(index) = open.find(fits).filter(|index| index.follows(config)) {
+    /// The index of `scope`, which is begun if there is none that follows the settings as they are
+    /// now.
+    pub fn get(&self, config: &Config, scope: Scope, log: &Log) -> Arc<VaultIndex> {
+        let mut open = self.open.lock();
+        if let Some(index) = open.find(|key| key.serves(config, scope)) {
             return index;
         }
-        // Workspaces that share a vault would otherwise rebuild it by turns.
-        let mut excluded = folder.excluded.to_vec();
-        for earlier in open.remove(|key| key.folder == folder.path) {
-            excluded.extend(earlier.excluded);
-        }
-        excluded.sort();
-        excluded.dedup();
-        let index = VaultIndex::open(folder.path, &excluded, config, log.clone());
+        open.remove(|key| key.is_replaced_by(scope.folders));
         let key = VaultIndexKey {
-            folder: folder.path.to_owned(),
-            state: config.places.state.clone(),
-            excluded,
+            reader: Arc::new(NoteReader {
+                folders: scope.folders.clone(),
+                config: config.clone(),
+                log: log.clone(),
+            }),
+            memory_bytes: scope.settings.memory_bytes,
         };
+        let index = VaultIndex::open(key.reader.clone(), &self.budget, key.memory_bytes);
         open.insert(key, index)
     }
 
-    /// Frees what was opened for the gateway of `config`, but for the folders in `kept`.
-    pub fn close(&self, config: &Config, kept: &[PathBuf]) {
-        let is_unwanted =
-            |key: &VaultIndexKey| key.state == config.places.state && !kept.contains(&key.folder);
-        self.0.lock().remove(is_unwanted);
+    /// Frees what was opened for the gateway of `config`, but for the indexes of `kept`.
+    pub fn close(&self, config: &Config, kept: &[Scope]) {
+        let is_unwanted = |key: &VaultIndexKey| {
+            key.reader.config.places.state == config.places.state
+                && !kept.iter().any(|scope| key.serves(config, *scope))
+        };
+        self.open.lock().remove(is_unwanted);
+    }
+}
+
+impl VaultIndexKey {
+    fn serves(&self, config: &Config, scope: Scope) -> bool {
+        self.reader.folders.holds_same_notes(scope.folders)
+            && self.memory_bytes == scope.settings.memory_bytes
+            && access::is_same(&self.reader.config, config)
+    }
+
+    /// Whether this is what the same agent searched before the settings changed.
+    fn is_replaced_by(&self, newer: &NoteFolders) -> bool {
+        let first = |folders: &NoteFolders| -> Option<PathBuf> {
+            Some(folders.roots.first()?.named.clone())
+        };
+        let own = &self.reader.folders;
+        own.workspace == newer.workspace && first(own) == first(newer)
     }
 }

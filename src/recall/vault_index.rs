@@ -1,93 +1,69 @@
-//! One vault's index while it is open, and the reading of each note that is quoted.
+//! The index of one set of folders while it is open, and the reading of each note that is quoted.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::index::indexer::{self, Capacity, SharedIndex};
+use super::index::budget::Budget;
+use super::index::indexer::{self, Census, SharedIndex};
 use super::index::note_index::{IndexedNote, NoteIndex};
-use super::notes::access;
-use super::notes::files::{self, ProfileFiles};
+use super::notes::files::ProfileFiles;
 use super::notes::note::Note;
+use super::notes::reading::NoteReader;
 use super::notes::visibility::Reader;
 use super::search::excerpt::Limits;
 use super::search::memories::{self, Memory, Message};
-use crate::disk::{self, Name};
+use crate::disk::Name;
 use crate::hidden::Stretch;
-use crate::host::Config;
 use crate::util::event_loop;
-use crate::util::log::Log;
 use crate::util::time::Clock;
 
 #[derive(Debug, PartialEq)]
 pub enum SearchOutcome {
     /// The index was still being built or changed when the wait ran out.
     NotReady,
-    /// Best first. Empty for small talk, and where the vault knows nothing.
+    /// Best first. Empty for small talk, and where the notes say nothing.
     Found(Vec<Memory>),
 }
 
-/// One vault, indexed and watched for as long as this lives.
+/// A set of folders, indexed and watched for as long as this lives.
 pub struct VaultIndex {
-    vault: PathBuf,
+    reader: Arc<NoteReader>,
     profiles: Mutex<ProfileFiles>,
-    /// What decided who may see each note.
-    config: Arc<Config>,
     shared: Arc<SharedIndex>,
-    log: Log,
 }
 
 impl VaultIndex {
-    /// Returns at once, and indexes on a thread of its own.
-    /// `profiles` are the contact and room folders and their templates, which are never recalled.
-    /// They need not exist.
-    pub fn open(vault: &Path, profiles: &[PathBuf], config: &Config, log: Log) -> Self {
-        Self::with_capacity(vault, profiles, config, indexer::CAPACITY, log)
-    }
-
-    fn with_capacity(
-        vault: &Path,
-        profiles: &[PathBuf],
-        config: &Config,
-        capacity: Capacity,
-        log: Log,
-    ) -> Self {
-        let config = Arc::new(config.clone());
+    /// Returns at once, and indexes on a thread of its own. `memory_bytes` is the size of `budget`.
+    pub fn open(reader: Arc<NoteReader>, budget: &Budget, memory_bytes: usize) -> Self {
         let shared = Arc::<SharedIndex>::default();
-        let moved = (
-            shared.clone(),
-            vault.to_owned(),
-            profiles.to_vec(),
-            config.clone(),
-            log.clone(),
-        );
+        let moved = (shared.clone(), reader.clone(), budget.clone());
         let thread = std::thread::Builder::new()
             .name("clawbrief-recall".into())
             .spawn(move || {
-                let (shared, vault, profiles, config, log) = moved;
-                indexer::run(&shared, &vault, &profiles, &config, capacity, &log);
+                let (shared, reader, budget) = moved;
+                indexer::run(&shared, &reader, &budget, memory_bytes);
             });
         if let Err(error) = thread {
-            log.warn_once(format!(
+            reader.log.warn_once(format!(
                 "{}: no thread could be started to index it: {error}",
-                vault.display()
+                reader.folders
             ));
             shared.stop();
         }
         Self {
-            vault: vault.to_owned(),
-            profiles: Mutex::new(ProfileFiles::new(profiles.to_vec())),
-            config,
+            profiles: Mutex::new(ProfileFiles::new(reader.folders.profiles.clone())),
+            reader,
             shared,
-            log,
         }
     }
 
-    /// Whether each reader has the notes that `config` would give them.
-    pub fn follows(&self, config: &Config) -> bool {
-        access::is_same(&self.config, config)
+    /// `None` if the index is not ready within `wait`.
+    pub fn census(&self, wait: Duration) -> Option<Census> {
+        let is_ready = self.shared.ready(Instant::now() + wait);
+        is_ready.then(|| self.shared.census())
     }
 
     /// Each of the reader's notes that has text hidden from them, in order of path.
@@ -130,7 +106,7 @@ impl VaultIndex {
                 open: self,
                 index: &index,
                 clock,
-                real_vault: None,
+                has_read: false,
                 doubted: Vec::new(),
             };
             let memories =
@@ -172,7 +148,7 @@ struct FileCheck<'a> {
     open: &'a VaultIndex,
     index: &'a NoteIndex,
     clock: &'a Clock,
-    real_vault: Option<PathBuf>,
+    has_read: bool,
     /// The notes that the indexer should read again.
     doubted: Vec<Name>,
 }
@@ -180,36 +156,22 @@ struct FileCheck<'a> {
 impl FileCheck<'_> {
     fn read(&mut self, entry: &IndexedNote) -> Option<Note> {
         let VaultIndex {
-            vault,
-            profiles,
-            config,
-            log,
-            ..
+            reader, profiles, ..
         } = self.open;
         let name = &entry.path;
-        if self.real_vault.is_none() {
-            // Not dunce, which on Windows would spell a long path and the short one above it
-            // differently.
-            self.real_vault = std::fs::canonicalize(vault).ok();
+        if !std::mem::replace(&mut self.has_read, true) {
             profiles.lock().refresh();
         }
-        let real = std::fs::canonicalize(vault.join(&**name)).ok();
-        let Some((real, real_vault)) = real
-            .zip(self.real_vault.as_ref())
-            .filter(|(real, vault)| real.starts_with(vault))
-        else {
-            self.doubted.push(name.clone());
-            return None;
-        };
-        let real_name = disk::name_under(real_vault, &real).unwrap_or_default();
-        let links_to_a_note = real_name != **name && self.index.has(&real_name);
-        if links_to_a_note || profiles.lock().claim(&real, real_vault) {
-            return None;
+        if let Some(real) = reader.real_path(name) {
+            let (root, _) = reader.folders.locate(Path::new(&**name))?;
+            let real_name = real.to_string_lossy();
+            let links_to_a_note = *real_name != **name && self.index.has(&real_name);
+            if links_to_a_note || profiles.lock().claim(&real, &root.real) {
+                return None;
+            }
         }
-        let file = disk::read(&real, files::MAX_NOTE_BYTES).ok();
-        let zone = self.clock.zone();
-        let now = file.and_then(|file| indexer::parse(vault, name, &file, &zone, config, log));
-        let note = now.into_iter().flatten().find(|note| entry.is(note));
+        let versions = reader.read(name, &self.clock.zone());
+        let note = versions.into_iter().find(|note| entry.is(note));
         if note.is_none() {
             self.doubted.push(name.clone());
         }

@@ -36,6 +36,10 @@ pub enum ProblemCause {
     BadEntry {
         expected: String,
     },
+    /// Part of an entry that would share a folder.
+    BadShare {
+        expected: String,
+    },
     /// `nearest` is a full name.
     UnknownName {
         nearest: Option<String>,
@@ -53,6 +57,10 @@ impl fmt::Display for Problem {
             ProblemCause::BadEntry { expected } => {
                 write!(f, "{setting} must be {expected}, so it is ignored")
             }
+            ProblemCause::BadShare { expected } => write!(
+                f,
+                "{setting} must be {expected}, so that folder is shared with nobody"
+            ),
             ProblemCause::UnknownName { nearest: None } => {
                 write!(f, "{setting} is not a setting, and is ignored")
             }
@@ -144,12 +152,18 @@ impl<'a> SettingsReader<'a> {
     }
 
     pub fn refuse_entry(&self, key: &str, expected: &str) {
-        self.problems.borrow_mut().push(Problem {
-            setting: format!("{}.{key}", self.name),
-            cause: ProblemCause::BadEntry {
-                expected: expected.to_owned(),
-            },
-        });
+        let expected = expected.to_owned();
+        self.note(key, ProblemCause::BadEntry { expected });
+    }
+
+    pub fn refuse_share(&self, key: &str, expected: &str) {
+        let expected = expected.to_owned();
+        self.note(key, ProblemCause::BadShare { expected });
+    }
+
+    fn note(&self, key: &str, cause: ProblemCause) {
+        let setting = format!("{}.{key}", self.name);
+        self.problems.borrow_mut().push(Problem { setting, cause });
     }
 
     /// The list of texts at `key`, without each entry that `convert` refuses.

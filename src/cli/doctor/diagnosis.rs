@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::fix::Fix;
 use crate::cli::invocation::RunningPackage;
 use crate::cli::report::CommandReport;
+use crate::cli::searched_folder::SearchedFolder;
 use crate::cli::shell::as_typed;
 use crate::cli::terminal::{Page, Style, counted};
 use crate::host::Openness;
@@ -17,6 +18,8 @@ pub struct Diagnosis {
     findings: Vec<Finding>,
     /// The checks that found nothing.
     passed: Vec<&'static str>,
+    /// The folders of notes.
+    searched: Vec<SearchedFolder>,
     #[serde(skip)]
     check: &'static str,
 }
@@ -59,6 +62,12 @@ impl Diagnosis {
         });
     }
 
+    pub(super) fn searched(&mut self, folder: SearchedFolder) {
+        if !self.searched.contains(&folder) {
+            self.searched.push(folder);
+        }
+    }
+
     /// A problem where others reach the agent, and a note where they may have been paired.
     pub(super) fn risk(&mut self, reach: Openness, message: impl Display, fix: Fix) {
         match reach {
@@ -88,6 +97,9 @@ impl CommandReport for Diagnosis {
     fn show(&self, page: &mut Page) {
         if !self.passed.is_empty() {
             page.labelled(Style::Green, "ok       ", self.passed.join(", "));
+        }
+        for folder in &self.searched {
+            page.labelled(Style::Faint, "searches ", folder);
         }
         for finding in &self.findings {
             let (style, label) = if finding.problem {

@@ -1,13 +1,15 @@
 //! `clawbrief doctor`: everything that would make clawbrief fail silently, each with its fix.
 //!
 //! `run` lists the checks. They stand in `installation`, `owners`, `settings`, `tools`,
-//! `transcripts`, `bypasses`, `runtimes`, `files` and `stores`, and each adds to one `Diagnosis`.
+//! `transcripts`, `bypasses`, `runtimes`, `files`, `notes` and `stores`, and each adds to one
+//! `Diagnosis`.
 
 mod bypasses;
 mod diagnosis;
 mod files;
 mod fix;
 mod installation;
+mod notes;
 mod owners;
 mod runtimes;
 mod settings;
@@ -85,6 +87,11 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
         requests
             .iter()
             .for_each(|request| stores::vault(report, &invocation.engine, request))
+    });
+    report.check("notes", |report| {
+        for request in &requests {
+            notes::check(report, &invocation.engine, request);
+        }
     });
     report.check("intents", |report| {
         stores::intents(report, &invocation.engine, &requests[0])

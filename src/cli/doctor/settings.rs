@@ -40,7 +40,9 @@ pub fn check(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
         };
         match problem.cause {
             ProblemCause::BadValue { .. } => report.problem(problem, unset(&problem.setting)),
-            ProblemCause::BadEntry { .. } | ProblemCause::UnknownName { nearest: Some(_) } => {
+            ProblemCause::BadEntry { .. }
+            | ProblemCause::BadShare { .. }
+            | ProblemCause::UnknownName { nearest: Some(_) } => {
                 report.problem(problem, edit("correct"))
             }
             // A name that is like none of ours may be the operator's own remark.

@@ -11,9 +11,6 @@ use crate::intents::Status;
 use crate::util::text;
 use crate::vault::NoVault;
 
-/// Enough for recall, and for ClawVault's own command to take the folder for a vault.
-const MARKER: &str = r#"{"name":"memory","version":"1.0.0","categories":[]}"#;
-
 pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
     let found = engine.vault(request);
     let places = &request.setup.config.places;
@@ -23,22 +20,7 @@ pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
     match found {
         _ if !request.setup.vault.enabled => {}
         Ok(vault) => files::writable(report, &vault.join(".clawvault")),
-        Err(NoVault::NotFound { .. }) if request.setup.recall.max_results == 0 => {}
-        Err(NoVault::NotFound { workspace }) => {
-            let folder = quoted(workspace.join("memory").display());
-            let marker = quoted(MARKER);
-            let message = format!(
-                "no vault is found for {}, so nothing is recalled; make one or, to do without, \
-                 set hooks.internal.entries.clawvault.maxContextResults to 0",
-                workspace.display()
-            );
-            report.problem(
-                message,
-                command(format_args!(
-                    "mkdir -p {folder} && echo {marker} > {folder}/.clawvault.json"
-                )),
-            );
-        }
+        Err(NoVault::NotFound { .. }) => {}
         Err(
             why @ NoVault::Misnamed {
                 by: "CLAWVAULT_PATH",

@@ -1,24 +1,26 @@
-//! The keys of every line in the guarded files. It is built when output is first screened, and then
-//! follows the files.
+//! Reads the guarded files for their keys when output is first screened, and then follows them.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use parking_lot::Mutex;
 
-use super::pieces::{Key, Letters, pieces};
+use super::keys::{File, Keys};
 use super::sources::{Source, SourceKind, sources};
 use crate::continuity::party_of_recap;
-use crate::disk::{Change, Name, WatchedFolder};
+use crate::disk::{Change, Name, Text, WatchedFolder};
 use crate::guard::layout::Layout;
 use crate::host::Config;
-use crate::recall::{self, Reader, Visibility};
+use crate::host::tool_paths::RealFolder;
+use crate::recall::{self, Shares, Visibility};
 use crate::util::caches::Caches;
 use crate::util::event_loop::WouldBlock;
 use crate::util::log::Log;
 
 const MAX_INDEXES: usize = 4;
+/// Files are read this many at a time, so that a large folder takes little memory.
+const BATCH: usize = 4_096;
+/// The keys may take this part of what recall's indexes may.
+const PART_OF_BUDGET: usize = 4;
 
 pub struct Indexes {
     open: Mutex<Caches<Subject, Mutex<Index>, MAX_INDEXES>>,
@@ -28,37 +30,14 @@ pub struct Indexes {
 /// What an index was built for.
 struct Subject {
     layout: Arc<Layout>,
+    shares: Shares,
     config: Config,
 }
 
 pub struct Index {
     folders: Vec<(SourceKind, WatchedFolder)>,
-    files: HashMap<PathBuf, File>,
-    /// How many times each key stands in the files.
-    counts: HashMap<Key, Count>,
-    /// Who besides the operator may see each key.
-    readers: HashMap<Key, Vec<Arc<Visibility>>>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Count {
-    telling: u32,
-    slight: u32,
-}
-
-/// How sure it is that a piece of output comes from a guarded file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Match {
-    None,
-    /// It is too short to tell alone.
-    Slight,
-    Telling,
-}
-
-struct File {
-    telling: Box<[Key]>,
-    slight: Box<[Key]>,
-    shared: Option<(Arc<Visibility>, Box<[Key]>)>,
+    shares: Shares,
+    pub keys: Keys,
 }
 
 impl Indexes {
@@ -69,11 +48,13 @@ impl Indexes {
         }
     }
 
-    pub fn get(&self, layout: &Arc<Layout>, config: &Config) -> Arc<Mutex<Index>> {
+    pub fn get(&self, layout: &Arc<Layout>, shares: &Shares, config: &Config) -> Arc<Mutex<Index>> {
         let mut open = self.open.lock();
         let only_profiles = !config.household.has_owner_to_guard();
         let fits = |known: &Subject| {
-            known.layout == *layout && recall::has_same_access(&known.config, config)
+            known.layout == *layout
+                && known.shares == *shares
+                && recall::has_same_access(&known.config, config)
         };
         open.find(fits).unwrap_or_else(|| {
             let folder = |source: Source| {
@@ -87,14 +68,14 @@ impl Indexes {
                     .into_iter()
                     .map(folder)
                     .collect(),
-                files: HashMap::default(),
-                counts: HashMap::default(),
-                readers: HashMap::default(),
+                shares: shares.clone(),
+                keys: Keys::default(),
             };
             open.remove(|known| known.layout == *layout);
             open.insert(
                 Subject {
                     layout: layout.clone(),
+                    shares: shares.clone(),
                     config: config.clone(),
                 },
                 Mutex::new(index),
@@ -104,129 +85,57 @@ impl Indexes {
 }
 
 impl Index {
-    pub fn refresh(&mut self, config: &Config, log: &Log) -> Result<(), WouldBlock> {
-        for at in 0..self.folders.len() {
-            let (kind, folder) = &mut self.folders[at];
+    pub fn refresh(
+        &mut self,
+        config: &Config,
+        recall: &recall::Settings,
+        log: &Log,
+    ) -> Result<(), WouldBlock> {
+        let most_bytes = recall.memory_bytes / PART_OF_BUDGET;
+        let unscreened =
+            |error: &_| log.warn_once(format_args!("{error}; output is not screened for it"));
+        let keys = Mutex::new(&mut self.keys);
+        for (kind, folder) in &mut self.folders {
             let suspects = folder.suspects()?;
-            let is_note = *kind == SourceKind::Notes;
-            let changes = folder.reload(&suspects, |name, file| {
-                File::read(name, &file.text, is_note, config)
-            });
-            folder.error.iter().for_each(|error| {
-                log.warn_once(format_args!("{error}; output is not screened for it"))
-            });
+            folder.error.iter().for_each(unscreened);
             let root = folder.root().to_owned();
-            for change in changes {
+            let take_in = |name: &Name, Text { text, .. }| {
+                let path = root.join(&**name);
+                // No link to a folder is followed, so only the last step can be one.
+                let target = path.is_symlink().then(|| RealFolder::new(&path).real);
+                let real = target.clone().unwrap_or_else(|| path.clone());
+                let is_json = name.contains(".json");
+                let shared = match (*kind == SourceKind::Notes, is_json) {
+                    (true, false) => recall::shared_part(&real, &text, &self.shares, config),
+                    (false, true) => party_of_recap(&text)
+                        .map(|(kind, id)| (Visibility::of_party(kind, id), text.clone())),
+                    _ => None,
+                };
+                let file = File::read(&text, is_json, shared);
+                let mut keys = keys.lock();
+                if let Some(target) = target.filter(|_| *kind == SourceKind::Profiles) {
+                    keys.note_linked_profile(target);
+                }
+                match kind {
+                    SourceKind::Notes => keys.put_note(path, &real, file, most_bytes),
+                    _ => keys.put(path, file),
+                }
+            };
+            let batches = suspects.chunks(BATCH);
+            for change in batches.flat_map(|batch| folder.reload(batch, take_in)) {
                 match change {
-                    Change::Read(name, file) => self.put(root.join(&*name), Some(file)),
-                    Change::Gone(name) => self.put(root.join(&*name), None),
-                    Change::Unreadable(_, error) => {
-                        log.warn_once(format_args!("{error}; output is not screened for it"))
-                    }
+                    Change::Read(..) => {}
+                    Change::Gone(name) => drop(keys.lock().remove(&root.join(&*name))),
+                    Change::Unreadable(_, error) => unscreened(&error),
                 }
             }
+        }
+        if self.keys.has_overflowed() {
+            log.warn_once(
+                "the notes are too many for notesMemoryMb, so screened output loses the lines of \
+                 some even where they are shared",
+            );
         }
         Ok(())
     }
-
-    pub fn find(&self, key: Key) -> Match {
-        match self.counts.get(&key) {
-            None => Match::None,
-            Some(count) if count.telling > 0 => Match::Telling,
-            Some(_) => Match::Slight,
-        }
-    }
-
-    pub fn is_shared(&self, key: Key, reader: Reader) -> bool {
-        self.readers
-            .get(&key)
-            .is_some_and(|all| all.iter().any(|audience| audience.admits(reader)))
-    }
-
-    fn put(&mut self, path: PathBuf, file: Option<File>) {
-        if let Some(old) = self.files.remove(&path) {
-            self.withdraw(&old);
-        }
-        let Some(file) = file else { return };
-        file.telling
-            .iter()
-            .for_each(|key| self.counts.entry(*key).or_default().telling += 1);
-        file.slight
-            .iter()
-            .for_each(|key| self.counts.entry(*key).or_default().slight += 1);
-        if let Some((audience, keys)) = &file.shared {
-            keys.iter()
-                .for_each(|key| self.readers.entry(*key).or_default().push(audience.clone()));
-        }
-        self.files.insert(path, file);
-    }
-
-    fn withdraw(&mut self, file: &File) {
-        for (keys, is_telling) in [(&file.telling, true), (&file.slight, false)] {
-            for key in keys {
-                let Some(count) = self.counts.get_mut(key) else {
-                    continue;
-                };
-                count.telling -= u32::from(is_telling);
-                count.slight -= u32::from(!is_telling);
-                if count.telling + count.slight == 0 {
-                    self.counts.remove(key);
-                }
-            }
-        }
-        let Some((audience, keys)) = &file.shared else {
-            return;
-        };
-        for key in keys {
-            let Some(readers) = self.readers.get_mut(key) else {
-                continue;
-            };
-            readers.retain(|other| !Arc::ptr_eq(other, audience));
-            if readers.is_empty() {
-                self.readers.remove(key);
-            }
-        }
-    }
-}
-
-impl File {
-    fn read(name: &Name, text: &str, is_note: bool, config: &Config) -> Self {
-        let is_json = name.contains(".json");
-        let mut telling = Vec::new();
-        let mut slight = Vec::new();
-        let mut letters = Letters::default();
-        for piece in pieces(text) {
-            // The names of fields are in every program's output.
-            if is_json && text[piece.end..].starts_with("\":") {
-                continue;
-            }
-            letters.read(&text[piece.clone()]);
-            if letters.is_telling(&text[piece]) {
-                telling.extend(letters.own_keys());
-            } else if !letters.is_empty() && !is_json {
-                slight.extend(letters.own_keys());
-            }
-        }
-        let shared = match (is_note, is_json) {
-            (true, false) => recall::shared_part(text, config),
-            (false, true) => party_of_recap(text)
-                .map(|(kind, id)| (Visibility::of_party(kind, id), text.to_owned())),
-            _ => None,
-        };
-        Self {
-            telling: telling.into(),
-            slight: slight.into(),
-            shared: shared.map(|(audience, text)| (Arc::new(audience), keys_of(&text).into())),
-        }
-    }
-}
-
-pub fn keys_of(text: &str) -> Vec<Key> {
-    let mut keys = Vec::new();
-    let mut letters = Letters::default();
-    for piece in pieces(text) {
-        letters.read(&text[piece]);
-        keys.extend(letters.own_keys());
-    }
-    keys
 }

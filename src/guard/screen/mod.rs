@@ -2,7 +2,9 @@
 //! `grep -r`, and not somebody who encodes a file to get it past.
 
 mod index;
+mod keys;
 mod output;
+mod overflow;
 mod pieces;
 mod sources;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::index::{Index, Match, keys_of};
+use super::keys::{Keys, Match, keys_of};
 use super::pieces::{Key, Letters, pieces};
 use crate::guard::check::Check;
 use crate::guard::refusal::ADVICE;
@@ -14,7 +14,7 @@ use crate::util::event_loop::{self, WouldBlock};
 const MARK: &str = "[private text hidden]";
 
 struct Screen<'a> {
-    index: &'a Index,
+    index: &'a Keys,
     reader: Option<Reader<'a>>,
     /// The keys of the reader's own file.
     own: HashSet<Key>,
@@ -28,11 +28,12 @@ impl Check<'_> {
             .map(|file| keys_of(&file.text))
             .unwrap_or_default();
         let ids = self.reader_ids()?;
-        let shared = self.guard.indexes.get(self.layout(), self.call.config);
+        let indexes = &self.guard.indexes;
+        let shared = indexes.get(self.layout(), &(self.shares)(), self.call.config);
         let mut index = event_loop::lock(&shared)?;
-        index.refresh(self.call.config, &self.guard.log)?;
+        index.refresh(self.call.config, self.recall_settings, &self.guard.log)?;
         let screen = Screen {
-            index: &index,
+            index: &index.keys,
             reader: Reader::of(&self.call.turn.audience, &ids),
             own: own.into_iter().collect(),
         };

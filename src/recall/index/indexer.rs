@@ -1,42 +1,44 @@
-//! The thread that builds a vault's index and keeps it current. It sleeps until the watch or a
-//! search wakes it.
+//! The thread that builds the index of a set of folders and keeps it current. It sleeps until a
+//! watch or a search wakes it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
+use foldhash::HashMap;
 use jiff::tz::TimeZone;
 use parking_lot::{Condvar, Mutex, RwLock};
 
+use super::budget::Budget;
+use super::holdings::{Holdings, Recency};
 use super::note_index::NoteIndex;
-use crate::disk::{Change, Name, Suspect, Text, Wake, WatchedFolder};
-use crate::host::Config;
+use crate::disk::{self, Change, Name, Stamp, Suspect, Wake, WatchedFolder};
+use crate::recall::notes::files;
 use crate::recall::notes::note::Note;
-use crate::recall::notes::{files, formats};
-use crate::util::event_loop;
+use crate::recall::notes::reading::{NoteReader, indexed_path};
 use crate::util::log::Log;
-use crate::util::threads::beside;
+use crate::util::{event_loop, threads};
 
-/// The index is locked for this many notes at a time.
+/// The index is locked for this many notes at a time, or for this much text.
 const BATCH: usize = 512;
+const BATCH_BYTES: u64 = 2 << 20;
 /// A save is several events, and a checkout thousands. After the first, the rest get this long to
 /// arrive.
 const SETTLE: Duration = Duration::from_millis(40);
 /// Without a watch, a search asks for a scan if the last one is older than this.
 const UNWATCHED_RECHECK: Duration = Duration::from_millis(500);
 
-#[derive(Clone, Copy)]
-pub struct Capacity {
-    pub notes: usize,
-    pub bytes: usize,
+/// What the last look found.
+#[derive(Clone, Debug, Default)]
+pub struct Census {
+    /// How many files each folder lists.
+    pub files: Vec<usize>,
+    /// How many of them are too old for the budget.
+    pub left_out: usize,
+    /// Why a folder could not be listed.
+    pub errors: Vec<disk::Error>,
 }
-
-pub const CAPACITY: Capacity = Capacity {
-    notes: 1_000_000,
-    bytes: 1 << 30,
-};
 
 /// What the indexer shares with searches.
 #[derive(Default)]
@@ -58,6 +60,7 @@ struct Progress {
     urgent: bool,
     /// Notes that a search found to differ from their files.
     doubted: Vec<Name>,
+    census: Census,
     watched: bool,
     stopped: bool,
 }
@@ -66,6 +69,10 @@ impl SharedIndex {
     pub fn stop(&self) {
         self.state.lock().stopped = true;
         self.changed.notify_all();
+    }
+
+    pub fn census(&self) -> Census {
+        self.state.lock().census.clone()
     }
 
     /// Waits for the first build and, where no watch reports changes, for a scan. False if there is
@@ -128,24 +135,18 @@ impl SharedIndex {
         (!state.stopped).then(|| std::mem::take(&mut state.doubted))
     }
 
-    fn finish_look(&self, watched: bool) {
+    fn finish_look(&self, watched: bool, census: Census) {
         let mut state = self.state.lock();
         state.finished = state.begun;
         state.last_finished = Some(Instant::now());
         state.watched = watched;
+        state.census = census;
         self.changed.notify_all();
     }
 }
 
-/// Keeps `shared` current until it is stopped.
-pub fn run(
-    shared: &Arc<SharedIndex>,
-    vault: &Path,
-    profiles: &[PathBuf],
-    config: &Config,
-    capacity: Capacity,
-    log: &Log,
-) {
+/// Keeps `shared` current until it is stopped. `memory_bytes` is the size of `budget`.
+pub fn run(shared: &Arc<SharedIndex>, reader: &NoteReader, budget: &Budget, memory_bytes: usize) {
     let woken = shared.clone();
     let wake: Wake = Arc::new(move || {
         if !std::mem::replace(&mut woken.state.lock().woken, true) {
@@ -153,21 +154,21 @@ pub fn run(
         }
     });
     let ended = catch_unwind(AssertUnwindSafe(|| {
+        let watched = |root| reader.folders.notes_in(root, Some(wake.clone()));
         let mut indexer = Indexer {
             shared,
-            folder: files::folder(vault, profiles, Some(wake)),
-            config,
-            capacity,
-            log,
+            reader,
+            folders: reader.folders.real_roots().map(watched).collect(),
+            holdings: Holdings::new(budget.join(memory_bytes, wake)),
         };
         while let Some(doubted) = shared.next_look() {
-            indexer.look(doubted);
+            indexer.look(&doubted);
         }
     }));
     if ended.is_err() {
-        log.warn_once(format!(
+        reader.log.warn_once(format!(
             "{}: indexing failed, so recall is off until the gateway restarts",
-            vault.display()
+            reader.folders
         ));
         shared.stop();
     }
@@ -177,139 +178,213 @@ pub fn run(
 
 struct Indexer<'a> {
     shared: &'a SharedIndex,
-    folder: WatchedFolder,
-    config: &'a Config,
-    capacity: Capacity,
-    log: &'a Log,
+    reader: &'a NoteReader,
+    /// One for each of the reader's roots.
+    folders: Vec<WatchedFolder>,
+    holdings: Holdings,
 }
 
-impl Indexer<'_> {
-    fn look(&mut self, doubted: Vec<Name>) {
-        let zone = TimeZone::system();
-        let mut suspects = event_loop::never(|| self.folder.suspects());
-        // Only a listing may add a name: on a disk that ignores case, a renamed note still opens
-        // under its old one.
-        let index = self.shared.index.read();
-        suspects.extend(
-            doubted
-                .into_iter()
-                .filter(|name| index.has(name))
-                .map(Suspect::Present),
-        );
-        drop(index);
-        suspects.sort_by(|a, b| a.name().cmp(b.name()));
-        suspects.dedup_by(|a, b| a.name() == b.name());
+/// A file that may have changed.
+struct Pending {
+    folder: usize,
+    suspect: Suspect,
+    recency: Recency,
+    bytes: u64,
+}
 
+/// What has become of a file, by its indexed path. `None` if it is gone or left out.
+type Update = (Name, Option<(Recency, Vec<Note>)>);
+
+impl Indexer<'_> {
+    fn look(&mut self, doubted: &[Name]) {
+        let mut pending = Vec::new();
+        for at in 0..self.folders.len() {
+            let mut suspects = event_loop::never(|| self.folders[at].suspects());
+            suspects.extend(self.doubted_in(at, doubted));
+            suspects.sort_by(|a, b| a.name().cmp(b.name()));
+            suspects.dedup_by(|a, b| a.name() == b.name());
+            pending.extend(self.weigh(at, &suspects));
+        }
+        let files: Vec<_> = self.folders.iter().map(|it| it.names().len()).collect();
+        self.holdings.listed = files.iter().sum();
+        self.take_in(pending);
+        // Another index may have asked for room, or left some.
+        if self.holdings.is_over(&self.shared.index.read()) {
+            self.holdings.make_room(&mut self.shared.index.write());
+        }
+        if self.holdings.reopen(&self.shared.index.read()) {
+            let left_out = self.left_out();
+            self.take_in(left_out);
+        }
+        self.finish_look(files);
+    }
+
+    /// Only a listing may add a name: on a disk that ignores case, a renamed note still opens under
+    /// its old one.
+    fn doubted_in(&self, at: usize, doubted: &[Name]) -> impl Iterator<Item = Suspect> {
+        let folder = &self.folders[at];
+        doubted.iter().filter_map(|path| {
+            let name = disk::name_under(folder.root(), Path::new(&**path))?;
+            folder.get(&name).cloned().map(Suspect::Present)
+        })
+    }
+
+    /// The files that are not held, so that they are read although they have not changed.
+    fn left_out(&mut self) -> Vec<Pending> {
+        let mut pending = Vec::new();
+        for at in 0..self.folders.len() {
+            let folder = &mut self.folders[at];
+            let is_left_out = |name: &&Name| !self.holdings.has(&indexed_path(folder.root(), name));
+            let names = folder.names().filter(is_left_out).cloned();
+            let suspects: Vec<_> = names.map(Suspect::Present).collect();
+            suspects.iter().for_each(|it| folder.forget(it.name()));
+            pending.extend(self.weigh(at, &suspects));
+        }
+        pending
+    }
+
+    fn weigh(&self, at: usize, suspects: &[Suspect]) -> Vec<Pending> {
+        let folder = &self.folders[at];
+        threads::filter_map(suspects, BATCH, 4, |suspect| {
+            let name = suspect.name();
+            let is_listed = !matches!(suspect, Suspect::Gone(_));
+            let stamp = is_listed.then(|| Stamp::of(&folder.path(name))).flatten();
+            Some(Pending {
+                folder: at,
+                suspect: suspect.clone(),
+                recency: stamp.map_or(Recency::NEWEST, |stamp| Recency::of(name, &stamp)),
+                bytes: stamp.map_or(0, |stamp| stamp.size),
+            })
+        })
+    }
+
+    /// The newest go first, so that what does not fit is never read.
+    fn take_in(&mut self, mut pending: Vec<Pending>) {
         let Self {
             shared,
-            config,
-            capacity,
-            log,
-            ..
-        } = *self;
-        let vault = self.folder.root().to_owned();
-        let mut read = Vec::new();
-        let mut refused = Vec::new();
-        for batch in suspects.chunks(BATCH) {
+            reader,
+            folders,
+            holdings,
+        } = self;
+        pending.sort_unstable_by_key(|file| std::cmp::Reverse(file.recency));
+        let zone = TimeZone::system();
+        let mut updates = Vec::new();
+        for batch in batches(&pending) {
             if shared.state.lock().stopped {
                 return;
             }
+            let cutoff = holdings.cutoff();
             // One batch is indexed while the next is read.
-            let index_last =
-                || refused.extend(apply(shared, std::mem::take(&mut read), capacity, log));
-            read = beside(index_last, || {
-                self.folder.reload(batch, |name, file| {
-                    parse(&vault, name, &file, &zone, config, log)
-                })
+            let index_last = || apply(shared, holdings, std::mem::take(&mut updates), &reader.log);
+            updates = threads::beside(index_last, || {
+                let read_folder = |(at, folder)| {
+                    let own = batch.iter().filter(move |file| file.folder == at);
+                    read(folder, own, cutoff, reader, &zone)
+                };
+                let folders = folders.iter_mut().enumerate();
+                folders.flat_map(read_folder).collect()
             });
         }
-        refused.extend(apply(shared, read, capacity, log));
-        if !refused.is_empty() {
-            let vault = vault.display();
-            let notes = capacity.notes;
-            let mib = capacity.bytes >> 20;
+        apply(shared, holdings, updates, &reader.log);
+    }
+
+    fn finish_look(&self, files: Vec<usize>) {
+        let NoteReader { folders, log, .. } = self.reader;
+        let left_out = self.holdings.left_out();
+        if left_out > 0 {
+            let mib = self.holdings.allowance.total >> 20;
             log.warn_once(format!(
-                "{vault}: it is over the limit of {notes} notes or {mib} MiB, \
-                so some notes are not recalled"
+                "{folders}: the notes need more than the {mib} MiB that notesMemoryMb allows, so \
+                 the oldest are not recalled; `openclaw brief doctor` counts them"
             ));
-            refused.iter().for_each(|name| self.folder.forget(name));
         }
-        self.folder
-            .error
-            .iter()
-            .chain(&self.folder.unwatched)
-            .for_each(|error| log.warn_once(error));
-        self.shared.finish_look(
-            self.folder.unwatched.is_none() && self.folder.error.is_none() && vault.is_dir(),
-        );
-    }
-}
-
-/// Puts changes into the index, and returns the notes for which it has no room.
-fn apply(
-    shared: &SharedIndex,
-    changes: Vec<Change<Option<Vec<Note>>>>,
-    capacity: Capacity,
-    log: &Log,
-) -> Vec<Name> {
-    let mut refused = Vec::new();
-    if changes.is_empty() {
-        return refused;
-    }
-    let mut index = shared.index.write();
-    index.remove(
-        changes.iter().map(
-            |(Change::Read(name, _) | Change::Unreadable(name, _) | Change::Gone(name))| &**name,
-        ),
-    );
-    for change in changes {
-        match change {
-            Change::Read(name, Some(versions)) => {
-                let bytes: usize = versions.iter().map(|note| note.body.text.len()).sum();
-                if index.notes() < capacity.notes && index.bytes() + bytes <= capacity.bytes {
-                    for note in versions {
-                        index.insert(note);
-                    }
-                } else {
-                    refused.push(name)
-                }
+        let mut watched = true;
+        for folder in &self.folders {
+            for error in folder.error.iter().chain(&folder.unwatched) {
+                log.warn_once(error);
+                watched = false;
             }
-            Change::Unreadable(_, error) => log.warn_once(format!("{error}; it is not recalled")),
-            Change::Read(_, None) | Change::Gone(_) => {}
+            watched &= folder.root().is_dir();
         }
+        let errors = self.folders.iter().filter_map(|it| it.error.clone());
+        let census = Census {
+            files,
+            left_out,
+            errors: errors.collect(),
+        };
+        self.shared.finish_look(watched, census);
     }
-    refused
 }
 
-/// A note's versions. `None` for a file that is not to be recalled.
-pub fn parse(
-    vault: &Path,
-    name: &Name,
-    file: &Text,
+fn batches(pending: &[Pending]) -> impl Iterator<Item = &[Pending]> {
+    let mut rest = pending;
+    std::iter::from_fn(move || {
+        let mut bytes = 0;
+        let has_room = |file: &&Pending| {
+            let before = bytes;
+            bytes += file.bytes;
+            before < BATCH_BYTES
+        };
+        let count = rest.iter().take(BATCH).take_while(has_room).count();
+        rest.split_off(..count).filter(|batch| !batch.is_empty())
+    })
+}
+
+/// Reads those of one folder's `files` that have changed and are newer than `cutoff`.
+fn read<'a>(
+    folder: &mut WatchedFolder,
+    files: impl Iterator<Item = &'a Pending>,
+    cutoff: Option<Recency>,
+    reader: &NoteReader,
     zone: &TimeZone,
-    config: &Config,
-    log: &Log,
-) -> Option<Vec<Note>> {
-    if formats::is_boilerplate(name, &file.text) {
-        return None;
-    }
-    let path = || vault.join(&**name).display().to_string();
-    let modified = Timestamp::try_from(file.stamp.modified).unwrap_or_default();
-    // The Markdown parser is handed anything that people save, and one note must not cost the rest.
-    let Ok((versions, warnings)) = catch_unwind(AssertUnwindSafe(|| {
-        Note::parse(name.clone(), &file.text, modified, zone, config)
-    })) else {
-        log.warn_once(format!(
-            "{}: its Markdown cannot be parsed; it is not recalled",
-            path()
-        ));
-        return None;
+) -> Vec<Update> {
+    let root = folder.root().to_owned();
+    let (recent, old): (Vec<_>, Vec<_>) = files.partition(|file| Some(file.recency) > cutoff);
+    let suspects: Vec<_> = recent.iter().map(|file| file.suspect.clone()).collect();
+    let by_name: HashMap<_, _> = recent.iter().map(|it| (it.suspect.name(), it)).collect();
+    let changes = folder.reload(&suspects, |name, file| {
+        let path = indexed_path(&root, name);
+        let real = match by_name[name].suspect {
+            Suspect::Listed(_) => Some(PathBuf::from(&*path)),
+            _ => reader.real_path(&path),
+        };
+        let versions = real.map(|real| reader.parse(&path, &real, &file, zone));
+        (path, versions.unwrap_or_default())
+    });
+    let update = |change| match change {
+        Change::Read(name, (path, versions)) => (path, Some((by_name[&name].recency, versions))),
+        Change::Unreadable(name, error) => {
+            reader.log.warn_once(format!("{error}; it is not recalled"));
+            let nothing = (by_name[&name].recency, Vec::new());
+            (indexed_path(&root, &name), Some(nothing))
+        }
+        Change::Gone(name) => (indexed_path(&root, &name), None),
     };
-    for warning in warnings {
-        log.warn_once(format!("{}:{}: {}", path(), warning.line, warning.cause));
+    let left_out = |file: &Pending| (indexed_path(&root, file.suspect.name()), None);
+    let updates = changes.into_iter().map(update);
+    updates.chain(old.into_iter().map(left_out)).collect()
+}
+
+fn apply(shared: &SharedIndex, holdings: &mut Holdings, updates: Vec<Update>, log: &Log) {
+    let paths = updates.iter().map(|(path, _)| path);
+    let held: Vec<_> = paths.filter(|path| holdings.has(path)).cloned().collect();
+    let mut read: Vec<_> = updates
+        .into_iter()
+        .filter_map(|(path, file)| Some((path, file?)))
+        .collect();
+    if held.is_empty() && read.is_empty() {
+        return;
     }
-    if file.lossy {
-        log.warn_once(format!("{}: {}", path(), Text::LOSSY));
+    read.sort_unstable_by_key(|(_, (recency, _))| std::cmp::Reverse(*recency));
+    let mut index = shared.index.write();
+    holdings.remove(&mut index, &held);
+    for (path, (recency, mut versions)) in read {
+        if holdings.is_too_large(&versions) {
+            log.warn_once(format!(
+                "{path}: it alone needs over half of what notesMemoryMb allows; it is not recalled"
+            ));
+            versions.clear();
+        }
+        holdings.insert(&mut index, path, recency, versions);
     }
-    Some(versions)
 }

@@ -1,5 +1,7 @@
 //! The notes of a vault in memory, and the thread that keeps them current.
 
+pub mod budget;
+mod holdings;
 pub mod indexer;
 pub mod note_index;
 pub mod vocabulary;

@@ -154,6 +154,10 @@ impl Vocabulary {
         }
     }
 
+    pub fn term_count(&self) -> usize {
+        self.terms.len() - self.unused.len()
+    }
+
     pub fn find(&self, stem: &str) -> Option<TermId> {
         self.by_stem.get(&WordKey::of(stem)).copied()
     }

@@ -1,7 +1,10 @@
 //! What each reader may have of one file. The index and `view` both follow from it.
 
+use std::path::Path;
+
 use super::formats::NoteFormat;
 use super::saved_chat::SavedChat;
+use super::shares::Shares;
 use super::visibility::{Others, Reader, Visibility};
 use crate::frontmatter::{Frontmatter, Warning};
 use crate::hidden::{self, FileKind, Stretch};
@@ -27,10 +30,16 @@ pub enum NoteAccess<'a> {
 }
 
 impl<'a> NoteAccess<'a> {
-    pub fn of(source: &'a str, frontmatter: &Frontmatter, config: &Config) -> Self {
+    /// `folder` is whom the file's folder shares it with, unless the file says otherwise.
+    pub fn of(
+        source: &'a str,
+        frontmatter: &Frontmatter,
+        folder: &Others,
+        config: &Config,
+    ) -> Self {
         let body = &source[frontmatter.body_start()..];
         match NoteFormat::of(body) {
-            NoteFormat::Markdown => Self::of_markdown(source, frontmatter, config),
+            NoteFormat::Markdown => Self::of_markdown(source, frontmatter, folder, config),
             NoteFormat::SavedChat(chat) => {
                 let party = chat.visibility(config);
                 Self::Chat { party, chat }
@@ -38,9 +47,20 @@ impl<'a> NoteAccess<'a> {
         }
     }
 
-    fn of_markdown(source: &str, frontmatter: &Frontmatter, config: &Config) -> Self {
+    fn of_markdown(
+        source: &str,
+        frontmatter: &Frontmatter,
+        folder: &Others,
+        config: &Config,
+    ) -> Self {
         let body = &source[frontmatter.body_start()..];
-        let others = match Others::read(frontmatter, source, &config.sharing.circles) {
+        let circles = &config.sharing.circles;
+        let others = if *folder == Others::Nobody || SavedChat::may_be_in(source) {
+            Others::read(frontmatter, source, circles)
+        } else {
+            Others::read_or(folder, frontmatter, source, circles)
+        };
+        let others = match others {
             Ok(Others::Nobody) => return Self::Operator(None),
             Ok(others) => others,
             Err(Warning { line, cause }) => {
@@ -71,10 +91,17 @@ impl<'a> NoteAccess<'a> {
     }
 }
 
-/// What `reader` may have of the note or saved chat whose whole text is `source`: `None` if they
-/// may not see it, and otherwise its text without what is hidden from them. It reads no file.
-pub fn view(source: &str, reader: Reader, config: &Config) -> Option<String> {
-    let Some((visibility, text)) = shared_part(source, config) else {
+/// What `reader` may have of the note or saved chat at the real path `file`, whose whole text is
+/// `source`: `None` if they may not see it, and otherwise its text without what is hidden from them.
+/// It reads no file.
+pub fn view(
+    file: &Path,
+    source: &str,
+    reader: Reader,
+    shares: &Shares,
+    config: &Config,
+) -> Option<String> {
+    let Some((visibility, text)) = shared_part(file, source, shares, config) else {
         return matches!(reader, Reader::Operator).then(|| source.to_owned());
     };
     let text = if matches!(reader, Reader::Operator) {
@@ -86,8 +113,17 @@ pub fn view(source: &str, reader: Reader, config: &Config) -> Option<String> {
 }
 
 /// Who may see `source`, and what all but the operator get of it. `None` if it is the operator's.
-pub fn shared_part(source: &str, config: &Config) -> Option<(Visibility, String)> {
-    match NoteAccess::of(source, &Frontmatter::parse(source), config) {
+pub fn shared_part(
+    file: &Path,
+    source: &str,
+    shares: &Shares,
+    config: &Config,
+) -> Option<(Visibility, String)> {
+    if shares.excludes(file) {
+        return None;
+    }
+    let folder = shares.audience(file, source);
+    match NoteAccess::of(source, &Frontmatter::parse(source), folder, config) {
         NoteAccess::Chat { party, .. } => Some((party, source.to_owned())),
         NoteAccess::Shared { others, text, .. } => Some((
             Visibility {

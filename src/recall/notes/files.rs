@@ -1,41 +1,24 @@
-//! Which files of a vault are notes.
+//! Which files of a folder are notes.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashSet;
 
 use super::formats;
-use crate::disk::{self, Rules, Stamp, Wake, WatchedFolder};
+use crate::disk::{self, Stamp};
 
 pub const MAX_NOTE_BYTES: u64 = 2 << 20;
 /// While turns keep coming, every file is checked this often, in case the watch missed something.
 pub const RECHECK: Duration = Duration::from_secs(300);
 
-/// The vault's notes, watched if there is somebody to `wake`.
-pub fn folder(vault: &Path, profiles: &[PathBuf], wake: Option<Wake>) -> WatchedFolder {
-    let real = |path: &Path| std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let inside = |path: &PathBuf| {
-        disk::name_under(&real(vault), &real(path)).or_else(|| disk::name_under(vault, path))
-    };
-    let profiles: Vec<String> = profiles.iter().filter_map(inside).collect();
-    WatchedFolder::new(Rules {
-        root: vault.to_owned(),
-        boundary: vault.to_owned(),
-        recursive: true,
-        wanted: Arc::new(move |name, is_folder| {
-            is_wanted(name, is_folder) && profiles.iter().all(|other| other != name)
-        }),
-        max_bytes: MAX_NOTE_BYTES,
-        watch: wake.is_some(),
-        wake,
-        recheck: RECHECK,
-        threads: 4,
-    })
+/// Whether the file at `path` from its folder is wanted, and so is each folder on the way.
+pub fn is_note_path(path: &str) -> bool {
+    let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+    folders.all(|folder| is_wanted(folder, true)) && is_wanted(path, false)
 }
 
-fn is_wanted(path: &str, is_folder: bool) -> bool {
+pub fn is_wanted(path: &str, is_folder: bool) -> bool {
     let path = path.to_ascii_lowercase();
     let (parent, name) = path.rsplit_once('/').unwrap_or(("", &path));
     if name.starts_with('.') {
@@ -78,7 +61,7 @@ impl ProfileFiles {
             .flatten()
             .all(Stamp::is_settled)
             .then_some(stamps);
-        self.real_paths = self.paths.iter().flat_map(std::fs::canonicalize).collect();
+        self.real_paths = self.paths.iter().flat_map(dunce::canonicalize).collect();
         let entries = self
             .real_paths
             .iter()
@@ -86,15 +69,15 @@ impl ProfileFiles {
             .flatten();
         let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
         self.link_targets = links
-            .flat_map(|link| std::fs::canonicalize(link.path()))
+            .flat_map(|link| dunce::canonicalize(link.path()))
             .collect();
     }
 
-    /// Both paths are real. A profile folder that is the vault, or holds it, claims only the files
-    /// directly in it.
-    pub fn claim(&self, file: &Path, vault: &Path) -> bool {
+    /// Both paths are real. A profile folder that is the notes' `root`, or holds it, claims only
+    /// the files directly in it.
+    pub fn claim(&self, file: &Path, root: &Path) -> bool {
         let claims = |path: &PathBuf| {
-            if vault.starts_with(path) {
+            if root.starts_with(path) {
                 file.parent() == Some(path)
             } else {
                 file.starts_with(path)

@@ -1,26 +1,28 @@
-//! Which notes of a vault hold a given id.
+//! Which notes hold a given id.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::files;
+use super::folders::NoteFolders;
 use crate::disk::{self, Change};
 use crate::identity::Identity;
 use crate::util::event_loop;
 
 /// A shorter id counts as mentioned only next to its channel: "1001" alone is just a number.
 const MIN_BARE_ID_BYTES: usize = 7;
+/// Files are read this many at a time, so that a large folder takes little memory.
+const BATCH: usize = 4_096;
 
 #[derive(Debug, Default)]
 pub struct Mentions {
-    /// Paths from the vault, in order.
-    pub notes: Vec<String>,
+    /// In order.
+    pub notes: Vec<PathBuf>,
     /// What could not be searched.
     pub errors: Vec<disk::Error>,
 }
 
-/// The notes that hold one of `ids`, in their text, frontmatter or name. It reads the vault, and
+/// The notes that hold one of `ids`, in their text, frontmatter or name. It reads the folders, and
 /// needs no index.
-pub fn notes_mentioning(vault: &Path, profiles: &[PathBuf], ids: &[Identity]) -> Mentions {
+pub fn notes_mentioning(folders: &NoteFolders, ids: &[Identity]) -> Mentions {
     let spellings = |id: Identity| match (id.channel(), id.value().to_lowercase()) {
         (_, value) if value.len() >= MIN_BARE_ID_BYTES => vec![value],
         (channel, value) => [":", ": ", "-"]
@@ -29,21 +31,22 @@ pub fn notes_mentioning(vault: &Path, profiles: &[PathBuf], ids: &[Identity]) ->
     };
     let ids = ids.iter().flat_map(Identity::spellings);
     let needles: Vec<String> = ids.flat_map(spellings).collect();
-    let mut folder = files::folder(vault, profiles, None);
-    let suspects = event_loop::never(|| folder.suspects());
-    let changes = folder.reload(&suspects, |name, file| {
+    let holds_id = |name: &disk::Name, file: disk::Text| {
         let text = format!("{name}\n{}", file.text).to_lowercase();
         needles.iter().any(|needle| holds_whole(&text, needle))
-    });
-    let mut mentions = Mentions {
-        notes: Vec::new(),
-        errors: folder.error.into_iter().collect(),
     };
-    for change in changes {
-        match change {
-            Change::Read(name, true) => mentions.notes.push(name.to_string()),
-            Change::Unreadable(_, error) => mentions.errors.push(error),
-            Change::Read(_, false) | Change::Gone(_) => {}
+    let mut mentions = Mentions::default();
+    for root in &folders.roots {
+        let mut folder = folders.notes_in(&root.real, None);
+        let suspects = event_loop::never(|| folder.suspects());
+        mentions.errors.extend(folder.error.take());
+        let batches = suspects.chunks(BATCH);
+        for change in batches.flat_map(|batch| folder.reload(batch, holds_id)) {
+            match change {
+                Change::Read(name, true) => mentions.notes.push(disk::join(&root.named, &name)),
+                Change::Unreadable(_, error) => mentions.errors.push(error),
+                Change::Read(_, false) | Change::Gone(_) => {}
+            }
         }
     }
     mentions.notes.sort();

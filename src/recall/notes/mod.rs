@@ -1,11 +1,16 @@
-//! From a vault's files to notes. `files` finds them, `formats` tells what kind each is, `access`
-//! says who may see what of it, and `note` and `passages` turn it into text for the index.
+//! From folders of files to notes. `folders` and `files` find them, `formats` tells what kind each
+//! is, `shares` and `access` say who may see what of it, and `reading` has `note` and `passages`
+//! turn it into text for the index.
 
 pub mod access;
+pub mod exclusion;
 pub mod files;
+pub mod folders;
 pub mod formats;
 pub mod mentions;
 pub mod note;
 pub mod passages;
+pub mod reading;
 mod saved_chat;
+pub mod shares;
 pub mod visibility;

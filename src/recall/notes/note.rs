@@ -19,7 +19,7 @@ const MAX_TITLE_CHARS: usize = 200;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Note {
-    /// From the vault, with `/` between its parts.
+    /// It is parsed under its name in its folder, and indexed under its whole path.
     pub path: Arc<str>,
     pub title: String,
     /// Its tags and file name.
@@ -40,6 +40,7 @@ impl Note {
         source: &str,
         modified: Timestamp,
         zone: &TimeZone,
+        folder_audience: &Others,
         config: &Config,
     ) -> (Vec<Self>, Vec<Warning>) {
         let frontmatter = Frontmatter::parse(source);
@@ -47,7 +48,7 @@ impl Note {
             Self::read(path.clone(), source, frontmatter, modified, zone)
         };
         let read_anew = |text: &str| read(text, &Frontmatter::parse(text)).0;
-        match NoteAccess::of(source, &frontmatter, config) {
+        match NoteAccess::of(source, &frontmatter, folder_audience, config) {
             NoteAccess::Operator(warning) => {
                 let (whole, mut warnings) = read(source, &frontmatter);
                 warnings.extend(warning);
@@ -164,7 +165,15 @@ impl Note {
     pub fn versions(path: &str, source: &str) -> Vec<Self> {
         let config = Config::of(serde_json::json!({}));
         let modified = Timestamp::UNIX_EPOCH;
-        Self::parse(path.into(), source, modified, &TimeZone::UTC, &config).0
+        Self::parse(
+            path.into(),
+            source,
+            modified,
+            &TimeZone::UTC,
+            &Others::Nobody,
+            &config,
+        )
+        .0
     }
 
     /// The operator's version.

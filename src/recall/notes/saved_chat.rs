@@ -47,6 +47,12 @@ impl<'a> SavedChat<'a> {
         })
     }
 
+    /// Whether `text` has a line of a chat's header, as one has that was edited or pasted.
+    pub fn may_be_in(text: &str) -> bool {
+        let mut fields = text::lines(text).filter_map(field);
+        fields.any(|(name, _)| name == KEY || name == ID)
+    }
+
     /// The party that its key names.
     pub fn visibility(&self, config: &Config) -> Visibility {
         // Two chats that were joined in one file are neither party's.

@@ -1,12 +1,17 @@
-//! Who may be shown a note: the operator, and whoever its `audience:` names.
+//! Who may be shown a note: the operator, and whoever its `audience:` or its folder's names.
 
 use crate::frontmatter::{Frontmatter, Item, Warning};
 use crate::identity::{self, Identity, Invalid, Kind};
 use crate::settings::{ALL, Circles, Members};
 use crate::turn;
+use crate::util::text;
 
 const KEY: &str = "audience";
 const EXCLUSION: &str = "nobody can be left out; list only those who may see the note";
+const MISPLACED: &str = "this line may be meant as the note's audience, so its folder's is not \
+    used; write it as `audience:` in the frontmatter, or reword it";
+/// A key that is within this many edits of `KEY` may be a slip for it.
+const MAX_SLIPS: usize = 2;
 
 /// Who will read the reply. A turn whose audience is unknown has no reader, and is not searched.
 #[derive(Clone, Copy, Debug)]
@@ -99,15 +104,7 @@ impl Others {
         if list.items.is_empty() {
             return Ok(Self::Nobody);
         }
-        let is_somebody = |text: &str| text.contains(':') || circles.expand(text).is_ok();
-        let names_somebody = |key: &&str| frontmatter.list(key).texts().any(is_somebody);
-        if let Some(line) = ["except", "exclude"]
-            .into_iter()
-            .find(names_somebody)
-            .and_then(|key| frontmatter.line(key))
-        {
-            return Err(Warning::new(line, EXCLUSION));
-        }
+        refuse_exclusions(frontmatter, circles)?;
         let mut members = Members::default();
         for item in &list.items {
             if item.says_more {
@@ -131,6 +128,23 @@ impl Others {
         Ok(Self::Named(members))
     }
 
+    /// As `read`, but a note that says nothing of its audience has its `folder`'s.
+    pub fn read_or(
+        folder: &Self,
+        frontmatter: &Frontmatter,
+        source: &str,
+        circles: &Circles,
+    ) -> Result<Self, Warning> {
+        if frontmatter.has(KEY) {
+            return Self::read(frontmatter, source, circles);
+        }
+        if let Some(line) = text::lines(source).find(|line| may_name_audience(line.text)) {
+            return Err(Warning::new(line.number, MISPLACED));
+        }
+        refuse_exclusions(frontmatter, circles)?;
+        Ok(folder.clone())
+    }
+
     pub fn include(&self, reader: Reader) -> bool {
         let any_of = |named: &[Identity], ids: &[Identity]| ids.iter().any(|id| named.contains(id));
         match (self, reader) {
@@ -141,6 +155,25 @@ impl Others {
             _ => false,
         }
     }
+}
+
+fn refuse_exclusions(frontmatter: &Frontmatter, circles: &Circles) -> Result<(), Warning> {
+    let is_somebody = |text: &str| text.contains(':') || circles.expand(text).is_ok();
+    let names_somebody = |key: &&str| frontmatter.list(key).texts().any(is_somebody);
+    let key = ["except", "exclude"].into_iter().find(names_somebody);
+    let line = key.and_then(|key| frontmatter.line(key));
+    line.map_or(Ok(()), |line| Err(Warning::new(line, EXCLUSION)))
+}
+
+/// Whether `line` opens with `KEY` or a slip for it, wherever it stands.
+fn may_name_audience(line: &str) -> bool {
+    let Some((key, _)) = line.split_once([':', '=', '：']) else {
+        return false;
+    };
+    let key = key.trim_matches(|c: char| !c.is_alphanumeric());
+    key.len().abs_diff(KEY.len()) <= MAX_SLIPS
+        && key.starts_with(['a', 'A'])
+        && strsim::osa_distance(&key.to_lowercase(), KEY) <= MAX_SLIPS
 }
 
 /// Whom `entry`, which stands in `item`, names.

@@ -16,7 +16,7 @@ const MAX_SHOWN_TITLE_CHARS: usize = 60;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Memory {
     pub title: String,
-    /// From the vault, with `/` between its parts.
+    /// The index's, until `Recall` has spelled it as the agent's tools take it.
     pub path: String,
     pub date: Date,
     pub passage: String,

@@ -1,13 +1,19 @@
 use std::fs;
+use std::path::PathBuf;
 
 use serde_json::json;
 use tempfile::TempDir;
 
 use super::*;
+use crate::host::Config;
 use crate::identity::Identity;
-use crate::recall::notes_mentioning;
+use crate::recall::{NoteFolders, Shares, notes_mentioning};
+use crate::util::log::Log;
 
 const PATIENCE: Duration = Duration::from_secs(20);
+const AMPLE: usize = 1 << 30;
+/// Room for a few short notes.
+const TIGHT: usize = 12_000;
 const KAYAK: &str = "The kayak is in the shed.";
 
 fn vault(notes: &[(&str, &str)]) -> TempDir {
@@ -23,13 +29,28 @@ fn write(vault: &Path, name: &str, text: impl AsRef<[u8]>) {
     fs::write(vault.join(name), text).unwrap();
 }
 
+fn folders(vault: &Path, profiles: &[PathBuf]) -> NoteFolders {
+    let mut folders = NoteFolders {
+        workspace: vault.to_owned(),
+        roots: Vec::new(),
+        profiles: profiles.to_vec(),
+        shares: Shares::default(),
+    };
+    folders.add(vault);
+    folders
+}
+
+fn reader(vault: &Path, profiles: &[PathBuf]) -> Arc<NoteReader> {
+    Arc::new(NoteReader {
+        folders: folders(vault, profiles),
+        config: Config::of(json!({})),
+        log: Log::default(),
+    })
+}
+
 fn open(vault: &Path) -> VaultIndex {
-    let recall = VaultIndex::open(
-        vault,
-        &[vault.join("contacts"), vault.join("new-contact.md")],
-        &Config::of(json!({})),
-        Log::default(),
-    );
+    let profiles = [vault.join("contacts"), vault.join("new-contact.md")];
+    let recall = VaultIndex::open(reader(vault, &profiles), &Budget::default(), AMPLE);
     recall.notes(PATIENCE).unwrap();
     recall
 }
@@ -53,7 +74,7 @@ fn ask(recall: &VaultIndex, reader: Reader, wait: Duration) -> Vec<Memory> {
 fn paths(recall: &VaultIndex) -> Vec<String> {
     let mut paths: Vec<_> = ask(recall, Reader::Operator, PATIENCE)
         .into_iter()
-        .map(|memory| memory.path)
+        .map(|memory| recall.reader.folders.for_agent(Path::new(&memory.path)))
         .collect();
     paths.sort();
     paths
@@ -61,6 +82,7 @@ fn paths(recall: &VaultIndex) -> Vec<String> {
 
 fn logged(recall: &VaultIndex) -> String {
     recall
+        .reader
         .log
         .take()
         .into_iter()
@@ -123,10 +145,9 @@ fn profiles_in_the_vaults_own_folder_do_not_hide_its_subfolders() {
     let vault = vault(&[("ann.md", KAYAK), ("notes/a.md", KAYAK)]);
     assert_eq!(
         paths(&VaultIndex::open(
-            vault.path(),
-            &[vault.path().to_owned()],
-            &Config::of(json!({})),
-            Log::default()
+            reader(vault.path(), &[vault.path().to_owned()]),
+            &Budget::default(),
+            AMPLE
         )),
         ["notes/a.md"]
     );
@@ -230,29 +251,102 @@ fn a_bad_file_costs_only_itself_and_is_named() {
     }
 }
 
+/// Written newest first, so that the files' own times say the opposite.
+fn twenty_days() -> TempDir {
+    let vault = vault(&[]);
+    (1..=20)
+        .rev()
+        .for_each(|n| write(vault.path(), &day(n), KAYAK));
+    vault
+}
+
+fn day(n: usize) -> String {
+    format!("2020-01-{n:02}.md")
+}
+
+/// How many notes are held, which must be the newest up to `last`.
+fn newest_held(recall: &VaultIndex, last: usize) -> Option<usize> {
+    let held = recall.notes(PATIENCE)?;
+    let index = recall.shared.index.read();
+    let root = &recall.reader.folders.roots[0].real;
+    let is_held = |n| index.has(&root.join(day(n)).to_string_lossy());
+    (1..=last).rev().take(held).all(is_held).then_some(held)
+}
+
 #[test]
-fn a_vault_past_its_limit_is_indexed_in_part_and_says_so() {
-    let vault = vault(&[("a.md", KAYAK), ("b.md", KAYAK), ("c.md", KAYAK)]);
-    for capacity in [
-        Capacity {
-            notes: 2,
-            bytes: 1000,
-        },
-        Capacity {
-            notes: 9,
-            bytes: 60,
-        },
-    ] {
-        let recall = VaultIndex::with_capacity(
-            vault.path(),
-            &[],
-            &Config::of(json!({})),
-            capacity,
-            Log::default(),
-        );
-        assert_eq!(paths(&recall), ["a.md", "b.md"]);
-        assert_eq!(logged(&recall).matches("over the limit").count(), 1);
-    }
+fn past_the_budget_the_oldest_notes_are_left_out_until_there_is_room_again() {
+    let vault = twenty_days();
+    let recall = VaultIndex::open(reader(vault.path(), &[]), &Budget::default(), TIGHT);
+    let held = newest_held(&recall, 20).unwrap();
+    assert!((2..10).contains(&held), "{held}");
+    assert_eq!(recall.census(PATIENCE).unwrap().left_out, 20 - held);
+    assert_eq!(logged(&recall).matches("oldest are not").count(), 1);
+
+    (21..=25).for_each(|n| write(vault.path(), &day(n), KAYAK));
+    eventually(|| newest_held(&recall, 25).is_some_and(|now| (2..=held).contains(&now)));
+    (4..=25).for_each(|n| fs::remove_file(vault.path().join(day(n))).unwrap());
+    eventually(|| newest_held(&recall, 3) == Some(3));
+    eventually(|| recall.census(PATIENCE).unwrap().left_out == 0);
+}
+
+#[test]
+fn a_note_without_a_date_in_its_name_is_as_old_as_its_last_change() {
+    let vault = twenty_days();
+    write(vault.path(), "old.md", KAYAK);
+    write(vault.path(), "new.md", KAYAK);
+    let old = fs::File::options()
+        .write(true)
+        .open(vault.path().join("old.md"));
+    old.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let recall = VaultIndex::open(reader(vault.path(), &[]), &Budget::default(), TIGHT);
+    recall.notes(PATIENCE).unwrap();
+    let root = &recall.reader.folders.roots[0].real;
+    let is_held = |name| {
+        recall
+            .shared
+            .index
+            .read()
+            .has(&root.join(name).to_string_lossy())
+    };
+    assert_eq!(["old.md", "new.md"].map(is_held), [false, true]);
+}
+
+#[test]
+fn passages_and_different_words_count_against_the_budget() {
+    let left_out = |word: &dyn Fn(usize) -> String| {
+        let vault = vault(&[]);
+        for n in 1..=10 {
+            let text: String = (n * 30..n * 30 + 30).map(word).collect();
+            write(vault.path(), &day(n), text);
+        }
+        let recall = VaultIndex::open(reader(vault.path(), &[]), &Budget::default(), 50_000);
+        recall.census(PATIENCE).unwrap().left_out
+    };
+    assert_eq!(left_out(&|_| "kayak ".into()), 0);
+    assert!(left_out(&|n| format!("k{n}x ")) > 0);
+    assert!(left_out(&|_| "# kayak\n\n".into()) > 0);
+}
+
+#[test]
+fn one_huge_note_does_not_push_out_the_others() {
+    let vault = vault(&[(&day(1), KAYAK), (&day(2), &"kayak ".repeat(TIGHT))]);
+    let recall = VaultIndex::open(reader(vault.path(), &[]), &Budget::default(), TIGHT);
+    assert_eq!(paths(&recall), [day(1)]);
+    assert!(logged(&recall).contains("02.md: it alone needs"));
+}
+
+#[test]
+fn indexes_share_one_budget() {
+    let vaults = [twenty_days(), twenty_days()];
+    let budget = Budget::default();
+    let open = |vault: &TempDir| VaultIndex::open(reader(vault.path(), &[]), &budget, 2 * TIGHT);
+    let first = open(&vaults[0]);
+    let alone = newest_held(&first, 20).unwrap();
+    let second = open(&vaults[1]);
+    eventually(|| {
+        let held = newest_held(&first, 20).zip(newest_held(&second, 20));
+        held.is_some_and(|(one, other)| one > 0 && other > 0 && one + other <= alone)
+    });
 }
 
 #[cfg(unix)]
@@ -294,11 +388,9 @@ fn links_reach_neither_profiles_nor_the_outside_and_a_fifo_blocks_nothing() {
 fn a_search_gives_up_on_an_index_that_is_not_ready() {
     let profiles = Mutex::new(ProfileFiles::new(Vec::new()));
     let unbuilt = VaultIndex {
-        config: Arc::new(Config::of(json!({}))),
-        vault: PathBuf::new(),
+        reader: reader(Path::new("none"), &[]),
         profiles,
         shared: Arc::default(),
-        log: Log::default(),
     };
     let limits = Limits {
         results: 4,
@@ -339,6 +431,12 @@ fn lists_the_notes_that_mention_an_id() {
         Identity::person("telegram", "1001").unwrap(),
         Identity::person("sms", "+12025550101").unwrap(),
     ];
-    let mentions = notes_mentioning(vault.path(), &[vault.path().join("contacts")], &ids);
-    assert_eq!(mentions.notes, ["a.md", "b.md", "telegram-1001.md"]);
+    let mentions = notes_mentioning(
+        &folders(vault.path(), &[vault.path().join("contacts")]),
+        &ids,
+    );
+    assert_eq!(
+        mentions.notes,
+        ["a.md", "b.md", "telegram-1001.md"].map(|name| vault.path().join(name))
+    );
 }

@@ -1,0 +1,58 @@
+//! The folders that recall searches, and what of them it leaves out.
+
+use super::diagnosis::Diagnosis;
+use super::fix::{ENTRY, by_hand, command, set};
+use crate::cli::searched_folder::searched_folders;
+use crate::cli::shell::quoted;
+use crate::engine::{Engine, Request};
+
+pub fn check(report: &mut Diagnosis, engine: &Engine, request: &Request) {
+    let setup = &request.setup;
+    let folders = request.note_folders();
+    for fault in &folders.shares.faults {
+        let file = setup.config.places.config_file.display();
+        report.problem(
+            format_args!("{fault}, so it is shared with nobody"),
+            by_hand(format_args!("correct {ENTRY}.config.notes in {file}")),
+        );
+    }
+    if !setup.vault.enabled || setup.recall.max_results == 0 {
+        return;
+    }
+    let census = engine.count_notes(request, &folders).unwrap_or_default();
+    for (at, mut folder) in searched_folders(request).into_iter().enumerate() {
+        folder.files = census.files.get(at).copied();
+        if folder.listed && !folder.exists {
+            let path = folder.path.display();
+            report.note(
+                format_args!("{path} is listed in `notes`, but is not a folder"),
+                by_hand("create it, or correct the setting"),
+            );
+        }
+        report.searched(folder);
+    }
+    for error in &census.errors {
+        report.problem(error, by_hand("let the gateway's user read it"));
+    }
+    for link in folders.unfollowed_links() {
+        let message = format!(
+            "{} is a link to a folder, which is not followed, so its notes are not recalled",
+            link.named.display()
+        );
+        let target = quoted(link.real.display());
+        report.note(
+            message,
+            command(format_args!("clawbrief notes add {target}")),
+        );
+    }
+    if census.left_out > 0 {
+        let mib = setup.recall.memory_bytes >> 20;
+        let message = format!(
+            "the notes in {folders} need more than {mib} MiB of memory, so the oldest {} are not \
+             recalled; exclude some, or allow more if this machine has it",
+            census.left_out
+        );
+        let setting = format!("{ENTRY}.config.notesMemoryMb");
+        report.note(message, set(&setting, 2 * mib));
+    }
+}

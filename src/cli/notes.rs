@@ -1,0 +1,280 @@
+//! `clawbrief notes`: the folders that recall searches, and the setting that adds to them.
+
+use std::path::{Path, PathBuf};
+
+use clap::Subcommand;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::invocation::Invocation;
+use super::report::{CommandReport, Failure};
+use super::searched_folder::{SearchedFolder, searched_folders};
+use super::terminal::{Page, joined};
+use crate::engine::Request;
+use crate::host::openclaw_cli::OpenClawCli;
+use crate::host::tool_paths::{self, RealFolder};
+use crate::host::{HostPaths, PLUGIN_SETTINGS};
+use crate::install::{self, Sections};
+use crate::recall::{ListedFolder, MAX_FOLDERS, audience_of};
+
+const EXAMPLES: &str = "\
+Examples:
+  clawbrief notes add ~/Obsidian --exclude Diary
+  clawbrief notes add ~/Obsidian/Home --audience family
+  clawbrief notes list
+  clawbrief notes remove ~/Obsidian/Home";
+
+/// See which folders of notes are searched; add, share or remove one
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct NotesArgs {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Search a folder too, or change one that is listed
+    Add(AddArgs),
+    /// List the folders, and whom each is shared with
+    List,
+    /// Take a folder off the list. Its files are not touched
+    Remove { folder: String },
+}
+
+#[derive(clap::Args)]
+struct AddArgs {
+    /// From here or, if there is none here, from the agent's workspace
+    folder: String,
+    /// Share its notes with these alone: circles, ids of people or rooms, or all
+    #[arg(long, value_name = "WHO", value_delimiter = ',')]
+    audience: Vec<String>,
+    /// Leave out the files and folders that have this name or match this pattern
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct NotesReport {
+    changed: bool,
+    /// What was done, and what follows from it.
+    messages: Vec<String>,
+    folders: Vec<SearchedFolder>,
+}
+
+pub fn run(invocation: &Invocation, args: NotesArgs) -> Result<NotesReport, Failure> {
+    let (changed, messages) = match args.action {
+        Action::List => (false, Vec::new()),
+        Action::Add(args) => edit(invocation, |request, entries| {
+            add(invocation, request, entries, args)
+        })?,
+        Action::Remove { folder } => edit(invocation, |request, entries| {
+            remove(invocation, request, entries, &folder)
+        })?,
+    };
+    let mut folders = Vec::new();
+    for folder in invocation.requests()?.iter().flat_map(searched_folders) {
+        if !folders.contains(&folder) {
+            folders.push(folder);
+        }
+    }
+    Ok(NotesReport {
+        changed,
+        messages,
+        folders,
+    })
+}
+
+/// Has `change` work on the entries as they are written, and saves them if they differ then.
+fn edit(
+    invocation: &Invocation,
+    change: impl FnOnce(&Request, &mut Vec<Value>) -> Result<Vec<String>, Failure>,
+) -> Result<(bool, Vec<String>), Failure> {
+    let _lock = install::lock(&HostPaths::current())?;
+    let request = invocation.requests()?.swap_remove(0);
+    let file = &request.setup.config.places.config_file;
+    let key = [&PLUGIN_SETTINGS[..], &["notes"]].concat();
+    let mut sections = Sections::read(file)?;
+    if !matches!(sections.get(&key), Value::Null | Value::Array(_)) {
+        let setting = key.join(".");
+        let message = format!("{setting} is not a list; correct it in {}", file.display());
+        return Err(Failure::Failed(message));
+    }
+    let mut entries = sections.list(&key).to_vec();
+    let messages = change(&request, &mut entries)?;
+    if entries == sections.list(&key) {
+        return Ok((false, vec!["It is listed like that already.".to_owned()]));
+    }
+    let host = OpenClawCli::on_path().ok_or_else(|| {
+        Failure::Failed("`openclaw` is not on the PATH, and only it changes the config".into())
+    })?;
+    sections.put(&key, json!((!entries.is_empty()).then_some(entries)));
+    sections.save(file, &host)?;
+    Ok((true, messages))
+}
+
+/// A folder that is listed keeps its patterns, and its audience unless another is given.
+fn add(
+    invocation: &Invocation,
+    request: &Request,
+    entries: &mut Vec<Value>,
+    args: AddArgs,
+) -> Result<Vec<String>, Failure> {
+    let folder = meant_folder(request, &args.folder);
+    if !folder.real.is_dir() {
+        let message = format!("{} is not a folder", folder.named.display());
+        return Err(Failure::Failed(message));
+    }
+    let (at, verb) = match places_of(request, &folder).as_slice() {
+        [] if entries.len() >= MAX_FOLDERS => {
+            let message = format!("at most {MAX_FOLDERS} folders can be listed");
+            return Err(Failure::Failed(message));
+        }
+        [] => {
+            entries.push(json!({ "path": spelling(request, &folder.named) }));
+            (entries.len() - 1, "Added")
+        }
+        [at] => (*at, "Changed"),
+        _ => {
+            let message = "that folder is listed twice; remove it, and add it again";
+            return Err(Failure::Failed(message.into()));
+        }
+    };
+    let entry = &mut entries[at];
+    if !args.audience.is_empty() {
+        entry["audience"] = json!(args.audience);
+    }
+    for pattern in args.exclude.into_iter().map(Value::from) {
+        match &mut entry["exclude"] {
+            Value::Array(known) if known.contains(&pattern) => {}
+            Value::Array(known) => known.push(pattern),
+            none @ Value::Null => *none = json!([pattern]),
+            one => *one = json!([one.take(), pattern]),
+        }
+    }
+    refuse_mistakes(invocation, request, entry, &folder)?;
+    let mut messages = vec![format!("{verb} {}.", folder.named.display())];
+    if !entry["audience"].is_null() {
+        messages.push(
+            "Its notes are shared, and so are any that are saved there later. A note's own \
+             `audience:` or `private: true` wins, and hidden text stays hidden."
+                .to_owned(),
+        );
+    }
+    Ok(messages)
+}
+
+fn remove(
+    invocation: &Invocation,
+    request: &Request,
+    entries: &mut Vec<Value>,
+    typed: &str,
+) -> Result<Vec<String>, Failure> {
+    let mut folder = meant_folder(request, typed);
+    if places_of(request, &folder).is_empty() {
+        folder = RealFolder::new(&request.setup.config.places.resolve(typed));
+    }
+    let path = folder.named.display();
+    let places = places_of(request, &folder);
+    if places.is_empty() {
+        let message = format!("{path} is not listed in the setting `notes`");
+        return Err(Failure::Failed(message));
+    }
+    for at in places.into_iter().rev() {
+        entries.remove(at);
+    }
+    let after = with_entries(invocation, request, entries)?;
+    let folders = after.note_folders();
+    let holder = folders.locate(&folder.real).and_then(|(root, _)| {
+        let mut searched = searched_folders(&after).into_iter();
+        searched.find(|searched| searched.path == root.named)
+    });
+    let outcome = match holder {
+        Some(holder) if !holder.audience.is_empty() => format!(
+            "It is inside {}, so it is now shared with {}, but for what that folder excludes.",
+            holder.path.display(),
+            joined(&holder.audience)
+        ),
+        Some(holder) => format!("It is still searched as part of {}.", holder.path.display()),
+        None => "It is no longer searched, shared or guarded.".to_owned(),
+    };
+    Ok(vec![format!("Removed {path}."), outcome])
+}
+
+fn meant_folder(request: &Request, typed: &str) -> RealFolder {
+    let places = &request.setup.config.places;
+    let from_here = places.resolve(typed);
+    let path = if from_here.is_dir() {
+        from_here
+    } else {
+        let workspace = &request.turn.workspace;
+        workspace.join(ListedFolder::path_of(typed, places))
+    };
+    // A path that climbs would be a poor name to store.
+    let climbs = path.iter().any(|part| part == "..");
+    let plain = tool_paths::real(&path).filter(|_| climbs);
+    RealFolder::new(&plain.unwrap_or_else(|| path.components().collect::<PathBuf>()))
+}
+
+/// Always whole, since a relative path would name a folder in every agent's workspace.
+fn spelling(request: &Request, folder: &Path) -> String {
+    let from_home = folder.strip_prefix(&request.setup.config.places.home);
+    let path = from_home.map_or_else(|_| folder.to_owned(), |rest| Path::new("~").join(rest));
+    path.display().to_string()
+}
+
+/// Where the entries for `folder` stand in the setting.
+fn places_of(request: &Request, folder: &RealFolder) -> Vec<usize> {
+    let names_it = |entry: &&ListedFolder| {
+        RealFolder::new(&entry.path_from(&request.turn.workspace)).real == folder.real
+    };
+    let entries = request.setup.recall.folders.iter();
+    entries.filter(names_it).map(|entry| entry.index).collect()
+}
+
+/// Fails for whatever the gateway would refuse `entry` for.
+fn refuse_mistakes(
+    invocation: &Invocation,
+    request: &Request,
+    entry: &Value,
+    folder: &RealFolder,
+) -> Result<(), Failure> {
+    let mut entry = entry.clone();
+    entry["path"] = json!(folder.named.to_string_lossy());
+    if let Err((key, expected)) = audience_of(&entry, &request.setup.config) {
+        let given = &entry[key];
+        return Err(Failure::Usage(format!(
+            "{key} must be {expected}, and is {given}"
+        )));
+    }
+    let trial = with_entries(invocation, request, &[entry])?;
+    match trial.note_folders().shares.faults.first() {
+        Some(fault) => Err(Failure::Failed(format!("{fault}, so it cannot be shared"))),
+        None => Ok(()),
+    }
+}
+
+/// `request` as it would be if the setting held `entries`.
+fn with_entries(
+    invocation: &Invocation,
+    request: &Request,
+    entries: &[Value],
+) -> Result<Request, Failure> {
+    let mut config = request.setup.config.json.clone();
+    let key = [&PLUGIN_SETTINGS[..], &["notes"]].concat();
+    install::put(&mut config, &key, json!(entries));
+    Ok(Request {
+        setup: invocation.engine.setup(Some(&config.to_string()))?,
+        ..request.clone()
+    })
+}
+
+impl CommandReport for NotesReport {
+    fn show(&self, page: &mut Page) {
+        self.messages.iter().for_each(|message| page.line(message));
+        page.list("Folders that are searched", &self.folders);
+        if self.folders.is_empty() {
+            page.line("No folder is searched; `clawbrief doctor` says why.");
+        }
+    }
+}
