@@ -14,9 +14,9 @@ test('an addon may need glibc 2.17 and no later one', () => {
   ]);
 });
 
-test('an addon may have 6 MB and no more', () => {
-  assert.deepEqual(faults(Buffer.alloc(6_000_000), []), []);
-  assert.match(faults(Buffer.alloc(6_000_001), []).join(), /6000001 bytes, over the limit/);
+test('an addon may have 12 MB and no more', () => {
+  assert.deepEqual(faults(Buffer.alloc(12_000_000), []), []);
+  assert.match(faults(Buffer.alloc(12_000_001), []).join(), /12000001 bytes, over the limit/);
 });
 
 test('an addon may hold no path of the machine that built it', () => {

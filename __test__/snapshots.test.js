@@ -9,7 +9,9 @@ import { home, skip } from './support/installer.js';
 import { root, write } from './support/world.js';
 
 const COMMANDS =
-  'explain doctor people link unlink forget audit intents recall notes install uninstall'.split(' ');
+  'explain doctor people link unlink forget audit intents recall notes model install uninstall'.split(
+    ' ',
+  );
 
 const CONFIG = {
   commands: { ownerAllowFrom: ['telegram:1001'] },

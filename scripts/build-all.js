@@ -9,7 +9,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { root, run } from './build.js';
 
-const MAX_BYTES = 6_000_000;
+const MAX_BYTES = 12_000_000;
 const GLIBC = '2.17';
 /** The oldest macOS that Node 20 supports on both CPUs. */
 const MACOS = '11.0';

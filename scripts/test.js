@@ -56,6 +56,21 @@ function fillCache() {
   fs.rmSync(cwd, { recursive: true });
 }
 
+/** Downloads it once. Without it the tests that need it are skipped, but not in CI. */
+function installModel() {
+  const { status } = spawnSync(process.execPath, ['bin/clawbrief.js', 'model', 'install'], {
+    cwd: root,
+    stdio: 'inherit',
+    env: { ...process.env, CLAWBRIEF_MODEL_DIR: path.join(root, 'target/model') },
+  });
+  if (status === 0) return;
+  console.log('SKIPPED: the tests that need the model.');
+  if (process.env.CI) process.exit(1);
+}
+
+// A test gets the model only by asking for it.
+delete process.env.CLAWBRIEF_MODEL_DIR;
+
 /** The gateway runs in a network namespace that has only loopback. */
 const isolated = [
   process.getuid?.() === 0 ? '-n' : '-rn',
@@ -72,7 +87,8 @@ if (!only) {
     console.error('index.d.ts is not what the build generates. Run `npm run build:dev`.');
     process.exit(1);
   }
-  run('cargo', ['test', '--locked']);
+  installModel();
+  run('cargo', ['test', '--locked', '--workspace']);
   run(process.execPath, [
     '--test',
     '--test-reporter=spec',

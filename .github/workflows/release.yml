@@ -91,15 +91,20 @@ jobs:
       - name: Take this platform's addon, and no other, from the tarball
         run: tar -xzf clawbrief-*.tgz --strip-components=1 "package/$ADDON"
       - run: npm ci --ignore-scripts
+      - name: Install the model that the tests use
+        if: ${{ !endsWith(matrix.platform, '-musl') }}
+        run: node bin/clawbrief.js model install
+        env:
+          CLAWBRIEF_MODEL_DIR: target/model
       - name: Rust tests
         if: ${{ !endsWith(matrix.platform, '-musl') }}
-        run: cargo test --locked
+        run: cargo test --locked --workspace
       - name: JavaScript tests
         if: ${{ !endsWith(matrix.platform, '-musl') }}
         run: node --test __test__/*.test.js
       - name: JavaScript tests, on Alpine
         if: endsWith(matrix.platform, '-musl')
-        run: docker run --rm -e CI -v "$PWD:/clawbrief" -w /clawbrief node:24-alpine sh -c 'apk add -q bash git && node --test __test__/*.test.js'
+        run: docker run --rm -e CI -v "$PWD:/clawbrief" -w /clawbrief node:24-alpine sh -c 'apk add -q bash git && CLAWBRIEF_MODEL_DIR=target/model node bin/clawbrief.js model install && node --test __test__/*.test.js'
       - name: Gateway tests
         if: endsWith(matrix.platform, '-gnu')
         run: |

@@ -71,7 +71,7 @@ export async function world(t, { config = {}, files = {}, withCases = false, ...
   config = merge(options.routes?.includes('plugin') === false ? {} : granted, config);
   write(path.join(state, 'openclaw.json'), JSON.stringify(config));
   for (const name of Object.keys(process.env))
-    if (/^(OPENCLAW|CLAWVAULT)_/.test(name)) delete process.env[name];
+    if (/^(OPENCLAW|CLAWVAULT)_|^CLAWBRIEF_MODEL_DIR$/.test(name)) delete process.env[name];
   Object.assign(process.env, { HOME: state, OPENCLAW_STATE_DIR: state });
 
   const host = new StandIn({ config, workspace, ...options });

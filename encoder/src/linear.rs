@@ -5,12 +5,12 @@ use std::io;
 use rten_gemm::{GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
 use rten_simd::SimdOp;
 use rten_tensor::Matrix;
-use rten_vecmath::{ExtendInit, MinMax, Quantize};
+use rten_vecmath::MinMax;
 
 use crate::bytes::{Reader, put_floats, put_rounded};
 use crate::product::{BLOCK_COLUMNS, BLOCK_ROWS, kernel};
 use crate::published::Weights;
-use crate::simd::Rescale;
+use crate::simd::{Rescale, Round};
 
 /// AVX2 adds two products of a byte and a weight in 16 bits, which a larger weight could overflow.
 /// With this bound every CPU gets the same sums.
@@ -112,19 +112,23 @@ struct Rounded {
 impl Rounded {
     fn of(floats: &[f32], width: usize) -> Self {
         let mut rounded = Self {
-            bytes: Vec::with_capacity(floats.len()),
+            bytes: vec![0; floats.len()],
             zeros: Vec::with_capacity(BLOCK_ROWS),
             scales: Vec::with_capacity(BLOCK_ROWS),
         };
-        for row in floats.chunks(width) {
+        for (row, bytes) in floats.chunks(width).zip(rounded.bytes.chunks_mut(width)) {
             let (least, most) = MinMax::new(row).dispatch();
             let least = least.min(0.0);
             let range = (most.max(0.0) - least).max(f32::EPSILON);
             let scale = range / f32::from(u8::MAX);
             let zero = (-least / scale).round() as u8;
-            rounded.bytes.extend_init(|spare| {
-                Quantize::new(row, &mut spare[..width], scale.recip(), zero).dispatch()
-            });
+            let round = Round {
+                floats: row,
+                scale,
+                zero,
+                bytes,
+            };
+            round.dispatch();
             rounded.zeros.push(zero);
             rounded.scales.push(scale);
         }

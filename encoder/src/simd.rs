@@ -1,7 +1,7 @@
 //! The loops that rten has no kernel for, on the vector instructions that it picks for this CPU.
 //! Every length here is a multiple of the widest vector.
 
-use rten_simd::ops::{BitOps, Extend, NumOps, ToFloat};
+use rten_simd::ops::{BitOps, Extend, FloatOps, NarrowSaturate, NumOps, ToFloat};
 use rten_simd::{Isa, SimdOp};
 
 use crate::product::BLOCK_COLUMNS;
@@ -60,6 +60,40 @@ impl SimdOp for Add<'_> {
     }
 }
 
+/// Gives each float the nearest byte. rten's `Quantize` does too, but its instructions are not
+/// inlined, which slows the whole model by a fifth.
+pub struct Round<'a> {
+    pub floats: &'a [f32],
+    pub scale: f32,
+    pub zero: u8,
+    pub bytes: &'a mut [u8],
+}
+
+impl SimdOp for Round<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn eval<I: Isa>(self, isa: I) {
+        let floats = isa.f32();
+        let ints = isa.i32();
+        let shorts = isa.i16();
+        let bytes = isa.u8();
+        let factor = floats.splat(self.scale.recip());
+        let zero = ints.splat(self.zero.into());
+        let inputs = self.floats.chunks_exact(bytes.len());
+        for (input, output) in inputs.zip(self.bytes.chunks_exact_mut(bytes.len())) {
+            let mut quarters = [zero; 4];
+            for (at, quarter) in quarters.iter_mut().enumerate() {
+                let scaled = floats.mul(floats.load(&input[at * floats.len()..]), factor);
+                *quarter = ints.add(floats.to_int_round(scaled), zero);
+            }
+            let low = ints.narrow_saturate(quarters[0], quarters[1]);
+            let high = ints.narrow_saturate(quarters[2], quarters[3]);
+            bytes.store(shorts.narrow_saturate(low, high), output);
+        }
+    }
+}
+
 /// Turns a block of an int8 product back into floats, and adds the biases.
 pub struct Rescale<'a> {
     pub sums: &'a [i32],
@@ -88,6 +122,24 @@ impl SimdOp for Rescale<'_> {
                 let scale = floats.mul(row_scale, floats.load(&column_scales[at..]));
                 let value = floats.mul_add(sum, scale, floats.load(&biases[at..]));
                 floats.store(value, &mut output[at..]);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dot_product_is_exact_at_the_extremes() {
+        let ramp = std::array::from_fn(|at| ((at * 7 % 255) as i16 - 127) as i8);
+        let vectors = [[127; DIMENSIONS], [-127; DIMENSIONS], ramp];
+        for one in &vectors {
+            for other in &vectors {
+                let pairs = one.iter().zip(other);
+                let plain: i32 = pairs.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
+                assert_eq!(dot(one, other), plain);
             }
         }
     }

@@ -8,11 +8,13 @@ use serde::Serialize;
 
 use super::doctor::{self, Diagnosis};
 use super::invocation::Invocation;
+use super::model;
 use super::report::{CommandReport, Failure};
 use super::shell::{as_typed, quoted};
 use super::terminal::Page;
 use crate::host::{Config, HostPaths};
 use crate::install::{self, InstallOptions, Package, Plan};
+use crate::recall::model::Model;
 
 const INSTALL_EXAMPLES: &str = "\
 Examples:
@@ -72,6 +74,7 @@ pub fn install(invocation: &Invocation, args: InstallArgs) -> Result<InstallRepo
     if args.dry_run {
         return Ok(report);
     }
+    offer_model(invocation, &mut report)?;
     report.doctor = Some(doctor::run(invocation)?);
     if !report.has_host && !args.hooks_only {
         let script = install::script(&install::target(&HostPaths::current()));
@@ -83,6 +86,32 @@ pub fn install(invocation: &Invocation, args: InstallArgs) -> Result<InstallRepo
         report.next.push(as_typed(line, program));
     }
     Ok(report)
+}
+
+/// The install stands whatever becomes of the download. Without a model, the doctor's report gives
+/// the command.
+fn offer_model(invocation: &Invocation, report: &mut InstallReport) -> Result<(), Failure> {
+    let setup = invocation.setup()?;
+    let folder = &setup.config.places.model;
+    if setup.recall.max_results == 0
+        || Model::check(folder).is_ok()
+        || !model::is_wanted(invocation)
+    {
+        return Ok(());
+    }
+    match model::install(invocation, None) {
+        Ok(_) => report
+            .changes
+            .push(format!("install the model in {}", folder.display())),
+        Err(failure) => {
+            let failure = failure.to_string();
+            let cause = failure.lines().next().unwrap_or_default();
+            report
+                .notes
+                .push(format!("The model was not installed: {cause}."));
+        }
+    }
+    Ok(())
 }
 
 pub fn uninstall(invocation: &Invocation, args: UninstallArgs) -> Result<InstallReport, Failure> {

@@ -44,6 +44,10 @@ impl Invocation {
         }
     }
 
+    pub fn prints_json(&self) -> bool {
+        self.json
+    }
+
     /// The host's config as it is on disk now.
     pub fn setup(&self) -> Result<Arc<Setup>, Failure> {
         Ok(self.engine.setup(None)?)

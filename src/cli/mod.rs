@@ -13,6 +13,7 @@ mod install;
 mod intents;
 mod invocation;
 mod link;
+mod model;
 mod notes;
 mod people;
 mod profile_files;
@@ -64,6 +65,7 @@ enum Command {
     Intents(intents::IntentsArgs),
     Recall(recall::RecallArgs),
     Notes(notes::NotesArgs),
+    Model(model::ModelArgs),
     Install(install::InstallArgs),
     Uninstall(install::UninstallArgs),
 }
@@ -90,6 +92,7 @@ pub fn run(args: Vec<String>, program: RunningPackage) -> Printed {
         Command::Intents(args) => invocation.finish(intents::run(invocation, args)),
         Command::Recall(args) => invocation.finish(recall::run(invocation, args)),
         Command::Notes(args) => invocation.finish(notes::run(invocation, args)),
+        Command::Model(args) => invocation.finish(model::run(invocation, args)),
         Command::Audit(args) => invocation.finish(audit::run(invocation, args)),
         Command::Install(args) => {
             invocation.finish_without_warnings(install::install(invocation, args))

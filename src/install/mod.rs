@@ -6,12 +6,14 @@
 //!   who shares a session. `plan` carries them out, or goes back.
 //! - `package` and `files` copy and move folders. `config_patch` and `rerouting` change the config.
 //! - `record` keeps what an uninstall must undo.
+//! - `model` stands apart, and installs the model for recall by meaning.
 
 mod config_patch;
 mod error;
 mod files;
 mod install_plan;
 mod interrupt;
+pub mod model;
 mod package;
 mod paths;
 mod plan;

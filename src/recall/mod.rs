@@ -19,6 +19,7 @@ use std::time::Duration;
 use self::brief::{NOTES, PART};
 pub use self::brief::{TITLE, section};
 pub use self::index::indexer::Census;
+pub use self::meaning::model;
 pub use self::notes::access::{is_same as has_same_access, shared_part, view};
 pub use self::notes::files::MAX_NOTE_BYTES;
 pub use self::notes::folders::NoteFolders;

@@ -1,14 +1,15 @@
 //! `clawbrief doctor`: everything that would make clawbrief fail silently, each with its fix.
 //!
 //! `run` lists the checks. They stand in `installation`, `owners`, `settings`, `tools`,
-//! `transcripts`, `bypasses`, `runtimes`, `files`, `notes` and `stores`, and each adds to one
-//! `Diagnosis`.
+//! `transcripts`, `bypasses`, `runtimes`, `files`, `notes`, `model` and `stores`, and each adds to
+//! one `Diagnosis`.
 
 mod bypasses;
 mod diagnosis;
 mod files;
 mod fix;
 mod installation;
+mod model;
 mod notes;
 mod owners;
 mod runtimes;
@@ -93,6 +94,9 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
             notes::check(report, &invocation.engine, request);
         }
     });
+    if setup.recall.max_results > 0 {
+        report.check("model", |report| model::check(report, &setup));
+    }
     report.check("intents", |report| {
         stores::intents(report, &invocation.engine, &requests[0])
     });

@@ -14,7 +14,7 @@ pub const FILE_NAME: &str = "model.bin";
 pub const SOURCE: &str = "paraphrase-multilingual-MiniLM-L12-v2 eaa086f0 2c3387be";
 /// Raise it with any change that gives a text another vector, so that cached ones are made anew.
 const ARITHMETIC: u32 = 1;
-const MAX_FILE_BYTES: u64 = 1 << 28;
+pub const MAX_FILE_BYTES: u64 = 1 << 28;
 
 pub struct Model {
     encoder: Encoder,
@@ -76,3 +76,6 @@ pub fn folder_for_tests() -> Option<PathBuf> {
     let _ = writeln!(std::io::stderr(), "SKIPPED {test}: {missing}");
     None
 }
+
+#[cfg(test)]
+mod tests;
