@@ -43,7 +43,8 @@ for (const [name, body] of Object.entries(HIDDEN)) {
 
 test('frontmatter is hidden, but for the listed fields and those of shownFields', async (t) => {
   const files = filesWith({ front: `${HIDDEN_FIELDS}\nrole: CANARY-ROLE\ndiet: CANARY-DIET` });
-  const usual = ['ANN', 'HALL', 'NOTE', 'ROLE', 'ROLE'];
+  // A note shows each property that is not withheld, and a profile only the listed ones.
+  const usual = ['ANN', 'DIET', 'HALL', 'NOTE', 'ROLE', 'ROLE', 'ROLE'];
   const host = await open(t, files);
   assert.deepEqual(await host.seen(IN_ROOM), usual);
   const changed = host.reconfigured(pluginSettings({ shownFields: ['Diet'] }));
@@ -57,7 +58,7 @@ test('`private: true` hides the whole file from others, and the log names it', a
   const host = await open(t, filesWith({ front: 'private: true\nname: CANARY-NAME' }));
   assert.equal((await host.turn(IN_ROOM)).told, '');
   assert.deepEqual(await host.seen({ from: '1', text: FERRY }), ['ANN', 'NAME']);
-  assert.deepEqual(await host.seen({ from: OWNER, text: FERRY }), ['NOTE']);
+  assert.deepEqual(await host.seen({ from: OWNER, text: FERRY }), ['NAME', 'NOTE']);
   for (const file of [/ann\.md.*whole file/, /hall\.md.*whole file/, /ferry\.md.*whole file/])
     assert.equal(host.logged(file).length, 1, String(file));
 });

@@ -1,9 +1,11 @@
 //! Hidden text: what others may not see of a profile, a room file or a shared note. Doubt hides.
 //!
-//! `fields` judges the frontmatter, `markup` comments and tags, `sections` headings, and `items`
-//! marked lines. Each reads the file as it was written, and whatever any of them cuts is hidden.
+//! `fields` judges the frontmatter, `markup` comments and tags, `sections` headings, `items`
+//! marked lines, and `dreaming` the host's reports. Each reads the file as it was written, and
+//! whatever any of them cuts is hidden.
 //! `shown` joins their cuts. `words` and `marks` know what means private.
 
+pub mod dreaming;
 mod fields;
 mod ids;
 mod items;

@@ -8,7 +8,7 @@ use super::markup::{self, Markup};
 use super::outline::MarkdownOutline;
 use super::sections::{self, Document};
 use super::stretch::{self, Cut, Reason, Stretch};
-use super::{items, marks, words};
+use super::{dreaming, items, marks, words};
 use crate::frontmatter::{Frontmatter, Warning};
 use crate::identity::Identity;
 use crate::util::text::{self, Line};
@@ -70,6 +70,8 @@ pub fn hide(text: &str, file: FileKind, shown_fields: &[String]) -> Shown {
         .iter()
         .filter(|line| line.start >= body && other_ids.are_in(line.text));
     cuts.extend(naming.map(|line| Cut::new(line.start..line.next, Reason::OtherId)));
+    let reports = dreaming::reports(text).into_iter();
+    cuts.extend(reports.map(|report| Cut::new(report, Reason::Dreaming)));
 
     cuts.retain(|cut| !text[cut.bytes.clone()].trim().is_empty());
     let cuts = stretch::merged(cuts);

@@ -20,6 +20,8 @@ pub enum Reason {
     UnreadFields,
     #[error("it holds an id from another channel or account")]
     OtherId,
+    #[error("it is a report of OpenClaw's dreaming, which repeats other notes and chats")]
+    Dreaming,
 }
 
 /// Hidden bytes.

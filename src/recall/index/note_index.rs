@@ -12,12 +12,16 @@ use jiff::civil::Date;
 
 use crate::hidden::Stretch;
 use crate::recall::language::dates::{self, Day};
-use crate::recall::language::stem::WordKey;
+use crate::recall::language::function_words::Languages;
+use crate::recall::language::stem::{self, WordKey};
 use crate::recall::language::words;
 use crate::recall::meaning::vector::Vector;
 use crate::recall::notes::note::Note;
 use crate::recall::notes::passages::label;
 use crate::recall::notes::visibility::{Others, Reader, Visibility};
+
+/// Of the words that start with a root, so many are tried as its forms.
+const MAX_TRIED_FORMS: usize = 64;
 
 /// One word of a note: its term, and how it was written.
 #[derive(Clone, Copy)]
@@ -85,6 +89,7 @@ fn fingerprint(note: &Note) -> u64 {
         &note.keywords,
         &note.body.text,
         &note.body.passages,
+        &note.body.link_targets,
     );
     foldhash::quality::FixedState::default().hash_one(words)
 }
@@ -151,28 +156,34 @@ impl NoteIndex {
     fn tokenize(&mut self, id: NoteId, note: Note) -> IndexedNote {
         let mut tokens = Vec::with_capacity(note.body.text.len() / 6);
         let sides = sides(&note.visibility);
-        let mut read = |tokens: &mut Vec<Token>, text: &str, label_end: usize| {
-            let start = tokens.len();
+        let read = |vocabulary: &mut Vocabulary, tokens: &mut Vec<_>, text: &str, label_end| {
             let mut tells_time = false;
-            self.vocabulary.next_passage();
             words::searched(text, |word| {
-                let term = self.vocabulary.add(word.text, id, sides);
+                let term = vocabulary.add(word.text, id, sides);
                 let capital = if word.capital { Token::CAPITAL } else { 0 };
                 tokens.push(Token(
                     term | capital | if word.at < label_end { Token::LABEL } else { 0 },
                 ));
-                tells_time |= self.vocabulary.tells_time(term);
+                tells_time |= vocabulary.tells_time(term);
             });
-            (start as u32..tokens.len() as u32, tells_time)
+            tells_time
         };
-        read(&mut tokens, &note.title, 0);
-        read(&mut tokens, &note.keywords, 0);
+        for text in [&note.title, &note.keywords] {
+            self.vocabulary.next_passage();
+            read(&mut self.vocabulary, &mut tokens, text, 0);
+        }
         let keywords = tokens.len();
         let outlines = note.body.passages.iter().map(|passage| {
             let text = note.body.of(passage);
-            let (tokens, tells_time) = read(&mut tokens, text, label(text).map_or(0, str::len));
+            let start = tokens.len() as u32;
+            self.vocabulary.next_passage();
+            let label_end = label(text).map_or(0, str::len);
+            let tells_time = read(&mut self.vocabulary, &mut tokens, text, label_end);
+            for target in note.body.targets_of(passage) {
+                read(&mut self.vocabulary, &mut tokens, target, 0);
+            }
             PassageOutline {
-                tokens,
+                tokens: start..tokens.len() as u32,
                 heading: passage.heading,
                 asks: text.trim_end().ends_with(['?', '？']),
                 tells_time,
@@ -357,6 +368,26 @@ impl IndexView<'_> {
     /// The longer stems that start with this one, without most of those that the reader cannot see.
     pub fn extending(&self, stem: &str) -> impl Iterator<Item = (WordKey, TermId)> {
         self.index.vocabulary.extending(stem, self.side)
+    }
+
+    /// The stems of a word's other forms in its question's language, such as "gatti" for "gatto",
+    /// that the reader's notes hold. English forms share one stem, so there are none for them.
+    pub fn inflections(&self, word: &str, languages: Languages) -> Vec<String> {
+        let mut stems = Vec::new();
+        for root in stem::roots(word, languages) {
+            let longer = self.extending(&root.text);
+            let shown = longer.filter(|(_, term)| self.holds(*term));
+            let texts = shown
+                .take(MAX_TRIED_FORMS)
+                .filter_map(|(key, _)| key.text());
+            stems.extend(texts.filter(|stem| root.is_of(stem)));
+            let bare = [stem::stem(&root.text), root.text].into_iter();
+            stems.extend(bare.filter(|stem| self.find(stem).is_some()));
+        }
+        stems.sort();
+        stems.dedup();
+        stems.retain(|other| *other != stem::stem(word));
+        stems
     }
 
     /// How many notes are from these days.

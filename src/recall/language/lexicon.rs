@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::lists::{self, rows};
-use super::stem::{WordKey, stem};
+use super::stem::stem;
 
 /// How much a word says about what a message is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,12 +13,6 @@ pub enum Register {
     Chat,
     Everyday,
     Specific,
-}
-
-pub fn is_grammar(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<WordKey>> =
-        LazyLock::new(|| rows(lists::GRAMMAR).flatten().map(WordKey::of).collect());
-    WORDS.contains(&WordKey::of(word))
 }
 
 pub fn register(word: &str, stemmed: &str) -> Register {

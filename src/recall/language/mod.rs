@@ -1,7 +1,13 @@
 //! Words and dates, as people write them in notes and in messages. It knows nothing of a vault.
 
 pub mod dates;
+mod fold;
+pub mod function_words;
 pub mod lexicon;
 mod lists;
 pub mod stem;
+mod unspaced;
 pub mod words;
+
+#[cfg(test)]
+mod tests;

@@ -1,221 +1,200 @@
-//! Splits text into the words that are searched.
-
-use std::borrow::Cow;
+//! Splits text into the words that are searched: a note's by `searched`, a question's by `all`.
 
 use unicode_normalization::char::is_combining_mark;
-use unicode_normalization::{UnicodeNormalization, is_nfkc};
 
-use super::lexicon;
+use super::fold::fold;
+use super::function_words::Languages;
+use super::unspaced::Run;
+pub use super::unspaced::Script;
 
 /// Anything longer is a hash or encoded data, which nobody types.
 const MAX_WORD_BYTES: usize = 64;
+const APOSTROPHES: [char; 2] = ['\'', '’'];
 
 #[derive(Clone, Copy)]
 pub struct FoldedWord<'a> {
-    /// In lower case, without accents or a possessive ending.
+    /// In lower case, without accents, an elided article or a possessive ending.
     pub text: &'a str,
     /// Where it starts, in bytes.
     pub at: usize,
     pub capital: bool,
+    /// Those in which it is a function word.
+    pub function_in: Languages,
+    /// Those that the text around it is taken to be in.
+    pub languages: Languages,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Script {
-    /// Written with spaces between words.
-    Spaced,
-    Han,
-    Hiragana,
-    Katakana,
-    /// Korean, which joins particles to words, and Thai, Lao, Burmese and Khmer.
-    Joined,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TextKind {
+    Note,
+    Question,
 }
 
-impl Script {
-    pub fn of(c: char) -> Self {
-        match c {
-            '\u{3005}'
-            | '\u{3400}'..='\u{9FFF}'
-            | '\u{F900}'..='\u{FAFF}'
-            | '\u{20000}'..='\u{323AF}' => Self::Han,
-            '\u{3041}'..='\u{309F}' => Self::Hiragana,
-            '\u{30A1}'..='\u{30FF}' | '\u{FF66}'..='\u{FF9F}' => Self::Katakana,
-            '\u{0E00}'..='\u{0EFF}'
-            | '\u{1000}'..='\u{11FF}'
-            | '\u{1780}'..='\u{17FF}'
-            | '\u{AC00}'..='\u{D7A3}' => Self::Joined,
-            _ => Self::Spaced,
-        }
-    }
-}
-
-/// Visits the words that carry meaning.
+/// Visits the words of a note that are indexed: all but the function words of English and Chinese.
+/// After words of another language those of English stay too: "un but", "a las once".
 pub fn searched(text: &str, mut visit: impl FnMut(FoldedWord)) {
-    all(text, |word| {
-        if is_searched(word) {
+    let mut foreign_lead = 0;
+    split(text, TextKind::Note, |word| {
+        let is_english = word.function_in.meets(Languages::ENGLISH);
+        if !is_english || foreign_lead > 0 || may_be_name(word) {
             visit(word);
+        }
+        if word.function_in == Languages::ENGLISH {
+            foreign_lead -= 1;
+        } else if !is_english && !word.function_in.is_empty() {
+            foreign_lead += 1;
         }
     });
 }
 
-pub fn is_searched(word: FoldedWord) -> bool {
-    // With a capital, these are as likely to be a person or a month.
-    !lexicon::is_grammar(word.text) || (word.capital && matches!(word.text, "will" | "may"))
+/// Visits every word of a question, which knows the question's language. Scripts without spaces
+/// give each pair of characters, and Han each character too.
+pub fn all(text: &str, mut visit: impl FnMut(FoldedWord)) {
+    let mut signs = Vec::new();
+    split(text, TextKind::Question, |word| {
+        // Further on, a capital shows a name: "Ben", "Dan".
+        if signs.is_empty() || !word.capital || word.function_in.meets(Languages::ENGLISH) {
+            signs.push(word.function_in);
+        }
+    });
+    let languages = Languages::of_question(&signs);
+    split(text, TextKind::Question, |word| {
+        visit(FoldedWord { languages, ..word });
+    });
 }
 
-/// Visits every word. Scripts without spaces give each pair of characters, and Han each character
-/// too.
-pub fn all(text: &str, mut visit: impl FnMut(FoldedWord)) {
-    let mut folded = String::new();
+/// Whether a word from `all` is a content word, and no function word of its question's language.
+/// The caller clears `capital` where it shows no name, as at a sentence's start.
+pub fn is_searched(word: FoldedWord) -> bool {
+    let own = word.languages.with(Languages::NOT_LATIN);
+    !word.function_in.meets(own) || may_be_name(word)
+}
+
+fn may_be_name(word: FoldedWord) -> bool {
+    // Titles give any English word a capital.
+    let is_english = word.function_in.meets(Languages::ENGLISH);
+    word.capital && (!is_english || matches!(word.text, "will" | "may" | "can"))
+}
+
+fn split(text: &str, kind: TextKind, mut visit: impl FnMut(FoldedWord)) {
+    let mut buffer = String::new();
     let mut at = 0;
     while let Some(first) = text[at..].chars().next() {
         if !first.is_alphanumeric() {
             at += first.len_utf8();
             continue;
         }
+        let rest = &text[at..];
         let script = Script::of(first);
-        let run = &text[at..at + run_length(&text[at..], script)];
+        let plain = rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        let mut run = &rest[..run_length(rest, plain, script)];
+        let mut spaced = |written: &str, at| {
+            let text = fold(written, &mut buffer);
+            if !text.is_empty() && written.len() <= MAX_WORD_BYTES {
+                visit(FoldedWord {
+                    text,
+                    at,
+                    capital: written.starts_with(char::is_uppercase),
+                    function_in: Languages::of_word(written, text),
+                    languages: Languages::ENGLISH,
+                });
+            }
+        };
         if script != Script::Spaced {
-            pairs(run, at, script, &mut visit);
-        } else if run.len() <= MAX_WORD_BYTES {
-            visit(FoldedWord {
-                text: fold(run, &mut folded),
-                at,
-                capital: first.is_uppercase(),
-            });
+            pairs(text, at, run, kind, &mut visit);
+        } else if let Some(tail) = hyphenated_tail(run, &rest[run.len()..]) {
+            spaced(&[run, tail].concat(), at);
+            // "bike" finds "e-bike".
+            if kind == TextKind::Note && tail.len() > 2 {
+                spaced(tail, at + run.len() + 1);
+            }
+            run = &rest[..run.len() + 1 + tail.len()];
+        } else if run.len() == plain {
+            spaced(run, at);
+        } else {
+            spaced(without_clitics(run), at);
         }
         at += run.len();
     }
 }
 
-fn run_length(text: &str, script: Script) -> usize {
-    let plain = text.bytes().take_while(u8::is_ascii_alphanumeric).count();
+/// `text` starts with `plain` ASCII letters and digits.
+fn run_length(text: &str, plain: usize, script: Script) -> usize {
+    let is_letter = |c: char| c.is_alphabetic() && Script::of(c) == script;
     let continues = |c: char| {
         (c.is_alphanumeric() && Script::of(c) == script) || (!c.is_ascii() && is_combining_mark(c))
     };
-    let joins = |at: usize, c: char| match c {
-        '\'' | '’' => {
-            script == Script::Spaced
-                && text[at + c.len_utf8()..].starts_with(|c: char| c.is_ascii_alphabetic())
-        }
-        // "Wi-Fi" and "e-mail" are typed with and without the hyphen.
-        '-' => ["wi-fi", "e-mail"].iter().any(|word| {
-            word.find('-') == Some(at)
-                && text
-                    .get(..word.len())
-                    .is_some_and(|start| start.eq_ignore_ascii_case(word))
-        }),
-        _ => false,
+    let joins = |at: usize, c: char| {
+        APOSTROPHES.contains(&c)
+            && script == Script::Spaced
+            && text[at + c.len_utf8()..].starts_with(is_letter)
     };
     let mut rest = text[plain..].char_indices().map(|(at, c)| (plain + at, c));
     rest.find(|&(at, c)| !continues(c) && !joins(at, c))
         .map_or(text.len(), |(at, _)| at)
 }
 
-fn fold<'a>(run: &'a str, folded: &'a mut String) -> &'a str {
-    if run
-        .bytes()
-        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
-    {
-        return run;
-    }
-    folded.clear();
-    if run
-        .bytes()
-        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'\'')
-    {
-        folded.push_str(run);
-        folded.make_ascii_lowercase();
-    } else {
-        let letters = run
-            .nfkd()
-            .filter(|c| !matches!(c, '\u{300}'..='\u{36F}' | '\u{FE00}'..='\u{FE0F}' | '-'));
-        folded.extend(
-            letters
-                .map(|c| if c == '’' { '\'' } else { c })
-                .flat_map(char::to_lowercase),
-        );
-    }
-    match folded.split_once('\'') {
-        Some((word, "s" | "d" | "ll" | "m" | "re" | "ve")) => word,
-        // The French article, as in "l'école".
-        Some(("l" | "d" | "j" | "c" | "qu", word)) => word,
-        _ => folded,
-    }
+/// The rest of a word whose first part is too short to be one: "e-mail", "T-shirt", "Wi-Fi". These
+/// are typed with and without the hyphen.
+fn hyphenated_tail<'a>(head: &str, after: &'a str) -> Option<&'a str> {
+    let after = after.strip_prefix('-').filter(|_| head.len() <= 2)?;
+    let tail = after.split(|c: char| !c.is_alphanumeric()).next()?;
+    let is_letters = |part: &str| part.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let is_one_word = matches!((head.len(), tail.len()), (1, 2..) | (2, 2));
+    (is_one_word && is_letters(head) && is_letters(tail)).then_some(tail)
 }
 
-fn pairs(run: &str, mut at: usize, script: Script, visit: &mut impl FnMut(FoldedWord)) {
-    let last = at + run.len() - 1;
-    let run = if is_nfkc(run) {
-        Cow::Borrowed(run)
-    } else {
-        run.nfkc().collect()
+/// The word itself in "Ann's", "we'll", "l'école", "dell'auto" and "Ayşe'nin".
+fn without_clitics(written: &str) -> &str {
+    let Some((head, tail)) = written.split_once(APOSTROPHES) else {
+        return written;
     };
-    let mut previous: Option<usize> = None;
-    let mut chars = run.char_indices().peekable();
-    while let Some((start, c)) = chars.next() {
-        let end = start + c.len_utf8();
-        let mut emit = |text| {
-            visit(FoldedWord {
-                text,
-                at: at.min(last),
-                capital: false,
-            })
-        };
-        let next_end = chars.peek().map_or(end, |(start, c)| start + c.len_utf8());
-        if script == Script::Han && lexicon::is_grammar(&run[start..next_end]) {
-            if next_end > end {
-                at += chars.next().map_or(0, |(_, c)| c.len_utf8());
-            }
-            previous = None;
-        } else if script == Script::Han && lexicon::is_grammar(&run[start..end]) {
-            previous = None;
-        } else {
-            if let Some(previous) = previous.replace(start) {
-                emit(&run[previous..end]);
-            }
-            if script == Script::Han || (script == Script::Joined && c.len_utf8() == run.len()) {
-                emit(&run[start..end]);
-            }
-        }
-        at += c.len_utf8();
+    let is_any = |part: &str, all: &[&str]| all.iter().any(|one| part.eq_ignore_ascii_case(one));
+    let is_elided = || {
+        let eliding = Languages::named("fr").with(Languages::named("it"));
+        !is_any(head, &["o"]) && Languages::listing(&head.to_lowercase()).meets(eliding)
+    };
+    if is_any(tail, &["t"]) {
+        written
+    } else if is_any(tail, &["s", "d", "ll", "m", "re", "ve"]) {
+        head
+    } else if is_elided() {
+        tail
+    } else if head.chars().count() > 2 {
+        head
+    } else {
+        written
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::recall::language::stem::stem;
-
-    fn terms(text: &str) -> String {
-        let mut terms = Vec::new();
-        searched(text, |word| terms.push(stem(word.text)));
-        terms.join(" ")
-    }
-
-    #[test]
-    fn spellings_of_a_word_share_a_term() {
-        for (one, other) in [
-            ("Ann’s children bought", "ann child buying"),
-            ("CAFÉ cafe\u{301}", "cafe cafe"),
-            ("Wi-Fi e-mail", "wifi email"),
-            ("Книгу ключи", "книга ключ"),
-            ("ＭＯＴ 3rd", "mot 3"),
-            ("favourite colour", "favorite colors"),
-            ("ﾊﾟｽﾜｰﾄﾞ", "パスワード"),
-        ] {
-            assert_eq!(terms(one), terms(other));
+/// `written` stands in `text` at `start`.
+fn pairs(
+    text: &str,
+    start: usize,
+    written: &str,
+    kind: TextKind,
+    visit: &mut impl FnMut(FoldedWord),
+) {
+    let script = written.chars().next().map_or(Script::Spaced, Script::of);
+    let run = Run::new(written, script);
+    // In other scripts a function word may be part of a longer word, which a note must not lose.
+    let grammar = match kind == TextKind::Question || script == Script::Han {
+        true => run.grammar(text[..start].ends_with(char::is_alphanumeric)),
+        false => Vec::new(),
+    };
+    run.pieces(&grammar, |piece, offset, is_grammar| {
+        if is_grammar && script == Script::Han {
+            return;
         }
-    }
-
-    #[test]
-    fn grammar_is_dropped_but_not_a_name_that_looks_like_it() {
-        assert_eq!(terms("it will be what they don't have"), "");
-        assert_eq!(terms("ask Will"), "ask will");
-    }
-
-    #[test]
-    fn text_without_spaces_gives_pairs() {
-        assert_eq!(terms("我的wifi密码是多少"), "wifi 密 密码 码");
-        assert_eq!(terms("歯医者のメモ"), "歯 歯医 医 医者 者 メモ");
-    }
+        visit(FoldedWord {
+            text: piece,
+            at: start + written.floor_char_boundary(offset.min(written.len() - 1)),
+            capital: false,
+            function_in: match is_grammar {
+                true => Languages::NOT_LATIN,
+                false => Languages::default(),
+            },
+            languages: Languages::ENGLISH,
+        });
+    });
 }

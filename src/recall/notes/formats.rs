@@ -1,6 +1,7 @@
 //! The formats that a note can have, and how each is recognised. A new format gets a variant here,
 //! and a file beside `saved_chat` that reads it. `access` must then say who may see it.
 
+use super::dreaming;
 use super::saved_chat::SavedChat;
 
 pub enum NoteFormat<'a> {
@@ -21,13 +22,13 @@ pub fn is_note_name(name: &str) -> bool {
     name.ends_with(".md") && !name.starts_with("_example-")
 }
 
-/// Whether `clawvault init` wrote this. A README of the user's own is a note.
+/// Whether `clawvault init` or the host's dreaming wrote this. A README of the user's own is a note.
 pub fn is_boilerplate(path: &str, text: &str) -> bool {
     match path {
         "README.md" => {
             text.contains("An elephant never forgets") || text.contains("Managed by [ClawVault]")
         }
         "inbox/welcome.md" => text.contains("Your vault is ready"),
-        _ => false,
+        _ => dreaming::is_report(path, text),
     }
 }

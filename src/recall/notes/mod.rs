@@ -3,13 +3,16 @@
 //! turn it into text for the index.
 
 pub mod access;
+mod dreaming;
 pub mod exclusion;
 pub mod files;
 pub mod folders;
 pub mod formats;
 pub mod mentions;
 pub mod note;
+mod obsidian;
 pub mod passages;
+mod properties;
 pub mod reading;
 mod saved_chat;
 pub mod shares;

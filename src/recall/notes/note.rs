@@ -9,6 +9,7 @@ use jiff::tz::TimeZone;
 use super::access::NoteAccess;
 use super::passages::Body;
 use super::visibility::{Others, Visibility};
+use super::{dreaming, properties, saved_chat};
 use crate::frontmatter::{Frontmatter, Warning};
 use crate::hidden::{Reason, Stretch};
 use crate::host::Config;
@@ -22,7 +23,7 @@ pub struct Note {
     /// It is parsed under its name in its folder, and indexed under its whole path.
     pub path: Arc<str>,
     pub title: String,
-    /// Its tags and file name.
+    /// Its file name, aliases and tags.
     pub keywords: String,
     pub date: Date,
     pub visibility: Visibility,
@@ -62,8 +63,12 @@ impl Note {
             } => {
                 let (whole, mut warnings) = read(source, &frontmatter);
                 warnings.extend(doubt);
-                // Every shared note has frontmatter, which recall does not quote.
-                hidden.retain(|stretch| stretch.reason != Reason::Field);
+                // Nobody is quoted a key such as `audience`, so nobody misses it.
+                let quoted = properties::line_numbers(source, &frontmatter);
+                hidden.retain(|stretch| {
+                    let lines = stretch.first_line..=stretch.last_line;
+                    stretch.reason != Reason::Field || quoted.iter().any(|at| lines.contains(at))
+                });
                 (whole.beside(read_anew(&text), others, hidden), warnings)
             }
             NoteAccess::Chat { party, chat } => {
@@ -112,7 +117,8 @@ impl Note {
         let file = path.rsplit('/').next().unwrap_or(&path);
         let name = file.rsplit_once('.').map_or(file, |(name, _)| name);
 
-        let mut body = Body::parse(&source[frontmatter.body_start()..]);
+        let markdown = dreaming::without_reports(&source[frontmatter.body_start()..]);
+        let body = Body::parse(&saved_chat::without_headers(&markdown));
         let given = frontmatter
             .text("title")
             .filter(|title| !title.trim().is_empty());
@@ -120,16 +126,15 @@ impl Note {
             given.as_deref().or(body.opening_heading()).unwrap_or(name),
             MAX_TITLE_CHARS,
         );
-        if body.opening_heading() == Some(&title) && body.passages.len() > 1 {
-            body.passages.remove(0);
-        } else if body.passages.is_empty() {
+        let repeats_title = body.opening_heading() == Some(&title);
+        let mut body = Body::of_properties(properties::all(source, frontmatter))
+            .followed_by(body, usize::from(repeats_title));
+        if body.passages.is_empty() {
             body = Body::parse(&title);
         }
 
-        let keywords = frontmatter
-            .list("tags")
-            .texts()
-            .fold(name.to_owned(), |all, tag| all + " " + tag);
+        let names = properties::names(frontmatter);
+        let keywords = names.fold(name.to_owned(), |all, other| all + " " + &other) + &body.tags;
         let mut warnings = Vec::new();
         let written = ["date", "created"].into_iter().find_map(|key| {
             let value = frontmatter.text(key)?;
@@ -183,6 +188,9 @@ impl Note {
 }
 
 #[cfg(test)]
+mod markup_tests;
+
+#[cfg(test)]
 mod tests {
     use super::*;
 
@@ -226,7 +234,10 @@ mod tests {
         let clean =
             "---\ntitle: Keys\nbad: {{ @\ntags: [shed]\n---\n\nOne\ntwo.\n\n- three\n- four\n";
         assert_eq!(Note::of("a.md", clean).keywords, "a shed");
-        assert_eq!(Note::of("a.md", clean).body.text, "One two. three; four; ");
+        assert_eq!(
+            Note::of("a.md", clean).body.text,
+            "bad: {{ @; One two. three; four; "
+        );
         for ending in ["\r\n", "\r"] {
             assert_eq!(
                 Note::of("a.md", &clean.replace('\n', ending)),

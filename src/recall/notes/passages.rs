@@ -4,8 +4,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+use super::obsidian;
 use crate::util::text;
 
 /// A longer paragraph is divided, so that words far apart do not count as found together.
@@ -18,12 +19,16 @@ pub struct Passage {
     pub heading: bool,
 }
 
-/// A note's body. The text is as the author typed it, inline markup included: a `*` may be part of
-/// a password.
+/// A note's body. Emphasis stays as the author typed it: a `*` may be part of a password.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Body {
     pub text: String,
     pub passages: Vec<Passage>,
+    /// The notes that are linked under another name, which are searched but not shown. Each comes
+    /// with a place in the text of its passage, and they are in that order.
+    pub link_targets: Vec<(u32, String)>,
+    /// The lines that hold only tags.
+    pub tags: String,
     /// Where the unfinished passage starts.
     open: usize,
 }
@@ -33,17 +38,20 @@ impl Body {
         if markdown.contains('\r') {
             return Self::parse(&markdown.replace("\r\n", "\n").replace('\r', "\n"));
         }
+        let markdown = &*obsidian::without_scripts(markdown);
         let mut body = Self {
             text: String::with_capacity(markdown.len()),
             ..Self::default()
         };
         let mut line: Option<Range<usize>> = None;
         let mut verbatim = false;
+        let mut in_query = false;
         for (event, span) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
             match event {
-                Event::Text(_) | Event::Html(_) if verbatim => {
-                    markdown[span].lines().for_each(|line| body.line(line))
-                }
+                Event::Text(_) if in_query => {}
+                Event::Text(_) | Event::Html(_) if verbatim => markdown[span]
+                    .lines()
+                    .for_each(|line| body.push(&flat(line))),
                 // An inline tag's span runs over line breaks, so only its first and last bytes are
                 // taken.
                 Event::Start(
@@ -72,6 +80,8 @@ impl Body {
                         body.line(markdown.get(line).unwrap_or_default());
                     }
                     verbatim = matches!(event, Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock));
+                    in_query = matches!(&event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info)))
+                        if obsidian::is_query_block(info));
                     if !matches!(event, Event::SoftBreak) {
                         body.close(matches!(event, Event::End(TagEnd::Heading(_))));
                     }
@@ -93,22 +103,81 @@ impl Body {
             .map(|first| self.of(first).trim_end_matches([' ', ':']))
     }
 
+    /// A passage for each key that has a value.
+    pub fn of_properties<'a>(properties: impl Iterator<Item = (&'a str, String)>) -> Self {
+        let mut body = Self::default();
+        for (key, value) in properties {
+            let value = flat(&value);
+            let value = body.cleaned(&value);
+            if !value.is_empty() {
+                body.push(&format!("{}: {value}", flat(key)));
+                body.close(false);
+            }
+        }
+        body
+    }
+
+    /// This body, and then `next` without its first `skipped` passages.
+    pub fn followed_by(mut self, next: Self, skipped: usize) -> Self {
+        let kept = &next.passages[skipped..];
+        let from = kept
+            .first()
+            .map_or(next.text.len() as u32, |first| first.span.start);
+        let to = self.text.len() as u32;
+        let moved = |at: u32| at - from + to;
+        self.text.push_str(&next.text[from as usize..]);
+        self.passages.extend(kept.iter().map(|passage| Passage {
+            span: moved(passage.span.start)..moved(passage.span.end),
+            heading: passage.heading,
+        }));
+        let links = next.link_targets.into_iter().filter(|(at, _)| *at >= from);
+        self.link_targets
+            .extend(links.map(|(at, target)| (moved(at), target)));
+        self.tags.push_str(&next.tags);
+        self.open = self.text.len();
+        self
+    }
+
+    /// What `passage` links to under another name.
+    pub fn targets_of(&self, passage: &Passage) -> impl Iterator<Item = &str> {
+        let before = |end| self.link_targets.partition_point(|(at, _)| *at < end);
+        let own = &self.link_targets[before(passage.span.start)..before(passage.span.end)];
+        own.iter().map(|(_, target)| target.as_str())
+    }
+
+    /// Adds a line of prose.
     fn line(&mut self, line: &str) {
-        // Most lines have nothing to flatten.
-        let plain = line
-            .bytes()
-            .fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
-            && !line.contains("  ");
-        let line = if plain {
-            Cow::Borrowed(line.trim())
-        } else {
-            text::one_line(line).into()
-        };
-        if label(&line).is_some() {
+        let line = flat(line);
+        let callout = obsidian::callout_title(&line);
+        let line = self.cleaned(callout.unwrap_or(&line));
+        if obsidian::is_tags(&line) {
+            self.tags.extend([" ", &line]);
+        }
+        self.push(&line);
+        if callout.is_some() {
+            self.close(false);
+        }
+    }
+
+    /// The line that is added next, without its markup.
+    fn cleaned<'a>(&mut self, line: &'a str) -> Cow<'a, str> {
+        let mut targets = Vec::new();
+        let line = obsidian::clean(line, &mut targets);
+        if !line.is_empty() {
+            // Closing the passage before it may move the line by one byte.
+            let at = self.text.len() as u32 + 1;
+            self.link_targets
+                .extend(targets.into_iter().map(|target| (at, target)));
+        }
+        line
+    }
+
+    fn push(&mut self, line: &str) {
+        if label(line).is_some() {
             self.close(false);
         }
         if !line.is_empty() {
-            self.text.push_str(&line);
+            self.text.push_str(line);
             self.text.push(' ');
         }
     }
@@ -137,6 +206,18 @@ impl Body {
             });
             self.open = end;
         }
+    }
+}
+
+fn flat(line: &str) -> Cow<'_, str> {
+    // Most lines have nothing to flatten.
+    let is_plain = line
+        .bytes()
+        .fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    if is_plain && !line.contains("  ") {
+        line.trim().into()
+    } else {
+        text::one_line(line).into()
     }
 }
 
@@ -213,13 +294,13 @@ mod tests {
     }
 
     #[test]
-    fn a_labelled_line_stands_alone_and_keeps_its_markup() {
+    fn a_labelled_line_stands_alone_and_keeps_its_emphasis() {
         let markdown = "**Key:** a*b*c\nSite: [here](http://x.example/a_b)\nat 9:30";
         assert_eq!(
             passages(markdown),
             [
                 "**Key:** a*b*c;",
-                "Site: [here](http://x.example/a_b) at 9:30;"
+                "Site: here (http://x.example/a_b) at 9:30;"
             ]
         );
     }

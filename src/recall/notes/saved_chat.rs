@@ -1,5 +1,7 @@
 //! A chat that the host's `session-memory` hook saved: whose it is, and what was said in it.
 
+use std::borrow::Cow;
+
 use super::visibility::{Others, Visibility};
 use crate::briefing;
 use crate::host::Config;
@@ -12,6 +14,7 @@ use crate::util::text::{self, Line};
 const TITLE: &str = "# Session:";
 const KEY: &str = "Session Key";
 const ID: &str = "Session ID";
+const HEADER_FIELDS: [&str; 4] = [KEY, ID, "Source", "Reason"];
 /// The host's own words between the header and the first message.
 const INTRODUCTIONS: [&str; 2] = [
     "## Conversation Summary",
@@ -86,10 +89,44 @@ impl<'a> SavedChat<'a> {
 
     /// What was said, as Markdown with a paragraph for each message.
     pub fn words(&self) -> String {
-        let is_said = |line: &Line| !INTRODUCTIONS.iter().any(|own| line.text.starts_with(own));
+        let is_said = |line: &Line| !is_introduction(line);
         let paragraphs = text::lines(self.messages).filter(is_said).map(message);
         paragraphs.collect::<Vec<_>>().join("\n\n")
     }
+}
+
+/// `markdown` without the header of any chat that was pasted or appended to it.
+pub fn without_headers(markdown: &str) -> Cow<'_, str> {
+    if !markdown.contains(KEY) {
+        return markdown.into();
+    }
+    let mut kept: Vec<Cow<str>> = Vec::new();
+    let mut in_header = false;
+    let mut in_chat = false;
+    for line in text::lines(markdown) {
+        let name = field(line).map(|(name, _)| name);
+        if name == Some(KEY) && field(line).is_some_and(|(_, key)| SessionKey::parse(key).is_some())
+        {
+            let above = kept.iter().rposition(|line| !line.trim().is_empty());
+            let is_title = |&at: &usize| kept[at].starts_with('#') && kept[at].contains(TITLE);
+            kept.truncate(above.filter(is_title).unwrap_or(kept.len()));
+            in_header = true;
+            in_chat = true;
+        }
+        in_header &= line.text.trim().is_empty()
+            || name.is_some_and(|name| HEADER_FIELDS.contains(&name))
+            || is_introduction(&line);
+        kept.push(match (in_header, in_chat) {
+            (true, _) => "".into(),
+            (false, true) => message(line).into(),
+            (false, false) => line.text.into(),
+        });
+    }
+    kept.join("\n").into()
+}
+
+fn is_introduction(line: &Line) -> bool {
+    INTRODUCTIONS.iter().any(|own| line.text.starts_with(own))
 }
 
 /// The name and the value in `- **Name**: value`.

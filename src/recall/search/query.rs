@@ -120,7 +120,7 @@ fn rarest_topics(words: &[&QueryWord], view: &IndexView) -> Vec<Topic> {
             own,
             word.capital,
             word.register,
-            compounds,
+            compounds.chain(view.inflections(&word.text, word.languages)),
             view,
         ));
     }
@@ -186,6 +186,7 @@ fn words_of(sentence: &str) -> Vec<QueryWord> {
         said.push(QueryWord {
             text: word.text.to_owned(),
             capital: word.capital,
+            languages: word.languages,
             opens_clause,
             register,
             stem,

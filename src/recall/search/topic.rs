@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use crate::recall::index::note_index::IndexView;
 use crate::recall::index::vocabulary::TermId;
 use crate::recall::language::dates;
+use crate::recall::language::function_words::Languages;
 use crate::recall::language::lexicon::{self, Register};
 use crate::recall::language::stem::WordKey;
 
@@ -35,6 +36,7 @@ pub fn members(mut topics: Topics) -> impl Iterator<Item = usize> {
 pub struct QueryWord {
     pub text: String,
     pub capital: bool,
+    pub languages: Languages,
     pub opens_clause: bool,
     pub register: Register,
     /// Set for a word that is searched.
