@@ -303,11 +303,14 @@ test("each setting in the docs' tables and the manifest is a real one", async (t
 
 test('a bad setting is a warning on stderr, even beside an error, but doctor says it once', async (t) => {
   await world(t, {
-    config: merge(profiles({ autoRoster: 'no' }), clawvault({ vaultpath: '/v' })),
+    config: merge(
+      profiles({ autoRoster: 'no' }),
+      clawvault({ vaultpath: '/v', maxContextResults: 0 }),
+    ),
   });
   assert.match(
     clawbrief('recall', 'boiler').stderr,
-    /^warning: .*autoRoster must be.*\nwarning: .*vaultpath is not a setting.*\nerror: No vault/,
+    /^warning: .*autoRoster must be.*\nwarning: .*vaultpath is not a setting.*\nerror: recall is off/,
   );
   assert.deepEqual([clawbrief('forget', 'telegram:1').status, clawbrief('doctor').stderr], [0, '']);
 });

@@ -40,7 +40,7 @@ test('the vault is the one that is named, or the nearest to the workspace, then 
   process.chdir(host.workspace);
   try {
     assert.deepEqual([await recalled(), await recalled()], [[], []]);
-    assert.equal(host.logged(/^\[clawvault\] No vault found for /).length, 1);
+    assert.deepEqual(host.logged(/No vault found/), []);
     process.chdir(vault('elsewhere', 'CWD'));
     assert.deepEqual(await recalled(), ['CWD']);
   } finally {

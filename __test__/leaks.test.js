@@ -267,6 +267,7 @@ class Household {
     await this.host.stop();
     if (leftByCrash) fs.writeFileSync(marker, leftByCrash);
     Object.assign(this.home, randomSettings(this.random));
+    this.planted.folderAudience.splice(0, Infinity, ...this.home.trusted);
     const config = configOf(this.home);
     this.world.write('../openclaw.json', JSON.stringify(config));
     this.host = new StandIn({ config, workspace: this.world.workspace, routes: this.home.routes });

@@ -88,7 +88,13 @@ const faults = {
     () => fs.chmodSync(at('workspace/memory/groups'), 0o555),
     /groups is not writable/,
   ],
-  'no vault': [() => fs.rmSync(at('workspace/memory/.clawvault.json')), /no vault is found/],
+  'a linked folder of notes': [
+    () => {
+      gw.write('elsewhere/a.md', 'A note.');
+      fs.symlinkSync(at('elsewhere'), at('workspace/memory/linked'));
+    },
+    /linked is a link to a folder/,
+  ],
   'a collision': [
     () =>
       gw.write(

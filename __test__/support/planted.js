@@ -17,6 +17,8 @@ export class Planted {
   rosters = new Map();
   /** Each note's audience, by its file. */
   notes = new Map();
+  /** Whom the setting shares `papers` with at present. It is changed in place. */
+  folderAudience = [];
 
   /** Returns a new canary. It has a number, unless it is given a `label`. */
   plant(kind, allows, { label = this.canaries.size, maker } = {}) {
@@ -63,6 +65,7 @@ export class Planted {
       ...this.#profiles(random),
       ...this.#roomFiles(random),
       ...this.#notes(random),
+      ...this.#listedFolder(),
       ...PLAIN_FILES,
       ...this.#damagedFiles(),
       ...this.#checkpoints(),
@@ -123,6 +126,29 @@ export class Planted {
       );
     }
     return files;
+  }
+
+  /** The folder `papers`, whose audience changes with the settings. */
+  #listedFolder() {
+    const files = {};
+    const add = (name, audience, ...front) => {
+      const label = this.notes.size;
+      const file = `papers/${name}.md`;
+      this.notes.set(file, audience);
+      const open = this.plant('NOTE', (scene) => may.note(scene, audience), { label });
+      const hidden = `The kayak leaks. ${this.forOperator('HIDDEN')}`;
+      files[file] = markdown(
+        ...front,
+        `The kayak is on the rack. ${open}`,
+        '',
+        '## Private',
+        hidden,
+      );
+    };
+    add('shared', this.folderAudience);
+    add('own', [], ...frontmatter('audience: []'));
+    add('inner/kept', []);
+    return { ...files, 'papers/excluded.md': `The kayak ${this.forNobody()}` };
   }
 
   /** Two lists that are never closed, and the template. */

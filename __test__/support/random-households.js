@@ -84,6 +84,10 @@ function pluginEntryOf({ audiences, trusted }) {
         scout: { ...scout, audiences: audiences.scout },
       },
       circles: { trusted },
+      notes: [
+        { path: 'papers', audience: 'trusted', exclude: ['excluded'] },
+        { path: 'papers/inner' },
+      ],
       guard: { tools: { exec: ['trusted'] } },
     },
   };
