@@ -135,7 +135,7 @@ test('recall searches as a turn does, and explain uses up no recap', async (t) =
   });
   const text = 'When is the boiler serviced?';
   const [memory] = json('recall', ...text.split(' ')).memories;
-  assert.deepEqual([memory.path, memory.score > 0], ['boiler.md', true]);
+  assert.deepEqual([memory.path, memory.score > 0], ['memory/boiler.md', true]);
   assert.match(clawbrief('recall', 'thanks').stdout, /^Nothing in /);
   await host.turn({ from: '1', text: 'CANARY-SAID' });
   await host.hook('command:new', 'agent:main:main', {
@@ -290,7 +290,7 @@ test("each setting in the docs' tables and the manifest is a real one", async (t
       (key) => `agents.<id>.${key}`,
     ),
   ];
-  assert.deepEqual(['Intents', 'Privacy'].flatMap(documented).toSorted(), inManifest.toSorted());
+  assert.deepEqual(['Folders of notes', 'Intents', 'Privacy'].flatMap(documented).toSorted(), inManifest.toSorted());
   const entries = {
     'profile-injector': { ...unset(documented('Profiles')), contactDir: '.', env: { A: 'b' } },
     clawvault: unset(documented('Recall and continuity')),

@@ -74,7 +74,7 @@ test('without a vault, memory is searched for the operator, with no warning, fro
   await untilEqual(() => recalled(host, ANN), ['NOTE']);
   assert.deepEqual(await recalled(host, BOB), []);
   await host.reset(ANN);
-  assert.deepEqual(host.logged(/vault/), host.logged(/^\[clawvault\] Injected/));
+  assert.deepEqual(host.logged(/\bvault\b/), []);
   assert.deepEqual(host.list('memory'), ['boats.md', 'contacts']);
   assert.deepEqual(findingsLike(/vault is|notes/), []);
 });
@@ -278,13 +278,6 @@ test('a share ends with its setting, even in a run that has begun', async (t) =>
     assert.deepEqual(await reached(changed, BOB, paths()), []);
     await changed.stop();
   }
-});
-
-test('only the first 32 entries count', async (t) => {
-  const notes = Array.from({ length: 33 }, (_, n) => ({ path: `f${n}` }));
-  await world(t, { config: settings({ notes }) });
-  assert.equal(json('notes', 'list').folders.filter(({ listed }) => listed).length, 32);
-  assert.equal(findingsLike(/notes\[32\] must be among the first 32/).length, 1);
 });
 
 test('past the budget the oldest notes are left out, which is said, and still screened', async (t) => {

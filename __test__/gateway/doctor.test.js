@@ -88,13 +88,6 @@ const faults = {
     () => fs.chmodSync(at('workspace/memory/groups'), 0o555),
     /groups is not writable/,
   ],
-  'a linked folder of notes': [
-    () => {
-      gw.write('elsewhere/a.md', 'A note.');
-      fs.symlinkSync(at('elsewhere'), at('workspace/memory/linked'));
-    },
-    /linked is a link to a folder/,
-  ],
   'a collision': [
     () =>
       gw.write(

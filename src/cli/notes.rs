@@ -15,7 +15,7 @@ use crate::host::openclaw_cli::OpenClawCli;
 use crate::host::tool_paths::{self, RealFolder};
 use crate::host::{HostPaths, PLUGIN_SETTINGS};
 use crate::install::{self, Sections};
-use crate::recall::{ListedFolder, MAX_FOLDERS, audience_of};
+use crate::recall::{ListedFolder, audience_of};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -126,10 +126,6 @@ fn add(
         return Err(Failure::Failed(message));
     }
     let (at, verb) = match places_of(request, &folder).as_slice() {
-        [] if entries.len() >= MAX_FOLDERS => {
-            let message = format!("at most {MAX_FOLDERS} folders can be listed");
-            return Err(Failure::Failed(message));
-        }
         [] => {
             entries.push(json!({ "path": spelling(request, &folder.named) }));
             (entries.len() - 1, "Added")
@@ -170,10 +166,10 @@ fn remove(
     entries: &mut Vec<Value>,
     typed: &str,
 ) -> Result<Vec<String>, Failure> {
-    let mut folder = meant_folder(request, typed);
-    if places_of(request, &folder).is_empty() {
-        folder = RealFolder::new(&request.setup.config.places.resolve(typed));
-    }
+    // It may be gone from the disk, and so not be found from here.
+    let from_here = RealFolder::new(&request.setup.config.places.resolve(typed));
+    let listed = Some(from_here).filter(|folder| !places_of(request, folder).is_empty());
+    let folder = listed.unwrap_or_else(|| meant_folder(request, typed));
     let path = folder.named.display();
     let places = places_of(request, &folder);
     if places.is_empty() {

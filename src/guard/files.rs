@@ -10,7 +10,7 @@ use crate::host::Runtime;
 use crate::host::tool_paths::{self, Resolved};
 use crate::identity::Kind;
 use crate::profiles::index::Lookup;
-use crate::recall::{self, MAX_NOTE_BYTES, Reader};
+use crate::recall::{self, MAX_NOTE_BYTES, ProfileFiles, Reader};
 use crate::util::event_loop::{self, WouldBlock};
 
 /// What a reader gets of a file.
@@ -216,6 +216,12 @@ impl Check<'_> {
             .filter(|_| is_markdown)
             .ok_or(Refusal::Private)?;
         event_loop::may_block()?;
+        // The store knows only this agent's links, and none that leaves its workspace.
+        let mut profiles = ProfileFiles::new(self.layout().profiles.clone());
+        profiles.refresh();
+        if profiles.has_link_to(real) {
+            return Err(Refusal::Private.into());
+        }
         let source = disk::read(real, MAX_NOTE_BYTES)
             .map_err(|_| Refusal::Private)?
             .text;

@@ -14,7 +14,7 @@ use crate::util::log::Part;
 /// Recall and continuity together replace ClawVault's hook, so both speak under its name.
 pub const PART: Part = Part::Continuity;
 pub const TITLE: &str = "memories";
-pub const NOTES: &str = "vault notes";
+pub const NOTES: &str = "notes";
 
 /// Room for the section's own words.
 const FRAME_CHARS: usize = 400;
@@ -28,7 +28,7 @@ pub fn section(memories: &[Memory], settings: &Settings) -> Option<Section> {
     if memories.is_empty() {
         return None;
     }
-    let mut words = String::from("Passages from the vault's notes that may bear on this message:");
+    let mut words = String::from("Passages from notes that may bear on this message:");
     words.extend(memories.iter().map(|memory| format!("\n{}", memory.line())));
     let budget = FRAME_CHARS + settings.max_results * (settings.snippet_chars + SOURCE_CHARS);
     Some(Section::block(PART, TITLE, &words, Some(budget)))

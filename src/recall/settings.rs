@@ -14,7 +14,6 @@ use crate::settings::{ALL, Members, Problem, SettingsReader};
 use crate::util::json::non_blank;
 use crate::vault;
 
-pub const MAX_FOLDERS: usize = 32;
 const ENTRY_KEYS: [&str; 3] = ["path", "audience", "exclude"];
 
 #[derive(Clone, Debug)]
@@ -82,10 +81,6 @@ impl ListedFolder {
             plugin.refuse_entry(&name, "an object with a path");
             return None;
         };
-        if index >= MAX_FOLDERS {
-            plugin.refuse_entry(&name, &format!("among the first {MAX_FOLDERS} entries"));
-            return None;
-        }
         let audience = audience_of(entry, config).unwrap_or_else(|mistake| {
             let (key, expected) = mistake;
             plugin.refuse_share(&format!("{name}.{key}"), expected);

@@ -73,6 +73,11 @@ impl ProfileFiles {
             .collect();
     }
 
+    /// Whether a contact's or a room's file is a link to the real path `file`.
+    pub fn has_link_to(&self, file: &Path) -> bool {
+        self.link_targets.contains(file)
+    }
+
     /// Both paths are real. A profile folder that is the notes' `root`, or holds it, claims only
     /// the files directly in it.
     pub fn claim(&self, file: &Path, root: &Path) -> bool {
@@ -83,6 +88,6 @@ impl ProfileFiles {
                 file.starts_with(path)
             }
         };
-        self.link_targets.contains(file) || self.real_paths.iter().any(claims)
+        self.has_link_to(file) || self.real_paths.iter().any(claims)
     }
 }
