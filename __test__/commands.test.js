@@ -290,7 +290,10 @@ test("each setting in the docs' tables and the manifest is a real one", async (t
       (key) => `agents.<id>.${key}`,
     ),
   ];
-  assert.deepEqual(['Folders of notes', 'Intents', 'Privacy'].flatMap(documented).toSorted(), inManifest.toSorted());
+  assert.deepEqual(
+    ['Folders of notes', 'Intents', 'Privacy'].flatMap(documented).toSorted(),
+    inManifest.toSorted(),
+  );
   const entries = {
     'profile-injector': { ...unset(documented('Profiles')), contactDir: '.', env: { A: 'b' } },
     clawvault: unset(documented('Recall and continuity')),
