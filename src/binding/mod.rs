@@ -74,13 +74,15 @@ impl Clawbrief {
         task::read(env, move || engine.setups.read_file(&places))
     }
 
-    /// Resolves once every earlier call has ended, and all that they noted is on disk.
+    /// Resolves once every earlier call has ended, and all that they noted is on disk. No vector is
+    /// written after that, until the next start or search.
     #[napi(catch_unwind, ts_return_type = "void | Promise<void>")]
     pub fn finish_writes<'env>(&self, env: &'env Env) -> Result<Answer<'env, ()>> {
         let engine = self.engine.clone();
         let earlier = task::TASKS.so_far();
         task::write(env, move || {
             earlier.wait()?;
+            engine.recall.stop_writing()?;
             if engine.guard.copies.are_any() || !engine.continuity.is_saved() {
                 event_loop::may_block()?;
                 engine.guard.copies.remove_all();

@@ -15,6 +15,7 @@ use crate::identity::{Identity, Kind};
 use crate::profiles::admin::{self, Room};
 use crate::profiles::unknown_senders::{self, Sender};
 use crate::profiles::{file_name, index};
+use crate::recall::{NoteVectors, Unwanted};
 use crate::{disk, guard, recall};
 
 const EXAMPLES: &str = "\
@@ -46,6 +47,8 @@ pub struct PersonData {
     rosters: Vec<PathBuf>,
     recaps: Vec<StoredRecap>,
     recent_sender: bool,
+    /// How many cached vectors are of the notes below, or of text that has been deleted.
+    vectors: usize,
     /// These and the intents are only named.
     vault_notes: Vec<PathBuf>,
     intents: Vec<String>,
@@ -75,8 +78,9 @@ pub fn run(
         data.errors.extend(invocation.profile_warnings());
     }
     data.find_records(invocation, &requests[0]);
+    let vectors = data.find_vectors(invocation, &requests);
     if yes {
-        data.remove(&requests, invocation.agent.as_deref());
+        data.remove(&requests, invocation.agent.as_deref(), vectors);
     }
     Ok(data)
 }
@@ -170,7 +174,23 @@ impl PersonData {
             .collect();
     }
 
-    fn remove(&mut self, requests: &[Request], agent: Option<&str>) {
+    fn find_vectors(&mut self, invocation: &Invocation, requests: &[Request]) -> Option<NoteVectors> {
+        if !recall::has_cache(&requests[0].setup.config.places) {
+            return None;
+        }
+        let vectors = self.attempt(invocation.engine.note_vectors(requests))?;
+        self.vectors = vectors.count(self.unwanted_vectors(invocation.agent.as_deref()));
+        Some(vectors)
+    }
+
+    fn unwanted_vectors(&self, agent: Option<&str>) -> Unwanted<'_> {
+        Unwanted {
+            notes: &self.vault_notes,
+            unneeded: agent.is_none(),
+        }
+    }
+
+    fn remove(&mut self, requests: &[Request], agent: Option<&str>, vectors: Option<NoteVectors>) {
         let places = &requests[0].setup.config.places;
         let ids = self.spellings();
         let errors_before = self.errors.len();
@@ -180,6 +200,9 @@ impl PersonData {
         self.attempt(retention::remove(places, &ids, agent));
         for request in requests {
             guard::remove_copies(&request.turn.workspace);
+        }
+        if let Some(vectors) = vectors {
+            self.attempt(vectors.remove(self.unwanted_vectors(agent)));
         }
         if self.recent_sender {
             self.attempt(unknown_senders::change(places, |all| {
@@ -247,6 +270,10 @@ impl CommandReport for PersonData {
             self.recent_sender.then_some("their id and display name"),
         );
         page.list(
+            "Cached for the notes below, or for deleted text",
+            (self.vectors > 0).then(|| counted(self.vectors, "vector")),
+        );
+        page.list(
             "Notes that hold one of these ids, which are yours to edit",
             paths(&self.vault_notes),
         );
@@ -259,7 +286,8 @@ impl CommandReport for PersonData {
         let is_empty = self.profiles.is_empty()
             && self.rosters.is_empty()
             && self.recaps.is_empty()
-            && !self.recent_sender;
+            && !self.recent_sender
+            && self.vectors == 0;
         page.heading(match (is_empty, self.removed, self.errors.is_empty()) {
             (true, true, _) | (true, _, true) => "There is nothing to remove.",
             (_, true, _) => "Removed. The host's own transcripts are not touched.",

@@ -9,6 +9,7 @@ mod doctor;
 mod explain;
 mod forget;
 mod ids;
+mod index;
 mod install;
 mod intents;
 mod invocation;
@@ -63,6 +64,7 @@ enum Command {
     Forget(forget::ForgetArgs),
     Audit(audit::AuditArgs),
     Intents(intents::IntentsArgs),
+    Index(index::IndexArgs),
     Recall(recall::RecallArgs),
     Notes(notes::NotesArgs),
     Model(model::ModelArgs),
@@ -89,6 +91,7 @@ pub fn run(args: Vec<String>, program: RunningPackage) -> Printed {
         Command::Link(args) => invocation.finish(link::link(invocation, args)),
         Command::Unlink(args) => invocation.finish(link::unlink(invocation, args)),
         Command::Forget(args) => invocation.finish(forget::run(invocation, args)),
+        Command::Index(_) => invocation.finish(index::run(invocation)),
         Command::Intents(args) => invocation.finish(intents::run(invocation, args)),
         Command::Recall(args) => invocation.finish(recall::run(invocation, args)),
         Command::Notes(args) => invocation.finish(notes::run(invocation, args)),

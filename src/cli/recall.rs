@@ -8,6 +8,7 @@ use serde_json::json;
 use super::invocation::Invocation;
 use super::report::{CommandReport, Failure};
 use super::terminal::{Page, Style, joined};
+use crate::engine::Setup;
 use crate::recall::Memory;
 use crate::vault::NoVault;
 
@@ -34,28 +35,31 @@ pub fn run(invocation: &Invocation, args: RecallArgs) -> Result<Recalled, Failur
     if let Err(why @ NoVault::Misnamed { .. }) = engine.vault(&request) {
         return Err(Failure::Failed(why.to_string()));
     }
-    if !request.setup.vault.enabled || request.setup.recall.max_results == 0 {
-        return Err(Failure::Failed(
-            "recall is off; see enabled and maxContextResults \
-             under hooks.internal.entries.clawvault"
-                .into(),
-        ));
-    }
+    require_on(&request.setup)?;
     let folders = request.note_folders();
     let limits = request.setup.recall.limits();
     let memories = engine.search_notes(&request, &folders, &args.question.join(" "), limits);
-    let warnings = engine
-        .log
-        .take()
-        .into_iter()
-        .filter(|line| line.is_warning())
-        .map(|line| line.text)
-        .collect();
     Ok(Recalled {
         folders: folders.roots.into_iter().map(|root| root.named).collect(),
         memories,
-        warnings,
+        warnings: take_warnings(invocation),
     })
+}
+
+pub fn require_on(setup: &Setup) -> Result<(), Failure> {
+    if setup.vault.enabled && setup.recall.max_results > 0 {
+        return Ok(());
+    }
+    Err(Failure::Failed(
+        "recall is off; see enabled and maxContextResults under hooks.internal.entries.clawvault"
+            .into(),
+    ))
+}
+
+pub fn take_warnings(invocation: &Invocation) -> Vec<String> {
+    let lines = invocation.engine.log.take().into_iter();
+    let warnings = lines.filter(|line| line.is_warning());
+    warnings.map(|line| line.text).collect()
 }
 
 fn as_json<S: Serializer>(memories: &[Memory], serializer: S) -> Result<S::Ok, S::Error> {

@@ -17,7 +17,7 @@ impl Engine {
     pub fn start(&self, request: &Request) -> Result<Briefing, WouldBlock> {
         let setup = &request.setup;
         if !setup.vault.enabled {
-            self.recall.close(&setup.config, &[]);
+            self.recall.start(&setup.config, &[]);
             return Ok(Briefing::default());
         }
         event_loop::may_block()?;

@@ -57,7 +57,7 @@ impl Engine {
         let log = Log::default();
         Self {
             profiles: Profiles::new(&log, watch),
-            recall: Recall::new(&log),
+            recall: Recall::new(&log, watch),
             continuity: Continuity::new(&log),
             intents: Intents::new(&log),
             guard: Guard::new(&log, watch),

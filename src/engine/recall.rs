@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use super::{Engine, Request};
 use crate::briefing::Briefing;
+use crate::disk;
 use crate::host::prompt_wrappers::NO_WORDS;
 use crate::identity::{Identity, Kind};
-use crate::recall::{Census, Limits, Memory, NoteFolders, Scope};
+use crate::recall::{Census, Limits, Memory, NoteFolders, NoteVectors, Scope, cache_folder};
 use crate::turn::Audience;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::Part;
@@ -39,6 +40,19 @@ impl Engine {
     pub fn count_notes(&self, request: &Request, folders: &NoteFolders) -> Option<Census> {
         self.recall
             .census(&request.setup.config, scope(request, folders))
+    }
+
+    /// The cache of vectors, beside the notes of the agents of `requests`, which share one config.
+    pub fn note_vectors(&self, requests: &[Request]) -> disk::Result<NoteVectors> {
+        let first = &requests[0];
+        let config = &first.setup.config;
+        let folders = Vec::from_iter(requests.iter().map(Request::note_folders));
+        let existing = folders.iter().filter(|folders| folders.any_exists());
+        let scopes = Vec::from_iter(existing.map(|folders| scope(first, folders)));
+        self.recall.vectors(config, &scopes).ok_or_else(|| {
+            let cause = "the notes could not be indexed, so their vectors are not known";
+            disk::Error::invalid(&cache_folder(&config.places), cause)
+        })
     }
 
     /// The memories for a turn. `briefing` gets the reasons for what is left out.
@@ -86,10 +100,7 @@ impl Engine {
             }
         }
         let scopes: Vec<_> = searched.iter().map(|it| scope(request, it)).collect();
-        self.recall.close(config, &scopes);
-        for scope in scopes {
-            self.recall.open(config, scope);
-        }
+        self.recall.start(config, &scopes);
     }
 
     fn log_faults(&self, vault: &Result<PathBuf, NoVault>, folders: &NoteFolders) {

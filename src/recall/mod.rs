@@ -20,6 +20,10 @@ use self::brief::{NOTES, PART};
 pub use self::brief::{TITLE, section};
 pub use self::index::indexer::Census;
 pub use self::meaning::model;
+pub use self::meaning::at_once::{Coverage, NoteVectors, Unwanted, has_cache};
+use self::meaning::at_once;
+use self::meaning::background::Background;
+pub use self::meaning::cache::cache_folder;
 pub use self::notes::access::{is_same as has_same_access, shared_part, view};
 pub use self::notes::files::{MAX_NOTE_BYTES, ProfileFiles};
 pub use self::notes::folders::NoteFolders;
@@ -37,6 +41,7 @@ use crate::briefing::{Briefing, without_blocks};
 use crate::host::Config;
 use crate::identity::Identity;
 use crate::turn::{Audience, Context};
+use crate::util::event_loop::WouldBlock;
 use crate::util::log::Log;
 
 const INDEX_WAIT: Duration = Duration::from_millis(500);
@@ -55,20 +60,51 @@ pub struct Recall {
 }
 
 impl Recall {
-    pub fn new(log: &Log) -> Self {
+    /// Only a gateway makes vectors in the background.
+    pub fn new(log: &Log, is_gateway: bool) -> Self {
+        let log = log.of(PART);
         Self {
-            indexes: OpenIndexes::default(),
-            log: log.of(PART),
+            indexes: OpenIndexes::new(is_gateway.then(|| Background::new(&log))),
+            log,
         }
     }
 
+    /// The gateway of `config` is starting, and `scopes` are all that its agents search.
+    pub fn start(&self, config: &Config, scopes: &[Scope]) {
+        self.close(config, scopes);
+        for scope in scopes {
+            self.open(config, *scope);
+        }
+        if let Some(background) = &self.indexes.background {
+            background.start(&config.places);
+        }
+    }
+
+    /// Once it has returned, no vector is written until the next start or search.
+    pub fn stop_writing(&self) -> Result<(), WouldBlock> {
+        let background = self.indexes.background.as_ref();
+        background.map_or(Ok(()), Background::pause)
+    }
+
+    /// The cache of vectors, beside the notes of `scopes`. It waits for their indexes, and gives
+    /// `None` if one cannot be built.
+    pub fn vectors(&self, config: &Config, scopes: &[Scope]) -> Option<NoteVectors> {
+        let mut sources = Vec::new();
+        for scope in scopes {
+            let index = self.indexes.get(config, *scope, &self.log);
+            index.census(DRY_INDEX_WAIT)?;
+            sources.push(index.source());
+        }
+        Some(NoteVectors::new(&config.places, sources))
+    }
+
     /// Begins the index of `scope` on a thread of its own, if there is none.
-    pub fn open(&self, config: &Config, scope: Scope) {
+    fn open(&self, config: &Config, scope: Scope) {
         self.indexes.get(config, scope, &self.log);
     }
 
     /// Frees what was opened for the gateway of `config`, but for the indexes of `kept`.
-    pub fn close(&self, config: &Config, kept: &[Scope]) {
+    fn close(&self, config: &Config, kept: &[Scope]) {
         self.indexes.close(config, kept);
     }
 
@@ -167,7 +203,13 @@ impl Recall {
         let index = self.indexes.get(call.config, scope, &self.log);
         let question = without_blocks(message);
         let wait = if call.dry_run { DRY_INDEX_WAIT } else { wait };
-        match index.search(question.trim_start(), reader, limits, call.clock, wait) {
+        let question = question.trim_start();
+        let source = &index.source();
+        let meaning = |deadline| match &self.indexes.background {
+            Some(background) => background.meaning_of(question, source, reader, deadline),
+            None => at_once::meaning_of(question, source, reader, deadline, &self.log),
+        };
+        match index.search(question, reader, limits, call.clock, wait, meaning) {
             SearchOutcome::Found(mut memories) => {
                 for memory in &mut memories {
                     memory.path = scope.folders.for_agent(Path::new(&memory.path));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::index::budget::Budget;
+use super::meaning::background::Background;
 use super::notes::access;
 use super::notes::folders::NoteFolders;
 use super::notes::reading::NoteReader;
@@ -30,13 +31,22 @@ struct VaultIndexKey {
     memory_bytes: usize,
 }
 
-#[derive(Default)]
 pub struct OpenIndexes {
     open: Mutex<Caches<VaultIndexKey, VaultIndex, MAX_INDEXES>>,
     budget: Budget,
+    /// Gives each index its vectors. A command has none.
+    pub background: Option<Background>,
 }
 
 impl OpenIndexes {
+    pub fn new(background: Option<Background>) -> Self {
+        Self {
+            open: Mutex::default(),
+            budget: Budget::default(),
+            background,
+        }
+    }
+
     /// The index of `scope`, which is begun if there is none that follows the settings as they are
     /// now.
     pub fn get(&self, config: &Config, scope: Scope, log: &Log) -> Arc<VaultIndex> {
@@ -54,6 +64,9 @@ impl OpenIndexes {
             memory_bytes: scope.settings.memory_bytes,
         };
         let index = VaultIndex::open(key.reader.clone(), &self.budget, key.memory_bytes);
+        if let Some(background) = &self.background {
+            background.follow(index.source());
+        }
         open.insert(key, index)
     }
 

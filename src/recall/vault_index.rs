@@ -9,6 +9,8 @@ use parking_lot::Mutex;
 use super::index::budget::Budget;
 use super::index::indexer::{self, Census, SharedIndex};
 use super::index::note_index::{IndexedNote, NoteIndex};
+use super::meaning::source::NoteSource;
+use super::meaning::vector::Vector;
 use super::notes::files::ProfileFiles;
 use super::notes::note::Note;
 use super::notes::reading::NoteReader;
@@ -60,6 +62,13 @@ impl VaultIndex {
         }
     }
 
+    pub fn source(&self) -> NoteSource {
+        NoteSource {
+            shared: self.shared.clone(),
+            reader: self.reader.clone(),
+        }
+    }
+
     /// `None` if the index is not ready within `wait`.
     pub fn census(&self, wait: Duration) -> Option<Census> {
         let is_ready = self.shared.ready(Instant::now() + wait);
@@ -82,6 +91,8 @@ impl VaultIndex {
     }
 
     /// Blocks for at most `wait`, plus the search itself and a check of each quoted note's file.
+    /// `meaning` gives the vector of `message`. It is asked once, with the deadline, when the index
+    /// is ready.
     pub fn search(
         &self,
         message: &str,
@@ -89,15 +100,17 @@ impl VaultIndex {
         limits: Limits,
         clock: &Clock,
         wait: Duration,
+        meaning: impl FnOnce(Instant) -> Option<Vector>,
     ) -> SearchOutcome {
         event_loop::forbid("search notes");
         let deadline = Instant::now() + wait;
         if !self.shared.ready(deadline) {
             return SearchOutcome::NotReady;
         }
+        let meaning = meaning(deadline);
         let message = Message {
             text: message,
-            meaning: None,
+            meaning: meaning.as_ref(),
             today: clock.today(),
         };
         let attempt = || {

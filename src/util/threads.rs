@@ -52,6 +52,20 @@ pub fn filter_map<T: Sync, U: Send>(
     })
 }
 
+/// Has the system put other work before this thread's.
+pub fn lower_priority() {
+    // SAFETY: it takes a number. On Linux it changes only the calling thread.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::nice(10);
+    }
+    // SAFETY: it takes two numbers.
+    #[cfg(target_os = "macos")]
+    unsafe {
+        libc::pthread_set_qos_class_self_np(libc::qos_class_t::QOS_CLASS_UTILITY, 0);
+    }
+}
+
 /// Drops a cache elsewhere. Freeing a large one takes longer than the event loop may be held.
 pub fn discard(cache: impl Send + 'static) {
     let _ = Builder::new()

@@ -11,6 +11,7 @@ use crate::cli::searched_folder::SearchedFolder;
 use crate::cli::shell::as_typed;
 use crate::cli::terminal::{Page, Style, counted};
 use crate::host::Openness;
+use crate::recall::Coverage;
 
 #[derive(Default, Serialize)]
 pub struct Diagnosis {
@@ -20,6 +21,9 @@ pub struct Diagnosis {
     passed: Vec<&'static str>,
     /// The folders of notes.
     searched: Vec<SearchedFolder>,
+    /// How many notes have vectors, if there is a model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) vectors: Option<Coverage>,
     #[serde(skip)]
     check: &'static str,
 }
@@ -100,6 +104,9 @@ impl CommandReport for Diagnosis {
         }
         for folder in &self.searched {
             page.labelled(Style::Faint, "searches ", folder);
+        }
+        if let Some(coverage) = &self.vectors {
+            page.labelled(Style::Faint, "vectors  ", coverage);
         }
         for finding in &self.findings {
             let (style, label) = if finding.problem {

@@ -17,6 +17,7 @@ mod settings;
 mod stores;
 mod tools;
 mod transcripts;
+mod vectors;
 
 pub use self::diagnosis::Diagnosis;
 use self::fix::by_hand;
@@ -100,6 +101,11 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
     report.check("intents", |report| {
         stores::intents(report, &invocation.engine, &requests[0])
     });
+    if vectors::are_in_use(&setup) {
+        report.check("vectors", |report| {
+            vectors::check(report, &invocation.engine, &requests)
+        });
+    }
     report.finish(&invocation.program);
     Ok(report)
 }

@@ -3,7 +3,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
@@ -46,6 +46,7 @@ pub struct SharedIndex {
     pub index: RwLock<NoteIndex>,
     state: Mutex<Progress>,
     changed: Condvar,
+    listener: OnceLock<Wake>,
 }
 
 #[derive(Default)]
@@ -68,7 +69,29 @@ struct Progress {
 impl SharedIndex {
     pub fn stop(&self) {
         self.state.lock().stopped = true;
+        self.announce();
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.state.lock().stopped
+    }
+
+    /// How many looks have finished. `None` before the first, and once stopped.
+    pub fn looks(&self) -> Option<u64> {
+        let state = self.state.lock();
+        (state.finished > 0 && !state.stopped).then_some(state.finished)
+    }
+
+    /// Has `listener` called after each look, and at the stop.
+    pub fn report_to(&self, listener: Wake) {
+        self.listener.get_or_init(|| listener);
+    }
+
+    fn announce(&self) {
         self.changed.notify_all();
+        if let Some(listener) = self.listener.get() {
+            listener();
+        }
     }
 
     pub fn census(&self) -> Census {
@@ -141,7 +164,8 @@ impl SharedIndex {
         state.last_finished = Some(Instant::now());
         state.watched = watched;
         state.census = census;
-        self.changed.notify_all();
+        drop(state);
+        self.announce();
     }
 }
 

@@ -58,7 +58,7 @@ pub struct IndexedNote {
     pub date: Date,
     pub visibility: Visibility,
     pub hidden: Box<[Stretch]>,
-    fingerprint: u64,
+    pub fingerprint: u64,
     text_bytes: usize,
     /// One for each passage, once they have been made.
     pub vectors: Option<Box<[Vector]>>,
@@ -83,7 +83,7 @@ impl IndexedNote {
     }
 }
 
-fn fingerprint(note: &Note) -> u64 {
+pub fn fingerprint(note: &Note) -> u64 {
     let words = (
         &note.title,
         &note.keywords,
@@ -269,6 +269,12 @@ impl NoteIndex {
         {
             entry.vectors = Some(vectors);
         }
+    }
+
+    /// The versions of each file.
+    pub fn files(&self) -> impl Iterator<Item = impl Iterator<Item = &IndexedNote> + Clone> {
+        let files = self.by_path.values();
+        files.map(|ids| ids.iter().filter_map(|id| self.entry(*id)))
     }
 
     pub fn has(&self, path: &str) -> bool {

@@ -79,6 +79,11 @@ impl VectorCache {
         }
     }
 
+    pub fn has_news(&self) -> bool {
+        let news = &self.state.lock().news;
+        news.has_changed || news.was_lost
+    }
+
     pub fn take_news(&self) -> CacheNews {
         std::mem::take(&mut self.state.lock().news)
     }
