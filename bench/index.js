@@ -22,6 +22,11 @@ const SUITES = {
   intents: { title: 'Intents' },
   continuity: { title: 'Continuity' },
   recall: { title: 'Recall' },
+  meaning: {
+    title: 'Recall with the model',
+    only: ['household', 'usual'],
+    floor: '`memory_search`',
+  },
   clawvault: {
     title: 'Recall against ClawVault 3.5.2',
     only: ['household', 'usual'],

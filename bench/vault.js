@@ -22,14 +22,8 @@ export function writeNotes(vault, notes) {
   });
 }
 
-/**
- * A host that is not yet started, with an empty vault. `ask` gives the lines that the owner's
- * message recalls, with each path from the vault.
- */
-export function vaultHost() {
-  const host = freshHost(config);
-  const vault = path.join(host.workspace, 'memory');
-  writeNotes(vault, { '.clawvault.json': '{}', 'ready.md': 'Zzyzx.' });
+/** Adds `ask`, which gives the lines that the owner's message recalls, with paths from the vault. */
+export function asOwner(host) {
   const ask = async (text) => {
     const lines = (await host.prompt({ from: OWNER, text })).match(MEMORY) ?? [];
     return lines.map((line) => line.replace(' (memory/', ' ('));
@@ -43,7 +37,15 @@ export function vaultHost() {
     await host.start();
     await untilRecalled('zzyzx');
   };
-  return Object.assign(host, { vault, ask, untilRecalled, open });
+  return Object.assign(host, { ask, untilRecalled, open });
+}
+
+/** A host that is not yet started, with an empty vault. */
+export function vaultHost() {
+  const host = freshHost(config);
+  const vault = path.join(host.workspace, 'memory');
+  writeNotes(vault, { '.clawvault.json': '{}', 'ready.md': 'Zzyzx.' });
+  return Object.assign(asOwner(host), { vault });
 }
 
 export const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;

@@ -1,0 +1,41 @@
+// The notes of the benchmark with the model. They are the same in every run, so that their vectors
+// can be kept, and are made of English words, since invented ones take many more tokens.
+import { seeded } from '../__test__/support/random.js';
+import { until } from '../__test__/support/wait.js';
+import { notes as household } from './small-talk/household.js';
+import { notes as journal } from './small-talk/journal.js';
+import { notes as team } from './small-talk/team.js';
+import { INDEX_TIMEOUT_MS, writeNotes } from './vault.js';
+
+const PROSE = Object.values({ ...journal, ...team }).join(' ');
+const WORDS = PROSE.match(/\b[a-z]+\b/g);
+
+/** No word of the question is in the note. The note is the oldest, so it gets its vectors last. */
+export const RESTART_PROBE = {
+  note: '---\ndate: 2019-01-01\n---\n# Harmonica\nMy harmonica is kept in the attic.\n',
+  question: 'Где лежит моя губная гармошка?',
+  answer: 'attic',
+};
+
+/** About 1 KB of prose and list. */
+function note(n, below) {
+  const words = (count) => Array.from({ length: count }, () => WORDS[below(WORDS.length)]).join(' ');
+  let text = `---\ntitle: "${words(2)}"\ndate: 202${n % 6}-0${1 + (n % 9)}-1${n % 10}\n---\n\n`;
+  while (text.length < 900) text += `${words(15)}. ${words(15)}.\n\n- ${words(12)}\n\n`;
+  return text;
+}
+
+/** A household's notes, among `count` others. */
+export function writeEnglishNotes(vault, count) {
+  const { below } = seeded(1);
+  writeNotes(vault, { ...household, 'harmonica.md': RESTART_PROBE.note });
+  for (let n = 0; n < count; n++)
+    writeNotes(vault, { [`notes/part-${n % 100}/note-${n}.md`]: note(n, below) });
+}
+
+/** Waits until `ask` gives what only meaning finds. */
+export function untilMeaning({ ask }) {
+  const { question, answer } = RESTART_PROBE;
+  const isFound = async () => (await ask(question)).join().includes(answer);
+  return until(isFound, 'recall by meaning', INDEX_TIMEOUT_MS);
+}

@@ -1,0 +1,26 @@
+// Times the search behind the host's memory_search, by keywords, as it works without a key for
+// embeddings. meaning.js runs it on the host's own Node, in a temporary home.
+import assert from 'node:assert/strict';
+import { quantile, timed } from './measure.js';
+
+const MEMORY_CORE = new URL(
+  '../__test__/gateway/node_modules/openclaw/dist/extensions/memory-core/runtime-api.js',
+  import.meta.url,
+);
+
+const [workspace, questions] = process.argv.slice(2);
+const cfg = { agents: { defaults: { workspace } }, memory: { search: { provider: 'none' } } };
+const { getMemorySearchManager } = await import(MEMORY_CORE.href);
+const { manager, error } = await getMemorySearchManager({ cfg, agentId: 'main' });
+assert.ok(manager, error);
+const indexMs = await timed(() => manager.sync({ reason: 'cli', force: true }));
+
+const times = [];
+let hits = 0;
+for (const question of JSON.parse(questions))
+  times.push(await timed(async () => (hits += (await manager.search(question)).length)));
+assert.ok(hits > 0, 'memory_search finds nothing');
+await manager.close();
+process.stdout.write(JSON.stringify({ indexMs, queryMs: quantile(times, 0.5) }), () =>
+  process.exit(),
+);
