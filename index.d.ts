@@ -77,7 +77,10 @@ export declare class Clawbrief {
    * That call reports any fault in the file.
    */
   readConfigFile(): void | Promise<void>
-  /** Resolves once every earlier call has ended, and all that they noted is on disk. */
+  /**
+   * Resolves once every earlier call has ended, and all that they noted is on disk. No vector is
+   * written after that, until the next start or search.
+   */
   finishWrites(): void | Promise<void>
   /** The log lines that have gathered since the last call. */
   takeLog(): Array<LogLine>

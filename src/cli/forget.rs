@@ -174,7 +174,11 @@ impl PersonData {
             .collect();
     }
 
-    fn find_vectors(&mut self, invocation: &Invocation, requests: &[Request]) -> Option<NoteVectors> {
+    fn find_vectors(
+        &mut self,
+        invocation: &Invocation,
+        requests: &[Request],
+    ) -> Option<NoteVectors> {
         if !recall::has_cache(&requests[0].setup.config.places) {
             return None;
         }

@@ -9,8 +9,8 @@ use super::invocation::Invocation;
 use super::model::INSTALL;
 use super::report::{CommandReport, Failure};
 use super::terminal::{Page, counted};
-use crate::recall::{Coverage, Unwanted};
 use crate::recall::model::Model;
+use crate::recall::{Coverage, Unwanted};
 
 pub const COMMAND: &str = "clawbrief index";
 
@@ -73,7 +73,9 @@ impl CommandReport for Indexed {
         if self.notes_done > 0 {
             let notes = counted(self.notes_done, "note");
             let seconds = self.seconds;
-            page.line(format_args!("Made the vectors of {notes} in {seconds:.1} s."));
+            page.line(format_args!(
+                "Made the vectors of {notes} in {seconds:.1} s."
+            ));
         }
         if self.vectors_removed > 0 {
             let vectors = counted(self.vectors_removed, "outdated vector");

@@ -19,11 +19,11 @@ use std::time::Duration;
 use self::brief::{NOTES, PART};
 pub use self::brief::{TITLE, section};
 pub use self::index::indexer::Census;
-pub use self::meaning::model;
-pub use self::meaning::at_once::{Coverage, NoteVectors, Unwanted, has_cache};
 use self::meaning::at_once;
+pub use self::meaning::at_once::{Coverage, NoteVectors, Unwanted, has_cache};
 use self::meaning::background::Background;
 pub use self::meaning::cache::cache_folder;
+pub use self::meaning::model;
 pub use self::notes::access::{is_same as has_same_access, shared_part, view};
 pub use self::notes::files::{MAX_NOTE_BYTES, ProfileFiles};
 pub use self::notes::folders::NoteFolders;
@@ -104,7 +104,7 @@ impl Recall {
     }
 
     /// Frees what was opened for the gateway of `config`, but for the indexes of `kept`.
-    fn close(&self, config: &Config, kept: &[Scope]) {
+    pub fn close(&self, config: &Config, kept: &[Scope]) {
         self.indexes.close(config, kept);
     }
 

@@ -4,8 +4,8 @@ use super::diagnosis::Diagnosis;
 use super::files;
 use super::fix::{by_hand, command};
 use crate::cli::index::COMMAND;
-use crate::cli::terminal::counted;
 use crate::cli::recall::require_on;
+use crate::cli::terminal::counted;
 use crate::engine::{Engine, Request, Setup};
 use crate::recall::{cache_folder, model};
 
@@ -18,7 +18,9 @@ pub fn check(report: &mut Diagnosis, engine: &Engine, requests: &[Request]) {
     files::writable(report, &cache_folder(&requests[0].setup.config.places));
     let vectors = match engine.note_vectors(requests) {
         Ok(vectors) => vectors,
-        Err(error) => return report.problem(error, by_hand("run `clawbrief recall` for the cause")),
+        Err(error) => {
+            return report.problem(error, by_hand("run `clawbrief recall` for the cause"));
+        }
     };
     match vectors.fault() {
         Some(error) if error.is_invalid() && error.path.is_file() => {

@@ -67,11 +67,16 @@ impl Signals {
         self.change(|state| state.has_ended = true);
     }
 
-    /// Does `write`, unless there is a pause.
+    /// Does `write` once there is no pause. `None` if the thread must end instead.
     pub fn write<T>(&self, write: impl FnOnce() -> T) -> Option<T> {
+        let mut state = self.state.lock();
+        self.changed.wait_while(&mut state, State::must_wait);
+        if state.has_ended {
+            return None;
+        }
         let _writing = self.writing.lock();
-        let is_paused = self.state.lock().is_paused;
-        (!is_paused).then(write)
+        drop(state);
+        Some(write())
     }
 
     /// Sleeps until there is news or `due` has come, and then until the thread may go on. `None`
@@ -84,15 +89,21 @@ impl Signals {
             None => self.changed.wait_while(&mut state, is_idle),
         }
         let is_searching = |state: &mut State| state.searches > 0;
-        self.changed.wait_while_for(&mut state, is_searching, LONGEST_YIELD);
-        let is_paused = |state: &mut State| state.is_paused && !state.has_ended;
-        self.changed.wait_while(&mut state, is_paused);
+        self.changed
+            .wait_while_for(&mut state, is_searching, LONGEST_YIELD);
+        self.changed.wait_while(&mut state, State::must_wait);
         (!state.has_ended).then(|| std::mem::take(&mut state.news))
     }
 
     fn change(&self, change: impl FnOnce(&mut State)) {
         change(&mut self.state.lock());
         self.changed.notify_all();
+    }
+}
+
+impl State {
+    fn must_wait(&mut self) -> bool {
+        self.is_paused && !self.has_ended
     }
 }
 

@@ -65,7 +65,7 @@ fn ask(recall: &VaultIndex, reader: Reader, wait: Duration) -> Vec<Memory> {
         },
         &Clock::system(),
         wait,
- |_| None,
+        |_| None,
     ) {
         SearchOutcome::Found(memories) => memories,
         SearchOutcome::NotReady => Vec::new(),
@@ -403,7 +403,8 @@ fn a_search_gives_up_on_an_index_that_is_not_ready() {
             Reader::Operator,
             limits,
             &Clock::system(),
-            Duration::from_millis(5), |_| None
+            Duration::from_millis(5),
+            |_| None
         ),
         SearchOutcome::NotReady
     );

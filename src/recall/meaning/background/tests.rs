@@ -136,7 +136,9 @@ fn until(is_done: impl Fn() -> bool) {
 fn the_newest_notes_get_their_vectors_first() {
     let days = ["2024-01-01.md", "2026-01-01.md", "2025-01-01.md"];
     let notes = days.map(|name| (name, name));
-    let Some(home) = Home::new(&notes) else { return };
+    let Some(home) = Home::new(&notes) else {
+        return;
+    };
     let _gateway = home.start();
     home.until_cached(&notes);
     let bytes = fs::read(home.cache().path()).unwrap();
@@ -147,7 +149,9 @@ fn the_newest_notes_get_their_vectors_first() {
 #[test]
 fn the_cache_follows_edits_and_deletions_also_those_made_while_nothing_ran() {
     let notes = [("a.md", BOAT), ("b.md", ROOF), ("c.md", "Bins go out.")];
-    let Some(home) = Home::new(&notes) else { return };
+    let Some(home) = Home::new(&notes) else {
+        return;
+    };
     let gateway = home.start();
     home.until_cached(&notes);
     home.write("a.md", "The kayak is sold.");
@@ -165,7 +169,9 @@ fn the_cache_follows_edits_and_deletions_also_those_made_while_nothing_ran() {
 
 #[test]
 fn deleted_text_leaves_the_cache_without_a_model() {
-    let Some(mut home) = Home::new(&[("a.md", BOAT)]) else { return };
+    let Some(mut home) = Home::new(&[("a.md", BOAT)]) else {
+        return;
+    };
     let vector = Vector::from_floats(&[1.0; DIMENSIONS]);
     for key in [keys_of("a.md", BOAT)[0], Key::of("deleted")] {
         home.cache().add(key, &vector).unwrap();
@@ -178,9 +184,13 @@ fn deleted_text_leaves_the_cache_without_a_model() {
 
 #[test]
 fn a_cached_vector_is_taken_and_not_made_again() {
-    let Some(home) = Home::new(&[("a.md", BOAT)]) else { return };
+    let Some(home) = Home::new(&[("a.md", BOAT)]) else {
+        return;
+    };
     let planted = Vector::from_floats(&[1.0; DIMENSIONS]);
-    home.cache().add(keys_of("a.md", BOAT)[0], &planted).unwrap();
+    home.cache()
+        .add(keys_of("a.md", BOAT)[0], &planted)
+        .unwrap();
     let gateway = home.start();
     until(|| !gateway.vectors(Reader::Operator).is_empty());
     assert_eq!(gateway.vectors(Reader::Operator), [planted]);
@@ -188,11 +198,15 @@ fn a_cached_vector_is_taken_and_not_made_again() {
 
 #[test]
 fn what_another_process_made_for_a_folder_not_yet_open_is_kept() {
-    let Some(home) = Home::new(&[("a.md", BOAT), ("b.md", ROOF)]) else { return };
+    let Some(home) = Home::new(&[("a.md", BOAT), ("b.md", ROOF)]) else {
+        return;
+    };
     let _gateway = home.start();
     home.until_cached(&[("a.md", BOAT), ("b.md", ROOF)]);
     let vector = Vector::from_floats(&[1.0; DIMENSIONS]);
-    home.cache().add(keys_of("c.md", "New.")[0], &vector).unwrap();
+    home.cache()
+        .add(keys_of("c.md", "New.")[0], &vector)
+        .unwrap();
     fs::remove_file(home.at("b.md")).unwrap();
     home.until_cached(&[("a.md", BOAT), ("c.md", "New.")]);
 }
@@ -225,7 +239,9 @@ fn hidden_text_does_not_move_the_vectors_of_another_reader() {
 
 #[test]
 fn a_message_gets_a_vector_only_if_its_reader_has_a_note_with_one() {
-    let Some(home) = Home::new(&[("a.md", BOAT)]) else { return };
+    let Some(home) = Home::new(&[("a.md", BOAT)]) else {
+        return;
+    };
     let gateway = home.start();
     until(|| gateway.meaning(Reader::Operator).is_some());
     let meaning = gateway.meaning(Reader::Operator).unwrap();
@@ -235,7 +251,9 @@ fn a_message_gets_a_vector_only_if_its_reader_has_a_note_with_one() {
 
 #[test]
 fn a_model_that_is_installed_damaged_and_replaced_is_followed() {
-    let Some(mut home) = Home::new(&[("a.md", BOAT)]) else { return };
+    let Some(mut home) = Home::new(&[("a.md", BOAT)]) else {
+        return;
+    };
     home.places.model = home.folder.path().to_owned();
     let file = home.places.model.join(FILE_NAME);
     let install = || {
@@ -261,7 +279,9 @@ fn a_model_that_is_installed_damaged_and_replaced_is_followed() {
 
 #[test]
 fn a_cache_that_is_spoiled_meanwhile_is_rebuilt_for_one_log_line() {
-    let Some(home) = Home::new(&[("a.md", BOAT)]) else { return };
+    let Some(home) = Home::new(&[("a.md", BOAT)]) else {
+        return;
+    };
     let gateway = home.start();
     home.until_cached(&[("a.md", BOAT)]);
     fs::write(home.cache().path(), "rubbish").unwrap();
@@ -272,7 +292,9 @@ fn a_cache_that_is_spoiled_meanwhile_is_rebuilt_for_one_log_line() {
 
 #[test]
 fn a_cache_that_cannot_be_written_costs_no_meaning() {
-    let Some(home) = Home::new(&[("a.md", BOAT), ("b.md", ROOF)]) else { return };
+    let Some(home) = Home::new(&[("a.md", BOAT), ("b.md", ROOF)]) else {
+        return;
+    };
     fs::create_dir_all(home.cache().path()).unwrap();
     let gateway = home.start();
     until(|| gateway.vectors(Reader::Operator).len() == 2);
@@ -293,14 +315,21 @@ fn nothing_is_written_during_a_pause() {
         may_end.send(()).unwrap();
         assert_eq!(pause(), Ok(()));
     });
-    assert_eq!(signals.write(|| ()), None);
     signals.resume();
     assert_eq!(signals.write(|| ()), Some(()));
+    signals.pause().unwrap();
+    std::thread::scope(|scope| {
+        let writer = scope.spawn(|| signals.write(|| ()));
+        signals.end();
+        assert_eq!(writer.join().unwrap(), None);
+    });
 }
 
 #[test]
 fn the_model_is_freed_with_the_last_index() {
-    let Some(home) = Home::new(&[("a.md", BOAT)]) else { return };
+    let Some(home) = Home::new(&[("a.md", BOAT)]) else {
+        return;
+    };
     let Gateway { background, index } = home.start();
     home.until_cached(&[("a.md", BOAT)]);
     drop(index);
