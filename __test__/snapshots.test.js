@@ -9,7 +9,7 @@ import { home, skip } from './support/installer.js';
 import { root, write } from './support/world.js';
 
 const COMMANDS =
-  'explain doctor people link unlink forget audit intents recall notes model install uninstall'.split(
+  'explain doctor people link unlink forget audit intents index recall notes model install uninstall'.split(
     ' ',
   );
 

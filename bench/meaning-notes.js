@@ -19,7 +19,8 @@ export const RESTART_PROBE = {
 
 /** About 1 KB of prose and list. */
 function note(n, below) {
-  const words = (count) => Array.from({ length: count }, () => WORDS[below(WORDS.length)]).join(' ');
+  const words = (count) =>
+    Array.from({ length: count }, () => WORDS[below(WORDS.length)]).join(' ');
   let text = `---\ntitle: "${words(2)}"\ndate: 202${n % 6}-0${1 + (n % 9)}-1${n % 10}\n---\n\n`;
   while (text.length < 900) text += `${words(15)}. ${words(15)}.\n\n- ${words(12)}\n\n`;
   return text;

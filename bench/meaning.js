@@ -112,9 +112,22 @@ export default async function meaning({ notes: count }) {
     { ...turn, ...against(theirs.queryMs) },
     smallTalk,
     { name: 'Of a turn, on the event loop', limit: 1, value: hold },
-    { name: 'Memory that the model and the vectors add', unit: 'MB', usualLimit: 200, value: added },
+    {
+      name: 'Memory that the model and the vectors add',
+      unit: 'MB',
+      usualLimit: 200,
+      value: added,
+    },
     { name: 'A start, until words recall', value: restart.wordsMs, ...against(theirs.indexMs) },
-    { name: 'A start with cached vectors, until meaning recalls', usualLimit: 2000, value: restart.meaningMs },
-    { name: "Making one note's vectors, on all cores", value: noteMs, floorMs: theirs.indexMs && theirs.indexMs / notes },
+    {
+      name: 'A start with cached vectors, until meaning recalls',
+      usualLimit: 2000,
+      value: restart.meaningMs,
+    },
+    {
+      name: "Making one note's vectors, on all cores",
+      value: noteMs,
+      floorMs: theirs.indexMs && theirs.indexMs / notes,
+    },
   ];
 }
