@@ -68,7 +68,7 @@ test('a hidden title or tag of a note is neither matched nor shown', async (t) =
   const host = await open(t, {
     [NOTE]: `${front}# Boats %%narwhal%%\nThe ferry leaves at nine.\n`,
   });
-  assert.match(await host.prompt(IN_ROOM), /^- Boats \(ferry\.md/m);
+  assert.match(await host.prompt(IN_ROOM), /^- Boats \(memory\/ferry\.md/m);
   for (const text of ['Where is my walrus?', 'Where is my narwhal?']) {
     assert.equal(await host.prompt({ ...IN_ROOM, text }), '');
     assert.equal((await host.prompt({ from: OWNER, text })).match(/ferry\.md/g).length, 1);

@@ -102,7 +102,7 @@ confined(
     const finds = async (text, canary) => canaries(await ask(text)).includes(canary);
     await quickly('long questions', async () => {
       assert.equal(
-        /^- (x .*) \(title\.md/m.exec(await ask('What about the narwhal?'))[1].length,
+        /^- (x .*) \(memory\/title\.md/m.exec(await ask('What about the narwhal?'))[1].length,
         60,
       );
       assert.equal(await finds('What about the platypus?', 'TITLE'), false);

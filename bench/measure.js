@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import fsp from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { merge, pluginSettings } from '../__test__/support/world.js';
 import { StandIn } from '../examples/host.js';
 
 // How many times its cost at the usual size a path may cost at ten times that. A scan is given a
@@ -81,6 +82,8 @@ export function freshHost(config = {}, options) {
     if (/^(OPENCLAW|CLAWVAULT)_/.test(name)) delete process.env[name];
   Object.assign(process.env, { HOME: home, OPENCLAW_STATE_DIR: state });
   fs.mkdirSync(state);
+  // The largest size is past the default budget, and would be measured on a part of its notes.
+  config = merge(pluginSettings({ notesMemoryMb: 4096 }), config);
   fs.writeFileSync(path.join(state, 'openclaw.json'), JSON.stringify(config));
   const host = new StandIn({ config, workspace: path.join(state, 'workspace'), ...options });
   return Object.assign(host, { home, state });

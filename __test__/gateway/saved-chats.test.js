@@ -4,8 +4,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, before, test } from 'node:test';
-import { pluginSettings, write } from '../support/world.js';
-import { install, start, told, until } from './rig.js';
+import { pluginSettings, write, writeScript } from '../support/world.js';
+import { ENTRY, install, start, told, until } from './rig.js';
 
 const OWNER = 1001;
 const GUEST = 2001;
@@ -27,6 +27,10 @@ before(async () => {
       );
       rig.write('Home/ferry.md', 'The ferry leaves at nine. CANARY-FERRY');
       install(rig);
+      // `notes` has the host's own command change the config.
+      const bin = path.join(rig.stateDir, 'bin');
+      writeScript(path.join(bin, 'openclaw'), `exec node '${ENTRY}' "$@"`);
+      rig.env.PATH = `${bin}:${rig.env.PATH}`;
     },
   });
 });
