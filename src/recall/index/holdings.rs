@@ -17,10 +17,8 @@ use crate::recall::notes::note::Note;
 
 /// For the name and the stamp of a file, whether or not its note is held.
 const FILE_BYTES: usize = 250;
-const NOTE_BYTES: usize = 500;
-const PASSAGE_BYTES: usize = size_of::<Vector>() + 16;
-/// For each different word. Text such as random ids is little else.
-const TERM_BYTES: usize = 250;
+/// For a note's place among the holdings, and what the allocator cannot use again.
+const NOTE_BYTES: usize = 300;
 /// Room is made for this part of the notes at once, since each removal passes over common words.
 const EVICTED_PART: usize = 32;
 /// Notes that were left out are tried again once this part of the budget has come free.
@@ -95,7 +93,9 @@ impl Holdings {
 
     /// Whether a note is so large that it would push out most others.
     pub fn is_too_large(&self, versions: &[Note]) -> bool {
-        bytes_of(versions) > self.allowance.total / 2
+        // Its words will take no more than its text does.
+        let text: usize = versions.iter().map(|note| note.body.text.len()).sum();
+        bytes_of(versions) + text > self.allowance.total / 2
     }
 
     /// Adds a file that is not held, unless it is too old, and makes room for it.
@@ -152,13 +152,12 @@ impl Holdings {
     fn used(&self, index: &NoteIndex) -> usize {
         // Leaving notes out frees no name, so names must not take all the room.
         let names = (self.listed * FILE_BYTES).min(self.allowance.limit() / 2);
-        names + self.note_bytes + index.vocabulary.term_count() * TERM_BYTES
+        names + self.note_bytes + index.memory()
     }
 }
 
-/// The word index takes about as much as the text.
+/// What a file takes beside the word index: mostly its vectors.
 fn bytes_of(versions: &[Note]) -> usize {
-    let bytes =
-        |note: &Note| NOTE_BYTES + note.body.text.len() + note.body.passages.len() * PASSAGE_BYTES;
+    let bytes = |note: &Note| NOTE_BYTES + note.body.passages.len() * size_of::<Vector>();
     versions.iter().map(bytes).sum()
 }

@@ -4,4 +4,7 @@ pub mod budget;
 mod holdings;
 pub mod indexer;
 pub mod note_index;
+mod postings;
+mod sorted_ids;
+mod tokens;
 pub mod vocabulary;

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-
-use super::vocabulary::{NoteId, Posting, Side, TermId, Vocabulary};
 use jiff::civil::Date;
 
+use super::postings::Postings;
+pub use super::tokens::Token;
+use super::tokens::TokenSpan;
+use super::vocabulary::{NoteId, Side, TermId, Vocabulary};
 use crate::hidden::Stretch;
 use crate::recall::language::dates::{self, Day};
 use crate::recall::language::function_words::Languages;
@@ -22,31 +24,12 @@ use crate::recall::notes::visibility::{Others, Reader, Visibility};
 
 /// Of the words that start with a root, so many are tried as its forms.
 const MAX_TRIED_FORMS: usize = 64;
-
-/// One word of a note: its term, and how it was written.
-#[derive(Clone, Copy)]
-pub struct Token(u32);
-
-impl Token {
-    const CAPITAL: u32 = 1 << 31;
-    const LABEL: u32 = 1 << 30;
-
-    pub fn term(self) -> TermId {
-        self.0 & !(Self::CAPITAL | Self::LABEL)
-    }
-
-    pub fn is_capital(self) -> bool {
-        self.0 & Self::CAPITAL != 0
-    }
-
-    pub fn is_label(self) -> bool {
-        self.0 & Self::LABEL != 0
-    }
-}
+/// A note's share of the tables that find it, and what the allocator adds to its parts.
+const NOTE_OVERHEAD_BYTES: usize = 100;
 
 /// What ranking needs to know of a passage without reading it.
 pub struct PassageOutline {
-    pub tokens: Range<u32>,
+    pub tokens: TokenSpan,
     pub heading: bool,
     pub asks: bool,
     pub tells_time: bool,
@@ -56,30 +39,39 @@ pub struct PassageOutline {
 pub struct IndexedNote {
     pub path: Arc<str>,
     pub date: Date,
-    pub visibility: Visibility,
+    /// Its group's.
+    visibility: Arc<Visibility>,
     pub hidden: Box<[Stretch]>,
     pub fingerprint: u64,
-    text_bytes: usize,
     /// One for each passage, once they have been made.
     pub vectors: Option<Box<[Vector]>>,
     /// The words of the title, tags and file name, then those of each passage.
     tokens: Box<[Token]>,
-    keywords: usize,
+    keywords: u32,
     pub outlines: Box<[PassageOutline]>,
 }
 
 impl IndexedNote {
     /// Whether `note` is this version as it was indexed, for the same readers.
     pub fn is(&self, note: &Note) -> bool {
-        self.visibility == note.visibility && self.fingerprint == fingerprint(note)
+        *self.visibility == note.visibility && self.fingerprint == fingerprint(note)
     }
 
     pub fn keywords(&self) -> &[Token] {
-        &self.tokens[..self.keywords]
+        &self.tokens[..self.keywords as usize]
     }
 
     pub fn tokens(&self, outline: &PassageOutline) -> &[Token] {
-        &self.tokens[outline.tokens.start as usize..outline.tokens.end as usize]
+        outline.tokens.of(&self.tokens)
+    }
+
+    /// In bytes, without its vectors.
+    fn memory(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(&*self.tokens)
+            + size_of_val(&*self.outlines)
+            + size_of_val(&*self.hidden)
+            + NOTE_OVERHEAD_BYTES
     }
 }
 
@@ -110,6 +102,17 @@ pub struct Totals {
     pub words: usize,
 }
 
+/// A file's one or two versions. One stands twice.
+#[derive(Clone, Copy)]
+struct Versions([NoteId; 2]);
+
+impl Versions {
+    fn iter(&self) -> std::slice::Iter<'_, NoteId> {
+        let [first, second] = self.0;
+        self.0[usize::from(first == second)..].iter()
+    }
+}
+
 #[derive(Default)]
 pub struct NoteIndex {
     pub vocabulary: Vocabulary,
@@ -117,30 +120,32 @@ pub struct NoteIndex {
     entries: Vec<Option<IndexedNote>>,
     unused: Vec<NoteId>,
     /// Each file's versions.
-    by_path: HashMap<Arc<str>, Vec<NoteId>>,
+    by_path: HashMap<Arc<str>, Versions>,
     /// The notes that share a visibility form a group.
     groups: Vec<Totals>,
-    by_visibility: HashMap<Visibility, u32>,
+    by_visibility: HashMap<Arc<Visibility>, u32>,
     /// How many notes each day has in each group.
     by_day: BTreeMap<(Day, u32), usize>,
-    bytes: usize,
+    /// What the entries take.
+    entry_bytes: usize,
 }
 
 impl NoteIndex {
-    /// Adds a version of a note, whose readers have no other in the index.
+    /// Adds one of the at most two versions of a note, whose readers have no other in the index.
     pub fn insert(&mut self, note: Note) {
         let id = self.unused.pop().unwrap_or_else(|| {
             self.entries.push(None);
             self.summaries.push(NoteSummary::default());
             self.entries.len() as NoteId - 1
         });
-        let entry = self.tokenize(id, note);
-        let group = self.group(&entry.visibility);
+        let (visibility, group) = self.group(&note.visibility);
+        let entry = self.tokenize(note, visibility);
+        self.vocabulary.finish_note(id, sides(&entry.visibility));
         let totals = &mut self.groups[group as usize];
         totals.notes += 1;
         totals.passages += entry.outlines.len();
         totals.words += entry.tokens.len();
-        self.bytes += entry.text_bytes;
+        self.entry_bytes += entry.memory();
         let day = dates::day(entry.date);
         *self.by_day.entry((day, group)).or_default() += 1;
         self.summaries[id as usize] = NoteSummary {
@@ -148,23 +153,19 @@ impl NoteIndex {
             day,
             group,
         };
-        let versions = self.by_path.entry(entry.path.clone()).or_default();
-        versions.push(id);
+        let versions = self.by_path.entry(entry.path.clone());
+        versions.or_insert(Versions([id; 2])).0[1] = id;
         self.entries[id as usize] = Some(entry);
     }
 
-    fn tokenize(&mut self, id: NoteId, note: Note) -> IndexedNote {
+    fn tokenize(&mut self, note: Note, visibility: Arc<Visibility>) -> IndexedNote {
         let mut tokens = Vec::with_capacity(note.body.text.len() / 6);
-        let sides = sides(&note.visibility);
         let read = |vocabulary: &mut Vocabulary, tokens: &mut Vec<_>, text: &str, label_end| {
             let mut tells_time = false;
             words::searched(text, |word| {
-                let term = vocabulary.add(word.text, id, sides);
-                let capital = if word.capital { Token::CAPITAL } else { 0 };
-                tokens.push(Token(
-                    term | capital | if word.at < label_end { Token::LABEL } else { 0 },
-                ));
-                tells_time |= vocabulary.tells_time(term);
+                let (term, is_time) = vocabulary.add(word.text);
+                tokens.push(Token::new(term, word.capital, word.at < label_end));
+                tells_time |= is_time;
             });
             tells_time
         };
@@ -172,10 +173,10 @@ impl NoteIndex {
             self.vocabulary.next_passage();
             read(&mut self.vocabulary, &mut tokens, text, 0);
         }
-        let keywords = tokens.len();
+        let keywords = tokens.len() as u32;
         let outlines = note.body.passages.iter().map(|passage| {
             let text = note.body.of(passage);
-            let start = tokens.len() as u32;
+            let start = tokens.len();
             self.vocabulary.next_passage();
             let label_end = label(text).map_or(0, str::len);
             let tells_time = read(&mut self.vocabulary, &mut tokens, text, label_end);
@@ -183,7 +184,7 @@ impl NoteIndex {
                 read(&mut self.vocabulary, &mut tokens, target, 0);
             }
             PassageOutline {
-                tokens: start..tokens.len() as u32,
+                tokens: TokenSpan::new(start..tokens.len()),
                 heading: passage.heading,
                 asks: text.trim_end().ends_with(['?', '？']),
                 tells_time,
@@ -191,21 +192,21 @@ impl NoteIndex {
         });
         IndexedNote {
             outlines: outlines.collect(),
-            tokens: tokens.into(),
+            // A copy fits exactly, where shrinking would leave a gap after each note.
+            tokens: tokens[..].into(),
             keywords,
             fingerprint: fingerprint(&note),
-            text_bytes: note.body.text.len(),
             vectors: None,
             path: note.path,
             date: note.date,
-            visibility: note.visibility,
+            visibility,
             hidden: note.hidden.into(),
         }
     }
 
-    fn group(&mut self, visibility: &Visibility) -> u32 {
-        if let Some(&group) = self.by_visibility.get(visibility) {
-            return group;
+    fn group(&mut self, visibility: &Visibility) -> (Arc<Visibility>, u32) {
+        if let Some((shared, &group)) = self.by_visibility.get_key_value(visibility) {
+            return (shared.clone(), group);
         }
         // Only an emptied group leaves a gap, so there is nothing to look for while a vault is
         // first read.
@@ -216,8 +217,9 @@ impl NoteIndex {
             self.groups.push(Totals::default());
             self.groups.len() - 1
         });
-        self.by_visibility.insert(visibility.clone(), group as u32);
-        group as u32
+        let shared = Arc::new(visibility.clone());
+        self.by_visibility.insert(shared.clone(), group as u32);
+        (shared, group as u32)
     }
 
     /// Removes many notes in one pass over their terms.
@@ -227,7 +229,7 @@ impl NoteIndex {
         let removed = paths
             .into_iter()
             .filter_map(|path| self.by_path.remove(path));
-        for id in removed.flatten() {
+        for id in removed.flat_map(|versions| versions.0) {
             let Some(entry) = self.entries[id as usize].take() else {
                 continue;
             };
@@ -242,7 +244,7 @@ impl NoteIndex {
             if totals.notes == 0 {
                 self.by_visibility.remove(&entry.visibility);
             }
-            self.bytes -= entry.text_bytes;
+            self.entry_bytes -= entry.memory();
             terms.extend(entry.tokens.iter().map(|token| token.term()));
             // An empty place holds no word, and must not be found by its day either.
             self.summaries[id as usize].day = Day::MIN;
@@ -262,7 +264,11 @@ impl NoteIndex {
     /// Gives `vectors`, one for each of its passages, to the version that is `note`, if the index
     /// still holds it.
     pub fn set_vectors(&mut self, note: &Note, vectors: Box<[Vector]>) {
-        let versions = self.by_path.get(&note.path).into_iter().flatten();
+        let versions = self
+            .by_path
+            .get(&note.path)
+            .into_iter()
+            .flat_map(Versions::iter);
         let is_note = |id: &NoteId| self.entry(*id).is_some_and(|entry| entry.is(note));
         if let Some(id) = versions.copied().find(is_note)
             && let Some(entry) = &mut self.entries[id as usize]
@@ -285,8 +291,9 @@ impl NoteIndex {
         self.by_path.len()
     }
 
-    pub fn bytes(&self) -> usize {
-        self.bytes
+    /// About how many bytes the index takes, without its vectors. It reads only counters.
+    pub fn memory(&self) -> usize {
+        self.entry_bytes + self.vocabulary.memory()
     }
 
     pub fn view(&self, reader: Reader) -> IndexView<'_> {
@@ -352,14 +359,13 @@ impl IndexView<'_> {
 
     /// A term's postings, without most of those that the reader cannot see. `shows` decides on the
     /// rest.
-    pub fn postings(&self, term: TermId) -> &[Posting] {
+    pub fn postings(&self, term: TermId) -> Postings<'_> {
         self.index.vocabulary.postings(term, self.side)
     }
 
     /// Whether a note that the reader may see holds the term.
     pub fn holds(&self, term: TermId) -> bool {
         self.postings(term)
-            .iter()
             .any(|posting| self.shows(posting.note()))
     }
 
@@ -409,12 +415,10 @@ impl IndexView<'_> {
     /// How many notes, and how many passages, hold a term.
     pub fn spread(&self, term: TermId) -> (usize, usize) {
         if self.shows_side {
-            let passages = self.index.vocabulary.passages(term, self.side);
-            return (self.postings(term).len(), passages);
+            return self.index.vocabulary.spread(term, self.side);
         }
         let shown = self
             .postings(term)
-            .iter()
             .filter(|posting| self.shows(posting.note()));
         shown.fold((0, 0), |(notes, passages), posting| {
             (notes + 1, passages + usize::from(posting.count()))
