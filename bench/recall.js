@@ -1,21 +1,12 @@
 // Recall through the plugin, beside plain Node reading every note.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import fsp from 'node:fs/promises';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { letTimePass } from '../__test__/support/wait.js';
-import {
-  FLAT,
-  LINEAR,
-  RECALL,
-  anyOf,
-  median,
-  megabytes,
-  race,
-  random,
-  readAll,
-  timed,
-} from './measure.js';
+import { FLAT, LINEAR, RECALL, anyOf, median, race, random, readAll, timed } from './measure.js';
 import { vaultHost, writeNotes } from './vault.js';
 
 const GRAMMAR = 'the a and of to in was we it for with on that at'.split(' ');
@@ -72,12 +63,22 @@ export function writeVault(vault, count) {
 export const questionOn = (file) =>
   `What did we say about ${/^- (.*)\.$/m.exec(fs.readFileSync(file, 'utf8'))[1]}?`;
 
+/** The megabytes that a host takes with the notes in `folder`, over what it takes with none. */
+export function memoryFor(folder) {
+  const script = fileURLToPath(new URL('recall-memory.js', import.meta.url));
+  const gained = (...notes) => {
+    const printed = execFileSync(process.execPath, ['--expose-gc', script, ...notes]);
+    return Number(String(printed).split('\n').at(-1));
+  };
+  return gained(folder) - gained();
+}
+
 export default async function recall({ notes: count }) {
   const host = vaultHost();
   const files = writeVault(host.vault, count);
-  const before = megabytes();
+  const added = memoryFor(path.join(host.vault, 'notes'));
+  const textMegabytes = files.reduce((sum, file) => sum + fs.statSync(file).size, 0) / 1e6;
   const built = await timed(host.open);
-  const added = megabytes() - before;
 
   const notes = (names) =>
     names.filter((name) => name.endsWith('.md')).map((name) => path.join(host.vault, name));
@@ -102,7 +103,13 @@ export default async function recall({ notes: count }) {
       value: built,
       ...floors,
     },
-    { name: 'Memory added', unit: 'MB', usualLimit: 100, growth: LINEAR, value: added },
+    { name: 'Memory added', unit: 'MB', growth: LINEAR, value: added },
+    {
+      name: 'Memory added, for each MB of notes',
+      unit: 'MB',
+      limit: 1,
+      value: added / textMegabytes,
+    },
     {
       ...(await race({
         name: 'A turn with recall',

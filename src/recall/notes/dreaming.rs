@@ -22,9 +22,14 @@ pub fn is_report(path: &str, text: &str) -> bool {
 }
 
 pub fn without_reports(markdown: &str) -> Cow<'_, str> {
-    let mut kept = Cow::Borrowed(markdown);
-    for report in reports(markdown).into_iter().rev() {
-        kept.to_mut().replace_range(report, "\n");
+    let mut kept = String::new();
+    let mut done = 0;
+    for report in reports(markdown) {
+        kept.extend([&markdown[done..report.start], "\n"]);
+        done = report.end;
     }
-    kept
+    match done {
+        0 => markdown.into(),
+        _ => (kept + &markdown[done..]).into(),
+    }
 }

@@ -66,8 +66,9 @@ impl Note {
                 // Nobody is quoted a key such as `audience`, so nobody misses it.
                 let quoted = properties::line_numbers(source, &frontmatter);
                 hidden.retain(|stretch| {
-                    let lines = stretch.first_line..=stretch.last_line;
-                    stretch.reason != Reason::Field || quoted.iter().any(|at| lines.contains(at))
+                    let next = quoted.get(quoted.partition_point(|&at| at < stretch.first_line));
+                    let holds_property = next.is_some_and(|&at| at <= stretch.last_line);
+                    stretch.reason != Reason::Field || holds_property
                 });
                 (whole.beside(read_anew(&text), others, hidden), warnings)
             }

@@ -10,7 +10,8 @@ const INLINE_QUERIES: [&str; 4] = ["= ", "=this.", "$= ", "$=dv."];
 const TEMPLATE_VARIABLES: [&str; 3] = ["date", "time", "title"];
 const PICTURES: [&str; 8] = ["avif", "bmp", "gif", "jpeg", "jpg", "png", "svg", "webp"];
 /// Markup that is not closed within so many bytes is text. That bounds the time for a long line.
-const MAX_MARKUP_BYTES: usize = 1_024;
+const MAX_MARKUP_BYTES: usize = 512;
+const MAX_BRACKET_DEPTH: i32 = 4;
 const MAX_KEY_BYTES: usize = 40;
 
 /// `info` is what follows a code block's opening fence.
@@ -141,8 +142,10 @@ fn code(text: &str) -> Replaced<'_> {
 /// An embedded note is named and not read, since it may have other readers.
 fn wikilink<'a>(text: &'a str, targets: &mut Vec<String>) -> Replaced<'a> {
     let embed = text.strip_prefix('!');
-    let (inside, after) = embed.unwrap_or(text).strip_prefix("[[")?.split_once("]]")?;
-    if inside.contains(['[', ']']) || inside.starts_with(' ') || inside.is_empty() {
+    let rest = embed.unwrap_or(text).strip_prefix("[[")?;
+    let (inside, rest) = rest.split_at(rest.find(['[', ']'])?);
+    let after = rest.strip_prefix("]]")?;
+    if inside.starts_with(' ') || inside.is_empty() {
         return None;
     }
     let (target, label) = inside.split_once('|').unwrap_or((inside, ""));
@@ -199,9 +202,9 @@ fn bracketed(text: &str, open: char, close: char) -> Option<(&str, &str)> {
     let mut depth = 1;
     let end = rest.find(|c| {
         depth += i32::from(c == open) - i32::from(c == close);
-        depth == 0
+        depth == 0 || depth > MAX_BRACKET_DEPTH
     })?;
-    Some((&rest[..end], &rest[end + 1..]))
+    (depth == 0).then(|| (&rest[..end], &rest[end + 1..]))
 }
 
 fn highlight<'a>(text: &'a str, targets: &mut Vec<String>) -> Replaced<'a> {

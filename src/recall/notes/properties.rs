@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::frontmatter::{Frontmatter, scalar};
 use crate::util::text;
 
+const MAX_PROPERTIES: usize = 256;
 /// The keys that are shown or searched in another way, and those that programs keep for
 /// themselves. Case, `-` and `_` do not count.
 const NOT_FACTS: &str = "title date created tag tags audience except exclude private \
@@ -50,7 +51,8 @@ pub fn line_numbers(source: &str, frontmatter: &Frontmatter) -> Vec<usize> {
 }
 
 fn facts<'a>(frontmatter: &Frontmatter<'a>) -> impl Iterator<Item = (&'a str, Range<usize>)> {
-    frontmatter.keys().filter(|(key, _)| is_fact(key))
+    let facts = frontmatter.keys().filter(|(key, _)| is_fact(key));
+    facts.take(MAX_PROPERTIES)
 }
 
 fn is_fact(key: &str) -> bool {

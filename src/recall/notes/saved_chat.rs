@@ -104,18 +104,16 @@ pub fn without_headers(markdown: &str) -> Cow<'_, str> {
     let mut in_header = false;
     let mut in_chat = false;
     for line in text::lines(markdown) {
-        let name = field(line).map(|(name, _)| name);
-        if name == Some(KEY) && field(line).is_some_and(|(_, key)| SessionKey::parse(key).is_some())
-        {
+        let (name, value) = field(line).unwrap_or_default();
+        if !in_header && name == KEY && SessionKey::parse(value).is_some() {
             let above = kept.iter().rposition(|line| !line.trim().is_empty());
             let is_title = |&at: &usize| kept[at].starts_with('#') && kept[at].contains(TITLE);
             kept.truncate(above.filter(is_title).unwrap_or(kept.len()));
             in_header = true;
             in_chat = true;
         }
-        in_header &= line.text.trim().is_empty()
-            || name.is_some_and(|name| HEADER_FIELDS.contains(&name))
-            || is_introduction(&line);
+        in_header &=
+            line.text.trim().is_empty() || HEADER_FIELDS.contains(&name) || is_introduction(&line);
         kept.push(match (in_header, in_chat) {
             (true, _) => "".into(),
             (false, true) => message(line).into(),

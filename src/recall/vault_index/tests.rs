@@ -324,7 +324,7 @@ fn passages_and_different_words_count_against_the_budget() {
         recall.census(PATIENCE).unwrap().left_out
     };
     assert_eq!(left_out(&|_| "kayak ".into()), 0);
-    assert!(left_out(&|n| format!("k{n}x ")) > 0);
+    assert!(left_out(&|n| format!("k{n}x k{n}y k{n}z ")) > 0);
     assert!(left_out(&|_| "# kayak\n\n".into()) > 0);
 }
 

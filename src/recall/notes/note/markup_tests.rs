@@ -1,7 +1,11 @@
 //! What is searched and quoted of notes as Obsidian and the host write them.
 
+use proptest::prelude::*;
+
 use super::Note;
 use crate::hidden::Reason;
+use crate::recall::language::stem::stem;
+use crate::recall::language::words;
 use crate::recall::notes::formats::is_boilerplate;
 
 fn quoted(source: &str) -> String {
@@ -143,4 +147,38 @@ fn a_chats_header_is_left_out_of_a_daily_note() {
         - **Session Key**: agent:main:main\n- **Session ID**: 1\n- **Source**: telegram\n\n\
         ## Conversation Summary\n\nuser: \"Hi.\"\n\n- **Source**: the paper";
     assert_eq!(quoted(daily), "Before. They: Hi. **Source**: the paper");
+}
+
+#[test]
+fn properties_and_markup_have_limits() {
+    let keys: String = (1..=257).map(|n| format!("key{n}: a\n")).collect();
+    assert!(quoted(&format!("---\n{keys}---\n")).ends_with("key256: a"));
+    let link = |bytes: usize| quoted(&format!("[[{}]]", "a".repeat(bytes - 4)));
+    assert!(!link(512).contains('['));
+    assert!(link(513).contains('['));
+}
+
+const MARKUP: &str = "(\\[\\[|\\]\\]|[\\[\\]()!|#^`'\"{}>:,-]|==|:: |<%\\*?|%>|\\[!a\\]|```query\n| |\n|\n\n|\r\
+    |k: |  - |a|l’|e-|é|会|の|ﾞ|ال|ה|\u{64B}|ที่|약|ι|\n- \\*\\*Session Key\\*\\*: agent:a:main\n\
+    |\n<!-- openclaw:dreaming:rem:(start|end) -->\n){0,60}";
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+    #[test]
+    fn any_markup_gives_passages_that_make_up_one_line(front in MARKUP, text in MARKUP) {
+        for note in Note::versions("a.md", &format!("---\naudience: all\nk: {front}\n---\n{text}")) {
+            let body = note.body;
+            let joined: String = body.passages.iter().map(|one| body.of(one)).collect();
+            prop_assert_eq!(&joined, &body.text);
+            prop_assert!(!joined.contains(char::is_control));
+            let targets = body.passages.iter().flat_map(|one| body.targets_of(one));
+            prop_assert_eq!(targets.count(), body.link_targets.len());
+        }
+        let check = |word: words::FoldedWord| {
+            assert!(text.is_char_boundary(word.at));
+            stem(word.text);
+        };
+        words::searched(&text, check);
+        words::all(&text, check);
+    }
 }
