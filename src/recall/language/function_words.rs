@@ -13,7 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::fold::fold;
 use super::lists::{self, rows};
-use super::stem::WordKey;
+use super::word_key::WordKey;
 
 /// The languages in Latin letters, beside English.
 const LATIN: [(&str, Algorithm); 16] = [

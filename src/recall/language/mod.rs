@@ -7,6 +7,7 @@ pub mod lexicon;
 mod lists;
 pub mod stem;
 mod unspaced;
+mod word_key;
 pub mod words;
 
 #[cfg(test)]

@@ -156,7 +156,8 @@ fn wikilink<'a>(text: &'a str, targets: &mut Vec<String>) -> Replaced<'a> {
     let names = [file.trim_end_matches(".md")].into_iter().chain(headings);
     let name = Vec::from_iter(names.filter(|name| !name.is_empty())).join(" > ");
     let is_size = label.bytes().all(|c| c.is_ascii_digit() || c == b'x');
-    let shown = if !label.is_empty() && !(embed.is_some() && is_size) {
+    let is_name = !(label.is_empty() || embed.is_some() && is_size);
+    let shown = if is_name {
         targets.push(name);
         label.into()
     } else if embed.is_some() && is_picture(file) {
