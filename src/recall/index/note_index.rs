@@ -287,6 +287,7 @@ impl NoteIndex {
         self.by_path.contains_key(path)
     }
 
+    #[cfg(test)]
     pub fn notes(&self) -> usize {
         self.by_path.len()
     }
