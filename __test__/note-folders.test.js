@@ -138,6 +138,56 @@ test("a folder's audience gives way to whatever a note says, or may have meant",
   );
 });
 
+test('a folder shares no note that is marked as private, and no copy of a dream', async (t) => {
+  const { host, paths } = await withFolder(
+    t,
+    {
+      'Private school.md': note('SCHOOL', 'tags: [boats]\nkind: private school'),
+      'a.md': note('TAG', 'tags: [private]'),
+      'b.md': note('NESTED', 'tags:\n  - boats\n  - health/private'),
+      'c.md': `${note('LINE')}\n#boats #private\n`,
+      'd.md': note('PROPERTY', 'visibility: private'),
+      'e.md': note('MEANT', 'tags: [private]\naudience: family'),
+      'Private.md': note('NAME'),
+      'Boats (confidential).md': note('BRACKETS'),
+      'Privat/a.md': note('FOLDER'),
+      'Privat/b.md': note('FOLDER2'),
+      'Secrets/a.md': note('LISTED'),
+      'dreaming/light/2026-05-03 (conflicted copy).md': `# Light Sleep\n\n${note('DREAM')}`,
+    },
+    (at) => ['', 'Secrets'].map((name) => ({ path: at(name), audience: 'family' })),
+  );
+  assert.deepEqual(await reached(host, BOB, paths()), ['LISTED', 'MEANT', 'SCHOOL']);
+  assert.equal(host.logged(/may mark the note as private/).length, 4);
+  assert.equal(host.logged(/its name marks it as private/).length, 3);
+});
+
+test('a pattern that is not understood stops the shares inside its folder', async (t) => {
+  const { host, paths } = await withFolder(
+    t,
+    { '0/home/Diary.md': note('A'), '1/home/Diary.md': note('B'), '2/home/a.md': note('C') },
+    (at) =>
+      [{ exclude: '/home/Diary' }, { exlude: 'Diary' }, { audience: 'famly' }].flatMap(
+        (mistake, n) => [
+          { path: at(`${n}`), ...mistake },
+          { path: at(`${n}/home`), audience: 'family' },
+        ],
+      ),
+  );
+  assert.deepEqual(await reached(host, BOB, paths()), ['C']);
+});
+
+test("doctor names a shared folder's pattern that matches nothing", async (t) => {
+  await withFolder(t, { 'a/Journal/b.md': note('A'), 'a/Tax.md': note('B') }, (at) => [
+    { path: at(''), audience: 'family', exclude: ['Diary', 'tax'] },
+  ]);
+  const findings = findingsLike(/matches nothing/);
+  assert.deepEqual(
+    findings.map(({ message }) => /without (\w+)/.exec(message)[1]),
+    ['Diary'],
+  );
+});
+
 test('the nearest folder decides, and no note comes twice', async (t) => {
   const { host, paths } = await withFolder(
     t,

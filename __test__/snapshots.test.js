@@ -107,6 +107,9 @@ const SNAPSHOTS = {
     ['notes', 'remove', 'memory'],
     ['notes', 'remove', '~/Obsidian/Work'],
     ['notes', 'remove', '~/Obsidian'],
+    ['notes', 'add', '~/Obsidian', '--exclude', 'Diary,Tax'],
+    ['notes', 'add', '~/Obsidian/Work', '--audience', 'all'],
+    ['notes', 'remove', '~/Obsidian'],
   ],
   intents: [
     ['intents', 'list'],

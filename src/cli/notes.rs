@@ -15,7 +15,7 @@ use crate::host::openclaw_cli::OpenClawCli;
 use crate::host::tool_paths::{self, RealFolder};
 use crate::host::{HostPaths, PLUGIN_SETTINGS};
 use crate::install::{self, Sections};
-use crate::recall::{ListedFolder, audience_of};
+use crate::recall::{ListedFolder, audience_of, unmatched_patterns};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -140,7 +140,7 @@ fn add(
     if !args.audience.is_empty() {
         entry["audience"] = json!(args.audience);
     }
-    for pattern in args.exclude.into_iter().map(Value::from) {
+    for pattern in args.exclude.iter().cloned().map(Value::from) {
         match &mut entry["exclude"] {
             Value::Array(known) if known.contains(&pattern) => {}
             Value::Array(known) => known.push(pattern),
@@ -150,6 +150,12 @@ fn add(
     }
     refuse_mistakes(invocation, request, entry, &folder)?;
     let mut messages = vec![format!("{verb} {}.", folder.named.display())];
+    for pattern in unmatched_patterns(&folder.real, &args.exclude) {
+        messages.push(format!(
+            "Nothing in it matches {pattern}, so that leaves nothing out yet. Each --exclude takes \
+             one name, or one path from that folder."
+        ));
+    }
     if !entry["audience"].is_null() {
         messages.push(
             "Its notes are shared, and so are any that are saved there later. A note's own \
@@ -194,7 +200,17 @@ fn remove(
         Some(holder) => format!("It is still searched as part of {}.", holder.path.display()),
         None => "It is no longer searched, shared or guarded.".to_owned(),
     };
-    Ok(vec![format!("Removed {path}."), outcome])
+    let mut messages = vec![format!("Removed {path}."), outcome];
+    for inner in searched_folders(&after) {
+        let is_inside = RealFolder::new(&inner.path).real.starts_with(&folder.real);
+        if is_inside && !inner.audience.is_empty() {
+            messages.push(format!(
+                "{} is still shared, and the removed entry's patterns no longer hold there.",
+                inner.path.display()
+            ));
+        }
+    }
+    Ok(messages)
 }
 
 fn meant_folder(request: &Request, typed: &str) -> RealFolder {

@@ -9,7 +9,7 @@ pub mod dreaming;
 mod fields;
 mod ids;
 mod items;
-mod marks;
+pub mod marks;
 mod markup;
 mod outline;
 mod sections;

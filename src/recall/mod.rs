@@ -25,6 +25,7 @@ use self::meaning::background::Background;
 pub use self::meaning::cache::cache_folder;
 pub use self::meaning::model;
 pub use self::notes::access::{is_same as has_same_access, shared_part, view};
+pub use self::notes::exclusion::unmatched_patterns;
 pub use self::notes::files::{MAX_NOTE_BYTES, ProfileFiles};
 pub use self::notes::folders::NoteFolders;
 pub use self::notes::mentions::notes_mentioning;

@@ -81,7 +81,9 @@ impl ListedFolder {
             plugin.refuse_entry(&name, "an object with a path");
             return None;
         };
-        let audience = audience_of(entry, config).unwrap_or_else(|mistake| {
+        let audience = audience_of(entry, config);
+        let may_lack_patterns = audience.as_ref().is_err_and(|(key, _)| *key != "audience");
+        let audience = audience.unwrap_or_else(|mistake| {
             let (key, expected) = mistake;
             plugin.refuse_share(&format!("{name}.{key}"), expected);
             Others::Nobody
@@ -99,6 +101,7 @@ impl ListedFolder {
                     .iter()
                     .filter_map(|it| Exclusion::parse(it))
                     .collect(),
+                may_lack_patterns,
             },
             index,
             audience: written("audience"),

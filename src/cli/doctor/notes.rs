@@ -5,6 +5,7 @@ use super::fix::{ENTRY, by_hand, command, set};
 use crate::cli::searched_folder::searched_folders;
 use crate::cli::shell::quoted;
 use crate::engine::{Engine, Request};
+use crate::recall::unmatched_patterns;
 
 pub fn check(report: &mut Diagnosis, engine: &Engine, request: &Request) {
     let setup = &request.setup;
@@ -28,6 +29,15 @@ pub fn check(report: &mut Diagnosis, engine: &Engine, request: &Request) {
                 format_args!("{path} is listed in `notes`, but is not a folder"),
                 by_hand("create it, or correct the setting"),
             );
+        }
+        if folder.exists && !folder.audience.is_empty() {
+            let path = folder.path.display();
+            for pattern in unmatched_patterns(&folder.path, &folder.exclude) {
+                report.note(
+                    format_args!("{path} is shared without {pattern}, which matches nothing there"),
+                    by_hand("correct the pattern, if it was meant for something that exists"),
+                );
+            }
         }
         report.searched(folder);
     }

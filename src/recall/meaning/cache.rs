@@ -160,11 +160,17 @@ impl VectorCache {
             return Ok(0);
         };
         self.catch_up_or_delete(state)?;
-        self.change(state, &lock, |file, writer| {
+        let removed = self.change(state, &lock, |file, writer| {
             file.remove(writer, is_unwanted)
-        })
+        });
+        if removed.is_err() {
+            // Where its records are is no longer known.
+            state.file = None;
+        }
+        removed
     }
 
+    /// A failure is no news. On a full disk, news would have the same vectors begun over and over.
     fn change<T: Default>(
         &self,
         state: &mut State,
@@ -174,12 +180,7 @@ impl VectorCache {
         let Some(file) = &mut state.file else {
             return Ok(T::default());
         };
-        let result = change(file, &mut lock.open_in_place(FILE_NAME)?);
-        if result.is_err() {
-            // Where its records are is no longer known.
-            state.file = None;
-        }
-        result.at(&self.path)
+        change(file, &mut lock.open_in_place(FILE_NAME)?).at(&self.path)
     }
 
     /// A file that cannot be used may still hold the vectors of deleted text.

@@ -18,7 +18,9 @@ pub fn is_report(path: &str, text: &str) -> bool {
     // A daily note may open with an inline report, whose heading has two marks.
     let first = text::lines(text).next().map_or("", |line| line.text);
     let has_title = first.starts_with("# ") && is_title(first);
-    (is_in_folder || has_title) && name.is_some_and(|name| name.parse::<Date>().is_ok())
+    // A copy, or a sync's conflict, has more after the date.
+    let day = name.and_then(|name| name.get(.."YYYY-MM-DD".len()));
+    (is_in_folder || has_title) && day.is_some_and(|day| day.parse::<Date>().is_ok())
 }
 
 pub fn without_reports(markdown: &str) -> Cow<'_, str> {

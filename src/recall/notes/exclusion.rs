@@ -1,7 +1,11 @@
 //! One pattern of a folder's `exclude`.
 
+use std::path::Path;
+
 use glob::{MatchOptions, Pattern};
 use unicode_normalization::UnicodeNormalization;
+
+use crate::disk;
 
 const STAR_STOPS_AT_SLASH: MatchOptions = MatchOptions {
     case_sensitive: true,
@@ -37,6 +41,23 @@ impl Exclusion {
             .into_iter()
             .any(|name| name == self.0.as_str() || self.0.matches_with(name, STAR_STOPS_AT_SLASH))
     }
+}
+
+/// Those of `patterns` that match nothing in `folder`, as after a slip or a renaming.
+pub fn unmatched_patterns<'a>(folder: &Path, patterns: &'a [String]) -> Vec<&'a str> {
+    let parsed = |text: &'a String| Some((text.as_str(), Exclusion::parse(text)?));
+    let mut unmatched: Vec<_> = patterns.iter().filter_map(parsed).collect();
+    let mut folders = vec![folder.to_owned()];
+    while let Some(next) = folders.pop().filter(|_| !unmatched.is_empty()) {
+        for entry in disk::list(&next).into_iter().flatten() {
+            let name = disk::name_under(folder, &entry.path()).unwrap_or_default();
+            unmatched.retain(|(_, pattern)| !pattern.matches(&name));
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push(entry.path());
+            }
+        }
+    }
+    unmatched.into_iter().map(|(text, _)| text).collect()
 }
 
 fn folded(text: &str) -> String {

@@ -12,6 +12,7 @@ pub mod mentions;
 pub mod note;
 mod obsidian;
 pub mod passages;
+mod private_marks;
 mod properties;
 pub mod reading;
 mod saved_chat;

@@ -51,6 +51,12 @@ impl NoteReader {
         if formats::is_boilerplate(&name, &file.text) || folders.shares.excludes(real) {
             return Vec::new();
         }
+        if let Some(marked) = folders.shares.named_private(real) {
+            log.warn_once(format!(
+                "{}: its name marks it as private, so the folder around it does not share it",
+                marked.display()
+            ));
+        }
         let audience = folders.shares.audience(real, &file.text);
         let modified = Timestamp::try_from(file.stamp.modified).unwrap_or_default();
         // The Markdown parser is handed anything that people save, and one note must not cost the

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::exclusion::Exclusion;
 use super::visibility::Others;
-use super::{files, formats};
+use super::{files, formats, private_marks};
 use crate::disk;
 
 /// What is set for one folder.
@@ -16,6 +16,8 @@ pub struct FolderRule {
     pub path: PathBuf,
     pub audience: Others,
     pub exclude: Vec<Exclusion>,
+    /// A pattern or a key was not understood, so `exclude` may lack what was meant.
+    pub may_lack_patterns: bool,
 }
 
 /// The places that a folder's audience must not reach. All paths are real.
@@ -53,7 +55,13 @@ impl Shares {
             reserved_files: reserved.files,
             ..Self::default()
         };
-        for entry in entries {
+        let doubted = entries.iter().filter(|entry| entry.may_lack_patterns);
+        let doubted: Vec<_> = doubted.map(|entry| entry.path.clone()).collect();
+        for mut entry in entries {
+            // An outer folder's patterns would have held here too.
+            if doubted.iter().any(|outer| entry.path.starts_with(outer)) {
+                entry.audience = Others::Nobody;
+            }
             shares.add(entry, &reserved.homes);
         }
         for path in reserved.own_folders {
@@ -62,6 +70,7 @@ impl Shares {
                     path,
                     audience: Others::Nobody,
                     exclude: Vec::new(),
+                    may_lack_patterns: false,
                 });
             }
         }
@@ -122,8 +131,17 @@ impl Shares {
         self.rules_over(file)
             .next()
             .filter(|rule| rule.audience != Others::Nobody && !self.is_reserved(file))
-            .filter(is_note)
+            .filter(|rule| is_note(rule) && self.named_private(file).is_none())
             .map_or(&Others::Nobody, |rule| &rule.audience)
+    }
+
+    /// `file`, or a folder between it and the one that would share it, if its name marks it as
+    /// private.
+    pub fn named_private<'a>(&self, file: &'a Path) -> Option<&'a Path> {
+        let nearest = self.rules_over(file).next();
+        let sharing = nearest.filter(|rule| rule.audience != Others::Nobody)?;
+        let steps = file.ancestors().take_while(|step| *step != sharing.path);
+        steps.filter(|step| private_marks::is_in_name(step)).last()
     }
 
     /// Whether an entry for `folder` itself shares it.

@@ -1,5 +1,6 @@
 //! Who may be shown a note: the operator, and whoever its `audience:` or its folder's names.
 
+use super::private_marks;
 use crate::frontmatter::{Frontmatter, Item, Warning};
 use crate::identity::{self, Identity, Invalid, Kind};
 use crate::settings::{ALL, Circles, Members};
@@ -10,6 +11,8 @@ const KEY: &str = "audience";
 const EXCLUSION: &str = "nobody can be left out; list only those who may see the note";
 const MISPLACED: &str = "this line may be meant as the note's audience, so its folder's is not \
     used; write it as `audience:` in the frontmatter, or reword it";
+const MARKED: &str = "this line may mark the note as private, so its folder's audience is not \
+    used; to share it, give it an `audience:` of its own";
 /// A key that is within this many edits of `KEY` may be a slip for it.
 const MAX_SLIPS: usize = 2;
 
@@ -140,6 +143,9 @@ impl Others {
         }
         if let Some(line) = text::lines(source).find(|line| may_name_audience(line.text)) {
             return Err(Warning::new(line.number, MISPLACED));
+        }
+        if let Some(line) = private_marks::line_in(source, frontmatter) {
+            return Err(Warning::new(line, MARKED));
         }
         refuse_exclusions(frontmatter, circles)?;
         Ok(folder.clone())

@@ -191,3 +191,22 @@ fn writers_at_the_same_time_lose_nothing() {
     let expected = Vec::from_iter((0..100).filter(|number| number % 5 != 0));
     assert_eq!(held(&open(folder.path())), expected);
 }
+
+#[test]
+fn a_vector_that_cannot_be_written_is_no_news() {
+    let folder = tempfile::tempdir().unwrap();
+    let cache = open(folder.path());
+    add(&cache, 0..2);
+    cache.take_news();
+    let (key, vector) = entry(2);
+    let mut read_only = File::open(cache.path()).unwrap();
+    let lock = FolderLock::acquire(folder.path()).unwrap();
+    let failed = cache.change(&mut cache.state.lock(), &lock, |file, _| {
+        file.append(&mut read_only, key, &vector)
+    });
+    drop(lock);
+    assert!(failed.is_err());
+    add(&cache, 3..4);
+    assert!(!cache.has_news());
+    assert_eq!(held(&cache), [0, 1, 3]);
+}
