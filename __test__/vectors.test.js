@@ -6,9 +6,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { BIN, clawbrief, findingsLike, json } from './support/command.js';
-import { copyModel, needsModel } from './support/model.js';
+import { needsModel } from './support/model.js';
 import { GUEST, OWNER, vaultWorld } from './support/vault.js';
-import { cacheFile, cachedVectors } from './support/vectors.js';
+import { cacheFile, cachedVectors, installModel } from './support/vectors.js';
 import { letTimePass, until, untilEqual } from './support/wait.js';
 import { isWindows, world, write } from './support/world.js';
 
@@ -26,13 +26,11 @@ const lists = (notes, lines) =>
     ]),
   );
 
-const installModel = (host) => copyModel(path.join(host.state, 'clawbrief/model'));
-
 /** A state folder with the model, whose gateway has stopped before it made any vector. */
 async function stopped(t, options) {
   const host = await vaultWorld(t, { files: NOTES, ...options });
   await host.stop();
-  installModel(host);
+  installModel(host.state);
   return host;
 }
 
@@ -47,13 +45,29 @@ test('a running gateway takes up a new model, and follows the notes', needsModel
   const host = await vaultWorld(t, { files: NOTES });
   assert.match(await host.prompt({ from: OWNER, text: 'Where is the kayak?' }), /garden shed/);
   assert.ok(!fs.existsSync(cacheFile(host.state)));
-  installModel(host);
+  installModel(host.state);
   await takeTurnsUntil(host, () => cachedVectors(host.state) === PASSAGES);
   assert.doesNotMatch(fs.readFileSync(cacheFile(host.state), 'latin1'), /kayak|gutter|roof/i);
   if (!isWindows) assert.equal(fs.statSync(cacheFile(host.state)).mode & 0o077, 0);
   fs.rmSync(host.at('memory/roof.md'));
   await untilEqual(() => cachedVectors(host.state), 1);
   assert.deepEqual(host.logged(/vector|model/), []);
+});
+
+test('a paraphrase finds a note, for commands and for its readers', needsModel, async (t) => {
+  const note = '# Kayak\nMy kayak is stored in the garden shed.\n';
+  const shared = `---\naudience: all\n---\n# Bins\nThey go out on Tuesday.\n## Private\n##${note}`;
+  const host = await vaultWorld(t, { files: { 'memory/bins.md': shared } });
+  const text = 'Where did I put my canoe?';
+  const isFound = async (from) => /garden shed/.test(await host.prompt({ from, text }));
+  assert.deepEqual(json('recall', text).memories, []);
+  installModel(host.state);
+  await until(() => isFound(OWNER));
+  assert.ok(!(await isFound(GUEST)));
+  assert.match(json('recall', text).memories[0].passage, /garden shed/);
+  const explained = (id) => clawbrief('explain', `telegram:${id}`, '--message', text).stdout;
+  assert.match(explained(OWNER), /garden shed/);
+  assert.doesNotMatch(explained(GUEST), /garden shed/);
 });
 
 test('no vector is written after a stop, and a start goes on', needsModel, async (t) => {

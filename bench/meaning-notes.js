@@ -2,12 +2,16 @@
 // can be kept, and are made of English words, since invented ones take many more tokens.
 import { seeded } from '../__test__/support/random.js';
 import { until } from '../__test__/support/wait.js';
-import { notes as household } from './small-talk/household.js';
-import { notes as journal } from './small-talk/journal.js';
-import { notes as team } from './small-talk/team.js';
+import { households } from './households.js';
 import { INDEX_TIMEOUT_MS, writeNotes } from './vault.js';
 
-const PROSE = Object.values({ ...journal, ...team }).join(' ');
+const named = (name) => households('tuning').find((set) => set.name === name);
+const FAMILY = named('family');
+export const QUESTIONS = FAMILY.prompts
+  .filter(({ kind }) => kind === 'question')
+  .map(({ text }) => text);
+
+const PROSE = Object.values({ ...named('journal').notes, ...named('team').notes }).join(' ');
 const WORDS = PROSE.match(/\b[a-z]+\b/g);
 
 /** No word of the question is in the note. The note is the oldest, so it gets its vectors last. */
@@ -29,7 +33,7 @@ function note(n, below) {
 /** A household's notes, among `count` others. */
 export function writeEnglishNotes(vault, count) {
   const { below } = seeded(1);
-  writeNotes(vault, { ...household, 'harmonica.md': RESTART_PROBE.note });
+  writeNotes(vault, { ...FAMILY.notes, 'harmonica.md': RESTART_PROBE.note });
   for (let n = 0; n < count; n++)
     writeNotes(vault, { [`notes/part-${n % 100}/note-${n}.md`]: note(n, below) });
 }

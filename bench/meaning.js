@@ -6,13 +6,11 @@ import path from 'node:path';
 import { BIN } from '../__test__/support/command.js';
 import { MODEL_DIR } from '../__test__/support/model.js';
 import { root } from '../__test__/support/world.js';
-import { RESTART_PROBE, untilMeaning, writeEnglishNotes } from './meaning-notes.js';
+import { QUESTIONS, RESTART_PROBE, untilMeaning, writeEnglishNotes } from './meaning-notes.js';
 import { megabytes, quantile, race } from './measure.js';
-import { tuning } from './small-talk/household.js';
 import { vaultHost } from './vault.js';
 
 const GATEWAY_PACKAGES = path.join(root, '__test__/gateway/node_modules');
-const QUESTIONS = tuning.map(({ question }) => question);
 /** The vectors of this many notes are made anew in each run, to time that. */
 const SAMPLE_NOTES = 100;
 

@@ -3,15 +3,18 @@
 import assert from 'node:assert/strict';
 import { quantile, timed } from './measure.js';
 
-const MEMORY_CORE = new URL(
-  '../__test__/gateway/node_modules/openclaw/dist/extensions/memory-core/runtime-api.js',
-  import.meta.url,
-);
+const HOST = new URL('../__test__/gateway/node_modules/openclaw/dist/', import.meta.url);
+const fromHost = (file) => import(new URL(file, HOST).href);
 
 const [workspace, questions] = process.argv.slice(2);
 const cfg = { agents: { defaults: { workspace } }, memory: { search: { provider: 'none' } } };
-const { getMemorySearchManager } = await import(MEMORY_CORE.href);
-const { manager, error } = await getMemorySearchManager({ cfg, agentId: 'main' });
+const memoryCore = await fromHost('extensions/memory-core/runtime-api.js');
+const { createPluginStateKeyedStore } = await fromHost('plugin-sdk/plugin-state-store-runtime.js');
+// A gateway does this when it registers the plugin.
+memoryCore.configureMemoryCoreDreamingState((options) =>
+  createPluginStateKeyedStore('memory-core', options),
+);
+const { manager, error } = await memoryCore.getMemorySearchManager({ cfg, agentId: 'main' });
 assert.ok(manager, error);
 const indexMs = await timed(() => manager.sync({ reason: 'cli', force: true }));
 

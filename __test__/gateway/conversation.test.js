@@ -5,6 +5,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { after, before, test } from 'node:test';
 import { due, records, replace } from '../support/intents.js';
+import { needsModel } from '../support/model.js';
+import { cachedVectors, installModel } from '../support/vectors.js';
 import { canaries } from '../support/world.js';
 import { BOB, OWNER, SEPARATE, play, reconfigure, settings, viaCatalog } from './household.js';
 import { addPlugin, install, start, told, until } from './rig.js';
@@ -151,4 +153,18 @@ test('a .cmd as openclawBin is given a message that no shell has seen', async ()
 
   gw.write(program, '@echo off\r\necho %*\r\n');
   assert.match((await send('b', text)).last_error, /cannot run openclawBin: .*without shell/);
+});
+
+test('a note is found by a paraphrase once the model is installed', needsModel, async () => {
+  const note = '# Kayak\nMy kayak is stored in the garden shed. CANARY-KAYAK\n';
+  gw.write('workspace/memory/kayak.md', note);
+  const recalled = async () => {
+    const request = await gw.turn(() => gw.dm(OWNER, 'Where did I put my canoe?'));
+    return canaries(section(request, 'memories'));
+  };
+  assert.deepEqual(await recalled(), []);
+  installModel(gw.stateDir);
+  await gw.turn(() => gw.dm(OWNER, 'hi'));
+  await until(() => cachedVectors(gw.stateDir) >= 3, 'the vectors of the three notes');
+  assert.deepEqual(await recalled(), ['KAYAK']);
 });
