@@ -20,7 +20,7 @@ async function recalling(t, notes) {
   return recall;
 }
 
-for (const name of ['host-written-files', 'frontmatter-facts', 'non-latin-words']) {
+for (const name of ['newer-fact', 'host-written-files', 'frontmatter-facts', 'non-latin-words']) {
   const read = (...parts) => fs.readFileSync(path.join(cases, name, ...parts), 'utf8');
   const files = fs.readdirSync(path.join(cases, name, 'memory'), { recursive: true });
   const notes = files.filter((file) => file.endsWith('.md'));

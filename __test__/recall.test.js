@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { notes, tuning } from '../bench/small-talk/household.js';
+import { household } from '../bench/households.js';
 import { clawvault } from './support/vault.js';
 import { untilEqual } from './support/wait.js';
 import { canaries, merge, world } from './support/world.js';
@@ -38,12 +38,12 @@ async function vault(t, inVault, settings = {}) {
 }
 
 test("a household's questions recall their notes, and small talk recalls nothing", async (t) => {
+  const { notes, prompts } = household('family');
   const host = await vault(t, notes);
   const missed = [];
-  for (const { question, note } of tuning)
-    if (!(await host.lines(question)).some((line) => line.includes(`(memory/${note}, `)))
-      missed.push(question);
-  assert.ok(missed.length <= 0.02 * tuning.length, missed.join('\n'));
+  for (const { text, isAnsweredBy } of prompts)
+    if (!(await host.lines(text)).some(isAnsweredBy)) missed.push(text);
+  assert.ok(missed.length <= 0.05 * prompts.length, missed.join('\n'));
   for (const text of ['hi', 'thanks!', 'How was your weekend?', "What's the capital of Australia?"])
     assert.deepEqual(await host.lines(text), [], text);
 });

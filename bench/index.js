@@ -98,7 +98,7 @@ for (const [name, suite] of Object.entries(SUITES).filter(([each]) => suites.inc
 }
 const quality = {};
 if (suites.includes('quality')) quality.household = (await apart('quality', {})).printed;
-if (locomo) quality.locomo = (await apart('locomo', locomo)).printed;
+if (locomo) quality.locomo = (await apart('quality', { locomoFile: locomo })).printed;
 for (const printed of Object.values(quality)) console.log(`\n${printed}`);
 
 const missed = Object.values(results).flatMap(misses);

@@ -2,16 +2,17 @@
 // can be kept, and are made of English words, since invented ones take many more tokens.
 import { seeded } from '../__test__/support/random.js';
 import { until } from '../__test__/support/wait.js';
-import { households } from './households.js';
+import { household } from './households.js';
 import { INDEX_TIMEOUT_MS, writeNotes } from './vault.js';
 
-const named = (name) => households('tuning').find((set) => set.name === name);
-const FAMILY = named('family');
+const FAMILY = household('family');
 export const QUESTIONS = FAMILY.prompts
   .filter(({ kind }) => kind === 'question')
   .map(({ text }) => text);
 
-const PROSE = Object.values({ ...named('journal').notes, ...named('team').notes }).join(' ');
+const PROSE = Object.values({ ...household('journal').notes, ...household('team').notes }).join(
+  ' ',
+);
 const WORDS = PROSE.match(/\b[a-z]+\b/g);
 
 /** No word of the question is in the note. The note is the oldest, so it gets its vectors last. */

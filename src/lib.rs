@@ -74,6 +74,9 @@ mod cli;
 // The only code that knows napi.
 pub mod binding;
 
+// For `bench/fit.js`.
+pub use recall::Study;
+
 /// Property tests try the same cases on every run.
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -7,16 +7,16 @@ import path from 'node:path';
 import { MODEL_DIR } from '../../__test__/support/model.js';
 import { root, run } from '../../scripts/build.js';
 import { quantile, timed } from '../measure.js';
-import { notes, tuning } from '../small-talk/household.js';
-import { notes as journal } from '../small-talk/journal.js';
+import { household } from '../households.js';
 
 /** transformers.js pads a batch to its longest text, so it is given its best of these sizes. */
 const BATCHES = [1, 16];
 
 const folder = path.resolve(process.argv[2]);
 const { pipeline } = createRequire(path.join(folder, 'package.json'))('@huggingface/transformers');
-const queries = tuning.map(({ question }) => question);
-const lines = Object.values({ ...notes, ...journal }).flatMap((note) => note.split('\n'));
+const queries = household('family').prompts.map((prompt) => prompt.text);
+const notes = { ...household('family').notes, ...household('journal').notes };
+const lines = Object.values(notes).flatMap((note) => note.split('\n'));
 const passages = lines
   .filter((line) => line.length > 30)
   .slice(0, 200)

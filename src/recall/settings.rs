@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::notes::exclusion::Exclusion;
 use super::notes::shares::FolderRule;
 use super::notes::visibility::Others;
-use super::search::excerpt::Limits;
+use super::search::selection::Limits;
 use crate::host::{Config, HostPaths, PLUGIN_SETTINGS};
 use crate::settings::{ALL, Members, Problem, SettingsReader};
 use crate::util::json::non_blank;

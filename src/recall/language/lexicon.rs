@@ -58,32 +58,30 @@ pub fn related(stemmed: &str) -> &'static [String] {
     STEMS.get(stemmed).map_or(&[], Vec::as_slice)
 }
 
-/// Whether a sentence holds one of a cue's phrases. `spaced` is its words, with a space before and
-/// after each, and a `^` before each clause.
-pub fn cued(cue: &str, spaced: &str, sentence: &str) -> bool {
-    static PHRASES: LazyLock<HashMap<&str, Vec<String>>> = LazyLock::new(|| {
-        let mut cues = HashMap::<_, Vec<String>>::default();
-        let lines = lists::CUES.lines().filter(|line| !line.starts_with('#'));
-        for (cue, phrases) in lines.filter_map(|line| line.split_once(": ")) {
-            let padded = |phrase: &str| {
-                if phrase.is_ascii() {
-                    format!(" {phrase} ")
-                } else {
-                    phrase.to_owned()
-                }
-            };
-            cues.entry(cue)
-                .or_default()
-                .extend(phrases.split(", ").map(padded));
-        }
-        cues
+/// The classes of `lists/classes.txt` that a sentence holds a word of. `spaced` is its words, with
+/// a space before and after each, and a `^` before each clause.
+pub fn classes(spaced: &str, sentence: &str) -> impl Iterator<Item = &'static str> {
+    static CLASSES: LazyLock<Vec<(&str, Vec<String>)>> = LazyLock::new(|| {
+        let padded = |phrase: &str| match phrase.strip_prefix('*') {
+            Some(unspaced) => unspaced.to_owned(),
+            None => format!(" {phrase} "),
+        };
+        let lines = lists::CLASSES.lines().filter(|line| !line.starts_with('#'));
+        let classes = lines.filter_map(|line| line.split_once(": "));
+        classes
+            .map(|(class, phrases)| (class, phrases.split(", ").map(padded).collect()))
+            .collect()
     });
-    PHRASES[cue].iter().any(|phrase| {
-        if phrase.starts_with(' ') {
+    let is_held = move |phrase: &String| {
+        let text = if phrase.starts_with(' ') {
             spaced
         } else {
             sentence
-        }
-        .contains(phrase)
-    })
+        };
+        text.contains(phrase)
+    };
+    let held = CLASSES
+        .iter()
+        .filter(move |(_, phrases)| phrases.iter().any(is_held));
+    held.map(|(class, _)| *class)
 }

@@ -3,7 +3,7 @@
 use std::str::SplitWhitespace;
 
 pub const CHAT: &str = include_str!("lists/chat.txt");
-pub const CUES: &str = include_str!("lists/cues.txt");
+pub const CLASSES: &str = include_str!("lists/classes.txt");
 pub const EVERYDAY: &str = include_str!("lists/everyday.txt");
 pub const GRAMMAR: &str = include_str!("lists/grammar.txt");
 pub const IRREGULAR: &str = include_str!("lists/irregular.txt");

@@ -18,7 +18,7 @@ use crate::util::text;
 
 const MAX_TITLE_CHARS: usize = 200;
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Note {
     /// It is parsed under its name in its folder, and indexed under its whole path.
     pub path: Arc<str>,

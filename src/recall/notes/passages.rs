@@ -11,6 +11,8 @@ use crate::util::text;
 
 /// A longer paragraph is divided, so that words far apart do not count as found together.
 const MAX_PASSAGE_BYTES: usize = 480;
+/// What a line holds by default.
+const QUOTED_CHARS: usize = 220;
 const MAX_LABEL_BYTES: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,7 +22,7 @@ pub struct Passage {
 }
 
 /// A note's body. Emphasis stays as the author typed it: a `*` may be part of a password.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Body {
     pub text: String,
     pub passages: Vec<Passage>,
@@ -198,8 +200,16 @@ impl Body {
         } else {
             "; "
         });
+        // A label belongs to all of its paragraph.
+        let is_labelled = label(&self.text[self.open..]).is_some();
         while self.open < self.text.len() {
-            let end = self.open + first_piece(&self.text[self.open..]);
+            let rest = &self.text[self.open..];
+            let sentences = if is_labelled {
+                None
+            } else {
+                first_sentences(rest)
+            };
+            let end = self.open + sentences.unwrap_or_else(|| first_piece(rest));
             self.passages.push(Passage {
                 span: self.open as u32..end as u32,
                 heading,
@@ -219,6 +229,19 @@ fn flat(line: &str) -> Cow<'_, str> {
     } else {
         text::one_line(line).into()
     }
+}
+
+/// The length of the first few sentences of `text`, if it has more than a line can quote. A passage
+/// that is found by its meaning does not tell which of its sentences was meant.
+fn first_sentences(text: &str) -> Option<usize> {
+    if text.len() <= QUOTED_CHARS {
+        return None;
+    }
+    let most = text::head(text, QUOTED_CHARS).len();
+    let even = text.len() / text.len().div_ceil(most);
+    let near = &text[..text.floor_char_boundary(MAX_PASSAGE_BYTES)];
+    let starts = sentence_starts(near).filter(|_| most < text.len());
+    starts.min_by_key(|&at| (at > most, at.abs_diff(even)))
 }
 
 fn first_piece(text: &str) -> usize {

@@ -1,221 +1,190 @@
-//! Chooses which passages to show, and the stretch of each that fits in a line.
+//! The stretch of a note that a line quotes: whole sentences around the match, as many as fit.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use super::query::Query;
 use super::rank::Candidate;
 use super::topic::Topics;
-use crate::recall::index::note_index::IndexedNote;
 use crate::recall::language::words;
-use crate::recall::notes::note::Note;
-use crate::recall::notes::passages::{is_sentence_end, sentence_starts};
+use crate::recall::notes::passages::{Body, is_sentence_end, sentence_starts};
 use crate::util::text;
 
-const MAX_LINES_PER_NOTE: usize = 2;
-/// What is left of a passage's score when its note is already quoted.
-const SECOND_LINE: f32 = 0.62;
-/// Far below the best passage, a line is noise even if there is room for it.
-const LEAST_SHARE_OF_BEST: f32 = 0.3;
-const CUT: char = '…';
+const CUT: &str = "…";
 
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub results: usize,
-    /// In UTF-16 code units.
-    pub snippet_chars: usize,
-}
-
-pub struct Excerpt<'a> {
-    pub entry: &'a IndexedNote,
-    pub note: Rc<Note>,
-    pub score: f32,
+/// A sentence or, of one that is too long for a line, a word.
+struct Piece {
     span: Range<usize>,
+    /// It is of the passage that is to be shown.
+    is_inside: bool,
+    is_quoted: bool,
+    topics: Topics,
 }
 
-impl Excerpt<'_> {
-    pub fn text(&self) -> String {
-        let all = &self.note.body.text;
-        let text = all[self.span.clone()].trim_end_matches([' ', ';']);
-        let whole = self.span.end == all.len()
-            || text.ends_with(is_sentence_end)
-            || all[..self.span.end].ends_with("; ");
-        if whole {
-            text.to_owned()
-        } else {
-            format!("{text}{CUT}")
-        }
-    }
-}
-
-/// Excerpts from the best candidates, no two of which overlap.
-pub fn choose<'a>(
-    query: &Query,
-    mut candidates: Vec<Candidate<'a>>,
-    limits: Limits,
-    mut read: impl FnMut(&IndexedNote) -> Option<Note>,
-) -> Vec<Excerpt<'a>> {
-    let mut excerpts: Vec<Excerpt> = Vec::new();
-    while excerpts.len() < limits.results {
-        let floor = excerpts
-            .first()
-            .map_or(0.0, |best| best.score * LEAST_SHARE_OF_BEST);
-        // Of equals `max_by` gives the last, so the list is walked from its worst end.
-        let best = candidates
-            .iter()
-            .map(|candidate| worth_beside(candidate, &excerpts))
-            .enumerate()
-            .rev()
-            .max_by(|a, b| a.1.total_cmp(&b.1));
-        let Some((at, score)) = best.filter(|&(_, score)| score > floor) else {
-            break;
-        };
-        let Candidate { entry, passage, .. } = candidates.remove(at);
-        let quoted = of_note(&excerpts, entry)
-            .next()
-            .map(|excerpt| excerpt.note.clone());
-        let Some(note) = quoted.or_else(|| read(entry).map(Rc::new)) else {
-            candidates.retain(|other| !std::ptr::eq(other.entry, entry));
-            continue;
-        };
-        let free = unquoted_around(entry, &note, passage, &excerpts);
-        let chars = limits.snippet_chars.saturating_sub(CUT.len_utf16());
-        let span = stretch(query, entry, &note, passage, free, chars);
-        if !span.is_empty() {
-            excerpts.push(Excerpt {
-                entry,
-                note,
-                score,
-                span,
-            });
-        }
-    }
-    excerpts
-}
-
-fn of_note<'a, 'b>(
-    excerpts: &'a [Excerpt<'b>],
-    entry: &IndexedNote,
-) -> impl Iterator<Item = &'a Excerpt<'b>> {
-    excerpts
-        .iter()
-        .filter(move |excerpt| std::ptr::eq(excerpt.entry, entry))
-}
-
-/// What is left of a candidate's score once `chosen` are shown.
-fn worth_beside(candidate: &Candidate, chosen: &[Excerpt]) -> f32 {
-    let holds_it = |excerpt: &Excerpt| {
-        let span = &excerpt.note.body.passages[candidate.passage].span;
-        excerpt
-            .span
-            .contains(&(span.start.midpoint(span.end) as usize))
+/// The text of `span`, marked where it begins or ends inside a sentence.
+pub fn text(body: &Body, span: Range<usize>) -> String {
+    let is_boundary = |at: usize| {
+        let before = &body.text[..at];
+        at == body.text.len()
+            || before.trim_end().ends_with(is_sentence_end)
+            || body
+                .passages
+                .first()
+                .is_some_and(|first| at <= first.span.start as usize)
+            || before.ends_with("; ")
+            || before.ends_with(": ")
     };
-    let same_note = || of_note(chosen, candidate.entry);
-    match same_note().count() {
-        0 => candidate.score,
-        MAX_LINES_PER_NOTE.. => 0.0,
-        _ if same_note().any(holds_it) => 0.0,
-        _ => candidate.score * SECOND_LINE,
-    }
+    let mark = |at| if is_boundary(at) { "" } else { CUT };
+    let words = body.text[span.clone()].trim_end_matches([' ', ';']);
+    [mark(span.start), words, mark(span.end)].concat()
 }
 
-/// The text around `passage`, up to what is already quoted from its note.
-fn unquoted_around(
-    entry: &IndexedNote,
-    note: &Note,
-    passage: usize,
-    chosen: &[Excerpt],
-) -> Range<usize> {
-    let start = note.body.passages[passage].span.start as usize;
-    let mut free = 0..note.body.text.len();
-    for Excerpt { span, .. } in of_note(chosen, entry) {
-        if span.start <= start {
-            free.start = span.end
-        } else {
-            free.end = span.start
-        }
-    }
-    free
-}
-
-/// The part of `free` that fits in `chars` and best shows the passage numbered `at`.
-fn stretch(
+/// The part of `body` that best shows the candidate's passage in `chars` UTF-16 units, without any
+/// of `quoted`. `None` if nothing of worth is left of the passage.
+pub fn span(
     query: &Query,
-    entry: &IndexedNote,
-    note: &Note,
-    at: usize,
-    free: Range<usize>,
+    candidate: &Candidate,
+    body: &Body,
+    quoted: &[Range<usize>],
     chars: usize,
-) -> Range<usize> {
-    let body = &note.body;
-    let from = |start: usize| start..start + fitting(&body.text[start..free.end], chars);
-    let passage = body.passages[at].span.start as usize..body.passages[at].span.end as usize;
-    let first = from(passage.start.max(free.start));
-    if first.end >= passage.end.min(free.end) {
-        // With room to spare, take in what comes before.
-        let earlier = body.passages[..at]
+) -> Option<Range<usize>> {
+    let room = chars
+        .checked_sub(2 * text::len(CUT))
+        .filter(|room| *room > 0)?;
+    let mut pieces = pieces_around(body, candidate.passage, room);
+    for piece in &mut pieces {
+        piece.is_quoted = quoted
             .iter()
-            .rev()
-            .map(|passage| passage.span.start as usize);
-        let wider = earlier
-            .take_while(|&start| start >= free.start)
-            .map(from)
-            .take_while(|span| span.end >= first.end);
-        return wider.last().unwrap_or(first);
+            .any(|span| span.start < piece.span.end && piece.span.start < span.end);
     }
-
-    let text = &body.text[passage.clone()];
-    let mut tokens = entry.tokens(&entry.outlines[at]).chunks(1);
-    let mut hits: Vec<(usize, Topics)> = Vec::new();
-    words::searched(text, |word| {
-        let matches = query.matches(tokens.next().unwrap_or_default());
-        hits.extend((matches.any != 0).then_some((passage.start + word.at, matches.any)));
-    });
-    let weight = |span: &Range<usize>| {
-        query.weight(
-            hits.iter()
-                .filter(|(at, _)| span.contains(at))
-                .fold(0, |all, (_, topics)| all | topics),
-        )
+    mark_topics(&mut pieces, query, candidate, body);
+    let span_of = |run: &Range<usize>| pieces[run.start].span.start..pieces[run.end - 1].span.end;
+    let fits = |run: &Range<usize>| {
+        pieces
+            .get(run.clone())
+            .is_some_and(|run| run.iter().all(|piece| !piece.is_quoted))
+            && text::len(body.text[span_of(run)].trim_end()) <= room
     };
-    // Of two stretches with the same words, the one that stays inside the passage tells more of it.
-    let worth = |span: &Range<usize>| {
-        let inside = (span.end.min(passage.end) - span.start) as f32 / span.len().max(1) as f32;
-        weight(span) * (1.0 + inside)
-    };
-    let sentences = sentence_starts(text).map(|at| passage.start + at);
-    let mid_sentence = hits.iter().filter_map(|&(at, _)| {
-        let lead = body
-            .text
-            .floor_char_boundary(at.saturating_sub(chars / 4).max(passage.start));
-        Some(
-            body.text
-                .get(lead..at)?
-                .find(' ')
-                .map_or(lead, |space| lead + space + 1),
-        )
-    });
-    let starts = sentences
-        .map(|start| (start, 1.0))
-        .chain(mid_sentence.map(|start| (start, 0.8)));
-    let options = starts
-        .filter(|(start, _)| free.contains(start))
-        .map(|(start, share)| (from(start), share));
-    let best = options.map(|(span, share)| (share * worth(&span), span));
-    best.fold((worth(&first), first.clone()), |best, other| {
-        if other.0 > best.0 { other } else { best }
-    })
-    .1
+    let core = core(&pieces, query, &fits)?;
+    if !adds_something(&pieces, &pieces[core.clone()]) {
+        return None;
+    }
+    let is_inside = |run: &Range<usize>| pieces[run.clone()].iter().all(|piece| piece.is_inside);
+    let inside = grow(core, |run| fits(run) && is_inside(run));
+    Some(span_of(&grow(inside, fits)))
 }
 
-/// How many bytes of `text` fit in `chars` UTF-16 units without splitting a word.
-fn fitting(text: &str, chars: usize) -> usize {
-    let end = text::head(text, chars).len();
-    let Some(next) = text[end..].chars().next() else {
-        return end;
-    };
-    let word_start = text[..end]
-        .rfind(' ')
-        .filter(|&space| next != ' ' && end - space < 20);
-    word_start.map_or(end, |space| space + 1)
+/// Whether `core` is worth a line, beside what is already quoted of its passage.
+fn adds_something(pieces: &[Piece], core: &[Piece]) -> bool {
+    let of_passage = pieces.iter().filter(|piece| piece.is_inside);
+    let (quoted, rest): (Vec<_>, Vec<_>) = of_passage.partition(|piece| piece.is_quoted);
+    let bytes = |some: &[&Piece]| some.iter().map(|piece| piece.span.len()).sum::<usize>();
+    let shown = topics_of(quoted.iter().copied());
+    topics_of(core) & !shown != 0 || (shown == 0 && bytes(&quoted) < bytes(&rest))
+}
+
+fn topics_of<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> Topics {
+    pieces.into_iter().fold(0, |all, piece| all | piece.topics)
+}
+
+/// The pieces of the passage numbered `at`, and the whole sentences near enough to share its line.
+fn pieces_around(body: &Body, at: usize, room: usize) -> Vec<Piece> {
+    let span_of =
+        |at: usize| body.passages[at].span.start as usize..body.passages[at].span.end as usize;
+    // No UTF-16 unit takes more than three bytes.
+    let reach = span_of(at).start.saturating_sub(3 * room)..span_of(at).end + 3 * room;
+    let first = body
+        .passages
+        .partition_point(|passage| (passage.span.end as usize) < reach.start);
+    let near = (first..body.passages.len()).take_while(|&near| span_of(near).start < reach.end);
+    let mut pieces = Vec::new();
+    for near in near {
+        let is_inside = near == at;
+        let mut add = |span| {
+            pieces.push(Piece {
+                span,
+                is_inside,
+                is_quoted: false,
+                topics: 0,
+            })
+        };
+        for sentence in sentences(&body.text, span_of(near)) {
+            if is_inside && text::len(body.text[sentence.clone()].trim_end()) > room {
+                words_of(&body.text, sentence, room).for_each(&mut add);
+            } else {
+                add(sentence);
+            }
+        }
+    }
+    pieces
+}
+
+fn sentences(all: &str, passage: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let mut start = passage.start;
+    let starts = sentence_starts(&all[passage.clone()]).map(move |at| passage.start + at);
+    starts
+        .chain([passage.end])
+        .map(move |end| std::mem::replace(&mut start, end)..end)
+}
+
+/// Text without spaces is cut every few characters.
+fn words_of(all: &str, mut rest: Range<usize>, room: usize) -> impl Iterator<Item = Range<usize>> {
+    const LONGEST_WORD: usize = 30;
+    std::iter::from_fn(move || {
+        let rest_text = &all[rest.clone()];
+        let least = rest_text.chars().next()?.len_utf8();
+        let head = text::head(rest_text, LONGEST_WORD.min(room));
+        let length = head
+            .find(' ')
+            .map_or(head.len(), |space| space + 1)
+            .max(least);
+        rest.start += length;
+        Some(rest.start - length..rest.start)
+    })
+}
+
+fn mark_topics(pieces: &mut [Piece], query: &Query, candidate: &Candidate, body: &Body) {
+    let passage = &body.passages[candidate.passage];
+    let entry = candidate.entry;
+    let mut tokens = entry.tokens(&entry.outlines[candidate.passage]).chunks(1);
+    words::searched(body.of(passage), |word| {
+        let matches = query.matches(tokens.next().unwrap_or_default());
+        let at = passage.span.start as usize + word.at;
+        let holder = pieces.partition_point(|piece| piece.span.end <= at);
+        // A label says who speaks in all of the passage, not which sentence is wanted.
+        pieces[holder].topics |= matches.any & !matches.label;
+    });
+}
+
+/// The shortest run of the passage's pieces that holds most of the message. Of equals, the first.
+fn core(
+    pieces: &[Piece],
+    query: &Query,
+    fits: &impl Fn(&Range<usize>) -> bool,
+) -> Option<Range<usize>> {
+    let inside = |first: usize| (first..pieces.len()).filter(|&at| pieces[at].is_inside);
+    let runs = inside(0).flat_map(|first| {
+        inside(first)
+            .map(move |last| first..last + 1)
+            .take_while(fits)
+    });
+    let weighed = runs.map(|run| (query.weight(topics_of(&pieces[run.clone()])), run));
+    let best =
+        weighed.min_by(|(a, one), (b, other)| b.total_cmp(a).then(one.len().cmp(&other.len())));
+    best.map(|(_, run)| run)
+}
+
+/// Adds what follows and what comes before by turns, for as long as `fits` allows.
+fn grow(mut run: Range<usize>, fits: impl Fn(&Range<usize>) -> bool) -> Range<usize> {
+    loop {
+        let before = run.clone();
+        if fits(&(run.start..run.end + 1)) {
+            run.end += 1;
+        }
+        if run.start > 0 && fits(&(run.start - 1..run.end)) {
+            run.start -= 1;
+        }
+        if run == before {
+            return run;
+        }
+    }
 }

@@ -1,12 +1,15 @@
 //! From a message and an index to the memories that a turn is given.
 
+use std::ops::Range;
+
 use jiff::civil::Date;
 
-use super::excerpt::{self, Limits};
+pub use super::query::Message;
 use super::query::Query;
-use super::rank;
-use crate::recall::index::note_index::{IndexedNote, NoteIndex};
-use crate::recall::meaning::vector::Vector;
+use super::selection::{self, Limits};
+use super::weights::FITTED;
+use super::{excerpt, gate, rank, repeats};
+use crate::recall::index::note_index::{IndexView, IndexedNote, NoteIndex};
 use crate::recall::notes::note::Note;
 use crate::recall::notes::visibility::Reader;
 use crate::util::text;
@@ -20,26 +23,28 @@ pub struct Memory {
     pub path: String,
     pub date: Date,
     pub passage: String,
-    /// Comparable only within one search.
+    /// From 0 to 1.
     pub score: f32,
 }
 
 impl Memory {
+    /// `span` is of the note's text.
+    pub(super) fn of(note: &Note, span: Range<usize>, score: f32) -> Self {
+        Self {
+            title: note.title.clone(),
+            path: note.path.to_string(),
+            date: note.date,
+            passage: excerpt::text(&note.body, span),
+            score,
+        }
+    }
+
     /// `- Title (path, date): passage`
     pub fn line(&self) -> String {
         let title = text::snippet(&self.title, MAX_SHOWN_TITLE_CHARS);
         let path = text::one_line(&self.path);
         format!("- {title} ({path}, {}): {}", self.date, self.passage)
     }
-}
-
-/// What is searched for.
-#[derive(Clone, Copy)]
-pub struct Message<'a> {
-    pub text: &'a str,
-    /// The vector of `text`, if there is a model.
-    pub meaning: Option<&'a Vector>,
-    pub today: Date,
 }
 
 /// `read` is asked once for each note that would be quoted. If it refuses, the next best
@@ -52,28 +57,30 @@ pub fn search(
     read: impl FnMut(&IndexedNote) -> Option<Note>,
 ) -> Vec<Memory> {
     let view = index.view(reader);
-    if view.totals.notes == 0 {
+    if view.totals.notes == 0 || limits.results == 0 {
         return Vec::new();
     }
-    let query = Query::read(message.text, &view, message.today);
-    if limits.results == 0 || !query.may_be_answered() {
+    answer(&Query::read(message, &view, &FITTED), &view, limits, read)
+}
+
+pub(super) fn answer(
+    query: &Query,
+    view: &IndexView,
+    limits: Limits,
+    read: impl FnMut(&IndexedNote) -> Option<Note>,
+) -> Vec<Memory> {
+    if !query.may_be_answered() {
         return Vec::new();
     }
-    let candidates = rank::rank(&query, &view, limits.results);
-    let memories = excerpt::choose(&query, candidates, limits, read)
+    let candidates = rank::rank(query, view, limits.results);
+    let Some(confidence) = gate::confidence(query, view, &candidates) else {
+        return Vec::new();
+    };
+    let newest = repeats::newest_statement(query, view, &candidates);
+    let lines = selection::choose(query, candidates, newest, limits, read);
+    let memories = lines
         .into_iter()
-        .map(|excerpt| {
-            let note = &excerpt.note;
-            let title = note.title.clone();
-            let path = note.path.to_string();
-            Memory {
-                title,
-                path,
-                date: note.date,
-                passage: excerpt.text(),
-                score: excerpt.score,
-            }
-        });
+        .map(|line| Memory::of(&line.note, line.span, confidence / (1.0 + line.behind)));
     memories.collect()
 }
 

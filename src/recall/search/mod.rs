@@ -1,9 +1,17 @@
-//! A search reads a message as a `query` of `topic`s. `rank` scores passages, `relevance` keeps
-//! those that are worth showing, and `excerpt` cuts each to a line. `memories` runs those steps.
+//! A search reads a message as a `query` of `topic`s and `sentence`s. `shortlist` picks notes,
+//! `rank` scores their passages, and `gate` says whether any is worth showing. `selection` chooses
+//! the lines, and `excerpt` cuts each. `memories` runs those steps, by the numbers in `weights`.
 
-pub mod excerpt;
+mod excerpt;
+mod gate;
 pub mod memories;
 pub mod query;
 mod rank;
-mod relevance;
+mod repeats;
+pub mod selection;
+mod sentence;
+mod shortlist;
+mod signals;
+pub mod study;
 mod topic;
+pub mod weights;

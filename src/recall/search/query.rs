@@ -1,14 +1,16 @@
-//! A message read as a query: its topics, the days that it names, and the manner of each sentence.
+//! A message read as a query: its topics, the days that it names, and its sentences.
 
 use jiff::civil::Date;
 
-use super::relevance::{Evidence, Sentence};
+use super::sentence::Sentence;
 use super::topic::{QueryWord, Topic, Topics, members};
+use super::weights::{Judgement, Weights};
 use crate::recall::index::note_index::{IndexView, Token};
 use crate::recall::language::dates::Periods;
 use crate::recall::language::lexicon::{self, Register};
 use crate::recall::language::stem::stem;
 use crate::recall::language::words::{self, FoldedWord};
+use crate::recall::meaning::vector::Vector;
 use crate::recall::notes::passages::sentence_starts;
 use crate::util::text;
 
@@ -16,6 +18,16 @@ pub const MAX_QUESTION_CHARS: usize = 500;
 /// A longer message keeps its rarest words.
 const MAX_TOPICS: usize = 24;
 const SIEVE_SIZE: usize = 512;
+const LEAST_DATE_RARITY: f32 = 0.01;
+
+/// What is searched for.
+#[derive(Clone, Copy)]
+pub struct Message<'a> {
+    pub text: &'a str,
+    /// The vector of `text`, if there is a model.
+    pub meaning: Option<&'a Vector>,
+    pub today: Date,
+}
 
 /// The topics that some words hold.
 #[derive(Clone, Copy, Default)]
@@ -29,10 +41,14 @@ pub struct Matches {
     pub paired: Topics,
 }
 
-pub struct Query {
+pub struct Query<'a> {
+    pub weights: &'a Weights,
+    pub meaning: Option<&'a Vector>,
     pub topics: Vec<Topic>,
-    sentences: Vec<Sentence>,
+    pub sentences: Vec<Sentence>,
     pub periods: Periods,
+    /// Up to 1, how few of the reader's notes are from `periods`.
+    pub date_rarity: f32,
     pub asks_when: bool,
     /// For each topic, those that come just before it.
     follows: [Topics; MAX_TOPICS],
@@ -40,22 +56,30 @@ pub struct Query {
     sieve: [Topics; SIEVE_SIZE],
 }
 
-impl Query {
-    pub fn read(message: &str, view: &IndexView, today: Date) -> Self {
-        let message = text::head(message, MAX_QUESTION_CHARS);
+impl<'a> Query<'a> {
+    pub fn read(message: Message<'a>, view: &IndexView, weights: &'a Weights) -> Self {
+        let Message {
+            text,
+            meaning,
+            today,
+        } = message;
+        let message = text::head(text, MAX_QUESTION_CHARS);
         let mut sentences: Vec<(&str, Vec<QueryWord>)> =
             split(message).map(|text| (text, words_of(text))).collect();
         let all: Vec<&QueryWord> = sentences.iter().flat_map(|(_, words)| words).collect();
         let texts: Vec<&str> = all.iter().map(|word| word.text.as_str()).collect();
         let periods = Periods::named(&texts, today);
-        let topics = rarest_topics(&all, view);
+        let topics = rarest_topics(&all, view, weights);
         let follows = assign_topics(sentences.iter_mut().flat_map(|(_, words)| words), &topics);
         Self {
+            weights,
+            meaning,
+            date_rarity: date_rarity(&periods, view),
             periods,
             asks_when: sentences.iter().any(|(_, words)| asks_when(words)),
             sentences: sentences
                 .iter()
-                .map(|(text, words)| Sentence::read(text, words, &topics))
+                .map(|(text, words)| Sentence::read(text, words, &topics, weights))
                 .collect(),
             sieve: sieve(&topics),
             topics,
@@ -83,17 +107,42 @@ impl Query {
         matches
     }
 
-    pub fn is_answered_by(&self, evidence: &Evidence) -> bool {
-        self.sentences
-            .iter()
-            .any(|sentence| sentence.is_answered_by(evidence))
+    pub fn judgement(&self) -> &'a Judgement {
+        match self.meaning {
+            Some(_) => &self.weights.by_meaning,
+            None => &self.weights.by_words,
+        }
     }
 
-    /// False for small talk, which is then not searched at all.
+    /// The topics that say what the message is about.
+    pub fn telling_topics(&self) -> Topics {
+        let anchors = self.sentences.iter().flat_map(|sentence| &sentence.anchors);
+        anchors.fold(0, |all, anchor| all | anchor.topic)
+    }
+
+    /// Those of them that are not everyday words.
+    pub fn specific_topics(&self) -> Topics {
+        let anchors = self.sentences.iter().flat_map(|sentence| &sentence.anchors);
+        anchors
+            .filter(|anchor| anchor.is_specific)
+            .fold(0, |all, anchor| all | anchor.topic)
+    }
+
+    /// Such as "What did I do yesterday?".
+    pub fn asks_about_a_day(&self) -> bool {
+        let mut sentences = self.sentences.iter();
+        !self.periods.is_empty() && sentences.any(|sentence| sentence.asks_what_happened)
+    }
+
+    /// Without the model, small talk is not searched at all.
     pub fn may_be_answered(&self) -> bool {
-        self.sentences
-            .iter()
-            .any(|sentence| sentence.may_be_answered(!self.periods.is_empty()))
+        self.meaning.is_some() || self.telling_topics() != 0 || self.asks_about_a_day()
+    }
+
+    /// The share of all topics' weight that `topics` have.
+    pub fn share(&self, topics: Topics) -> f32 {
+        let all: f32 = self.topics.iter().map(|topic| topic.passage_weight).sum();
+        self.weight(topics) / all.max(f32::MIN_POSITIVE)
     }
 
     pub fn weight(&self, topics: Topics) -> f32 {
@@ -103,8 +152,16 @@ impl Query {
     }
 }
 
+/// A day that most notes share tells them apart no more than a common word does. A copied vault is
+/// all of one day.
+fn date_rarity(periods: &Periods, view: &IndexView) -> f32 {
+    let of_those_days: usize = periods.spans().map(|days| view.notes_of(days)).sum();
+    let rarity = 1.0 - of_those_days.saturating_sub(1) as f32 / view.totals.notes as f32;
+    rarity.max(LEAST_DATE_RARITY)
+}
+
 /// The topics of `words` that the reader's notes hold, the rarest first.
-fn rarest_topics(words: &[&QueryWord], view: &IndexView) -> Vec<Topic> {
+fn rarest_topics(words: &[&QueryWord], view: &IndexView, weights: &Weights) -> Vec<Topic> {
     let mut topics: Vec<Topic> = Vec::new();
     for (at, word) in words.iter().enumerate() {
         let Some(own) = &word.stem else { continue };
@@ -122,6 +179,7 @@ fn rarest_topics(words: &[&QueryWord], view: &IndexView) -> Vec<Topic> {
             word.register,
             compounds.chain(view.inflections(&word.text, word.languages)),
             view,
+            &weights.words,
         ));
     }
     topics.sort_by(|a, b| b.passage_weight.total_cmp(&a.passage_weight));

@@ -1,166 +1,92 @@
-//! Finds the notes that fit a question, then scores their passages.
+//! Measures and scores the passages of the notes on the shortlist.
+
+use std::cmp::Ordering;
 
 use super::query::{Matches, Query};
-use super::relevance::{self, Evidence};
+use super::shortlist::{Shortlisted, shortlist};
+use super::signals::RankSignals;
 use super::topic::{Topics, members};
-use crate::recall::index::note_index::{IndexView, IndexedNote, NoteSummary};
-use crate::recall::index::vocabulary::NoteId;
+use crate::recall::index::note_index::{IndexView, IndexedNote};
 
-/// Only the passages of this many notes are scored.
-const SHORTLIST: usize = 16;
-/// Once this many postings are read, commoner words are left to the scoring of passages.
-pub const POSTINGS_BUDGET: usize = 30_000;
-const BM25_K1: f32 = 1.6;
-const BM25_B: f32 = 0.9;
-/// What a note gains by being from the very day that the question names.
-const DATE_BONUS: f32 = 10.0;
-const LEAST_DATE_RARITY: f32 = 0.01;
-/// How much of its note's score a passage inherits.
-const NOTE_SHARE: f32 = 1.2;
+/// No more of a note's passages than this can become lines, unless more lines are wanted.
+const MAX_CANDIDATES_PER_NOTE: usize = 8;
 
 pub struct Candidate<'a> {
     pub entry: &'a IndexedNote,
     pub passage: usize,
+    pub signals: RankSignals,
     pub score: f32,
     pub evidence: Evidence,
 }
 
-/// The passages that answer the question, best first.
+/// Which topics of the message a passage bears out.
+#[derive(Clone, Copy, Debug)]
+pub struct Evidence {
+    /// In the passage, its heading or title, or the question that it answers.
+    pub within: Topics,
+    /// Anywhere in its note.
+    pub anywhere: Topics,
+    /// In its note as the very word, not a like one.
+    pub exact: Topics,
+    /// In its note's title, tags or file name.
+    pub title: Topics,
+    /// The names that its note is about.
+    pub names: Topics,
+}
+
+/// The passages that may answer the message, best first.
 pub fn rank<'a>(query: &Query, view: &IndexView<'a>, wanted: usize) -> Vec<Candidate<'a>> {
+    let notes = shortlist(query, view, wanted);
+    let best_score = notes.first().map_or(0.0, |note| note.score);
     let mut candidates = Vec::new();
-    for (id, score) in shortlist(query, view, SHORTLIST.max(wanted.saturating_mul(2))) {
-        let Some(entry) = view.index.entry(id) else {
-            continue;
-        };
-        let mut passages =
-            score_passages(query, view, entry, view.index.summaries[id as usize], score);
-        passages.sort_by(|a, b| b.score.total_cmp(&a.score));
-        candidates.extend(
-            passages
-                .into_iter()
-                .filter(|passage| query.is_answered_by(&passage.evidence))
-                .take(6),
-        );
+    for note in &notes {
+        let mut passages = passages_of(query, view, note, best_score);
+        passages.sort_by(best_first);
+        passages.truncate(MAX_CANDIDATES_PER_NOTE.max(wanted));
+        candidates.append(&mut passages);
     }
-    candidates.sort_by(|a, b| {
-        let x = &a.entry;
-        let y = &b.entry;
-        b.score
-            .total_cmp(&a.score)
-            .then(y.date.cmp(&x.date))
-            .then_with(|| x.path.cmp(&y.path))
-    });
+    candidates.sort_by(best_first);
     candidates
 }
 
-/// The best notes by BM25 and date, with their scores. Of equals the newer are kept, then the first
-/// by path.
-fn shortlist(query: &Query, view: &IndexView, size: usize) -> Vec<(NoteId, f32)> {
-    const CHUNK: usize = 32;
-    let summaries = &view.index.summaries;
-    // A day that most notes share tells them apart no more than a common word does. A copied vault
-    // is all of one day.
-    let of_those_days: usize = query.periods.spans().map(|days| view.notes_of(days)).sum();
-    let rarity = 1.0 - of_those_days.saturating_sub(1) as f32 / view.totals.notes as f32;
-    let most_for_date = if query.periods.is_empty() {
-        0.0
-    } else {
-        DATE_BONUS * rarity.max(LEAST_DATE_RARITY)
-    };
-    let key = |&(id, score): &(NoteId, f32)| (score, summaries[id as usize].day);
-    let path = |&(id, _): &(NoteId, f32)| view.index.entry(id).map(|entry| &entry.path);
-    let mut best: Vec<(NoteId, f32)> = Vec::new();
-    let mut floor = f32::MIN_POSITIVE;
-    for (first, chunk) in (0..).step_by(CHUNK).zip(bm25(query, view).chunks(CHUNK)) {
-        // Without an early exit this test compiles to a few vector instructions.
-        if !chunk
-            .iter()
-            .fold(false, |any, score| any | (score + most_for_date >= floor))
-        {
-            continue;
-        }
-        for (id, &score) in (first..).zip(chunk) {
-            if score + most_for_date < floor || !view.shows(id) {
-                continue;
-            }
-            let note = (
-                id,
-                score + most_for_date * query.periods.fit(summaries[id as usize].day),
-            );
-            if note.1 >= floor {
-                let is_ahead = |other: &_| {
-                    key(other) > key(&note)
-                        || (key(other) == key(&note) && path(other) < path(&note))
-                };
-                best.insert(best.partition_point(is_ahead), note);
-                best.truncate(size);
-                floor = best.get(size - 1).map_or(floor, |last| last.1);
-            }
-        }
-    }
-    best
+fn best_first(a: &Candidate, b: &Candidate) -> Ordering {
+    let by_score = b.score.total_cmp(&a.score);
+    by_score.then_with(|| (b.entry.date, &a.entry.path).cmp(&(a.entry.date, &b.entry.path)))
 }
 
-/// A score for every note. Topics come rarest first.
-fn bm25(query: &Query, view: &IndexView) -> Vec<f32> {
-    let summaries = &view.index.summaries;
-    let per_word = BM25_K1 * BM25_B * view.totals.notes as f32 / view.totals.words.max(1) as f32;
-    let mut scores = vec![0.0; summaries.len()];
-    let mut read = 0;
-    for topic in &query.topics {
-        if read > POSTINGS_BUDGET {
-            break;
-        }
-        read += topic.notes;
-        for (term, share) in topic.terms(0.6 / (topic.near.len() as f32).sqrt()) {
-            let weight = share * topic.note_weight * (BM25_K1 + 1.0);
-            for posting in view.postings(term) {
-                let note = posting.note() as usize;
-                let count = f32::from(posting.count());
-                scores[note] += weight * count
-                    / (count + BM25_K1 * (1.0 - BM25_B) + per_word * summaries[note].words);
-            }
-        }
-    }
-    scores
-}
-
-fn score_passages<'a>(
+/// The passages of `note` that have anything to do with the message, in the note's order.
+pub fn passages_of<'a>(
     query: &Query,
-    view: &IndexView,
-    entry: &'a IndexedNote,
-    summary: NoteSummary,
-    note_score: f32,
+    view: &IndexView<'a>,
+    note: &Shortlisted,
+    best_score: f32,
 ) -> Vec<Candidate<'a>> {
+    let Some(entry) = view.index.entry(note.id) else {
+        return Vec::new();
+    };
+    let summary = view.index.summaries[note.id as usize];
     let matches: Vec<Matches> = entry
         .outlines
         .iter()
         .map(|outline| query.matches(entry.tokens(outline)))
         .collect();
     let title = query.matches(entry.keywords());
-    // "Boiler" is about the boiler, and "Boiler room door code" less so.
-    let named = entry
-        .keywords()
-        .chunks(1)
-        .filter(|word| query.matches(word).any != 0)
-        .count();
-    let inherited = NOTE_SHARE * note_score
-        + query.weight(title.exact) * named as f32 / entry.keywords().len().max(1) as f32;
-    let dated = query.periods.fit(summary.day) > 0.0;
-    let of_note = Evidence {
+    let cosines = cosines(query, entry);
+    let of_note = RankSignals {
+        title_named: query.weight(title.exact) * named_share(query, entry),
+        note: note.score,
+        note_share: note.score / best_score.max(f32::MIN_POSITIVE),
+        dated: query.date_rarity * query.periods.fit(summary.day),
+        meaning_of_note: cosines.iter().copied().fold(0.0, f32::max),
+        ..RankSignals::default()
+    };
+    let evidence = Evidence {
         within: 0,
-        anywhere: matches
-            .iter()
-            .fold(title.any, |all, matches| all | matches.any),
-        exact: matches
-            .iter()
-            .fold(title.exact, |all, matches| all | matches.exact),
+        anywhere: matches.iter().fold(title.any, |all, own| all | own.any),
+        exact: matches.iter().fold(title.exact, |all, own| all | own.exact),
         title: title.exact,
         names: names(&matches),
-        dated,
-        chance: relevance::chance(view.totals.passages, summary.words),
     };
-    let usual_length = view.totals.words.max(1) as f32 / view.totals.passages.max(1) as f32;
 
     let mut candidates = Vec::new();
     let mut heading = 0;
@@ -169,69 +95,99 @@ fn score_passages<'a>(
             heading = own.any;
         }
         // A label belongs to its own line alone.
-        let near = |offset| {
-            at.checked_add_signed(offset)
-                .and_then(|at| matches.get(at))
-                .map_or(0, |m| m.any & !m.label)
-        };
-        let asked = if at > 0 && entry.outlines[at - 1].asks {
-            near(-1)
-        } else {
-            0
-        };
+        let near = |offset| beside(&matches, at, offset).map_or(0, |near| near.any & !near.label);
+        let follows_question = beside(&entry.outlines, at, -1).is_some_and(|before| before.asks);
+        let asked = if follows_question { near(-1) } else { 0 };
         let within = own.any | asked | heading | title.any;
-        if within == 0 && !dated {
+        if within == 0 && of_note.dated == 0.0 && cosines.is_empty() {
             continue;
         }
-        let length = outline.tokens.len() as f32 / usual_length;
-        // Each topic counts once, at the first place in this list that holds it.
-        let places = [
-            (own.exact, 1.0 / (1.0 + 0.12 * (length - 1.0))),
-            (own.any, 0.8),
-            (asked, 0.95),
-            (heading | title.any, 0.6),
-            (near(-1), 0.5),
-            (near(1), 0.45),
-            (near(-2) | near(2), 0.4),
-        ];
-        let mut score = 0.0;
         let mut counted = 0;
-        for (topics, share) in places {
-            score += share * query.weight(topics & !counted);
+        let mut first_here = |topics: Topics| {
+            let weight = query.weight(topics & !counted);
             counted |= topics;
-        }
-        score += 0.25 * query.weight(own.paired);
-        if outline.asks {
-            score *= 0.75;
-        }
-        if query.asks_when && outline.tells_time {
-            score += 1.0;
-        }
-        if own.label & own.exact != 0 {
-            score = 1.1 * (score + 3.0);
-        }
-        let evidence = Evidence { within, ..of_note };
+            weight
+        };
+        let signals = RankSignals {
+            own: first_here(own.exact),
+            own_alike: first_here(own.any),
+            asked: first_here(asked),
+            heading: first_here(heading),
+            title: first_here(title.any),
+            before: first_here(near(-1)),
+            after: first_here(near(1)),
+            two_away: first_here(near(-2) | near(2)),
+            share: query.share(within),
+            paired: query.weight(own.paired),
+            label: f32::from(own.label & own.exact != 0),
+            length: (outline.tokens.len() as f32).ln_1p(),
+            is_heading: f32::from(outline.heading),
+            is_question: f32::from(outline.asks),
+            tells_when: f32::from(query.asks_when && outline.tells_time),
+            ..of_note
+        };
+        let signals = with_meaning(signals, query, &cosines, at);
         candidates.push(Candidate {
             entry,
             passage: at,
-            score: score + inherited,
-            evidence,
+            score: signals.weighed_by(&query.judgement().rank),
+            signals,
+            evidence: Evidence { within, ..evidence },
         });
     }
     candidates
 }
 
+fn beside<T>(all: &[T], at: usize, offset: isize) -> Option<&T> {
+    all.get(at.checked_add_signed(offset)?)
+}
+
+/// One for each passage, if both the message and the note have vectors.
+fn cosines(query: &Query, entry: &IndexedNote) -> Vec<f32> {
+    let Some((meaning, vectors)) = query.meaning.zip(entry.vectors.as_deref()) else {
+        return Vec::new();
+    };
+    vectors
+        .iter()
+        .map(|vector| vector.similarity(meaning))
+        .collect()
+}
+
+fn with_meaning(signals: RankSignals, query: &Query, cosines: &[f32], at: usize) -> RankSignals {
+    if query.meaning.is_none() {
+        return signals;
+    }
+    let assumed = &query.weights.assumed_meaning;
+    let own = cosines.get(at).copied();
+    let own = own.unwrap_or(assumed.base + assumed.share * signals.share);
+    let near = |offset| beside(cosines, at, offset).copied().unwrap_or(own);
+    RankSignals {
+        meaning: own,
+        meaning_before: near(-1),
+        meaning_after: near(1),
+        meaning_of_note: signals.meaning_of_note.max(own),
+        ..signals
+    }
+}
+
+/// The share of a note's title that the message names. "Boiler" is about the boiler, and "Boiler
+/// room door code" less so.
+fn named_share(query: &Query, entry: &IndexedNote) -> f32 {
+    let words = entry.keywords().chunks(1);
+    let named = words.filter(|word| query.matches(word).any != 0).count();
+    named as f32 / entry.keywords().len().max(1) as f32
+}
+
 /// The topics that a note keeps coming back to, and always writes with a capital.
 fn names(matches: &[Matches]) -> Topics {
+    let capital = matches.iter().fold(0, |all, own| all | own.capital);
+    let plain = matches
+        .iter()
+        .fold(0, |all, own| all | (own.exact & !own.capital));
     let count = |topic: usize| {
-        matches
-            .iter()
-            .filter(|m| (m.capital & m.exact) >> topic & 1 == 1)
-            .count()
+        let holds = |own: &&Matches| (own.capital & own.exact) >> topic & 1 == 1;
+        matches.iter().filter(holds).count()
     };
-    let (capital, plain) = matches.iter().fold((0, 0), |(c, p), m| {
-        (c | m.capital, p | (m.exact & !m.capital))
-    });
     let often = (matches.len() / 8).max(3);
     members(capital & !plain)
         .filter(|&topic| count(topic) >= often)

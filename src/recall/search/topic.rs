@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::weights::WordWeights;
 use crate::recall::index::note_index::IndexView;
 use crate::recall::index::vocabulary::TermId;
 use crate::recall::language::dates;
@@ -51,8 +52,10 @@ pub struct Topic {
     pub near: Vec<TermId>,
     /// About how many notes hold it.
     pub notes: usize,
-    /// From 0 to 1, how widespread the very word is, and how widespread with those near it.
-    pub common: (f32, f32),
+    /// From 0 to 1, how widespread the very word is.
+    pub common: f32,
+    /// The same, with the terms that are near it.
+    pub common_alike: f32,
     /// Its inverse document frequency, among notes and among passages.
     pub note_weight: f32,
     pub passage_weight: f32,
@@ -66,6 +69,7 @@ impl Topic {
         register: Register,
         compounds: impl Iterator<Item = String>,
         view: &IndexView,
+        weights: &WordWeights,
     ) -> Option<Self> {
         let exact = view.find(stem);
         let is_known = exact.is_some();
@@ -106,18 +110,23 @@ impl Topic {
             exact,
             near,
             notes: 0,
-            common: (0.0, 0.0),
+            common: 0.0,
+            common_alike: 0.0,
             note_weight: 0.0,
             passage_weight: 0.0,
         };
         let mut notes = 0.0;
         let mut passages = 0.0;
-        for (term, share) in topic.terms(if is_known { 0.5 } else { 1.0 }) {
+        for (term, share) in topic.terms(if is_known { weights.alike } else { 1.0 }) {
             let spread = view.spread(term);
             notes += share * spread.0 as f32;
             passages += share * spread.1 as f32;
         }
-        let emphasis = if register == Register::Chat { 0.8 } else { 1.0 };
+        let emphasis = if register == Register::Chat {
+            weights.chat
+        } else {
+            1.0
+        };
         let rarity = |holding: f32, of: usize| {
             emphasis * ((of as f32 + 1.0) / (holding.min(of as f32) + 0.5)).ln()
         };
@@ -125,10 +134,8 @@ impl Topic {
             (holding.max(1.0).ln() / (view.totals.notes as f32 + FEW_NOTES).ln()).min(1.0)
         };
         Some(Self {
-            common: (
-                common(exact.map_or(0.0, |term| view.spread(term).0 as f32)),
-                common(notes),
-            ),
+            common: common(exact.map_or(0.0, |term| view.spread(term).0 as f32)),
+            common_alike: common(notes),
             notes: notes as usize,
             note_weight: rarity(notes, view.totals.notes),
             passage_weight: rarity(passages, view.totals.passages.max(view.totals.notes)),

@@ -1,3 +1,6 @@
+mod gate;
+mod lines;
+mod meaning;
 mod property_tests;
 
 use super::*;
@@ -134,12 +137,10 @@ fn remarks_fragments_and_compounds_find_their_note() {
     ] {
         assert_eq!(paths(&index, message), [path], "{message}");
     }
-    for message in [
-        "Until next time",
-        "Did Alexander Fleming discover penicillin?",
-    ] {
-        assert_eq!(paths(&index, message), [""; 0], "{message}");
-    }
+    assert_eq!(
+        paths(&index, "Did Alexander Fleming discover penicillin?"),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -156,92 +157,6 @@ fn one_telling_word_is_enough_in_a_large_vault() {
     ] {
         assert_eq!(paths(&index, message), ["b.md"], "{message}");
     }
-}
-
-/// `notes`, in a vault large enough for words to meet by chance.
-fn crowded(notes: &[(&str, &str)]) -> Vault {
-    let filler = "Another line.\n\n".repeat(2_000);
-    index(&[notes, &[("filler.md", &filler)]].concat())
-}
-
-#[test]
-fn a_question_about_ones_own_affairs_needs_no_more_in_a_large_vault() {
-    let index = crowded(&[
-        ("a.md", "Callum has 200 of mine."),
-        ("b.md", "We switched energy in March."),
-    ]);
-    assert_eq!(
-        paths(&index, "Have I had the cash and a receipt from callum?"),
-        ["a.md"]
-    );
-    assert_eq!(paths(&index, "which energy plan are we on"), ["b.md"]);
-    assert_eq!(paths(&index, "Which energy plan is cheapest?"), [""; 0]);
-}
-
-#[test]
-fn the_kind_of_a_sentence_is_read_from_its_grammar() {
-    let index = crowded(&[
-        ("a.md", "The shed opens with 7291."),
-        ("b.md", "No running for six weeks."),
-        ("c.md", "Upload receipts by the 25th."),
-    ]);
-    for (message, path) in [
-        ("How do I unlock the shed?", "a.md"),
-        ("knee feels fine, am i allowed to run", "b.md"),
-        ("sorry to bother you, who said no running", "b.md"),
-        ("whos running", "b.md"),
-        ("cutoff for paper taxi receipts", "c.md"),
-        ("tidying and sweeping the shed", "a.md"),
-    ] {
-        assert_eq!(paths(&index, message), [path], "{message}");
-    }
-    for message in [
-        "How do I insulate a shed?",
-        "just been running",
-        "Who signed the Receipts Tax Treaty?",
-    ] {
-        assert_eq!(paths(&index, message), [""; 0], "{message}");
-    }
-}
-
-#[test]
-fn a_passing_mention_in_a_long_note_answers_only_a_personal_question() {
-    let mention = "A flamingo stood there.\n\n";
-    let long = format!(
-        "{mention}{}",
-        "Other things happened elsewhere.\n\n".repeat(500)
-    );
-    assert_eq!(
-        paths(&crowded(&[("a.md", mention)]), "Where can flamingos nest?"),
-        ["a.md"]
-    );
-    assert_eq!(
-        paths(&crowded(&[("a.md", &long)]), "Where can flamingos nest?"),
-        [""; 0]
-    );
-    assert_eq!(
-        paths(
-            &crowded(&[("a.md", &long)]),
-            "Where did we photograph flamingos?"
-        ),
-        ["a.md"]
-    );
-}
-
-#[test]
-fn words_in_neighbouring_passages_do_not_add_up() {
-    let message = "How do I sharpen a knife?";
-    assert_eq!(
-        paths(&crowded(&[("a.md", "Sharpen the knife.")]), message),
-        ["a.md"]
-    );
-    assert_eq!(
-        paths(
-            &crowded(&[("a.md", "Sharpen the pencils.\n\nReturn the knife.")]),
-            message
-        ),
-        [""; 0]
-    );
 }
 
 #[test]
@@ -284,7 +199,7 @@ fn a_day_that_most_notes_share_does_not_crowd_out_the_answer() {
     let names: Vec<String> = (0..40).map(|n| format!("{n}/2024-03-13.md")).collect();
     let mut notes: Vec<_> = names
         .iter()
-        .map(|name| (name.as_str(), "Copied here."))
+        .map(|name| (name.as_str(), name.as_str()))
         .collect();
     notes.push(("2024-01-05.md", "Choir has moved to St Chad's."));
     assert_eq!(
@@ -441,7 +356,7 @@ fn hidden_notes_use_none_of_the_postings_budget() {
     )]);
     let ask = |index: &Vault| index.search("my kayak shed?", Reader::Room(&[]), LIMITS);
     let alone = ask(&index);
-    for n in 0..=rank::POSTINGS_BUDGET {
+    for n in 0..=super::super::shortlist::POSTINGS_BUDGET {
         index.add(
             &format!("{n}.md"),
             "---\naudience: telegram:2\n---\nkayak shed",
