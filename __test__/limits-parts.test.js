@@ -88,10 +88,9 @@ confined(
     const title = `${'x '.repeat(96)}narwhal ${'x '.repeat(100)}platypus`;
     const files = {
       'memory/title.md': `---\ntitle: ${title}\n---\nCANARY-TITLE`,
-      // Each of these words is rarer than the kayak. Their notes are too few to fill the shortlist.
-      ...Object.fromEntries(
-        crowd.slice(12).map((word, n) => [`memory/crowd/${n}.md`, `${word}\n\n${crowd[n]}`]),
-      ),
+      // Each of these words is rarer than the kayak. Only the kayak can put the longer note first.
+      'memory/short.md': `${crowd.join(' ')}`,
+      'memory/long.md': `${crowd.join(' ')} kayak`,
       'memory/boats/other.md': 'A second kayak.',
       'memory/fits.md': `${fits} CANARY-FITS`,
       'memory/over.md': `${over} CANARY-OVER`,
@@ -115,9 +114,9 @@ confined(
         [await after(500), await after(506), await after(MIB)],
         [true, false, false],
       );
-      const among = (count) =>
-        finds(`Where is the kayak? ${crowd.slice(0, count).join(' ')}.`, 'NOTE-1');
-      assert.deepEqual([await among(23), await among(24)], [true, false]);
+      const among = (count) => ask(`Where is our kayak ${crowd.slice(0, count).join(' ')}?`);
+      const isLongFirst = async (count) => /long\.md[^]*short\.md/.test(await among(count));
+      assert.deepEqual([await isLongFirst(23), await isLongFirst(24)], [true, false]);
     });
   },
 );

@@ -104,10 +104,9 @@ impl ProfileStore {
         let Lookup::Found(profile) = self.find(call, settings, kind, own)? else {
             return Ok(ids);
         };
-        let named = profile
-            .path
-            .file_name()
-            .and_then(|name| file_name::identity(name.to_str()?, kind));
+        let name = profile.path.file_name().and_then(|name| name.to_str());
+        let index = self.index(&call.turn.workspace, settings, kind);
+        let named = event_loop::lock(&index)?.id_by_name(name.unwrap_or_default())?;
         for id in profile.claimed.iter().cloned().chain(named) {
             if ids.contains(&id) {
                 continue;

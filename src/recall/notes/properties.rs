@@ -21,7 +21,7 @@ pub fn all<'a>(
     source: &str,
     frontmatter: &Frontmatter<'a>,
 ) -> impl Iterator<Item = (&'a str, String)> {
-    facts(frontmatter).map(|(key, bytes)| (key, value(key, &source[bytes], frontmatter)))
+    facts(frontmatter).map(|(key, bytes)| (key, value(key, &source[bytes])))
 }
 
 /// The other names of a note, and its tags.
@@ -63,7 +63,7 @@ fn is_fact(key: &str) -> bool {
 }
 
 /// All that stands under `key`, on one line. `entry` starts with the key.
-fn value(key: &str, entry: &str, frontmatter: &Frontmatter) -> String {
+fn value(key: &str, entry: &str) -> String {
     let written = entry.split_once(':').map_or("", |(_, value)| value.trim());
     if written.starts_with(['|', '>'])
         && let Some((_, block)) = written.split_once(['\n', '\r'])
@@ -71,7 +71,9 @@ fn value(key: &str, entry: &str, frontmatter: &Frontmatter) -> String {
         return block.to_owned();
     }
     if written.starts_with('[') && !written.starts_with("[[") {
-        let list = frontmatter.list(key);
+        // Alone, or each repeat of a key would read all the others.
+        let alone = format!("---\n{}\n---\n", entry.trim_end());
+        let list = Frontmatter::parse(&alone).list(key);
         if list.warnings.is_empty() && !written.contains('{') {
             return list.texts().collect::<Vec<_>>().join(", ");
         }
