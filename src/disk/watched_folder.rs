@@ -88,6 +88,11 @@ impl WatchedFolder {
         self.files.get_key_value(name).map(|(name, _)| name)
     }
 
+    /// False after a look that found no folder, even if there is one by now.
+    pub fn is_watched(&self) -> bool {
+        self.watch.is_some()
+    }
+
     pub fn has_link_to(&self, target: &Path) -> bool {
         self.links.values().any(|own| own == target)
     }

@@ -328,7 +328,7 @@ impl Indexer<'_> {
                 log.warn_once(error);
                 watched = false;
             }
-            watched &= folder.root().is_dir();
+            watched &= folder.is_watched() && folder.root().is_dir();
         }
         let errors = self.folders.iter().filter_map(|it| it.error.clone());
         let census = Census {
