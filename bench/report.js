@@ -110,7 +110,9 @@ export function publish(results, quality) {
     page = page.replace(marked, (_, open, close) => `${open}\n${part}\n\n${close}`);
   }
   fs.writeFileSync(file, page);
-  const bars = Object.values(results).flatMap(({ rows }) => rows.usual.filter((row) => row.chart));
+  const bars = Object.values(results).flatMap(({ rows }) =>
+    (rows.usual ?? []).filter((row) => row.chart),
+  );
   fs.writeFileSync(
     new URL('performance.svg', DOCS),
     chart(
