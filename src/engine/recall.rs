@@ -7,7 +7,7 @@ use crate::briefing::Briefing;
 use crate::disk;
 use crate::host::prompt_wrappers::NO_WORDS;
 use crate::identity::{Identity, Kind};
-use crate::recall::{Census, Limits, Memory, NoteFolders, NoteVectors, Scope, cache_folder};
+use crate::recall::{Limits, Memory, NoteCounts, NoteFolders, NoteVectors, Scope, cache_folder};
 use crate::turn::Audience;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::Part;
@@ -37,9 +37,9 @@ impl Engine {
     }
 
     /// What the index of `folders` holds. It waits for it to be built.
-    pub fn count_notes(&self, request: &Request, folders: &NoteFolders) -> Option<Census> {
+    pub fn count_notes(&self, request: &Request, folders: &NoteFolders) -> Option<NoteCounts> {
         self.recall
-            .census(&request.setup.config, scope(request, folders))
+            .note_counts(&request.setup.config, scope(request, folders))
     }
 
     /// The cache of vectors, beside the notes of the agents of `requests`, which share one config.

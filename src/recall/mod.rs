@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use self::brief::{NOTES, PART};
 pub use self::brief::{TITLE, section};
-pub use self::index::indexer::Census;
+pub use self::index::indexer::NoteCounts;
 use self::meaning::at_once;
 pub use self::meaning::at_once::{Coverage, NoteVectors, Unwanted, has_cache};
 use self::meaning::background::Background;
@@ -94,7 +94,7 @@ impl Recall {
         let mut sources = Vec::new();
         for scope in scopes {
             let index = self.indexes.get(config, *scope, &self.log);
-            index.census(DRY_INDEX_WAIT)?;
+            index.note_counts(DRY_INDEX_WAIT)?;
             sources.push(index.source());
         }
         Some(NoteVectors::new(&config.places, sources))
@@ -134,9 +134,9 @@ impl Recall {
     }
 
     /// What the index of `scope` holds. It waits for it to be built.
-    pub fn census(&self, config: &Config, scope: Scope) -> Option<Census> {
+    pub fn note_counts(&self, config: &Config, scope: Scope) -> Option<NoteCounts> {
         let index = self.indexes.get(config, scope, &self.log);
-        index.census(DRY_INDEX_WAIT)
+        index.note_counts(DRY_INDEX_WAIT)
     }
 
     /// The memories for a turn's `message`, best first. `briefing` gets the reasons for what is
@@ -155,9 +155,9 @@ impl Recall {
             .max(LEAST_INDEX_WAIT);
         let found = self.search_within(call, scope, ids, message, scope.settings.limits(), wait);
         if call.dry_run
-            && let Some(census) = self.census(call.config, scope)
+            && let Some(counts) = self.note_counts(call.config, scope)
         {
-            brief::explain_left_out(census.left_out, scope.settings, briefing);
+            brief::explain_left_out(counts.left_out, scope.settings, briefing);
         }
         if !call.turn.is_operator() {
             brief::explain_operators_notes(briefing);

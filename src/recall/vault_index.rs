@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::index::budget::Budget;
-use super::index::indexer::{self, Census, SharedIndex};
+use super::index::indexer::{self, NoteCounts, SharedIndex};
 use super::index::note_index::{IndexedNote, NoteIndex};
 use super::meaning::source::NoteSource;
 use super::meaning::vector::Vector;
@@ -70,9 +70,9 @@ impl VaultIndex {
     }
 
     /// `None` if the index is not ready within `wait`.
-    pub fn census(&self, wait: Duration) -> Option<Census> {
+    pub fn note_counts(&self, wait: Duration) -> Option<NoteCounts> {
         let is_ready = self.shared.ready(Instant::now() + wait);
-        is_ready.then(|| self.shared.census())
+        is_ready.then(|| self.shared.note_counts())
     }
 
     /// Each of the reader's notes that has text hidden from them, in order of path.

@@ -20,9 +20,9 @@ pub fn check(report: &mut Diagnosis, engine: &Engine, request: &Request) {
     if !setup.vault.enabled || setup.recall.max_results == 0 {
         return;
     }
-    let census = engine.count_notes(request, &folders).unwrap_or_default();
+    let counts = engine.count_notes(request, &folders).unwrap_or_default();
     for (at, mut folder) in searched_folders(request).into_iter().enumerate() {
-        folder.files = census.files.get(at).copied();
+        folder.files = counts.files.get(at).copied();
         if folder.listed && !folder.exists {
             let path = folder.path.display();
             report.note(
@@ -41,7 +41,7 @@ pub fn check(report: &mut Diagnosis, engine: &Engine, request: &Request) {
         }
         report.searched(folder);
     }
-    for error in &census.errors {
+    for error in &counts.errors {
         report.problem(error, by_hand("let the gateway's user read it"));
     }
     for link in folders.unfollowed_links() {
@@ -55,12 +55,12 @@ pub fn check(report: &mut Diagnosis, engine: &Engine, request: &Request) {
             command(format_args!("clawbrief notes add {target}")),
         );
     }
-    if census.left_out > 0 {
+    if counts.left_out > 0 {
         let mib = setup.recall.memory_bytes >> 20;
         let message = format!(
             "the notes in {folders} need more than {mib} MiB of memory, so the oldest {} are not \
              recalled; exclude some, or allow more if this machine has it",
-            census.left_out
+            counts.left_out
         );
         let setting = format!("{ENTRY}.config.notesMemoryMb");
         report.note(message, set(&setting, 2 * mib));

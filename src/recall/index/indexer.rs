@@ -11,7 +11,7 @@ use jiff::tz::TimeZone;
 use parking_lot::{Condvar, Mutex, RwLock};
 
 use super::budget::Budget;
-use super::holdings::{Holdings, Recency};
+use super::held_notes::{HeldNotes, Recency};
 use super::note_index::NoteIndex;
 use crate::disk::{self, Change, Name, Stamp, Suspect, Wake, WatchedFolder};
 use crate::recall::notes::files;
@@ -31,7 +31,7 @@ const UNWATCHED_RECHECK: Duration = Duration::from_millis(500);
 
 /// What the last look found.
 #[derive(Clone, Debug, Default)]
-pub struct Census {
+pub struct NoteCounts {
     /// How many files each folder lists.
     pub files: Vec<usize>,
     /// How many of them are too old for the budget.
@@ -61,7 +61,7 @@ struct Progress {
     urgent: bool,
     /// Notes that a search found to differ from their files.
     doubted: Vec<Name>,
-    census: Census,
+    counts: NoteCounts,
     watched: bool,
     stopped: bool,
 }
@@ -94,8 +94,8 @@ impl SharedIndex {
         }
     }
 
-    pub fn census(&self) -> Census {
-        self.state.lock().census.clone()
+    pub fn note_counts(&self) -> NoteCounts {
+        self.state.lock().counts.clone()
     }
 
     /// Waits for the first build and, where no watch reports changes, for a scan. False if there is
@@ -158,12 +158,12 @@ impl SharedIndex {
         (!state.stopped).then(|| std::mem::take(&mut state.doubted))
     }
 
-    fn finish_look(&self, watched: bool, census: Census) {
+    fn finish_look(&self, watched: bool, counts: NoteCounts) {
         let mut state = self.state.lock();
         state.finished = state.begun;
         state.last_finished = Some(Instant::now());
         state.watched = watched;
-        state.census = census;
+        state.counts = counts;
         drop(state);
         self.announce();
     }
@@ -183,7 +183,7 @@ pub fn run(shared: &Arc<SharedIndex>, reader: &NoteReader, budget: &Budget, memo
             shared,
             reader,
             folders: reader.folders.real_roots().map(watched).collect(),
-            holdings: Holdings::new(budget.join(memory_bytes, wake)),
+            held_notes: HeldNotes::new(budget.join(memory_bytes, wake)),
         };
         while let Some(doubted) = shared.next_look() {
             indexer.look(&doubted);
@@ -205,7 +205,7 @@ struct Indexer<'a> {
     reader: &'a NoteReader,
     /// One for each of the reader's roots.
     folders: Vec<WatchedFolder>,
-    holdings: Holdings,
+    held_notes: HeldNotes,
 }
 
 /// A file that may have changed.
@@ -230,13 +230,13 @@ impl Indexer<'_> {
             pending.extend(self.weigh(at, &suspects));
         }
         let files: Vec<_> = self.folders.iter().map(|it| it.names().len()).collect();
-        self.holdings.listed = files.iter().sum();
+        self.held_notes.listed = files.iter().sum();
         self.take_in(pending);
         // Another index may have asked for room, or left some.
-        if self.holdings.is_over(&self.shared.index.read()) {
-            self.holdings.make_room(&mut self.shared.index.write());
+        if self.held_notes.is_over(&self.shared.index.read()) {
+            self.held_notes.make_room(&mut self.shared.index.write());
         }
-        if self.holdings.reopen(&self.shared.index.read()) {
+        if self.held_notes.reopen(&self.shared.index.read()) {
             let left_out = self.left_out();
             self.take_in(left_out);
         }
@@ -258,7 +258,8 @@ impl Indexer<'_> {
         let mut pending = Vec::new();
         for at in 0..self.folders.len() {
             let folder = &mut self.folders[at];
-            let is_left_out = |name: &&Name| !self.holdings.has(&indexed_path(folder.root(), name));
+            let is_left_out =
+                |name: &&Name| !self.held_notes.has(&indexed_path(folder.root(), name));
             let names = folder.names().filter(is_left_out).cloned();
             let suspects: Vec<_> = names.map(Suspect::Present).collect();
             suspects.iter().for_each(|it| folder.forget(it.name()));
@@ -288,7 +289,7 @@ impl Indexer<'_> {
             shared,
             reader,
             folders,
-            holdings,
+            held_notes,
         } = self;
         pending.sort_unstable_by_key(|file| std::cmp::Reverse(file.recency));
         let zone = TimeZone::system();
@@ -297,9 +298,16 @@ impl Indexer<'_> {
             if shared.state.lock().stopped {
                 return;
             }
-            let cutoff = holdings.cutoff();
+            let cutoff = held_notes.cutoff();
             // One batch is indexed while the next is read.
-            let index_last = || apply(shared, holdings, std::mem::take(&mut updates), &reader.log);
+            let index_last = || {
+                apply(
+                    shared,
+                    held_notes,
+                    std::mem::take(&mut updates),
+                    &reader.log,
+                )
+            };
             updates = threads::beside(index_last, || {
                 let read_folder = |(at, folder)| {
                     let own = batch.iter().filter(move |file| file.folder == at);
@@ -309,14 +317,14 @@ impl Indexer<'_> {
                 folders.flat_map(read_folder).collect()
             });
         }
-        apply(shared, holdings, updates, &reader.log);
+        apply(shared, held_notes, updates, &reader.log);
     }
 
     fn finish_look(&self, files: Vec<usize>) {
         let NoteReader { folders, log, .. } = self.reader;
-        let left_out = self.holdings.left_out();
+        let left_out = self.held_notes.left_out();
         if left_out > 0 {
-            let mib = self.holdings.allowance.total >> 20;
+            let mib = self.held_notes.allowance.total >> 20;
             log.warn_once(format!(
                 "{folders}: the notes need more than the {mib} MiB that notesMemoryMb allows, so \
                  the oldest are not recalled; `openclaw brief doctor` counts them"
@@ -331,12 +339,12 @@ impl Indexer<'_> {
             watched &= folder.is_watched() && folder.root().is_dir();
         }
         let errors = self.folders.iter().filter_map(|it| it.error.clone());
-        let census = Census {
+        let counts = NoteCounts {
             files,
             left_out,
             errors: errors.collect(),
         };
-        self.shared.finish_look(watched, census);
+        self.shared.finish_look(watched, counts);
     }
 }
 
@@ -389,9 +397,9 @@ fn read<'a>(
     updates.chain(old.into_iter().map(left_out)).collect()
 }
 
-fn apply(shared: &SharedIndex, holdings: &mut Holdings, updates: Vec<Update>, log: &Log) {
+fn apply(shared: &SharedIndex, held_notes: &mut HeldNotes, updates: Vec<Update>, log: &Log) {
     let paths = updates.iter().map(|(path, _)| path);
-    let held: Vec<_> = paths.filter(|path| holdings.has(path)).cloned().collect();
+    let held: Vec<_> = paths.filter(|path| held_notes.has(path)).cloned().collect();
     let mut read: Vec<_> = updates
         .into_iter()
         .filter_map(|(path, file)| Some((path, file?)))
@@ -401,14 +409,14 @@ fn apply(shared: &SharedIndex, holdings: &mut Holdings, updates: Vec<Update>, lo
     }
     read.sort_unstable_by_key(|(_, (recency, _))| std::cmp::Reverse(*recency));
     let mut index = shared.index.write();
-    holdings.remove(&mut index, &held);
+    held_notes.remove(&mut index, &held);
     for (path, (recency, mut versions)) in read {
-        if holdings.is_too_large(&versions) {
+        if held_notes.is_too_large(&versions) {
             log.warn_once(format!(
                 "{path}: it alone needs over half of what notesMemoryMb allows; it is not recalled"
             ));
             versions.clear();
         }
-        holdings.insert(&mut index, path, recency, versions);
+        held_notes.insert(&mut index, path, recency, versions);
     }
 }

@@ -1,7 +1,7 @@
 //! The notes of a vault in memory, and the thread that keeps them current.
 
 pub mod budget;
-mod holdings;
+mod held_notes;
 pub mod indexer;
 pub mod note_index;
 mod postings;

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use super::cache::{cache_folder, cache_path};
-use super::keeper::Keeper;
+use super::cache_updater::CacheUpdater;
 use super::model_slot::ModelSlot;
 use super::signals::Signals;
 use super::source::NoteSource;
@@ -130,25 +130,25 @@ impl Models {
 }
 
 fn run(signals: &Signals, models: &Models, log: &Log) {
-    let mut keepers = HashMap::<PathBuf, Keeper>::default();
-    let begin = |folder: &PathBuf| Keeper::new(folder, log);
-    while let Some(news) = signals.next(keepers.values().filter_map(Keeper::due).min()) {
+    let mut updaters = HashMap::<PathBuf, CacheUpdater>::default();
+    let begin = |folder: &PathBuf| CacheUpdater::new(folder, log);
+    while let Some(news) = signals.next(updaters.values().filter_map(CacheUpdater::due).min()) {
         for source in news.opened {
             let slot = models.find_or_add(&source.places().model, log);
-            let keeper = keepers.entry(cache_folder(source.places()));
-            keeper.or_insert_with_key(begin).follow(source, slot);
+            let updater = updaters.entry(cache_folder(source.places()));
+            updater.or_insert_with_key(begin).follow(source, slot);
         }
         for folder in news.started {
-            let keeper = keepers.entry(folder);
-            keeper.or_insert_with_key(begin).doubt_all_keys();
+            let updater = updaters.entry(folder);
+            updater.or_insert_with_key(begin).doubt_all_keys();
         }
-        for keeper in keepers.values_mut() {
+        for updater in updaters.values_mut() {
             if news.is_any {
-                keeper.review();
+                updater.review();
             }
-            keeper.step(signals);
+            updater.step(signals);
         }
-        keepers.retain(|_, keeper| !keeper.is_finished());
+        updaters.retain(|_, updater| !updater.is_finished());
     }
 }
 

@@ -2,15 +2,15 @@
 //!
 //! `embedded_text` says what of a note the `model` reads, and `cache` keeps the vectors on disk. A
 //! `survey` compares an index with the cache. In a gateway the `background` thread makes what is
-//! missing, through a `keeper`; a command does it `at_once`.
+//! missing, through a `cache_updater`; a command does it `at_once`.
 
 pub mod at_once;
 pub mod background;
 pub mod cache;
 mod cache_file;
 mod cache_format;
+mod cache_updater;
 pub mod embedded_text;
-mod keeper;
 pub mod model;
 mod model_slot;
 mod signals;

@@ -280,14 +280,14 @@ fn past_the_budget_the_oldest_notes_are_left_out_until_there_is_room_again() {
     let recall = VaultIndex::open(reader(vault.path(), &[]), &Budget::default(), TIGHT);
     let held = newest_held(&recall, 20).unwrap();
     assert!((2..10).contains(&held), "{held}");
-    assert_eq!(recall.census(PATIENCE).unwrap().left_out, 20 - held);
+    assert_eq!(recall.note_counts(PATIENCE).unwrap().left_out, 20 - held);
     assert_eq!(logged(&recall).matches("oldest are not").count(), 1);
 
     (21..=25).for_each(|n| write(vault.path(), &day(n), KAYAK));
     eventually(|| newest_held(&recall, 25).is_some_and(|now| (2..=held).contains(&now)));
     (4..=25).for_each(|n| fs::remove_file(vault.path().join(day(n))).unwrap());
     eventually(|| newest_held(&recall, 3) == Some(3));
-    eventually(|| recall.census(PATIENCE).unwrap().left_out == 0);
+    eventually(|| recall.note_counts(PATIENCE).unwrap().left_out == 0);
 }
 
 #[test]
@@ -321,7 +321,7 @@ fn passages_and_different_words_count_against_the_budget() {
             write(vault.path(), &day(n), text);
         }
         let recall = VaultIndex::open(reader(vault.path(), &[]), &Budget::default(), 50_000);
-        recall.census(PATIENCE).unwrap().left_out
+        recall.note_counts(PATIENCE).unwrap().left_out
     };
     assert_eq!(left_out(&|_| "kayak ".into()), 0);
     assert!(left_out(&|n| format!("k{n}x k{n}y k{n}z ")) > 0);

@@ -17,7 +17,7 @@ use crate::recall::notes::note::Note;
 
 /// For the name and the stamp of a file, whether or not its note is held.
 const FILE_BYTES: usize = 250;
-/// For a note's place among the holdings, and what the allocator cannot use again.
+/// For a note's place among those held, and what the allocator cannot use again.
 const NOTE_BYTES: usize = 300;
 /// Room is made for this part of the notes at once, since each removal passes over common words.
 const EVICTED_PART: usize = 32;
@@ -53,7 +53,7 @@ impl Recency {
     }
 }
 
-pub struct Holdings {
+pub struct HeldNotes {
     pub allowance: Allowance,
     /// How many files the folders list.
     pub listed: usize,
@@ -66,7 +66,7 @@ pub struct Holdings {
     room_at_cutoff: usize,
 }
 
-impl Holdings {
+impl HeldNotes {
     pub fn new(allowance: Allowance) -> Self {
         Self {
             allowance,

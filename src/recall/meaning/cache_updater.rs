@@ -20,9 +20,9 @@ use crate::util::log::Log;
 /// Text that is moved to another note, or saved in two steps, is back within this time.
 const REMOVAL_DELAY: Duration = Duration::from_secs(1);
 
-pub struct Keeper {
+pub struct CacheUpdater {
     cache: VectorCache,
-    indexes: Vec<KeptIndex>,
+    indexes: Vec<FollowedIndex>,
     /// Keys that some note had, and that may now be nobody's.
     former_keys: HashSet<Key>,
     /// Any key may be nobody's. That holds only at a start: later, `clawbrief index` may have made
@@ -33,7 +33,7 @@ pub struct Keeper {
     log: Log,
 }
 
-struct KeptIndex {
+struct FollowedIndex {
     survey: Survey,
     slot: Arc<ModelSlot>,
     had_model: bool,
@@ -47,7 +47,7 @@ struct Job {
     vectors: Vec<Vector>,
 }
 
-impl Keeper {
+impl CacheUpdater {
     pub fn new(folder: &Path, log: &Log) -> Self {
         Self {
             cache: VectorCache::open(folder),
@@ -61,7 +61,7 @@ impl Keeper {
     }
 
     pub fn follow(&mut self, source: NoteSource, slot: Arc<ModelSlot>) {
-        self.indexes.push(KeptIndex {
+        self.indexes.push(FollowedIndex {
             survey: Survey::new(source),
             slot,
             had_model: false,
@@ -81,13 +81,13 @@ impl Keeper {
 
     /// When there is next something to do, if no news comes.
     pub fn due(&self) -> Option<Instant> {
-        let is_busy = self.indexes.iter().any(KeptIndex::has_work);
+        let is_busy = self.indexes.iter().any(FollowedIndex::has_work);
         is_busy.then(Instant::now).or(self.removal_time())
     }
 
     /// Takes in what has happened to the model, the cache and the indexes.
     pub fn review(&mut self) {
-        let is_closed = |index: &mut KeptIndex| index.survey.source.shared.is_stopped();
+        let is_closed = |index: &mut FollowedIndex| index.survey.source.shared.is_stopped();
         for closed in self.indexes.extract_if(.., is_closed) {
             let keys = closed.survey.files().flat_map(|(_, keys)| keys);
             self.former_keys.extend(keys);
@@ -180,7 +180,7 @@ impl Keeper {
     }
 }
 
-impl KeptIndex {
+impl FollowedIndex {
     fn has_work(&self) -> bool {
         let has_notes = !self.jobs.is_empty() || self.survey.waiting().len() > 0;
         has_notes && self.slot.model().is_some()
