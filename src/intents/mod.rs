@@ -12,7 +12,9 @@
 pub mod activity;
 pub mod admin;
 mod brief;
+mod chat_ids;
 mod conditions;
+mod event_access;
 mod ids;
 mod intent;
 pub mod notify;
@@ -27,6 +29,7 @@ use parking_lot::Mutex;
 
 use self::admin::IntentAdmin;
 use self::brief::Selections;
+pub use self::chat_ids::ChatIds;
 pub use self::intent::Status;
 use self::notify::Notifier;
 pub use self::settings::Settings;

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use jiff::SignedDuration;
 use serde_json::Value;
 
+use super::chat_ids::ChatIds;
 use super::ids::serial;
 use crate::disk;
 use crate::host::{Config, PLUGIN_SETTINGS};
@@ -175,6 +176,14 @@ impl AgentSettings {
                 "\"all\" or a list of channel:id and circles",
                 &chats,
             ),
+        }
+    }
+
+    /// Whether `audiences` has `chat`, under any of its ids.
+    pub fn admits(&self, chat: &ChatIds) -> bool {
+        match &self.audiences {
+            NameFilter::All => true,
+            NameFilter::Only(chats) => chat.names().any(|name| chats.contains(&name)),
         }
     }
 

@@ -104,7 +104,13 @@ impl TestStore {
         let open = self.intents.open(&self.settings);
         let reply_to = ReplyTo::default();
         self.as_operator(|context| {
-            let caller = Caller::new(&open.store, context, &self.settings, &reply_to);
+            let caller = Caller::new(
+                &open.store,
+                context,
+                &self.settings,
+                &reply_to,
+                ChatIds::NONE,
+            );
             IntentTool::LogActivity
                 .run(&caller, &args.to_string())
                 .unwrap()

@@ -30,6 +30,13 @@ pub struct IntentFields {
     pub created_at: Loose,
     pub created_by: Loose,
     pub created_from: Loose,
+    pub created_from_ids: Loose,
+    pub maker: Loose,
+    pub maker_name: Loose,
+    pub made_by_owner: Loose,
+    pub addressee: Loose,
+    pub addressee_name: Loose,
+    pub group: Loose,
 
     pub triggered_at: Loose,
     pub triggered_from: Loose,

@@ -3,6 +3,7 @@
 
 mod fields;
 mod mistakes;
+mod parties;
 mod patch;
 mod status;
 
@@ -13,6 +14,7 @@ use serde_json::Value;
 pub use self::fields::{
     ACTION_TYPES, Expiry, IntentAction, IntentFields, IntentTrigger, Loose, NOTIFY, PAST_FAILURE,
 };
+pub use self::parties::{NewParties, Parties};
 pub use self::patch::{IntentPatch, NewIntent};
 pub use self::status::Status;
 use crate::util::text;
@@ -37,6 +39,7 @@ pub struct Intent {
     pub expiry: Expiry,
     /// The audience that made it, unless that was the operator.
     pub origin: Option<String>,
+    pub parties: Parties,
     /// When it last moved on.
     pub changed_at: Option<Timestamp>,
     pub retry_at: Option<Timestamp>,
@@ -81,6 +84,7 @@ impl Intent {
             notifies: fields.action.notifies(),
             expiry,
             origin: fields.created_from.text().map(str::to_owned),
+            parties: Parties::read(&fields),
             changed_at: fields.changed_at(clock),
             retry_at: fields.next_attempt_at.time(clock),
             sent_to: fields.sent_to.text().map(str::to_owned),

@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::fields::{IntentAction, IntentTrigger};
+use super::parties::NewParties;
 use super::status::Status;
 use crate::util::time::iso;
 
@@ -20,6 +21,8 @@ pub struct NewIntent<'a> {
     pub created_at: Timestamp,
     pub created_by: &'a str,
     pub created_from: Option<&'a str>,
+    #[serde(flatten)]
+    pub parties: NewParties,
     #[serde(serialize_with = "as_iso")]
     pub expires_at: Timestamp,
 }

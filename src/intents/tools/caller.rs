@@ -7,10 +7,12 @@ use serde_json::Value;
 use super::refusal::ToolRefusal;
 use crate::disk;
 use crate::host::PLUGIN_SETTINGS;
-use crate::intents::intent::{Intent, IntentFields, IntentPatch, Status};
+use crate::intents::chat_ids::ChatIds;
+use crate::intents::event_access::EventAccess;
+use crate::intents::intent::{Intent, IntentFields, IntentPatch, NewParties, Status};
 use crate::intents::settings::{self, AgentSettings, Settings};
 use crate::intents::store::{IntentFile, IntentStore, StoreFile};
-use crate::turn::{Audience, Context};
+use crate::turn::{Audience, Authority, Context};
 
 /// The host's own address of the chat that a tool is called from.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +28,7 @@ pub struct Caller<'a> {
     pub(super) reply_to: &'a ReplyTo,
     /// `None` for the operator.
     pub(super) origin: Option<String>,
+    pub(super) chat: ChatIds,
     agent: AgentSettings,
 }
 
@@ -35,6 +38,7 @@ impl<'a> Caller<'a> {
         context: Context<'a>,
         settings: &'a Settings,
         reply_to: &'a ReplyTo,
+        chat: ChatIds,
     ) -> Self {
         let agent = settings.agent(&context.turn.agent).unwrap_or_default();
         Self {
@@ -43,6 +47,7 @@ impl<'a> Caller<'a> {
             settings,
             reply_to,
             origin: settings::origin(&context.turn.audience),
+            chat,
             agent: agent.into_owned(),
         }
     }
@@ -94,16 +99,39 @@ impl<'a> Caller<'a> {
         }
     }
 
-    /// A chat that has lost its place in `audiences` is told of no more events.
+    /// Whether an owner is asking, in any chat.
+    pub(super) fn is_owner(&self) -> bool {
+        self.is_operator() || self.context.turn.authority == Authority::Owner
+    }
+
+    /// Whether the caller may wait for events of the type `kind`, and so be told of that type.
+    pub(super) fn may_use(&self, kind: &str) -> bool {
+        let agent = &self.context.turn.agent;
+        self.is_owner() || self.access().is_shared(kind, agent, &self.chat)
+    }
+
     pub(super) fn may_trigger(&self, intent: &Intent, fields: &IntentFields) -> bool {
-        let Some(origin) = &intent.origin else {
-            return true;
-        };
-        let maker = fields
-            .created_by
-            .string()
-            .and_then(|id| self.settings.agent(id));
-        maker.is_some_and(|agent| agent.allows(Some(origin)))
+        self.access().may_trigger(intent, fields)
+    }
+
+    fn access(&self) -> EventAccess<'a> {
+        EventAccess {
+            store: self.store,
+            settings: self.settings,
+            config: self.context.config,
+        }
+    }
+
+    /// What a new intent records of the caller.
+    pub(super) fn as_maker(&self) -> NewParties {
+        let turn = self.context.turn;
+        let other_ids = self.chat.ids.get(1..).filter(|ids| !ids.is_empty());
+        NewParties {
+            maker: turn.speaker.clone(),
+            made_by_owner: (self.is_owner() && !self.is_operator()).then_some(true),
+            created_from_ids: other_ids.filter(|_| !self.is_operator()).map(Vec::from),
+            ..NewParties::default()
+        }
     }
 
     /// The change to an intent that this caller triggers in the name of `agent`.

@@ -58,6 +58,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
         created_at: clock.now,
         created_by: agent,
         created_from: caller.origin.as_deref(),
+        parties: caller.as_maker(),
         expires_at,
     };
     add(caller, &new.text())?;
@@ -104,6 +105,12 @@ fn add(caller: &Caller, record: &str) -> Result<(), ToolRefusal> {
 
 fn trigger_type(caller: &Caller, args: &ToolArgs) -> Result<String, ToolRefusal> {
     let kind = args.required("trigger_type", MAX_NAME)?.to_lowercase();
+    if !caller.may_use(&kind) {
+        return Err(ToolRefusal::Forbidden(
+            "that event type is not shared with this chat; list_trigger_types shows those that are"
+                .into(),
+        ));
+    }
     let types = &caller.settings.trigger_types;
     let known: Vec<_> = types.iter().map(|(name, _)| name.as_str()).collect();
     if known.is_empty() || known.contains(&kind.as_str()) {
