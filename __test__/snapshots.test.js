@@ -65,7 +65,9 @@ const SNAPSHOTS = {
   help: [['--help'], ...COMMANDS.map((command) => [command, '--help'])],
   'wrong-calls': [
     ['explian'],
-    ['explain', '1001'],
+    ['explain', 'Zed'],
+    ['explain', 'Anne'],
+    ['explain', 'telegram:@ann'],
     ['explain', 'telegram:-100200'],
     ['explain', 'slack:U1002', '--room', 'telegram:-100200'],
     ['people', '--agent', 'pax'],

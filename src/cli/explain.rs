@@ -4,22 +4,22 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::ids;
 use super::invocation::Invocation;
+use super::names;
 use super::report::{CommandReport, Failure};
 use super::terminal::{Page, Style};
 use crate::briefing::Briefing;
 use crate::guard::{Reading, Refusal, ToolRule};
 use crate::host::session_key::{SessionKey, Shape};
 use crate::host::{Config, DEFAULT_AGENT, Runtime, channel};
-use crate::identity::Identity;
+use crate::identity::{Identity, Kind};
 use crate::turn::{Audience, Authority, Facts, Turn};
 use crate::util::log::Part;
 
 const EXAMPLES: &str = "\
 Examples:
   clawbrief explain telegram:1001
-  clawbrief explain telegram:1002 --room telegram:-100200 --message \"what is for dinner?\"
+  clawbrief explain Teo --room Kitchen --message \"what is for dinner?\"
   clawbrief explain telegram:1002 --read memory/house/boiler.md
   clawbrief explain --key agent:main:telegram:direct:1001";
 
@@ -27,12 +27,12 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct ExplainArgs {
-    /// Who is speaking
-    #[arg(value_name = "CHANNEL:ID", value_parser = ids::person, required_unless_present = "key")]
-    speaker: Option<Identity>,
+    /// Who is speaking, by name or as channel:id
+    #[arg(value_name = "PERSON", required_unless_present = "key")]
+    speaker: Option<String>,
     /// The room that they speak in
-    #[arg(long, value_name = "CHANNEL:ID", value_parser = ids::room, conflicts_with = "key")]
-    room: Option<Identity>,
+    #[arg(long, value_name = "ROOM", conflicts_with = "key")]
+    room: Option<String>,
     /// What they say, which recall searches the notes with
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     message: Option<String>,
@@ -102,7 +102,7 @@ struct LeftOut {
 pub fn run(invocation: &Invocation, args: ExplainArgs) -> Result<Explanation, Failure> {
     let setup = invocation.setup()?;
     invocation.agents(&setup)?;
-    let facts = facts(&args, invocation.agent.as_deref(), &setup.config)?;
+    let facts = facts(invocation, &args, &setup.config)?;
     let is_direct = args.room.is_none() && args.key.is_none();
     let message = args.message.as_deref().unwrap_or_default();
     let dry_run = || invocation.engine.dry_run(setup.clone(), &facts, message);
@@ -143,10 +143,30 @@ pub fn run(invocation: &Invocation, args: ExplainArgs) -> Result<Explanation, Fa
     })
 }
 
+/// The ids of the speaker and of the room, on a channel that both have if there is one.
+fn speaker_and_room(
+    invocation: &Invocation,
+    args: &ExplainArgs,
+) -> Result<(Option<Identity>, Option<Identity>), Failure> {
+    let ids = |kind, typed: &Option<String>| match typed {
+        Some(typed) => names::find(invocation, kind, typed).map(|entry| entry.ids),
+        None => Ok(Vec::new()),
+    };
+    let mut speaker = ids(Kind::Person, &args.speaker)?;
+    let mut room = ids(Kind::Room, &args.room)?;
+    let lacks = |ids: &[Identity], id: &Identity| ids.iter().all(|it| it.channel() != id.channel());
+    speaker.sort_by_key(|id| lacks(&room, id));
+    speaker.truncate(1);
+    room.sort_by_key(|id| lacks(&speaker, id));
+    Ok((speaker.pop(), room.into_iter().next()))
+}
+
 /// What the host would say of the turn that `args` describe.
-fn facts(args: &ExplainArgs, agent: Option<&str>, config: &Config) -> Result<Facts, Failure> {
-    let speaker = args.speaker.as_ref();
-    let room = args.room.as_ref();
+fn facts(invocation: &Invocation, args: &ExplainArgs, config: &Config) -> Result<Facts, Failure> {
+    let agent = invocation.agent.as_deref();
+    let (speaker, room) = speaker_and_room(invocation, args)?;
+    let speaker = speaker.as_ref();
+    let room = room.as_ref();
     if let Some((speaker, room)) = speaker.zip(room)
         && speaker.channel() != room.channel()
     {

@@ -5,7 +5,3 @@ use crate::identity::{Identity, Invalid, Kind};
 pub fn person(text: &str) -> Result<Identity, Invalid> {
     Identity::parse(Kind::Person, text)
 }
-
-pub fn room(text: &str) -> Result<Identity, Invalid> {
-    Identity::parse(Kind::Room, text)
-}

@@ -4,32 +4,33 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::ids;
 use super::invocation::Invocation;
+use super::names;
 use super::profile_files::{move_out, only_file};
 use super::report::{CommandReport, Failure};
-use super::terminal::Page;
-use crate::identity::Identity;
+use super::terminal::{Page, joined};
+use crate::identity::{Identity, Kind};
 use crate::profiles::admin;
 
 /// Give a profile one more id
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  clawbrief link telegram:1001 whatsapp:+12025550141")]
+#[command(after_help = "Example:\n  clawbrief link Marit whatsapp:+12025550141")]
 pub struct LinkArgs {
-    /// An id that the profile already has
-    #[arg(value_name = "KNOWN ID", value_parser = ids::person)]
-    known: Identity,
+    /// The person's name, or an id that their profile already has
+    #[arg(value_name = "PERSON")]
+    known: String,
     /// The same person's other id
-    #[arg(value_name = "NEW ID", value_parser = ids::person)]
-    new: Identity,
+    #[arg(value_name = "NEW ID")]
+    new: String,
 }
 
 /// Take an id out of a profile's identities
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  clawbrief unlink whatsapp:+12025550141")]
 pub struct UnlinkArgs {
-    #[arg(value_name = "CHANNEL:ID", value_parser = ids::person)]
-    id: Identity,
+    /// The id, or the name of a person who has one linked id
+    #[arg(value_name = "ID")]
+    id: String,
 }
 
 #[derive(Serialize)]
@@ -43,7 +44,14 @@ pub struct Linked {
     moved_aside: Vec<PathBuf>,
 }
 
-pub fn link(invocation: &Invocation, LinkArgs { known, new }: LinkArgs) -> Result<Linked, Failure> {
+pub fn link(invocation: &Invocation, args: LinkArgs) -> Result<Linked, Failure> {
+    let known = names::person(invocation, &args.known)?;
+    let new = names::person(invocation, &args.new)?;
+    link_id(invocation, known, new)
+}
+
+/// Gives the profile of `known` the id `new`.
+pub fn link_id(invocation: &Invocation, known: Identity, new: Identity) -> Result<Linked, Failure> {
     let setup = invocation.setup()?;
     let workspace = invocation.workspace(&setup)?;
     if !setup.profiles.index.enabled {
@@ -89,7 +97,18 @@ pub fn link(invocation: &Invocation, LinkArgs { known, new }: LinkArgs) -> Resul
     })
 }
 
-pub fn unlink(invocation: &Invocation, UnlinkArgs { id }: UnlinkArgs) -> Result<Linked, Failure> {
+pub fn unlink(invocation: &Invocation, args: UnlinkArgs) -> Result<Linked, Failure> {
+    let person = names::find(invocation, Kind::Person, &args.id)?;
+    let id = match &person.ids[..] {
+        [id] | [_, id] => id.clone(),
+        ids => {
+            return Err(Failure::Usage(format!(
+                "{} has several linked ids: {}. Give the one to take out",
+                person.name_or_id(),
+                joined(&ids[1..])
+            )));
+        }
+    };
     let setup = invocation.setup()?;
     let workspace = invocation.workspace(&setup)?;
     let profile_admin = invocation.engine.profile_admin(&setup, &workspace);

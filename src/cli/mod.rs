@@ -1,7 +1,7 @@
 //! The `clawbrief` command: its arguments, and the way from them to output and an exit code.
 //!
 //! Each command has a file of its name, with its arguments, its `run` and its report. They share
-//! `invocation` and `report`, and the helpers `ids`, `profile_files`, `searched_folder`, `shell` and
+//! `invocation` and `report`, and the helpers `names`, `profile_files`, `searched_folder`, `shell` and
 //! `terminal`.
 
 mod audit;
@@ -15,6 +15,7 @@ mod intents;
 mod invocation;
 mod link;
 mod model;
+mod names;
 mod notes;
 mod people;
 mod profile_files;

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::invocation::Invocation;
+use super::names;
 use super::report::{CommandReport, Failure};
 use super::searched_folder::{SearchedFolder, searched_folders};
 use super::terminal::{Page, joined};
@@ -15,7 +16,9 @@ use crate::host::openclaw_cli::OpenClawCli;
 use crate::host::tool_paths::{self, RealFolder};
 use crate::host::{HostPaths, PLUGIN_SETTINGS};
 use crate::install::{self, Sections};
+use crate::profiles::directory::is_written_as_id;
 use crate::recall::{ListedFolder, audience_of, unmatched_patterns};
+use crate::settings::ALL;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,7 +49,7 @@ enum Action {
 struct AddArgs {
     /// From here or, if there is none here, from the agent's workspace
     folder: String,
-    /// Share its notes with these alone: circles, ids of people or rooms, or all
+    /// Share its notes with these alone: circles, people, rooms, or all
     #[arg(long, value_name = "WHO", value_delimiter = ',')]
     audience: Vec<String>,
     /// Leave out the files and folders that have this name or match this pattern
@@ -138,7 +141,7 @@ fn add(
     };
     let entry = &mut entries[at];
     if !args.audience.is_empty() {
-        entry["audience"] = json!(args.audience);
+        entry["audience"] = json!(audience(invocation, &args.audience)?);
     }
     for pattern in args.exclude.iter().cloned().map(Value::from) {
         match &mut entry["exclude"] {
@@ -164,6 +167,20 @@ fn add(
         );
     }
     Ok(messages)
+}
+
+/// The setting holds ids, since a name can come to mean somebody else.
+fn audience(invocation: &Invocation, typed: &[String]) -> Result<Vec<String>, Failure> {
+    let directory = names::directory(invocation)?;
+    let circles = &invocation.setup()?.config.sharing.circles;
+    let entry = |typed: &String| {
+        let is_all = typed.trim().eq_ignore_ascii_case(ALL);
+        if is_all || is_written_as_id(typed) || circles.expand(typed).is_ok() {
+            return Ok(typed.clone());
+        }
+        Ok(directory.find(typed)?.as_setting().to_owned())
+    };
+    typed.iter().map(entry).collect()
 }
 
 fn remove(

@@ -5,9 +5,10 @@ use std::path::Path;
 use super::{Engine, Request, Setup};
 use crate::identity::Kind;
 use crate::profiles::admin::ProfileAdmin;
+use crate::profiles::directory::Directory;
 use crate::profiles::index::Lookup;
 use crate::turn::{Audience, Context};
-use crate::util::event_loop::WouldBlock;
+use crate::util::event_loop::{self, WouldBlock};
 
 impl Engine {
     /// The `profile-injector` hook's `message:received` and `command:new`.
@@ -22,6 +23,13 @@ impl Engine {
             settings: &setup.profiles,
             workspace,
         }
+    }
+
+    /// The people, rooms and circles of `workspace`, to be found by name or id.
+    pub fn directory(&self, setup: &Setup, workspace: &Path) -> Result<Directory, WouldBlock> {
+        event_loop::may_block()?;
+        let admin = self.profile_admin(setup, workspace);
+        Ok(Directory::read(&admin, &setup.config.sharing.circles))
     }
 
     /// The reply to `/brief`. It names no file but the sender's own, not even in a collision.

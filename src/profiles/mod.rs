@@ -4,6 +4,7 @@
 //! - One file: `profile` holds it, `claims` and `file_name` give its ids, `roster` a room's members
 //!   and `room_text` what a room sees of it. `template` makes a new one.
 //! - Many files: `index` holds an `indexed_file` for each in a folder, and `store` every index.
+//!   `directory` finds a person, a room or a circle by name.
 //! - A turn: `brief` picks and cuts its profiles, and `unknown_senders` notes who has none.
 //!   `kept` lays them out for a runtime that keeps our text.
 //! - Commands: `admin`, `audit` and `benchmark`.
@@ -13,6 +14,7 @@ pub mod audit;
 pub mod benchmark;
 mod brief;
 pub mod claims;
+pub mod directory;
 pub mod file_name;
 pub mod index;
 mod indexed_file;

@@ -94,7 +94,7 @@ fn labelled(text: String, id: Option<&Identity>) -> String {
 }
 
 /// Its `name`, or else the title that it opens with.
-fn name_in(text: &str) -> Option<String> {
+pub(super) fn name_in(text: &str) -> Option<String> {
     let front = Frontmatter::parse(text);
     let title = || {
         let first = text::lines(text[front.body_start()..].trim_start()).next()?;

@@ -69,6 +69,10 @@ impl Circles {
         Self(circles)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Members)> {
+        self.0.iter().map(|(name, members)| (&**name, members))
+    }
+
     /// Whom one entry of an audience names: a `channel:id`, or a circle.
     pub fn expand(&self, entry: &str) -> Result<Members, Invalid> {
         match self.0.get(&entry.trim().to_lowercase()) {
