@@ -23,6 +23,7 @@ mod recall;
 mod report;
 mod searched_folder;
 mod shell;
+mod sources;
 mod terminal;
 
 use clap::{Parser, Subcommand};
@@ -65,6 +66,7 @@ enum Command {
     Forget(forget::ForgetArgs),
     Audit(audit::AuditArgs),
     Intents(intents::IntentsArgs),
+    Sources(sources::SourcesArgs),
     Index(index::IndexArgs),
     Recall(recall::RecallArgs),
     Notes(notes::NotesArgs),
@@ -94,6 +96,7 @@ pub fn run(args: Vec<String>, program: RunningPackage) -> Printed {
         Command::Forget(args) => invocation.finish(forget::run(invocation, args)),
         Command::Index(_) => invocation.finish(index::run(invocation)),
         Command::Intents(args) => invocation.finish(intents::run(invocation, args)),
+        Command::Sources(args) => invocation.finish(sources::run(invocation, args)),
         Command::Recall(args) => invocation.finish(recall::run(invocation, args)),
         Command::Notes(args) => invocation.finish(notes::run(invocation, args)),
         Command::Model(args) => invocation.finish(model::run(invocation, args)),

@@ -40,6 +40,18 @@ impl FolderLock {
         options.write(true).open(&path).at(&path)
     }
 
+    /// Adds `bytes` to the file `name`, which is made private if it is new, and returns once they
+    /// are on disk. That is only for a log whose reader can tell a torn line.
+    pub fn append(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+        let path = self.folder.join(&name);
+        off_loop("write", &path);
+        self.create(name, b"", Access::OwnerOnly)?;
+        let mut options = OpenOptions::new();
+        platform::never_wait_to_open(&mut options);
+        let mut file = options.append(true).open(&path).at(&path)?;
+        file.write_all(bytes).and_then(|()| sync(&file)).at(&path)
+    }
+
     /// As `replace`, but leaves an existing file alone. Returns whether it made the file.
     pub fn create(&self, name: impl AsRef<Path>, bytes: &[u8], access: Access) -> Result<bool> {
         let target = self.folder.join(&name);

@@ -28,6 +28,7 @@ mod household;
 mod identity_links;
 mod imsg;
 mod linked_number;
+pub mod listener;
 mod memory;
 mod observed;
 pub mod openclaw_cli;

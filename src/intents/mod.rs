@@ -5,6 +5,7 @@
 //! - `intent/` is one record: its fields, its status and the changes that we make to it.
 //! - `activity/` reads and writes the log of what agents have done.
 //! - `store/` is the folder of files that holds both, with its lock and its housekeeping.
+//! - `sources/` is the outside systems that post events.
 //! - `notify/` takes a triggered intent to its chat.
 //! - `brief/` is what a turn is told.
 //! - `tools/` is what the model can call, and `admin` is what the operator's commands can do.
@@ -19,6 +20,7 @@ mod ids;
 mod intent;
 pub mod notify;
 mod settings;
+pub mod sources;
 pub mod store;
 pub mod tools;
 

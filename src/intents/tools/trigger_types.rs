@@ -1,5 +1,5 @@
-//! `list_trigger_types`: the configured types or, where any is accepted, those that are watched or
-//! waited for.
+//! `list_trigger_types`: the sources that the caller may use, with their fields, and the configured
+//! types or, where any is accepted, those that are watched or waited for.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,24 +7,59 @@ use serde_json::{Value, json};
 
 use super::args::MAX_NAME;
 use super::caller::Caller;
+use crate::intents::sources::{RecentEvents, Source};
 use crate::intents::store::StoreFile;
+use crate::util::time::iso;
 
 const MAX_IN_USE: usize = 100;
 
 pub fn run(caller: &Caller) -> Value {
     let settings = caller.settings;
     let accepts_any = settings.trigger_types.is_empty();
-    let types = if accepts_any {
+    let mut types = if accepts_any {
         in_use(caller)
     } else {
         settings.trigger_types.iter().cloned().collect()
     };
+    let sources = usable_sources(caller);
+    for source in &sources {
+        let description = types.entry(source.name.clone()).or_default();
+        if description.is_empty() {
+            description.clone_from(&source.description);
+        }
+    }
     let mut entries = Vec::new();
     for (name, description) in types {
         let watchers = settings.watchers(&name);
-        entries.push(json!({ "type": name, "description": description, "watched_by": watchers }));
+        let mut entry = json!({ "type": name, "description": description, "watched_by": watchers });
+        if let Some(source) = sources.iter().find(|source| source.name == name) {
+            let recent = recent_events(caller, source);
+            entry["last_event_at"] = json!(recent.last_at.map(iso));
+            entry["fields"] = json!(recent.fields);
+        }
+        entries.push(entry);
     }
     json!({ "ok": true, "accepts_other_types": accepts_any, "types": entries })
+}
+
+/// The sources that are shared with the caller. A list that cannot be read has none.
+pub(super) fn usable_sources(caller: &Caller) -> Vec<Source> {
+    let sources = caller.store.sources.read().unwrap_or_else(|error| {
+        caller.store.log.warn_once(error);
+        Default::default()
+    });
+    let audience = &caller.context.turn.audience;
+    let circles = &caller.context.config.sharing.circles;
+    let is_usable = |source: &&Source| source.is_shared_with(audience, &[], circles);
+    sources.iter().filter(is_usable).cloned().collect()
+}
+
+fn recent_events(caller: &Caller, source: &Source) -> RecentEvents {
+    let recent = caller.store.sources.recent_events(source);
+    recent.unwrap_or_else(|error| {
+        caller.store.log.warn_once(error);
+        RecentEvents::default()
+    })
 }
 
 /// Each has an empty description.
