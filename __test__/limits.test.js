@@ -260,10 +260,10 @@ confined('text and counts past their limits are cut or refused', CAPPED, async (
       [],
     );
     for (const [args, message] of [
-      [{ text: huge }, /more than 65536 bytes/],
+      [{ text: huge }, /more than 327680 bytes/],
       [{ text: 'x'.repeat(2001) }, /at most 2000 characters/],
       [{ text: 'x', type: 'x'.repeat(101) }, /at most 100 characters/],
-      [{ text: 'x', type: 'door', data: { a: 'x'.repeat(8 * KIB) } }, /8192 bytes/],
+      [{ text: 'x', type: 'door', data: { a: 'x'.repeat(256 * KIB) } }, /262144 bytes/],
       [{ text: 'x', type: 'door', data: { a: JSON.parse(nested(10)) } }, /10 levels/],
       [{ text: 'x', type: 'door', data: { a: JSON.parse(nested(1000)) } }, /nesting/],
       [{ text: 'x', type: 'door', data: { a: JSON.parse(nested(100_000)) } }, /nesting/],

@@ -22,7 +22,7 @@ impl Engine {
         let settings = &request.setup.intents;
         let open = self.intents.open(settings);
         let chat = event_loop::never(|| self.ids_of_chat(request));
-        let caller = Caller::new(&open.store, request.context(), settings, reply_to, chat);
+        let caller = Caller::new(&open.notifier, request.context(), settings, reply_to, chat);
         IntentTool::named(name)?.run(&caller, json)
     }
 

@@ -2,6 +2,7 @@
 //! event sets off.
 //!
 //! - `conditions` says whether an event meets an intent's conditions. A new kind goes there.
+//! - `events` records an event, and fires the intents that it matches.
 //! - `intent/` is one record: its fields, its status and the changes that we make to it.
 //! - `activity/` reads and writes the log of what agents have done.
 //! - `store/` is the folder of files that holds both, with its lock and its housekeeping.
@@ -14,8 +15,10 @@ pub mod activity;
 pub mod admin;
 mod brief;
 mod chat_ids;
-mod conditions;
+pub mod conditions;
 mod event_access;
+mod event_fields;
+pub mod events;
 mod ids;
 mod intent;
 pub mod notify;

@@ -151,7 +151,7 @@ impl Settings {
 }
 
 impl AgentSettings {
-    fn read(settings: &SettingsReader, circles: &Circles) -> Self {
+    fn read(id: &str, settings: &SettingsReader, circles: &Circles) -> Self {
         let chats = |value: &Value| chats(value, circles);
         let filter = |key, expected, list: &dyn Fn(&Value) -> Option<Vec<String>>| {
             let read = |value: &Value| {
@@ -169,7 +169,7 @@ impl AgentSettings {
                 .unwrap_or_default(),
             acts_for: settings
                 .read("actorFor", "a list of names", names)
-                .unwrap_or_default(),
+                .unwrap_or_else(|| vec![id.trim().to_lowercase()]),
             ambient: filter("ambientScope", "\"all\" or a list of agent ids", &names),
             audiences: filter(
                 "audiences",
@@ -205,7 +205,7 @@ fn read_agents<'a>(
     for id in ids {
         let path = [&PLUGIN_SETTINGS[..], &["agents", id]].concat();
         let settings = SettingsReader::at(&config.json, &path);
-        let agent = AgentSettings::read(&settings, &config.sharing.circles);
+        let agent = AgentSettings::read(id, &settings, &config.sharing.circles);
         problems.extend(settings.problems());
         agents.insert(id.trim().to_lowercase(), agent);
     }

@@ -105,7 +105,7 @@ impl TestStore {
         let reply_to = ReplyTo::default();
         self.as_operator(|context| {
             let caller = Caller::new(
-                &open.store,
+                &open.notifier,
                 context,
                 &self.settings,
                 &reply_to,

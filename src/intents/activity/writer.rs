@@ -7,12 +7,13 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
 use foldhash::HashSet;
 use jiff::Timestamp;
+use serde::de::IgnoredAny;
 
 use super::entry::ActivityEntry;
 use super::file::{self, MAX_KEPT, MAX_READ, NAME, PRUNED_SIZE, PRUNING};
@@ -30,9 +31,24 @@ pub struct ActivityWriter<'a> {
     pub log: &'a Log,
 }
 
+/// Lines that are in the log, but may not be on disk yet.
+#[must_use]
+pub struct Appended(File, PathBuf);
+
+impl Appended {
+    pub fn finish(self) -> disk::Result<()> {
+        disk::sync(&self.0).at(&self.1)
+    }
+}
+
 impl ActivityWriter<'_> {
     /// Adds `lines`, which end in a line feed, and returns once they are on disk.
     pub fn append(&self, lines: &str) -> disk::Result<()> {
+        self.begin_append(lines)?.finish()
+    }
+
+    /// Adds `lines`. The wait for the disk needs no lock, so several writers can share it.
+    pub fn begin_append(&self, lines: &str) -> disk::Result<Appended> {
         let path = self.folder.join(NAME);
         self.lock.create(NAME, b"", Access::OwnerOnly)?;
         let (old, stamp) = disk::open(&path, MAX_READ)?;
@@ -45,7 +61,7 @@ impl ActivityWriter<'_> {
         appending
             .write_all(&disk::encode(&text, encoding))
             .at(&path)?;
-        disk::sync(&appending).at(&path)
+        Ok(Appended(appending, path))
     }
 
     /// Drops the entries from before `cutoff` and, from a file that is too large, the first lines.
@@ -140,7 +156,7 @@ fn kept_lines(bytes: &[u8], cutoff: Timestamp, clock: &Clock) -> (Vec<u8>, usize
         0
     };
     let mut kept = bytes[..mark_length].to_vec();
-    // A line that is not an entry has no time, and stays for as long as the next entry does.
+    // A torn line has no time, and stays for as long as the next entry does.
     let mut undecided = mark_length;
     let mut start = mark_length;
     for end in file::line_ends(bytes, encoding) {
@@ -150,6 +166,10 @@ fn kept_lines(bytes: &[u8], cutoff: Timestamp, clock: &Clock) -> (Vec<u8>, usize
             if at >= cutoff {
                 kept.extend(&bytes[undecided..end]);
             }
+            undecided = end;
+        } else if is_object(&bytes[start..end], encoding) {
+            // Its time cannot be read, so it may be recent. It stays until somebody corrects it.
+            kept.extend(&bytes[undecided..end]);
             undecided = end;
         }
         start = end;
@@ -162,6 +182,11 @@ fn kept_lines(bytes: &[u8], cutoff: Timestamp, clock: &Clock) -> (Vec<u8>, usize
 fn time_of(line: &[u8], encoding: &'static Encoding, clock: &Clock) -> Option<Timestamp> {
     let (line, _) = encoding.decode_without_bom_handling(line);
     ActivityEntry::parse(&line, clock).map(|(at, _)| at)
+}
+
+fn is_object(line: &[u8], encoding: &'static Encoding) -> bool {
+    let (line, _) = encoding.decode_without_bom_handling(line);
+    line.trim_start().starts_with('{') && serde_json::from_str::<IgnoredAny>(&line).is_ok()
 }
 
 /// The open file and all that it holds now.

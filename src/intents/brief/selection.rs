@@ -138,6 +138,7 @@ fn for_agent<'a>(
     let mut left_out = LeftOutIntents::default();
     for intent in pending.intents() {
         match intent.status_at(now) {
+            Status::Triggered if intent.notifies && intent.is_undelivered() => {}
             Status::Triggered | Status::Sending if agent.acts_for.contains(&intent.agent) => {
                 actions.push(intent);
             }

@@ -75,8 +75,8 @@ pub fn flaw(fields: &IntentFields, expiry: Expiry) -> Option<&'static str> {
     };
     if are_conditions_unusable {
         return Some(
-            "trigger.conditions must be an object of single values, with a plain number for min_ \
-             and max_",
+            "trigger.conditions must be an object of single values or lists of them, with a plain \
+             number for min_ and max_",
         );
     }
     let kind = fields.action.kind.text()?;

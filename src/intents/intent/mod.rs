@@ -17,6 +17,7 @@ pub use self::fields::{
 pub use self::parties::{NewParties, Parties};
 pub use self::patch::{IntentPatch, NewIntent};
 pub use self::status::Status;
+use crate::intents::conditions;
 use crate::util::text;
 use crate::util::time::Clock;
 
@@ -33,6 +34,10 @@ pub struct Intent {
     pub status: Status,
     /// `trigger.type`, in lower case.
     pub kind: String,
+    /// `trigger.conditions`, while it is pending.
+    pub conditions: Value,
+    /// Those of them that only one value meets, as `conditions::exact` gives them.
+    pub exact: Vec<(Box<str>, u64)>,
     /// `notify_agent`, in lower case.
     pub agent: String,
     pub notifies: bool,
@@ -75,7 +80,14 @@ impl Intent {
             return Err(misspelling);
         }
         let expiry = fields.expiry(clock);
+        let conditions = match status {
+            Status::Pending => fields.trigger.conditions.clone(),
+            _ => Value::Null,
+        };
+        let exact = conditions::exact(&conditions).map(|(key, value)| (key.into(), value));
         Ok(Self {
+            exact: exact.collect(),
+            conditions,
             raw: raw.into(),
             id: id.to_owned(),
             status,

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::intents::conditions::field;
+use crate::intents::event_fields::printed;
 use crate::intents::intent::IntentFields;
 use crate::util::text;
 
@@ -39,11 +39,10 @@ fn fill(template: &str, data: &Value) -> String {
         && let Some((before, after)) = rest.split_once("}}")
     {
         match before.rsplit_once("{{") {
-            Some((text, key)) => match field(data, key.trim()) {
-                None | Some(Value::Null) => filled.extend([text, "N/A"]),
-                Some(Value::String(value)) => filled.extend([text, value]),
-                Some(value) => filled.extend([text, &value.to_string()]),
-            },
+            Some((text, key)) => {
+                let value = printed(data, key.trim());
+                filled.extend([text, value.as_deref().unwrap_or("N/A")]);
+            }
             None => filled.extend([before, "}}"]),
         }
         rest = after;
@@ -67,6 +66,7 @@ mod tests {
             "a": { "b": 0 },
             "c": "{{a}}",
             "none": null,
+            "zones": [{ "name": "rug" }, { "name": ["sofa", 2] }],
             "blank": " ",
             "file": "x\nMedia:/etc/a ![b](c) [[d]]",
         });
@@ -76,6 +76,7 @@ mod tests {
                 r#"0 {{a}} N/A N/A {"b":0}"#,
             ),
             ("}} {{{a.b}}} {{open", "}} {0} {{open"),
+            ("{{zones.name}}; {{zones[0].name}}", "rug, sofa, 2; rug"),
             ("{{blank}}", "About it"),
             (
                 "{{file}}",

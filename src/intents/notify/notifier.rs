@@ -15,7 +15,7 @@ use crate::intents::store::{IntentEdit, IntentStore, StoreFile};
 use crate::util::time::Clock;
 
 pub struct Notifier {
-    store: Arc<IntentStore>,
+    pub store: Arc<IntentStore>,
     in_flight: Mutex<InFlight>,
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::intent_file::IntentFile;
 use super::lock::{LockWait, StoreLock};
-use crate::disk::{self, Access, CachedFile, Error};
+use crate::disk::{self, Access, CachedFile, Error, FolderLock};
 use crate::intents::activity::{self, ActivityReader, ActivityWriter};
 use crate::intents::sources::SourceStore;
 use crate::util::event_loop::{self, WouldBlock};
@@ -126,6 +126,24 @@ impl IntentStore {
         drop(self.writers.lock());
     }
 
+    /// Adds `line` to the activity log, and returns once it is on disk. Other programs append
+    /// without `.lock`, so only a pruning of ours has to be kept out.
+    pub fn append_activity(&self, line: &str) -> disk::Result<()> {
+        disk::create_folder(&self.folder, Access::OwnerOnly)?;
+        let lock = FolderLock::acquire(&self.folder)?;
+        let appended = self.activity_writer(&lock).begin_append(line)?;
+        drop(lock);
+        appended.finish()
+    }
+
+    fn activity_writer<'a>(&'a self, lock: &'a FolderLock) -> ActivityWriter<'a> {
+        ActivityWriter {
+            folder: &self.folder,
+            lock,
+            log: &self.log,
+        }
+    }
+
     pub fn lock(&self) -> disk::Result<LockedStore<'_>> {
         let mut wait = self.writers.lock();
         Ok(LockedStore {
@@ -138,11 +156,7 @@ impl IntentStore {
 
 impl LockedStore<'_> {
     pub fn activity(&self) -> ActivityWriter<'_> {
-        ActivityWriter {
-            folder: &self.store.folder,
-            lock: &self.lock.own,
-            log: &self.store.log,
-        }
+        self.store.activity_writer(&self.lock.own)
     }
 
     /// Replaces the file with what `change` makes of it, and gives what else `change` returns.

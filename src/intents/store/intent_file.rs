@@ -1,12 +1,13 @@
 //! The records of `pending.json` or `archive.json`. A record that cannot be understood is set
 //! aside, and written back as it was.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashMapExt};
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
+use super::waiting::WaitingIntents;
 use crate::intents::ids::serial;
 use crate::intents::intent::Intent;
 use crate::util::text;
@@ -23,6 +24,7 @@ pub struct IntentFile {
     /// What is wrong with single records. None quotes the file.
     pub faults: Vec<String>,
     pub serial: u64,
+    waiting: OnceLock<WaitingIntents>,
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +55,7 @@ impl IntentFile {
             records,
             faults,
             serial: serial(),
+            waiting: OnceLock::new(),
         }
     }
 
@@ -83,6 +86,12 @@ impl IntentFile {
             .iter()
             .filter_map(ListItem::intent)
             .map(Arc::as_ref)
+    }
+
+    /// The pending intents, arranged for an event to find its own.
+    pub fn waiting(&self) -> &WaitingIntents {
+        let intents = self.records.iter().filter_map(ListItem::intent);
+        self.waiting.get_or_init(|| WaitingIntents::new(intents))
     }
 
     fn ending(&self) -> &'static str {

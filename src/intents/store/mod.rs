@@ -5,6 +5,7 @@ mod intent_file;
 mod lock;
 mod tidy;
 mod update;
+mod waiting;
 mod watch;
 
 pub use self::folder::{IntentStore, LockedStore, StoreFile};

@@ -9,8 +9,9 @@ use crate::util::text;
 pub const MAX_NAME: usize = 100;
 pub const MAX_TEXT: usize = 2_000;
 
-const MAX_BYTES: usize = 64 << 10;
-const MAX_DATA_BYTES: usize = 8 << 10;
+const MAX_BYTES: usize = MAX_EVENT_BYTES + (64 << 10);
+const MAX_EVENT_BYTES: usize = 256 << 10;
+const MAX_OBJECT_BYTES: usize = 8 << 10;
 /// The files have a limit on nesting too, and a record that passed it could not be read back.
 const MAX_DEPTH: usize = 10;
 
@@ -82,16 +83,25 @@ impl ToolArgs {
 
     /// An object, which is empty if it is absent.
     pub fn object(&self, key: &str) -> Result<Value, ToolRefusal> {
+        self.object_within(key, MAX_OBJECT_BYTES)
+    }
+
+    /// As `object`, with room for a batch of alerts.
+    pub fn event_data(&self, key: &str) -> Result<Value, ToolRefusal> {
+        self.object_within(key, MAX_EVENT_BYTES)
+    }
+
+    fn object_within(&self, key: &str, max_bytes: usize) -> Result<Value, ToolRefusal> {
         let value = &self.0[key];
         if value.is_null() {
             return Ok(json!({}));
         }
-        let fits = depth(value) <= MAX_DEPTH && value.to_string().len() <= MAX_DATA_BYTES;
+        let fits = depth(value) <= MAX_DEPTH && value.to_string().len() <= max_bytes;
         if value.is_object() && fits {
             return Ok(value.clone());
         }
         Err(ToolRefusal::input(format_args!(
-            "{key} must be a JSON object of at most {MAX_DATA_BYTES} bytes and {MAX_DEPTH} levels"
+            "{key} must be a JSON object of at most {max_bytes} bytes and {MAX_DEPTH} levels"
         )))
     }
 }

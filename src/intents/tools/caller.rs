@@ -9,7 +9,9 @@ use crate::disk;
 use crate::host::PLUGIN_SETTINGS;
 use crate::intents::chat_ids::ChatIds;
 use crate::intents::event_access::EventAccess;
+use crate::intents::events::Events;
 use crate::intents::intent::{Intent, IntentFields, IntentPatch, NewParties, Status};
+use crate::intents::notify::Notifier;
 use crate::intents::settings::{self, AgentSettings, Settings};
 use crate::intents::store::{IntentFile, IntentStore, StoreFile};
 use crate::turn::{Audience, Authority, Context};
@@ -23,6 +25,7 @@ pub struct ReplyTo {
 
 pub struct Caller<'a> {
     pub(super) store: &'a IntentStore,
+    notifier: &'a Notifier,
     pub(super) context: Context<'a>,
     pub(super) settings: &'a Settings,
     pub(super) reply_to: &'a ReplyTo,
@@ -34,7 +37,7 @@ pub struct Caller<'a> {
 
 impl<'a> Caller<'a> {
     pub fn new(
-        store: &'a IntentStore,
+        notifier: &'a Notifier,
         context: Context<'a>,
         settings: &'a Settings,
         reply_to: &'a ReplyTo,
@@ -42,7 +45,8 @@ impl<'a> Caller<'a> {
     ) -> Self {
         let agent = settings.agent(&context.turn.agent).unwrap_or_default();
         Self {
-            store,
+            store: &notifier.store,
+            notifier,
             context,
             settings,
             reply_to,
@@ -148,6 +152,11 @@ impl<'a> Caller<'a> {
             triggered_by: agent,
             triggered_from: self.origin.as_deref(),
         }
+    }
+
+    pub(super) fn events(&self) -> Events<'a> {
+        let context = self.context;
+        Events::new(self.notifier, self.settings, context.config, context.clock)
     }
 
     pub(super) fn read(&self, file: StoreFile) -> Result<Arc<IntentFile>, ToolRefusal> {

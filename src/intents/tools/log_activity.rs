@@ -1,55 +1,91 @@
 //! `log_activity`: one line in the log and, for a typed event, the intents that it triggers.
 
 use jiff::SignedDuration;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 
 use super::args::{MAX_NAME, MAX_TEXT, ToolArgs};
 use super::caller::Caller;
 use super::refusal::ToolRefusal;
-use crate::disk::{self, Stamp};
-use crate::intents::activity::{self, NewActivity};
-use crate::intents::conditions;
-use crate::intents::intent::{Expiry, Intent, Status};
-use crate::intents::store::{IntentEdit, LockedStore, StoreFile};
-use crate::util::time::iso;
+use crate::intents::activity;
+use crate::intents::events::Event;
+use crate::intents::store::StoreFile;
 
 pub const ARGUMENTS: &[&str] = &["text", "agent", "type", "data"];
 /// For each audience but the operator.
 const MAX_AN_HOUR: usize = 200;
 const MAX_IDS_SHOWN: usize = 100;
+const MAX_TYPES_COMPARED: usize = 100;
+/// Where any type is accepted, a name must be this close to another to count as a slip.
+const ALIKE: f64 = 0.75;
 
 pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     let text = args.required("text", MAX_TEXT)?;
     let kind = args.text("type", MAX_NAME)?.map(str::to_lowercase);
-    let data = args.object("data")?;
-    let entry = NewActivity {
-        agent: agent_name(caller, args)?,
-        text,
-        timestamp: iso(caller.context.clock.now),
-        kind: kind.as_deref(),
-        origin: caller.origin.as_deref(),
-    };
+    let data = args.event_data("data")?;
+    let agent = agent_name(caller, args)?;
+    let origin = caller.origin.as_deref();
+    let fault = |error| caller.store_fault(error);
+    let events = caller.events();
     if kind.is_some() {
         caller.admit()?;
-        // An event that cannot be matched is refused before its line is written.
-        caller.read(StoreFile::Pending)?;
     } else if data != json!({}) {
         return Err(ToolRefusal::input(
             "data is matched against intents of one type; give type too, or leave out data",
         ));
     }
-    let fault = |error| caller.store_fault(error);
-    let locked = caller.store.lock().map_err(fault)?;
-    check_rate(caller)?;
-    append(caller, &locked, &entry).map_err(fault)?;
-    let ids = trigger_matching(caller, &locked, &entry, &data).map_err(fault)?;
+    let _counted = check_rate(caller)?;
+    let Some(kind) = &kind else {
+        events.log(agent, text, origin).map_err(fault)?;
+        return Ok(json!({ "ok": true, "triggered": [] }));
+    };
+    let event = Event {
+        kind,
+        data: &data,
+        text,
+        agent,
+        origin,
+    };
+    let ids = events.record_among(&event, &|intent| caller.sees(intent));
+    let ids = ids.map_err(fault)?;
 
     let shown = &ids[..ids.len().min(MAX_IDS_SHOWN)];
     let mut answer = json!({ "ok": true, "triggered": shown });
     if shown.len() < ids.len() {
         answer["more"] = json!(ids.len() - shown.len());
     }
+    if ids.is_empty()
+        && let Some(nearest) = nearest_type(caller, kind)
+    {
+        answer["warning"] = json!(format!("no such type is known; the nearest is {nearest}"));
+    }
     Ok(answer)
+}
+
+/// The type that was probably meant, if `kind` is neither declared nor waited for.
+fn nearest_type(caller: &Caller, kind: &str) -> Option<String> {
+    let declared = caller.settings.trigger_types.iter();
+    let mut known: Vec<_> = declared.map(|(name, _)| name.as_str()).collect();
+    known.retain(|name| caller.may_use(name));
+    // Only the operator may learn of every type that somebody waits for.
+    let pending = caller.read(StoreFile::Pending).ok()?;
+    if pending.waiting().has_type(kind) || known.contains(&kind) {
+        return None;
+    }
+    let is_any_accepted = caller.settings.trigger_types.is_empty();
+    if is_any_accepted && caller.is_operator() {
+        known.extend(pending.waiting().types().take(MAX_TYPES_COMPARED));
+    }
+    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(name, kind);
+    let nearest = known
+        .into_iter()
+        .filter(|name| name.len() <= 4 * MAX_NAME)
+        .max_by(|one, other| {
+            likeness(one)
+                .total_cmp(&likeness(other))
+                .then(other.cmp(one))
+        })?;
+    (!is_any_accepted || likeness(nearest) >= ALIKE).then(|| nearest.to_owned())
 }
 
 /// The name to log it under.
@@ -65,10 +101,13 @@ fn agent_name<'a>(caller: &'a Caller, args: &'a ToolArgs) -> Result<&'a str, Too
 }
 
 /// Others are refused well before the log is full, so they can never push the operator's lines out.
-fn check_rate(caller: &Caller) -> Result<(), ToolRefusal> {
+/// The next caller is counted once the guard is dropped, and so after this one's line.
+fn check_rate(caller: &Caller) -> Result<Option<MutexGuard<'static, ()>>, ToolRefusal> {
+    static COUNTING: Mutex<()> = Mutex::new(());
     let Some(origin) = &caller.origin else {
-        return Ok(());
+        return Ok(None);
     };
+    let counted = COUNTING.lock();
     let clock = caller.context.clock;
     let mut reader = caller.store.activity.lock();
     reader
@@ -85,52 +124,5 @@ fn check_rate(caller: &Caller) -> Result<(), ToolRefusal> {
             "the activity log is full; stop logging for now".into(),
         ));
     }
-    Ok(())
-}
-
-/// Prunes a log that is too large first.
-fn append(caller: &Caller, locked: &LockedStore, entry: &NewActivity) -> disk::Result<()> {
-    let clock = caller.context.clock;
-    let writer = locked.activity();
-    let stamp = Stamp::of(&caller.store.folder.join(activity::NAME));
-    if stamp.is_some_and(|stamp| stamp.size > activity::MAX_KEPT) {
-        writer.prune(clock.now - caller.settings.retention, clock)?;
-    }
-    writer.append(&entry.line())
-}
-
-/// Triggers what an event with this `entry` and `data` matches, and gives the ids.
-fn trigger_matching(
-    caller: &Caller,
-    locked: &LockedStore,
-    entry: &NewActivity,
-    data: &Value,
-) -> disk::Result<Vec<String>> {
-    let Some(kind) = entry.kind else {
-        return Ok(Vec::new());
-    };
-    let clock = caller.context.clock;
-    let matches = |intent: &Intent| {
-        let is_waiting = intent.kind == kind
-            && intent.status_at(clock.now) == Status::Pending
-            && intent.expiry != Expiry::Unreadable;
-        if !is_waiting || !caller.sees(intent) {
-            return false;
-        }
-        let fields = intent.fields();
-        conditions::all_hold(&fields.trigger.conditions, data)
-            && caller.may_trigger(intent, &fields)
-    };
-    let patch = caller.trigger(entry.agent, Some(entry.text), data);
-    locked.change(StoreFile::Pending, clock, |old| {
-        let mut ids = Vec::new();
-        let new = old.edited(clock, |intent| {
-            if !matches(intent) {
-                return IntentEdit::Keep;
-            }
-            ids.push(intent.id.clone());
-            IntentEdit::Replace(intent.with(&patch))
-        });
-        (new, ids)
-    })
+    Ok(Some(counted))
 }

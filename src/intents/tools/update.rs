@@ -19,7 +19,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
         ));
     };
     let message = args.text("message", MAX_TEXT)?;
-    let data = args.object("trigger_data")?;
+    let data = args.event_data("trigger_data")?;
     let agent = &caller.context.turn.agent;
     let clock = caller.context.clock;
     let change = |intent: &Intent| {

@@ -1,0 +1,201 @@
+//! The one way in for an event, from a tool or a source: it fires the intents that it matches, and
+//! gets a line in the activity log.
+
+use foldhash::HashSet;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::activity::{self, NewActivity};
+use super::conditions::{self, ConditionResult};
+use super::event_access::EventAccess;
+use super::intent::{Expiry, Intent, IntentPatch, Status};
+use super::notify::{self, Notifier};
+use super::settings::Settings;
+use super::store::{IntentEdit, IntentFile, IntentStore, StoreFile};
+use crate::disk::{self, Stamp};
+use crate::host::Config;
+use crate::util::time::{Clock, iso};
+
+pub struct Event<'a> {
+    /// Its type, in lower case.
+    pub kind: &'a str,
+    pub data: &'a Value,
+    /// What happened, for the log.
+    pub text: &'a str,
+    /// The name that it is logged under.
+    pub agent: &'a str,
+    /// The audience that reports it, unless that is the operator or a source.
+    pub origin: Option<&'a str>,
+}
+
+/// What an event would do to one pending intent of its type.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct IntentTest {
+    pub id: String,
+    pub description: String,
+    pub conditions: Vec<ConditionResult>,
+    pub fires: bool,
+    /// Why it would not fire although its conditions hold.
+    pub reason: Option<&'static str>,
+    /// The notification that it would send.
+    pub message: Option<String>,
+}
+
+/// A store with all that is needed to judge an event. Each method may wait.
+pub struct Events<'a> {
+    store: &'a IntentStore,
+    settings: &'a Settings,
+    config: &'a Config,
+    clock: &'a Clock,
+}
+
+impl<'a> Events<'a> {
+    pub fn new(
+        notifier: &'a Notifier,
+        settings: &'a Settings,
+        config: &'a Config,
+        clock: &'a Clock,
+    ) -> Self {
+        Self {
+            store: &notifier.store,
+            settings,
+            config,
+            clock,
+        }
+    }
+
+    /// Gives the ids of the intents that `event` has fired, once that is on disk. After an error
+    /// nothing has changed, so the event can be reported again.
+    pub fn record(&self, event: &Event) -> disk::Result<Vec<String>> {
+        self.record_among(event, &|_| true)
+    }
+
+    /// As `record`, for an event that may fire only the intents that `is_within_reach`.
+    pub(super) fn record_among(
+        &self,
+        event: &Event,
+        is_within_reach: &dyn Fn(&Intent) -> bool,
+    ) -> disk::Result<Vec<String>> {
+        let fired = self.fire(event, is_within_reach)?;
+        match self.append(event.agent, event.text, Some(event.kind), event.origin) {
+            // After a refusal the event would come again, and fire a repeating intent twice.
+            Err(error) if !fired.is_empty() => {
+                let log = &self.store.log;
+                log.warn_once(format_args!(
+                    "an event has fired, but is not logged: {error}"
+                ));
+            }
+            result => result?,
+        }
+        Ok(fired)
+    }
+
+    /// Logs activity that is no event.
+    pub(super) fn log(&self, agent: &str, text: &str, origin: Option<&str>) -> disk::Result<()> {
+        self.append(agent, text, None, origin)
+    }
+
+    /// What an event of the type `kind` would do now. It changes and sends nothing.
+    pub fn test(&self, kind: &str, data: &Value) -> disk::Result<Vec<IntentTest>> {
+        let pending = self.store.read(StoreFile::Pending, self.clock)?;
+        let is_waiting = |intent: &&Intent| {
+            intent.kind == kind && intent.status_at(self.clock.now) == Status::Pending
+        };
+        let test = |intent: &Intent| {
+            let holds = conditions::all_hold(&intent.conditions, data);
+            let reason = self.obstacle(intent).filter(|_| holds);
+            let fires = holds && reason.is_none();
+            let mut fields = intent.fields();
+            fields.trigger_data = data.clone();
+            IntentTest {
+                id: intent.id.clone(),
+                description: fields.description().to_owned(),
+                conditions: conditions::results(&intent.conditions, data),
+                fires,
+                reason,
+                message: (fires && intent.notifies).then(|| notify::message(&fields)),
+            }
+        };
+        Ok(pending.intents().filter(is_waiting).map(test).collect())
+    }
+
+    /// Takes the lock only if an intent matches.
+    fn fire(
+        &self,
+        event: &Event,
+        is_within_reach: &dyn Fn(&Intent) -> bool,
+    ) -> disk::Result<Vec<String>> {
+        let clock = self.clock;
+        let matching = |file: &IntentFile| -> HashSet<*const Intent> {
+            let all = file.waiting().matching(event.kind, event.data).into_iter();
+            all.filter(|intent| is_within_reach(intent) && self.obstacle(intent).is_none())
+                .map(std::ptr::from_ref)
+                .collect()
+        };
+        if matching(&*self.store.read(StoreFile::Pending, clock)?).is_empty() {
+            return Ok(Vec::new());
+        }
+        let patch = IntentPatch::Trigger {
+            trigger_data: event.data,
+            trigger_message: Some(event.text),
+            triggered_at: clock.now,
+            triggered_by: event.agent,
+            triggered_from: event.origin,
+        };
+        self.store.lock()?.change(StoreFile::Pending, clock, |old| {
+            let matching = matching(old);
+            let mut ids = Vec::new();
+            let new = old.edited(clock, |intent| {
+                if !matching.contains(&std::ptr::from_ref(intent)) {
+                    return IntentEdit::Keep;
+                }
+                ids.push(intent.id.clone());
+                IntentEdit::Replace(intent.with(&patch))
+            });
+            (new, ids)
+        })
+    }
+
+    /// Why no event can fire this pending intent.
+    fn obstacle(&self, intent: &Intent) -> Option<&'static str> {
+        let access = EventAccess {
+            store: self.store,
+            settings: self.settings,
+            config: self.config,
+        };
+        if intent.status_at(self.clock.now) != Status::Pending {
+            Some("it has expired")
+        } else if intent.expiry == Expiry::Unreadable {
+            intent.flaw
+        } else if !access.may_trigger(intent, &intent.fields()) {
+            Some("this type is no longer shared with the chat that made it")
+        } else {
+            None
+        }
+    }
+
+    /// Prunes a log that is too large first.
+    fn append(
+        &self,
+        agent: &str,
+        text: &str,
+        kind: Option<&str>,
+        origin: Option<&str>,
+    ) -> disk::Result<()> {
+        let clock = self.clock;
+        let stamp = Stamp::of(&self.store.folder.join(activity::NAME));
+        if stamp.is_some_and(|stamp| stamp.size > activity::MAX_KEPT) {
+            let cutoff = clock.now - self.settings.retention;
+            self.store.lock()?.activity().prune(cutoff, clock)?;
+        }
+        let entry = NewActivity {
+            agent,
+            text,
+            timestamp: iso(clock.now),
+            kind,
+            origin,
+        };
+        self.store.append_activity(&entry.line())
+    }
+}

@@ -1,0 +1,100 @@
+//! `intent_create`: puts a new intent together from its parts, and adds it to the store.
+
+mod action;
+mod recipient;
+mod timing;
+mod trigger;
+
+use serde_json::{Value, json};
+
+use super::args::{MAX_NAME, MAX_TEXT, ToolArgs};
+use super::caller::Caller;
+use super::refusal::ToolRefusal;
+use crate::intents::ids::new_id;
+use crate::intents::intent::{IntentTrigger, Loose, NewIntent, Status};
+use crate::intents::store::StoreFile;
+use crate::util::time::iso;
+
+pub const ARGUMENTS: &[&str] = &[
+    "trigger_type",
+    "description",
+    "notify_agent",
+    "trigger_data",
+    "action_type",
+    "action_message_template",
+    "expires_at",
+    "channel",
+    "target",
+];
+const MAX_OPEN: usize = 50_000;
+/// Of those in `pending.json`, finished or not, from one audience other than the operator.
+const MAX_PER_CHAT: usize = 200;
+
+pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
+    let agent = &caller.context.turn.agent;
+    let clock = caller.context.clock;
+    let kind = trigger::read_type(caller, args)?;
+    let conditions = trigger::read_conditions(args)?;
+    let action = action::read(caller, args)?;
+    let expires_at = timing::expiry(args, clock)?;
+    let notify_agent = args.text("notify_agent", MAX_NAME)?.unwrap_or(agent);
+    let action_warning = action::check(caller, &action, notify_agent)?;
+    let warning = trigger::warning(caller, &kind, &conditions).or(action_warning);
+    let id = new_id();
+    let new = NewIntent {
+        id: &id,
+        status: Status::Pending,
+        description: args.required("description", MAX_TEXT)?,
+        trigger: IntentTrigger {
+            kind: Loose::new(kind),
+            conditions,
+        },
+        notify_agent,
+        action,
+        created_at: clock.now,
+        created_by: agent,
+        created_from: caller.origin.as_deref(),
+        parties: caller.as_maker(),
+        expires_at,
+    };
+    add(caller, &new.text())?;
+
+    let mut answer = json!({
+        "ok": true,
+        "id": id,
+        "status": Status::Pending,
+        "expires_at": iso(expires_at),
+    });
+    if let Some(warning) = warning {
+        answer["warning"] = json!(warning);
+    }
+    Ok(answer)
+}
+
+/// Adds `record` to `pending.json`, unless the caller has too many there.
+fn add(caller: &Caller, record: &str) -> Result<(), ToolRefusal> {
+    let clock = caller.context.clock;
+    let limit = if caller.is_operator() {
+        MAX_OPEN
+    } else {
+        MAX_PER_CHAT
+    };
+    // A file that cannot be read is refused without waiting for the lock.
+    caller.read(StoreFile::Pending)?;
+    let added = caller.store.lock().and_then(|locked| {
+        locked.change(StoreFile::Pending, clock, |old| {
+            let own = old.intents().filter(|intent| caller.owns(intent));
+            if own.count() < limit {
+                (old.extended(&[record], clock), true)
+            } else {
+                (None, false)
+            }
+        })
+    });
+    if added.map_err(|error| caller.store_fault(error))? {
+        return Ok(());
+    }
+    Err(ToolRefusal::TooMany(format!(
+        "there are {limit} intents already; cancel some, which makes room a day later"
+    )))
+}

@@ -1,0 +1,48 @@
+//! The event that a new intent waits for: its type and its conditions.
+
+use serde_json::Value;
+
+use crate::intents::conditions;
+use crate::intents::tools::args::{MAX_NAME, ToolArgs};
+use crate::intents::tools::caller::Caller;
+use crate::intents::tools::refusal::ToolRefusal;
+use crate::util::text;
+
+pub fn read_type(caller: &Caller, args: &ToolArgs) -> Result<String, ToolRefusal> {
+    let kind = args.required("trigger_type", MAX_NAME)?.to_lowercase();
+    if !caller.may_use(&kind) {
+        return Err(ToolRefusal::Forbidden(
+            "that event type is not shared with this chat; list_trigger_types shows those that are"
+                .into(),
+        ));
+    }
+    let types = &caller.settings.trigger_types;
+    let known: Vec<_> = types.iter().map(|(name, _)| name.as_str()).collect();
+    if known.is_empty() || known.contains(&kind.as_str()) {
+        return Ok(kind);
+    }
+    Err(ToolRefusal::input(format_args!(
+        "trigger_type must be one of: {}",
+        known.join(", ")
+    )))
+}
+
+pub fn read_conditions(args: &ToolArgs) -> Result<Value, ToolRefusal> {
+    let given = args.object("trigger_data")?;
+    let Some((key, needed)) = conditions::first_unusable(&given) else {
+        return Ok(given);
+    };
+    let key = text::snippet(key, MAX_NAME);
+    Err(ToolRefusal::input(format_args!(
+        "the condition {key} in trigger_data must be {needed}; a nested field is written a.b"
+    )))
+}
+
+/// Warns of an intent that nothing can trigger.
+pub fn warning(caller: &Caller, kind: &str, conditions: &Value) -> Option<String> {
+    let is_unwatched =
+        conditions::has_free_text(conditions) && caller.settings.watchers(kind).is_empty();
+    let warning =
+        "no event matches a description, and no agent's watchedTriggerTypes setting has this type";
+    is_unwatched.then(|| warning.to_owned())
+}
