@@ -165,7 +165,8 @@ test('forget lists, and with --yes removes, all that is held on one person', asy
     host.read(`memory/groups/telegram-${QUIZ}.md`),
     quiz.replace("  - '700000006'\n", ''),
   );
-  assert.deepEqual(Object.keys(files).map(host.read), Object.values(files));
+  assert.deepEqual(Object.keys(vault).map(host.read), Object.values(vault));
+  assert.deepEqual(JSON.parse(host.read('../intents/pending.json')), []);
   assert.equal(await host.prompt({ from: '700000006' }), '');
   assert.deepEqual(canaries(await host.prompt({ from: '700000007' })), ['CASS', 'KEPT']);
   await host.stop();

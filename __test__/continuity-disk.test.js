@@ -159,6 +159,8 @@ for (const fault of Object.keys(FAULTS)) {
       fail();
       await host.start();
       for (const who of chats) await host.turn({ ...who, text: 'CANARY-SECRET' });
+      for (const who of [OWNER, { ...OWNER, room: ROOM }])
+        await host.turn({ ...who, text: `CANARY-UNSAVED${n}` });
       if (fault === 'full' && n === 0) {
         assert.equal(forgetGuest().status, 0);
         mend();
@@ -172,12 +174,12 @@ for (const fault of Object.keys(FAULTS)) {
       for (const who of chats) await host.reset(who);
       assert.deepEqual(canaries(await host.prompt(chats[0])), ['SINCE']);
       const inRoom = canaries(await host.prompt({ ...OWNER, room: ROOM }));
-      assert.deepEqual([...new Set(inRoom)], ['KEPT']);
+      assert.ok(inRoom.includes(`UNSAVED${n}`) && !inRoom.includes('SECRET'), `${inRoom}`);
+      assert.ok(canaries(await host.prompt(OWNER)).includes(`UNSAVED${n}`));
       await host.stop();
       assert.doesNotMatch(onDisk(host), /SECRET/);
       forgetGuest();
     }
-    assert.equal(host.logged(/could not be saved were dropped/).length, 1);
   });
 }
 

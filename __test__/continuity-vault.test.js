@@ -79,6 +79,7 @@ test('a checkpoint holds what the operator worked on, the key and the source, an
   const { timestamp, ...rest } = last(host);
   assert.deepEqual(rest, {
     workingOn: 'Draft the CANARY-LEASE',
+    askedBy: `telegram:${OWNER}`,
     focus: null,
     blocked: null,
     urgent: false,

@@ -54,6 +54,12 @@ test('each module uses only the layers above it in lib.rs', () => {
   assert.deepEqual(wrong, []);
 });
 
+test('each folder among our own records is named by the registry of stores', () => {
+  const source = (file) => fs.readFileSync(path.join(root, 'src', file), 'utf8');
+  const namesItsOwn = (file) => /\.own\(\)\s*\.join\((?!&)/.test(source(file));
+  assert.deepEqual([...importsByFile().keys()].filter(namesItsOwn), ['host/stores.rs']);
+});
+
 test('no Rust files import each other in a circle', () => {
   assert.deepEqual(circles(importsByFile()), []);
 });

@@ -6,9 +6,7 @@ use std::sync::Arc;
 use super::report::{CommandReport, Failure, Printed};
 use super::terminal::{self, Page};
 use crate::engine::{Engine, Request, Setup};
-use crate::turn::{Facts, GATEWAY_CLIENT};
 use crate::util::log::{EntryKind, Part};
-use crate::util::time::Clock;
 
 /// What JavaScript knows and Rust does not.
 pub struct RunningPackage {
@@ -69,19 +67,7 @@ impl Invocation {
     /// For each of `agents`, a dry run of the operator's turn.
     pub fn requests(&self) -> Result<Vec<Request>, Failure> {
         let setup = self.setup()?;
-        let request = |agent| {
-            let session_key = Some(format!("agent:{agent}:main"));
-            let channel = Some(GATEWAY_CLIENT.to_owned());
-            let facts = Facts {
-                session_key,
-                channel,
-                ..Facts::default()
-            };
-            Request {
-                dry_run: true,
-                ..Request::new(setup.clone(), &facts, Clock::system())
-            }
-        };
+        let request = |agent: String| Request::operators_dry_run(setup.clone(), &agent);
         Ok(self.agents(&setup)?.into_iter().map(request).collect())
     }
 

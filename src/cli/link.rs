@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::invocation::Invocation;
 use super::names;
-use super::profile_files::{move_out, only_file};
+use super::profile_files::only_file;
 use super::report::{CommandReport, Failure};
 use super::terminal::{Page, joined};
 use crate::identity::{Identity, Kind};
@@ -86,7 +86,7 @@ pub fn link_id(invocation: &Invocation, known: Identity, new: Identity) -> Resul
     let added = own.is_empty() && admin::add_alias(&file, &new)?;
     let moved_aside = others
         .iter()
-        .map(|stub| move_out(stub, &setup.config.places))
+        .map(|stub| admin::move_out(stub, &setup.config.places))
         .collect::<Result<Vec<_>, _>>()?;
     Ok(Linked {
         id: new,

@@ -7,6 +7,7 @@ use std::io::IsTerminal;
 use serde::Serialize;
 
 use crate::util::text;
+pub use crate::util::text::counted;
 
 #[derive(Clone, Copy)]
 pub enum Style {
@@ -77,11 +78,6 @@ pub fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
         .map(|item| item.to_string())
         .collect::<Vec<_>>()
         .join(", ")
-}
-
-/// For a `noun` whose plural adds an s.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// JSON escapes only the first 32 controls by itself.

@@ -10,6 +10,7 @@ mod conversation;
 mod crash;
 mod crash_state;
 pub mod event;
+mod forgotten;
 mod gateway;
 mod hooks_only;
 mod outside_messages;

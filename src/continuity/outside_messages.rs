@@ -6,9 +6,9 @@ use parking_lot::Mutex;
 
 use super::context::ContinuityContext;
 use super::event::Details;
+use super::forgotten;
 use super::render::Renderer;
 use crate::briefing::{self, Briefing};
-use crate::disk::Stamp;
 use crate::identity::Identity;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::recent::Recent;
@@ -34,8 +34,6 @@ struct OutsideMessage {
     key: String,
     /// The run that was told of it, which the host may try again.
     told_to: Option<String>,
-    /// A `forget` since then drops it.
-    last_forgetting: Option<Stamp>,
 }
 
 impl OutsideMessages {
@@ -61,7 +59,6 @@ impl OutsideMessages {
             text,
             key: context.turn.key.clone(),
             told_to: None,
-            last_forgetting: Stamp::of(&context.dir.forgotten),
         });
         messages.drain(..messages.len().saturating_sub(MAX_MESSAGES));
         chats.insert(chat.clone(), messages);
@@ -75,11 +72,15 @@ impl OutsideMessages {
         briefing: &mut Briefing,
     ) -> Result<(), WouldBlock> {
         let turn = context.turn;
+        let forgotten_at =
+            |chat: &Identity| forgotten::last_time(&context.dir.folder, chat.as_str(), &turn.agent);
         let is_due = |message: &&OutsideMessage| {
             message.key != turn.key
                 && (message.told_to.is_none() || message.told_to == turn.run_id)
                 && context.clock.now.duration_since(message.at) < KEEP
-                && message.last_forgetting == Stamp::of(&context.dir.forgotten)
+                && chats
+                    .iter()
+                    .all(|chat| forgotten_at(chat) < Some(message.at))
         };
         let mut due = Vec::new();
         for chat in chats {

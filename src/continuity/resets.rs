@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::context::ContinuityContext;
 use super::conversation::{Conversation, ConversationId, KEEP, Party, Reset, Role, StoredMessage};
 use super::event::{Details, ResetCause, ResetSource};
-use super::transcript;
+use super::{forgotten, transcript};
 use crate::disk;
 use crate::util::event_loop;
 use crate::vault::NoVault;
@@ -110,17 +110,20 @@ fn write_checkpoint(
     context: ContinuityContext,
     vault: &Path,
     cause: ResetCause,
-    mut requests: Vec<String>,
+    requests: Vec<StoredMessage>,
     details: &Details,
 ) {
     let settings = context.settings;
     let log = &context.store.log;
+    let asked_by = requests.last().and_then(|request| request.person.clone());
+    let mut requests = Vec::from_iter(requests.into_iter().map(|request| request.text));
     // Small talk is left out, unless it is all that there was.
     let has_substance = requests.iter().any(|request| says_something(request));
     requests.retain(|request| !has_substance || says_something(request));
     requests.drain(..requests.len().saturating_sub(REQUESTS_IN_CHECKPOINT));
     let new = NewCheckpoint {
         working_on: (!requests.is_empty()).then(|| requests.join(" | ")),
+        asked_by,
         session_id: details.session_id.as_deref(),
         session_key: &context.turn.key,
         model: details.model.as_deref().or(settings.model.as_deref()),
@@ -137,7 +140,7 @@ fn write_checkpoint(
 
 /// What one operator asked for in the session that ended: the one who reset it, or else the latest
 /// to write.
-fn operators_requests(context: ContinuityContext, since: Option<Timestamp>) -> Vec<String> {
+fn operators_requests(context: ContinuityContext, since: Option<Timestamp>) -> Vec<StoredMessage> {
     let turn = context.turn;
     let mut requests = match turn.speaker.as_ref().filter(|_| turn.is_operator()) {
         Some(speaker) => requests_of(context, Party::person(speaker), since),
@@ -151,7 +154,7 @@ fn operators_requests(context: ContinuityContext, since: Option<Timestamp>) -> V
             .max_by_key(|requests| requests.last().map(|request| request.at))
             .unwrap_or_default();
     }
-    requests.into_iter().map(|request| request.text).collect()
+    requests
 }
 
 fn requests_of(
@@ -174,12 +177,11 @@ fn requests_of(
 fn adopt(context: ContinuityContext, details: &Details) {
     let now = context.clock.now;
     let max_messages = context.settings.max_messages;
-    // The transcript still holds the words of whoever was forgotten.
-    let forgotten = disk::modified(&context.dir.forgotten);
+    let all_forgotten = disk::modified(&context.dir.all_forgotten);
     let mut messages = details.messages.clone();
     if let Some(excerpt) = &details.excerpt
         && messages.is_empty()
-        && forgotten.is_none_or(|at| now.duration_since(at) > KEEP)
+        && all_forgotten.is_none_or(|at| now.duration_since(at) > KEEP)
         // With no senders in it, only a room's or a lone person's key can say whose it is.
         && Party::proven(context.turn, context.config) != Party::Anyone
     {
@@ -187,12 +189,15 @@ fn adopt(context: ContinuityContext, details: &Details) {
     }
     let mut parties: HashMap<Party, Vec<StoredMessage>> = HashMap::default();
     for (party, line) in transcript::of_session(context.call, context.settings, &messages) {
-        if Some(line.at) > forgotten {
+        if Some(line.at) > all_forgotten {
             parties.entry(party).or_default().push(line);
         }
     }
-    for (party, lines) in parties {
+    for (party, mut lines) in parties {
         let id = ConversationId::new(context.turn, party);
+        // The transcript still holds the words of whoever was forgotten.
+        let gone = forgotten::lines(&context.dir.folder, &id, lines.iter(), Some(now));
+        lines.retain(|line| !gone.contains(line));
         let path = id.path(&context.dir.recaps);
         context.store.conversations.update(&path, move |stored| {
             let known = Conversation::of(&id, stored);

@@ -11,7 +11,8 @@ use serde::Serialize;
 use super::context::ContinuityContext;
 use super::conversation::{Conversation, KEEP, Party, Reset, Role, StoredMessage};
 use super::crash::Crash;
-use super::state_dir::{FORGOTTEN, StateDir};
+use super::forgotten;
+use super::state_dir::StateDir;
 use crate::disk::{self, Access, FolderLock, record_file};
 use crate::host::HostPaths;
 use crate::host::session_key::SessionKey;
@@ -44,14 +45,13 @@ pub fn list(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> Vec<St
         .collect()
 }
 
-/// Removes all that `list` gives, and makes a running gateway drop the messages that it has failed
-/// to save.
+/// Removes all that `list` gives, and makes a running gateway drop those of their messages that
+/// it has yet to save.
 pub fn remove(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> disk::Result<()> {
     let dir = StateDir::new(places);
     disk::create_folder(&dir.recaps, Access::OwnerOnly)?;
-    // It comes first, so that a gateway either sees it or has saved what it held. It is empty, so
-    // that a full disk takes it.
-    FolderLock::acquire(&dir.folder)?.replace(FORGOTTEN, b"", Access::OwnerOnly)?;
+    // It comes first, so that a gateway either sees it or has saved what it held.
+    forgotten::mark(&dir.folder, ids, agent)?;
     let lock = FolderLock::acquire(&dir.recaps)?;
     let mut found = find(&dir, ids, agent);
     // Whole files go first, which makes room for the rest.
@@ -64,6 +64,27 @@ pub fn remove(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> disk
     }
     lock.flush()?;
     Ok(())
+}
+
+/// The recaps that `remove` leaves although they may hold that person's words: one that cannot be
+/// read and has their id in it and, for an owner, those of gateway clients, which name nobody.
+pub fn unattributed(places: &HostPaths, ids: &[Identity], is_owner: bool) -> Vec<PathBuf> {
+    let dir = StateDir::new(places);
+    let theirs = list(places, ids, None);
+    let has_id = |text: &str| ids.iter().any(|id| text.contains(&format!("\"{id}\"")));
+    let may_be_theirs = |path: &PathBuf| match record_file::load::<Conversation>(path) {
+        Ok(Some(stored)) => {
+            is_owner && stored.id.party == Party::Operator && stored.all_lines().next().is_some()
+        }
+        Ok(None) => false,
+        Err(_) => {
+            theirs.iter().all(|recap| recap.path != *path)
+                && disk::read(path, u64::MAX).is_ok_and(|file| has_id(&file.text))
+        }
+    };
+    let mut paths = records_in(&dir.recaps);
+    paths.retain(may_be_theirs);
+    paths
 }
 
 /// Each of our records that cannot be read, and the last checkpoint of `vault` if it cannot.
@@ -209,7 +230,8 @@ fn remove_expired_files(context: ContinuityContext, folder: &Path) {
             Ok(())
         }
     };
-    for path in records_in(folder) {
+    let marks = disk::files_in(folder, forgotten::EXTENSION);
+    for path in records_in(folder).into_iter().chain(marks) {
         if has_expired(&path)
             && let Err(error) = remove(&path)
         {

@@ -1,12 +1,9 @@
 //! Where continuity's records are in a state folder.
 
 use std::hash::Hasher;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::disk::Stamp;
-use crate::host::HostPaths;
-
-pub const FORGOTTEN: &str = "forgotten";
+use crate::host::{HostPaths, Store};
 
 #[derive(Clone)]
 pub struct StateDir {
@@ -14,25 +11,20 @@ pub struct StateDir {
     pub recaps: PathBuf,
     pub resets: PathBuf,
     pub crash: PathBuf,
-    /// Its time is that of the last `forget`.
-    pub forgotten: PathBuf,
+    /// A `forget` that did not record whom it forgot has left this, with its time.
+    pub all_forgotten: PathBuf,
 }
 
 impl StateDir {
     pub fn new(places: &HostPaths) -> Self {
-        let folder = places.own().join("continuity");
+        let folder = Store::Continuity.folder(places);
         Self {
             recaps: folder.join("recaps"),
             resets: folder.join("resets"),
             crash: folder.join("crash.json"),
-            forgotten: folder.join(FORGOTTEN),
+            all_forgotten: folder.join("forgotten"),
             folder,
         }
-    }
-
-    /// Changes with each `forget` in the state folder that holds `recap`.
-    pub fn last_forgetting(recap: &Path) -> Option<Stamp> {
-        Stamp::of(&recap.parent()?.with_file_name(FORGOTTEN))
     }
 
     pub fn reset_path(&self, key: &str) -> PathBuf {

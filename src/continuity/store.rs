@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::conversation::{Conversation, Reset};
 use super::crash::Crash;
-use super::state_dir::StateDir;
+use super::forgotten::without_forgotten;
 use crate::disk::WriteBehind;
 use crate::util::log::Log;
 
@@ -18,7 +18,7 @@ pub struct RecordStore {
 impl RecordStore {
     pub fn new(log: Log) -> Self {
         Self {
-            conversations: WriteBehind::forgetful(log.clone(), StateDir::last_forgetting),
+            conversations: WriteBehind::forgetful(log.clone(), without_forgotten),
             resets: WriteBehind::new(log.clone()),
             crashes: WriteBehind::new(log.clone()),
             log,

@@ -1,6 +1,6 @@
 //! Small private records, one a file. A change takes effect in memory at once, and reaches the disk
 //! from another thread. A file that another process changed wins over what is still unwritten here,
-//! so that what it removed stays removed. A write that fails is tried again with each later change
+//! unless the store can tell for itself what has been forgotten. A write that fails is tried again with each later change
 //! or flush, and never by a timer.
 
 use std::collections::VecDeque;
@@ -20,8 +20,6 @@ use crate::util::log::Log;
 const MAX_CACHED: usize = 2_000;
 /// After this long, a flush that meets a failure leaves the other earlier failures to the next one.
 const RETRY_FOR: Duration = Duration::from_millis(50);
-const DROPPED: &str =
-    "messages that could not be saved were dropped, because `clawbrief forget` has run";
 
 pub trait Storable: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static {}
 impl<T: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static> Storable for T {}
@@ -30,9 +28,8 @@ impl<T: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static> Storab
 pub trait RecordEdit<T>: FnOnce(Option<&T>) -> Option<T> + Send + 'static {}
 impl<T, F: FnOnce(Option<&T>) -> Option<T> + Send + 'static> RecordEdit<T> for F {}
 
-/// Gives, for a record's path, a stamp that changes when another process has removed what it could
-/// find on disk.
-type Forgetting = fn(&Path) -> Option<Stamp>;
+/// Gives the record at a path without what has been forgotten, or `None` if nothing has.
+type Forgetting<T> = fn(&Path, &T) -> Option<T>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum SaveState {
@@ -54,8 +51,6 @@ struct CachedRecord<T> {
     unread: Option<Vec<Box<dyn RecordEdit<T>>>>,
     unreadable: bool,
     state: SaveState,
-    /// What `Forgetting` gave at the first failure, until a write succeeds.
-    failed_under: Option<Option<Stamp>>,
 }
 
 struct RecordCache<T> {
@@ -69,7 +64,7 @@ struct SharedRecords<T> {
     /// The event loop takes this lock, so nobody reads or writes a file while they hold it.
     cache: Mutex<RecordCache<T>>,
     writing: Mutex<()>,
-    forgetting: Forgetting,
+    forgetting: Option<Forgetting<T>>,
     log: Log,
 }
 
@@ -80,12 +75,16 @@ pub struct WriteBehind<T> {
 
 impl<T: Storable> WriteBehind<T> {
     pub fn new(log: Log) -> Self {
-        Self::forgetful(log, |_| None)
+        Self::with(log, None)
     }
 
-    /// Drops what it has failed to save once `forgetting` changes, since nobody else can reach
-    /// that.
-    pub fn forgetful(log: Log, forgetting: Forgetting) -> Self {
+    /// What is unwritten passes through `forgetting`, since no other process can reach it. The
+    /// rest of it then wins over a file that was changed.
+    pub fn forgetful(log: Log, forgetting: Forgetting<T>) -> Self {
+        Self::with(log, Some(forgetting))
+    }
+
+    fn with(log: Log, forgetting: Option<Forgetting<T>>) -> Self {
         let cache = RecordCache {
             records: HashMap::default(),
             queue: VecDeque::new(),
@@ -180,7 +179,6 @@ impl<T: Storable> CachedRecord<T> {
             unread: stamp.map(|_| Vec::new()),
             unreadable: false,
             state: SaveState::Saved,
-            failed_under: None,
         }
     }
 
@@ -234,6 +232,9 @@ impl<T: Storable> SharedRecords<T> {
     fn current(&self, path: &Path) -> MutexGuard<'_, RecordCache<T>> {
         let mut cache = self.cache.lock();
         loop {
+            if let Some(record) = cache.records.get_mut(path) {
+                self.forget_in_unsaved(record, path);
+            }
             let cached = cache.records.get(path);
             if !cached.is_some_and(|record| self.is_current(record, path)) {
                 cache.insert(path, CachedRecord::new(Stamp::of(path)));
@@ -253,9 +254,21 @@ impl<T: Storable> SharedRecords<T> {
                     self.log.warn_once(format_args!("going on without {error}"));
                 }
                 record.fill(loaded);
+                self.forget_in_unsaved(record, path);
                 return cache;
             }
         }
+    }
+
+    fn forget_in_unsaved(&self, record: &mut CachedRecord<T>, path: &Path) {
+        let is_unsaved = matches!(record.state, SaveState::Queued | SaveState::Failed);
+        let Some(forgetting) = self.forgetting.filter(|_| is_unsaved) else {
+            return;
+        };
+        let stamp = Stamp::of(path);
+        record.unreadable &= stamp == record.stamp;
+        record.stamp = stamp;
+        record.apply(|value| forgetting(path, value?));
     }
 
     fn is_current(&self, record: &CachedRecord<T>, path: &Path) -> bool {
@@ -263,13 +276,6 @@ impl<T: Storable> SharedRecords<T> {
             return true;
         }
         if record.unreadable && record.value.is_none() {
-            return false;
-        }
-        if record
-            .failed_under
-            .is_some_and(|then| then != (self.forgetting)(path))
-        {
-            self.log.warn_once(DROPPED);
             return false;
         }
         record.stamp == Stamp::of(path)
@@ -347,11 +353,6 @@ impl<T: Storable> SharedRecords<T> {
         if has_lock {
             record.unreadable &= stamp == record.stamp;
             record.stamp = stamp;
-        }
-        if is_written {
-            record.failed_under = None;
-        } else if record.failed_under.is_none() {
-            record.failed_under = Some((self.forgetting)(path));
         }
         if record.state
             == (SaveState::Writing {

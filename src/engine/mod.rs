@@ -3,6 +3,7 @@
 mod continuity;
 mod dry_run;
 mod fit;
+pub mod forget;
 mod guard;
 mod intents;
 mod kept;

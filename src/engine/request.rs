@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::setup::Setup;
-use crate::turn::{Context, Facts, Turn};
+use crate::turn::{Context, Facts, GATEWAY_CLIENT, Turn};
 use crate::util::time::Clock;
 
 /// It can move to a worker.
@@ -22,6 +22,19 @@ impl Request {
     pub fn new(setup: Arc<Setup>, facts: &Facts, clock: Clock) -> Self {
         let turn = Turn::new(facts, &setup.config);
         Self::of_turn(setup, turn, clock)
+    }
+
+    /// A dry run of the operator's turn with `agent`, now.
+    pub fn operators_dry_run(setup: Arc<Setup>, agent: &str) -> Self {
+        let facts = Facts {
+            session_key: Some(format!("agent:{agent}:main")),
+            channel: Some(GATEWAY_CLIENT.to_owned()),
+            ..Facts::default()
+        };
+        Self {
+            dry_run: true,
+            ..Self::new(setup, &facts, Clock::system())
+        }
     }
 
     pub fn of_turn(setup: Arc<Setup>, turn: Turn, clock: Clock) -> Self {

@@ -65,12 +65,7 @@ impl HostPaths {
         resolve(&self.home, path)
     }
 
-    /// Where profiles go that a command takes out of a workspace.
-    pub fn removed(&self) -> PathBuf {
-        self.own().join("removed")
-    }
-
-    /// The folder of our own records.
+    /// The folder of our own records. `Store` names each folder in it.
     pub fn own(&self) -> PathBuf {
         self.state.join("clawbrief")
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::disk::{self, Access, FolderLock};
-use crate::host::HostPaths;
+use crate::host::{HostPaths, Store};
 use crate::util::log::Part;
 
 /// Keeps other installers out. Take it before making a plan that will be carried out.
@@ -24,5 +24,5 @@ pub fn script(package: &Path) -> PathBuf {
 
 /// Holds the record and the backups. The host scans none of it.
 pub fn own_folder(places: &HostPaths) -> PathBuf {
-    places.own().join("install")
+    Store::Install.folder(places)
 }

@@ -14,7 +14,6 @@ pub use super::store::Declined;
 use super::store::{self, IntentStore, StoreFile};
 use crate::disk::Error;
 use crate::host::Config;
-use crate::identity::Identity;
 use crate::util::time::Clock;
 
 /// A store with all that is needed to judge its records.
@@ -85,15 +84,6 @@ impl<'a> IntentAdmin<'a> {
 
     pub fn find(&self, id: &str) -> Option<IntentSummary> {
         self.matching(|intent| intent.id == id).into_iter().next()
-    }
-
-    /// Those in which one of `ids` stands, in full or bare, as a word of its own.
-    pub fn mentioning(&self, ids: &[Identity]) -> Vec<IntentSummary> {
-        let values: Vec<_> = ids.iter().map(|id| id.value().to_lowercase()).collect();
-        self.matching(|intent| {
-            let raw = intent.raw.to_lowercase().replace("\\n", " ");
-            values.iter().any(|value| has_word(&raw, value))
-        })
     }
 
     /// Each file that cannot be read, and each record or line that is skipped.
@@ -197,12 +187,4 @@ impl<'a> IntentAdmin<'a> {
 
 fn is_past_failure(intent: &Intent, fields: &IntentFields) -> bool {
     intent.status == Status::Completed && fields.past_failure().is_some()
-}
-
-fn has_word(text: &str, word: &str) -> bool {
-    text.match_indices(word).any(|(at, _)| {
-        let before = &text[..at];
-        let after = &text[at + word.len()..];
-        !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
-    })
 }

@@ -48,6 +48,7 @@ pub struct Events<'a> {
     settings: &'a Settings,
     config: &'a Config,
     clock: &'a Clock,
+    person: Option<&'a str>,
 }
 
 impl<'a> Events<'a> {
@@ -62,7 +63,13 @@ impl<'a> Events<'a> {
             settings,
             config,
             clock,
+            person: None,
         }
+    }
+
+    /// Records who reports the events, where their `origin` does not say.
+    pub(super) fn asked_by(self, person: Option<&'a str>) -> Self {
+        Self { person, ..self }
     }
 
     /// Gives the ids of the intents that `event` has fired, once that is on disk. After an error
@@ -142,6 +149,7 @@ impl<'a> Events<'a> {
             triggered_at: clock.now,
             triggered_by: event.agent,
             triggered_from: event.origin,
+            triggered_for: self.person,
         };
         self.store.lock()?.change(StoreFile::Pending, clock, |old| {
             let matching = matching(old);
@@ -195,6 +203,7 @@ impl<'a> Events<'a> {
             timestamp: iso(clock.now),
             kind,
             origin,
+            person: self.person,
         };
         self.store.append_activity(&entry.line())
     }

@@ -19,6 +19,7 @@ pub mod conditions;
 mod event_access;
 mod event_fields;
 pub mod events;
+pub mod forget;
 mod ids;
 mod intent;
 pub mod notify;

@@ -14,7 +14,6 @@ use super::settings::NameFilter;
 use super::tools::{Caller, IntentTool, ReplyTo};
 use super::*;
 use crate::disk::Stamp;
-use crate::identity::Identity;
 use crate::turn::{Facts, Turn};
 use crate::util::event_loop;
 
@@ -332,17 +331,6 @@ fn only_the_operator_resends_what_is_in_doubt() {
     for id in ["n2", "n3", "n5", "n7"] {
         assert!(admin.retry(id).is_err(), "{id}");
     }
-    let mentioning = |id| {
-        admin
-            .mentioning(&[Identity::person("telegram", id).unwrap()])
-            .into_iter()
-            .map(|summary| summary.id)
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(
-        (mentioning("700000001"), mentioning("70000000")),
-        (vec!["n1".to_owned()], vec![])
-    );
 }
 
 #[test]

@@ -11,8 +11,9 @@ use super::roster::Roster;
 use super::settings::Settings;
 use super::store::ProfileStore;
 use super::{file_name, template};
-use crate::disk;
+use crate::disk::{self, At};
 use crate::frontmatter::{Frontmatter, Item, Warning, edit};
+use crate::host::{HostPaths, Store};
 use crate::identity::{Identity, Kind};
 use crate::util::event_loop;
 
@@ -129,6 +130,22 @@ impl ProfileAdmin<'_> {
                 template::render(template::MINIMAL, values).ok()
             })
     }
+}
+
+/// Moves a profile out of the workspace, and returns where to. Each link to it in its folder goes
+/// too.
+pub fn move_out(file: &Path, places: &HostPaths) -> disk::Result<PathBuf> {
+    let real = dunce::canonicalize(file).at(file)?;
+    let names = disk::list(&file.with_file_name(""))?.map(|entry| entry.path());
+    let leads_there = |name: &PathBuf| {
+        name.is_symlink() && dunce::canonicalize(name).is_ok_and(|end| end == real)
+    };
+    let links: Vec<_> = names.filter(leads_there).collect();
+    let moved = disk::move_aside(file, &Store::Removed.folder(places))?;
+    for link in &links {
+        disk::optional(disk::remove_file(link))?;
+    }
+    Ok(moved)
 }
 
 pub fn add_alias(file: &Path, alias: &Identity) -> disk::Result<bool> {

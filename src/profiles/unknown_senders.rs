@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::disk::{self, Access, CachedFile, FolderLock, Text};
-use crate::host::HostPaths;
+use crate::host::{HostPaths, Store};
 use crate::identity::Identity;
 use crate::turn::Context;
 use crate::util::event_loop::{self, WouldBlock};
@@ -102,7 +102,7 @@ pub fn change(places: &HostPaths, change: impl FnOnce(&mut Vec<Sender>)) -> disk
 }
 
 fn folder(places: &HostPaths) -> PathBuf {
-    places.own().join("senders")
+    Store::Senders.folder(places)
 }
 
 fn path(places: &HostPaths) -> PathBuf {

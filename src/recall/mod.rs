@@ -28,7 +28,7 @@ pub use self::notes::access::{is_same as has_same_access, shared_part, view};
 pub use self::notes::exclusion::unmatched_patterns;
 pub use self::notes::files::{MAX_NOTE_BYTES, ProfileFiles};
 pub use self::notes::folders::NoteFolders;
-pub use self::notes::mentions::notes_mentioning;
+pub use self::notes::mentions::{IdSearch, notes_mentioning};
 pub use self::notes::shares::{FolderRule, Reserved, Shares};
 pub use self::notes::visibility::{Reader, Visibility};
 use self::open_indexes::OpenIndexes;

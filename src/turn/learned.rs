@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::disk::{self, Access, FolderLock, record_file};
-use crate::host::HostPaths;
+use crate::host::{HostPaths, Store};
 use crate::identity::Identity;
 
 const MAX_CHATS: usize = 2_000;
@@ -113,7 +113,7 @@ impl Learned {
 }
 
 fn folder(places: &HostPaths) -> PathBuf {
-    places.own().join("chats")
+    Store::Chats.folder(places)
 }
 
 #[cfg(test)]

@@ -198,6 +198,11 @@ pub fn line_ending(text: &str) -> &str {
         .unwrap_or("\n")
 }
 
+/// For a `noun` whose plural adds an s.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -8,6 +8,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::disk::{self, Access, FolderLock, Stamp};
+use crate::host::session_key::SessionKey;
+use crate::identity::Identity;
 use crate::util::log::Log;
 use crate::util::time::{self, Clock};
 
@@ -37,6 +39,9 @@ pub struct Checkpoint {
 #[serde(rename_all = "camelCase")]
 pub struct NewCheckpoint<'a> {
     pub working_on: Option<String>,
+    /// The owner whose requests those are, where one is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked_by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_id: Option<&'a str>,
     pub session_key: &'a str,
@@ -134,6 +139,43 @@ pub fn write(vault: &Path, new: &NewCheckpoint, clock: &Clock, log: &Log) -> dis
     prune(&history, clock)
 }
 
+/// Our own checkpoints that hold requests of the person with `ids`, to one `agent` or to any. One
+/// that names nobody may be any owner's.
+pub fn with_requests_of(
+    vault: &Path,
+    ids: &[Identity],
+    is_owner: bool,
+    agent: Option<&str>,
+) -> Vec<PathBuf> {
+    let is_them = |id: &str| ids.iter().any(|own| own.as_str() == id);
+    let is_theirs = |json: Value| {
+        let key = json["sessionKey"].as_str().and_then(SessionKey::parse);
+        let is_covered = |agent| key.is_some_and(|key| key.agent.eq_ignore_ascii_case(agent));
+        json["writer"] == WRITER
+            && !json["workingOn"].is_null()
+            && json["askedBy"].as_str().map_or(is_owner, is_them)
+            && agent.is_none_or(is_covered)
+    };
+    let folder = vault.join(FOLDER);
+    let mut paths = history(&folder.join(HISTORY));
+    paths.insert(0, folder.join(LAST));
+    paths.retain(|path| read_json(path).is_ok_and(is_theirs));
+    paths
+}
+
+/// Removes the checkpoints that `list` gives while none can be written.
+pub fn remove(vault: &Path, list: impl Fn() -> Vec<PathBuf>) -> disk::Result<()> {
+    let folder = vault.join(FOLDER);
+    if list().is_empty() {
+        return Ok(());
+    }
+    let lock = FolderLock::acquire(&folder)?;
+    let history_lock = disk::optional(FolderLock::acquire(&folder.join(HISTORY)))?;
+    list().iter().try_for_each(|path| disk::remove_file(path))?;
+    history_lock.iter().try_for_each(FolderLock::flush)?;
+    lock.flush()
+}
+
 /// Why the last checkpoint cannot be read, if there is one that cannot.
 pub fn fault(vault: &Path, clock: &Clock) -> Option<disk::Error> {
     disk::optional(read(&vault.join(FOLDER).join(LAST), clock)).err()
@@ -157,9 +199,13 @@ fn encode(new: &NewCheckpoint, at: Timestamp) -> String {
     format!("{json:#}")
 }
 
-fn read(path: &Path, clock: &Clock) -> disk::Result<Checkpoint> {
+fn read_json(path: &Path) -> disk::Result<Value> {
     let json: Map<String, Value> = disk::from_json(path, &disk::read(path, MAX_BYTES)?.text)?;
-    let json = Value::Object(json);
+    Ok(Value::Object(json))
+}
+
+fn read(path: &Path, clock: &Clock) -> disk::Result<Checkpoint> {
+    let json = read_json(path)?;
     let words = |key| match &json[key] {
         Value::Null => None,
         Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
@@ -215,6 +261,7 @@ mod tests {
         let write_at = |time: &str| {
             let new = NewCheckpoint {
                 working_on: None,
+                asked_by: None,
                 session_id: None,
                 session_key: "agent:main:main",
                 model: None,

@@ -10,6 +10,7 @@ use super::fix::{ENTRY, INSTALL, command, set};
 use crate::cli::invocation::RunningPackage;
 use crate::cli::shell::quoted;
 use crate::host::PLUGIN;
+use crate::host::Store;
 use crate::host::discovery::{self, CopySource, InstalledCopy};
 use crate::host::{Config, Openness, PluginBlock};
 use crate::util::json::items;
@@ -70,7 +71,7 @@ pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]
             && matches!(winner.source, CopySource::Managed | CopySource::Extensions)
         {
             let from = quoted(winner.package.display());
-            let to = quoted(config.places.removed().display());
+            let to = quoted(Store::Removed.folder(&config.places).display());
             report.problem(
                 message,
                 command(format_args!("mkdir -p {to} && mv {from} {to}")),

@@ -33,6 +33,9 @@ pub struct NewActivity<'a> {
     pub kind: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<&'a str>,
+    /// Who asked for it, where `origin` does not name them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub person: Option<&'a str>,
 }
 
 impl<'a> ActivityEntry<'a> {

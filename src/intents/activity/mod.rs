@@ -8,7 +8,7 @@ mod reader;
 mod writer;
 
 pub use self::entry::{ActivityEntry, NewActivity};
-pub use self::file::{MAX_KEPT, NAME, PRUNED_SIZE, PRUNING};
+pub use self::file::{MAX_KEPT, MAX_READ, NAME, PRUNED_SIZE, PRUNING};
 pub use self::index::{ActivityIndex, Author};
 pub use self::reader::ActivityReader;
 pub use self::writer::ActivityWriter;

@@ -81,17 +81,52 @@ impl ActivityWriter<'_> {
             return Ok(());
         }
 
-        let target = dunce::canonicalize(&path).at(&path)?;
-        let pruning = self.folder.join(PRUNING);
-        // A disk without hard links must still be pruned.
-        let _ = fs::hard_link(&target, &pruning);
-        self.lock.replace(target, &kept, Access::OwnerOnly)?;
+        self.replace(old, &kept, last_line, encoding)?;
         if was_too_large {
             self.log.warn_once(format_args!(
                 "{} passed {MAX_KEPT} bytes, so its oldest lines were dropped",
                 path.display()
             ));
         }
+        Ok(())
+    }
+
+    /// Drops each line that `is_unwanted`.
+    pub fn remove(&self, is_unwanted: impl Fn(&str) -> bool, clock: &Clock) -> disk::Result<()> {
+        self.finish_pruning(Timestamp::MIN, clock)?;
+        let Some((old, bytes)) = disk::optional(read(&self.folder.join(NAME)))? else {
+            return Ok(());
+        };
+        let (encoding, mut start) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
+        let is_wanted = |line: &&[u8]| !is_unwanted(&encoding.decode_without_bom_handling(line).0);
+        let mut kept = bytes[..start].to_vec();
+        for end in file::line_ends(&bytes, encoding) {
+            kept.extend(
+                Some(&bytes[start..end])
+                    .filter(is_wanted)
+                    .unwrap_or_default(),
+            );
+            start = end;
+        }
+        let last_line = Some(&bytes[start..]).filter(is_wanted).unwrap_or_default();
+        self.replace(old, &kept, last_line.to_vec(), encoding)
+    }
+
+    /// Puts `kept` in the place of the `old` file, which has been read up to the end of its
+    /// unfinished `last_line`.
+    fn replace(
+        &self,
+        old: File,
+        kept: &[u8],
+        last_line: Vec<u8>,
+        encoding: &'static Encoding,
+    ) -> disk::Result<()> {
+        let path = self.folder.join(NAME);
+        let target = dunce::canonicalize(&path).at(&path)?;
+        let pruning = self.folder.join(PRUNING);
+        // A disk without hard links must still be pruned.
+        let _ = fs::hard_link(&target, &pruning);
+        self.lock.replace(target, kept, Access::OwnerOnly)?;
         self.append_late_lines(old, last_line, encoding)?;
         disk::optional(disk::remove_file(&pruning)).map(drop)
     }

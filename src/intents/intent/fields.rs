@@ -40,6 +40,7 @@ pub struct IntentFields {
 
     pub triggered_at: Loose,
     pub triggered_from: Loose,
+    pub triggered_for: Loose,
     pub trigger_message: Loose,
     pub trigger_data: Value,
 

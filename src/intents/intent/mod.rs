@@ -15,7 +15,7 @@ pub use self::fields::{
     ACTION_TYPES, Expiry, IntentAction, IntentFields, IntentTrigger, Loose, NOTIFY, PAST_FAILURE,
 };
 pub use self::parties::{NewParties, Parties};
-pub use self::patch::{IntentPatch, NewIntent};
+pub use self::patch::{IntentPatch, NewIntent, as_list_item};
 pub use self::status::Status;
 use crate::intents::conditions;
 use crate::util::text;

@@ -40,6 +40,8 @@ pub enum IntentPatch<'a> {
         triggered_at: Timestamp,
         triggered_by: &'a str,
         triggered_from: Option<&'a str>,
+        /// The person who asked for that, where `triggered_from` does not name them.
+        triggered_for: Option<&'a str>,
     },
     #[serde(rename = "expired")]
     Expire,
@@ -152,7 +154,7 @@ fn set(record: &mut Map<String, Value>, fields: &impl Serialize) {
     }
 }
 
-fn as_list_item(record: Map<String, Value>) -> String {
+pub fn as_list_item(record: Map<String, Value>) -> String {
     format!("{:#}", Value::Object(record)).replace('\n', "\n  ")
 }
 

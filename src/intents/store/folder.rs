@@ -15,7 +15,7 @@ use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::Log;
 use crate::util::time::Clock;
 
-const MAX_BYTES: u64 = 64 << 20;
+pub(super) const MAX_BYTES: u64 = 64 << 20;
 
 /// Which of the two files of intents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

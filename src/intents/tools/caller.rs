@@ -151,12 +151,25 @@ impl<'a> Caller<'a> {
             triggered_at: self.context.clock.now,
             triggered_by: agent,
             triggered_from: self.origin.as_deref(),
+            triggered_for: self.person(),
         }
     }
 
-    pub(super) fn events(&self) -> Events<'a> {
+    pub(super) fn events(&self) -> Events<'_> {
         let context = self.context;
         Events::new(self.notifier, self.settings, context.config, context.clock)
+            .asked_by(self.person())
+    }
+
+    /// Who is asking, unless `origin` says so. `forget` finds their words by it.
+    pub(super) fn person(&self) -> Option<&str> {
+        let turn = self.context.turn;
+        let person = match &turn.authority {
+            Authority::Person(person) => Some(person),
+            _ => turn.speaker.as_ref(),
+        };
+        let person = person.map(|person| person.as_str());
+        person.filter(|_| person != self.origin.as_deref())
     }
 
     pub(super) fn read(&self, file: StoreFile) -> Result<Arc<IntentFile>, ToolRefusal> {

@@ -12,7 +12,7 @@ use super::embedded_text::{Key, embedded_texts};
 use super::model::Model;
 use super::vector::Vector;
 use crate::disk::{self, Access, At, FolderLock};
-use crate::host::HostPaths;
+use crate::host::{HostPaths, Store};
 use crate::recall::notes::note::Note;
 
 const FILE_NAME: &str = "vectors.bin";
@@ -20,7 +20,7 @@ const FILE_NAME: &str = "vectors.bin";
 const MAX_FILE_BYTES: u64 = 16 << 30;
 
 pub fn cache_folder(places: &HostPaths) -> PathBuf {
-    places.own().join("vectors")
+    Store::Vectors.folder(places)
 }
 
 pub fn cache_path(folder: &Path) -> PathBuf {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::folders::NoteFolders;
+use super::shares::Shares;
 use crate::disk::{self, Change};
 use crate::identity::Identity;
 use crate::util::event_loop;
@@ -20,21 +21,40 @@ pub struct Mentions {
     pub errors: Vec<disk::Error>,
 }
 
-/// The notes that hold one of `ids`, in their text, frontmatter or name. It reads the folders, and
-/// needs no index.
+/// The ways in which a file may spell some ids.
+pub struct IdSearch(Vec<String>);
+
+impl IdSearch {
+    pub fn new(ids: &[Identity]) -> Self {
+        let spellings = |id: Identity| match (id.channel(), id.value().to_lowercase()) {
+            (_, value) if value.len() >= MIN_BARE_ID_BYTES => vec![value],
+            // The last is the session key in a saved chat.
+            (channel, value) => vec![
+                format!("{channel}:{value}"),
+                format!("{channel}: {value}"),
+                format!("{channel}-{value}"),
+                format!("direct:{value}"),
+            ],
+        };
+        let ids = ids.iter().flat_map(Identity::spellings);
+        Self(ids.flat_map(spellings).collect())
+    }
+
+    pub fn is_in(&self, name: &str, text: &str) -> bool {
+        let text = format!("{name}\n{text}").to_lowercase();
+        self.0.iter().any(|needle| holds_whole(&text, needle))
+    }
+}
+
+/// The notes that hold one of `ids`, in their text, frontmatter or name, even those that `exclude`
+/// leaves out. It reads the folders, and needs no index.
 pub fn notes_mentioning(folders: &NoteFolders, ids: &[Identity]) -> Mentions {
-    let spellings = |id: Identity| match (id.channel(), id.value().to_lowercase()) {
-        (_, value) if value.len() >= MIN_BARE_ID_BYTES => vec![value],
-        (channel, value) => [":", ": ", "-"]
-            .map(|joint| format!("{channel}{joint}{value}"))
-            .into(),
+    let folders = NoteFolders {
+        shares: Shares::default(),
+        ..folders.clone()
     };
-    let ids = ids.iter().flat_map(Identity::spellings);
-    let needles: Vec<String> = ids.flat_map(spellings).collect();
-    let holds_id = |name: &disk::Name, file: disk::Text| {
-        let text = format!("{name}\n{}", file.text).to_lowercase();
-        needles.iter().any(|needle| holds_whole(&text, needle))
-    };
+    let search = IdSearch::new(ids);
+    let holds_id = |name: &disk::Name, file: disk::Text| search.is_in(name, &file.text);
     let mut mentions = Mentions::default();
     for root in &folders.roots {
         let mut folder = folders.notes_in(&root.real, None);

@@ -1,0 +1,79 @@
+//! Whom an id stands for: all their ids and files, in every workspace that is covered.
+
+use std::path::PathBuf;
+
+use crate::engine::{Engine, Request};
+use crate::identity::{Identity, Kind};
+use crate::profiles::admin::ProfileAdmin;
+use crate::profiles::{file_name, index};
+
+#[derive(Default)]
+pub struct Person {
+    pub ids: Vec<Identity>,
+    /// Another profile claims these too, so they may be somebody else's.
+    pub shared_ids: Vec<Identity>,
+    pub profiles: Vec<PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("several files claim {id}: {files}; take it out of all but one")]
+pub struct Collision {
+    id: Identity,
+    files: String,
+}
+
+impl Person {
+    pub fn find(
+        engine: &Engine,
+        requests: &[Request],
+        id: &Identity,
+        refuses_doubt: bool,
+    ) -> Result<Self, Collision> {
+        let mut person = Self {
+            ids: vec![id.clone()],
+            ..Self::default()
+        };
+        for request in requests {
+            let admin = engine.profile_admin(&request.setup, &request.turn.workspace);
+            let files = admin.files_but_stubs(id);
+            if refuses_doubt && files.len() > 1 {
+                let names = Vec::from_iter(files.iter().map(|file| file.to_string_lossy()));
+                return Err(Collision {
+                    id: id.clone(),
+                    files: names.join(", "),
+                });
+            }
+            person.add_files(&admin, files);
+        }
+        Ok(person)
+    }
+
+    fn add_files(&mut self, admin: &ProfileAdmin, files: Vec<PathBuf>) {
+        let mut all = admin.files(Kind::Person);
+        if let [file] = files.as_slice() {
+            let claimed = all.remove(file).unwrap_or_default().into_iter();
+            let (own, shared): (Vec<_>, _) =
+                claimed.partition(|id| admin.files_but_stubs(id).len() == 1);
+            add(&mut self.ids, own);
+            add(&mut self.shared_ids, shared);
+        }
+        // A file with one of their ids as its name would take over once the profile is gone.
+        let is_theirs = |(file, claims): &(PathBuf, Vec<Identity>)| {
+            let name = file.file_name().and_then(|name| name.to_str());
+            let named = name.and_then(|name| file_name::identity(name, Kind::Person));
+            named.is_some() && named.iter().chain(claims).all(|id| self.ids.contains(id))
+        };
+        let named = Vec::from_iter(all.into_iter().filter(is_theirs).map(|(file, _)| file));
+        add(&mut self.profiles, files.into_iter().chain(named));
+        index::drop_second_names(&mut self.profiles);
+    }
+}
+
+/// Agents can share a workspace or a vault.
+pub fn add<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
+    for item in items {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}
