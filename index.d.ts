@@ -100,7 +100,10 @@ export declare class Outbox {
    * process alive.
    */
   watch(wake: () => void): void
-  /** Ends the watch. Later passes only write down reports. */
+  /**
+   * Ends the watch. Later passes only write down reports, and give what events had claimed. One
+   * must follow.
+   */
   close(): void
   /**
    * Writes down `reports`, and marks what is due as `sending`. Each send that it gives must be

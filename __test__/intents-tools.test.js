@@ -49,7 +49,7 @@ test('a task goes from created through triggered to completed, and each turn sho
     { ...wait, action_type: 'agent_task', trigger_data: { description: 'Teo is home' } },
     OWNER,
   );
-  assert.ok(Math.abs(Date.parse(expiry) - Date.now() - 86_400_000) < 60_000);
+  assert.ok(Math.abs(Date.parse(expiry) - Date.now() - 30 * 86_400_000) < 60_000);
   assert.match(
     await host.prompt(OWNER),
     new RegExp(`WATCHING FOR.*\n- \\[${id}\\] The door .*Teo is home`),

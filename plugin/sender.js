@@ -59,6 +59,8 @@ class Sender {
     this.stopped = true;
     clearInterval(this.#ticker);
     this.outbox.close();
+    // An event may have claimed a send, or counted one that it held back, since the last pass.
+    this.wake();
     const drained = (async () => {
       while (this.#busy.size > 0) await Promise.all(this.#busy);
     })();

@@ -41,16 +41,18 @@ export const TOOLS = [
     name: 'intent_create',
     label: 'Create an intent',
     description:
-      'Wait for an event ("tell me when the parcel comes"), then send a message or leave a ' +
-      'task for an agent. For a time, use cron instead.',
+      'Wait for an event ("tell me when the parcel comes", "every time the door opens after ' +
+      'ten") or for its absence ("if the washing is not done by six"), then send a message or ' +
+      'leave a task for an agent. For a plain reminder at a time, use cron instead.',
     properties: {
       trigger_type: text('The kind of event, from list_trigger_types.'),
       description: text('What is awaited and why. It is the message if there is no template.'),
       notify_agent: text('The agent that is shown the intent once it fires. Default: you.'),
       trigger_data: object(
-        'Conditions that must all hold: "k": value, "k_contains": text, ' +
-          '"min_k" or "max_k": number. Use "description": text only for what a watching agent ' +
-          'must judge. None means any event of the type.',
+        'Conditions that must all hold: "k": value, "k_contains": text, "min_k" or "max_k": ' +
+          'number, "k": ">100" or "!=home". A list of values means any; a.b is a nested field. ' +
+          'Use "description": text only for what a watching agent must judge. None means any ' +
+          'event of the type.',
       ),
       action_type: {
         ...text(
@@ -60,7 +62,22 @@ export const TOOLS = [
         enum: ['notify', 'agent_task'],
       },
       action_message_template: text("The message. {{k}} is replaced by the event's field k."),
-      expires_at: text('An ISO 8601 time. Default: in 24 hours.'),
+      repeat: {
+        type: 'boolean',
+        description: 'Fire every time, until it is cancelled. With if_not_by: every day.',
+      },
+      cooldown: text('With repeat: the least time between two messages, such as "10m" or "2h".'),
+      between: text('Only events in these hours count, in the user\'s time zone: "22:00-06:00".'),
+      days: {
+        type: 'array',
+        items: { type: 'string' },
+        description: 'Only on these days: mon, tue, wed, thu, fri, sat, sun.',
+      },
+      if_not_by: text(
+        'Fire only if NO matching event has come by then: a time of day ("18:00") or an ISO ' +
+          '8601 time. Word the message for that case.',
+      ),
+      expires_at: text('An ISO 8601 date or time. Default: in 30 days, or never with repeat.'),
       channel: text("The channel to notify on. Default: this chat's."),
       target: text('The chat to notify. Default: this one, or else the owner.'),
     },

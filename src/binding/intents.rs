@@ -12,7 +12,7 @@ use super::values::Facts;
 use super::{Clawbrief, failure};
 use crate::disk::{self, Access};
 use crate::engine::Engine;
-use crate::intents::notify::{ClaimedSend, PassResult, SendOutcome};
+use crate::intents::notify::{ClaimedSend, PassResult, SendOutcome, SenderPresence};
 use crate::intents::store::{self, StoreWatch};
 use crate::intents::tools::ReplyTo;
 use crate::intents::{OpenStore, Settings};
@@ -75,6 +75,7 @@ pub struct Outbox {
     open: Arc<OpenStore>,
     /// `None` before `watch` and after `close`.
     watch: Arc<Mutex<Option<StoreWatch>>>,
+    presence: Mutex<Option<SenderPresence>>,
     /// `notifyExecutorIntervalMs`.
     #[napi(readonly)]
     pub interval_ms: f64,
@@ -115,6 +116,7 @@ impl Clawbrief {
             engine: self.engine.clone(),
             open: self.engine.intents.open(&setup.intents),
             watch: Arc::default(),
+            presence: Mutex::default(),
             interval_ms: setup.intents.interval.as_millis_f64(),
         })
     }
@@ -153,12 +155,16 @@ impl Outbox {
         let wake = move || _ = wake.call((), ThreadsafeFunctionCallMode::NonBlocking);
         let folder = &self.open.store.folder;
         *self.watch.lock() = Some(StoreWatch::new(folder, Arc::new(wake)));
+        let presence = self.open.notifier.announce_sender(Clock::system().now);
+        *self.presence.lock() = Some(presence);
         Ok(())
     }
 
-    /// Ends the watch. Later passes only write down reports.
+    /// Ends the watch. Later passes only write down reports, and give what events had claimed. One
+    /// must follow.
     #[napi(catch_unwind)]
     pub fn close(&self) {
+        self.presence.lock().take();
         self.watch.lock().take();
     }
 

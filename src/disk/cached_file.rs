@@ -38,6 +38,12 @@ impl<T> CachedFile<T> {
         }
     }
 
+    /// What is held, and the stamp that the file has for as long as that is true of it.
+    pub fn trusted(&self) -> Option<(Stamp, &T)> {
+        let (stamp, value) = self.held.as_ref().filter(|_| self.settled)?;
+        Some(((*stamp)?, value))
+    }
+
     /// What `parse` made of the file as it is now. It is given the error for a missing or
     /// unreadable file too.
     pub fn get(&mut self, parse: impl FnOnce(Result<Text>) -> T) -> Result<&T, WouldBlock> {

@@ -29,6 +29,20 @@ pub fn edit<E: ToString>(
 }
 
 impl FolderLock {
+    /// As `edit`, without any read, for a caller that knows what the file held when it had the
+    /// settled stamp `seen`. `None` if it has changed since or is being saved, and is left alone.
+    pub fn replace_seen(&self, path: &Path, seen: &Stamp, bytes: &[u8]) -> Result<Option<Stamp>> {
+        let path = &dunce::canonicalize(path).at(path)?;
+        if is_being_saved(path, seen) {
+            return Ok(None);
+        }
+        let temp = TempFile::write(self, path, bytes, Access::Usual)?;
+        let written = temp.stamp()?;
+        let holds = |path: &Path| Stamp::of(path).is_some_and(|now| now.is_same_write(seen));
+        let is_replaced = Stamp::of(path) == Some(*seen) && temp.commit_over(holds)?;
+        Ok(is_replaced.then_some(written))
+    }
+
     /// As `edit`, for a caller that already holds the lock. `is_whole` spares the wait for an
     /// editor, in a format that shows where it ends. Returns the stamp that the new file had before
     /// it took the old one's place.

@@ -1,12 +1,16 @@
 //! What the plugin's tools and the operator's commands ask about intents.
 
+use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use super::{Engine, Request, Setup};
+use crate::frontmatter::Frontmatter;
 use crate::identity::Kind;
 use crate::intents::ChatIds;
 use crate::intents::admin::IntentAdmin;
 use crate::intents::tools::{Caller, IntentTool, ReplyTo, ToolRefusal};
+use crate::profiles::index::Lookup;
+use crate::turn::Context;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::time::Clock;
 
@@ -22,8 +26,36 @@ impl Engine {
         let settings = &request.setup.intents;
         let open = self.intents.open(settings);
         let chat = event_loop::never(|| self.ids_of_chat(request));
-        let caller = Caller::new(&open.notifier, request.context(), settings, reply_to, chat);
-        IntentTool::named(name)?.run(&caller, json)
+        let mut caller = Caller::new(&open.notifier, request.context(), settings, reply_to, chat);
+        let tool = IntentTool::named(name)?;
+        if tool == IntentTool::Create {
+            caller.zone = self.zone_of_speaker(request);
+        }
+        tool.run(&caller, json)
+    }
+
+    /// The `timezone` in the speaker's profile. It may wait.
+    fn zone_of_speaker(&self, request: &Request) -> Option<TimeZone> {
+        let context = Context {
+            dry_run: true,
+            ..request.context()
+        };
+        let speaker = request.turn.speaker.as_ref()?;
+        let store = &self.profiles.store;
+        let look_up = || store.resolve(context, &request.setup.profiles, Kind::Person, speaker);
+        let Lookup::Found(profile) = event_loop::never(look_up) else {
+            return None;
+        };
+        let name = Frontmatter::parse(profile.whole.as_str()).text("timezone")?;
+        let zone = TimeZone::get(name.trim()).ok();
+        if zone.is_none() {
+            let log = &self.intents.open(&request.setup.intents).store.log;
+            log.warn_once(format_args!(
+                "the timezone in {} is not a name such as Europe/Stockholm, so it is not used",
+                profile.path.display()
+            ));
+        }
+        zone
     }
 
     /// The turn's room or else its person, under all the ids in their file.

@@ -1,17 +1,16 @@
 //! The one way in for an event, from a tool or a source: it fires the intents that it matches, and
 //! gets a line in the activity log.
 
-use foldhash::HashSet;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::activity::{self, NewActivity};
 use super::conditions::{self, ConditionResult};
-use super::event_access::EventAccess;
-use super::intent::{Expiry, Intent, IntentPatch, Status};
+use super::firing::{Occurrence, Reaction};
+use super::intent::{Intent, Status};
 use super::notify::{self, Notifier};
 use super::settings::Settings;
-use super::store::{IntentEdit, IntentFile, IntentStore, StoreFile};
+use super::store::{IntentFile, IntentStore, StoreFile};
 use crate::disk::{self, Stamp};
 use crate::host::Config;
 use crate::util::time::{Clock, iso};
@@ -44,6 +43,7 @@ pub struct IntentTest {
 
 /// A store with all that is needed to judge an event. Each method may wait.
 pub struct Events<'a> {
+    notifier: &'a Notifier,
     store: &'a IntentStore,
     settings: &'a Settings,
     config: &'a Config,
@@ -59,6 +59,7 @@ impl<'a> Events<'a> {
         clock: &'a Clock,
     ) -> Self {
         Self {
+            notifier,
             store: &notifier.store,
             settings,
             config,
@@ -84,18 +85,33 @@ impl<'a> Events<'a> {
         event: &Event,
         is_within_reach: &dyn Fn(&Intent) -> bool,
     ) -> disk::Result<Vec<String>> {
-        let fired = self.fire(event, is_within_reach)?;
+        let occurrence = Occurrence {
+            data: event.data,
+            message: Some(event.text),
+            agent: event.agent,
+            origin: event.origin,
+            person: self.person,
+        };
+        let reactions = self.react(&occurrence, &|file| {
+            let mut matching = file.waiting().matching(event.kind, event.data);
+            matching.retain(|intent| is_within_reach(intent));
+            matching
+        })?;
+        let is_taken = |(_, reaction): &(_, Reaction)| !matches!(reaction, Reaction::Ignore(_));
         match self.append(event.agent, event.text, Some(event.kind), event.origin) {
             // After a refusal the event would come again, and fire a repeating intent twice.
-            Err(error) if !fired.is_empty() => {
+            Err(error) if reactions.iter().any(is_taken) => {
                 let log = &self.store.log;
                 log.warn_once(format_args!(
-                    "an event has fired, but is not logged: {error}"
+                    "an event has reached its intents, but not the log: {error}"
                 ));
             }
             result => result?,
         }
-        Ok(fired)
+        let fired = reactions
+            .into_iter()
+            .filter(|(_, one)| *one == Reaction::Fire);
+        Ok(fired.map(|(id, _)| id).collect())
     }
 
     /// Logs activity that is no event.
@@ -109,9 +125,10 @@ impl<'a> Events<'a> {
         let is_waiting = |intent: &&Intent| {
             intent.kind == kind && intent.status_at(self.clock.now) == Status::Pending
         };
+        let rules = self.notifier.rules(self.settings, self.config, self.clock);
         let test = |intent: &Intent| {
             let holds = conditions::all_hold(&intent.conditions, data);
-            let reason = self.obstacle(intent).filter(|_| holds);
+            let reason = rules.reaction(intent, &pending).reason().filter(|_| holds);
             let fires = holds && reason.is_none();
             let mut fields = intent.fields();
             fields.trigger_data = data.clone();
@@ -127,60 +144,19 @@ impl<'a> Events<'a> {
         Ok(pending.intents().filter(is_waiting).map(test).collect())
     }
 
-    /// Takes the lock only if an intent matches.
-    fn fire(
+    /// Gives how each intent that `matching` finds has reacted. Without any, it takes no lock.
+    pub(super) fn react(
         &self,
-        event: &Event,
-        is_within_reach: &dyn Fn(&Intent) -> bool,
-    ) -> disk::Result<Vec<String>> {
-        let clock = self.clock;
-        let matching = |file: &IntentFile| -> HashSet<*const Intent> {
-            let all = file.waiting().matching(event.kind, event.data).into_iter();
-            all.filter(|intent| is_within_reach(intent) && self.obstacle(intent).is_none())
-                .map(std::ptr::from_ref)
-                .collect()
-        };
-        if matching(&*self.store.read(StoreFile::Pending, clock)?).is_empty() {
+        occurrence: &Occurrence,
+        matching: &dyn Fn(&IntentFile) -> Vec<&Intent>,
+    ) -> disk::Result<Vec<(String, Reaction)>> {
+        // In the middle of our own write, the file would be read and parsed again.
+        self.store.wait_for_writer();
+        if matching(&*self.store.read(StoreFile::Pending, self.clock)?).is_empty() {
             return Ok(Vec::new());
         }
-        let patch = IntentPatch::Trigger {
-            trigger_data: event.data,
-            trigger_message: Some(event.text),
-            triggered_at: clock.now,
-            triggered_by: event.agent,
-            triggered_from: event.origin,
-            triggered_for: self.person,
-        };
-        self.store.lock()?.change(StoreFile::Pending, clock, |old| {
-            let matching = matching(old);
-            let mut ids = Vec::new();
-            let new = old.edited(clock, |intent| {
-                if !matching.contains(&std::ptr::from_ref(intent)) {
-                    return IntentEdit::Keep;
-                }
-                ids.push(intent.id.clone());
-                IntentEdit::Replace(intent.with(&patch))
-            });
-            (new, ids)
-        })
-    }
-
-    /// Why no event can fire this pending intent.
-    fn obstacle(&self, intent: &Intent) -> Option<&'static str> {
-        let access = EventAccess {
-            store: self.store,
-            settings: self.settings,
-            config: self.config,
-        };
-        if intent.status_at(self.clock.now) != Status::Pending {
-            Some("it has expired")
-        } else if intent.expiry == Expiry::Unreadable {
-            intent.flaw
-        } else if !access.may_trigger(intent, &intent.fields()) {
-            Some("this type is no longer shared with the chat that made it")
-        } else {
-            None
-        }
+        self.notifier
+            .take_event(self.settings, self.config, self.clock, occurrence, matching)
     }
 
     /// Prunes a log that is too large first.

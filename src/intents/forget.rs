@@ -100,7 +100,9 @@ impl Forgetter {
                 has_theirs |= !matches!(edit, IntentEdit::Keep);
                 match edit {
                     IntentEdit::Remove => found.theirs.push(intent.label()),
-                    IntentEdit::Replace(_) => found.triggered.push(intent.label()),
+                    IntentEdit::Replace(_) | IntentEdit::ReplaceAndAdd(..) => {
+                        found.triggered.push(intent.label())
+                    }
                     IntentEdit::Keep if mentions == 0 => {}
                     IntentEdit::Keep => {
                         let place = format!("{} in {}", intent.label(), path.display());

@@ -3,6 +3,7 @@
 //!
 //! - `conditions` says whether an event meets an intent's conditions. A new kind goes there.
 //! - `events` records an event, and fires the intents that it matches.
+//! - `schedule/` is when an intent may fire, and `firing/` is what becomes of its record then.
 //! - `intent/` is one record: its fields, its status and the changes that we make to it.
 //! - `activity/` reads and writes the log of what agents have done.
 //! - `store/` is the folder of files that holds both, with its lock and its housekeeping.
@@ -19,10 +20,12 @@ pub mod conditions;
 mod event_access;
 mod event_fields;
 pub mod events;
+mod firing;
 pub mod forget;
 mod ids;
 mod intent;
 pub mod notify;
+mod schedule;
 mod settings;
 pub mod sources;
 pub mod store;

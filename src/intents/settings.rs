@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 use jiff::SignedDuration;
+use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use super::chat_ids::ChatIds;
@@ -31,6 +32,10 @@ pub struct Settings {
     pub window: SignedDuration,
     pub retention: SignedDuration,
     pub max_chars: usize,
+    /// How often one repeating intent may fire.
+    pub max_an_hour: usize,
+    /// The host's `agents.defaults.userTimezone`.
+    zone_name: Option<String>,
     pub program: Option<PathBuf>,
     pub fallback_channel: Option<String>,
     pub problems: Vec<Problem>,
@@ -96,6 +101,8 @@ impl Settings {
             window: span("recentActivityWindowMs", 6 * HOUR, 0..=TEN_YEARS),
             retention: span("logRetentionMs", 48 * HOUR, 1..=TEN_YEARS),
             max_chars: settings.number("maxContextChars", 6_000, 0..=1_000_000),
+            max_an_hour: settings.number("maxMessagesPerHour", 20, 1..=1_000),
+            zone_name: id_text(&config.json["agents"]["defaults"]["userTimezone"]).map(Into::into),
             program: settings.read("openclawBin", "a program that exists", |value| {
                 program(config, value.as_str()?)
             }),
@@ -107,6 +114,11 @@ impl Settings {
             problems: [settings.problems(), agent_problems].concat(),
             serial: serial(),
         }
+    }
+
+    /// The zone of anybody whose profile names none. It may read a file.
+    pub fn zone(&self) -> Option<TimeZone> {
+        TimeZone::get(self.zone_name.as_ref()?).ok()
     }
 
     /// `None` for an agent that `agents` leaves out.

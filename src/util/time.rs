@@ -3,9 +3,9 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
 use serde_json::Value;
 
 /// The present, and the zone in which a time without one is meant.
@@ -17,6 +17,19 @@ pub struct Clock {
     pub zone: Option<TimeZone>,
 }
 
+/// When something ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    At(Timestamp),
+    Never,
+}
+
+/// The zones that RFC 2822 has names for. Its parser reads any other name as UTC.
+const RFC_2822_ZONES: [&str; 12] = [
+    "UT", "UTC", "GMT", "Z", "EST", "EDT", "CST", "CDT", "MST", "MDT", "PST", "PDT",
+];
+/// Programs write a day of this year for "never", and its last one is past what an instant holds.
+const LAST_YEAR: &str = "9999-";
 /// A number below this counts seconds since 1970; as milliseconds it would fall before March 1973.
 const FIRST_MILLISECOND: f64 = 1e11;
 /// A number below this is not a time, but a count or a year.
@@ -29,6 +42,14 @@ impl Clock {
 
     pub fn at(now: Timestamp) -> Self {
         Self { now, zone: None }
+    }
+
+    /// The same moment in `zone`, or in this clock's own if there is none.
+    pub fn in_zone(&self, zone: Option<TimeZone>) -> Self {
+        Self {
+            now: self.now,
+            zone: zone.or_else(|| self.zone.clone()),
+        }
     }
 
     /// How long ago the clock was read.
@@ -65,25 +86,34 @@ impl Clock {
         if let Some(instant) = from_javascript(text) {
             return Some(instant);
         }
+        // A time without an offset would parse without its `[Europe/Stockholm]`.
+        if text.contains('[') {
+            return Some(text.parse::<ZonedDateTime>().ok()?.timestamp());
+        }
         let iso = text
             .replace('/', "-")
             .replace(" UTC", "Z")
             .replace(" GMT", "Z")
             .replace(" +", "+")
             .replace(" -", "-");
-        let local = || {
-            iso.parse::<DateTime>()
-                .ok()?
-                .to_zoned_datetime(self.zone())
-                .ok()
+        let local = || self.zone().to_timestamp(iso.parse::<DateTime>().ok()?).ok();
+        iso.parse()
+            .ok()
+            .or_else(local)
+            .or_else(|| from_rfc_2822(text))
+    }
+
+    /// As `parse_json`, but a date alone lasts until that day is over.
+    pub fn parse_end(&self, value: &Value) -> Option<End> {
+        let text = value.as_str().unwrap_or_default().trim();
+        if text.starts_with(LAST_YEAR) {
+            return Some(End::Never);
+        }
+        let Ok(day) = Date::strptime("%Y-%m-%d", text.replace('/', "-")) else {
+            return self.parse_json(value).map(End::At);
         };
-        iso.parse().ok().or_else(|| {
-            Some(
-                local()
-                    .or_else(|| jiff::fmt::rfc2822::parse(text).ok())?
-                    .timestamp(),
-            )
-        })
+        let next_day = day.tomorrow().ok()?.to_zoned_datetime(self.zone());
+        Some(End::At(next_day.ok()?.timestamp()))
     }
 
     pub fn parse_json(&self, value: &Value) -> Option<Timestamp> {
@@ -102,7 +132,7 @@ impl Clock {
             .to_string()
     }
 
-    pub fn today(&self) -> jiff::civil::Date {
+    pub fn today(&self) -> Date {
         self.now.to_zoned_datetime(self.zone()).date()
     }
 }
@@ -111,6 +141,15 @@ impl Clock {
 /// nothing to the offset.
 fn from_javascript(text: &str) -> Option<Timestamp> {
     Timestamp::strptime("%a %b %d %Y %H:%M:%S GMT%z", text.split(" (").next()?).ok()
+}
+
+fn from_rfc_2822(text: &str) -> Option<Timestamp> {
+    let zone = text.split(" (").next()?.split_whitespace().next_back()?;
+    let is_known = |name: &&str| name.eq_ignore_ascii_case(zone);
+    if !zone.starts_with(['+', '-']) && !RFC_2822_ZONES.iter().any(is_known) {
+        return None;
+    }
+    Some(jiff::fmt::rfc2822::parse(text).ok()?.timestamp())
 }
 
 /// As JavaScript's `toISOString` writes it, for files that other programs read.
@@ -137,6 +176,8 @@ mod tests {
             "2026-07-26 04:10:00 -0700",
             "Sun, 26 Jul 2026 11:10:00 GMT",
             "Sun Jul 26 2026 13:10:00 GMT+0200 (Central European Summer Time)",
+            "2026-07-26T07:10[America/New_York]",
+            "Sun, 26 Jul 2026 07:10:00 EDT",
             "1785064200000",
             "1785064200.0",
         ];
@@ -147,7 +188,16 @@ mod tests {
                 "{text}"
             );
         }
-        for text in ["next Friday", "01/02/2026", "24", "", "inf"] {
+        for text in [
+            "next Friday",
+            "01/02/2026",
+            "24",
+            "",
+            "inf",
+            "2030-01-05 09:00:00 JST",
+            "Sat, 05 Jan 2030 09:00:00 JST",
+            "2030-01-05T09:00[Mars/Olympus]",
+        ] {
             assert_eq!(clock.parse(text), None, "{text}");
         }
     }

@@ -26,6 +26,7 @@ pub fn action(intent: &Intent) -> String {
         &fields.triggered_from,
     );
     line += &phrase("message", &fields.trigger_message);
+    line += &phrase("note", &fields.firing_note);
     line + &detail("data", &fields.trigger_data, MAX_DATA)
 }
 
@@ -61,6 +62,9 @@ pub fn watch(intent: &Intent, clock: &Clock) -> String {
     let mut line = about(intent, &fields);
     line += &phrase("type", &fields.trigger.kind);
     line += &detail("conditions", &fields.trigger.conditions, MAX_DATA);
+    for (key, value) in fields.schedule().named() {
+        line += &detail(key, value, MAX_PHRASE);
+    }
     match intent.expiry {
         Expiry::Never => line,
         Expiry::At(end) => format!("{line} | until {}", clock.show(end)),

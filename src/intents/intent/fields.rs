@@ -5,8 +5,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use crate::intents::schedule::WrittenSchedule;
 use crate::util::json::id_text;
-use crate::util::time::Clock;
+use crate::util::time::{Clock, End};
 
 pub const NOTIFY: &str = "notify";
 pub const ACTION_TYPES: [&str; 2] = [NOTIFY, "agent_task"];
@@ -26,6 +27,21 @@ pub struct IntentFields {
     #[serde(deserialize_with = "null_as_empty")]
     pub action: IntentAction,
     pub expires_at: Loose,
+    pub expiry_told: Loose,
+
+    repeat: Loose,
+    cooldown: Loose,
+    between: Loose,
+    days: Loose,
+    if_not_by: Loose,
+    time_zone: Loose,
+    pub next_deadline: Loose,
+    pub fired_at: Loose,
+    pub held_back: Loose,
+
+    pub firing_of: Loose,
+    pub firing_note: Loose,
+    pub missed_deadline: Loose,
 
     pub created_at: Loose,
     pub created_by: Loose,
@@ -39,6 +55,7 @@ pub struct IntentFields {
     pub group: Loose,
 
     pub triggered_at: Loose,
+    pub triggered_by: Loose,
     pub triggered_from: Loose,
     pub triggered_for: Loose,
     pub trigger_message: Loose,
@@ -113,9 +130,22 @@ impl IntentFields {
         if self.expires_at.is_absent() || self.expires_at.string() == Some("") {
             return Expiry::Never;
         }
-        self.expires_at
-            .time(clock)
-            .map_or(Expiry::Unreadable, Expiry::At)
+        match clock.parse_end(self.expires_at.value()) {
+            Some(End::At(end)) => Expiry::At(end),
+            Some(End::Never) => Expiry::Never,
+            None => Expiry::Unreadable,
+        }
+    }
+
+    pub fn schedule(&self) -> WrittenSchedule<'_> {
+        WrittenSchedule {
+            repeat: self.repeat.value(),
+            cooldown: self.cooldown.value(),
+            between: self.between.value(),
+            days: self.days.value(),
+            if_not_by: self.if_not_by.value(),
+            time_zone: self.time_zone.value(),
+        }
     }
 
     /// When it last moved on.

@@ -10,10 +10,14 @@ const OBJECTS: [&str; 2] = ["trigger", "action"];
 
 /// Where a field stands, the spellings that are taken for an attempt at it (its own first), and the
 /// message for those.
-const SPELLINGS: [(&str, &[&str], &str); 9] = [
+const SPELLINGS: [(&str, &[&str], &str); 13] = [
     ("", &["trigger"], "trigger is misspelt"),
     ("", &["action"], "action is misspelt"),
     ("", &["expires_at", "expiresAt"], "expires_at is misspelt"),
+    ("", &["repeat"], "repeat is misspelt"),
+    ("", &["between"], "between is misspelt"),
+    ("", &["days"], "days is misspelt"),
+    ("", &["if_not_by", "ifNotBy"], "if_not_by is misspelt"),
     ("trigger", &["type"], "trigger.type is misspelt"),
     (
         "trigger",

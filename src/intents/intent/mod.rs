@@ -15,9 +15,10 @@ pub use self::fields::{
     ACTION_TYPES, Expiry, IntentAction, IntentFields, IntentTrigger, Loose, NOTIFY, PAST_FAILURE,
 };
 pub use self::parties::{NewParties, Parties};
-pub use self::patch::{IntentPatch, NewIntent, as_list_item};
+pub use self::patch::{IntentPatch, NewIntent, NewTiming, as_list_item};
 pub use self::status::Status;
 use crate::intents::conditions;
+use crate::intents::schedule::{Deadline, Schedule};
 use crate::util::text;
 use crate::util::time::Clock;
 
@@ -42,6 +43,17 @@ pub struct Intent {
     pub agent: String,
     pub notifies: bool,
     pub expiry: Expiry,
+    /// Whether its maker has yet to hear of it, should it be expired.
+    pub tells_expiry: bool,
+    pub schedule: Schedule,
+    /// Its expiry or its schedule cannot be read, so no event may fire it.
+    pub has_unreadable_times: bool,
+    /// It repeats, or waits for a deadline, so an event does not make it `triggered`.
+    pub outlasts_an_event: bool,
+    /// The next deadline, if that is written down.
+    pub deadline: Option<Timestamp>,
+    /// The id of the repeating intent that it is one firing of.
+    pub firing_of: Option<String>,
     /// The audience that made it, unless that was the operator.
     pub origin: Option<String>,
     pub parties: Parties,
@@ -79,7 +91,24 @@ impl Intent {
         if let Some(misspelling) = mistakes::misspelling(&json).filter(|_| !status.is_closed()) {
             return Err(misspelling);
         }
-        let expiry = fields.expiry(clock);
+        let schedule = Schedule::parse(&fields.schedule(), clock);
+        let schedule_flaw = schedule.as_ref().err().copied();
+        let schedule = schedule.unwrap_or_default();
+        let expiry = fields.expiry(&clock.in_zone(schedule.zone.clone()));
+        let flaw = schedule_flaw.or_else(|| mistakes::flaw(&fields, expiry));
+        let deadline = match schedule.deadline {
+            Some(Deadline::At(deadline)) => Some(deadline),
+            Some(Deadline::TimeOfDay(_)) => fields.next_deadline.time(clock),
+            None => None,
+        };
+        let awaits_deadline = schedule.deadline.is_some() && fields.missed_deadline.is_absent();
+        let tells_expiry = match status {
+            Status::Pending => {
+                let is_unfired = fields.fired_at.is_absent() && schedule.deadline.is_none();
+                is_unfired && !fields.created_by.is_absent()
+            }
+            _ => *fields.expiry_told.value() == false,
+        };
         let conditions = match status {
             Status::Pending => fields.trigger.conditions.clone(),
             _ => Value::Null,
@@ -95,13 +124,19 @@ impl Intent {
             agent: fields.notify_agent.name(),
             notifies: fields.action.notifies(),
             expiry,
+            tells_expiry,
+            has_unreadable_times: expiry == Expiry::Unreadable || schedule_flaw.is_some(),
+            outlasts_an_event: schedule.repeats || awaits_deadline,
+            schedule,
+            deadline,
+            firing_of: fields.firing_of.text().map(str::to_owned),
             origin: fields.created_from.text().map(str::to_owned),
             parties: Parties::read(&fields),
             changed_at: fields.changed_at(clock),
             retry_at: fields.next_attempt_at.time(clock),
             sent_to: fields.sent_to.text().map(str::to_owned),
             has_error: !fields.last_error.is_absent(),
-            flaw: mistakes::flaw(&fields, expiry).filter(|_| !status.is_closed()),
+            flaw: flaw.filter(|_| !status.is_closed()),
         })
     }
 
@@ -117,14 +152,29 @@ impl Intent {
 
     /// The record's text once `patch` is applied.
     pub fn with(&self, patch: &IntentPatch) -> String {
-        patch.apply(self.json())
+        self.with_all(&[patch])
     }
 
-    /// The status, counting an expiry that has passed and is not yet written down.
+    pub fn with_all(&self, patches: &[&IntentPatch]) -> String {
+        patch::apply(patches, self.json())
+    }
+
+    /// The deadline that will fire it, unless its event comes first.
+    pub fn open_deadline(&self) -> Option<Timestamp> {
+        let deadline = self.deadline.filter(|_| self.status == Status::Pending)?;
+        match self.expiry {
+            Expiry::Never => Some(deadline),
+            Expiry::At(end) => (deadline <= end).then_some(deadline),
+            Expiry::Unreadable => None,
+        }
+    }
+
+    /// The status, counting an expiry that has passed and is not yet written down. A deadline that
+    /// passed before it, while the gateway was down, is sent first.
     pub fn status_at(&self, now: Timestamp) -> Status {
-        match (self.status, self.expiry) {
-            (Status::Pending, Expiry::At(end)) if end <= now => Status::Expired,
-            (status, _) => status,
+        match (self.status, self.expiry, self.open_deadline()) {
+            (Status::Pending, Expiry::At(end), None) if end <= now => Status::Expired,
+            (status, ..) => status,
         }
     }
 

@@ -23,8 +23,21 @@ pub struct NewIntent<'a> {
     pub created_from: Option<&'a str>,
     #[serde(flatten)]
     pub parties: NewParties,
-    #[serde(serialize_with = "as_iso")]
-    pub expires_at: Timestamp,
+    #[serde(flatten)]
+    pub timing: &'a NewTiming,
+}
+
+/// The fields of a new record that say when it fires and ends.
+#[derive(Serialize)]
+pub struct NewTiming {
+    pub repeat: Option<bool>,
+    pub cooldown: Option<String>,
+    pub between: Option<String>,
+    pub days: Option<Vec<&'static str>>,
+    pub if_not_by: Option<String>,
+    pub next_deadline: Option<String>,
+    pub time_zone: Option<String>,
+    pub expires_at: Option<String>,
 }
 
 /// One change: the status that it gives, and the fields that it sets. `None` removes a field, and
@@ -44,7 +57,13 @@ pub enum IntentPatch<'a> {
         triggered_for: Option<&'a str>,
     },
     #[serde(rename = "expired")]
-    Expire,
+    Expire {
+        /// False until its maker has been told, and `None` if nobody is to be.
+        expiry_told: Option<bool>,
+    },
+    /// An intent that outlasts an event was marked `triggered` by another program.
+    #[serde(rename = "pending")]
+    WaitAgain,
     #[serde(rename = "sending")]
     Claim {
         send_token: String,
@@ -95,6 +114,25 @@ pub enum IntentPatch<'a> {
     /// It keeps its status until the config gives it a route.
     #[serde(untagged)]
     AwaitRoute { last_error: String },
+    /// A repeating intent has fired, at the last of these times.
+    #[serde(untagged)]
+    Fired { fired_at: Vec<String> },
+    #[serde(untagged)]
+    HeldBack { held_back: u64 },
+    #[serde(untagged)]
+    NextDeadline {
+        #[serde(serialize_with = "as_iso")]
+        next_deadline: Timestamp,
+    },
+    /// Makes a copy of a repeating intent into one of its firings.
+    #[serde(untagged)]
+    NewFiring { id: String, firing_of: &'a str },
+    /// What a message says after its own text.
+    #[serde(untagged)]
+    Remark {
+        firing_note: Option<String>,
+        missed_deadline: Option<String>,
+    },
 }
 
 impl NewIntent<'_> {
@@ -106,16 +144,18 @@ impl NewIntent<'_> {
     }
 }
 
-impl IntentPatch<'_> {
-    /// The text of `record` once it is changed. Its other fields keep their order and spelling.
-    pub(super) fn apply(&self, mut record: Map<String, Value>) -> String {
-        set(&mut record, self);
-        for key in self.removes() {
+/// The text of `record` once it is changed. Its other fields keep their order and spelling.
+pub(super) fn apply(patches: &[&IntentPatch], mut record: Map<String, Value>) -> String {
+    for patch in patches {
+        set(&mut record, patch);
+        for key in patch.removes() {
             record.shift_remove(*key);
         }
-        as_list_item(record)
     }
+    as_list_item(record)
+}
 
+impl IntentPatch<'_> {
     fn removes(&self) -> &'static [&'static str] {
         match self {
             Self::Claim { .. } => &["next_attempt_at"],
@@ -132,8 +172,32 @@ impl IntentPatch<'_> {
                 "completed_by",
                 "completion_result",
             ],
+            Self::WaitAgain => &[
+                "trigger_data",
+                "trigger_message",
+                "triggered_at",
+                "triggered_by",
+                "triggered_from",
+                "triggered_for",
+            ],
+            Self::Fired { .. } => &["held_back"],
+            Self::NewFiring { .. } => &[
+                "repeat",
+                "cooldown",
+                "between",
+                "days",
+                "if_not_by",
+                "next_deadline",
+                "time_zone",
+                "expires_at",
+                "fired_at",
+                "held_back",
+            ],
             Self::Trigger { .. }
-            | Self::Expire
+            | Self::Expire { .. }
+            | Self::HeldBack { .. }
+            | Self::NextDeadline { .. }
+            | Self::Remark { .. }
             | Self::Cancel { .. }
             | Self::Close { .. }
             | Self::AwaitRoute { .. } => &[],

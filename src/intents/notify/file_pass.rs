@@ -19,6 +19,7 @@ use super::marker::{self, SendingMarker};
 use super::message::message;
 use super::route::{NoRoute, NotifyRoute};
 use crate::host::Config;
+use crate::intents::firing::FiringRules;
 use crate::intents::intent::{Intent, IntentFields, IntentPatch, Status};
 use crate::intents::settings::Settings;
 use crate::intents::store::StoreFile;
@@ -42,7 +43,17 @@ pub struct PassContext<'a> {
     pub may_claim: bool,
 }
 
-impl PassContext<'_> {
+impl<'a> PassContext<'a> {
+    pub fn new(rules: &FiringRules<'a>) -> Self {
+        Self {
+            folder: &rules.access.store.folder,
+            settings: rules.access.settings,
+            config: rules.access.config,
+            clock: rules.clock,
+            may_claim: rules.running_since.is_some(),
+        }
+    }
+
     /// The first wait after a refusal or a fault of the disk. Each later refusal triples it.
     pub fn first_back_off(self) -> SignedDuration {
         BACK_OFF.min(self.settings.interval)
@@ -87,11 +98,20 @@ impl<'a> FilePass<'a> {
 
     /// The change that the record needs now.
     pub fn patch_for(&mut self, intent: &Intent) -> Option<IntentPatch<'a>> {
+        // Such a record stands for an event, and its firing is what gets sent.
+        let is_event = intent.outlasts_an_event && self.file == StoreFile::Pending;
         match intent.status {
-            Status::Triggered if intent.notifies => self.resolve_triggered(intent),
+            Status::Triggered if intent.notifies && !is_event => self.resolve_triggered(intent),
             Status::Sending => self.resolve_sending(intent),
             _ => None,
         }
+    }
+
+    /// A `record` that is about to be written, with the change that it would need next.
+    pub fn advance(&mut self, record: String) -> String {
+        let intent = Intent::parse(&record, self.context.clock).ok();
+        let changed = intent.and_then(|intent| Some(intent.with(&self.patch_for(&intent)?)));
+        changed.unwrap_or(record)
     }
 
     fn resolve_triggered(&mut self, intent: &Intent) -> Option<IntentPatch<'a>> {

@@ -6,7 +6,8 @@ use crate::intents::event_fields::printed;
 use crate::intents::intent::IntentFields;
 use crate::util::text;
 
-const MAX_MESSAGE: usize = 4_000;
+pub const MAX_MESSAGE: usize = 4_000;
+const MAX_NOTE: usize = 400;
 
 /// The text to send for a record.
 pub fn message(fields: &IntentFields) -> String {
@@ -24,11 +25,23 @@ pub fn message(fields: &IntentFields) -> String {
             text::inert(&format!("Intent {id} was triggered."))
         }
     };
-    if text::len(&text) > MAX_MESSAGE {
-        format!("{}…", text::head(&text, MAX_MESSAGE - 1))
+    let note = fields
+        .firing_note
+        .text()
+        .map(|note| text::snippet(note, MAX_NOTE));
+    let note = note.map_or_else(String::new, |note| text::inert(&format!("\n({note})")));
+    let room = MAX_MESSAGE - text::len(&note);
+    if text::len(&text) > room {
+        format!("{}…{note}", text::head(&text, room - 1))
     } else {
-        text
+        text + &note
     }
+}
+
+/// The fields that `template` shows.
+pub fn placeholders(template: &str) -> impl Iterator<Item = &str> {
+    let closed = template.split_inclusive("}}");
+    closed.filter_map(|part| Some(part.strip_suffix("}}")?.rsplit_once("{{")?.1.trim()))
 }
 
 /// Replaces each `{{key}}` in one pass, so a value that holds braces stays as it is.

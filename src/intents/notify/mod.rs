@@ -2,6 +2,8 @@
 //! the sending itself, between two passes, while no lock is held.
 
 mod file_pass;
+mod firing_write;
+mod held_back;
 mod in_flight;
 mod marker;
 mod message;
@@ -9,6 +11,6 @@ mod notifier;
 mod route;
 
 pub use self::in_flight::{ClaimedSend, Notification, SendOutcome};
-pub use self::message::message;
-pub use self::notifier::{Notifier, PassResult};
+pub use self::message::{MAX_MESSAGE, message, placeholders};
+pub use self::notifier::{Notifier, PassResult, SenderPresence};
 pub use self::route::{NotifyRoute, channel_in, is_chat};

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::intent_file::IntentFile;
 use super::lock::{LockWait, StoreLock};
-use crate::disk::{self, Access, CachedFile, Error, FolderLock};
+use crate::disk::{self, Access, CachedFile, Error, FolderLock, Stamp};
 use crate::intents::activity::{self, ActivityReader, ActivityWriter};
 use crate::intents::sources::SourceStore;
 use crate::util::event_loop::{self, WouldBlock};
@@ -50,6 +50,13 @@ struct CachedIntents {
     file: CachedFile<disk::Result<Arc<IntentFile>>>,
     /// What was last read or written, which the next read need not parse again.
     last: Arc<IntentFile>,
+}
+
+impl CachedIntents {
+    fn put(&mut self, written: &Stamp, new: IntentFile) {
+        self.last = Arc::new(new);
+        self.file.put(written, Ok(self.last.clone()));
+    }
 }
 
 /// The store, locked against every other writer.
@@ -176,6 +183,9 @@ impl LockedStore<'_> {
                 .own
                 .create(file.name(), b"[]\n", Access::OwnerOnly)?;
         }
+        if let Some(result) = self.change_unread(file, &mut change)? {
+            return Ok(result);
+        }
         let cached = &self.store.files[file as usize];
         let earlier = cached.lock().last.clone();
         let mut outcome = None;
@@ -187,11 +197,44 @@ impl LockedStore<'_> {
         };
         let written = self.lock.own.edit(&path, MAX_BYTES, is_whole, new_text)?;
         let (new, result) = outcome.expect("an edit that succeeds has called `change`");
-        if let Some((new, written)) = new.map(Arc::new).zip(written) {
-            let mut cached = cached.lock();
-            cached.file.put(&written, Ok(new.clone()));
-            cached.last = new;
+        if let Some((new, written)) = new.zip(written) {
+            cached.lock().put(&written, new);
         }
         Ok(result)
+    }
+
+    /// As `change`, where what was last read or written is still the file, byte for byte. Reading
+    /// a large one back would take longer than writing it. `None` if that cannot be relied on.
+    fn change_unread<T>(
+        &self,
+        file: StoreFile,
+        change: impl FnOnce(&IntentFile) -> (Option<IntentFile>, T),
+    ) -> disk::Result<Option<T>> {
+        let path = self.store.path(file);
+        let cached = &self.store.files[file as usize];
+        let (seen, old) = match cached.lock().file.trusted() {
+            Some((seen, Ok(old))) => (seen, old.clone()),
+            _ => return Ok(None),
+        };
+        // A byte order mark, or UTF-16, makes the file differ in length from its text.
+        let is_plain = seen.size == old.text.len() as u64;
+        if !is_plain || Stamp::of(&path) != Some(seen) {
+            return Ok(None);
+        }
+        let (new, result) = change(&old);
+        let Some(new) = new else {
+            return Ok(Some(result));
+        };
+        if new.text.len() as u64 > MAX_BYTES {
+            return Ok(None);
+        }
+        let written = self
+            .lock
+            .own
+            .replace_seen(&path, &seen, new.text.as_bytes())?;
+        Ok(written.map(|written| {
+            cached.lock().put(&written, new);
+            result
+        }))
     }
 }

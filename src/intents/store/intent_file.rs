@@ -13,6 +13,8 @@ use crate::intents::intent::Intent;
 use crate::util::text;
 use crate::util::time::Clock;
 
+/// A comma, a line ending and the indent.
+const AROUND_A_RECORD: usize = 5;
 const MAX_FAULTS: usize = 20;
 const MAX_RECORDS: usize = 1_000_000;
 
@@ -37,6 +39,8 @@ enum ListItem {
 pub enum IntentEdit {
     Keep,
     Replace(String),
+    /// The second record goes to the end of the file.
+    ReplaceAndAdd(String, String),
     Remove,
 }
 
@@ -123,22 +127,32 @@ impl IntentFile {
         let new = |raw: &str| ListItem::parse(&self.in_style(raw), clock);
         let mut is_changed = !added.is_empty();
         let mut records = Vec::with_capacity(self.records.len() + added.len());
+        let mut at_the_end = Vec::new();
         for old in &self.records {
             let edit = old.intent().map_or(IntentEdit::Keep, |intent| edit(intent));
             is_changed |= !matches!(edit, IntentEdit::Keep);
             match edit {
                 IntentEdit::Keep => records.push(old.clone()),
                 IntentEdit::Replace(raw) => records.push(new(&raw)),
+                IntentEdit::ReplaceAndAdd(raw, further) => {
+                    records.push(new(&raw));
+                    at_the_end.push(new(&further));
+                }
                 IntentEdit::Remove => {}
             }
         }
+        records.append(&mut at_the_end);
         records.extend(added.iter().copied().map(new));
         is_changed.then(|| Self::new(self.text_of(&records), records))
     }
 
     fn text_of(&self, records: &[ListItem]) -> String {
         let ending = self.ending();
-        let mut text = String::with_capacity(self.text.len()) + "[";
+        let lengths = records
+            .iter()
+            .map(|record| record.raw().len() + AROUND_A_RECORD);
+        let length: usize = lengths.sum();
+        let mut text = String::with_capacity(length + 2 * AROUND_A_RECORD) + "[";
         for (index, record) in records.iter().enumerate() {
             let comma = if index == 0 { "" } else { "," };
             text.extend([comma, ending, "  ", record.raw()]);

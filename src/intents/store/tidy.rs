@@ -61,7 +61,8 @@ fn archive(store: &IntentStore, clock: &Clock) -> disk::Result<()> {
 /// The record as the archive should hold it, if it is time for that.
 fn archived(intent: &Intent, now: Timestamp) -> Option<String> {
     if intent.status == Status::Pending && intent.status_at(now) == Status::Expired {
-        return Some(intent.with(&IntentPatch::Expire));
+        let expiry_told = intent.tells_expiry.then_some(false);
+        return Some(intent.with(&IntentPatch::Expire { expiry_told }));
     }
     let is_old = |at| now.duration_since(at) > ARCHIVE_AFTER;
     let is_due = intent.status.is_closed() && intent.changed_at.is_none_or(is_old);
@@ -75,7 +76,9 @@ fn roll_over(locked: &LockedStore, clock: &Clock) -> disk::Result<()> {
         return Ok(());
     }
     let archive = locked.store.read(StoreFile::Archive, clock)?;
-    let finished = archive.intents().filter(|intent| intent.status.is_closed());
+    let finished = archive
+        .intents()
+        .filter(|intent| intent.status.is_closed() && !intent.tells_expiry);
     let finished: Vec<_> = finished.map(|intent| &*intent.raw).collect();
     let Some(dated) = IntentFile::default().extended(&finished, clock) else {
         return Ok(());

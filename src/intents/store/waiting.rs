@@ -10,7 +10,11 @@ use crate::intents::intent::{Intent, Status};
 use crate::intents::{conditions, event_fields};
 
 #[derive(Debug, Default)]
-pub struct WaitingIntents(HashMap<String, OfOneType>);
+pub struct WaitingIntents {
+    by_type: HashMap<String, OfOneType>,
+    /// For each repeating intent, how many of its firings are not finished.
+    open_firings: HashMap<String, usize>,
+}
 
 #[derive(Debug, Default)]
 struct OfOneType {
@@ -26,27 +30,39 @@ struct OfOneType {
 impl WaitingIntents {
     pub fn new<'a>(intents: impl Iterator<Item = &'a Arc<Intent>>) -> Self {
         let mut grouped = HashMap::<_, Vec<_>>::default();
-        for intent in intents.filter(|intent| intent.status == Status::Pending) {
-            grouped
-                .entry(&intent.kind)
-                .or_default()
-                .push(intent.clone());
+        let mut open_firings = HashMap::<String, usize>::default();
+        for intent in intents.filter(|intent| !intent.status.is_closed()) {
+            if intent.status == Status::Pending {
+                grouped
+                    .entry(&intent.kind)
+                    .or_default()
+                    .push(intent.clone());
+            } else if let Some(id) = &intent.firing_of {
+                *open_firings.entry(id.clone()).or_default() += 1;
+            }
         }
         let arranged = |(kind, intents): (&String, _)| (kind.clone(), OfOneType::new(intents));
-        Self(grouped.into_iter().map(arranged).collect())
+        Self {
+            by_type: grouped.into_iter().map(arranged).collect(),
+            open_firings,
+        }
+    }
+
+    pub fn open_firings(&self, id: &str) -> usize {
+        self.open_firings.get(id).copied().unwrap_or(0)
     }
 
     pub fn has_type(&self, kind: &str) -> bool {
-        self.0.contains_key(kind)
+        self.by_type.contains_key(kind)
     }
 
     pub fn types(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+        self.by_type.keys().map(String::as_str)
     }
 
     /// The intents of the type `kind` whose conditions hold for `data`, in the file's order.
     pub fn matching(&self, kind: &str, data: &Value) -> Vec<&Intent> {
-        let Some(of_type) = self.0.get(kind) else {
+        let Some(of_type) = self.by_type.get(kind) else {
             return Vec::new();
         };
         let candidates = of_type.candidates(data).into_iter();

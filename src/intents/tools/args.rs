@@ -56,6 +56,11 @@ impl ToolArgs {
         }
     }
 
+    /// As it was given, and null if it was not.
+    pub fn value(&self, key: &str) -> &Value {
+        &self.0[key]
+    }
+
     pub fn required(&self, key: &str, max: usize) -> Result<&str, ToolRefusal> {
         self.text(key, max)?
             .ok_or_else(|| ToolRefusal::input(format_args!("{key} is required")))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use jiff::tz::TimeZone;
 
 use super::refusal::ToolRefusal;
 use crate::disk;
@@ -10,7 +10,7 @@ use crate::host::PLUGIN_SETTINGS;
 use crate::intents::chat_ids::ChatIds;
 use crate::intents::event_access::EventAccess;
 use crate::intents::events::Events;
-use crate::intents::intent::{Intent, IntentFields, IntentPatch, NewParties, Status};
+use crate::intents::intent::{Intent, NewParties, Status};
 use crate::intents::notify::Notifier;
 use crate::intents::settings::{self, AgentSettings, Settings};
 use crate::intents::store::{IntentFile, IntentStore, StoreFile};
@@ -32,6 +32,8 @@ pub struct Caller<'a> {
     /// `None` for the operator.
     pub(super) origin: Option<String>,
     pub(super) chat: ChatIds,
+    /// The one that the speaker's profile names.
+    pub zone: Option<TimeZone>,
     agent: AgentSettings,
 }
 
@@ -52,6 +54,7 @@ impl<'a> Caller<'a> {
             reply_to,
             origin: settings::origin(&context.turn.audience),
             chat,
+            zone: None,
             agent: agent.into_owned(),
         }
     }
@@ -114,10 +117,6 @@ impl<'a> Caller<'a> {
         self.is_owner() || self.access().is_shared(kind, agent, &self.chat)
     }
 
-    pub(super) fn may_trigger(&self, intent: &Intent, fields: &IntentFields) -> bool {
-        self.access().may_trigger(intent, fields)
-    }
-
     fn access(&self) -> EventAccess<'a> {
         EventAccess {
             store: self.store,
@@ -135,23 +134,6 @@ impl<'a> Caller<'a> {
             made_by_owner: (self.is_owner() && !self.is_operator()).then_some(true),
             created_from_ids: other_ids.filter(|_| !self.is_operator()).map(Vec::from),
             ..NewParties::default()
-        }
-    }
-
-    /// The change to an intent that this caller triggers in the name of `agent`.
-    pub(super) fn trigger<'p>(
-        &'p self,
-        agent: &'p str,
-        message: Option<&'p str>,
-        data: &'p Value,
-    ) -> IntentPatch<'p> {
-        IntentPatch::Trigger {
-            trigger_data: data,
-            trigger_message: message,
-            triggered_at: self.context.clock.now,
-            triggered_by: agent,
-            triggered_from: self.origin.as_deref(),
-            triggered_for: self.person(),
         }
     }
 

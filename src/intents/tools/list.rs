@@ -75,6 +75,13 @@ fn entry(caller: &Caller, intent: &Intent) -> Value {
     show("conditions", &fields.trigger.conditions);
     show("notify_agent", fields.notify_agent.value());
     show("action_type", action.kind.value());
+    for (key, value) in fields.schedule().named() {
+        show(key, value);
+    }
+    show("next_deadline", fields.next_deadline.value());
+    show("held_back", fields.held_back.value());
+    show("firing_of", fields.firing_of.value());
+    show("firing_note", fields.firing_note.value());
     show("expires_at", fields.expires_at.value());
     show("trigger_message", fields.trigger_message.value());
     show("trigger_data", &fields.trigger_data);

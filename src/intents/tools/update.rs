@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::args::{MAX_TEXT, ToolArgs};
 use super::caller::Caller;
 use super::refusal::ToolRefusal;
+use crate::intents::firing::{Occurrence, Reaction};
 use crate::intents::intent::{Intent, IntentPatch, MAX_ID, Status};
 use crate::intents::store::{self, Declined};
 
@@ -22,10 +23,21 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     let data = args.event_data("trigger_data")?;
     let agent = &caller.context.turn.agent;
     let clock = caller.context.clock;
+    if wanted == Status::Triggered {
+        let occurrence = Occurrence {
+            data: &data,
+            message,
+            agent,
+            origin: caller.origin.as_deref(),
+            person: caller.person(),
+        };
+        if let Some(answer) = trigger(caller, id, &occurrence)? {
+            return Ok(answer);
+        }
+    }
     let change = |intent: &Intent| {
         if wanted == Status::Triggered {
-            check_trigger(caller, intent)?;
-            return Ok(caller.trigger(agent, message, &data));
+            return Err("only a pending intent can be triggered; create a new one");
         }
         check_close(caller, intent, wanted)?;
         Ok(IntentPatch::Close {
@@ -46,18 +58,32 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     }
 }
 
-/// The error is the rule that it would break.
-fn check_trigger(caller: &Caller, intent: &Intent) -> Result<(), &'static str> {
-    if intent.status_at(caller.context.clock.now) != Status::Pending {
-        return Err("only a pending intent can be triggered; create a new one");
+/// Reports the event of one intent, as if its conditions held. `None` if no such intent is pending.
+fn trigger(
+    caller: &Caller,
+    id: &str,
+    occurrence: &Occurrence,
+) -> Result<Option<Value>, ToolRefusal> {
+    let now = caller.context.clock.now;
+    let is_wanted = |intent: &&Intent| {
+        intent.id == id && intent.status_at(now) == Status::Pending && caller.sees(intent)
+    };
+    let reactions = caller.events().react(occurrence, &|file| {
+        Vec::from_iter(file.intents().find(is_wanted))
+    });
+    match reactions.map_err(|error| caller.store_fault(error))?.pop() {
+        None => Ok(None),
+        Some((_, Reaction::Ignore(why))) => Err(ToolRefusal::input(format_args!(
+            "the intent cannot be triggered now: {why}"
+        ))),
+        Some((_, reaction)) => Ok(Some(match reaction.reason() {
+            Some(why) => json!({ "ok": true, "id": id, "not_triggered": why }),
+            None => json!({ "ok": true, "id": id, "status": Status::Triggered }),
+        })),
     }
-    if !caller.may_trigger(intent, &intent.fields()) {
-        return Err("the chat that made it may no longer use intents; cancel it");
-    }
-    Ok(())
 }
 
-/// The same for the `wanted` status `completed` or `cancelled`.
+/// The error is the rule that the `wanted` status, `completed` or `cancelled`, would break.
 fn check_close(caller: &Caller, intent: &Intent, wanted: Status) -> Result<(), &'static str> {
     let is_own = caller.owns(intent);
     match (intent.status_at(caller.context.clock.now), wanted) {

@@ -13,7 +13,6 @@ use super::refusal::ToolRefusal;
 use crate::intents::ids::new_id;
 use crate::intents::intent::{IntentTrigger, Loose, NewIntent, Status};
 use crate::intents::store::StoreFile;
-use crate::util::time::iso;
 
 pub const ARGUMENTS: &[&str] = &[
     "trigger_type",
@@ -22,6 +21,11 @@ pub const ARGUMENTS: &[&str] = &[
     "trigger_data",
     "action_type",
     "action_message_template",
+    "repeat",
+    "cooldown",
+    "between",
+    "days",
+    "if_not_by",
     "expires_at",
     "channel",
     "target",
@@ -36,7 +40,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     let kind = trigger::read_type(caller, args)?;
     let conditions = trigger::read_conditions(args)?;
     let action = action::read(caller, args)?;
-    let expires_at = timing::expiry(args, clock)?;
+    let timing = timing::read(caller, args)?;
     let notify_agent = args.text("notify_agent", MAX_NAME)?.unwrap_or(agent);
     let action_warning = action::check(caller, &action, notify_agent)?;
     let warning = trigger::warning(caller, &kind, &conditions).or(action_warning);
@@ -55,7 +59,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
         created_by: agent,
         created_from: caller.origin.as_deref(),
         parties: caller.as_maker(),
-        expires_at,
+        timing: &timing,
     };
     add(caller, &new.text())?;
 
@@ -63,8 +67,8 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
         "ok": true,
         "id": id,
         "status": Status::Pending,
-        "expires_at": iso(expires_at),
     });
+    timing::describe(caller, &timing, &mut answer);
     if let Some(warning) = warning {
         answer["warning"] = json!(warning);
     }
@@ -83,7 +87,9 @@ fn add(caller: &Caller, record: &str) -> Result<(), ToolRefusal> {
     caller.read(StoreFile::Pending)?;
     let added = caller.store.lock().and_then(|locked| {
         locked.change(StoreFile::Pending, clock, |old| {
-            let own = old.intents().filter(|intent| caller.owns(intent));
+            let own = old
+                .intents()
+                .filter(|intent| caller.owns(intent) && intent.firing_of.is_none());
             if own.count() < limit {
                 (old.extended(&[record], clock), true)
             } else {
