@@ -62,6 +62,8 @@ export declare class Clawbrief {
   checkChat(facts: Facts, accountId?: string | undefined | null): void | Promise<void>
   /** As `heard`, on a channel that sends no `message:received`. */
   heardInTurn(facts: Facts): void | Promise<void>
+  /** Someone sent `/brief`, for which the host sends no `message:received`. */
+  heardCommand(facts: Facts): void | Promise<void>
   /** `facts` have the host's word on whether the sender of a message is an owner. */
   noteStanding(facts: Facts): void
   /**

@@ -55,7 +55,7 @@ describe('the installer', { skip }, () => {
     const order = [
       /grants the plugin its one permission/,
       /\nDoctor\n/,
-      /\n {2}openclaw hooks enable profile-injector\n {2}openclaw gateway restart\n$/,
+      /Now run\n {2}openclaw gateway restart\n$/,
     ];
     assert.match(stdout, new RegExp(order.map(({ source }) => source).join('[^]*')));
     assert.deepEqual(my.config().plugins, {

@@ -1,7 +1,7 @@
 // `clawbrief model install`, against a stand-in for the hub. `npm test` itself runs it on the real
 // files.
 import assert from 'node:assert/strict';
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -11,6 +11,7 @@ import { test } from 'node:test';
 import { BIN } from './support/command.js';
 import { home } from './support/installer.js';
 import { MODEL_DIR, copyModel, needsModel } from './support/model.js';
+import { inTerminal, needsTerminal } from './support/terminal.js';
 import { scratch, write } from './support/world.js';
 
 /** It has the size of the published tokenizer.json, which is fetched first. */
@@ -167,23 +168,18 @@ test('doctor notes a missing model, and its fix replaces a damaged one', needsMo
   }
 });
 
-const noTerminal = process.platform !== 'linux' && "it needs Linux's `script`";
-
-test('the installer offers the model only in a terminal', { skip: noTerminal }, async (t) => {
+test('the installer offers the model only in a terminal', needsTerminal, async (t) => {
   const { requests, env } = await hub(t);
   const here = home(t);
   assert.match(here.run(['install'], env).stdout, /no model is installed.*\n.* model install\n/);
 
-  const script = spawnSync('sh', ['-c', 'command -v script'], { encoding: 'utf8' }).stdout.trim();
-  if (!script) return t.skip('`script` is not installed');
-  const answering = (reply) =>
-    new Promise((resolve, reject) => {
-      const args = ['-qec', `'${process.execPath}' '${BIN}' install`, '/dev/null'];
-      const options = { env: { ...env, HOME: here.at('.'), PATH: here.at('bin') } };
-      const done = (error, stdout) => (error ? reject(error) : resolve(stdout));
-      execFile(script, args, options, done).stdin.write(reply);
-    });
-  assert.match(await answering('n\n'), /Download it now \(480 MB\)\? \[Y\/n\][^]* model install/);
+  const answering = async (reply) => {
+    const options = { env: { ...env, HOME: here.at('.'), PATH: here.at('bin') } };
+    const terminal = inTerminal(t, `'${process.execPath}' '${BIN}' install`, options);
+    await terminal.answer([/Set up your/, 'n'], [/Download it now \(480 MB\)\? \[Y\/n\]/, reply]);
+    return (await terminal.end()).text;
+  };
+  assert.match(await answering('n'), / model install/);
   assert.deepEqual(requests, []);
-  assert.match(await answering('\n'), /The model was not installed: .*answered 503/);
+  assert.match(await answering(''), /The model was not installed: .*answered 503/);
 });

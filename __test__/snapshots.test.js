@@ -9,7 +9,7 @@ import { home, skip } from './support/installer.js';
 import { root, write } from './support/world.js';
 
 const COMMANDS =
-  'explain doctor people link unlink forget audit intents index recall notes model install uninstall'.split(
+  'setup explain doctor people rooms circles link unlink forget audit intents index recall notes model install uninstall'.split(
     ' ',
   );
 
@@ -133,6 +133,14 @@ const SNAPSHOTS = {
     ['forget', 'slack:U1002'],
     ['forget', 'slack:U1002', '--yes'],
     ['forget', 'slack:U1002'],
+  ],
+  setup: [
+    ['setup'],
+    ['people', 'add', 'Di', 'telegram:1004', 'slack:U1004', '--circle', 'family'],
+    ['rooms', 'add', 'Garden', 'telegram:-100300', '--circle', 'family'],
+    ['rooms'],
+    ['circles', 'add', 'family', 'Ann'],
+    ['circles', 'remove', 'family'],
   ],
   uninstall: [['uninstall', '--dry-run']],
 };

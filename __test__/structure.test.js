@@ -64,6 +64,14 @@ test('no Rust files import each other in a circle', () => {
   assert.deepEqual(circles(importsByFile()), []);
 });
 
+test('only the command line and the log, which respell it, say `clawbrief` for the command', () => {
+  const respelt = /^(cli|install|util|recall|intents.notify)\b/;
+  const says = (file) =>
+    /^(?! *\/\/).*`clawbrief [a-z]/m.test(fs.readFileSync(path.join(root, 'src', file), 'utf8'));
+  const files = [...importsByFile().keys()].filter((file) => !respelt.test(file));
+  assert.deepEqual(files.filter(says), [], 'write `openclaw brief`, which is always there');
+});
+
 test('no shipped JavaScript files do', () => {
   assert.deepEqual(circles(scriptImportsByFile()), []);
 });

@@ -28,6 +28,7 @@ export function registerCommands(host) {
     acceptsArgs: true,
     async handler(/** @type {any} */ context) {
       const facts = { ...host.facts(context), chatId: textOf(context.from), isCommand: true };
+      await host.attempt((engine) => engine.heardCommand(facts));
       const text = await host.attempt(async (engine) => {
         const reply = await engine.chatCommand(facts, textOf(context.args) ?? '');
         if (reply.change) await host.changeConfig(reply.change);

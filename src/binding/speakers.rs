@@ -35,6 +35,13 @@ impl Clawbrief {
         task::write(env, move || engine.heard_in_turn(&request))
     }
 
+    /// Someone sent `/brief`, for which the host sends no `message:received`.
+    #[napi(catch_unwind, ts_return_type = "void | Promise<void>")]
+    pub fn heard_command<'env>(&self, env: &'env Env, facts: Facts) -> Result<Answer<'env, ()>> {
+        let (engine, request) = self.request(facts)?;
+        task::write(env, move || engine.heard_command(&request))
+    }
+
     /// `facts` have the host's word on whether the sender of a message is an owner.
     #[napi(catch_unwind)]
     pub fn note_standing(&self, facts: Facts) -> Result<()> {

@@ -24,7 +24,7 @@ Examples:
   clawbrief explain --key agent:main:telegram:direct:1001";
 
 /// Show the exact text that the model would get for a turn, and what is left out and why
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(after_help = EXAMPLES)]
 pub struct ExplainArgs {
     /// Who is speaking, by name or as channel:id
@@ -143,6 +143,20 @@ pub fn run(invocation: &Invocation, args: ExplainArgs) -> Result<Explanation, Fa
     })
 }
 
+/// A turn of `speaker` with no message.
+pub fn turn_of(
+    invocation: &Invocation,
+    speaker: &Identity,
+    room: Option<&Identity>,
+) -> Result<Explanation, Failure> {
+    let args = ExplainArgs {
+        speaker: Some(speaker.to_string()),
+        room: room.map(Identity::to_string),
+        ..ExplainArgs::default()
+    };
+    run(invocation, args)
+}
+
 /// The ids of the speaker and of the room, on a channel that both have if there is one.
 fn speaker_and_room(
     invocation: &Invocation,
@@ -244,7 +258,7 @@ impl TriedRead {
             (None, None) => page.heading(format_args!("{path} may be read whole.")),
             (None, Some(view)) => {
                 page.heading(format_args!("{path} is read without its hidden text"));
-                page.line(view.trim_end());
+                page.quote(view.trim_end());
             }
         }
     }
@@ -289,6 +303,34 @@ fn left_out(briefing: Briefing) -> Vec<LeftOut> {
     all
 }
 
+impl Explanation {
+    /// Who reads the reply, and what the model is told.
+    pub fn show_in_short(&self, page: &mut Page) {
+        page.labelled(Style::Bold, "Audience: ", &self.audience_detail);
+        self.show_text(page);
+    }
+
+    fn show_text(&self, page: &mut Page) {
+        for file in &self.bootstrap_files {
+            let path = file.path.display();
+            page.heading(format_args!("Bootstrap file {} ({path})", file.name));
+            let trimmed = file.content.strip_suffix('\n');
+            page.quote(trimmed.map_or(&*file.content, |text| text.trim_end_matches('\r')));
+        }
+        if let Some(standing) = &self.append_system_context {
+            page.heading("In the system prompt");
+            page.quote(standing);
+        }
+        if let Some(prompt) = &self.prepend_context {
+            page.heading("Before the message");
+            page.quote(prompt);
+        }
+        if self.sections.is_empty() {
+            page.heading("The model is told nothing.");
+        }
+    }
+}
+
 impl CommandReport for Explanation {
     fn show(&self, page: &mut Page) {
         page.labelled(Style::Bold, "Audience:  ", &self.audience_detail);
@@ -298,23 +340,7 @@ impl CommandReport for Explanation {
         if let Some(read) = &self.read {
             return read.show(page);
         }
-        for file in &self.bootstrap_files {
-            let path = file.path.display();
-            page.heading(format_args!("Bootstrap file {} ({path})", file.name));
-            let trimmed = file.content.strip_suffix('\n');
-            page.line(trimmed.map_or(&*file.content, |text| text.trim_end_matches('\r')));
-        }
-        if let Some(standing) = &self.append_system_context {
-            page.heading("In the system prompt");
-            page.line(standing);
-        }
-        if let Some(prompt) = &self.prepend_context {
-            page.heading("Before the message");
-            page.line(prompt);
-        }
-        if self.sections.is_empty() {
-            page.heading("The model is told nothing.");
-        }
+        self.show_text(page);
         let size = |size: &SectionSize| match size.budget {
             Some(budget) => format!("{}: {} of {budget}", size.title, size.chars),
             None => format!("{}: {}", size.title, size.chars),

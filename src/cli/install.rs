@@ -8,13 +8,15 @@ use serde::Serialize;
 
 use super::doctor::{self, Diagnosis};
 use super::invocation::Invocation;
-use super::model;
+use super::questions::Questions;
 use super::report::{CommandReport, Failure};
-use super::shell::{as_typed, quoted};
+use super::setup::{self, SetupReport};
+use super::shell::{self, RESTART, as_typed};
 use super::terminal::Page;
-use crate::host::{Config, HostPaths};
+use super::{model, names};
+use crate::host::{Config, HostPaths, command_line};
+use crate::identity::Kind;
 use crate::install::{self, InstallOptions, Package, Plan};
-use crate::recall::model::Model;
 
 const INSTALL_EXAMPLES: &str = "\
 Examples:
@@ -52,14 +54,14 @@ pub struct InstallReport {
     backup: Option<PathBuf>,
     /// Its findings do not make the install a failure.
     doctor: Option<Diagnosis>,
+    #[serde(skip)]
+    setup: Option<SetupReport>,
     /// The commands that are left to the operator.
     next: Vec<String>,
     /// Whether `openclaw` was found.
     #[serde(skip)]
     has_host: bool,
 }
-
-const RESTART: &str = "openclaw gateway restart";
 
 pub fn install(invocation: &Invocation, args: InstallArgs) -> Result<InstallReport, Failure> {
     let program = &invocation.program;
@@ -74,44 +76,48 @@ pub fn install(invocation: &Invocation, args: InstallArgs) -> Result<InstallRepo
     if args.dry_run {
         return Ok(report);
     }
-    offer_model(invocation, &mut report)?;
+    if let Some(questions) = Questions::open(invocation) {
+        // The install stands whatever becomes of the questions.
+        match offer_setup(invocation, &questions, report.has_host) {
+            Ok(setup) => report.setup = setup,
+            Err(failure) => report.notes.push(format!(
+                "The setup did not finish ({failure}). `clawbrief setup` goes on with it."
+            )),
+        }
+    }
+    if invocation.setup()?.config.household.has_owner() {
+        report.notes.retain(|note| note != install::NO_OWNER_NOTE);
+    }
     report.doctor = Some(doctor::run(invocation)?);
-    if !report.has_host && !args.hooks_only {
-        let script = install::script(&install::target(&HostPaths::current()));
-        report
-            .next
-            .push(format!("node {} install", quoted(script.display())));
+    if !report.has_host && args.hooks_only {
+        let enable = "openclaw hooks enable profile-injector";
+        report.next.push(as_typed(enable));
+    } else if !report.has_host {
+        let installed = command_line::in_package(&command_line::target(&HostPaths::current()));
+        report.next.push(format!("{installed} install"));
     }
-    for line in ["openclaw hooks enable profile-injector", RESTART] {
-        report.next.push(as_typed(line, program));
-    }
+    report.next.push(as_typed(RESTART));
     Ok(report)
 }
 
-/// The install stands whatever becomes of the download. Without a model, the doctor's report gives
-/// the command.
-fn offer_model(invocation: &Invocation, report: &mut InstallReport) -> Result<(), Failure> {
-    let setup = invocation.setup()?;
-    let folder = &setup.config.places.model;
-    if setup.recall.max_results == 0
-        || Model::check(folder).is_ok()
-        || !model::is_wanted(invocation)
-    {
-        return Ok(());
+/// Where somebody is set up already, or the operator declines, only the model is offered.
+fn offer_setup(
+    invocation: &Invocation,
+    questions: &Questions,
+    has_host: bool,
+) -> Result<Option<SetupReport>, Failure> {
+    let directory = names::directory(invocation)?;
+    let has_nobody = directory
+        .entries(Kind::Person)
+        .all(|one| one.file.is_none());
+    let question = "clawbrief is installed. Set up your household now?";
+    if has_host && has_nobody && questions.confirm(question, true)? {
+        let mut report = setup::ask(invocation, questions)?;
+        // The install's own report ends with the restart.
+        report.next.clear();
+        return Ok(Some(report));
     }
-    match model::install(invocation, None) {
-        Ok(_) => report
-            .changes
-            .push(format!("install the model in {}", folder.display())),
-        Err(failure) => {
-            let failure = failure.to_string();
-            let cause = failure.lines().next().unwrap_or_default();
-            report
-                .notes
-                .push(format!("The model was not installed: {cause}."));
-        }
-    }
-    Ok(())
+    model::offer(invocation, questions).map(|()| None)
 }
 
 pub fn uninstall(invocation: &Invocation, args: UninstallArgs) -> Result<InstallReport, Failure> {
@@ -119,7 +125,7 @@ pub fn uninstall(invocation: &Invocation, args: UninstallArgs) -> Result<Install
         install::plan_uninstall(config, Timestamp::now())
     })?;
     if report.backup.is_some() {
-        report.next.push(as_typed(RESTART, &invocation.program));
+        report.next.push(as_typed(RESTART));
     }
     Ok(report)
 }
@@ -143,6 +149,9 @@ fn perform(
                 eprintln!("{step}");
             }
         })?;
+        // The host has gained or lost its `brief`.
+        let now = invocation.setup()?;
+        shell::choose_command_name(Some(&now.config), &invocation.program.package);
     }
     Ok(InstallReport {
         dry_run,
@@ -151,6 +160,7 @@ fn perform(
         notes: plan.notes,
         backup: Some(plan.backup).filter(|backup| backup.exists()),
         doctor: None,
+        setup: None,
         next: Vec::new(),
     })
 }
@@ -180,6 +190,9 @@ impl CommandReport for InstallReport {
         if let Some(doctor) = &self.doctor {
             page.heading("Doctor");
             doctor.show(page);
+        }
+        if let Some(setup) = &self.setup {
+            setup.show(page);
         }
         page.list("Now run", &self.next);
     }

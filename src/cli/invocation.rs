@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::report::{CommandReport, Failure, Printed};
+use super::shell;
 use super::terminal::{self, Page};
 use crate::engine::{Engine, Request, Setup};
 use crate::util::log::{EntryKind, Part};
@@ -27,18 +28,27 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub fn new(program: RunningPackage, agent: Option<String>, json: bool) -> Self {
+    pub fn new(program: RunningPackage) -> Self {
         let engine = Engine::new(false);
         // Reading the config logs each bad setting. A command that needs the config reports a
         // failure to read it.
-        let _ = engine.setup(None);
+        let setup = engine.setup(None).ok();
+        shell::choose_command_name(setup.as_ref().map(|it| &it.config), &program.package);
         let logged = engine.log.take();
         Self {
             bad_settings: logged.into_iter().map(|line| line.text).collect(),
             engine,
             program,
+            agent: None,
+            json: false,
+        }
+    }
+
+    pub fn with_options(self, agent: Option<String>, json: bool) -> Self {
+        Self {
             agent: agent.map(|agent| agent.to_lowercase()),
             json,
+            ..self
         }
     }
 

@@ -139,6 +139,12 @@ pub fn unlink(invocation: &Invocation, args: UnlinkArgs) -> Result<Linked, Failu
     })
 }
 
+impl Linked {
+    pub fn is_changed(&self) -> bool {
+        self.changed
+    }
+}
+
 fn no_profile(id: &Identity) -> Failure {
     Failure::Failed(format!(
         "no profile has {id}; `clawbrief people` lists the known ids"

@@ -1,14 +1,15 @@
 //! The `clawbrief` command: its arguments, and the way from them to output and an exit code.
 //!
 //! Each command has a file of its name, with its arguments, its `run` and its report. They share
-//! `invocation` and `report`, and the helpers `names`, `profile_files`, `searched_folder`, `shell` and
-//! `terminal`.
+//! `invocation` and `report`, the operations `add`, `owner` and `settings_file`, and the helpers
+//! `names`, `newcomers`, `profile_files`, `questions`, `searched_folder`, `shell` and `terminal`.
 
+mod add;
 mod audit;
+mod circles;
 mod doctor;
 mod explain;
 mod forget;
-mod ids;
 mod index;
 mod install;
 mod intents;
@@ -16,34 +17,42 @@ mod invocation;
 mod link;
 mod model;
 mod names;
+mod newcomers;
 mod notes;
+mod owner;
 mod people;
 mod profile_files;
+mod questions;
 mod recall;
 mod report;
+mod rooms;
 mod searched_folder;
+mod settings_file;
+mod setup;
 mod shell;
 mod sources;
 mod terminal;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::invocation::Invocation;
 pub use self::invocation::RunningPackage;
 pub use self::report::Printed;
+use crate::util::command_name;
 
 const EXAMPLES: &str = "\
 Examples:
+  clawbrief setup
   clawbrief doctor
   clawbrief people
-  clawbrief explain telegram:1001 --message \"when is the boiler due?\"
-  clawbrief link telegram:1001 whatsapp:+12025550141
+  clawbrief explain Marit --message \"when is the boiler due?\"
+  clawbrief link Marit whatsapp:+12025550141
 
 Exit codes: 0 fine, 1 a finding or a failure, 2 a wrong call.";
 
 /// See what an OpenClaw agent is told and why, and fix it. No gateway needs to be running.
 #[derive(Parser)]
-#[command(name = "clawbrief", bin_name = "clawbrief", no_binary_name = true)]
+#[command(name = "clawbrief", no_binary_name = true)]
 #[command(version, propagate_version = true, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
@@ -58,9 +67,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Setup(setup::SetupArgs),
     Explain(explain::ExplainArgs),
     Doctor(doctor::DoctorArgs),
     People(people::PeopleArgs),
+    Rooms(rooms::RoomsArgs),
+    Circles(circles::CirclesArgs),
     Link(link::LinkArgs),
     Unlink(link::UnlinkArgs),
     Forget(forget::ForgetArgs),
@@ -76,21 +88,33 @@ enum Command {
 }
 
 pub fn run(args: Vec<String>, program: RunningPackage) -> Printed {
-    let cli = match Cli::try_parse_from(args) {
+    let invocation = Invocation::new(program);
+    let parser = Cli::command().bin_name(command_name::get());
+    let matches = parser.try_get_matches_from(args);
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() => return Printed::failed(&error.render().to_string(), 2),
         Err(help) => {
             return Printed {
-                stdout: help.render().to_string(),
+                stdout: shell::help_as_typed(&help.render().to_string()),
                 ..Printed::default()
             };
         }
     };
-    let invocation = &Invocation::new(program, cli.agent, cli.json);
+    let invocation = &invocation.with_options(cli.agent, cli.json);
     match cli.command {
         Command::Explain(args) => invocation.finish(explain::run(invocation, args)),
         Command::Doctor(_) => invocation.finish_without_warnings(doctor::run(invocation)),
-        Command::People(_) => invocation.finish(people::run(invocation)),
+        Command::Setup(_) => invocation.finish(setup::run(invocation)),
+        Command::People(args) => match args.action {
+            Some(people::Action::Add(args)) => invocation.finish(people::add(invocation, args)),
+            Some(people::Action::List) | None => invocation.finish(people::run(invocation)),
+        },
+        Command::Rooms(args) => match args.action {
+            Some(rooms::Action::Add(args)) => invocation.finish(rooms::add(invocation, args)),
+            Some(rooms::Action::List) | None => invocation.finish(rooms::list(invocation)),
+        },
+        Command::Circles(args) => invocation.finish(circles::run(invocation, args)),
         Command::Link(args) => invocation.finish(link::link(invocation, args)),
         Command::Unlink(args) => invocation.finish(link::unlink(invocation, args)),
         Command::Forget(args) => invocation.finish(forget::run(invocation, args)),

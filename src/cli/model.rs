@@ -1,16 +1,17 @@
 //! `clawbrief model install`, and the installer's offer to run it.
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use super::invocation::Invocation;
+use super::questions::Questions;
 use super::report::{CommandReport, Failure};
 use super::terminal::Page;
 use crate::host::HostPaths;
 use crate::install::model::{self, DOWNLOAD_BYTES, Hub, Origin};
+use crate::recall::model::Model;
 
 pub const INSTALL: &str = "clawbrief model install";
 
@@ -82,19 +83,27 @@ pub fn install(invocation: &Invocation, from: Option<PathBuf>) -> Result<ModelRe
     })
 }
 
-/// Asks whether to download the model. Without a terminal, the answer is no.
-pub fn is_wanted(invocation: &Invocation) -> bool {
-    let has_terminal = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-    if invocation.prints_json() || !has_terminal {
-        return false;
+/// Asks whether to download the model, if recall could use one. A failure is said, and is no
+/// failure of the caller's.
+pub fn offer(invocation: &Invocation, questions: &Questions) -> Result<(), Failure> {
+    let setup = invocation.setup()?;
+    if setup.recall.max_results == 0 || Model::check(&setup.config.places.model).is_ok() {
+        return Ok(());
     }
-    eprint!(
-        "With a model that runs on this machine, recall finds notes by their meaning.\n\
-         Download it now ({} MB)? [Y/n] ",
-        DOWNLOAD_BYTES.div_ceil(1_000_000)
-    );
-    let answer = std::io::stdin().lines().next().and_then(Result::ok);
-    answer.is_some_and(|answer| matches!(&*answer.trim().to_lowercase(), "" | "y" | "yes"))
+    questions.say("\nWith a model that runs on this machine, recall finds notes by their meaning.");
+    let megabytes = DOWNLOAD_BYTES.div_ceil(1_000_000);
+    if !questions.confirm(&format!("Download it now ({megabytes} MB)?"), true)? {
+        return Ok(());
+    }
+    match install(invocation, None) {
+        Ok(report) => questions.show(&report),
+        Err(failure) => {
+            let failure = failure.to_string();
+            let cause = failure.lines().next().unwrap_or_default();
+            questions.say(format_args!("The model was not installed: {cause}."));
+        }
+    }
+    Ok(())
 }
 
 impl CommandReport for ModelReport {

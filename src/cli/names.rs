@@ -2,6 +2,7 @@
 
 use super::invocation::Invocation;
 use super::report::Failure;
+use crate::host::{channel, session_key};
 use crate::identity::{Identity, Kind};
 use crate::profiles::directory::{self, Directory, Entry, Unresolved};
 use crate::profiles::unknown_senders;
@@ -37,6 +38,33 @@ pub fn find(invocation: &Invocation, kind: Kind, typed: &str) -> Result<Entry, F
 /// The id that was typed, or the first id of the person with that name.
 pub fn person(invocation: &Invocation, typed: &str) -> Result<Identity, Failure> {
     Ok(find(invocation, Kind::Person, typed)?.id().clone())
+}
+
+/// An id that may be new to us. Where there is one channel, its name can be left out.
+pub fn new_id(invocation: &Invocation, kind: Kind, typed: &str) -> Result<Identity, Failure> {
+    let setup = invocation.setup()?;
+    let could_be_id = typed.contains(|c: char| c.is_ascii_digit());
+    let found = directory(invocation)?.find_one(kind, typed);
+    let entry = match (found, &setup.config.household.channels[..]) {
+        (Err(Unresolved::Unknown { .. }), [only]) if could_be_id => {
+            find(invocation, kind, &format!("{only}:{typed}"))?
+        }
+        (found, _) => found?,
+    };
+    let id = entry.id();
+    let is_new_person = kind == Kind::Person && entry.file.is_none();
+    let as_sent = channel::person(id.channel(), id.value()).filter(|_| is_new_person);
+    Ok(as_sent.unwrap_or_else(|| id.clone()))
+}
+
+/// A topic is told what its room is, so nothing can be shared with it alone.
+pub fn refuse_topic(id: &Identity) -> Result<(), Failure> {
+    match session_key::topic_of(id.value()) {
+        None => Ok(()),
+        Some(_) => Err(Failure::Usage(format!(
+            "{id} is a topic, and things are shared with whole rooms; give its room"
+        ))),
+    }
 }
 
 impl From<Unresolved> for Failure {

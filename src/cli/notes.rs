@@ -10,15 +10,16 @@ use super::invocation::Invocation;
 use super::names;
 use super::report::{CommandReport, Failure};
 use super::searched_folder::{SearchedFolder, searched_folders};
+use super::settings_file;
 use super::terminal::{Page, joined};
 use crate::engine::Request;
-use crate::host::openclaw_cli::OpenClawCli;
+use crate::host::PLUGIN_SETTINGS;
 use crate::host::tool_paths::{self, RealFolder};
-use crate::host::{HostPaths, PLUGIN_SETTINGS};
-use crate::install::{self, Sections};
-use crate::profiles::directory::is_written_as_id;
+use crate::install;
+use crate::profiles::directory::{Named, is_written_as_id};
 use crate::recall::{ListedFolder, audience_of, unmatched_patterns};
 use crate::settings::ALL;
+use crate::util::json::items;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,15 +47,15 @@ enum Action {
 }
 
 #[derive(clap::Args)]
-struct AddArgs {
+pub struct AddArgs {
     /// From here or, if there is none here, from the agent's workspace
-    folder: String,
+    pub folder: String,
     /// Share its notes with these alone: circles, people, rooms, or all
     #[arg(long, value_name = "WHO", value_delimiter = ',')]
-    audience: Vec<String>,
+    pub audience: Vec<String>,
     /// Leave out the files and folders that have this name or match this pattern
     #[arg(long, value_name = "PATTERN")]
-    exclude: Vec<String>,
+    pub exclude: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -68,9 +69,7 @@ pub struct NotesReport {
 pub fn run(invocation: &Invocation, args: NotesArgs) -> Result<NotesReport, Failure> {
     let (changed, messages) = match args.action {
         Action::List => (false, Vec::new()),
-        Action::Add(args) => edit(invocation, |request, entries| {
-            add(invocation, request, entries, args)
-        })?,
+        Action::Add(args) => add_folder(invocation, args)?,
         Action::Remove { folder } => edit(invocation, |request, entries| {
             remove(invocation, request, entries, &folder)
         })?,
@@ -88,32 +87,41 @@ pub fn run(invocation: &Invocation, args: NotesArgs) -> Result<NotesReport, Fail
     })
 }
 
+/// Returns whether the setting changed, and what to say.
+pub fn add_folder(invocation: &Invocation, args: AddArgs) -> Result<(bool, Vec<String>), Failure> {
+    edit(invocation, |request, entries| {
+        add(invocation, request, entries, args)
+    })
+}
+
 /// Has `change` work on the entries as they are written, and saves them if they differ then.
 fn edit(
     invocation: &Invocation,
     change: impl FnOnce(&Request, &mut Vec<Value>) -> Result<Vec<String>, Failure>,
 ) -> Result<(bool, Vec<String>), Failure> {
-    let _lock = install::lock(&HostPaths::current())?;
-    let request = invocation.requests()?.swap_remove(0);
-    let file = &request.setup.config.places.config_file;
-    let key = [&PLUGIN_SETTINGS[..], &["notes"]].concat();
-    let mut sections = Sections::read(file)?;
-    if !matches!(sections.get(&key), Value::Null | Value::Array(_)) {
-        let setting = key.join(".");
-        let message = format!("{setting} is not a list; correct it in {}", file.display());
+    let edited = settings_file::change("notes", |value| {
+        if !matches!(value, Value::Null | Value::Array(_)) {
+            return Err(settings_file::misshapen("notes", "a list"));
+        }
+        let request = invocation.requests()?.swap_remove(0);
+        let mut entries = items(value).to_vec();
+        let messages = change(&request, &mut entries)?;
+        *value = json!((!entries.is_empty()).then_some(entries));
+        Ok(messages)
+    });
+    Ok(match edited? {
+        (false, _) => (false, vec!["It is listed like that already.".to_owned()]),
+        changed => changed,
+    })
+}
+
+pub fn existing_folder(request: &Request, typed: &str) -> Result<RealFolder, Failure> {
+    let folder = meant_folder(request, typed);
+    if !folder.real.is_dir() {
+        let message = format!("{} is not a folder", folder.named.display());
         return Err(Failure::Failed(message));
     }
-    let mut entries = sections.list(&key).to_vec();
-    let messages = change(&request, &mut entries)?;
-    if entries == sections.list(&key) {
-        return Ok((false, vec!["It is listed like that already.".to_owned()]));
-    }
-    let host = OpenClawCli::on_path().ok_or_else(|| {
-        Failure::Failed("`openclaw` is not on the PATH, and only it changes the config".into())
-    })?;
-    sections.put(&key, json!((!entries.is_empty()).then_some(entries)));
-    sections.save(file, &host)?;
-    Ok((true, messages))
+    Ok(folder)
 }
 
 /// A folder that is listed keeps its patterns, and its audience unless another is given.
@@ -123,11 +131,7 @@ fn add(
     entries: &mut Vec<Value>,
     args: AddArgs,
 ) -> Result<Vec<String>, Failure> {
-    let folder = meant_folder(request, &args.folder);
-    if !folder.real.is_dir() {
-        let message = format!("{} is not a folder", folder.named.display());
-        return Err(Failure::Failed(message));
-    }
+    let folder = existing_folder(request, &args.folder)?;
     let (at, verb) = match places_of(request, &folder).as_slice() {
         [] => {
             entries.push(json!({ "path": spelling(request, &folder.named) }));
@@ -178,7 +182,11 @@ fn audience(invocation: &Invocation, typed: &[String]) -> Result<Vec<String>, Fa
         if is_all || is_written_as_id(typed) || circles.expand(typed).is_ok() {
             return Ok(typed.clone());
         }
-        Ok(directory.find(typed)?.as_setting().to_owned())
+        let named = directory.find(typed)?;
+        if let Named::Room(room) = &named {
+            names::refuse_topic(room.id())?;
+        }
+        Ok(named.as_setting().to_owned())
     };
     typed.iter().map(entry).collect()
 }

@@ -1,4 +1,4 @@
-//! `clawbrief people`: who has a profile, and who was seen without one.
+//! `clawbrief people`: who has a profile, who was seen without one, and giving somebody one.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,17 +6,51 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::ids;
+use super::add::{self, Added};
 use super::invocation::Invocation;
 use super::report::{CommandReport, Failure};
 use super::terminal::{Page, Style, counted, joined};
+use super::{circles, names};
 use crate::identity::{Identity, Kind};
+use crate::profiles::naming::GivenName;
 use crate::profiles::unknown_senders::{self, Sender};
 
-/// List profiles with their ids and rooms, then members and recent senders who have none
+const EXAMPLES: &str = "\
+Examples:
+  clawbrief people
+  clawbrief people add Marit telegram:1001 whatsapp:+12025550141 --owner
+  clawbrief people add Teo telegram:1002 --circle family";
+
+/// List who has a profile and who has written without one, or add somebody
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  clawbrief people\n  clawbrief people --agent scout --json")]
-pub struct PeopleArgs;
+#[command(after_help = EXAMPLES)]
+pub struct PeopleArgs {
+    #[command(subcommand)]
+    pub action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// List profiles with their ids and rooms, then members and recent senders who have none
+    List,
+    /// Make a profile for one person
+    Add(AddArgs),
+}
+
+#[derive(clap::Args)]
+pub struct AddArgs {
+    #[arg(value_parser = GivenName::parse)]
+    name: GivenName,
+    /// Each of their ids, as channel:id. /brief in a chat shows it
+    #[arg(value_name = "ID", required = true)]
+    ids: Vec<String>,
+    /// A circle to put them in
+    #[arg(long, value_name = "CIRCLE", value_parser = circles::name, value_delimiter = ',')]
+    circle: Vec<String>,
+    /// Make these ids an owner's, from whom nothing is kept
+    #[arg(long)]
+    owner: bool,
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -28,6 +62,7 @@ pub struct People {
 
 #[derive(Serialize)]
 struct WithProfile {
+    name: Option<String>,
     file: PathBuf,
     identities: Vec<Identity>,
     rooms: Vec<Identity>,
@@ -45,6 +80,17 @@ struct WithoutProfile {
 /// The rooms whose rosters name each id.
 type RoomsOf = HashMap<Identity, Vec<Identity>>;
 
+pub fn add(invocation: &Invocation, args: AddArgs) -> Result<Added, Failure> {
+    let read = |typed: &String| names::new_id(invocation, Kind::Person, typed);
+    let ids = args.ids.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let mut added = add::add(invocation, Kind::Person, &args.name, &ids)?;
+    added.join(&args.circle)?;
+    if args.owner {
+        added.make_owner(invocation, &ids)?;
+    }
+    Ok(added)
+}
+
 pub fn run(invocation: &Invocation) -> Result<People, Failure> {
     let setup = invocation.setup()?;
     let agent = invocation.agents(&setup)?.swap_remove(0);
@@ -56,9 +102,16 @@ pub fn run(invocation: &Invocation) -> Result<People, Failure> {
             rooms_of.entry(member).or_default().push(room.id.clone());
         }
     }
+    let directory = names::directory(invocation)?;
+    let names: HashMap<_, _> = directory
+        .entries(Kind::Person)
+        .filter_map(|person| person.file.as_ref().zip(person.name.as_ref()))
+        .collect();
     let files = profile_admin.files(Kind::Person).into_iter();
     let profiles: Vec<_> = files
-        .map(|(file, ids)| WithProfile::new(file, ids, &rooms_of))
+        .map(|(file, ids)| {
+            WithProfile::new(names.get(&file).copied().cloned(), file, ids, &rooms_of)
+        })
         .collect();
     for id in profiles.iter().flat_map(|profile| &profile.identities) {
         rooms_of.remove(id);
@@ -82,7 +135,7 @@ fn members_and_senders(members: RoomsOf, senders: Vec<Sender>) -> Vec<WithoutPro
         seen.insert(id.clone(), WithoutProfile::new(id, rooms));
     }
     for sender in senders {
-        let Ok(id) = ids::person(&sender.id) else {
+        let Ok(id) = Identity::parse(Kind::Person, &sender.id) else {
             continue;
         };
         let person = seen
@@ -95,12 +148,18 @@ fn members_and_senders(members: RoomsOf, senders: Vec<Sender>) -> Vec<WithoutPro
 }
 
 impl WithProfile {
-    fn new(file: PathBuf, identities: Vec<Identity>, rooms_of: &RoomsOf) -> Self {
+    fn new(
+        name: Option<String>,
+        file: PathBuf,
+        identities: Vec<Identity>,
+        rooms_of: &RoomsOf,
+    ) -> Self {
         let lists = identities.iter().filter_map(|id| rooms_of.get(id));
         let mut rooms: Vec<_> = lists.flatten().cloned().collect();
         rooms.sort();
         rooms.dedup();
         Self {
+            name,
             file,
             identities,
             rooms,
@@ -113,7 +172,11 @@ impl WithProfile {
         } else {
             joined(&self.identities)
         };
-        let name = self.file.file_name().unwrap_or_default().display();
+        let file = self.file.file_name().unwrap_or_default().display();
+        let name = match &self.name {
+            Some(name) => format!("{name}  {file}"),
+            None => file.to_string(),
+        };
         page.labelled(
             Style::Green,
             format_args!("  {name}"),
@@ -158,8 +221,7 @@ impl CommandReport for People {
         page.heading(format_args!("{count} in {}", self.contacts_dir.display()));
         if self.profiles.is_empty() {
             page.line(
-                "  To add one, write a Markdown file there that is named after the id, \
-                 such as telegram-1001.md.",
+                "  `clawbrief setup` asks about each person, and `clawbrief people add` adds one.",
             );
         }
         for profile in &self.profiles {

@@ -77,11 +77,8 @@ fn as_json<S: Serializer>(memories: &[Memory], serializer: S) -> Result<S::Ok, S
 impl CommandReport for Recalled {
     fn show(&self, page: &mut Page) {
         for memory in &self.memories {
-            page.labelled(
-                Style::Faint,
-                format_args!("{:6.2} ", memory.score),
-                memory.line(),
-            );
+            page.label(Style::Faint, format_args!("{:6.2} ", memory.score));
+            page.quote(&memory.line());
         }
         if self.memories.is_empty() {
             page.line(format_args!(

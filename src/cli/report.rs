@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::terminal::Page;
 use crate::disk;
-use crate::util::text;
+use crate::util::{command_name, text};
 
 /// A command's result, for programs and for people.
 pub trait CommandReport: Serialize {
@@ -22,6 +22,8 @@ pub enum Failure {
     Usage(String),
     #[error("{0}")]
     Failed(String),
+    #[error("stopped; what was answered so far is kept")]
+    Stopped,
     #[error(transparent)]
     Disk(#[from] disk::Error),
 }
@@ -37,6 +39,7 @@ impl Failure {
     pub fn exit_code(&self) -> u8 {
         match self {
             Self::Usage(_) => 2,
+            Self::Stopped => 130,
             Self::Failed(_) | Self::Disk(_) => 1,
         }
     }
@@ -46,7 +49,7 @@ impl Printed {
     pub fn failed(message: &str, code: u8) -> Self {
         Self {
             stdout: String::new(),
-            stderr: text::printable(message).into_owned(),
+            stderr: text::printable(&command_name::respell(message)).into_owned(),
             code,
         }
     }

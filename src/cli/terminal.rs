@@ -6,8 +6,8 @@ use std::io::IsTerminal;
 
 use serde::Serialize;
 
-use crate::util::text;
 pub use crate::util::text::counted;
+use crate::util::{command_name, text};
 
 #[derive(Clone, Copy)]
 pub enum Style {
@@ -32,13 +32,25 @@ impl Page {
         }
     }
 
+    /// A line in our own words, whose commands are written as they must be typed here.
     pub fn line(&mut self, line: impl Display) {
-        self.text.push_str(&text::printable(&line.to_string()));
+        self.quote(&command_name::respell(&line.to_string()));
+    }
+
+    /// Somebody else's text, as it stands.
+    pub fn quote(&mut self, text: &str) {
+        self.text.push_str(&text::printable(text));
         self.text.push('\n');
     }
 
     /// `label` in `style`, and then `rest`.
     pub fn labelled(&mut self, style: Style, label: impl Display, rest: impl Display) {
+        self.label(style, label);
+        self.line(rest);
+    }
+
+    /// Starts a line.
+    pub fn label(&mut self, style: Style, label: impl Display) {
         let label = label.to_string();
         let label = text::printable(&label);
         let _ = if self.colour {
@@ -46,7 +58,6 @@ impl Page {
         } else {
             write!(self.text, "{label}")
         };
-        self.line(rest);
     }
 
     pub fn heading(&mut self, title: impl Display) {

@@ -60,11 +60,11 @@ impl Engine {
             }
             Lookup::Missing => "You have no profile.".to_owned(),
             Lookup::Collision(_) => {
-                "Several profiles claim that id, so none is used. `clawbrief doctor` names them."
+                "Several profiles claim that id, so none is used. `openclaw brief doctor` names them."
                     .to_owned()
             }
             Lookup::Unreadable(_) => {
-                "Your profile cannot be read. `clawbrief doctor` says why.".to_owned()
+                "Your profile cannot be read. `openclaw brief doctor` says why.".to_owned()
             }
         };
         let room = call

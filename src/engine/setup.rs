@@ -9,6 +9,7 @@ use crate::host::config_file::ConfigFile;
 use crate::host::{Config, HostPaths, Observed};
 use crate::settings::Problem;
 use crate::util::caches::Caches;
+use crate::util::command_name;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::{Log, Part};
 use crate::{continuity, disk, guard, intents, profiles, recall, vault};
@@ -34,6 +35,7 @@ impl Setup {
             observed,
             ..Config::new(json, places)
         };
+        command_name::set_by_config(config.own_command());
         if let Some(doubt) = config.household.doubt_of_owner() {
             log.warn_once(doubt);
         }

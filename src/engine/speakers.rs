@@ -17,6 +17,12 @@ impl Engine {
         Ok(())
     }
 
+    /// A command makes no profile and joins no roster, but its sender is worth listing.
+    pub fn heard_command(&self, request: &Request) -> Result<(), WouldBlock> {
+        self.profiles
+            .note_unknown(request.context(), &request.setup.profiles)
+    }
+
     pub fn note_standing(&self, setup: &Setup, facts: &Facts) {
         let config = &setup.config;
         if let Some(sender) = facts.sender() {

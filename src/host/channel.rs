@@ -219,6 +219,11 @@ pub fn is_room(channel: &str, chat: &str) -> bool {
     }
 }
 
+/// Whether every room on `channel` has an id that `is_room` knows.
+pub fn marks_rooms(channel: &str) -> bool {
+    matches!(channel, "telegram" | "whatsapp" | "irc")
+}
+
 /// Whether `id` may be real although it looks like any word: a nick, a handle or a login name.
 pub fn may_be_a_word(kind: Kind, id: &Identity) -> bool {
     match (id.channel(), kind) {

@@ -53,6 +53,10 @@ impl InstalledCopy {
         self.version.is_some()
     }
 
+    pub fn is_this_version(&self) -> bool {
+        self.version.as_deref() == Some(env!("CARGO_PKG_VERSION"))
+    }
+
     /// Whether it is a plugin that `openclaw plugins install` put there.
     pub fn was_installed_by_host(&self) -> bool {
         matches!(self.source, CopySource::Npm | CopySource::Extensions)

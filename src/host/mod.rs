@@ -6,7 +6,7 @@
 //! - The config: `config` holds it. `agents`, `accounts`, `plugins`, `memory` and `sandbox` each
 //!   read one section.
 //! - People: `household` knows the `owners`, and `who_can_write` everybody else. `privileges`,
-//!   `approvals`, `identity_links` and `owner_faults` read the lists that name people.
+//!   `approvals`, `identity_links`, `listed` and `owner_faults` read the lists that name people.
 //! - Beyond the config: `observed` holds what messages have shown; `imsg` asks who is in a chat.
 //! - Routing: `router` gives a message its agent and its session, and `owner_bindings` keeps an
 //!   owner on the main one.
@@ -14,13 +14,15 @@
 //!   settings that hide ours.
 //! - Prompts: `prompt_wrappers` knows what the host puts around a person's words.
 //! - Runtimes: `runtime` tells them apart, and `claude_code` knows what that program does unasked.
-//! - Commands: `openclaw_cli` runs them, and knows the words of their errors.
+//! - Commands: `openclaw_cli` runs them, and knows the words of their errors. `command_line` says
+//!   how they are typed.
 
 mod accounts;
 mod agents;
 mod approvals;
 pub mod channel;
 pub mod claude_code;
+pub mod command_line;
 mod config;
 pub mod config_file;
 pub mod discovery;
@@ -28,6 +30,7 @@ mod household;
 mod identity_links;
 mod imsg;
 mod linked_number;
+mod listed;
 pub mod listener;
 mod memory;
 mod observed;

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::PLUGIN;
 use crate::disk::{self, At};
+use crate::util::json::items;
 
 // The host tells these failures apart only in its English text.
 
@@ -91,6 +92,15 @@ impl OpenClawCli {
         let running = hooks.iter().filter(|hook| hook["disabled"] != true);
         let names = running.filter_map(|hook| hook["name"].as_str());
         Ok(names.map(str::to_owned).collect())
+    }
+
+    /// The keys of `agent`'s latest sessions.
+    pub fn session_keys(&self, agent: &str) -> Result<Vec<String>, CommandError> {
+        let printed = self.run(&["sessions", "list", "--agent", agent, "--json"], "")?;
+        let listed: Value = serde_json::from_slice(&printed).unwrap_or_default();
+        let sessions = items(&listed["sessions"]).iter();
+        let keys = sessions.filter_map(|session| session["key"].as_str());
+        Ok(keys.map(str::to_owned).collect())
     }
 
     fn run(&self, args: &[impl AsRef<OsStr>], input: &str) -> Result<Vec<u8>, CommandError> {

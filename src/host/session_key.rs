@@ -99,6 +99,14 @@ fn shape(rest: &str) -> Option<Shape<'_>> {
     })
 }
 
+/// The topic or thread in a room's key or id, as the host appends it: `:topic:7`.
+pub fn topic_of(id: &str) -> Option<&str> {
+    let id = id.trim().split(":sender:").next()?;
+    let lower = id.to_ascii_lowercase();
+    let starts = SUFFIXES.iter().filter_map(|suffix| lower.find(suffix));
+    Some(&id[starts.min()?..])
+}
+
 /// A chat's id without its topic, thread or Feishu's per-sender suffix.
 pub fn chat_of(id: &str) -> Option<&str> {
     let end = SUFFIXES

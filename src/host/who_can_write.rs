@@ -4,6 +4,7 @@
 use serde_json::Value;
 
 use super::accounts::{Account, person_in};
+use super::listed::room_keys;
 use super::router::{self, ANY, direct_peer, is_route_on};
 use super::{Config, channel};
 use crate::identity::Identity;
@@ -71,16 +72,7 @@ impl Config {
     }
 
     fn lists_a_shared_room(&self, account: &Account) -> bool {
-        let guilds = account.setting("guilds").as_object().into_iter().flatten();
-        let of_guilds = guilds.flat_map(|(_, guild)| match names(&guild["channels"]) {
-            rooms if rooms.is_empty() => vec!["*"],
-            rooms => rooms,
-        });
-        let rooms: Vec<_> = channel::ROOM_LISTS
-            .iter()
-            .flat_map(|key| names(account.setting(key)))
-            .chain(of_guilds)
-            .collect();
+        let rooms = room_keys(account);
         if rooms.is_empty() {
             return !items(account.setting("groupAllowFrom")).is_empty();
         }
@@ -187,12 +179,4 @@ impl Config {
             .map(|(place, _)| place)
             .collect()
     }
-}
-
-/// The keys of an object, or the texts of a list.
-fn names(value: &Value) -> Vec<&str> {
-    let keys = value.as_object().into_iter().flat_map(|map| map.keys());
-    keys.map(String::as_str)
-        .chain(items(value).iter().filter_map(Value::as_str))
-        .collect()
 }

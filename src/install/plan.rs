@@ -7,12 +7,13 @@ use jiff::Timestamp;
 
 use super::config_patch::Sections;
 use super::interrupt::DeferredSignals;
-use super::paths::{own_folder, target};
+use super::paths::own_folder;
 use super::record::InstallRecord;
 use super::rerouting::Rerouting;
 use super::{InstallError, Package, files};
 use crate::disk::{self, Access, FolderLock};
 use crate::host::HostPaths;
+use crate::host::command_line::target;
 use crate::host::config_file::ConfigFile;
 use crate::host::openclaw_cli::{OpenClawCli, SAYS_LINK_SAVED};
 

@@ -1,6 +1,7 @@
 //! Plans the steps that give each person who writes directly a session of their own and keep the
 //! owners on the main one, and the steps that take both back.
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::config_patch::{ConfigChange, Sections};
@@ -12,6 +13,8 @@ use crate::host::{Config, Openness, OwnerBinding, owner_bindings};
 use crate::identity::Identity;
 
 const SEPARATE: &str = "per-channel-peer";
+pub const NO_OWNER_NOTE: &str = "No owner is known, so nobody was kept on the main session. \
+    `clawbrief setup` names one, and puts them back on it.";
 
 /// The changes that bring our bindings in line with the owners and with the user's own bindings.
 struct Rebinding {
@@ -62,6 +65,17 @@ pub fn separate(plan: &mut Plan, config: &Config) -> Result<(), InstallError> {
     Ok(())
 }
 
+/// Only the steps that bring an earlier install's bindings in line with the owners.
+pub fn plan_rebinding(config: &Config, now: Timestamp) -> Result<Plan, InstallError> {
+    let mut plan = Plan::new(&config.places, now)?;
+    if has_outdated_bindings(config)? {
+        plan.record_meanwhile.clone_from(&plan.record_before);
+        plan.record_after.clone_from(&plan.record_before);
+        separate(&mut plan, config)?;
+    }
+    Ok(plan)
+}
+
 /// What an install means for people. `sets_scope` is false where an earlier one has set it.
 fn separation_notes(rebinding: &Rebinding, sets_scope: bool, config: &Config) -> Vec<String> {
     let effect = if sets_scope {
@@ -86,11 +100,7 @@ fn separation_notes(rebinding: &Rebinding, sets_scope: bool, config: &Config) ->
     notes.extend(of_owners);
     notes.extend(rebinding.notes.iter().cloned());
     if !config.household.has_owner() {
-        notes.push(
-            "No owner is known, so nobody was kept on the main session. \
-             Name one in commands.ownerAllowFrom and install again to put them back on it."
-                .to_owned(),
-        );
+        notes.push(NO_OWNER_NOTE.to_owned());
     }
     notes
 }

@@ -36,7 +36,8 @@ impl ProfileAdmin<'_> {
     pub fn files(&self, kind: Kind) -> BTreeMap<PathBuf, Vec<Identity>> {
         let shared = self.store.index(self.workspace, self.settings, kind);
         let mut index = shared.lock();
-        event_loop::never(|| index.refresh());
+        // A command has no watch, and may have written a file itself a moment ago.
+        event_loop::never(|| index.rescan());
         let folder = self.settings.folder(kind).under(self.workspace);
         let claimed: Vec<_> = index
             .claims()
@@ -82,13 +83,16 @@ impl ProfileAdmin<'_> {
 
     /// The files that are `person`'s: none, one, or several in a collision.
     pub fn files_of(&self, person: &Identity) -> Vec<PathBuf> {
-        let shared = self
-            .store
-            .index(self.workspace, self.settings, Kind::Person);
+        self.files_with(Kind::Person, person)
+    }
+
+    /// As `files_of`, for a person or a room.
+    pub fn files_with(&self, kind: Kind, id: &Identity) -> Vec<PathBuf> {
+        let shared = self.store.index(self.workspace, self.settings, kind);
         let look = || {
             let mut index = shared.lock();
             index.refresh()?;
-            index.lookup(person)
+            index.lookup(id)
         };
         match event_loop::never(look) {
             Lookup::Found(profile) => vec![profile.path.to_path_buf()],

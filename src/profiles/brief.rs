@@ -106,8 +106,8 @@ impl Selector<'_> {
         }))
     }
 
-    /// The room's file, then its members' but for `contact`. Also counts the roster entries that
-    /// did not fit.
+    /// The room's file, then its topic's, then its members' but for `contact`. Also counts the
+    /// roster entries that did not fit.
     pub fn room(
         &mut self,
         contact: Option<&ProfileView>,
@@ -119,12 +119,13 @@ impl Selector<'_> {
             .store
             .resolve(self.call, self.settings, Kind::Room, room)?;
         let Some(profile) = self.found(room, lookup) else {
-            return Ok((Vec::new(), 0));
+            return Ok((Vec::from_iter(self.topic_file(None)?), 0));
         };
         let roster = profile.roster(room.channel())?;
         let first_files = self.files_of(roster.members.iter().take(MAX_NAMED_MEMBERS))?;
         let own = self.room_file(room, profile.clone(), &roster, &first_files)?;
         let mut views = Vec::from_iter(own);
+        views.extend(self.topic_file(Some(&profile))?);
         let Some(limits) = self.settings.members else {
             self.briefing.skip(
                 Part::Profiles,
@@ -148,6 +149,23 @@ impl Selector<'_> {
             );
         }
         Ok((views, left_out))
+    }
+
+    /// The file of the turn's topic or thread. `createOnMiss` makes none, since on some channels
+    /// each reply starts a thread.
+    fn topic_file(&mut self, of_room: Option<&Profile>) -> Result<Option<ProfileView>, WouldBlock> {
+        let Some(topic) = self.call.turn.topic() else {
+            return Ok(None);
+        };
+        let lookup = self
+            .store
+            .find(self.call, self.settings, Kind::Room, &topic)?;
+        let is_its_own = |file: &Arc<Profile>| of_room.is_none_or(|room| room.path != file.path);
+        let Some(profile) = self.found(&topic, lookup).filter(is_its_own) else {
+            return Ok(None);
+        };
+        let seen = profile.as_room_file(&topic, &self.call.config.sharing.shown_fields)?;
+        Ok(self.room_view("TOPIC_PROFILE.md".to_owned(), profile, &seen))
     }
 
     /// Each look costs a `stat`, so the names and the profiles share these.

@@ -218,13 +218,8 @@ impl Named {
         is_like(&name) || name.split(' ').any(is_like)
     }
 
-    /// Whether its name may be one that a sender chose. The gateway names its files after the id.
     fn is_self_named(&self) -> bool {
-        let Some(person) = self.entry(Kind::Person) else {
-            return false;
-        };
-        let has_id_as_name = |file: &PathBuf| file.ends_with(file_name::of(person.id()));
-        person.file.as_ref().is_none_or(has_id_as_name)
+        self.entry(Kind::Person).is_some_and(Entry::is_self_named)
     }
 }
 
@@ -267,6 +262,19 @@ impl Entry {
 
     pub fn name_or_id(&self) -> &str {
         self.name.as_deref().unwrap_or(self.id().as_str())
+    }
+
+    /// Whether `name` is its name or one of its aliases, in any case.
+    pub fn is_called(&self, name: &str) -> bool {
+        let mut own = self.name.iter().chain(&self.aliases);
+        own.any(|own| folded(own) == folded(name))
+    }
+
+    /// Whether its name may be one that a sender chose. The gateway names its files after the id.
+    pub fn is_self_named(&self) -> bool {
+        let is_named_after = |file: &PathBuf, id| file.ends_with(file_name::of(id));
+        let has_id_as_name = |file| self.ids.iter().any(|id| is_named_after(file, id));
+        self.file.as_ref().is_none_or(has_id_as_name)
     }
 
     /// Also its file's name, with `.md`, and each id without its channel.

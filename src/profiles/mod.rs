@@ -7,7 +7,7 @@
 //!   `directory` finds a person, a room or a circle by name.
 //! - A turn: `brief` picks and cuts its profiles, and `unknown_senders` notes who has none.
 //!   `kept` lays them out for a runtime that keeps our text.
-//! - Commands: `admin`, `audit` and `benchmark`.
+//! - Commands: `admin`, `naming`, `subfolders`, `audit` and `benchmark`.
 
 pub mod admin;
 pub mod audit;
@@ -19,11 +19,13 @@ pub mod file_name;
 pub mod index;
 mod indexed_file;
 mod kept;
+pub mod naming;
 pub mod profile;
 pub mod room_text;
 pub mod roster;
 mod settings;
 pub mod store;
+pub mod subfolders;
 pub mod template;
 pub mod unknown_senders;
 
@@ -72,6 +74,7 @@ impl Said {
 pub struct Profiles {
     pub store: ProfileStore,
     senders: Senders,
+    rooms: Senders,
     log: Log,
     said: Mutex<Recent<String, Said>>,
 }
@@ -81,7 +84,8 @@ impl Profiles {
         let log = log.of(Part::Profiles);
         Self {
             store: ProfileStore::new(log.clone(), watch),
-            senders: Senders::default(),
+            senders: Senders::new(Kind::Person),
+            rooms: Senders::new(Kind::Room),
             log,
             said: Mutex::default(),
         }
@@ -228,18 +232,31 @@ impl Profiles {
         else {
             return Ok(());
         };
-        let contact = self.store.resolve(call, settings, Kind::Person, speaker)?;
+        self.store.resolve(call, settings, Kind::Person, speaker)?;
         if let Some(room) = call.turn.room().filter(|_| settings.auto_roster)
             && let Lookup::Found(profile) = self.store.resolve(call, settings, Kind::Room, room)?
         {
             self.store
                 .add_to_roster(&profile, room.channel(), speaker)?;
         }
-        if contact.is_missing()
-            && let Err(error) = self.senders.note(call, speaker)?
-        {
-            self.log
-                .warn_once(format_args!("cannot note a new sender in {error}"));
+        self.note_unknown(call, settings)
+    }
+
+    /// Notes the speaker and the room if they have no file, so that an operator can find their ids.
+    pub fn note_unknown(&self, call: Context, settings: &Settings) -> Result<(), WouldBlock> {
+        let Some(speaker) = &call.turn.speaker else {
+            return Ok(());
+        };
+        // A chat on the main session may be a direct one that we could not tell from a room.
+        let room = call.turn.room().filter(|_| call.turn.keyed);
+        for (list, id) in [(&self.senders, Some(speaker)), (&self.rooms, room)] {
+            if let Some(id) = id.filter(|_| settings.enabled && call.may_write())
+                && self.store.find(call, settings, list.kind, id)?.is_missing()
+                && let Err(error) = list.note(call, id)?
+            {
+                self.log
+                    .warn_once(format_args!("cannot note a new sender in {error}"));
+            }
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use crate::frontmatter::{Frontmatter, Item, ItemForm, Warning};
 use crate::identity::{self, Identity, Invalid, Kind};
 use crate::util::text;
 
-const MAX_NAME_CHARS: usize = 60;
+pub const MAX_NAME_CHARS: usize = 60;
 
 #[derive(Debug)]
 pub struct Roster {

@@ -56,17 +56,23 @@ impl Circles {
         let mut circles = BTreeMap::<String, Members>::new();
         for (name, list) in lists.into_iter().flatten() {
             let key = format!("circles.{name}");
-            let name = name.trim().to_lowercase();
-            if name == ALL || name.is_empty() || name.contains([':', ',', '.', ' ']) {
+            let Some(name) = Self::name(name) else {
                 settings.refuse_entry(&key, "under a name of one word, other than \"all\"");
                 continue;
-            }
+            };
             let members = settings.entries_of(&key, list, "a channel:id", |entry| {
                 Members::of_id(entry).ok()
             });
             circles.entry(name).or_default().extend(members);
         }
         Self(circles)
+    }
+
+    /// `written` in lower case, if a circle may be called that.
+    pub fn name(written: &str) -> Option<String> {
+        let name = written.trim().to_lowercase();
+        let is_word = !name.is_empty() && !name.contains([':', ',', '.', ' ']);
+        (is_word && name != ALL).then_some(name)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Members)> {

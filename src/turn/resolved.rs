@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::audience::{Audience, Authority, Doubt, Origin};
 use super::facts::{Facts, given};
 use super::rule::Scene;
-use crate::host::session_key::{SessionKey, Shape};
+use crate::host::session_key::{self, SessionKey, Shape};
 use crate::host::{Config, DEFAULT_AGENT, Runtime};
 use crate::identity::Identity;
 
@@ -110,6 +110,13 @@ impl Turn {
 
     pub fn room(&self) -> Option<&Identity> {
         self.room.as_ref()
+    }
+
+    /// The id of the topic or thread, in a room that has them: `telegram:-100:topic:7`.
+    pub fn topic(&self) -> Option<Identity> {
+        let room = self.room().filter(|_| self.keyed)?;
+        let topic = session_key::topic_of(&self.key)?;
+        Identity::room(room.channel(), &[room.value(), topic].concat()).ok()
     }
 
     /// The chat that the reply goes to: the room, or the person who wrote.

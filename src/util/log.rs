@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use super::text;
+use super::{command_name, text};
 
 const MAX_WAITING: usize = 200;
 const MAX_REMEMBERED: usize = 10_000;
@@ -55,7 +55,8 @@ pub struct Entry {
 
 impl Entry {
     fn new(part: Part, kind: EntryKind, message: impl Display) -> Self {
-        let text = text::snippet(&format!("[{}] {message}", part.host_name()), MAX_LINE);
+        let line = format!("[{}] {message}", part.host_name());
+        let text = text::snippet(&command_name::respell(&line), MAX_LINE);
         Self { part, kind, text }
     }
 

@@ -1,6 +1,7 @@
 //! What knows nothing of the product.
 
 pub mod caches;
+pub mod command_name;
 pub mod event_loop;
 pub mod json;
 pub mod log;

@@ -25,11 +25,7 @@ test('git clone, then bash install.sh', async (t) => {
     await run(gw, ['git', 'clone', '-q', origin, 'clawbrief']);
     const cwd = path.join(gw.home, 'clawbrief');
     const { stdout } = await run(gw, ['bash', 'install.sh'], { cwd, env: rust(gw) });
-    const next = '\n {2}openclaw gateway restart\n$';
-    assert.match(
-      stdout,
-      new RegExp(`its one permission[^]*openclaw hooks enable profile-injector${next}`),
-    );
+    assert.match(stdout, /its one permission[^]*Now run\n {2}openclaw gateway restart\n$/);
     [origin, cwd].forEach(remove);
     await openclaw(gw, 'hooks', 'enable', 'profile-injector');
   };

@@ -5,13 +5,13 @@ use std::fmt::Display;
 use serde::Serialize;
 
 use super::fix::Fix;
-use crate::cli::invocation::RunningPackage;
 use crate::cli::report::CommandReport;
 use crate::cli::searched_folder::SearchedFolder;
 use crate::cli::shell::as_typed;
 use crate::cli::terminal::{Page, Style, counted};
 use crate::host::Openness;
 use crate::recall::Coverage;
+use crate::util::command_name;
 
 #[derive(Default, Serialize)]
 pub struct Diagnosis {
@@ -24,6 +24,9 @@ pub struct Diagnosis {
     /// How many notes have vectors, if there is a model.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) vectors: Option<Coverage>,
+    /// Whether no person has a profile.
+    #[serde(skip)]
+    pub(super) has_nobody: bool,
     #[serde(skip)]
     check: &'static str,
 }
@@ -82,9 +85,10 @@ impl Diagnosis {
     }
 
     /// Call it after the last check. It words each fix as it must be typed here.
-    pub(super) fn finish(&mut self, program: &RunningPackage) {
+    pub(super) fn finish(&mut self) {
         for finding in &mut self.findings {
-            finding.fix.fix = as_typed(&finding.fix.fix, program);
+            finding.fix.fix = as_typed(&finding.fix.fix);
+            finding.message = command_name::respell(&finding.message).into_owned();
         }
         self.ok = self.is_fine();
     }
@@ -119,6 +123,10 @@ impl CommandReport for Diagnosis {
         }
         let problems = self.findings.iter().filter(|finding| finding.problem);
         match problems.count() {
+            0 if self.has_nobody => {
+                page.heading("Nobody is set up yet.");
+                page.line("Run `clawbrief setup` next.");
+            }
             0 => page.heading("No problem found."),
             count => page.heading(format_args!("{}.", counted(count, "problem"))),
         }

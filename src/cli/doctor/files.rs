@@ -64,8 +64,10 @@ pub fn profiles(report: &mut Diagnosis, setup: &Setup, workspaces: &[PathBuf]) {
             }
         }
     }
-    if let Err(error) = unknown_senders::list(&setup.config.places) {
-        report.problem(&error, set_aside(&error.path));
+    for kind in [Kind::Person, Kind::Room] {
+        if let Err(error) = unknown_senders::list_of(&setup.config.places, kind) {
+            report.problem(&error, set_aside(&error.path));
+        }
     }
 }
 

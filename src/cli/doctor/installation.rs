@@ -56,7 +56,10 @@ fn loads(addon: &Path, node: &Path) -> bool {
 
 /// A hook pack or plugin that the host would load in place of this version.
 pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]) {
-    for winner in copies.iter().filter(|copy| copy.wins && !is_current(copy)) {
+    for winner in copies
+        .iter()
+        .filter(|copy| copy.wins && !copy.is_this_version())
+    {
         let message = format!(
             "the host loads an older {}, from {}",
             winner.name,
@@ -64,7 +67,7 @@ pub fn shadows(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy]
         );
         let is_ready = copies
             .iter()
-            .any(|copy| copy.name == winner.name && is_current(copy));
+            .any(|copy| copy.name == winner.name && copy.is_this_version());
         // A folder that the config names cannot just be moved, nor can a pack that has other hooks.
         if is_ready
             && (winner.is_ours() || winner.package == winner.path)
@@ -164,8 +167,4 @@ pub fn plugin(report: &mut Diagnosis, config: &Config, copies: &[InstalledCopy])
 fn has_plugin(config: &Config, copies: &[InstalledCopy]) -> bool {
     copies.iter().any(|copy| copy.name == PLUGIN)
         || !config.json["plugins"]["entries"][PLUGIN].is_null()
-}
-
-fn is_current(copy: &InstalledCopy) -> bool {
-    copy.version.as_deref() == Some(env!("CARGO_PKG_VERSION"))
 }

@@ -1,8 +1,8 @@
 //! `clawbrief doctor`: everything that would make clawbrief fail silently, each with its fix.
 //!
 //! `run` lists the checks. They stand in `installation`, `owners`, `settings`, `tools`,
-//! `transcripts`, `bypasses`, `runtimes`, `files`, `notes`, `model` and `stores`, and each adds to
-//! one `Diagnosis`.
+//! `transcripts`, `bypasses`, `runtimes`, `files`, `people`, `notes`, `model` and `stores`, and each
+//! adds to one `Diagnosis`.
 
 mod bypasses;
 mod diagnosis;
@@ -12,6 +12,7 @@ mod installation;
 mod model;
 mod notes;
 mod owners;
+mod people;
 mod runtimes;
 mod settings;
 mod stores;
@@ -28,7 +29,7 @@ use crate::identity::Identity;
 
 /// Check the installation, the settings and the files, and say how to fix each problem
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  clawbrief doctor\n  openclaw brief doctor --json")]
+#[command(after_help = "Examples:\n  clawbrief doctor\n  clawbrief doctor --json")]
 pub struct DoctorArgs;
 
 pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
@@ -85,6 +86,9 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
     report.check("profiles", |report| {
         files::profiles(report, &setup, &workspaces)
     });
+    report.check("people", |report| {
+        people::check(report, &invocation.engine, &setup, &workspaces)
+    });
     report.check("vault", |report| {
         requests
             .iter()
@@ -106,6 +110,6 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
             vectors::check(report, &invocation.engine, &requests)
         });
     }
-    report.finish(&invocation.program);
+    report.finish();
     Ok(report)
 }

@@ -8,8 +8,8 @@ use crate::identity::{Identity, Kind};
 use crate::profiles::unknown_senders;
 use crate::turn::Learned;
 
-const NAME_ONE: &str = "openclaw config set commands.ownerAllowFrom '[\"<your id>\"]'  \
-    # send /brief to the agent to learn your id";
+const NAME_ONE: &str = "run `clawbrief setup`, or send /brief to the agent to learn your id and run \
+    `clawbrief people add <your name> <your id> --owner`";
 
 pub fn check(report: &mut Diagnosis, config: &Config) {
     if let Some(doubt) = config.household.doubt_of_owner() {

@@ -28,7 +28,7 @@ fn headings<'a>(selection: &'a Selection, activity: &'a RecentActivity) -> [Bloc
             entries: HeadingEntries::Intents(&selection.actions),
         },
         BlockHeading {
-            text: "NOTIFICATIONS NOT DELIVERED (tell the user; `clawbrief intents retry` resends)",
+            text: "NOTIFICATIONS NOT DELIVERED (tell the user; `openclaw brief intents retry` resends)",
             what: "undelivered notifications",
             entries: HeadingEntries::Intents(&selection.failures),
         },

@@ -168,7 +168,7 @@ impl<'a> Caller<'a> {
             format!("the intents store cannot be used: {error}")
         } else {
             "the intents store cannot be used just now; an owner can see why with \
-             `clawbrief doctor`"
+             `openclaw brief doctor`"
                 .to_owned()
         })
     }

@@ -1,0 +1,214 @@
+//! `clawbrief circles`: named lists of people and rooms.
+
+use clap::Subcommand;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::invocation::Invocation;
+use super::report::{CommandReport, Failure};
+use super::terminal::{Page, Style, joined};
+use super::{names, settings_file};
+use crate::identity::{Identity, Kind};
+use crate::profiles::directory::{Directory, Entry, Named};
+use crate::settings::{ALL, Circles, Members};
+
+const SETTING: &str = "circles";
+
+const EXAMPLES: &str = "\
+Examples:
+  clawbrief circles
+  clawbrief circles add family Teo Gran Kitchen
+  clawbrief circles remove family Teo";
+
+/// List the circles that notes and tools can be shared with, or change who is in one
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct CirclesArgs {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List each circle with its members
+    List,
+    /// Put people or rooms into a circle, which is made if it is new
+    Add {
+        #[arg(value_parser = name)]
+        circle: String,
+        /// Names or ids
+        #[arg(required = true)]
+        who: Vec<String>,
+    },
+    /// Take people or rooms out of a circle or, if none is given, remove the circle
+    Remove {
+        #[arg(value_parser = name)]
+        circle: String,
+        /// Names or ids
+        who: Vec<String>,
+    },
+}
+
+#[derive(Serialize)]
+pub struct CirclesReport {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changed: Option<bool>,
+    circles: Vec<Circle>,
+}
+
+#[derive(Serialize)]
+struct Circle {
+    name: String,
+    members: Vec<Entry>,
+}
+
+/// A person or a room, and a circle that they are to be in.
+pub struct Membership {
+    pub circle: String,
+    pub member: Entry,
+}
+
+pub fn run(invocation: &Invocation, args: CirclesArgs) -> Result<CirclesReport, Failure> {
+    let directory = names::directory(invocation)?;
+    let members = |who: Vec<String>| -> Result<Vec<_>, Failure> {
+        who.iter().map(|typed| member(&directory, typed)).collect()
+    };
+    let changed = match args.action {
+        None | Some(Action::List) => None,
+        Some(Action::Add { circle, who }) => {
+            let in_circle = |member| Membership {
+                circle: circle.clone(),
+                member,
+            };
+            let wanted: Vec<_> = members(who)?.into_iter().map(in_circle).collect();
+            Some(add(&wanted)?)
+        }
+        Some(Action::Remove { circle, who }) => Some(remove(&circle, &members(who)?)?),
+    };
+    let circles = list(&names::directory(invocation)?);
+    Ok(CirclesReport { changed, circles })
+}
+
+/// A circle's name, in lower case.
+pub fn name(typed: &str) -> Result<String, String> {
+    Circles::name(typed).ok_or_else(|| format!("a circle's name is one word, other than \"{ALL}\""))
+}
+
+fn member(directory: &Directory, typed: &str) -> Result<Entry, Failure> {
+    match directory.find(typed)? {
+        Named::Person(entry) | Named::Room(entry) => Ok(entry),
+        Named::Circle { name, .. } => Err(Failure::Usage(format!(
+            "{name} is a circle, and a circle holds only people and rooms"
+        ))),
+    }
+}
+
+/// Makes one write for all of `wanted`. Returns whether any was new.
+pub fn add(wanted: &[Membership]) -> Result<bool, Failure> {
+    edit(|circles| {
+        for Membership { circle, member } in wanted {
+            names::refuse_topic(member.id())?;
+            let key = keys_of(circles, circle).pop().unwrap_or(circle.clone());
+            let list = entries(circles, &key)?;
+            if !list.iter().any(|entry| stands_for(entry, member)) {
+                list.push(json!(member.id()));
+            }
+        }
+        Ok(())
+    })
+}
+
+fn remove(circle: &str, members: &[Entry]) -> Result<bool, Failure> {
+    edit(|circles| {
+        let keys = keys_of(circles, circle);
+        if keys.is_empty() {
+            let message = format!("there is no circle {circle}; `clawbrief circles` lists them");
+            return Err(Failure::Failed(message));
+        }
+        for key in keys {
+            if members.is_empty() {
+                circles.shift_remove(&key);
+                continue;
+            }
+            let stays = |entry: &Value| !members.iter().any(|member| stands_for(entry, member));
+            entries(circles, &key)?.retain(stays);
+        }
+        Ok(())
+    })
+}
+
+fn edit(
+    change: impl FnOnce(&mut Map<String, Value>) -> Result<(), Failure>,
+) -> Result<bool, Failure> {
+    let edited = settings_file::change(SETTING, |value| {
+        let mut circles = match value.take() {
+            Value::Null => Map::new(),
+            Value::Object(circles) => circles,
+            _ => return Err(settings_file::misshapen(SETTING, "an object")),
+        };
+        change(&mut circles)?;
+        *value = json!((!circles.is_empty()).then_some(circles));
+        Ok(())
+    });
+    edited.map(|(changed, ())| changed)
+}
+
+/// The setting may spell a circle's name in any case.
+fn keys_of(circles: &Map<String, Value>, circle: &str) -> Vec<String> {
+    let is_it = |key: &&String| Circles::name(key).as_deref() == Some(circle);
+    circles.keys().filter(is_it).cloned().collect()
+}
+
+fn entries<'a>(
+    circles: &'a mut Map<String, Value>,
+    key: &str,
+) -> Result<&'a mut Vec<Value>, Failure> {
+    let list = circles.entry(key).or_insert_with(|| json!([]));
+    let misshapen = || settings_file::misshapen(&format!("{SETTING}.{key}"), "a list");
+    list.as_array_mut().ok_or_else(misshapen)
+}
+
+fn stands_for(entry: &Value, member: &Entry) -> bool {
+    let text = entry.as_str().unwrap_or_default();
+    let mut ids = [Kind::Person, Kind::Room].into_iter();
+    ids.any(|kind| Identity::parse(kind, text).is_ok_and(|id| member.ids.contains(&id)))
+}
+
+fn list(directory: &Directory) -> Vec<Circle> {
+    let circle = |named: &Named| match named {
+        Named::Circle { name, members } => Some(Circle {
+            name: name.clone(),
+            members: entries_of(directory, members),
+        }),
+        _ => None,
+    };
+    directory.all().iter().filter_map(circle).collect()
+}
+
+/// Each person and room once, by whichever of their ids the circle holds.
+fn entries_of(directory: &Directory, members: &Members) -> Vec<Entry> {
+    let mut found: Vec<Entry> = Vec::new();
+    for id in members.people.iter().chain(&members.rooms) {
+        let is_it = |known: &Identity| known.as_str().eq_ignore_ascii_case(id.as_str());
+        if !found.iter().flat_map(|entry| &entry.ids).any(is_it) {
+            found.extend(member(directory, id.as_str()));
+        }
+    }
+    found
+}
+
+impl CommandReport for CirclesReport {
+    fn show(&self, page: &mut Page) {
+        if self.changed == Some(false) {
+            page.line("Nothing to change.");
+        }
+        if self.circles.is_empty() {
+            page.line("There is no circle. `clawbrief circles add family <name>` makes one.");
+        }
+        for Circle { name, members } in &self.circles {
+            let members = Some(joined(members)).filter(|list| !list.is_empty());
+            let members = members.unwrap_or_else(|| "nobody".to_owned());
+            page.labelled(Style::Green, name, format_args!("  {members}"));
+        }
+    }
+}
