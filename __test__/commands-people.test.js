@@ -105,7 +105,7 @@ test('/brief tells a sender about themselves alone', async (t) => {
     config: creating,
     api: { registerCommand: (given) => (command = given) },
   });
-  const before = snapshot(host.state);
+  const before = snapshot(host.at('.'));
   const ask = async (channel, senderId) => {
     const from = `${channel}:${senderId}`;
     const { text } = await command.handler({
@@ -122,7 +122,7 @@ test('/brief tells a sender about themselves alone', async (t) => {
   );
   assert.equal(await ask('telegram', '5'), 'You are `telegram:5`. You have no profile.');
   assert.doesNotMatch(await ask('slack', 'U0TWIN0009'), /\.md/);
-  assert.deepEqual(snapshot(host.state), before);
+  assert.deepEqual(snapshot(host.at('.')), before);
 });
 
 test('forget lists, and with --yes removes, all that is held on one person', async (t) => {

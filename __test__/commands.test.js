@@ -336,7 +336,7 @@ test('an empty answer or a room in place of a person does not mislead', async (t
     clawbrief('intents', 'list', '--status', 'failed').stdout,
     'None matches, of 1 intent.\n',
   );
-  assert.match(clawbrief('people').stdout, /^0 profiles in .*\n.*telegram-1001\.md/);
+  assert.match(clawbrief('people').stdout, /^0 profiles in .*\n.* setup` asks/);
   host.write('memory/contacts/telegram-1001.md', 'Ann');
   assert.match(
     clawbrief('people').stdout,

@@ -26,60 +26,71 @@ const theRest = [
   [/Download it now/, 'n'],
 ];
 
-test('setup asks for all that is missing, and a second run for none of it', needsTerminal, async (t) => {
-  const my = home(t, { channels });
-  my.ok(['install']);
-  write(my.at('Documents/Home/.obsidian/app.json'), '{}');
-  write(my.at('far/Work/plan.md'), 'A plan.');
-  const vaults = { a: { path: my.at('far/Work') }, b: { path: my.at('gone') } };
-  write(my.at('.config/obsidian/obsidian.json'), `\ufeff${JSON.stringify({ vaults })}`);
-  const first = start(t, my);
-  await first.answer(
-    [/Which of these is you[^]*none for now/, DOWN + DOWN],
-    [/name of the owner, telegram:2/, 'Marit'],
-    [/name of telegram:1/, 'telegram:9'],
-    [/where a name must stand[^]*name of telegram:1/, 'Zoë'],
-    [/circles of Zoë/, 'all'],
-    [/one word[^]*circles of Zoë/, 'Family, cooks'],
-    [/name of telegram:3/, 'zoë'],
-    [/Is this Zoë \(telegram:1\) too/, ''],
-    [/give a fuller name[^]*name of telegram:3/, 'Zoë B'],
-    [/so far: cooks, family/, ''],
-    [/anybody else/, 'telegram:-7'],
-    [/is a room[^]*anybody else/, 'slack:U2'],
-    [/name of slack:U2/, 'Marit'],
-    [/Is this Marit/, 'y'],
-    [/owner's rights too/, ''],
-    [/anybody else/, ''],
-    [/name of the room telegram:-5/, 'Kitchen'],
-    [/circles of Kitchen/, 'family'],
-    [/any other room/, ''],
-    [/notes in .*Home too/, 'y'],
-    [/share it with/, 'famly'],
-    [/nearest is the circle family[^]*share it with/, 'family, Zoë B'],
-    [/notes in .*Work too/, ''],
-    [/any other folder/, '~/nowhere'],
-    [/is not a folder[^]*any other folder/, ''],
-    [/Download it now/, 'n'],
-  );
-  const { code, text } = await first.end();
-  assert.equal(code, 0, text);
-  assert.match(text, /When Marit writes\n.*operator[^]*# Marit[^]*in Kitchen[^]*gateway restart\n$/);
-  assert.deepEqual(peopleOf(my), ['Marit telegram:2 slack:U2', 'Zoë B telegram:3', 'Zoë telegram:1']);
-  assert.deepEqual(settingsOf(my), {
-    circles: { family: ['telegram:1', 'telegram:-5'], cooks: ['telegram:1'] },
-    notes: [{ path: '~/Documents/Home', audience: ['family', 'telegram:3'] }],
-  });
-  assert.deepEqual(my.config().commands.ownerAllowFrom, ['telegram:2']);
-  assert.equal(my.ok(['explain', 'Marit']).sessionKey, 'agent:main:main');
+test(
+  'setup asks for all that is missing, and a second run for none of it',
+  needsTerminal,
+  async (t) => {
+    const my = home(t, { channels });
+    my.ok(['install']);
+    write(my.at('Documents/Home/.obsidian/app.json'), '{}');
+    write(my.at('far/Work/plan.md'), 'A plan.');
+    const vaults = { a: { path: my.at('far/Work') }, b: { path: my.at('gone') } };
+    write(my.at('.config/obsidian/obsidian.json'), `\ufeff${JSON.stringify({ vaults })}`);
+    const first = start(t, my);
+    await first.answer(
+      [/Which of these is you[^]*none for now/, DOWN + DOWN],
+      [/name of the owner, telegram:2/, 'Marit'],
+      [/name of telegram:1/, 'telegram:9'],
+      [/where a name must stand[^]*name of telegram:1/, 'Zoë'],
+      [/circles of Zoë/, 'all'],
+      [/one word[^]*circles of Zoë/, 'Family, cooks'],
+      [/name of telegram:3/, 'zoë'],
+      [/Is this Zoë \(telegram:1\) too/, ''],
+      [/give a fuller name[^]*name of telegram:3/, 'Zoë B'],
+      [/so far: cooks, family/, ''],
+      [/anybody else/, 'telegram:-7'],
+      [/is a room[^]*anybody else/, 'slack:U2'],
+      [/name of slack:U2/, 'Marit'],
+      [/Is this Marit/, 'y'],
+      [/owner's rights too/, ''],
+      [/anybody else/, ''],
+      [/name of the room telegram:-5/, 'Kitchen'],
+      [/circles of Kitchen/, 'family'],
+      [/any other room/, ''],
+      [/notes in .*Home too/, 'y'],
+      [/share it with/, 'famly'],
+      [/nearest is the circle family[^]*share it with/, 'family, Zoë B'],
+      [/notes in .*Work too/, ''],
+      [/any other folder/, '~/nowhere'],
+      [/is not a folder[^]*any other folder/, ''],
+      [/Download it now/, 'n'],
+    );
+    const { code, text } = await first.end();
+    assert.equal(code, 0, text);
+    assert.match(
+      text,
+      /When Marit writes\n.*operator[^]*# Marit[^]*in Kitchen[^]*gateway restart\n$/,
+    );
+    assert.deepEqual(peopleOf(my), [
+      'Marit telegram:2 slack:U2',
+      'Zoë B telegram:3',
+      'Zoë telegram:1',
+    ]);
+    assert.deepEqual(settingsOf(my), {
+      circles: { family: ['telegram:1', 'telegram:-5'], cooks: ['telegram:1'] },
+      notes: [{ path: '~/Documents/Home', audience: ['family', 'telegram:3'] }],
+    });
+    assert.deepEqual(my.config().commands.ownerAllowFrom, ['telegram:2']);
+    assert.equal(my.ok(['explain', 'Marit']).sessionKey, 'agent:main:main');
 
-  const before = my.state();
-  const second = start(t, my);
-  await second.answer([/anybody else/, ''], theRest[0], [/Work too/, ''], ...theRest.slice(1));
-  const again = await second.end();
-  assert.deepEqual([again.code, my.state()], [0, before]);
-  assert.doesNotMatch(again.text, /name of|gateway restart/);
-});
+    const before = my.state();
+    const second = start(t, my);
+    await second.answer([/anybody else/, ''], theRest[0], [/Work too/, ''], ...theRest.slice(1));
+    const again = await second.end();
+    assert.deepEqual([again.code, my.state()], [0, before]);
+    assert.doesNotMatch(again.text, /name of|gateway restart/);
+  },
+);
 
 test('Ctrl-C keeps what was answered, and gives the cursor back', needsTerminal, async (t) => {
   const my = home(t, { channels });
@@ -208,7 +219,12 @@ test('whoever has only sent /brief is listed, and so is their room', async (t) =
   let command;
   const host = await world(t, { api: { registerCommand: (given) => (command = given) } });
   const sessionKey = 'agent:main:telegram:group:-9';
-  await command.handler({ channel: 'telegram', senderId: '42', from: 'telegram:group:-9', sessionKey });
+  await command.handler({
+    channel: 'telegram',
+    senderId: '42',
+    from: 'telegram:group:-9',
+    sessionKey,
+  });
   const listed = () => json('people').withoutProfile.map(({ id, name }) => [id, name]);
   assert.deepEqual(listed(), [['telegram:42', null]]);
   assert.deepEqual(json('rooms').withoutFile, ['telegram:-9']);
@@ -268,3 +284,25 @@ test("explain leaves a command in somebody's own text as it is", async (t) => {
   await world(t, { files: { 'memory/contacts/telegram-1.md': text } });
   assert.ok(clawbrief('explain', 'telegram:1').stdout.includes(text));
 });
+
+test(
+  'among many people, setup asks about 30 and shows 12, and a name lists 10',
+  needsTerminal,
+  async (t) => {
+    const allowFrom = Array.from({ length: 45 }, (_, at) => String(at + 1));
+    const my = home(t, {
+      channels: { telegram: { dmPolicy: 'allowlist', allowFrom } },
+      commands: { ownerAllowFrom: ['telegram:1'] },
+    });
+    for (const id of allowFrom.slice(0, 13))
+      write(my.at(`${CONTACTS}/sam${id}.md`), `---\nid: telegram:${id}\nname: Sam\n---\n`);
+    const terminal = start(t, my);
+    await terminal.answer(
+      ...allowFrom.slice(13, 43).map((id) => [new RegExp(`name of telegram:${id}`), '']),
+      [/lists 2 more[^]*anybody else/, ''],
+      ...theRest,
+    );
+    assert.match((await terminal.end()).text, /shows the other 1\./);
+    assert.match(my.run(['explain', 'Sam']).stderr, /or one of 3 more/);
+  },
+);

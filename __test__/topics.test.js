@@ -11,7 +11,8 @@ const files = {
   'memory/groups/alone.md': file('telegram:-200:topic:7', 'CANARY-ALONE'),
   'memory/groups/thread.md': file('slack:C0DESK:thread:171.25', 'CANARY-THREAD'),
   'memory/groups/lark.md': file('feishu:oc_1:topic:om_2', 'CANARY-LARK'),
-  'memory/groups/both.md': '---\nid: telegram:-300\nidentities: ["telegram:-300:topic:7"]\n---\nCANARY-BOTH',
+  'memory/groups/both.md':
+    '---\nid: telegram:-300\nidentities: ["telegram:-300:topic:7"]\n---\nCANARY-BOTH',
 };
 const inOrder = (text) => [...text.matchAll(/CANARY-(\w+)/g)].map(([, name]) => name);
 

@@ -38,11 +38,15 @@ const isAddon = (name) => name.endsWith(`-${process.arch}-gnu.node`);
 test('a household is set up by answering questions', async (t) => {
   const telegram = { dmPolicy: 'allowlist', allowFrom: Object.values(PEOPLE).map(String) };
   const groups = { [KITCHEN]: { requireMention: false } };
-  const gw = await start({ config: { channels: { telegram: { ...telegram, groups } } }, boot: false });
+  const gw = await start({
+    config: { channels: { telegram: { ...telegram, groups } } },
+    boot: false,
+  });
   t.after(() => gw.stop());
   const toldIn = async (chat, sender, options) =>
     told(await gw.turn(() => gw.group(chat, sender, 'hello', options)));
-  const namesIn = (text) => [...text.matchAll(/^# (Marit|Teo|Gran|Ines)$/gm)].map(([, name]) => name);
+  const namesIn = (text) =>
+    [...text.matchAll(/^# (Marit|Teo|Gran|Ines)$/gm)].map(([, name]) => name);
 
   const installer = inTerminal(t, 'bash install.sh', { cwd: checkout(gw), env: gw.env });
   await installer.answer(

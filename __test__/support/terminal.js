@@ -30,9 +30,11 @@ export function inTerminal(t, command, options) {
     /** Waits until `question` has been printed since the last answer, and types `keys`. */
     async type(question, keys) {
       const isAsked = () => question.test(text(answered));
-      await until(() => isAsked() || child.exitCode !== null, `${question}`, process.env.TT*1||120_000).catch(
-        () => {},
-      );
+      await until(
+        () => isAsked() || child.exitCode !== null,
+        `${question}`,
+        process.env.TT * 1 || 120_000,
+      ).catch(() => {});
       if (!isAsked()) throw failure(`${question} was not asked`);
       answered = raw.length;
       child.stdin.write(keys);
@@ -42,9 +44,11 @@ export function inTerminal(t, command, options) {
       for (const [question, answer] of dialogue) await this.type(question, answer + ENTER);
     },
     async end() {
-      await until(() => child.exitCode !== null, 'the end', process.env.TT*1||120_000).catch(() => {
-        throw failure('the command did not end');
-      });
+      await until(() => child.exitCode !== null, 'the end', process.env.TT * 1 || 120_000).catch(
+        () => {
+          throw failure('the command did not end');
+        },
+      );
       const [code] = await closed;
       return { code, raw, text: text() };
     },

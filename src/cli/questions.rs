@@ -96,7 +96,7 @@ impl Questions {
     fn ask<T>(&self, prompt: impl FnOnce() -> dialoguer::Result<T>) -> Result<T, Failure> {
         // The library answers Ctrl-C with a signal, which would end Node with the cursor hidden.
         let signals = DeferredSignals::new();
-        let error = match prompt().map_err(std::io::Error::from) {
+        let error = match with_keys_unchanged(prompt).map_err(std::io::Error::from) {
             Ok(answer) if signals.check().is_ok() => return Ok(answer),
             Ok(_) => ErrorKind::Interrupted.into(),
             Err(error) => error,
@@ -108,4 +108,25 @@ impl Questions {
         }
         Err(Failure::Stopped)
     }
+}
+
+/// The library makes the terminal raw for one key at a time. A Ctrl-C between two keys would be a
+/// signal that nobody is waiting for, and pasted text would be echoed twice.
+#[cfg(unix)]
+fn with_keys_unchanged<T>(read: impl FnOnce() -> dialoguer::Result<T>) -> dialoguer::Result<T> {
+    use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcsetattr};
+    let input = std::io::stdin();
+    let set = |modes| tcsetattr(&input, OptionalActions::Now, modes).map_err(std::io::Error::from);
+    let before = tcgetattr(&input).map_err(std::io::Error::from)?;
+    let mut during = before.clone();
+    during.local_modes -= LocalModes::ISIG | LocalModes::ICANON | LocalModes::ECHO;
+    set(&during)?;
+    let answer = read();
+    set(&before)?;
+    answer
+}
+
+#[cfg(not(unix))]
+fn with_keys_unchanged<T>(read: impl FnOnce() -> T) -> T {
+    read()
 }
