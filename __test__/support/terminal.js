@@ -11,6 +11,9 @@ export const needsTerminal = {
   skip: (process.platform !== 'linux' || !SCRIPT) && "it needs Linux's `script`",
 };
 
+/** The real host takes a while over an install. */
+const PATIENCE_MS = 120_000;
+
 export const DOWN = '\x1b[B';
 export const ENTER = '\r';
 export const CTRL_C = '\x03';
@@ -30,11 +33,9 @@ export function inTerminal(t, command, options) {
     /** Waits until `question` has been printed since the last answer, and types `keys`. */
     async type(question, keys) {
       const isAsked = () => question.test(text(answered));
-      await until(
-        () => isAsked() || child.exitCode !== null,
-        `${question}`,
-        process.env.TT * 1 || 120_000,
-      ).catch(() => {});
+      await until(() => isAsked() || child.exitCode !== null, `${question}`, PATIENCE_MS).catch(
+        () => {},
+      );
       if (!isAsked()) throw failure(`${question} was not asked`);
       answered = raw.length;
       child.stdin.write(keys);
@@ -44,11 +45,9 @@ export function inTerminal(t, command, options) {
       for (const [question, answer] of dialogue) await this.type(question, answer + ENTER);
     },
     async end() {
-      await until(() => child.exitCode !== null, 'the end', process.env.TT * 1 || 120_000).catch(
-        () => {
-          throw failure('the command did not end');
-        },
-      );
+      await until(() => child.exitCode !== null, 'the end', PATIENCE_MS).catch(() => {
+        throw failure('the command did not end');
+      });
       const [code] = await closed;
       return { code, raw, text: text() };
     },
