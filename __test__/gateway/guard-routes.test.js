@@ -25,7 +25,7 @@ import {
   startHousehold,
   viaCatalog,
 } from './household.js';
-import { MODEL, sinceLastReply, sleep, textOf, told, until } from './rig.js';
+import { MODEL, sinceLastReply, textOf, told, until } from './rig.js';
 
 let gw;
 
@@ -313,8 +313,7 @@ route(
     gw.script.push(() => held.then(() => viaCatalog('session_status')));
     gw.group(ROOM, BOB, 'First question.');
     await until(() => gw.modelRequests.length > first, "Bob's run");
-    gw.group(ROOM, CASS, 'Second question.');
-    await sleep(2500); // nothing shows that a message is waiting
+    await gw.steering(() => gw.group(ROOM, CASS, 'Second question.'));
     release();
     const request = await until(
       () => gw.modelRequests.slice(first).find((one) => /Second question/.test(told(one))),

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pending } from '../support/intents.js';
 import { merge } from '../support/world.js';
-import { install, sleep, start, textOf, until } from './rig.js';
+import { install, start, textOf, until } from './rig.js';
 
 export const OWNER = 1001;
 export const BOB = 1002;
@@ -87,12 +87,10 @@ export const reconfigure = (gw, patch) => reloading(gw, () => gw.configure(patch
 export async function reloading(gw, change) {
   const logged = gw.log.length;
   await change();
-  const since = () => gw.log.slice(logged);
-  const [, keys] = await until(() => /evaluating reload \((.*)\)/.exec(since()), 'the change');
-  // The host logs nothing more of a change that restarts nothing.
-  if (/active-memory|ownerAllowFrom/.test(keys))
-    await until(() => /reload applied/.test(since()), 'the reload');
-  await sleep(1500);
+  await until(() => gw.log.includes('evaluating reload', logged), 'the change');
+  // The host logs no end of a change that restarts nothing, but copies a config once it holds.
+  const read = (file) => fs.existsSync(file) && fs.readFileSync(file, 'utf8');
+  await until(() => read(`${gw.configPath}.last-good`) === read(gw.configPath), 'the reload');
   gw.config = JSON.parse(fs.readFileSync(gw.configPath, 'utf8'));
 }
 
