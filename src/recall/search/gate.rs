@@ -55,12 +55,14 @@ pub fn pairings(query: &Query, view: &IndexView, candidates: &[Candidate]) -> Ve
         affairs: affairs(query),
         ..GateSignals::default()
     };
+    let of_sentence = |sentence| wording(query, sentence);
+    let wordings: Vec<f32> = query.sentences.iter().map(of_sentence).collect();
     let mut pairings = Vec::new();
     for candidate in candidates.iter().take(JUDGED_PASSAGES) {
         let of_passage = with_passage(of_message, candidate, candidates);
         for (at, sentence) in query.sentences.iter().enumerate() {
             let signals = GateSignals {
-                wording: wording(query, sentence),
+                wording: wordings[at],
                 ..with_words(of_passage, sentence, candidate, &query.weights.words)
             };
             if query.meaning.is_some() || signals.found_any > 0.0 {

@@ -1,5 +1,7 @@
 //! A fact that the notes state again and again. Only its newest statement may still be true.
 
+use std::path::Path;
+
 use super::query::Query;
 use super::rank::{self, Candidate};
 use super::shortlist::{self, Shortlisted};
@@ -14,12 +16,20 @@ const NEWEST_NOTES: usize = 8;
 /// may be about different subjects.
 pub fn is_repeat<'a>(one: &Candidate<'a>, other: &Candidate<'a>) -> bool {
     let terms = |candidate| words(candidate).iter().map(|token| token.term());
-    let is_of_a_day = |candidate: &Candidate| dates::written(&candidate.entry.path).is_some();
+    let is_of_a_day = |candidate: &Candidate| is_daily_note(&candidate.entry.path);
     !std::ptr::eq(one.entry, other.entry)
         && !words(one).is_empty()
         && terms(one).eq(terms(other))
         && is_of_a_day(one)
         && is_of_a_day(other)
+}
+
+/// As `2024-01-05.md` and `2024/01/05.md` are. A date in the name of a folder makes none.
+fn is_daily_note(path: &str) -> bool {
+    let path = Path::new(path).with_extension("");
+    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+    let last = |count| parts[parts.len().saturating_sub(count)..].join("/");
+    dates::written(&last(1)).is_some() || dates::is_only_a_date(&last(3))
 }
 
 fn words<'a>(candidate: &Candidate<'a>) -> &'a [Token] {

@@ -57,18 +57,19 @@ fn a_repeated_line_is_shown_once_from_its_newest_day() {
     let vault = index(&[
         ("2024-01-05.md", line),
         ("2024-02-05.md", &format!("Rain all day.\n\n{line}")),
-        ("2023-01-05.md", line),
+        ("2023/01/05.md", line),
     ]);
     assert_eq!(paths(&vault, "When is our choir?"), ["2024-02-05.md"]);
 }
 
 #[test]
 fn the_same_line_about_two_subjects_is_no_repeat() {
-    let vault = index(&[
-        ("skoda.md", "The MOT is in March."),
-        ("fiat.md", "The MOT is in March."),
-    ]);
-    assert_eq!(paths(&vault, "When is our MOT?"), ["fiat.md", "skoda.md"]);
+    for folder in ["", "backup 2024-01-05/"] {
+        let [fiat, skoda] = ["fiat.md", "skoda.md"].map(|name| format!("{folder}{name}"));
+        let line = "The MOT is in March.";
+        let vault = index(&[(&skoda, line), (&fiat, line)]);
+        assert_eq!(paths(&vault, "When is our MOT?"), [fiat, skoda]);
+    }
 }
 
 #[test]
