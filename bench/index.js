@@ -24,8 +24,7 @@ const SUITES = {
   recall: { title: 'Recall' },
   meaning: {
     title: 'Recall with the model',
-    // Among 10,000 notes, the question that shows the vectors to be ready recalls nothing.
-    only: ['household'],
+    only: ['household', 'usual'],
     floor: '`memory_search`',
   },
   clawvault: {

@@ -15,10 +15,14 @@ const PROSE = Object.values({ ...household('journal').notes, ...household('team'
 );
 const WORDS = PROSE.match(/\b[a-z]+\b/g);
 
-/** No word of the question is in the note. The note is the oldest, so it gets its vectors last. */
+/**
+ * No word of the question is in the note, but the model knows them all well, so no other note comes
+ * near it. The note is the oldest, so it gets its vectors last.
+ */
 export const RESTART_PROBE = {
-  note: '---\ndate: 2019-01-01\n---\n# Harmonica\nMy harmonica is kept in the attic.\n',
-  question: 'Где лежит моя губная гармошка?',
+  name: 'telescope.md',
+  note: '---\ndate: 2019-01-01\n---\n# Telescope\nMy telescope is kept in the attic.\n',
+  question: 'Где стоит мой телескоп?',
   answer: 'attic',
 };
 
@@ -34,7 +38,7 @@ function note(n, below) {
 /** A household's notes, among `count` others. */
 export function writeEnglishNotes(vault, count) {
   const { below } = seeded(1);
-  writeNotes(vault, { ...FAMILY.notes, 'harmonica.md': RESTART_PROBE.note });
+  writeNotes(vault, { ...FAMILY.notes, [RESTART_PROBE.name]: RESTART_PROBE.note });
   for (let n = 0; n < count; n++)
     writeNotes(vault, { [`notes/part-${n % 100}/note-${n}.md`]: note(n, below) });
 }

@@ -36,7 +36,7 @@ function makeVectors(host, group) {
 /** The set's prompts, each with the `lines` that it gets. */
 async function askAll(set, hasModel) {
   const host = vaultHost();
-  writeNotes(host.vault, { ...set.notes, 'harmonica.md': RESTART_PROBE.note });
+  writeNotes(host.vault, { ...set.notes, [RESTART_PROBE.name]: RESTART_PROBE.note });
   if (hasModel) makeVectors(host, set.group);
   await host.open();
   if (hasModel) await untilMeaning(host);
