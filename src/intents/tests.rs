@@ -1,5 +1,7 @@
 //! The files in `__test__/cases/intents`, at the time for which they were written.
 
+mod schedules;
+
 use std::fs;
 use std::path::Path;
 
@@ -100,6 +102,10 @@ impl TestStore {
     }
 
     fn log(&self, args: Value) -> Value {
+        self.call(IntentTool::LogActivity, &args)
+    }
+
+    fn call(&self, tool: IntentTool, args: &Value) -> Value {
         let open = self.intents.open(&self.settings);
         let reply_to = ReplyTo::default();
         self.as_operator(|context| {
@@ -110,9 +116,7 @@ impl TestStore {
                 &reply_to,
                 ChatIds::NONE,
             );
-            IntentTool::LogActivity
-                .run(&caller, &args.to_string())
-                .unwrap()
+            tool.run(&caller, &args.to_string()).unwrap()
         })
     }
 
