@@ -20,6 +20,7 @@ const SUITES = {
   whole: { title: 'All three parts on' },
   profiles: { title: 'Profiles' },
   intents: { title: 'Intents' },
+  events: { title: 'Events' },
   continuity: { title: 'Continuity' },
   recall: { title: 'Recall' },
   meaning: {
