@@ -197,7 +197,7 @@ export type HistoryEntry = {
 } & (
   | {
       kind: 'turn';
-      sections: { part: Part; title: string; file: string | null; chars: number }[];
+      sections: { part: Part; title: string; files: string[]; chars: number }[];
       leftOut: LeftOut[];
     }
   | {
