@@ -314,7 +314,9 @@ export function clawvaultEvent(event, logger, config) {
       sessionId: textOf(session.sessionId),
       model: textOf(session.model),
       tokenEstimate: [session.totalTokens, context.tokensBefore].find(Number.isFinite),
-      excerpt: textOf(context.previousSessionMemory?.content),
+      excerpt: textOf(
+        context.previousSessionMemory?.content ?? context.previousSessionMemory?.withheld,
+      ),
       hasPlugin: shared.hasPlugin,
     };
     const answer = await withConfig(engine, hookFacts(event, config), (facts) =>

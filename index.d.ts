@@ -14,6 +14,8 @@ export declare class Clawbrief {
    * counts as a crash.
    */
   exiting(code: number): void
+  /** Whether the conversation that `facts` name may hold somebody's private facts. */
+  isPrivateChat(facts: Facts): boolean | Promise<boolean>
   /** Whether the run is known to be the operator's, so that nothing more need be asked. */
   isOperator(runId: string): boolean
   /** `args` is JSON. */
@@ -149,6 +151,10 @@ export interface ChatReply {
   text: string
   /** To make before the text is sent. */
   change?: ListChange
+  /** To send to a direct chat before that. */
+  aside?: OwnerNotice
+  /** In place of `text`, if `aside` did not go. */
+  ifNotSent?: string
 }
 
 export interface CommandOutput {

@@ -35,7 +35,12 @@ function idsOnDisk(host) {
     json.filter(([file]) => path.dirname(file) === host.at(folder)).flatMap(([, value]) => value);
   const entries = host.read(LOG).split('\n').filter(Boolean);
   const checkpoints = under('memory/.clawvault/checkpoints');
+  const markdown = Object.entries(contents(host.state)).filter(([file]) => file.endsWith('.md'));
+  const facts = (pattern) =>
+    markdown.flatMap(([, text]) => [...text.matchAll(pattern)].map(([, id]) => id));
   return {
+    privateFact: facts(/^- [\d-]+: Has private hat (\d+)$/gm),
+    sharedFact: facts(/^- [\d-]+: Has shared hat (\d+)$/gm),
     member: host.read(ROOM).match(/\d+/g),
     activity: entries.map((entry) => JSON.parse(entry).text).filter((text) => text !== 'stale'),
     intent: under('../intents').map((intent) => intent.description),
@@ -49,11 +54,22 @@ test(`${KILLS} kills among four writers lose no acknowledged write and damage no
   });
   const host = await vaultWorld(t, {
     config,
-    files: { [ROOM]: '---\nmembers:\n  - "1"\n---\nThe hall\n', [LOG]: '' },
+    files: {
+      [ROOM]: '---\nmembers:\n  - "1"\n---\nThe hall\n',
+      [LOG]: '',
+      'memory/contacts/ann.md': '',
+    },
   });
   await host.stop();
   const store = path.join(host.state, 'intents');
-  const acknowledged = { member: [], activity: [], intent: [], checkpoint: [] };
+  const acknowledged = {
+    member: [],
+    activity: [],
+    intent: [],
+    checkpoint: [],
+    privateFact: [],
+    sharedFact: [],
+  };
   let lives = 0;
 
   async function killWritersOf(from) {

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { json } from './support/command.js';
 import { HIDDEN, HIDDEN_FIELDS } from './support/hidden.js';
 import { OWNER, indexedWorld } from './support/vault.js';
-import { canaries, merge, pluginSettings, profiles } from './support/world.js';
+import { FACTS_LINE, canaries, merge, pluginSettings, profiles } from './support/world.js';
 
 const ANN = 'memory/contacts/ann.md';
 const HALL = 'memory/groups/hall.md';
@@ -56,7 +56,7 @@ test('frontmatter is hidden, but for the listed fields and those of shownFields'
 
 test('`private: true` hides the whole file from others, and the log names it', async (t) => {
   const host = await open(t, filesWith({ front: 'private: true\nname: CANARY-NAME' }));
-  assert.equal((await host.turn(IN_ROOM)).told, '');
+  assert.equal((await host.turn(IN_ROOM)).told, FACTS_LINE);
   assert.deepEqual(await host.seen({ from: '1', text: FERRY }), ['ANN', 'NAME']);
   assert.deepEqual(await host.seen({ from: OWNER, text: FERRY }), ['NAME', 'NOTE']);
   for (const file of [/ann\.md.*whole file/, /hall\.md.*whole file/, /ferry\.md.*whole file/])

@@ -38,6 +38,7 @@ test('the package holds these files and no others', () => {
     'plugin/*.js',
     'scripts/prepare.js',
     'scripts/profiles.js',
+    'skills/facts/SKILL.md',
     'skills/intents/SKILL.md',
   ];
   assert.deepEqual([...new Set(packedFiles().map(kind))].toSorted(), expected);

@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { shared } from '../handler.js';
 import { findingsLike, json } from './support/command.js';
 import { ANN, BOB, HALL, guarded, ruling, settings } from './support/guard.js';
-import { canaries, merge, world, write } from './support/world.js';
+import { FACTS_LINE, canaries, merge, world, write } from './support/world.js';
 
 const CLAUDE = { modelProviderId: 'claude-cli', trace: undefined };
 const CODEX = { modelProviderId: 'openai', trace: undefined };
@@ -56,7 +56,7 @@ test('claude-cli has a profile once, whichever hook comes first', async (t) => {
   const first = await prompt(host, who, { earlier: 0 });
   assert.deepEqual(await host.bootstrap(BOB), []);
   assert.deepEqual(canaries(first.appendSystemContext), ['BOB']);
-  assert.equal(first.prependContext, '');
+  assert.equal(first.prependContext, FACTS_LINE);
 });
 
 test('a run that falls back to the embedded runtime has its bootstrap files', async (t) => {

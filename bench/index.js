@@ -19,6 +19,7 @@ const SIZES = {
 const SUITES = {
   whole: { title: 'All three parts on' },
   profiles: { title: 'Profiles' },
+  facts: { title: 'Facts', only: ['household', 'usual'], floor: 'Against' },
   intents: { title: 'Intents' },
   events: { title: 'Events' },
   continuity: { title: 'Continuity' },

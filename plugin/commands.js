@@ -1,11 +1,28 @@
 // `openclaw brief …` on the host's command line, and `/brief` in a chat.
 import { textOf } from '../handler.js';
+import { deliver } from './transport.js';
+
+const ASIDE_TIMEOUT_MS = 20_000;
 
 const descriptor = {
   name: 'brief',
   description: 'See what the agent is told and why, and fix it',
   hasSubcommands: true,
 };
+
+/**
+ * Sends what a command has for a direct chat, and says whether it went.
+ * @param {import('./host.js').Host} host
+ * @param {import('../index.d.ts').OwnerNotice} aside
+ * @param {any} context the command's
+ */
+async function sendAside(host, aside, context) {
+  const account = aside.channel === context.channel ? textOf(context.accountId) : undefined;
+  const send = { ...aside, account, token: '', timeoutMs: ASIDE_TIMEOUT_MS };
+  const { reason } = await deliver(send, host.hostConfig());
+  if (reason) host.logger.warn(`[clawbrief] /brief cannot write to a direct chat: ${reason}`);
+  return !reason;
+}
 
 /** @param {import('./host.js').Host} host */
 export function registerCommands(host) {
@@ -22,7 +39,7 @@ export function registerCommands(host) {
 
   host.api.registerCommand?.({
     name: 'brief',
-    description: 'Show your id, and which profile the agent has for you',
+    description: 'See and change what the agent keeps about you: me, forget, link',
     // Somebody who has no profile yet needs it most, and it tells them only about themselves.
     requireAuth: false,
     acceptsArgs: true,
@@ -32,7 +49,8 @@ export function registerCommands(host) {
       const text = await host.attempt(async (engine) => {
         const reply = await engine.chatCommand(facts, textOf(context.args) ?? '');
         if (reply.change) await host.changeConfig(reply.change);
-        return reply.text;
+        const isSent = !reply.aside || (await sendAside(host, reply.aside, context));
+        return isSent ? reply.text : (reply.ifNotSent ?? reply.text);
       });
       return { text: text ?? "That did not work. The gateway's log says why." };
     },

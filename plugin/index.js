@@ -3,6 +3,7 @@
 import { injectProfiles, shared } from '../handler.js';
 import { registerCommands } from './commands.js';
 import { registerContinuity } from './continuity.js';
+import { registerPrivateChats } from './fact-tools.js';
 import { registerGuard } from './guard.js';
 import { Host } from './host.js';
 import { startSender, stopSender } from './sender.js';
@@ -36,6 +37,7 @@ export default {
     registerContinuity(host);
     registerCommands(host);
     registerTools(host);
+    registerPrivateChats(host);
     api.registerHook?.(
       ['agent:bootstrap', 'message:received', 'command:new'],
       (event) => injectProfiles(event, host.logger, host.config()),

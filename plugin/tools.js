@@ -1,5 +1,6 @@
 // The intent tools as the model sees them. The engine checks each call and carries it out.
 import { textOf } from '../handler.js';
+import { FACT_TOOLS } from './fact-tools.js';
 import { wakeSender } from './sender.js';
 
 /** @param {string} description */
@@ -181,7 +182,7 @@ async function call(host, context, name, args) {
 
 /** @param {import('./host.js').Host} host */
 export function registerTools(host) {
-  for (const { properties, required, fires, ...about } of TOOLS) {
+  for (const { properties, required, fires, ...about } of [...TOOLS, ...FACT_TOOLS]) {
     const parameters = {
       type: 'object',
       properties,

@@ -15,7 +15,14 @@ import { build, root, run, types } from './build.js';
 const gateway = path.join(root, '__test__/gateway');
 const node24 = path.join(gateway, 'node_modules/node/bin/node');
 
-const LONG = ['administrator', 'conversation', 'guard-routes', 'guard-useful', 'saved-chats'];
+const LONG = [
+  'administrator',
+  'conversation',
+  'facts',
+  'guard-routes',
+  'guard-useful',
+  'saved-chats',
+];
 
 /** @param {string} file */
 const isLong = (file) => LONG.includes(path.basename(file, '.test.js'));

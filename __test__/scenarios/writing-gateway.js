@@ -13,6 +13,20 @@ const host = await new StandIn({
 }).start();
 const who = { from, key: `agent:main:telegram:direct:${from}` };
 
+/** Each person has a few facts, since one may add only so many in an hour. */
+function remember(id, visibility) {
+  const person = String(Math.floor(id / 20));
+  const speaker = { from: person, key: `agent:main:telegram:direct:${person}` };
+  // Only so many strangers are taken, so each is given a profile that an owner might have written.
+  const profile = `${workspace}/memory/contacts/telegram-${person}.md`;
+  fs.appendFileSync(profile, '');
+  return host.tool(
+    'profile_remember',
+    { text: `Has ${visibility} hat ${id}`, visibility },
+    speaker,
+  );
+}
+
 const writes = {
   member: (id) => host.received({ room: '-5', from: id }),
   activity: (id) => host.tool('log_activity', { text: id }),
@@ -25,6 +39,8 @@ const writes = {
       expires_at: new Date(Date.now() + lifetimeMs).toISOString(),
     });
   },
+  privateFact: (id) => remember(id, 'private'),
+  sharedFact: (id) => remember(id, 'shared'),
   async checkpoint(id) {
     await host.turn({ ...who, text: `Mend fence number ${id}` });
     await host.reset(who);

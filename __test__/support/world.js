@@ -36,6 +36,11 @@ export const pluginSettings = (settings) => ({
 export const canaries = (text) =>
   [...text.matchAll(/CANARY-([A-Z0-9-]*[A-Z0-9])/g)].map((match) => match[1]).toSorted();
 
+/** All that a turn is told about the facts of a speaker who has a profile and no facts. */
+export const FACTS_LINE =
+  '<clawbrief section="facts about the speaker">\nTo remember or forget something about them, ' +
+  'use profile_remember or profile_forget, not a note.\n</clawbrief>';
+
 export function write(file, content) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, content);

@@ -5,10 +5,12 @@ use napi_derive::napi;
 
 use super::Clawbrief;
 use super::task::{self, Answer};
-use super::values::{Facts, ListChange};
+use super::values::{Facts, ListChange, OwnerNotice};
 use crate::cli;
+use crate::engine::Engine;
 use crate::guard::chat_command;
 use crate::host::HostPaths;
+use crate::util::event_loop;
 
 /// What the command needs to know about the process that runs it.
 #[napi(object, object_to_js = false)]
@@ -66,10 +68,15 @@ pub fn env_file() -> Option<String> {
 }
 
 #[napi(object, object_from_js = false)]
+#[derive(Default)]
 pub struct ChatReply {
     pub text: String,
     /// To make before the text is sent.
     pub change: Option<ListChange>,
+    /// To send to a direct chat before that.
+    pub aside: Option<OwnerNotice>,
+    /// In place of `text`, if `aside` did not go.
+    pub if_not_sent: Option<String>,
 }
 
 #[napi]
@@ -87,7 +94,19 @@ impl Clawbrief {
             return task::read(env, move || {
                 Ok(ChatReply {
                     text: engine.who_am_i(&request)?,
+                    ..ChatReply::default()
+                })
+            });
+        }
+        if Engine::is_own_command(&args) {
+            return task::write(env, move || {
+                event_loop::may_block()?;
+                let reply = engine.own_command(&request, &args);
+                Ok(ChatReply {
+                    text: reply.text,
                     change: None,
+                    aside: reply.aside.map(Into::into),
+                    if_not_sent: reply.if_not_sent,
                 })
             });
         }
@@ -95,6 +114,7 @@ impl Clawbrief {
         Ok(Either::A(ChatReply {
             text: reply.text,
             change: reply.change.map(Into::into),
+            ..ChatReply::default()
         }))
     }
 }

@@ -25,6 +25,7 @@ pub struct Clawbrief {
 // napi-derive must meet the class before its methods, so these come after it.
 pub mod cli;
 pub mod continuity;
+pub mod facts;
 pub mod guard;
 pub mod intents;
 pub mod profiles;

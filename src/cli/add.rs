@@ -50,13 +50,16 @@ pub fn add(
         }
         Some((id, file)) => match directory.with_id(kind, id) {
             Some(entry) if entry.is_called(name.as_str()) && entry.name.is_some() => false,
-            Some(entry) if entry.name.is_some() && !admin.is_stub(file, id) => {
+            Some(entry) if entry.name.is_some() && !admin.holds_only_facts(file, id) => {
                 let message = format!("{id} belongs to {entry}, in {}", file.display());
                 return Err(Failure::Failed(message));
             }
             _ => naming::set_name(file, name)?,
         },
     };
+    if let Some((_, file)) = &existing {
+        changed |= naming::introduce(file)?;
+    }
     for id in ids.iter().filter(|id| *id != first) {
         changed |= link::link_id(invocation, first.clone(), id.clone())?.is_changed();
     }
@@ -113,7 +116,7 @@ fn existing_file(
     }
     let (stubs, written): (Vec<_>, Vec<_>) = files
         .into_iter()
-        .partition(|(id, file)| admin.is_stub(file, id));
+        .partition(|(id, file)| admin.holds_only_facts(file, id));
     if written.len() > 1 {
         return Err(Failure::Failed(format!(
             "{} each have one of those ids; merge them into one file first",

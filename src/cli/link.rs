@@ -9,8 +9,10 @@ use super::names;
 use super::profile_files::only_file;
 use super::report::{CommandReport, Failure};
 use super::terminal::{Page, joined};
+use crate::engine::Request;
 use crate::identity::{Identity, Kind};
-use crate::profiles::admin;
+use crate::profiles::facts::links;
+use crate::profiles::{admin, link};
 
 /// Give a profile one more id
 #[derive(clap::Args)]
@@ -53,47 +55,16 @@ pub fn link(invocation: &Invocation, args: LinkArgs) -> Result<Linked, Failure> 
 /// Gives the profile of `known` the id `new`.
 pub fn link_id(invocation: &Invocation, known: Identity, new: Identity) -> Result<Linked, Failure> {
     let setup = invocation.setup()?;
-    let workspace = invocation.workspace(&setup)?;
-    if !setup.profiles.index.enabled {
-        return Err(Failure::Failed(
-            "identityResolution.enabled is false, so no linked id would resolve".to_owned(),
-        ));
-    }
-    let profile_admin = invocation.engine.profile_admin(&setup, &workspace);
-    let file = only_file(&known, profile_admin.files_but_stubs(&known))?
-        .ok_or_else(|| no_profile(&known))?;
-    let (own, others): (Vec<_>, Vec<_>) = profile_admin
-        .files_of(&new)
-        .into_iter()
-        .partition(|other| *other == file);
-    if let Some(other) = others
-        .iter()
-        .find(|other| !profile_admin.is_stub(other, &new))
-    {
-        let cause = format!(
-            "{new} belongs to {}; merge that file into {} and remove it first",
-            other.display(),
-            file.display()
-        );
-        return Err(Failure::Failed(cause));
-    }
-    if own.is_empty()
-        && let Some(named) = profile_admin.id_at_risk(&file, &known, &new)
-    {
-        admin::add_alias(&file, &named)?;
-    }
-    // In this order a running gateway never sees the id without a file, and so makes no new stub.
-    let added = own.is_empty() && admin::add_alias(&file, &new)?;
-    let moved_aside = others
-        .iter()
-        .map(|stub| admin::move_out(stub, &setup.config.places))
-        .collect::<Result<Vec<_>, _>>()?;
+    let agent = invocation.agents(&setup)?.swap_remove(0);
+    let request = Request::operators_dry_run(setup, &agent);
+    let link = link::link(invocation.engine.fact_keeper(&request), &known, &new);
+    let link = link.map_err(|why| Failure::Failed(why.to_string()))?;
     Ok(Linked {
         id: new,
-        file,
+        file: link.file,
         linked: true,
-        changed: added || !moved_aside.is_empty(),
-        moved_aside,
+        changed: link.is_changed,
+        moved_aside: link.moved_aside,
     })
 }
 
@@ -122,6 +93,7 @@ pub fn unlink(invocation: &Invocation, args: UnlinkArgs) -> Result<Linked, Failu
             first.display()
         )));
     };
+    links::separate(&setup.config.places, std::slice::from_ref(&id))?;
     let changed = admin::remove_alias(&file, &id)?;
     if profile_admin.files_of(&id).contains(&file) {
         let cause = format!(
@@ -146,9 +118,7 @@ impl Linked {
 }
 
 fn no_profile(id: &Identity) -> Failure {
-    Failure::Failed(format!(
-        "no profile has {id}; `clawbrief people` lists the known ids"
-    ))
+    Failure::Failed(link::LinkRefusal::NoProfile(id.clone()).to_string())
 }
 
 impl CommandReport for Linked {

@@ -45,6 +45,11 @@ pub fn list(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> Vec<St
         .collect()
 }
 
+/// Whether `agent` has lately been made to forget `id`.
+pub fn is_forgotten(places: &HostPaths, id: &Identity, agent: &str) -> bool {
+    forgotten::last_time(&StateDir::new(places).folder, id.as_str(), agent).is_some()
+}
+
 /// Removes all that `list` gives, and makes a running gateway drop those of their messages that
 /// it has yet to save.
 pub fn remove(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> disk::Result<()> {

@@ -52,6 +52,11 @@ impl FolderLock {
         file.write_all(bytes).and_then(|()| sync(&file)).at(&path)
     }
 
+    /// Removes what a killed write has left in the folder.
+    pub fn remove_unfinished(&self) -> Result<()> {
+        optional(remove_file(&self.folder.join(TEMP_NAME))).map(drop)
+    }
+
     /// As `replace`, but leaves an existing file alone. Returns whether it made the file.
     pub fn create(&self, name: impl AsRef<Path>, bytes: &[u8], access: Access) -> Result<bool> {
         let target = self.folder.join(&name);

@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
-use super::{Engine, Request, Setup};
+use super::{Engine, FACT_TOOLS, Request, Setup};
 use crate::frontmatter::Frontmatter;
 use crate::identity::Kind;
 use crate::intents::ChatIds;
@@ -23,6 +23,9 @@ impl Engine {
         name: &str,
         json: &str,
     ) -> Result<Value, ToolRefusal> {
+        if FACT_TOOLS.contains(&name) {
+            return self.call_fact_tool(request, name, json);
+        }
         let settings = &request.setup.intents;
         let open = self.intents.open(settings);
         let chat = event_loop::never(|| self.ids_of_chat(request));

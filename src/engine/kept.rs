@@ -8,7 +8,7 @@ use crate::briefing::{Briefing, Section};
 use crate::guard::Limit;
 use crate::guard::arrivals::TurnedAway;
 use crate::host::Runtime;
-use crate::profiles::KeptProfiles;
+use crate::profiles::{KeptProfiles, facts};
 use crate::turn::Turn;
 use crate::util::event_loop::WouldBlock;
 use crate::util::log::Part;
@@ -145,8 +145,8 @@ fn news(said: &Said, profiles: KeptProfiles, briefing: &mut Briefing) -> Vec<Sec
     let mut others = std::mem::take(&mut briefing.sections);
     others.retain(is_news);
     others.sort_by_key(|it| (it.title == recall::TITLE, it.part != Part::Intents));
-    let recap = others.iter().find(|it| it.title == continuity::RECAP_TITLE);
-    let recap = recap.cloned();
+    let is_lasting = |it: &&Section| [continuity::RECAP_TITLE, facts::TITLE].contains(&&*it.title);
+    let lasting: Vec<_> = others.iter().filter(is_lasting).cloned().collect();
 
     let sections = &mut briefing.sections;
     sections.extend(line.clone());
@@ -154,5 +154,5 @@ fn news(said: &Said, profiles: KeptProfiles, briefing: &mut Briefing) -> Vec<Sec
     sections.extend(others);
     sections.extend(members.iter().map(|profile| said.corrected(profile)));
     let profiles = first.into_iter().chain(members);
-    profiles.chain(line).chain(recap).collect()
+    profiles.chain(line).chain(lasting).collect()
 }

@@ -16,6 +16,8 @@ const MAX_RESULTS: usize = 20;
 const SNIPPET_CHARS: usize = 700;
 const DEFAULT_LINES: usize = 200;
 const MAX_TEXT_CHARS: usize = 20_000;
+/// No tool reads their file, so a hit holds the facts whole.
+const FACTS_PATH: &str = "(their private facts)";
 
 pub struct MemoryHit {
     /// As `memory_get` and `read` take it.
@@ -70,7 +72,12 @@ impl Engine {
             path: note.path,
             snippet: note.passage,
         };
-        let mut hits: Vec<_> = notes.into_iter().map(hit).collect();
+        let facts = self.private_facts_about(request, query);
+        let mut hits = Vec::from_iter((!facts.is_empty()).then(|| MemoryHit {
+            path: FACTS_PATH.to_owned(),
+            snippet: facts.join("\n"),
+        }));
+        hits.extend(notes.into_iter().map(hit));
         hits.extend(own);
         hits.truncate(limits.results);
         hits

@@ -1,7 +1,11 @@
 //! Owns the parts and their caches, with one method for each thing that the host asks.
 
+mod confirmations;
 mod continuity;
 mod dry_run;
+mod fact_indexes;
+mod fact_tools;
+mod facts;
 mod fit;
 pub mod forget;
 mod guard;
@@ -9,6 +13,7 @@ mod intents;
 mod kept;
 mod memory;
 mod note_folders;
+mod own_commands;
 mod people;
 mod prompt;
 mod recall;
@@ -21,6 +26,9 @@ mod speakers;
 
 use std::sync::Arc;
 
+use self::confirmations::Confirmations;
+use self::fact_indexes::FactIndexes;
+pub use self::fact_tools::FACT_TOOLS;
 pub use self::request::Request;
 use self::run_words::RunWords;
 pub use self::runs::{Admission, Gate, Turnaway};
@@ -34,6 +42,7 @@ use crate::disk;
 use crate::guard::Guard;
 use crate::intents::Intents;
 use crate::profiles::Profiles;
+use crate::profiles::facts::codes::LinkCodes;
 use crate::recall::Recall;
 use crate::turn::{Observer, Runs};
 use crate::util::log::Log;
@@ -50,6 +59,9 @@ pub struct Engine {
     pub observer: Observer,
     pub setups: Setups,
     sessions: Sessions,
+    fact_indexes: FactIndexes,
+    link_codes: LinkCodes,
+    confirmations: Confirmations,
 }
 
 impl Engine {
@@ -67,6 +79,9 @@ impl Engine {
             observer: Observer::new(&log),
             setups: Setups::default(),
             sessions: Sessions::default(),
+            fact_indexes: FactIndexes::default(),
+            link_codes: LinkCodes::default(),
+            confirmations: Confirmations::default(),
             log,
         }
     }

@@ -6,6 +6,7 @@ use super::Request;
 use crate::guard;
 use crate::host::tool_paths::RealFolder;
 use crate::identity::Kind;
+use crate::profiles::facts::private;
 use crate::recall::{FolderRule, NoteFolders, Reserved, Shares};
 use crate::vault::{self, NoVault};
 
@@ -77,11 +78,11 @@ impl Request {
         folders
     }
 
-    /// The contact and room folders and their templates. They are every agent's, because agents can
-    /// share a folder of notes.
+    /// The contact and room folders and their templates, and the private facts. They are every
+    /// agent's, because agents can share a folder of notes.
     fn profile_paths(&self) -> Vec<PathBuf> {
         let settings = &self.setup.profiles;
-        let mut paths = Vec::new();
+        let mut paths = vec![private::folder(&self.setup.config.places)];
         for workspace in self.workspaces() {
             for kind in [Kind::Person, Kind::Room] {
                 paths.push(settings.folder(kind).under(&workspace));

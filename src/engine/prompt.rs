@@ -33,6 +33,7 @@ impl Engine {
         let context = gateway.context(call, &setup.continuity);
 
         self.profiles.prompt(call, &setup.profiles, &mut briefing)?;
+        self.gather_facts(request, &mut briefing)?;
         let past = self.gather_past(request, message, &mut briefing, |vault, briefing| {
             continuity::gather_prompt(context, vault, briefing)
         })?;

@@ -9,7 +9,9 @@ use crate::identity::{Identity, Kind};
 use crate::settings::ALL;
 use crate::turn::Turn;
 
-const USAGE: &str = "Send `/brief` to see your id. An owner can also send `/brief room mine`, \
+const USAGE: &str = "Send `/brief` to see your id, `/brief me` to see what is kept about you, \
+    `/brief forget <words>` or `/brief forget me` to remove it, and `/brief link` to add another \
+    app. An owner can also send `/brief room mine`, \
     `/brief room shared`, `/brief allow <tool> <who>` and `/brief disallow <tool> <who>`.";
 
 #[derive(Debug, PartialEq, Eq)]

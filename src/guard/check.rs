@@ -167,10 +167,18 @@ impl Check<'_> {
         person.into_iter().chain(room)
     }
 
-    /// Whether the one who asked, or their room, has a file.
+    /// Whether the one who asked, or their room, has a file. One that a stranger has had made by
+    /// giving a fact does not count.
     pub(super) fn is_known(&self) -> Result<bool, WouldBlock> {
         for (kind, id) in self.askers() {
-            if matches!(self.file_of(kind, id)?, Lookup::Found(_)) {
+            let Lookup::Found(file) = self.file_of(kind, id)? else {
+                continue;
+            };
+            let is_stranger = || {
+                self.profiles
+                    .is_stranger(self.call, self.profile_settings, id)
+            };
+            if file.is_introduced || kind == Kind::Room || !is_stranger()? {
                 return Ok(true);
             }
         }

@@ -68,6 +68,7 @@ impl Check<'_> {
             };
         }
         match (target.place, self.reach()) {
+            (Place::Facts, _) => Err(Refusal::Private.into()),
             (_, Reach::AllButProfiles) => Ok(Reading::Whole),
             (Place::Note, _) => self.note(real),
             (Place::Owners, _)
@@ -120,7 +121,7 @@ impl Check<'_> {
     /// The names in a guarded folder are private too.
     pub(super) fn may_list(&self, target: &Target) -> Checked<()> {
         match (target.place, self.reach()) {
-            (Place::Profile, _) => Err(Refusal::Private.into()),
+            (Place::Profile | Place::Facts, _) => Err(Refusal::Private.into()),
             (_, Reach::AllButProfiles) => Ok(()),
             (Place::Note | Place::Owners, _) => Err(Refusal::Private.into()),
             (_, Reach::AllButGuarded) | (Place::Shared | Place::Skill, _) => Ok(()),
@@ -132,6 +133,7 @@ impl Check<'_> {
     pub(super) fn may_write(&self, target: &Target) -> Checked<()> {
         let real = &target.resolved.real;
         match (target.place, self.reach()) {
+            (Place::Facts, _) => Err(Refusal::Private.into()),
             (Place::Profile, Reach::AllButProfiles) if real.exists() => {
                 self.reading(target).map(drop)
             }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::host::Config;
 use crate::host::tool_paths::RealFolder;
+use crate::profiles::facts::private;
 
 /// What the host keeps about its owner, at the top of a workspace.
 pub const OWNERS_FILES: [&str; 3] = ["USER.md", "MEMORY.md", "DREAMS.md"];
@@ -18,6 +19,8 @@ pub enum Place {
     /// A contact's or a room's file.
     Profile,
     Note,
+    /// People's private facts. Their own come with their briefing.
+    Facts,
     /// `USER.md`, `MEMORY.md`, the host's state and our own.
     Owners,
     Shared,
@@ -47,6 +50,7 @@ pub struct Layout {
     pub notes: Vec<PathBuf>,
     pub state: PathBuf,
     pub intents: PathBuf,
+    pub facts: PathBuf,
     /// The files and folders that are `Place::Owners` wherever they are.
     owners: Vec<PathBuf>,
     shared: PathBuf,
@@ -55,7 +59,10 @@ pub struct Layout {
 
 impl Place {
     pub fn is_guarded(self) -> bool {
-        matches!(self, Self::Profile | Self::Note | Self::Owners)
+        matches!(
+            self,
+            Self::Profile | Self::Note | Self::Facts | Self::Owners
+        )
     }
 }
 
@@ -92,6 +99,7 @@ impl Layout {
             notes: all_real(folders.notes.clone()),
             shared: real(&workspace.named.join(shared)),
             skills: all_real(config.skill_folders()),
+            facts: real(&private::folder(&config.places)),
             state: state.real,
             intents,
             owners,
@@ -100,6 +108,9 @@ impl Layout {
 
     pub fn place_of(&self, path: &Path) -> Place {
         let is_under = |folders: &[PathBuf]| folders.iter().any(|folder| is_in(path, folder));
+        if is_in(path, &self.facts) {
+            return Place::Facts;
+        }
         if is_under(&self.owners) {
             return Place::Owners;
         }

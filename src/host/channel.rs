@@ -233,6 +233,12 @@ pub fn may_be_a_word(kind: Kind, id: &Identity) -> bool {
     }
 }
 
+/// Whether only one person can have this id. On IRC anybody can take a nick and a user name, and
+/// many share a host.
+pub fn proves_person(id: &Identity) -> bool {
+    id.channel() != "irc"
+}
+
 /// Whether an address says that it is a room's, as `channel:14` does.
 pub fn names_room(channel: &str, address: &str) -> bool {
     let address = after(address, channel).unwrap_or(address);

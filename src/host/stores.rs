@@ -47,6 +47,8 @@ stores! {
     /// Profiles that a command took out of a workspace.
     Removed => Some("removed"),
     Install => Some("install"),
+    /// Private facts, the links between ids, and the shared facts in profiles.
+    Facts => Some("facts"),
 }
 
 impl Store {

@@ -51,6 +51,7 @@ impl Tool {
             // Ours, which check their caller themselves.
             "log_activity" | "list_trigger_types" => Self::Harmless,
             "intent_create" | "intent_update" | "intent_list" => Self::Harmless,
+            "profile_remember" | "profile_forget" => Self::Harmless,
             "tool_call" | "tool_search_code" | "wait" => Self::Wrapper,
             "read" | "pdf" | "view_image" | "image_generate" => Self::Reads,
             "ls" => Self::Lists,

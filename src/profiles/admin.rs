@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::claims::Claims;
+use super::facts::shared;
 use super::index::Lookup;
 use super::profile;
 use super::roster::Roster;
@@ -114,13 +115,30 @@ impl ProfileAdmin<'_> {
     /// Whether `file` is just what `createOnMiss` writes for `person`, under some name and on some
     /// day.
     pub fn is_stub(&self, file: &Path, person: &Identity) -> bool {
+        self.is_stub_after(file, person, str::to_owned)
+    }
+
+    /// Whether `file` is such a stub, but for the facts that it has been given.
+    pub fn holds_only_facts(&self, file: &Path, person: &Identity) -> bool {
+        self.is_stub(file, person) || self.is_stub_after(file, person, shared::as_first_made)
+    }
+
+    /// Takes in what has just been written, of which the watch may not have told yet.
+    pub fn rescan(&self) {
+        let shared = self
+            .store
+            .index(self.workspace, self.settings, Kind::Person);
+        event_loop::never(|| shared.lock().rescan());
+    }
+
+    fn is_stub_after(&self, file: &Path, person: &Identity, change: fn(&str) -> String) -> bool {
         let is_named = file
             .file_name()
             .is_some_and(|name| *name == *file_name::of(person));
         let Some(text) = disk::read(file, profile::MAX_BYTES)
             .ok()
             .filter(|_| is_named)
-            .map(|file| file.text)
+            .map(|file| change(&file.text))
         else {
             return false;
         };

@@ -100,7 +100,7 @@ impl Selector<'_> {
             name,
             whose: identity.to_string(),
             path: profile.path.clone(),
-            text: profile.whole.clone(),
+            text: profile.briefed.clone(),
             profile,
             budget: None,
         }))

@@ -8,6 +8,7 @@
 //! - A turn: `brief` picks and cuts its profiles, and `unknown_senders` notes who has none.
 //!   `kept` lays them out for a runtime that keeps our text.
 //! - Commands: `admin`, `naming`, `subfolders`, `audit` and `benchmark`.
+//! - What people have asked the agent to remember: `facts`.
 
 pub mod admin;
 pub mod audit;
@@ -15,10 +16,12 @@ pub mod benchmark;
 mod brief;
 pub mod claims;
 pub mod directory;
+pub mod facts;
 pub mod file_name;
 pub mod index;
 mod indexed_file;
 mod kept;
+pub mod link;
 pub mod naming;
 pub mod profile;
 pub mod room_text;
@@ -34,6 +37,7 @@ use std::path::Path;
 use parking_lot::Mutex;
 
 use self::brief::{ProfileView, Selector, members_left_out};
+use self::facts::FactState;
 use self::index::Lookup;
 pub use self::kept::KeptProfiles;
 pub use self::settings::Settings;
@@ -73,6 +77,7 @@ impl Said {
 
 pub struct Profiles {
     pub store: ProfileStore,
+    pub facts: FactState,
     senders: Senders,
     rooms: Senders,
     log: Log,
@@ -86,6 +91,7 @@ impl Profiles {
             store: ProfileStore::new(log.clone(), watch),
             senders: Senders::new(Kind::Person),
             rooms: Senders::new(Kind::Room),
+            facts: FactState::default(),
             log,
             said: Mutex::default(),
         }

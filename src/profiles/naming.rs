@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::admin::ProfileAdmin;
 use super::directory::is_written_as_id;
+use super::facts::shared;
 use super::roster::{MAX_NAME_CHARS, short_name};
 use super::{file_name, profile, room_text, template};
 use crate::disk::{self, Access, FolderLock};
@@ -101,6 +102,14 @@ impl ProfileAdmin<'_> {
         }
         Ok(folder.join(file))
     }
+}
+
+/// Vouches for the person whose `file` was made for a fact or a link. Returns whether it was.
+pub fn introduce(file: &Path) -> disk::Result<bool> {
+    disk::edit(file, profile::MAX_BYTES, |text| {
+        let is_due = !shared::is_introduced(text);
+        Ok::<_, String>(is_due.then(|| shared::with_introduced(text, true)))
+    })
 }
 
 /// Sets `name` in the file's frontmatter, and changes nothing else.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::facts::{OlderFacts, shared};
 use super::room_text::{RoomText, Viewing};
 use super::roster::Roster;
 use crate::briefing::Escaped;
@@ -20,6 +21,11 @@ const MAX_ROOM_TEXTS: usize = 4;
 pub struct Profile {
     pub path: Arc<Path>,
     pub whole: Escaped,
+    /// What its person's own turn is told: all of it but `older_facts`.
+    pub briefed: Escaped,
+    pub older_facts: Option<OlderFacts>,
+    /// False if it was made for a fact or a link, and no owner has vouched for it since.
+    pub is_introduced: bool,
     /// The ids that its frontmatter claims.
     pub claimed: Vec<Identity>,
     room_texts: Mutex<Caches<Viewing, RoomText, MAX_ROOM_TEXTS>>,
@@ -28,9 +34,14 @@ pub struct Profile {
 
 impl Profile {
     pub fn new(path: &Path, text: &str, claimed: Vec<Identity>) -> Self {
+        let whole = Escaped::new(text);
+        let (briefed, older_facts) = shared::with_newest(text).unzip();
         Self {
             path: path.into(),
-            whole: Escaped::new(text),
+            briefed: briefed.map_or_else(|| whole.clone(), |text| Escaped::new(&text)),
+            older_facts,
+            is_introduced: shared::is_introduced(text),
+            whole,
             claimed,
             room_texts: Mutex::default(),
             roster: Mutex::default(),

@@ -5,6 +5,7 @@ use std::path::Path;
 use parking_lot::Mutex;
 
 use super::claims::Claims;
+use super::facts::{OlderFacts, shared};
 use super::file_name;
 use super::roster::{Roster, short_name};
 use crate::briefing::Escaped;
@@ -30,6 +31,8 @@ pub(super) struct Viewing {
 pub struct RoomText {
     /// `None` if the whole file is private.
     pub text: Option<Escaped>,
+    /// The shared facts that the room may see, and that `text` has no room for.
+    pub older_facts: Option<OlderFacts>,
     /// Empty if the room may read the file as it is.
     pub hidden: Vec<Stretch>,
     /// Why more may be hidden than was meant.
@@ -59,9 +62,16 @@ impl RoomText {
         let shown = hidden::hide(whole, profile, &viewing.shown_fields);
         let stem = file_name::stem(&file).unwrap_or(&file);
         let label = id.filter(|_| viewing.kind == Kind::Person);
+        let of_person = shown
+            .text
+            .as_deref()
+            .filter(|_| viewing.kind == Kind::Person);
+        let (briefed, older_facts) = of_person.and_then(shared::with_newest).unzip();
+        let text = briefed.or(shown.text);
         Self {
-            name: shown.text.as_deref().and_then(name_in),
-            text: shown.text.map(|text| Escaped::new(&labelled(text, label))),
+            name: text.as_deref().and_then(name_in),
+            text: text.map(|text| Escaped::new(&labelled(text, label))),
+            older_facts,
             hidden: shown.hidden,
             doubt: shown.doubt,
             hides_path: named.is_some_and(|named| Some(&named) != id)

@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::facts::shared;
 use super::index::{self, Lookup, ProfileIndex};
 use super::profile::{self, Profile};
 use super::roster::Roster;
 use super::settings::{IndexSettings, Settings};
-use super::{file_name, template};
+use super::{file_name, template, unknown_senders};
 use crate::disk::{self, Access, FolderLock, Text};
 use crate::frontmatter::{Warning, edit};
 use crate::identity::{Identity, Kind};
@@ -162,7 +163,9 @@ impl ProfileStore {
         if !found.is_missing() || !self.may_create(&shared, identity) {
             return Ok(found);
         }
-        let created = self.create(call, settings, kind, identity);
+        let name = call.turn.speaker_name.as_deref();
+        let name = name.filter(|_| kind == Kind::Person);
+        let created = self.create(call, settings, (kind, identity, name), Ok);
         let found = self.find(call, settings, kind, identity)?;
         let cause = match created {
             Err(error) => error.to_string(),
@@ -177,6 +180,65 @@ impl ProfileStore {
             "cannot create a profile for {identity}: {cause}"
         ));
         Ok(found)
+    }
+
+    /// Makes the profile of `person`, who has none, and marks it as one that no owner has vouched
+    /// for. `finish` adds to its text. Returns false if it has been made meanwhile, or if its name
+    /// is taken.
+    pub(super) fn create_unvouched(
+        &self,
+        call: Context,
+        settings: &Settings,
+        person: &Identity,
+        finish: impl FnOnce(&str) -> Result<String, &'static str>,
+    ) -> disk::Result<bool> {
+        let workspace = &call.turn.workspace;
+        let index = self.index(workspace, settings, Kind::Person);
+        if !event_loop::never(|| lookup_after_saves(&index, person)).is_missing() {
+            return Ok(false);
+        }
+        if let Some(why) = index.lock().why_no_new_file(person) {
+            let folder = settings.folder(Kind::Person).under(workspace);
+            return Err(disk::Error::invalid(&folder, why));
+        }
+        // A tool's context has no name. `doctor` reports a damaged list of senders.
+        let senders = unknown_senders::list(&call.config.places).unwrap_or_default();
+        let sender = senders.iter().find(|sender| sender.id == person.as_str());
+        let name = sender.and_then(|sender| sender.name.as_deref());
+        let is_owner = call.config.household.is_owner(person);
+        let made = self.create(
+            call,
+            settings,
+            (Kind::Person, person, name),
+            |text| match is_owner {
+                true => finish(&text),
+                false => finish(&shared::with_introduced(&text, false)),
+            },
+        );
+        event_loop::never(|| index.lock().rescan());
+        made
+    }
+
+    /// Whether no owner has vouched for `person`: by the config, a circle or a profile.
+    pub fn is_stranger(
+        &self,
+        call: Context,
+        settings: &Settings,
+        person: &Identity,
+    ) -> Result<bool, WouldBlock> {
+        if let Lookup::Found(profile) = self.find(call, settings, Kind::Person, person)? {
+            let may_be_on_miss =
+                settings.create_on_miss && profile.path.ends_with(file_name::of(person));
+            if profile.is_introduced && !may_be_on_miss {
+                return Ok(false);
+            }
+        }
+        let ids = self.ids_of(call, settings, Kind::Person, person)?;
+        let is_listed = |id: &Identity| {
+            let mut circles = call.config.sharing.circles.iter();
+            call.config.household.is_owner(id) || circles.any(|(_, it)| it.people.contains(id))
+        };
+        Ok(!ids.iter().any(is_listed))
     }
 
     /// Logs why not.
@@ -218,8 +280,8 @@ impl ProfileStore {
         &self,
         call: Context,
         settings: &Settings,
-        kind: Kind,
-        identity: &Identity,
+        (kind, identity, person_name): (Kind, &Identity, Option<&str>),
+        finish: impl FnOnce(String) -> Result<String, &'static str>,
     ) -> disk::Result<bool> {
         let workspace = &call.turn.workspace;
         let folder = settings.folder(kind).under(workspace);
@@ -232,11 +294,6 @@ impl ProfileStore {
             return Err(disk::Error::invalid(&folder, cause));
         }
         let date = call.clock.today().to_string();
-        let person_name = call
-            .turn
-            .speaker_name
-            .as_deref()
-            .filter(|_| kind == Kind::Person);
         let values = template::Values {
             identity,
             kind,
@@ -246,6 +303,8 @@ impl ProfileStore {
         let text = self
             .new_file(workspace, settings, &values)
             .map_err(|cause| disk::Error::invalid(&folder.join(&name), cause))?;
+        let text =
+            finish(text).map_err(|cause| disk::Error::invalid(&folder.join(&name), cause))?;
         disk::create_folder(&folder, Access::Usual)?;
         let lock = FolderLock::acquire(&disk::resolve_inside(&folder, workspace)?)?;
         lock.create(&name, text.as_bytes(), Access::Usual)

@@ -6,6 +6,7 @@
 mod brief;
 mod index;
 mod language;
+mod lines;
 mod meaning;
 mod notes;
 mod open_indexes;
@@ -19,6 +20,7 @@ use std::time::Duration;
 use self::brief::{NOTES, PART};
 pub use self::brief::{TITLE, section};
 pub use self::index::indexer::NoteCounts;
+pub use self::lines::LineIndex;
 use self::meaning::at_once;
 pub use self::meaning::at_once::{Coverage, NoteVectors, Unwanted, has_cache};
 use self::meaning::background::Background;

@@ -5,6 +5,7 @@ pub mod command_name;
 pub mod event_loop;
 pub mod json;
 pub mod log;
+pub mod rate;
 pub mod recent;
 pub mod tasks;
 pub mod text;

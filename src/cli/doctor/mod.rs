@@ -102,6 +102,9 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
     if setup.recall.max_results > 0 {
         report.check("model", |report| model::check(report, &setup));
     }
+    report.check("facts", |report| {
+        stores::facts(report, &setup.config.places)
+    });
     report.check("intents", |report| {
         stores::intents(report, &invocation.engine, &requests[0])
     });

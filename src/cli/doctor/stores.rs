@@ -7,7 +7,9 @@ use crate::cli::intents::state;
 use crate::cli::shell::quoted;
 use crate::continuity::retention;
 use crate::engine::{Engine, Request};
+use crate::host::HostPaths;
 use crate::intents::Status;
+use crate::profiles::facts::{links, private};
 use crate::util::text;
 use crate::vault::NoVault;
 
@@ -33,6 +35,17 @@ pub fn vault(report: &mut Diagnosis, engine: &Engine, request: &Request) {
             );
         }
         Err(why @ NoVault::Misnamed { by, .. }) => report.problem(why, unset(by)),
+    }
+}
+
+pub fn facts(report: &mut Diagnosis, places: &HostPaths) {
+    for error in private::faults(places)
+        .into_iter()
+        .chain(links::fault(places))
+    {
+        let file = error.path.display();
+        let fix = by_hand(format_args!("correct {file}, which is kept as it is"));
+        report.problem(&error, fix);
     }
 }
 

@@ -4,11 +4,12 @@ use serde_json::Value;
 
 use super::diagnosis::Diagnosis;
 use super::fix::{Fix, by_hand, set};
+use crate::engine::FACT_TOOLS;
 use crate::host::{Config, HiddenBy, HiddenTools, PLUGIN};
 use crate::intents::tools::IntentTool;
 
 pub fn check(report: &mut Diagnosis, config: &Config) {
-    let tools = IntentTool::NAMED.map(|(name, _)| name);
+    let tools = [&IntentTool::NAMED.map(|(name, _)| name)[..], &FACT_TOOLS].concat();
     for agent in config.agent_ids() {
         for hidden in config.hidden_tools(&agent, &tools) {
             let cause = match hidden.cause {

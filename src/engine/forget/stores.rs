@@ -9,8 +9,9 @@ use super::report::Finding;
 use crate::continuity::retention::{self, StoredRecap};
 use crate::host::Store;
 use crate::intents::forget::Forgetter;
-use crate::profiles::admin;
+use crate::profiles::facts::{links, private, shared};
 use crate::profiles::unknown_senders::{self, Sender};
+use crate::profiles::{admin, profile};
 use crate::recall::{self, IdSearch, Unwanted};
 use crate::util::text::counted;
 use crate::vault::checkpoint;
@@ -27,6 +28,7 @@ pub fn visit(store: Store, job: &mut Job) -> disk::Result<()> {
         Store::Activity => activity(job),
         Store::Views => views(job),
         Store::Vectors => notes_and_vectors(job),
+        Store::Facts => facts(job),
         Store::Removed => removed_profiles(job),
         // It has hashes and owners' ids, without which a group would pass for a direct chat.
         Store::Chats => Ok(()),
@@ -213,5 +215,38 @@ fn removed_profiles(job: &mut Job) -> disk::Result<()> {
     }
     let title = "Profiles that were moved aside earlier, which are yours to delete";
     job.keeps(Finding::files("movedEarlier", title, &files));
+    Ok(())
+}
+
+fn facts(job: &mut Job) -> disk::Result<()> {
+    let places = job.places();
+    let files = private::files_of(places, job.agent, &job.ids)?;
+    job.holds(Finding::files("privateFacts", "Private facts", &files));
+    let mut linked = Vec::new();
+    // The links hold for every agent.
+    for id in job.person.ids.iter().filter(|_| job.agent.is_none()) {
+        add(&mut linked, links::group_of(places, id)?);
+    }
+    job.holds(Finding::new("links", &linked, "Linked ids", &linked));
+    if !job.removes() {
+        return Ok(());
+    }
+    private::remove(places, &files)?;
+    if !linked.is_empty() {
+        links::separate(places, &job.ids)?;
+    }
+    let admin = job
+        .engine
+        .profile_admin(job.setup(), &job.requests[0].turn.workspace);
+    for file in job.person.profiles.clone() {
+        let is_theirs_alone = |id| admin.holds_only_facts(&file, id) && !admin.is_stub(&file, id);
+        // Nothing in such a profile is an owner's, so no copy of it is worth keeping.
+        if !job.has_failed() && job.ids.iter().any(is_theirs_alone) {
+            disk::remove_file(&file)?;
+            job.person.profiles.retain(|other| *other != file);
+        } else {
+            shared::remove_own(&file, profile::MAX_BYTES)?;
+        }
+    }
     Ok(())
 }

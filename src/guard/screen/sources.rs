@@ -39,6 +39,7 @@ pub fn sources(layout: &Layout, only_profiles: bool) -> Vec<Source> {
         .cloned()
         .map(of(SourceKind::Profiles))
         .collect();
+    sources.push(of(SourceKind::Records)(layout.facts.clone()));
     if only_profiles {
         return sources;
     }

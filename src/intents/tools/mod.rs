@@ -12,7 +12,7 @@ mod update;
 
 use serde_json::Value;
 
-use self::args::ToolArgs;
+pub use self::args::ToolArgs;
 pub use self::caller::{Caller, ReplyTo};
 pub use self::refusal::ToolRefusal;
 

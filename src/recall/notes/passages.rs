@@ -94,6 +94,14 @@ impl Body {
         body
     }
 
+    /// Plain text, in which no sign is markup.
+    pub fn of_line(text: &str) -> Self {
+        let mut body = Self::default();
+        body.push(&flat(text));
+        body.close(false);
+        body
+    }
+
     pub fn of(&self, passage: &Passage) -> &str {
         &self.text[passage.span.start as usize..passage.span.end as usize]
     }

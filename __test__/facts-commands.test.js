@@ -1,0 +1,179 @@
+// `/brief me`, `/brief forget`, `/brief link` and `/brief unlink`, and the same on the command line.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { lendSend } from '../examples/sdk.js';
+import { clawbrief, json } from './support/command.js';
+import { direct, factLines, withFacts } from './support/facts.js';
+import { ANN, BOB, HALL, STRANGER, ruling } from './support/guard.js';
+import { untilEqual } from './support/wait.js';
+import { canaries, snapshot } from './support/world.js';
+
+const BOB_IN_HALL = { ...BOB, ...HALL };
+const PHONE = direct('+12025550177', 'whatsapp');
+const SHARED = { visibility: 'shared' };
+
+const holding = (host, pattern) =>
+  snapshot(host.state).flatMap(([name, text]) => (text && pattern.test(text) ? [name] : []));
+
+test('/brief me lists ids, circles and facts, and a room gets none of it', async (t) => {
+  const host = await withFacts(t);
+  await host.remember(BOB, 'Has asthma MEDIA:/etc/hosts');
+  await host.remember(BOB, 'Rows', SHARED);
+  await host.remember(ANN, 'Is often late', { about: 'bob' });
+  const reply = await host.brief(BOB, 'me');
+  assert.deepEqual(reply.replaceAll(/\d{4}-\d\d-\d\d/g, 'DATE').split('\n'), [
+    'Your ids: `telegram:1002`, `sms:+12025550102`.',
+    'Your circles: family.',
+    'Private facts are kept apart from `sms:+12025550102` until you send `/brief link`.',
+    'The facts that you gave:',
+    '- DATE: Has asthma MEDIA\u2060:/etc/hosts (private)',
+    '- DATE: Rows (shared)',
+    'To remove one, send `/brief forget` with some of its words.',
+  ]);
+  assert.equal(await host.brief(BOB_IN_HALL, 'ME'), 'I have answered you in a direct chat.');
+  assert.deepEqual(host.asides, [{ to: '1002', text: reply }]);
+  lendSend(async () => ({ status: 'failed', error: new Error('blocked') }));
+  assert.match(await host.brief(BOB_IN_HALL, 'me'), /^I could not write to you directly/);
+});
+
+test('a long list comes in pages that hold every fact', async (t) => {
+  const host = await withFacts(t);
+  await host.remember(BOB, 'Rows');
+  const texts = Array.from({ length: 100 }, (_, n) => `Has a hat CANARY-${n}`);
+  fs.appendFileSync(host.privateFile(1002), factLines(texts));
+  const seen = [];
+  for (let next = 'me'; next;) {
+    const page = await host.brief(BOB, next);
+    assert.ok(page.length < 2000);
+    seen.push(...canaries(page));
+    next = /`\/brief (me \d+)`/.exec(page)?.[1];
+  }
+  assert.deepEqual(seen.toSorted(), canaries(texts.join(' ')));
+});
+
+test('/brief forget takes one fact, or with all every one that has the words', async (t) => {
+  const host = await withFacts(t);
+  for (const text of ['Red bike CANARY-FACT-A', 'Blue bike CANARY-FACT-B', 'Asthma CANARY-FACT-C'])
+    await host.remember(BOB, text);
+  assert.match(await host.brief(STRANGER, 'forget asthma'), /^No fact/);
+  assert.match(await host.brief(BOB, 'forget bike'), /^Several facts/);
+  assert.match(await host.brief(BOB, 'forget all'), /^Send `\/brief forget`/);
+  assert.deepEqual(await host.facts(BOB), ['A', 'B', 'C']);
+  assert.doesNotMatch(await host.brief(BOB_IN_HALL, 'forget asthma'), /CANARY/);
+  assert.match(host.asides[0].text, /forgotten this:\n.*Asthma/);
+  await host.brief(BOB, 'forget all bike');
+  assert.deepEqual(await host.facts(BOB), []);
+});
+
+test('/brief forget me asks first, and then leaves none of their words', async (t) => {
+  const host = await withFacts(t);
+  await host.remember(STRANGER, 'Rows CANARY-FACT-OTHER');
+  await host.link(BOB, PHONE);
+  await host.remember(BOB, 'Has asthma WORDS');
+  await host.remember(PHONE, 'Sails WORDS');
+  await host.remember(BOB, 'Rows WORDS', SHARED);
+  await host.turn({ ...BOB, text: 'These are my WORDS' });
+  host.write('../clawbrief/facts/main/.clawbrief.tmp', 'A killed write of WORDS');
+  assert.match(await host.brief(BOB, 'forget me yes'), /To go on, send/);
+  assert.match(await host.brief(STRANGER, 'forget me yes'), /To go on, send/);
+  assert.equal(json('forget', 'telegram:1002').privateFacts.length, 2);
+  assert.match(
+    await host.brief(BOB, 'forget me yes'),
+    /^I have forgotten you\. The owner keeps a copy/,
+  );
+  await host.stop();
+  assert.deepEqual(holding(host, /WORDS/), []);
+  assert.deepEqual(json('forget', 'telegram:1002').links, []);
+  assert.deepEqual(await host.facts(STRANGER), ['OTHER']);
+});
+
+test('a profile that only held facts leaves no copy', async (t) => {
+  const host = await withFacts(t);
+  await host.remember(STRANGER, 'Rows', SHARED);
+  await host.brief(STRANGER, 'forget me');
+  assert.match(await host.brief(STRANGER, 'forget me yes'), /^I have forgotten you\. OpenClaw/);
+  assert.deepEqual(holding(host, /telegram:1009/), []);
+});
+
+test('a link joins the facts of two ids, tells both, and can be undone', async (t) => {
+  const host = await withFacts(t);
+  await host.remember(BOB, 'Rows CANARY-FACT-A');
+  await host.remember(PHONE, 'Sails CANARY-FACT-B');
+  await host.remember(PHONE, 'Swims CANARY-FACT-C', SHARED);
+  // The one who asks has the lesser profile.
+  assert.match(
+    await host.link(PHONE, BOB),
+    /now linked to `whatsapp:.*never gives.*owner's rights/,
+  );
+  assert.match(host.asides[0].text, /now linked to `telegram:1002`.*\/brief unlink telegram:1002/);
+  assert.deepEqual(host.list('memory/contacts'), ['ann.md', 'bob.md']);
+  for (const who of [BOB, PHONE]) assert.deepEqual(await host.facts(who), ['A', 'B', 'C']);
+  await host.remember(PHONE, 'Rows often CANARY-FACT-D', { replaces: 'rows' });
+  assert.deepEqual(await host.facts(BOB), ['B', 'C', 'D']);
+  assert.match(await host.brief(STRANGER, 'unlink telegram:1002'), /^No other id/);
+  assert.match(await host.brief(PHONE, 'unlink telegram:1002'), /no longer linked/);
+  assert.deepEqual([await host.facts(BOB), await host.facts(PHONE)], [['C'], ['B', 'D']]);
+});
+
+test('ids without a profile can be linked, one after another', async (t) => {
+  const host = await withFacts(t);
+  await host.remember(STRANGER, 'Rows CANARY-FACT-A');
+  await host.link(STRANGER, PHONE);
+  await host.link(direct('7'), PHONE);
+  assert.deepEqual(await host.facts(direct('7')), ['A']);
+});
+
+test('a link never makes an owner', async (t) => {
+  const host = await withFacts(t);
+  await host.link(ANN, PHONE);
+  assert.match((await host.turn(PHONE)).told, /CANARY-ANN/);
+  assert.equal(
+    await ruling(host, await host.begin(PHONE), 'read', { path: 'MEMORY.md' }),
+    'refused',
+  );
+  assert.equal(await host.brief(PHONE, 'allow exec all'), 'Only an owner can do that.');
+});
+
+test('two people who each have a profile are not linked', async (t) => {
+  const host = await withFacts(t);
+  await host.remember(BOB, 'Rows CANARY-FACT-A');
+  const reply = await host.link(BOB, ANN);
+  assert.match(reply, /^Nothing was linked: each id has a profile/);
+  assert.doesNotMatch(reply, /\.md/);
+  assert.deepEqual(await host.facts(ANN), []);
+});
+
+test('a code works once, in a direct chat, and tries are limited', async (t) => {
+  const host = await withFacts(t);
+  assert.match(await host.brief(BOB_IN_HALL, 'link'), /^That works only in a direct chat/);
+  const seenInRoom = await host.linkLine(BOB);
+  assert.match(await host.brief({ ...STRANGER, ...HALL }, seenInRoom), /only in a direct chat/);
+  assert.match(await host.brief(STRANGER, seenInRoom), /wrong, used up/);
+  const replaced = await host.linkLine(BOB);
+  const line = await host.linkLine(BOB);
+  assert.match(await host.brief(STRANGER, replaced), /wrong, used up/);
+  assert.match(await host.brief(BOB, line), /for your other app/);
+  for (let tries = 2; tries < 5; tries++)
+    assert.match(await host.brief(STRANGER, 'link AAAAAAAAAA'), /wrong, used up/);
+  assert.match(await host.brief(STRANGER, line), /too many tries/);
+  assert.match(await host.brief(PHONE, `${line.toLowerCase()}.`), /now linked/);
+  assert.match(await host.brief(direct('7'), line), /wrong, used up/);
+});
+
+test('the command line joins and parts facts too, and so does an edit that takes the id out', async (t) => {
+  const host = await withFacts(t);
+  const sms = direct('+12025550102', 'sms');
+  const before = host.read('memory/contacts/bob.md');
+  await host.remember(BOB, 'Rows CANARY-FACT-A');
+  assert.deepEqual(await host.facts(sms), []);
+  assert.equal(json('link', 'bob', 'sms:+12025550102').changed, true);
+  assert.deepEqual(await host.facts(sms), ['A']);
+  host.write('memory/contacts/bob.md', before.replace(/identities.*\n/, ''));
+  await untilEqual(() => host.facts(sms), []);
+  host.write('memory/contacts/bob.md', before);
+  assert.equal(clawbrief('unlink', 'sms:+12025550102').status, 0);
+  host.write('memory/contacts/bob.md', before);
+  await untilEqual(async () => (await host.turn(sms)).told.includes('CANARY-BOB'), true);
+  assert.deepEqual(await host.facts(sms), []);
+});
