@@ -57,6 +57,13 @@ export declare class Clawbrief {
   keptPrompt(facts: Facts, session: KeptSession, message?: string | undefined | null): KeptAnswer | Promise<KeptAnswer>
   /** What the rest of a prompt's line from an `@` on becomes. `facts` need only the trace. */
   checkedMentions(facts: Facts, line: string): string
+  /** Checks a request's secret, and counts it against its source's limit. */
+  admitEvent(config: string | undefined | null, head: EventHead): EventAdmission | SourceAnswer | Promise<EventAdmission | SourceAnswer>
+  /**
+   * Takes in requests that were admitted for `source`. Resolves to an answer for each, once they
+   * are on disk.
+   */
+  receiveEvents(config: string | undefined | null, source: string, posts: Array<EventPost>): Promise<SourceAnswer[]>
   /**
    * A message has come in on `accountId`, or its run is beginning. Resolves once the kind of its
    * chat is known.
@@ -186,6 +193,13 @@ export interface Dispatch {
 /** The file from which the host fills in its environment, if there is one. */
 export declare function envFile(): string | null
 
+/** A request whose body may be read. */
+export interface EventAdmission {
+  source: string
+  /** Reading may stop once the body is longer. */
+  maxBytes: number
+}
+
 export interface EventAnswer {
   /** To append to `bootstrapFiles`. */
   files: Array<BootstrapFile>
@@ -215,6 +229,22 @@ export interface EventDetails {
   excerpt?: string
   /** Whether the plugin is loaded in this process. */
   hasPlugin?: boolean
+}
+
+export interface EventHead {
+  method: string
+  /** The path and the query. */
+  url: string
+  authorization?: string
+  contentType?: string
+  idempotencyKey?: string
+}
+
+export interface EventPost {
+  head: EventHead
+  body: Buffer
+  /** The text fields of a multipart body. */
+  form?: Array<[string, string]>
 }
 
 /** What the host said about a turn or a tool call. None of it may come from the model. */
@@ -371,6 +401,14 @@ export interface ScreenedResult {
   texts?: Array<string>
   /** In place of the whole result. */
   only?: string
+}
+
+export interface SourceAnswer {
+  status: number
+  headers: Record<string, string>
+  json: string
+  /** Whether there may be something new to send. */
+  hasFired: boolean
 }
 
 export interface ToolAnswer {

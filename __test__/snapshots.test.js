@@ -9,7 +9,7 @@ import { home, skip } from './support/installer.js';
 import { root, write } from './support/world.js';
 
 const COMMANDS =
-  'setup explain doctor people rooms circles link unlink forget audit intents index recall notes model install uninstall'.split(
+  'setup explain doctor people rooms circles link unlink forget audit intents sources index recall notes model install uninstall'.split(
     ' ',
   );
 
@@ -117,6 +117,8 @@ const SNAPSHOTS = {
     ['intents', 'list'],
     ['intents', 'list', '--status', 'completed'],
     ['intents', 'show', 'parcel'],
+    ['intents', 'test', 'door', '{"event": "parcel"}'],
+    ['intents', 'test', 'gate', '{}'],
     ['intents', 'retry', 'parcel'],
     ['intents', 'cancel', 'kiln'],
   ],

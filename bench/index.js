@@ -22,6 +22,7 @@ const SUITES = {
   facts: { title: 'Facts', only: ['household', 'usual'], floor: 'Against' },
   intents: { title: 'Intents' },
   events: { title: 'Events' },
+  sources: { title: 'Events from a source', only: ['household', 'tenfold'] },
   continuity: { title: 'Continuity' },
   recall: { title: 'Recall' },
   meaning: {

@@ -12,7 +12,7 @@ import { seed } from './measure.js';
  * @property {number} [floorMs]
  * @property {number} [blockingMs] the floor with blocking reads
  * @property {number} [goal] the least ratio of the floor to `value`, at the usual size
- * @property {number} [limit] the most that `value` may be
+ * @property {number} [limit] the most that `value` may be, which can differ by size
  * @property {number} [usualLimit] the same, at the usual size only
  * @property {number} [growth] the most that `value` may be multiplied by, from the usual size to
  *   ten times that
@@ -40,6 +40,7 @@ function paths({ rows }) {
     const sizes = Object.fromEntries(Object.entries(rows).map(([size, all]) => [size, all[at]]));
     const { usual, tenfold } = sizes;
     const grew = usual && tenfold && tenfold.value / usual.value;
+    const limits = new Set(Object.values(sizes).map(({ limit = 0 }) => amount(limit, row.unit)));
     const goals = [
       usual?.goal && [ratio(row.goal), row.floorMs / row.value >= row.goal],
       usual?.usualLimit && [
@@ -47,8 +48,8 @@ function paths({ rows }) {
         row.value <= row.usualLimit,
       ],
       row.limit !== undefined && [
-        `up to ${amount(row.limit, row.unit)}`,
-        Object.values(sizes).every(({ value }) => value <= row.limit),
+        `up to ${[...limits].join(' and ')}`,
+        Object.values(sizes).every(({ value, limit }) => value <= limit),
       ],
       grew && row.growth && [`growth ${row.growth}x`, grew <= row.growth],
     ].filter(Boolean);

@@ -16,6 +16,7 @@ export class StandIn {
   hooks = [];
   services = [];
   tools = new Map();
+  httpRoutes = [];
 
   /**
    * `config` is the host's whole config. `routes` says how clawbrief is installed: as managed
@@ -32,6 +33,7 @@ export class StandIn {
       logger: { info: note, warn: note, error: note },
       on: (name, handler) => this.typed.set(name, [...(this.typed.get(name) ?? []), handler]),
       registerHook: (events, handler) => this.hooks.push({ events, handler }),
+      registerHttpRoute: (route) => this.httpRoutes.push(route),
       registerService: (service) => this.services.push(service),
       registerTool: (create, { name }) => this.tools.set(name, create),
       registerAgentToolResultMiddleware: (filter) => (this.resultFilter = filter),

@@ -7,6 +7,7 @@ import { registerPrivateChats } from './fact-tools.js';
 import { registerGuard } from './guard.js';
 import { Host } from './host.js';
 import { startSender, stopSender } from './sender.js';
+import { registerSources } from './sources.js';
 import { registerConfirmation, registerSpeakers } from './speakers.js';
 import { registerTools } from './tools.js';
 import { registerTurns } from './turns.js';
@@ -38,6 +39,7 @@ export default {
     registerCommands(host);
     registerTools(host);
     registerPrivateChats(host);
+    registerSources(host);
     api.registerHook?.(
       ['agent:bootstrap', 'message:received', 'command:new'],
       (event) => injectProfiles(event, host.logger, host.config()),

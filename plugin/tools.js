@@ -114,7 +114,8 @@ export const TOOLS = [
     name: 'list_trigger_types',
     label: 'List trigger types',
     description:
-      'List the kinds of event that an intent can wait for, and the agents that watch for each.',
+      'List the kinds of event that an intent can wait for, with the fields and example values ' +
+      'of their recent events. Call it before intent_create, and use those field names.',
     properties: {},
   },
 ];

@@ -22,6 +22,7 @@ const LONG = [
   'guard-routes',
   'guard-useful',
   'saved-chats',
+  'sources',
 ];
 
 /** @param {string} file */
@@ -128,7 +129,10 @@ if (spawnSync('unshare', [...isolated, 'true']).status === 0) {
     '--test-concurrency=2',
     ...files,
   ]);
-  if (!only) console.log('Not run: `npm run test:long`, `test:routes` and `test:channels`.');
+  if (!only)
+    console.log(
+      'Not run: `npm run test:long`, `test:routes`, `test:channels` and `test:home-assistant`.',
+    );
 } else {
   console.log(
     'SKIPPED: the gateway tests need Linux, with `unshare` and `ip`, ' +

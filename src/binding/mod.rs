@@ -31,6 +31,7 @@ pub mod intents;
 pub mod profiles;
 pub mod runs;
 pub mod runtimes;
+pub mod sources;
 pub mod speakers;
 
 #[napi]

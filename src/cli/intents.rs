@@ -3,17 +3,23 @@
 use clap::Subcommand;
 use serde::Serialize;
 
+use super::intents_test::{self, TestReport};
 use super::invocation::Invocation;
+use super::names;
 use super::report::{CommandReport, Failure};
 use super::terminal::{self, Page, Style, counted};
 use crate::engine::Setup;
+use crate::identity::{Identity, Kind};
 use crate::intents::Status;
-use crate::intents::admin::{Declined, IntentSummary};
+use crate::intents::admin::{Declined, IntentSummary, Party};
+use crate::profiles::directory::Directory;
 use crate::util::text;
 use crate::util::time::Clock;
 
-const EXAMPLES: &str =
-    "Examples:\n  clawbrief intents list --status failed\n  clawbrief intents retry i3f2a9c1e07b4";
+const EXAMPLES: &str = r#"Examples:
+  clawbrief intents list --status failed
+  clawbrief intents test doorbell '{"event": "parcel"}'
+  clawbrief intents retry i3f2a9c1e07b4"#;
 
 /// See what is waiting, sent, failed or in doubt; cancel it, or send it again
 #[derive(clap::Args)]
@@ -33,6 +39,15 @@ enum Action {
     },
     /// Show one intent in full
     Show { id: String },
+    /// Show which conditions an event would meet. Nothing is sent
+    Test {
+        /// The event's type, such as a source's name
+        #[arg(value_name = "TYPE")]
+        kind: String,
+        /// The event's data
+        #[arg(id = "data", value_name = "JSON")]
+        data: String,
+    },
     /// Cancel an intent, or dismiss its failure
     Cancel { id: String },
     /// Have the gateway send a failed or doubtful notification again
@@ -51,6 +66,7 @@ pub enum IntentsReport {
     },
     Shown(IntentSummary),
     Changed(IntentSummary),
+    Tested(TestReport),
 }
 
 pub fn run(
@@ -61,6 +77,8 @@ pub fn run(
     let clock = Clock::system();
     invocation.agents(&setup)?;
     let review = invocation.engine.intent_admin(&setup, &clock);
+    let directory = names::directory(invocation)?;
+    let named = |intent| with_names(intent, &directory);
     let result = match action {
         Action::List { status } => {
             let mut intents = review.list();
@@ -72,7 +90,7 @@ pub fn run(
                 intents.retain(|intent| acts_for(&setup, agent, &intent.notify_agent));
             }
             Ok(IntentsReport::List {
-                intents,
+                intents: intents.into_iter().map(named).collect(),
                 errors: review.errors().iter().map(ToString::to_string).collect(),
                 total,
             })
@@ -87,13 +105,29 @@ pub fn run(
             };
             review
                 .find(&id)
+                .map(named)
                 .map(IntentsReport::Shown)
                 .ok_or_else(missing)
         }
-        Action::Cancel { id } => review.cancel(&id).map(IntentsReport::Changed),
-        Action::Retry { id } => review.retry(&id).map(IntentsReport::Changed),
+        Action::Test { kind, data } => Ok(IntentsReport::Tested(intents_test::run(
+            invocation, &kind, &data,
+        )?)),
+        Action::Cancel { id } => review.cancel(&id).map(named).map(IntentsReport::Changed),
+        Action::Retry { id } => review.retry(&id).map(named).map(IntentsReport::Changed),
     };
     result.map_err(|declined| Failure::Failed(declined.to_string()))
+}
+
+/// Names those whom the record has only an id for.
+fn with_names(mut intent: IntentSummary, directory: &Directory) -> IntentSummary {
+    let parties = intent.maker.iter_mut().chain(&mut intent.addressee);
+    for party in parties.filter(|party| party.name.is_none()) {
+        let id = party.id.strip_prefix("room ").unwrap_or(&party.id);
+        let named = |kind| directory.with_id(kind, &Identity::parse(kind, id).ok()?);
+        let entry = named(Kind::Person).or_else(|| named(Kind::Room));
+        party.name = entry.map(|entry| entry.name_or_id().to_owned());
+    }
+    intent
 }
 
 fn acts_for(setup: &Setup, agent: &str, name: &str) -> bool {
@@ -115,6 +149,25 @@ pub fn state(intent: &IntentSummary) -> &'static str {
     }
 }
 
+/// Its maker, its addressee and, while it waits, its end.
+fn parties_and_end(intent: &IntentSummary) -> String {
+    let named = |party: &Party| text::snippet(party.name.as_ref().unwrap_or(&party.id), 100);
+    let maker = intent.maker.as_ref().map_or("an owner".to_owned(), named);
+    let addressee = match &intent.addressee {
+        Some(party) => named(party),
+        None if intent.notifies => "nobody yet".to_owned(),
+        None => format!("the agent {}", text::one_line(&intent.notify_agent)),
+    };
+    let end = match (intent.status, intent.expires_at) {
+        (Status::Pending | Status::Expired, Some(end)) => {
+            format!(", until {}", Clock::system().show(end))
+        }
+        (Status::Pending, None) => ", with no end".to_owned(),
+        _ => String::new(),
+    };
+    format!("by {maker}, for {addressee}{end}")
+}
+
 fn line(page: &mut Page, intent: &IntentSummary) {
     let style = match &intent.last_error {
         Some(_) => Style::Red,
@@ -128,6 +181,7 @@ fn line(page: &mut Page, intent: &IntentSummary) {
         format_args!("{:11}", state(intent)),
         format_args!("{id}  {description}"),
     );
+    page.line(format_args!("{:11}{}", "", parties_and_end(intent)));
     let no_route = intent
         .no_route
         .as_ref()
@@ -168,6 +222,7 @@ impl CommandReport for IntentsReport {
                 page.line(terminal::json(&intent.record).trim_end());
             }
             Self::Changed(intent) => line(page, intent),
+            Self::Tested(report) => report.show(page),
         }
     }
 

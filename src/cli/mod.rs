@@ -13,6 +13,7 @@ mod forget;
 mod index;
 mod install;
 mod intents;
+mod intents_test;
 mod invocation;
 mod link;
 mod model;

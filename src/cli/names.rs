@@ -4,8 +4,9 @@ use super::invocation::Invocation;
 use super::report::Failure;
 use crate::host::{channel, session_key};
 use crate::identity::{Identity, Kind};
-use crate::profiles::directory::{self, Directory, Entry, Unresolved};
+use crate::profiles::directory::{self, Directory, Entry, Named, Unresolved};
 use crate::profiles::unknown_senders;
+use crate::settings::ALL;
 use crate::util::event_loop;
 
 /// Everybody whom the chosen agent knows, and the senders whom it has seen without a profile.
@@ -65,6 +66,24 @@ pub fn refuse_topic(id: &Identity) -> Result<(), Failure> {
             "{id} is a topic, and things are shared with whole rooms; give its room"
         ))),
     }
+}
+
+/// An audience is stored with ids, since a name can come to mean somebody else.
+pub fn audience(invocation: &Invocation, typed: &[String]) -> Result<Vec<String>, Failure> {
+    let directory = directory(invocation)?;
+    let circles = &invocation.setup()?.config.sharing.circles;
+    let entry = |typed: &String| {
+        let is_all = typed.trim().eq_ignore_ascii_case(ALL);
+        if is_all || directory::is_written_as_id(typed) || circles.expand(typed).is_ok() {
+            return Ok(typed.clone());
+        }
+        let named = directory.find(typed)?;
+        if let Named::Room(room) = &named {
+            refuse_topic(room.id())?;
+        }
+        Ok(named.as_setting().to_owned())
+    };
+    typed.iter().map(entry).collect()
 }
 
 impl From<Unresolved> for Failure {

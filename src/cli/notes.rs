@@ -16,9 +16,7 @@ use crate::engine::Request;
 use crate::host::PLUGIN_SETTINGS;
 use crate::host::tool_paths::{self, RealFolder};
 use crate::install;
-use crate::profiles::directory::{Named, is_written_as_id};
 use crate::recall::{ListedFolder, audience_of, unmatched_patterns};
-use crate::settings::ALL;
 use crate::util::json::items;
 
 const EXAMPLES: &str = "\
@@ -145,7 +143,7 @@ fn add(
     };
     let entry = &mut entries[at];
     if !args.audience.is_empty() {
-        entry["audience"] = json!(audience(invocation, &args.audience)?);
+        entry["audience"] = json!(names::audience(invocation, &args.audience)?);
     }
     for pattern in args.exclude.iter().cloned().map(Value::from) {
         match &mut entry["exclude"] {
@@ -171,24 +169,6 @@ fn add(
         );
     }
     Ok(messages)
-}
-
-/// The setting holds ids, since a name can come to mean somebody else.
-fn audience(invocation: &Invocation, typed: &[String]) -> Result<Vec<String>, Failure> {
-    let directory = names::directory(invocation)?;
-    let circles = &invocation.setup()?.config.sharing.circles;
-    let entry = |typed: &String| {
-        let is_all = typed.trim().eq_ignore_ascii_case(ALL);
-        if is_all || is_written_as_id(typed) || circles.expand(typed).is_ok() {
-            return Ok(typed.clone());
-        }
-        let named = directory.find(typed)?;
-        if let Named::Room(room) = &named {
-            names::refuse_topic(room.id())?;
-        }
-        Ok(named.as_setting().to_owned())
-    };
-    typed.iter().map(entry).collect()
 }
 
 fn remove(

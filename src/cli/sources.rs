@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::invocation::Invocation;
+use super::names;
 use super::report::{CommandReport, Failure};
 use super::terminal::{Page, Style, joined};
 use crate::disk;
@@ -107,6 +108,7 @@ pub fn run(invocation: &Invocation, args: SourcesArgs) -> Result<SourcesReport, 
             description,
         } => {
             let description = description.unwrap_or_default();
+            let audience = names::audience(invocation, &audience)?;
             let now = Clock::system().now;
             with_secret(store.add(&name, &description, &audience, circles, now)?)
         }
@@ -115,6 +117,7 @@ pub fn run(invocation: &Invocation, args: SourcesArgs) -> Result<SourcesReport, 
             Ok(SourcesReport::List { sources })
         }
         Action::Share { name, audience } => {
+            let audience = names::audience(invocation, &audience)?;
             let source = store.share(&name, &audience, circles)?;
             Ok(SourcesReport::Shared(shown(&source)?))
         }

@@ -22,6 +22,7 @@ mod run_words;
 mod runs;
 mod said;
 mod setup;
+mod sources;
 mod speakers;
 
 use std::sync::Arc;

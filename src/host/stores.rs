@@ -39,6 +39,8 @@ stores! {
     Chats => Some("chats"),
     Intents => None,
     Activity => None,
+    /// Their audiences and their recent events.
+    Sources => None,
     /// The guard's copies of files without their hidden text.
     Views => None,
     /// Notes are not ours, but we search them and keep their vectors.

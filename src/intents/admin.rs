@@ -4,10 +4,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::intent::{Intent, IntentFields, IntentPatch, PAST_FAILURE, Status};
+use super::intent::{Expiry, Intent, IntentFields, IntentPatch, PAST_FAILURE, Status};
 use super::notify::{self, NotifyRoute};
 use super::settings::Settings;
 pub use super::store::Declined;
@@ -35,6 +36,12 @@ pub struct IntentSummary {
     pub trigger_type: String,
     pub notify_agent: String,
     pub notifies: bool,
+    /// Who asked for it. `None` for the operator, and in a record that does not say.
+    pub maker: Option<Party>,
+    /// Whom it is for: its addressee, or else the chat that it notifies.
+    pub addressee: Option<Party>,
+    /// `None` if it does not expire.
+    pub expires_at: Option<Timestamp>,
     /// Where a notification would go now, or why it has nowhere to go.
     pub route: Option<NotifyRoute>,
     pub no_route: Option<String>,
@@ -47,6 +54,22 @@ pub struct IntentSummary {
     pub past_failure: bool,
     /// As it stands in the file.
     pub record: Value,
+}
+
+/// A person or a room, as a record names it.
+#[derive(Debug, Serialize)]
+pub struct Party {
+    pub id: String,
+    pub name: Option<String>,
+}
+
+impl Party {
+    fn new(id: Option<&str>, name: Option<&str>) -> Option<Self> {
+        Some(Self {
+            id: id?.to_owned(),
+            name: name.map(str::to_owned),
+        })
+    }
 }
 
 impl<'a> IntentAdmin<'a> {
@@ -166,6 +189,9 @@ impl<'a> IntentAdmin<'a> {
             Status::Pending | Status::Expired | Status::Cancelled
         );
         let last_error = fields.last_error.text().or(fields.past_failure());
+        let maker = fields.maker.text().or(fields.created_from.text());
+        let chat = route.iter().flatten().next().map(NotifyRoute::chat);
+        let addressee = fields.addressee.text().or(chat.as_deref());
         IntentSummary {
             id: intent.id.clone(),
             status,
@@ -174,6 +200,12 @@ impl<'a> IntentAdmin<'a> {
             trigger_type: intent.kind.clone(),
             notify_agent: intent.agent.clone(),
             notifies: intent.notifies,
+            maker: Party::new(maker, fields.maker_name.text()),
+            addressee: Party::new(addressee, fields.addressee_name.text()),
+            expires_at: match intent.expiry {
+                Expiry::At(end) => Some(end),
+                Expiry::Never | Expiry::Unreadable => None,
+            },
             no_route: route.as_ref().err().map(ToString::to_string),
             route: route.ok().flatten(),
             message: (intent.notifies && was_triggered).then(|| notify::message(&fields)),

@@ -13,7 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::event_fields::values;
 
 /// The key of prose, which only a watching agent can judge.
-const FREE_TEXT: &str = "description";
+pub const FREE_TEXT: &str = "description";
 
 /// How a field's value is compared with the one that is wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,6 +2,19 @@
 
 use serde_json::Value;
 
+pub const MAX_EVENT_BYTES: usize = 256 << 10;
+/// The files have a limit on nesting too, and a record that passed it could not be read back.
+pub const MAX_DEPTH: usize = 10;
+
+/// How many objects and lists lie inside each other.
+pub fn depth(value: &Value) -> usize {
+    match value {
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
 /// Every value at `path`, such as `a.b`, `a.0` or `a[0]`. A list stands for each of its items, at
 /// any depth, so no value is a list.
 pub fn values<'a>(data: &'a Value, path: &str) -> Vec<&'a Value> {

@@ -1,5 +1,5 @@
-//! The one way in for an event, from a tool or a source: it fires the intents that it matches, and
-//! gets a line in the activity log.
+//! The one way in for an event, from a tool or a source: it fires the intents that it matches.
+//! One from a tool also gets a line in the activity log.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -85,18 +85,7 @@ impl<'a> Events<'a> {
         event: &Event,
         is_within_reach: &dyn Fn(&Intent) -> bool,
     ) -> disk::Result<Vec<String>> {
-        let occurrence = Occurrence {
-            data: event.data,
-            message: Some(event.text),
-            agent: event.agent,
-            origin: event.origin,
-            person: self.person,
-        };
-        let reactions = self.react(&occurrence, &|file| {
-            let mut matching = file.waiting().matching(event.kind, event.data);
-            matching.retain(|intent| is_within_reach(intent));
-            matching
-        })?;
+        let reactions = self.offer(event, is_within_reach)?;
         let is_taken = |(_, reaction): &(_, Reaction)| !matches!(reaction, Reaction::Ignore(_));
         match self.append(event.agent, event.text, Some(event.kind), event.origin) {
             // After a refusal the event would come again, and fire a repeating intent twice.
@@ -112,6 +101,26 @@ impl<'a> Events<'a> {
             .into_iter()
             .filter(|(_, one)| *one == Reaction::Fire);
         Ok(fired.map(|(id, _)| id).collect())
+    }
+
+    /// As `record_among`, for a source, which keeps a log of its own.
+    pub(super) fn offer(
+        &self,
+        event: &Event,
+        is_within_reach: &dyn Fn(&Intent) -> bool,
+    ) -> disk::Result<Vec<(String, Reaction)>> {
+        let occurrence = Occurrence {
+            data: event.data,
+            message: Some(event.text),
+            agent: event.agent,
+            origin: event.origin,
+            person: self.person,
+        };
+        self.react(&occurrence, &|file| {
+            let mut matching = file.waiting().matching(event.kind, event.data);
+            matching.retain(|intent| is_within_reach(intent));
+            matching
+        })
     }
 
     /// Logs activity that is no event.

@@ -54,6 +54,14 @@ pub struct FoundActivity {
     pub others: Option<PathBuf>,
 }
 
+#[derive(Default)]
+pub struct FoundInSources {
+    /// The names of those whose audience has one of their ids.
+    pub shared: Vec<String>,
+    /// How many recent events hold one.
+    pub events: usize,
+}
+
 /// Who logged a line. It counts even if the rest of the line cannot be read.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -202,6 +210,27 @@ impl Forgetter {
         let locked = self.store.lock()?;
         let writer = locked.activity();
         writer.remove(|line| self.has_logged(line), &self.clock)
+    }
+
+    /// What the sources hold on them, which it then `removes`.
+    pub fn sources(&self, removes: bool) -> disk::Result<FoundInSources> {
+        let store = &self.store.sources;
+        let is_them = |entry: &String| ChatIds::parse(entry).is_same(&self.person);
+        let mentions_them = |fields: &str| self.mentions(fields) > 0;
+        let mut found = FoundInSources::default();
+        for source in store.read()?.iter() {
+            found.events += store.count_events(source, &mentions_them)?;
+            if removes {
+                store.remove_events(source, &mentions_them)?;
+            }
+            if source.audience.iter().any(is_them) {
+                found.shared.push(source.name.clone());
+            }
+        }
+        if removes && !found.shared.is_empty() {
+            store.unshare(is_them)?;
+        }
+        Ok(found)
     }
 
     fn has_logged(&self, line: &str) -> bool {

@@ -42,6 +42,7 @@ pub use self::chat_ids::ChatIds;
 pub use self::intent::Status;
 use self::notify::Notifier;
 pub use self::settings::Settings;
+use self::sources::{Gate, Inbox};
 use self::store::IntentStore;
 use crate::briefing::Briefing;
 use crate::host::Config;
@@ -64,6 +65,8 @@ pub struct Intents {
 pub struct OpenStore {
     pub store: Arc<IntentStore>,
     pub notifier: Notifier,
+    pub gate: Gate,
+    pub inbox: Inbox,
     selections: Selections,
 }
 
@@ -84,6 +87,8 @@ impl Intents {
         let store = Arc::new(IntentStore::new(&settings.folder, self.log.clone()));
         let open = OpenStore {
             notifier: Notifier::new(store.clone()),
+            gate: Gate::default(),
+            inbox: Inbox::default(),
             selections: Selections::default(),
             store,
         };

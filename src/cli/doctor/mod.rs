@@ -1,8 +1,8 @@
 //! `clawbrief doctor`: everything that would make clawbrief fail silently, each with its fix.
 //!
 //! `run` lists the checks. They stand in `installation`, `owners`, `settings`, `tools`,
-//! `transcripts`, `bypasses`, `runtimes`, `files`, `people`, `notes`, `model` and `stores`, and each
-//! adds to one `Diagnosis`.
+//! `transcripts`, `bypasses`, `runtimes`, `files`, `people`, `notes`, `model`, `sources` and
+//! `stores`, and each adds to one `Diagnosis`.
 
 mod bypasses;
 mod diagnosis;
@@ -15,6 +15,7 @@ mod owners;
 mod people;
 mod runtimes;
 mod settings;
+mod sources;
 mod stores;
 mod tools;
 mod transcripts;
@@ -108,6 +109,7 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
     report.check("intents", |report| {
         stores::intents(report, &invocation.engine, &requests[0])
     });
+    sources::check(&mut report, &invocation.engine, &setup);
     if vectors::are_in_use(&setup) {
         report.check("vectors", |report| {
             vectors::check(report, &invocation.engine, &requests)

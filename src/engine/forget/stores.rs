@@ -26,6 +26,7 @@ pub fn visit(store: Store, job: &mut Job) -> disk::Result<()> {
         Store::Senders => senders(job),
         Store::Intents => intents(job),
         Store::Activity => activity(job),
+        Store::Sources => sources(job),
         Store::Views => views(job),
         Store::Vectors => notes_and_vectors(job),
         Store::Facts => facts(job),
@@ -159,6 +160,19 @@ fn activity(job: &mut Job) -> disk::Result<()> {
     if job.removes() && found.theirs > 0 {
         forgetter.remove_activity()?;
     }
+    Ok(())
+}
+
+/// A source belongs to no one agent.
+fn sources(job: &mut Job) -> disk::Result<()> {
+    if job.agent.is_some() {
+        return Ok(());
+    }
+    let found = forgetter(job).sources(job.removes())?;
+    let title = "Sources that are shared with them";
+    job.holds(Finding::new("sources", &found.shared, title, &found.shared));
+    let title = "Sources' recent events that hold one of these ids";
+    job.holds(Finding::count("sourceEvents", title, found.events, "event"));
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fields::Fields;
 use super::secret::Fingerprint;
-use crate::disk::{self, At, FolderLock, Stamp};
+use crate::disk::{self, Access, At, FolderLock, Stamp};
 
 const VERSION: u32 = 1;
 const FULL_BYTES: u64 = 1 << 20;
@@ -54,6 +54,10 @@ impl LoggedEvent {
             fields,
         }
     }
+
+    pub fn fields_json(&self) -> String {
+        serde_json::json!(self.fields).to_string()
+    }
 }
 
 impl EventLog {
@@ -67,31 +71,32 @@ impl EventLog {
 
     /// Returns once `events` are on disk.
     pub fn append(&self, events: &[LoggedEvent]) -> disk::Result<()> {
-        let mut lines = Vec::new();
-        for event in events {
-            // The line feed comes first, so that it also ends a line that a crash has cut off.
-            lines.push(b'\n');
-            serde_json::to_writer(&mut lines, event).expect("it holds only JSON values");
+        if events.is_empty() {
+            return Ok(());
         }
         let lock = FolderLock::acquire(&self.folder)?;
         if Stamp::of(&self.newer).is_some_and(|stamp| stamp.size >= FULL_BYTES) {
             disk::rename(&self.newer, &self.older).at(&self.newer)?;
         }
-        lock.append(&self.newer, &lines)
+        lock.append(&self.newer, &lines(events))
     }
 
-    /// Oldest first, without any line that was cut off.
+    /// Oldest first.
     pub fn read(&self) -> disk::Result<Vec<LoggedEvent>> {
-        let mut events = Vec::new();
-        for path in self.files() {
-            let Some((bytes, ..)) = disk::optional(disk::read_bytes(path, MAX_READ_BYTES))? else {
-                continue;
-            };
-            let lines = bytes.split(|byte| *byte == b'\n');
-            let parsed = lines.filter_map(|line| serde_json::from_slice::<LoggedEvent>(line).ok());
-            events.extend(parsed.filter(|event| event.version == VERSION));
-        }
+        let mut events = read(&self.older)?;
+        events.extend(read(&self.newer)?);
         Ok(events)
+    }
+
+    /// Lines that were cut off go too.
+    pub fn retain(&self, is_kept: impl Fn(&LoggedEvent) -> bool) -> disk::Result<()> {
+        let lock = FolderLock::acquire(&self.folder)?;
+        for path in self.files().into_iter().filter(|path| path.exists()) {
+            let mut events = read(path)?;
+            events.retain(&is_kept);
+            lock.replace(path, &lines(&events), Access::OwnerOnly)?;
+        }
+        Ok(())
     }
 
     pub fn recent(&self) -> disk::Result<RecentEvents> {
@@ -110,7 +115,31 @@ impl EventLog {
         Ok(())
     }
 
-    pub fn files(&self) -> [&Path; 2] {
+    /// It differs after each append.
+    pub fn stamp(&self) -> Option<Stamp> {
+        Stamp::of(&self.newer)
+    }
+
+    fn files(&self) -> [&Path; 2] {
         [&self.older, &self.newer]
     }
+}
+
+/// Without any line that was cut off.
+fn read(path: &Path) -> disk::Result<Vec<LoggedEvent>> {
+    let file = disk::optional(disk::read_bytes(path, MAX_READ_BYTES))?;
+    let bytes = file.map(|(bytes, ..)| bytes).unwrap_or_default();
+    let lines = bytes.split(|byte| *byte == b'\n');
+    let parsed = lines.filter_map(|line| serde_json::from_slice::<LoggedEvent>(line).ok());
+    Ok(parsed.filter(|event| event.version == VERSION).collect())
+}
+
+fn lines(events: &[LoggedEvent]) -> Vec<u8> {
+    let mut lines = Vec::new();
+    for event in events {
+        // The line feed comes first, so that it also ends a line that a crash has cut off.
+        lines.push(b'\n');
+        serde_json::to_writer(&mut lines, event).expect("it holds only JSON values");
+    }
+    lines
 }

@@ -42,8 +42,12 @@ impl Fields {
         self.0.keys().any(is_wanted)
     }
 
-    /// Whether fields may have been left out.
-    pub fn is_full(&self) -> bool {
+    pub fn without_examples(mut self) -> Self {
+        self.0.values_mut().for_each(Vec::clear);
+        self
+    }
+
+    fn is_full(&self) -> bool {
         self.0.len() >= MAX_FIELDS
     }
 

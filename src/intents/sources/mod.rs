@@ -1,16 +1,29 @@
 //! Sources: outside systems that post events of one type, each with a secret of its own.
 //!
 //! - `source` is one source, `secret` its secret, and `store` the folder that holds them all.
+//! - `gate` judges a `request` before its `body` is read, with the limits in `rate`.
+//! - `inbox` fires what an event matches, unless `receipts` shows it to be a retry.
 //! - `event_log` keeps a source's recent events, and `fields` is what those show of its data.
 
+pub mod body;
 mod event_log;
 mod fields;
+mod gate;
+mod inbox;
+mod rate;
+mod receipts;
+mod refusal;
+mod request;
 mod secret;
 mod source;
 mod store;
 
 pub use self::event_log::RecentEvents;
 pub use self::fields::Fields;
+pub use self::gate::Gate;
+pub use self::inbox::{Accepted, Inbox};
+pub use self::refusal::EventRefusal;
+pub use self::request::{Head, Post};
 pub use self::secret::Secret;
 pub use self::source::{ROUTE, Source};
 pub use self::store::{SourceError, SourceStore};

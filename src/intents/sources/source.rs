@@ -46,6 +46,11 @@ impl Source {
         })
     }
 
+    /// The entries of its audience that name nobody, as that of a circle which has been removed.
+    pub fn unknown_audience(&self, circles: &Circles) -> Vec<&str> {
+        unknown_entries(&self.audience, circles)
+    }
+
     pub fn path(&self) -> String {
         [ROUTE, &self.name].concat()
     }

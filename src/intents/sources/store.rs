@@ -141,10 +141,44 @@ impl SourceStore {
 
     /// Its recent events go with it.
     pub fn remove(&self, name: &str) -> Result<Source, SourceError> {
-        let removed = self.change(|sources, _| Ok(sources.remove(position(sources, name)?)))?;
+        let removed =
+            self.change(|sources, _| position(sources, name).map(|at| sources.remove(at)))?;
         let lock = FolderLock::acquire(&self.folder)?;
         self.log_of(&removed.name).remove(&lock)?;
         Ok(removed)
+    }
+
+    /// Takes each entry that `is_unwanted` out of every audience.
+    pub fn unshare(&self, is_unwanted: impl Fn(&String) -> bool) -> disk::Result<()> {
+        self.change(|sources, _| {
+            for source in sources {
+                source.audience.retain(|entry| !is_unwanted(entry));
+            }
+            Ok(())
+        })
+    }
+
+    /// How many of its recent events have fields, as JSON, that are `wanted`.
+    pub fn count_events(
+        &self,
+        source: &Source,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> disk::Result<usize> {
+        let events = self.log_of(&source.name).read()?;
+        Ok(events
+            .iter()
+            .filter(|event| wanted(&event.fields_json()))
+            .count())
+    }
+
+    /// Removes those that `count_events` counts.
+    pub fn remove_events(
+        &self,
+        source: &Source,
+        unwanted: &dyn Fn(&str) -> bool,
+    ) -> disk::Result<()> {
+        self.log_of(&source.name)
+            .retain(|event| !unwanted(&event.fields_json()))
     }
 
     pub(super) fn log_of(&self, name: &str) -> EventLog {
@@ -152,10 +186,10 @@ impl SourceStore {
     }
 
     /// A list that cannot be read is never written over.
-    fn change<T>(
+    fn change<T, E: From<Error>>(
         &self,
-        change: impl FnOnce(&mut Vec<Source>, &FolderLock) -> Result<T, SourceError>,
-    ) -> Result<T, SourceError> {
+        change: impl FnOnce(&mut Vec<Source>, &FolderLock) -> Result<T, E>,
+    ) -> Result<T, E> {
         disk::create_folder(&self.folder, Access::OwnerOnly)?;
         let lock = FolderLock::acquire(&self.folder)?;
         let mut sources = self.read()?.to_vec();

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::refusal::ToolRefusal;
+use crate::intents::event_fields::{MAX_DEPTH, MAX_EVENT_BYTES, depth};
 use crate::util::text;
 
 /// The usual limits on an argument that is a name, and on one that is prose.
@@ -10,10 +11,7 @@ pub const MAX_NAME: usize = 100;
 pub const MAX_TEXT: usize = 2_000;
 
 const MAX_BYTES: usize = MAX_EVENT_BYTES + (64 << 10);
-const MAX_EVENT_BYTES: usize = 256 << 10;
 const MAX_OBJECT_BYTES: usize = 8 << 10;
-/// The files have a limit on nesting too, and a record that passed it could not be read back.
-const MAX_DEPTH: usize = 10;
 
 pub struct ToolArgs(Value);
 
@@ -108,13 +106,5 @@ impl ToolArgs {
         Err(ToolRefusal::input(format_args!(
             "{key} must be a JSON object of at most {max_bytes} bytes and {MAX_DEPTH} levels"
         )))
-    }
-}
-
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        _ => 0,
     }
 }

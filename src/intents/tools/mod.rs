@@ -8,6 +8,7 @@ mod list;
 mod log_activity;
 mod refusal;
 mod trigger_types;
+mod unseen_fields;
 mod update;
 
 use serde_json::Value;

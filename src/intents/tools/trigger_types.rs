@@ -34,7 +34,9 @@ pub fn run(caller: &Caller) -> Value {
         let mut entry = json!({ "type": name, "description": description, "watched_by": watchers });
         if let Some(source) = sources.iter().find(|source| source.name == name) {
             let recent = recent_events(caller, source);
-            entry["last_event_at"] = json!(recent.last_at.map(iso));
+            if let Some(at) = recent.last_at {
+                entry["last_event_at"] = json!(iso(at));
+            }
             entry["fields"] = json!(recent.fields);
         }
         entries.push(entry);
@@ -42,24 +44,36 @@ pub fn run(caller: &Caller) -> Value {
     json!({ "ok": true, "accepts_other_types": accepts_any, "types": entries })
 }
 
-/// The sources that are shared with the caller. A list that cannot be read has none.
+/// The sources that the caller may use. A list that cannot be read has none.
 pub(super) fn usable_sources(caller: &Caller) -> Vec<Source> {
     let sources = caller.store.sources.read().unwrap_or_else(|error| {
         caller.store.log.warn_once(error);
         Default::default()
     });
-    let audience = &caller.context.turn.audience;
-    let circles = &caller.context.config.sharing.circles;
-    let is_usable = |source: &&Source| source.is_shared_with(audience, &[], circles);
+    let is_usable = |source: &&Source| caller.is_owner() || is_shared(caller, source);
     sources.iter().filter(is_usable).cloned().collect()
 }
 
-fn recent_events(caller: &Caller, source: &Source) -> RecentEvents {
+/// An owner may use any source in a room, but that room is shown only the names of its fields.
+pub(super) fn recent_events(caller: &Caller, source: &Source) -> RecentEvents {
     let recent = caller.store.sources.recent_events(source);
-    recent.unwrap_or_else(|error| {
+    let recent = recent.unwrap_or_else(|error| {
         caller.store.log.warn_once(error);
         RecentEvents::default()
-    })
+    });
+    if is_shared(caller, source) {
+        return recent;
+    }
+    RecentEvents {
+        last_at: None,
+        fields: recent.fields.without_examples(),
+    }
+}
+
+fn is_shared(caller: &Caller, source: &Source) -> bool {
+    let audience = &caller.context.turn.audience;
+    let circles = &caller.context.config.sharing.circles;
+    source.is_shared_with(audience, &caller.chat.ids, circles)
 }
 
 /// Each has an empty description.

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::args::{MAX_NAME, MAX_TEXT, ToolArgs};
 use super::caller::Caller;
 use super::refusal::ToolRefusal;
+use super::unseen_fields;
 use crate::intents::ids::new_id;
 use crate::intents::intent::{IntentTrigger, Loose, NewIntent, Status};
 use crate::intents::store::StoreFile;
@@ -44,6 +45,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     let notify_agent = args.text("notify_agent", MAX_NAME)?.unwrap_or(agent);
     let action_warning = action::check(caller, &action, notify_agent)?;
     let warning = trigger::warning(caller, &kind, &conditions).or(action_warning);
+    let warning = warning.or_else(|| unseen_fields::warning(caller, &kind, &conditions, &action));
     let id = new_id();
     let new = NewIntent {
         id: &id,

@@ -6,6 +6,7 @@ use crate::intents::conditions;
 use crate::intents::tools::args::{MAX_NAME, ToolArgs};
 use crate::intents::tools::caller::Caller;
 use crate::intents::tools::refusal::ToolRefusal;
+use crate::intents::tools::trigger_types::usable_sources;
 use crate::util::text;
 
 pub fn read_type(caller: &Caller, args: &ToolArgs) -> Result<String, ToolRefusal> {
@@ -17,8 +18,10 @@ pub fn read_type(caller: &Caller, args: &ToolArgs) -> Result<String, ToolRefusal
         ));
     }
     let types = &caller.settings.trigger_types;
-    let known: Vec<_> = types.iter().map(|(name, _)| name.as_str()).collect();
-    if known.is_empty() || known.contains(&kind.as_str()) {
+    let sources = usable_sources(caller);
+    let mut known: Vec<_> = types.iter().map(|(name, _)| name.as_str()).collect();
+    known.extend(sources.iter().map(|source| source.name.as_str()));
+    if types.is_empty() || known.contains(&kind.as_str()) {
         return Ok(kind);
     }
     Err(ToolRefusal::input(format_args!(
