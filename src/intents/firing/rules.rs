@@ -318,11 +318,14 @@ impl FiringRules<'_> {
     ) -> Option<String> {
         let shown = self.show(intent, deadline);
         let was_running = self.running_since.is_some_and(|since| since <= deadline);
-        if !was_running || self.clock.now.duration_since(deadline) > LATE_AFTER {
+        if !was_running {
             return Some(format!(
                 "This is late: nothing was reported by {shown}, but the gateway was not running \
                  then."
             ));
+        }
+        if self.clock.now.duration_since(deadline) > LATE_AFTER {
+            return Some(format!("This is late: nothing was reported by {shown}."));
         }
         let is_worded = intent.notifies && fields.action.message_template.text().is_some();
         (!is_worded).then(|| format!("Nothing was reported by {shown}."))

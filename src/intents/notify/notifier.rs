@@ -171,6 +171,8 @@ impl Notifier {
             result.pass_again_within(SignedDuration::ZERO);
             return Ok(());
         }
+        // This is built now, so that the next event need not wait for it.
+        pending.waiting();
         if let Some(pause) = pause.and_then(|pause| pause.try_into().ok()) {
             result.pass_again_within(pause);
         }
