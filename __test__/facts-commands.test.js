@@ -159,6 +159,8 @@ test('a code works once, in a direct chat, and tries are limited', async (t) => 
   assert.match(await host.brief(STRANGER, line), /too many tries/);
   assert.match(await host.brief(PHONE, `${line.toLowerCase()}.`), /now linked/);
   assert.match(await host.brief(direct('7'), line), /wrong, used up/);
+  for (let asked = 3; asked < 5; asked++) await host.linkLine(BOB);
+  assert.match(await host.brief(BOB, 'link'), /too many tries/);
 });
 
 test('the command line joins and parts facts too, and so does an edit that takes the id out', async (t) => {

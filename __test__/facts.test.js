@@ -69,6 +69,7 @@ test('a profile is made if need be, and gives a stranger no rights', async (t) =
   assert.match(host.read('memory/contacts/telegram-1009.md'), /name: "Sol"[^]*introduced: false/);
   const write = async (on) => ruling(on, await on.begin(STRANGER), 'write', { path: 'shared/a' });
   assert.equal(await write(host), 'refused');
+  await assert.rejects(host.remember(ANN, 'Owes 40', { about: 'Sol' }), { status: 400 });
   const inCircle = host.reconfigured(settings({ circles: { family: ['telegram:1009'] } }));
   assert.equal(await write(inCircle), 'allowed');
   assert.equal(clawbrief('people', 'add', 'Solveig', 'telegram:1009').status, 0);
@@ -220,6 +221,8 @@ test('a file that cannot be used is left alone, and named to an owner only', asy
     assert.deepEqual(fs.readFileSync(file), Buffer.from(content));
     assert.match((await host.turn(BOB)).told, /CANARY-BOB/);
   }
+  fs.truncateSync(file, (4 << 20) + 1);
+  assert.equal(findingsLike(/telegram-1002.*over the limit of 4194304/).length, 1);
   assert.ok(host.logged(/telegram-1002.*not in version 1/).length > 0);
   fs.writeFileSync(file, 'a\0b');
   host.write('../clawbrief/facts/links.json', '{');

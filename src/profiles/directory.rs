@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::admin::ProfileAdmin;
+use super::facts::shared;
 use super::{file_name, profile, room_text, roster};
 use crate::disk;
 use crate::frontmatter::Frontmatter;
@@ -243,6 +244,8 @@ impl Entry {
         let stem = stem.filter(|_| named.is_none()).map(str::to_owned);
         // A template puts the id in place of a name that it lacks.
         let written = room_text::name_in(&text).filter(|name| name != ids[0].value());
+        // A stranger can have a profile made, under any name that their app gives.
+        let written = written.filter(|_| shared::is_introduced(&text));
         let aliases = Frontmatter::parse(&text).list("aliases");
         Self {
             name: written.or(stem),
