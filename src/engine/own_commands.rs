@@ -55,7 +55,8 @@ impl Engine {
             request,
             person,
         };
-        let words: Vec<_> = rest.split_whitespace().map(str::to_lowercase).collect();
+        let words = rest.trim_end_matches(['.', '!']).split_whitespace();
+        let words: Vec<_> = words.map(str::to_lowercase).collect();
         match (&*verb, &*Vec::from_iter(words.iter().map(String::as_str))) {
             _ if !request.setup.profiles.enabled => said("Profiles are turned off."),
             ("me", _) => command.privately(&command.me(rest.parse().unwrap_or(1))),

@@ -73,9 +73,11 @@ pub fn link(keeper: FactKeeper, known: &Identity, new: &Identity) -> Result<Link
     let is_added = own.is_empty() && admin::add_alias(&file, new)?;
     let mut moved_aside = Vec::new();
     for other in &others {
-        match admin.is_stub(other, new) {
-            true => moved_aside.push(admin::move_out(other, places)?),
-            false => disk::remove_file(other)?,
+        // It is looked at again, since somebody may have saved it meanwhile.
+        if !admin.is_stub(other, new) && admin.holds_only_facts(other, new) {
+            disk::remove_file(other)?;
+        } else {
+            moved_aside.push(admin::move_out(other, places)?);
         }
     }
     let is_joined = links::join(places, &ids)?;
