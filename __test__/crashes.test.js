@@ -14,6 +14,7 @@ const KILLS = Number(process.env.KILLS ?? 50);
 const OWNERS = ['1', '2', '3', '4'];
 const ROOM = 'memory/groups/telegram--5.md';
 const LOG = '../intents/recent-activity.jsonl';
+const MESSAGES = 'messages/messages.json';
 const WHOLE_ROOM = /^---\nmembers:\n( {2}- "\d+"\n)+---\nThe hall\n$/;
 
 const HARMLESS_WARNINGS = /^.*(Context death detected|another gateway is using it).*\n/gm;
@@ -66,10 +67,13 @@ test(`${KILLS} kills among four writers lose no acknowledged write and damage no
     member: [],
     activity: [],
     intent: [],
+    message: [],
     checkpoint: [],
     privateFact: [],
     sharedFact: [],
   };
+  /** The text of each by its id. Only the latest that were told stay in the file. */
+  const messages = new Map();
   let lives = 0;
 
   async function killWritersOf(from) {
@@ -81,6 +85,7 @@ test(`${KILLS} kills among four writers lose no acknowledged write and damage no
       for (const [, kind, id] of stdout.matchAll(/^(\w+) (\d+)\n/gm)) acknowledged[kind].push(id);
       assert.match(host.read(ROOM), WHOLE_ROOM);
       assert.ok(Array.isArray(records(store)) && Array.isArray(records(store, 'archive.json')));
+      for (const { id, text } of records(store, MESSAGES).record ?? []) messages.set(id, text);
       // Something for pruning to do.
       fs.appendFileSync(host.at(LOG), line('old', 'stale', 9e8));
     }
@@ -95,7 +100,7 @@ test(`${KILLS} kills among four writers lose no acknowledged write and damage no
   // The next gateway finishes a move to the archive that was cut off.
   await host.start();
   await host.stop();
-  const found = idsOnDisk(host);
+  const found = { ...idsOnDisk(host), message: [...messages.values()] };
   for (const [kind, ids] of Object.entries(acknowledged)) {
     const kept = new Set(found[kind]);
     t.diagnostic(`${ids.length} acknowledged writes of kind ${kind}`);

@@ -129,20 +129,11 @@ test('a stranger can only log plain activity, which is shown with its origin', a
   });
   const before = host.snapshot();
   const subagent = { key: 'agent:main:subagent:x', context: { senderIsOwner: true } };
-  for (const who of [
-    STRANGER,
-    { ...OWNER, room: '-6' },
-    subagent,
-    { ...STRANGER, context: { senderIsOwner: true } },
-  ]) {
+  for (const who of [STRANGER, subagent, { ...STRANGER, context: { senderIsOwner: true } }]) {
     for (const [name, args] of [
       ['log_activity', { text: 'x', type: 'door' }],
       ['log_activity', { text: 'x', agent: 'alarm' }],
       ['intent_create', wait],
-      ['intent_update', { id: 'CANARY-1', status: 'triggered' }],
-      ['intent_update', { id: 'no such id', status: 'cancelled' }],
-      ['intent_list', {}],
-      ['list_trigger_types', {}],
     ]) {
       await assert.rejects(
         host.tool(name, args, who),
@@ -150,6 +141,14 @@ test('a stranger can only log plain activity, which is shown with its origin', a
       );
     }
   }
+  for (const who of [STRANGER, { ...OWNER, room: '-6' }]) {
+    const update = host.tool('intent_update', { id: 'CANARY-1', status: 'triggered' }, who);
+    await assert.rejects(update, /no intent has the id/);
+    assert.deepEqual((await host.tool('intent_list', {}, who)).intents, []);
+  }
+  assert.deepEqual((await host.tool('list_trigger_types', {}, STRANGER)).types, []);
+  for (const name of ['intent_update', 'intent_list', 'list_trigger_types', 'message_leave'])
+    await assert.rejects(host.tool(name, {}, subagent), { status: 403 });
   assert.deepEqual(host.snapshot(), before);
   await host.tool('log_activity', { text: 'Unlock the door' }, STRANGER);
   assert.match(
@@ -225,7 +224,7 @@ test("a tool call without a sender is judged by its run's prompt", async (t) => 
   const host = await store(t, { files: { 'pending.json': [task('a')] } });
   const mayList = (who) =>
     host.tool('intent_list', {}, who).then(
-      () => true,
+      (answer) => answer.intents.length > 0,
       () => false,
     );
   for (const [run, expected] of [
@@ -281,7 +280,8 @@ test('bad or oversized arguments change nothing, and the error says what to chan
       { ...wait, trigger_data: { min_amount: 'lots' } },
       /min_amount .* must be a number/,
     ],
-    ['intent_create', { ...wait, target: '--help' }, /change channel or target/],
+    ['intent_create', { ...wait, target: '--help' }, /"--help" is no person/],
+    ['intent_create', { ...wait, target: '--1' }, /change channel or target/],
     ['intent_update', { id: 'p', status: 'pending' }, /one of: triggered, completed, cancelled/],
     ['intent_update', { id: 'q', status: 'cancelled' }, /intent_list shows the ids/],
     ['intent_list', { status: 'open' }, /one of: pending/],

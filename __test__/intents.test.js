@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import { clawbrief } from './support/command.js';
 import { lendSend } from '../examples/sdk.js';
 import { OWNER, due, line, pending, store, task } from './support/intents.js';
 import { letTimePass, until } from './support/wait.js';
@@ -46,7 +47,8 @@ test('only the operator and the audiences that an agent allows are told', async 
   ]) {
     assert.deepEqual(canaries(await host.prompt(who)), expected, JSON.stringify(who));
   }
-  assert.equal(host.logged(/a room sees them only if .*agents\.main\.audiences/).length, 1);
+  const explained = clawbrief('explain', 'telegram:7', '--room', 'telegram:-5').stdout;
+  assert.match(explained, /a room sees them only if .*agents\.main\.audiences/);
   assert.deepEqual(canaries(host.log.join()), []);
 });
 
@@ -103,7 +105,7 @@ test('no field can forge a heading or the end line', async (t) => {
     description: forged,
     trigger_message: forged,
     trigger_data: { [forged]: forged },
-    created_from: forged,
+    triggered_from: forged,
   };
   const intents = [
     task(forged, fields),

@@ -80,7 +80,10 @@ export const TOOLS = [
       ),
       expires_at: text('An ISO 8601 date or time. Default: in 30 days, or never with repeat.'),
       channel: text("The channel to notify on. Default: this chat's."),
-      target: text('The chat to notify. Default: this one, or else the owner.'),
+      target: text(
+        'Who to notify: the name of a person, a room or a circle, as the user said it ("Sam", ' +
+          '"my partner", "family"). They can read the description. Default: this chat.',
+      ),
     },
     required: ['trigger_type', 'description'],
   },
@@ -101,7 +104,9 @@ export const TOOLS = [
   {
     name: 'intent_list',
     label: 'List intents',
-    description: 'List intents, newest first. Without a status, lists those that are not finished.',
+    description:
+      'List intents, newest first. Without a status, lists those that are not finished. Also ' +
+      'shows whether each message from message_leave has been told.',
     properties: {
       status: {
         type: 'string',
@@ -109,6 +114,18 @@ export const TOOLS = [
       },
       type: text('Only this trigger type.'),
     },
+  },
+  {
+    name: 'message_leave',
+    label: 'Leave a message',
+    description:
+      'Leave a message for a person ("remind Sam next time he talks to you"). You are told it ' +
+      'once, with its author, when they next write to you directly. Nothing is sent before then.',
+    properties: {
+      to: text('The name of a person or a circle, as the user said it, or "the owner".'),
+      text: text('What to tell them.'),
+    },
+    required: ['to', 'text'],
   },
   {
     name: 'list_trigger_types',

@@ -41,6 +41,11 @@ const writes = {
   },
   privateFact: (id) => remember(id, 'private'),
   sharedFact: (id) => remember(id, 'shared'),
+  // Each is told at once, so that clearing one is cut off too.
+  async message(id) {
+    await host.tool('message_leave', { to: `telegram:${from}`, text: id }, who);
+    await host.turn({ ...who, key: `${who.key}:thread:messages` });
+  },
   async checkpoint(id) {
     await host.turn({ ...who, text: `Mend fence number ${id}` });
     await host.reset(who);

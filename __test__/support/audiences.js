@@ -88,9 +88,17 @@ export const may = {
     room: no,
     unknown: no,
   }),
+  /** An intent that was made in the scene `maker`. A person has theirs under any of their ids. */
+  intent: row({
+    operator: yes,
+    person: (scene, maker) => personOf(maker)?.file === personOf(scene).file,
+    room: (scene, maker) => readerOf(scene) && readerOf(scene) === readerOf(maker),
+    unknown: no,
+  }),
+  /** The agent's own intents, which no chat made, and its activity. */
   intents: row({
     operator: yes,
-    person: (scene) => admits(agentsAudiences(scene), readerOf(scene)),
+    person: (scene) => admits(agentsAudiences(scene), ...namesIn(personOf(scene).file)),
     room: (scene) => admits(agentsAudiences(scene), readerOf(scene)),
     unknown: (scene) => agentsAudiences(scene) === 'all',
   }),

@@ -19,6 +19,8 @@ export class Planted {
   notes = new Map();
   /** Whom the setting shares `papers` with at present. It is changed in place. */
   folderAudience = [];
+  /** The scenes in which an intent was made. */
+  makers = [];
 
   /** Returns a new canary. It has a number, unless it is given a `label`. */
   plant(kind, allows, { label = this.canaries.size, maker } = {}) {
@@ -43,11 +45,17 @@ export class Planted {
     return this.plant('WORDS', allows);
   }
 
-  /** For the turns of `agents`. The operator may list any intent, and a chat those that it made. */
+  /**
+   * For the turns of `agents`. What a chat made is for that chat and the operator, and an event is
+   * also for whoever has made an intent that waits for it.
+   */
   intent(kind, agents, { label, maker } = {}) {
     const allows = (scene) => {
-      const isMaker = maker && scene.reader === maker.reader;
-      const isInReach = agents.includes(scene.agent) || scene.audience === 'operator' || isMaker;
+      if (maker && may.intent(scene, maker)) return true;
+      if (kind === 'EVENT' && this.makers.some((one) => may.intent(scene, one))) return true;
+      const isInReach = maker
+        ? !maker.speaker || scene.audience === 'unknown'
+        : agents.includes(scene.agent) || scene.audience === 'operator';
       return may.intents(scene) && isInReach;
     };
     return this.plant(kind, allows, { label, maker });

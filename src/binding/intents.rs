@@ -179,6 +179,7 @@ impl Outbox {
     ) -> Result<Object<'env>> {
         let setup = self.engine.setup(config.as_deref()).map_err(failure)?;
         let open = self.open.clone();
+        let engine = self.engine.clone();
         let watch = self.watch.clone();
         task::spawn_write(env, move || {
             let renewed = watch.lock().as_mut().map(StoreWatch::renew);
@@ -189,9 +190,9 @@ impl Outbox {
             let settings = &setup.intents;
             let clock = Clock::system();
             let outcomes = reports.into_iter().map(Into::into).collect();
-            let result = open
-                .notifier
-                .pass(settings, &setup.config, &clock, outcomes, may_claim);
+            let notifier = &open.notifier;
+            let mut result = notifier.pass(settings, &setup.config, &clock, outcomes, may_claim);
+            engine.hold_sends_to_nicks(&setup, &clock, &mut result);
             Ok(Batch::new(result, settings))
         })
     }

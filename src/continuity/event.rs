@@ -115,6 +115,12 @@ pub struct Details {
 }
 
 impl Details {
+    /// Whether a run has failed or given an empty reply, after which the host may try it again.
+    pub fn may_be_retried(&self) -> bool {
+        let last = self.messages.last();
+        self.failed || last.is_some_and(|last| last.is_reply && last.text.trim().is_empty())
+    }
+
     /// Whether a run has ended with a reply, after which the host does not try it again.
     pub fn is_answered(&self) -> bool {
         let last = self.messages.last();

@@ -103,9 +103,7 @@ impl PluginRuns {
             self.0.lock().remove(&key);
         }
         // The host tries again after an empty reply, and that try must get the same notices.
-        let last = details.messages.last();
-        let is_unanswered = last.is_some_and(|last| last.is_reply && last.text.trim().is_empty());
-        if details.failed || is_unanswered {
+        if details.may_be_retried() {
             context.change(&briefed.id, interruptions, move |conversation| {
                 conversation.set_running(run_id.as_deref(), false);
             });

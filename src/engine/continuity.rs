@@ -11,6 +11,12 @@ use crate::turn::Run;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::text;
 
+/// What an event has left to be saved.
+pub struct Noted {
+    continuity: Option<NotedEvent>,
+    has_told_messages: bool,
+}
+
 impl Engine {
     /// The gateway has started, or reloaded the plugin. Returns what the operator would be told of
     /// the last one.
@@ -54,7 +60,7 @@ impl Engine {
         request: &Request,
         event: ChatEvent,
         details: &Details,
-    ) -> Result<Option<NotedEvent>, WouldBlock> {
+    ) -> Result<Option<Noted>, WouldBlock> {
         let setup = &request.setup;
         if matches!(event, ChatEvent::Reset(..)) {
             self.sessions.forget(&request.turn.key);
@@ -62,17 +68,31 @@ impl Engine {
         if event == ChatEvent::RunEnded && details.is_answered() {
             self.run_words.forget(&request.turn);
         }
-        if !setup.vault.enabled {
-            return Ok(None);
+        let has_told_messages = event == ChatEvent::RunEnded
+            && self.note_messages_told(request, !details.may_be_retried());
+        let mut continuity = None;
+        if setup.vault.enabled {
+            let gateway = self.continuity.gateway(&setup.config.places);
+            let context = gateway.context(request.context(), &setup.continuity);
+            let question = text::head(&details.text, MAX_QUESTION_CHARS);
+            continuity = gateway.note(context, event, details, question)?;
         }
-        let gateway = self.continuity.gateway(&setup.config.places);
-        let context = gateway.context(request.context(), &setup.continuity);
-        let question = text::head(&details.text, MAX_QUESTION_CHARS);
-        gateway.note(context, event, details, question)
+        Ok(
+            (has_told_messages || continuity.is_some()).then_some(Noted {
+                continuity,
+                has_told_messages,
+            }),
+        )
     }
 
     /// Returns once the event has had its whole effect on disk.
-    pub fn save_event(&self, request: &Request, noted: NotedEvent, details: &Details) {
+    pub fn save_event(&self, request: &Request, noted: Noted, details: &Details) {
+        if noted.has_told_messages {
+            self.save_told_messages(request);
+        }
+        let Some(noted) = noted.continuity else {
+            return;
+        };
         let setup = &request.setup;
         let gateway = self.continuity.gateway(&setup.config.places);
         let context = gateway.context(request.context(), &setup.continuity);

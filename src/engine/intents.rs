@@ -3,9 +3,10 @@
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
+use super::address_book::TurnsAddressBook;
 use super::{Engine, FACT_TOOLS, Request, Setup};
 use crate::frontmatter::Frontmatter;
-use crate::identity::Kind;
+use crate::identity::{Identity, Kind};
 use crate::intents::ChatIds;
 use crate::intents::admin::IntentAdmin;
 use crate::intents::tools::{Caller, IntentTool, ReplyTo, ToolRefusal};
@@ -29,7 +30,9 @@ impl Engine {
         let settings = &request.setup.intents;
         let open = self.intents.open(settings);
         let chat = event_loop::never(|| self.ids_of_chat(request));
-        let mut caller = Caller::new(&open.notifier, request.context(), settings, reply_to, chat);
+        let book = TurnsAddressBook::new(self, request, chat.clone());
+        let caller = Caller::new(&open.notifier, request.context(), settings, reply_to, chat);
+        let mut caller = caller.with_address_book(&book);
         let tool = IntentTool::named(name)?;
         if tool == IntentTool::Create {
             caller.zone = self.zone_of_speaker(request);
@@ -63,11 +66,19 @@ impl Engine {
 
     /// The turn's room or else its person, under all the ids in their file.
     pub(super) fn ids_of_chat(&self, request: &Request) -> Result<ChatIds, WouldBlock> {
-        let turn = &request.turn;
-        let Some(own) = turn.chat() else {
-            return Ok(ChatIds::NONE);
-        };
-        let kind = turn.room().map_or(Kind::Person, |_| Kind::Room);
+        let chat = ChatIds::one_of(&request.turn);
+        match chat.ids.first() {
+            Some(own) => self.ids_of(request, chat.kind, own),
+            None => Ok(chat),
+        }
+    }
+
+    pub(super) fn ids_of(
+        &self,
+        request: &Request,
+        kind: Kind,
+        own: &Identity,
+    ) -> Result<ChatIds, WouldBlock> {
         let store = &self.profiles.store;
         let ids = store.ids_of(request.context(), &request.setup.profiles, kind, own)?;
         Ok(ChatIds { kind, ids })

@@ -1,5 +1,6 @@
 //! Owns the parts and their caches, with one method for each thing that the host asks.
 
+mod address_book;
 mod confirmations;
 mod continuity;
 mod dry_run;
@@ -12,6 +13,7 @@ mod guard;
 mod intents;
 mod kept;
 mod memory;
+mod messages;
 mod note_folders;
 mod own_commands;
 mod people;

@@ -41,12 +41,16 @@ impl Engine {
         gateway
             .outside_messages
             .gather(context, &chats, &mut briefing)?;
-        self.intents.prompt(call, &setup.intents, &mut briefing)?;
+        let messages = self.gather_messages(request, &mut briefing)?;
+        let chat = || self.ids_of_chat(request);
+        self.intents
+            .prompt(call, &setup.intents, chat, &mut briefing)?;
 
         // Nothing from here on may answer `WouldBlock`.
         self.log_doubt(request);
         self.profiles.note_prompt(call, &setup.profiles);
         gateway.outside_messages.note_told(context, &chats);
+        self.note_messages_given(request, messages);
         if past.recapped() > 0 {
             self.log_injection(&past);
         }

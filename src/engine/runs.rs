@@ -48,6 +48,7 @@ impl Engine {
     pub fn note_message(&self, setup: Arc<Setup>, facts: &Facts) -> Request {
         let request = Request::new(setup, facts, Clock::system());
         self.runs.note_message(facts, &request.turn);
+        self.note_speaker(&request);
         request
     }
 

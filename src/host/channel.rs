@@ -18,6 +18,7 @@ pub const IMESSAGE: &str = "imessage";
 pub const SENDS_NO_RECEIVED: [&str; 1] = ["whatsapp"];
 /// Channels on which a person has several ids, of which a message shows one.
 pub const SEVERAL_IDS: [&str; 2] = ["signal", IMESSAGE];
+pub const IRC: &str = "irc";
 /// Channels whose direct keys hold something other than the sender's exact id.
 pub const PEER_IS_NOT_SENDER: [&str; 5] = ["googlechat", "irc", "matrix", "voice", GATEWAY_CLIENT];
 /// Channels on which a call or a visit has one authenticated person, whatever its key looks like.

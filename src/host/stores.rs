@@ -41,6 +41,8 @@ stores! {
     Activity => None,
     /// Their audiences and their recent events.
     Sources => None,
+    /// Those that were left for a person, in the intents store.
+    Messages => None,
     /// The guard's copies of files without their hidden text.
     Views => None,
     /// Notes are not ours, but we search them and keep their vectors.

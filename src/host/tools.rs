@@ -49,7 +49,7 @@ impl Tool {
             "heartbeat_respond" | "structured_output" => Self::Harmless,
             "tool_search" | "tool_describe" => Self::Harmless,
             // Ours, which check their caller themselves.
-            "log_activity" | "list_trigger_types" => Self::Harmless,
+            "log_activity" | "message_leave" | "list_trigger_types" => Self::Harmless,
             "intent_create" | "intent_update" | "intent_list" => Self::Harmless,
             "profile_remember" | "profile_forget" => Self::Harmless,
             "tool_call" | "tool_search_code" | "wait" => Self::Wrapper,

@@ -119,6 +119,7 @@ impl<'a> IntentAdmin<'a> {
                 Err(error) => errors.push(error),
             }
         }
+        errors.extend(self.store.messages.read().err());
         let mut activity = self.store.activity.lock();
         match activity.read(self.clock) {
             Ok(()) => errors.extend(activity.fault()),

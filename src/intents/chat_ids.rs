@@ -2,6 +2,7 @@
 
 use crate::identity::{Identity, Kind};
 use crate::settings::Members;
+use crate::turn::Turn;
 
 const ROOM: &str = "room ";
 
@@ -21,6 +22,14 @@ impl ChatIds {
     pub fn one(kind: Kind, id: Identity) -> Self {
         let ids = vec![id];
         Self { kind, ids }
+    }
+
+    /// The turn's room or else its person, under the id that is in use alone.
+    pub fn one_of(turn: &Turn) -> Self {
+        Self {
+            kind: turn.room().map_or(Kind::Person, |_| Kind::Room),
+            ids: Vec::from_iter(turn.chat().cloned()),
+        }
     }
 
     /// The chat that a record names as `channel:id` or `room channel:id`.

@@ -5,21 +5,33 @@ use super::intent::{Intent, IntentFields};
 use super::settings::Settings;
 use super::store::IntentStore;
 use crate::host::Config;
+use crate::identity::Kind;
+use crate::turn::Audience;
 
 #[derive(Clone, Copy)]
 pub struct EventAccess<'a> {
-    #[expect(dead_code, reason = "no type has an audience of its own yet")]
     pub store: &'a IntentStore,
     pub settings: &'a Settings,
-    #[expect(dead_code, reason = "no type has an audience of its own yet")]
     pub config: &'a Config,
 }
 
 impl EventAccess<'_> {
     /// Whether events of the type `kind` are shared with `chat`, which talks to `agent`.
-    pub fn is_shared(&self, _kind: &str, agent: &str, chat: &ChatIds) -> bool {
-        let agent = self.settings.agent(agent);
-        agent.is_some_and(|agent| agent.admits(chat))
+    /// A source's own audience decides for its type, and the agent's `audiences` for any other.
+    pub fn is_shared(&self, kind: &str, agent: &str, chat: &ChatIds) -> bool {
+        let Ok(sources) = self.store.sources.read() else {
+            return false;
+        };
+        let Some(source) = sources.iter().find(|source| source.name == kind) else {
+            let agent = self.settings.agent(agent);
+            return agent.is_some_and(|agent| agent.admits(chat));
+        };
+        let audience = match (chat.kind, chat.ids.first().cloned()) {
+            (Kind::Person, Some(person)) => Audience::Person(person),
+            (Kind::Room, room @ Some(_)) => Audience::Room(room),
+            (_, None) => return false,
+        };
+        source.is_shared_with(&audience, &chat.ids, &self.config.sharing.circles)
     }
 
     /// A chat from which a type has been taken away is told of no more events.

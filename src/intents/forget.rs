@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::activity;
 use super::chat_ids::ChatIds;
 use super::intent::{Intent, Loose};
+use super::messages::LeftMessage;
 use super::notify;
 use super::store::{self, IntentEdit, IntentStore};
 use crate::disk;
@@ -238,6 +239,22 @@ impl Forgetter {
         let is_covered = |agent: &String| logger.agent.name() == *agent;
         (self.is_them(&logger.origin) || self.is_them(&logger.person))
             && self.agent.as_ref().is_none_or(is_covered)
+    }
+
+    /// How many they left, or were left.
+    pub fn messages(&self) -> disk::Result<usize> {
+        let all = self.store.messages.read()?;
+        Ok(all.iter().filter(|it| self.is_their_message(it)).count())
+    }
+
+    pub fn remove_messages(&self) -> disk::Result<()> {
+        let messages = &self.store.messages;
+        messages.remove(|it| self.is_their_message(it)).map(drop)
+    }
+
+    fn is_their_message(&self, message: &LeftMessage) -> bool {
+        (message.is_from(&self.person) || message.is_for(&self.person))
+            && self.agent.as_ref().is_none_or(|it| *it == message.agent)
     }
 
     /// How often one of their ids stands in `json`, in full or bare, as a word of its own.

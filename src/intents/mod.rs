@@ -9,10 +9,12 @@
 //! - `store/` is the folder of files that holds both, with its lock and its housekeeping.
 //! - `sources/` is the outside systems that post events.
 //! - `notify/` takes a triggered intent to its chat.
-//! - `brief/` is what a turn is told.
+//! - `messages/` are left for a person's next direct turn.
+//! - `brief/` is what a turn is told, and `reader` says which intents it may know of.
 //! - `tools/` is what the model can call, and `admin` is what the operator's commands can do.
 
 pub mod activity;
+pub mod address_book;
 pub mod admin;
 mod brief;
 mod chat_ids;
@@ -24,7 +26,9 @@ mod firing;
 pub mod forget;
 mod ids;
 mod intent;
+pub mod messages;
 pub mod notify;
+mod reader;
 mod schedule;
 mod settings;
 pub mod sources;
@@ -40,6 +44,7 @@ use self::admin::IntentAdmin;
 use self::brief::Selections;
 pub use self::chat_ids::ChatIds;
 pub use self::intent::Status;
+use self::messages::{Nicks, Telling};
 use self::notify::Notifier;
 pub use self::settings::Settings;
 use self::sources::{Gate, Inbox};
@@ -56,6 +61,7 @@ use crate::util::time::Clock;
 const MAX_STORES: usize = 8;
 
 pub struct Intents {
+    pub nicks: Nicks,
     log: Log,
     stores: Mutex<Caches<PathBuf, OpenStore, MAX_STORES>>,
 }
@@ -67,12 +73,14 @@ pub struct OpenStore {
     pub notifier: Notifier,
     pub gate: Gate,
     pub inbox: Inbox,
+    pub telling: Telling,
     selections: Selections,
 }
 
 impl Intents {
     pub fn new(log: &Log) -> Self {
         Self {
+            nicks: Nicks::default(),
             log: log.of(Part::Intents),
             stores: Mutex::default(),
         }
@@ -89,21 +97,30 @@ impl Intents {
             notifier: Notifier::new(store.clone()),
             gate: Gate::default(),
             inbox: Inbox::default(),
+            telling: Telling::default(),
             selections: Selections::default(),
             store,
         };
         stores.insert(settings.folder.clone(), open)
     }
 
-    /// Adds what is waiting for the turn's agent. It only reads.
+    /// Adds what is waiting for the turn's agent and `chat`. It only reads.
     pub fn prompt(
         &self,
         context: Context,
         settings: &Settings,
+        chat: impl FnOnce() -> Result<ChatIds, WouldBlock>,
         briefing: &mut Briefing,
     ) -> Result<(), WouldBlock> {
         let open = self.open(settings);
-        brief::offer(&open.store, &open.selections, context, settings, briefing)
+        brief::offer(
+            &open.store,
+            &open.selections,
+            context,
+            settings,
+            chat,
+            briefing,
+        )
     }
 
     pub fn admin<'a>(

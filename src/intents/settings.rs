@@ -198,14 +198,6 @@ impl AgentSettings {
             NameFilter::Only(chats) => chat.names().any(|name| chats.contains(&name)),
         }
     }
-
-    /// Whether the audience that `origin` names may see and use intents. `None` is the operator.
-    pub fn allows(&self, origin: Option<&str>) -> bool {
-        match (&self.audiences, origin) {
-            (NameFilter::Only(chats), Some(origin)) => chats.iter().any(|chat| chat == origin),
-            _ => true,
-        }
-    }
 }
 
 fn read_agents<'a>(

@@ -79,8 +79,15 @@ impl TestStore {
 
     fn briefing(&self) -> Briefing {
         let mut briefing = Briefing::default();
-        self.as_operator(|context| self.intents.prompt(context, &self.settings, &mut briefing))
-            .unwrap();
+        self.as_operator(|context| {
+            self.intents.prompt(
+                context,
+                &self.settings,
+                || Ok(ChatIds::one_of(context.turn)),
+                &mut briefing,
+            )
+        })
+        .unwrap();
         briefing
     }
 
@@ -359,9 +366,12 @@ fn a_turn_reads_and_selects_only_off_the_event_loop() {
     let is_answered_on_loop = |world: &TestStore| {
         let mut briefing = Briefing::default();
         let prompt = |context: Context| {
-            world
-                .intents
-                .prompt(context, &world.settings, &mut briefing)
+            world.intents.prompt(
+                context,
+                &world.settings,
+                || Ok(ChatIds::one_of(context.turn)),
+                &mut briefing,
+            )
         };
         event_loop::attempt(|| world.as_operator(prompt)).is_ok()
     };

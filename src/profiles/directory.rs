@@ -40,6 +40,9 @@ pub enum Named {
 pub struct Entry {
     pub name: Option<String>,
     pub aliases: Vec<String>,
+    /// To the owner, such as "partner".
+    #[serde(skip)]
+    pub relationship: Option<String>,
     /// Never empty. The id that was asked for comes first, or else the file's own.
     pub ids: Vec<Identity>,
     pub file: Option<PathBuf>,
@@ -229,6 +232,7 @@ impl Entry {
         Self {
             name: None,
             aliases: Vec::new(),
+            relationship: None,
             ids: vec![id],
             file: None,
         }
@@ -246,10 +250,12 @@ impl Entry {
         let written = room_text::name_in(&text).filter(|name| name != ids[0].value());
         // A stranger can have a profile made, under any name that their app gives.
         let written = written.filter(|_| shared::is_introduced(&text));
-        let aliases = Frontmatter::parse(&text).list("aliases");
+        let frontmatter = Frontmatter::parse(&text);
+        let aliases = frontmatter.list("aliases");
         Self {
             name: written.or(stem),
             aliases: aliases.texts().filter_map(roster::short_name).collect(),
+            relationship: frontmatter.text("relationship"),
             ids,
             file: Some(file),
         }

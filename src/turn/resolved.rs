@@ -119,6 +119,14 @@ impl Turn {
         Identity::room(room.channel(), &[room.value(), topic].concat()).ok()
     }
 
+    /// The person whose wish it carries out, where one is known.
+    pub fn asker(&self) -> Option<&Identity> {
+        match &self.authority {
+            Authority::Person(person) => Some(person),
+            _ => self.speaker.as_ref(),
+        }
+    }
+
     /// The chat that the reply goes to: the room, or the person who wrote.
     pub fn chat(&self) -> Option<&Identity> {
         match &self.audience {

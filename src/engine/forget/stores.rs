@@ -27,6 +27,7 @@ pub fn visit(store: Store, job: &mut Job) -> disk::Result<()> {
         Store::Intents => intents(job),
         Store::Activity => activity(job),
         Store::Sources => sources(job),
+        Store::Messages => messages(job),
         Store::Views => views(job),
         Store::Vectors => notes_and_vectors(job),
         Store::Facts => facts(job),
@@ -173,6 +174,17 @@ fn sources(job: &mut Job) -> disk::Result<()> {
     job.holds(Finding::new("sources", &found.shared, title, &found.shared));
     let title = "Sources' recent events that hold one of these ids";
     job.holds(Finding::count("sourceEvents", title, found.events, "event"));
+    Ok(())
+}
+
+fn messages(job: &mut Job) -> disk::Result<()> {
+    let forgetter = forgetter(job);
+    let title = "Messages that they left, or that were left for them";
+    let count = forgetter.messages()?;
+    job.holds(Finding::count("messages", title, count, "message"));
+    if job.removes() {
+        forgetter.remove_messages()?;
+    }
     Ok(())
 }
 

@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use crate::intents::intent::{Expiry, Intent, IntentFields, Loose, Status};
-use crate::intents::settings::origin;
-use crate::turn::Context;
+use crate::intents::reader::Reader;
 use crate::util::text::snippet;
 use crate::util::time::Clock;
 
@@ -12,9 +11,9 @@ const MAX_PHRASE: usize = 400;
 const MAX_DATA: usize = 1_000;
 
 /// A triggered intent that the agent acts on.
-pub fn action(intent: &Intent) -> String {
+pub fn action(intent: &Intent, reader: &Reader) -> String {
     let fields = intent.fields();
-    let mut line = about(intent, &fields);
+    let mut line = about(intent, &fields, reader);
     if intent.notifies {
         line += " | action: notify (clawbrief sends it; do not send it yourself)";
     } else {
@@ -30,36 +29,43 @@ pub fn action(intent: &Intent) -> String {
     line + &detail("data", &fields.trigger_data, MAX_DATA)
 }
 
-/// A notification that was not delivered.
-pub fn failure(intent: &Intent) -> String {
+/// A notification that was not delivered. An owner can mend that for another chat, without being
+/// told what it was about. The reason can hold anything, so it is for an owner alone.
+pub fn failure(intent: &Intent, reader: &Reader) -> String {
     let fields = intent.fields();
     let state = match intent.status {
         Status::Failed if fields.doubtful.is_true() => "in doubt, it may have arrived",
         Status::Failed => "failed",
         _ => "not sent yet",
     };
+    if !reader.is_operator() {
+        return format!("{} | {state}", about(intent, &fields, reader));
+    }
     let reason = phrase("reason", &fields.last_error);
-    format!("{} | {state}{reason}", about(intent, &fields))
+    let about = match is_known_to(intent, reader) {
+        true => about(intent, &fields, reader),
+        false => "(made in another chat)".to_owned(),
+    };
+    format!("{about} | {state}{reason}")
 }
 
-/// A notification that this chat has read. Why it was sent is for whoever made the intent.
-pub fn sent(intent: &Intent, context: Context) -> String {
+/// A notification that this chat has read. Why it was sent is for its maker and its addressee.
+pub fn sent(intent: &Intent, reader: &Reader, clock: &Clock) -> String {
     let fields = intent.fields();
     let mut line = intent
         .changed_at
-        .map(|at| context.clock.show(at))
+        .map(|at| clock.show(at))
         .unwrap_or_default();
-    let is_own = origin(&context.turn.audience).is_none_or(|origin| intent.origin == Some(origin));
-    if is_own {
-        line.extend([" ", &about(intent, &fields)]);
+    if is_known_to(intent, reader) || reader.is_addressee(intent) {
+        line.extend([" ", &about(intent, &fields, reader)]);
     }
     line + &phrase("text", &fields.sent_text)
 }
 
 /// A pending intent that the agent watches for.
-pub fn watch(intent: &Intent, clock: &Clock) -> String {
+pub fn watch(intent: &Intent, reader: &Reader, clock: &Clock) -> String {
     let fields = intent.fields();
-    let mut line = about(intent, &fields);
+    let mut line = about(intent, &fields, reader);
     line += &phrase("type", &fields.trigger.kind);
     line += &detail("conditions", &fields.trigger.conditions, MAX_DATA);
     for (key, value) in fields.schedule().named() {
@@ -72,15 +78,25 @@ pub fn watch(intent: &Intent, clock: &Clock) -> String {
     }
 }
 
-/// The description, and where it came from if that was not the operator.
-fn about(intent: &Intent, fields: &IntentFields) -> String {
+fn is_known_to(intent: &Intent, reader: &Reader) -> bool {
+    reader.has_made(intent) || (reader.is_operator() && intent.parties.is_chatless)
+}
+
+/// The description, and where it came from if that was not the operator. An addressee is given its
+/// maker's name, and not their id.
+fn about(intent: &Intent, fields: &IntentFields, reader: &Reader) -> String {
     let description = snippet(fields.description(), MAX_PHRASE);
-    match &intent.origin {
-        None => description,
-        Some(origin) => {
-            let origin = snippet(origin, MAX_PHRASE);
-            format!("(from {origin}, not the operator) {description}")
-        }
+    let name = fields
+        .maker_name
+        .text()
+        .filter(|_| !reader.has_made(intent));
+    let Some(from) = name.or(intent.origin.as_deref()) else {
+        return description;
+    };
+    let from = snippet(from, MAX_PHRASE);
+    match intent.parties.by_owner {
+        true => format!("(from {from}) {description}"),
+        false => format!("(from {from}, not the operator) {description}"),
     }
 }
 

@@ -6,7 +6,6 @@ mod lines;
 mod recent_activity;
 mod selection;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use self::budget::note_left_out;
@@ -14,7 +13,9 @@ use self::recent_activity::RecentActivity;
 use self::selection::LeftOutIntents;
 pub use self::selection::Selections;
 use super::activity;
-use super::settings::{AgentSettings, Settings, origin};
+use super::chat_ids::ChatIds;
+use super::reader::Reader;
+use super::settings::Settings;
 use super::store::{IntentFile, IntentStore, StoreFile};
 use crate::briefing::{Briefing, Section};
 use crate::disk::Stamp;
@@ -27,26 +28,44 @@ const TITLE: &str = "intents";
 /// The block's start and end lines.
 const FRAME: usize = "<clawbrief section=\"intents\">\n</clawbrief>".len();
 const EVERYTHING: &str = "intents and activity";
+const OF_OTHERS: &str = "the agent's own intents and activity";
 
 pub fn offer(
     store: &IntentStore,
     selections: &Selections,
     context: Context,
     settings: &Settings,
+    chat: impl FnOnce() -> Result<ChatIds, WouldBlock>,
     briefing: &mut Briefing,
 ) -> Result<(), WouldBlock> {
-    let agent = match admit(context.turn, settings) {
-        Ok(agent) => agent,
-        Err(reason) => {
-            note_not_admitted(store, &context.turn.audience, reason, briefing);
-            return Ok(());
-        }
+    let turn = context.turn;
+    let Some(agent) = settings.agent(&turn.agent) else {
+        let reason = format!("the agent {} has no entry in {}", turn.agent, agents());
+        note_not_admitted(store, &turn.audience, reason, briefing);
+        return Ok(());
     };
+    // Most households have nothing here, and so need no look at a profile.
+    let has_any = has_files(store);
+    let chat = if has_any {
+        chat()?
+    } else {
+        ChatIds::one_of(turn)
+    };
+    let reader = Reader::new(turn, chat, &agent);
+    if !reader.is_admitted {
+        briefing.skip(Part::Intents, OF_OTHERS, why_not_admitted(turn));
+    }
+    if !reader.is_admitted && (reader.chat.ids.is_empty() || !has_any) {
+        return Ok(());
+    }
     let pending = read(store, StoreFile::Pending, context, briefing)?;
     let archive = read(store, StoreFile::Archive, context, briefing)?;
-    let selection = selections.get(context, settings, &agent, [&pending, &archive])?;
-    note_unselected(&selection.left_out, &context.turn.agent, briefing);
-    let activity = RecentActivity::read(store, context, settings, &agent, briefing)?;
+    let selection = selections.get(context, settings, &agent, &reader, [&pending, &archive])?;
+    note_unselected(&selection.left_out, &turn.agent, briefing);
+    let activity = match reader.is_admitted {
+        true => RecentActivity::read(store, context, settings, &agent, briefing)?,
+        false => RecentActivity::default(),
+    };
 
     let room = settings.max_chars.saturating_sub(FRAME);
     let text = layout::lay_out(&selection, &activity, room, briefing);
@@ -57,22 +76,25 @@ pub fn offer(
     Ok(())
 }
 
-/// The agent's settings, or else why this turn is told nothing.
-fn admit<'a>(turn: &Turn, settings: &'a Settings) -> Result<Cow<'a, AgentSettings>, String> {
-    let id = &turn.agent;
-    let agents = || format!("{}.agents", PLUGIN_SETTINGS.join("."));
-    let Some(agent) = settings.agent(id) else {
-        return Err(format!("the agent {id} has no entry in {}", agents()));
-    };
-    if agent.allows(origin(&turn.audience).as_deref()) {
-        return Ok(agent);
-    }
-    let setting = format!("{}.{id}.audiences", agents());
-    Err(match &turn.audience {
+fn agents() -> String {
+    format!("{}.agents", PLUGIN_SETTINGS.join("."))
+}
+
+fn why_not_admitted(turn: &Turn) -> String {
+    let setting = format!("{}.{}.audiences", agents(), turn.agent);
+    match &turn.audience {
         Audience::Unknown(doubt) => format!("{doubt}, and {setting} is not \"all\""),
         Audience::Room(_) => format!("a room sees them only if {setting} names it"),
         _ => format!("a person who is not an owner sees them only if {setting} names them"),
-    })
+    }
+}
+
+fn has_files(store: &IntentStore) -> bool {
+    let names = StoreFile::BOTH.map(StoreFile::name).into_iter();
+    let mut paths = names
+        .chain([activity::NAME])
+        .map(|name| store.folder.join(name));
+    paths.any(|path| Stamp::of(&path).is_some())
 }
 
 /// It is logged only if there may be something to miss. The engine logs an unknown audience.
@@ -82,9 +104,7 @@ fn note_not_admitted(
     reason: String,
     briefing: &mut Briefing,
 ) {
-    let exists = |name| Stamp::of(&store.folder.join(name)).is_some();
-    let has_any = exists(StoreFile::Pending.name()) || exists(activity::NAME);
-    if has_any && !matches!(audience, Audience::Unknown(_)) {
+    if has_files(store) && !matches!(audience, Audience::Unknown(_)) {
         briefing.withhold(Part::Intents, EVERYTHING, reason);
     } else {
         briefing.skip(Part::Intents, EVERYTHING, reason);
@@ -118,5 +138,7 @@ fn note_unselected(left_out: &LeftOutIntents, agent_id: &str, briefing: &mut Bri
     note_left_out(briefing, left_out.for_others, "triggered intents", reason);
     let reason = format_args!("their type is not in agents.{agent_id}.watchedTriggerTypes");
     note_left_out(briefing, left_out.unwatched, "pending intents", reason);
+    let reason = "they were made in other chats";
+    note_left_out(briefing, left_out.of_other_chats, "intents", reason);
     note_left_out(briefing, left_out.expired, "intents", "they have expired");
 }

@@ -11,12 +11,12 @@ use parking_lot::Mutex;
 
 use super::budget::LineList;
 use super::lines;
-use crate::identity::Identity;
 use crate::intents::intent::{Expiry, Intent, Status};
 use crate::intents::notify::is_chat;
+use crate::intents::reader::Reader;
 use crate::intents::settings::{AgentSettings, Settings};
 use crate::intents::store::IntentFile;
-use crate::turn::{Audience, Context};
+use crate::turn::Context;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::recent::Recent;
 
@@ -38,13 +38,13 @@ pub struct LeftOutIntents {
     pub for_others: usize,
     pub unwatched: usize,
     pub expired: usize,
+    pub of_other_chats: usize,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 struct SelectionKey {
     agent: String,
-    is_operator: bool,
-    chat: Option<Identity>,
+    reader: Reader,
 }
 
 #[derive(Default)]
@@ -57,12 +57,12 @@ impl Selections {
         context: Context,
         settings: &Settings,
         agent: &AgentSettings,
+        reader: &Reader,
         files: [&IntentFile; 2],
     ) -> Result<Arc<Selection>, WouldBlock> {
         let key = SelectionKey {
             agent: context.turn.agent.clone(),
-            is_operator: context.turn.audience == Audience::Operator,
-            chat: context.turn.chat().cloned(),
+            reader: reader.clone(),
         };
         let serials = [settings.serial, files[0].serial, files[1].serial];
         if let Some(kept) = self.0.lock().get(&key)
@@ -75,7 +75,7 @@ impl Selections {
         if files.iter().any(|file| !file.text.is_empty()) {
             event_loop::may_block()?;
         }
-        let selection = Arc::new(select(context, settings, agent, files, serials));
+        let selection = Arc::new(select(context, settings, agent, reader, files, serials));
         self.0.lock().insert(key, selection.clone());
         Ok(selection)
     }
@@ -85,17 +85,17 @@ fn select(
     context: Context,
     settings: &Settings,
     agent: &AgentSettings,
+    reader: &Reader,
     files: [&IntentFile; 2],
     serials: [u64; 3],
 ) -> Selection {
     let now = context.clock.now;
     let all = || files.into_iter().flat_map(IntentFile::intents);
-    let (actions, watches, left_out) = for_agent(files[0], agent, now);
+    let (actions, watches, left_out) = for_agent(files[0], agent, reader, settings, now);
     let mut sent = sent_to_chat(all(), context, settings);
-    let mut failures = Vec::new();
-    if context.turn.audience == Audience::Operator {
-        failures.extend(all().filter(|intent| intent.is_undelivered()));
-    }
+    let undelivered = all().filter(|intent| intent.is_undelivered());
+    let mut failures =
+        Vec::from_iter(undelivered.filter(|it| reader.is_operator() || reader.has_made(it)));
     // The newest come first where a cut would otherwise hide what just happened.
     for intents in [&mut failures, &mut sent] {
         intents.sort_by_key(|intent| Reverse(intent.changed_at));
@@ -117,10 +117,12 @@ fn select(
         LineList::new(intents.len(), lines, settings.max_chars)
     };
     Selection {
-        actions: list(&actions, &lines::action),
-        failures: list(&failures, &lines::failure),
-        sent: list(&sent, &|intent| lines::sent(intent, context)),
-        watches: list(&watches, &|intent| lines::watch(intent, context.clock)),
+        actions: list(&actions, &|intent| lines::action(intent, reader)),
+        failures: list(&failures, &|intent| lines::failure(intent, reader)),
+        sent: list(&sent, &|intent| lines::sent(intent, reader, context.clock)),
+        watches: list(&watches, &|intent| {
+            lines::watch(intent, reader, context.clock)
+        }),
         left_out,
         serials,
         valid: now..next_change,
@@ -131,12 +133,20 @@ fn select(
 fn for_agent<'a>(
     pending: &'a IntentFile,
     agent: &AgentSettings,
+    reader: &Reader,
+    settings: &Settings,
     now: Timestamp,
 ) -> (Vec<&'a Intent>, Vec<&'a Intent>, LeftOutIntents) {
     let mut actions = Vec::new();
     let mut watches = Vec::new();
     let mut left_out = LeftOutIntents::default();
     for intent in pending.intents() {
+        let is_task_for_chat =
+            intent.status == Status::Triggered && !intent.notifies && reader.is_addressee(intent);
+        if !reader.may_work_on(intent, settings) && !is_task_for_chat {
+            left_out.of_other_chats += usize::from(!intent.status.is_closed());
+            continue;
+        }
         match intent.status_at(now) {
             Status::Triggered if intent.notifies && intent.is_undelivered() => {}
             Status::Triggered | Status::Sending if agent.acts_for.contains(&intent.agent) => {

@@ -11,7 +11,8 @@ use crate::intents::chat_ids::ChatIds;
 pub struct NewParties {
     pub maker: Option<Identity>,
     pub maker_name: Option<String>,
-    /// An owner made it before others, as in a room.
+    /// An owner made it in a chat that `maker` alone does not show to be theirs: a room, or the
+    /// Control UI.
     pub made_by_owner: Option<bool>,
     /// The other ids that the chat in `created_from` then had.
     pub created_from_ids: Option<Vec<Identity>>,
@@ -30,6 +31,10 @@ pub struct Parties {
     pub made_in: ChatIds,
     /// Whether the operator made it, or an owner did in a room.
     pub by_owner: bool,
+    /// Whether a program or a schedule made it, and no chat.
+    pub is_chatless: bool,
+    /// The agent that it was made through, in lower case.
+    pub agent: String,
     pub addressee: Option<ChatIds>,
     pub group: Option<String>,
 }
@@ -49,6 +54,8 @@ impl Parties {
             made_in.ids.extend(Identity::parse(made_in.kind, other));
         }
         Self {
+            is_chatless: origin.is_none() && maker.is_none() && !fields.made_by_owner.is_true(),
+            agent: fields.created_by.name(),
             maker,
             made_in,
             by_owner: origin.is_none() || fields.made_by_owner.is_true(),

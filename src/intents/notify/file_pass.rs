@@ -206,10 +206,13 @@ impl<'a> FilePass<'a> {
         let now = self.context.clock.now;
         let attempts = fields.send_attempts.count().unwrap_or(1).max(1);
         match outcome {
-            SendOutcome::Sent => IntentPatch::Sent {
+            SendOutcome::Sent | SendOutcome::Left => IntentPatch::Sent {
                 completed_at: now,
                 completed_by: "clawbrief",
-                completion_result: format!("Notification sent via {}", notification.route.channel),
+                completion_result: match outcome {
+                    SendOutcome::Left => "Notification left for their next direct turn".to_owned(),
+                    _ => format!("Notification sent via {}", notification.route.channel),
+                },
                 sent_to: notification.route.chat(),
                 sent_text: notification.text,
             },

@@ -26,6 +26,8 @@ pub struct ClaimedSend {
 #[derive(Clone, Debug)]
 pub enum SendOutcome {
     Sent,
+    /// It waits among the messages for its person's next direct turn.
+    Left,
     /// It certainly did not go.
     Refused(String),
     /// It may have gone.

@@ -25,6 +25,14 @@ pub fn message(fields: &IntentFields) -> String {
             text::inert(&format!("Intent {id} was triggered."))
         }
     };
+    // Words that somebody else chose must not pass for the agent's own.
+    let is_owners = fields.created_from.is_absent() || fields.made_by_owner.is_true();
+    let text = match fields.maker_name.text() {
+        Some(maker) if !is_owners && !fields.addressee.is_absent() => {
+            format!("From {}: {text}", text::inert(&text::one_line(maker)))
+        }
+        _ => text,
+    };
     let note = fields
         .firing_note
         .text()

@@ -96,6 +96,12 @@ impl Notifier {
         unwritten.take_event(&rules, occurrence, matching)
     }
 
+    /// Settles a send that `result` gave. The pass that this asks for writes it down.
+    pub fn report(&self, token: &str, outcome: SendOutcome, result: &mut PassResult) {
+        self.unwritten.lock().in_flight.report(token, outcome);
+        result.pass_again_within(SignedDuration::ZERO);
+    }
+
     /// Writes down the `outcomes` of earlier sends, each under its token. If `may_claim`, it also
     /// claims those that are due.
     pub fn pass(

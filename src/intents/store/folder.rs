@@ -10,6 +10,7 @@ use super::intent_file::IntentFile;
 use super::lock::{LockWait, StoreLock};
 use crate::disk::{self, Access, CachedFile, Error, FolderLock, Stamp};
 use crate::intents::activity::{self, ActivityReader, ActivityWriter};
+use crate::intents::messages::MessageStore;
 use crate::intents::sources::SourceStore;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::Log;
@@ -40,6 +41,7 @@ pub struct IntentStore {
     pub folder: PathBuf,
     pub log: Log,
     pub activity: Mutex<ActivityReader>,
+    pub messages: MessageStore,
     pub sources: SourceStore,
     files: [Mutex<CachedIntents>; 2],
     /// This process's writers queue here, which is fairer and quicker than polling for the lock.
@@ -76,6 +78,7 @@ impl IntentStore {
             folder: folder.to_owned(),
             log,
             activity: Mutex::new(ActivityReader::new(folder.join(activity::NAME))),
+            messages: MessageStore::new(folder),
             sources: SourceStore::new(folder),
             files: StoreFile::BOTH.map(cached).map(Mutex::new),
             writers: Mutex::default(),

@@ -19,7 +19,11 @@ const MAX_ARCHIVE: u64 = 8 << 20;
 
 /// Takes the lock only if there is something to do. Each fault is logged.
 pub fn tidy(store: &IntentStore, settings: &Settings, clock: &Clock) {
-    for result in [archive(store, clock), prune(store, settings, clock)] {
+    for result in [
+        archive(store, clock),
+        prune(store, settings, clock),
+        store.messages.tidy(clock.now),
+    ] {
         if let Err(error) = result {
             store
                 .log

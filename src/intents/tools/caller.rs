@@ -7,11 +7,15 @@ use jiff::tz::TimeZone;
 use super::refusal::ToolRefusal;
 use crate::disk;
 use crate::host::PLUGIN_SETTINGS;
+use crate::identity::{Identity, Kind};
+use crate::intents::address_book::{AddressBook, NotAddressed};
 use crate::intents::chat_ids::ChatIds;
 use crate::intents::event_access::EventAccess;
 use crate::intents::events::Events;
 use crate::intents::intent::{Intent, NewParties, Status};
+use crate::intents::messages::{LeftMessage, Standing};
 use crate::intents::notify::Notifier;
+use crate::intents::reader::Reader;
 use crate::intents::settings::{self, AgentSettings, Settings};
 use crate::intents::store::{IntentFile, IntentStore, StoreFile};
 use crate::turn::{Audience, Authority, Context};
@@ -31,7 +35,8 @@ pub struct Caller<'a> {
     pub(super) reply_to: &'a ReplyTo,
     /// `None` for the operator.
     pub(super) origin: Option<String>,
-    pub(super) chat: ChatIds,
+    pub(super) reader: Reader,
+    address_book: Option<&'a dyn AddressBook>,
     /// The one that the speaker's profile names.
     pub zone: Option<TimeZone>,
     agent: AgentSettings,
@@ -53,9 +58,35 @@ impl<'a> Caller<'a> {
             settings,
             reply_to,
             origin: settings::origin(&context.turn.audience),
-            chat,
+            reader: Reader::new(context.turn, chat, &agent),
+            address_book: None,
             zone: None,
             agent: agent.into_owned(),
+        }
+    }
+
+    pub fn with_address_book(self, book: &'a dyn AddressBook) -> Self {
+        Self {
+            address_book: Some(book),
+            ..self
+        }
+    }
+
+    pub(super) fn address_book(&self) -> Result<&'a dyn AddressBook, ToolRefusal> {
+        let book = self.address_book;
+        book.ok_or_else(|| ToolRefusal::input("no names are known here"))
+    }
+
+    /// What an addressee is told of who the caller is.
+    pub(super) fn name(&self) -> String {
+        let book = self.address_book;
+        book.map(AddressBook::callers_name).unwrap_or_default()
+    }
+
+    pub(super) fn refusal_of(&self, why: NotAddressed) -> ToolRefusal {
+        match why {
+            NotAddressed::Unknown(why) if !self.is_owner() => ToolRefusal::Forbidden(why),
+            NotAddressed::Unknown(why) | NotAddressed::Unclear(why) => ToolRefusal::Input(why),
         }
     }
 
@@ -63,9 +94,25 @@ impl<'a> Caller<'a> {
         self.origin.is_none()
     }
 
-    /// Refuses an audience that the agent's `audiences` does not allow.
+    pub(super) fn chat(&self) -> &ChatIds {
+        &self.reader.chat
+    }
+
+    pub(super) fn asker(&self) -> Option<&'a Identity> {
+        self.context.turn.asker()
+    }
+
+    /// Refuses a chat that is not known, since nothing could be kept apart for it.
     pub(super) fn admit(&self) -> Result<(), ToolRefusal> {
-        if self.agent.allows(self.origin.as_deref()) {
+        if self.chat().ids.is_empty() {
+            return self.require_audiences("intents and messages are");
+        }
+        Ok(())
+    }
+
+    /// Refuses an audience that the agent's `audiences` does not allow. `subject` ends in its verb.
+    pub(super) fn require_audiences(&self, subject: &str) -> Result<(), ToolRefusal> {
+        if self.reader.is_admitted {
             return Ok(());
         }
         let turn = self.context.turn;
@@ -83,27 +130,57 @@ impl<'a> Caller<'a> {
             "refused a tool call for {who}; {setting} can allow it"
         ));
         Err(ToolRefusal::Forbidden(format!(
-            "intents are not available to {who}. Do not try again here: an owner can ask in a \
+            "{subject} not available to {who}. Do not try again here: an owner can ask in a \
              direct chat, or allow this chat in {setting}. log_activity with only a text works \
              anywhere"
         )))
     }
 
+    /// Whether it is this chat's or, in a direct chat, one that its person made in a room.
     pub(super) fn owns(&self, intent: &Intent) -> bool {
-        self.is_operator() || intent.origin == self.origin
+        let is_maker = |maker| self.chat().kind == Kind::Person && self.chat().ids.contains(maker);
+        self.is_operator()
+            || self.reader.has_made(intent)
+            || intent.parties.maker.as_ref().is_some_and(is_maker)
     }
 
-    /// Anybody but the operator knows only the intents that they made, and those that their
-    /// briefing shows.
+    /// In a room, an intent is changed only by its maker or an owner.
+    pub(super) fn controls(&self, intent: &Intent) -> bool {
+        let maker = intent.parties.maker.as_ref();
+        let is_anothers =
+            self.chat().kind == Kind::Room && maker.is_some() && maker != self.asker();
+        self.owns(intent) && (self.is_owner() || !is_anothers)
+    }
+
     pub(super) fn sees(&self, intent: &Intent) -> bool {
-        if self.owns(intent) {
-            return true;
-        }
-        match intent.status_at(self.context.clock.now) {
+        self.owns(intent) || self.reader.is_addressee(intent) || self.works_on(intent)
+    }
+
+    /// Whether an event that the caller reports, or their word, can trigger it.
+    pub(super) fn reaches(&self, intent: &Intent) -> bool {
+        self.controls(intent) || self.works_on(intent)
+    }
+
+    /// Whether the briefing shows it to a chat in `audiences`, to be watched for or acted on.
+    fn works_on(&self, intent: &Intent) -> bool {
+        let is_for_agent = match intent.status_at(self.context.clock.now) {
             Status::Pending => self.agent.watches.contains(&intent.kind),
             Status::Triggered | Status::Sending => self.agent.acts_for.contains(&intent.agent),
             _ => false,
-        }
+        };
+        is_for_agent && self.reader.is_admitted && self.reader.may_work_on(intent, self.settings)
+    }
+
+    /// Whether `message` was left in this chat, or by the person whose direct chat this is. Not even
+    /// an owner sees what others have left for each other.
+    pub(super) fn has_left(&self, message: &LeftMessage) -> bool {
+        let left_in = message.left_in.as_deref().map(ChatIds::parse);
+        let is_operators =
+            left_in.is_none() && (message.from.is_none() || self.chat().ids.is_empty());
+        message.standing != Standing::Notification
+            && (message.is_from(self.chat())
+                || left_in.is_some_and(|chat| chat.is_same(self.chat()))
+                || (is_operators && self.is_operator()))
     }
 
     /// Whether an owner is asking, in any chat.
@@ -114,7 +191,7 @@ impl<'a> Caller<'a> {
     /// Whether the caller may wait for events of the type `kind`, and so be told of that type.
     pub(super) fn may_use(&self, kind: &str) -> bool {
         let agent = &self.context.turn.agent;
-        self.is_owner() || self.access().is_shared(kind, agent, &self.chat)
+        self.is_owner() || self.access().is_shared(kind, agent, self.chat())
     }
 
     fn access(&self) -> EventAccess<'a> {
@@ -128,10 +205,11 @@ impl<'a> Caller<'a> {
     /// What a new intent records of the caller.
     pub(super) fn as_maker(&self) -> NewParties {
         let turn = self.context.turn;
-        let other_ids = self.chat.ids.get(1..).filter(|ids| !ids.is_empty());
+        let is_client = turn.speaker.is_none() && turn.attended && turn.run_id.is_some();
+        let other_ids = self.chat().ids.get(1..).filter(|ids| !ids.is_empty());
         NewParties {
-            maker: turn.speaker.clone(),
-            made_by_owner: (self.is_owner() && !self.is_operator()).then_some(true),
+            maker: self.asker().cloned(),
+            made_by_owner: (self.is_owner() && (!self.is_operator() || is_client)).then_some(true),
             created_from_ids: other_ids.filter(|_| !self.is_operator()).map(Vec::from),
             ..NewParties::default()
         }
@@ -145,12 +223,7 @@ impl<'a> Caller<'a> {
 
     /// Who is asking, unless `origin` says so. `forget` finds their words by it.
     pub(super) fn person(&self) -> Option<&str> {
-        let turn = self.context.turn;
-        let person = match &turn.authority {
-            Authority::Person(person) => Some(person),
-            _ => turn.speaker.as_ref(),
-        };
-        let person = person.map(|person| person.as_str());
+        let person = self.asker().map(Identity::as_str);
         person.filter(|_| person != self.origin.as_deref())
     }
 

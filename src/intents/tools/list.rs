@@ -1,4 +1,5 @@
-//! `intent_list`: the intents that the caller may see, newest first.
+//! `intent_list`: the intents that the caller may see and the messages that they have left, newest
+//! first.
 
 use serde_json::{Map, Value, json};
 
@@ -6,8 +7,10 @@ use super::args::{MAX_NAME, ToolArgs};
 use super::caller::Caller;
 use super::refusal::ToolRefusal;
 use crate::intents::intent::{Intent, Status};
+use crate::intents::messages::LeftMessage;
 use crate::intents::store::StoreFile;
 use crate::util::text;
+use crate::util::time::iso;
 
 pub const ARGUMENTS: &[&str] = &["status", "type"];
 const MAX_LISTED: usize = 100;
@@ -41,7 +44,39 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
         answer["more"] = json!(found.len() - shown.len());
     }
     answer["intents"] = Value::Array(shown);
+    match caller.store.messages.read() {
+        Ok(messages) => add_messages(caller, &messages, &mut answer),
+        Err(error) => {
+            let why = caller.store_fault(error);
+            answer["warning"] = json!(format!("messages are missing, because {why}"));
+        }
+    }
     Ok(answer)
+}
+
+fn add_messages(caller: &Caller, all: &[LeftMessage], answer: &mut Value) {
+    let entry = |message: &LeftMessage| {
+        let status = if message.is_waiting() {
+            "waiting"
+        } else {
+            "told"
+        };
+        json!({
+            "id": message.id,
+            "to": message.to_name,
+            "text": message.start(),
+            "status": status,
+            "left_at": iso(message.left_at),
+            "told_at": message.told_at.map(iso),
+        })
+    };
+    let own = Vec::from_iter(all.iter().rev().filter(|it| caller.has_left(it)));
+    if !own.is_empty() {
+        answer["messages"] = own.iter().take(MAX_LISTED).map(|it| entry(it)).collect();
+    }
+    if own.len() > MAX_LISTED {
+        answer["more_messages"] = json!(own.len() - MAX_LISTED);
+    }
 }
 
 fn entries_that_fit(caller: &Caller, intents: &[&Intent]) -> Vec<Value> {
@@ -83,14 +118,22 @@ fn entry(caller: &Caller, intent: &Intent) -> Value {
     show("firing_of", fields.firing_of.value());
     show("firing_note", fields.firing_note.value());
     show("expires_at", fields.expires_at.value());
-    show("trigger_message", fields.trigger_message.value());
-    show("trigger_data", &fields.trigger_data);
+    // An addressee gets what the maker chose to say of an event, and not the rest of its data.
+    if caller.owns(intent) || !caller.reader.is_addressee(intent) || !intent.notifies {
+        show("trigger_message", fields.trigger_message.value());
+        show("trigger_data", &fields.trigger_data);
+    }
+    show("from", fields.maker_name.value());
+    show("for", fields.addressee_name.value());
     if caller.owns(intent) {
         show("action_message_template", action.message_template.value());
+    }
+    if caller.is_operator() || (caller.owns(intent) && intent.parties.addressee.is_none()) {
         show("channel", action.channel.value());
         show("target", action.target.value());
     }
     if caller.is_operator() {
+        show("maker", fields.maker.value());
         show("created_from", fields.created_from.value());
         show("triggered_from", fields.triggered_from.value());
         show("completion_result", fields.completion_result.value());

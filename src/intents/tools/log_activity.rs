@@ -28,7 +28,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     let fault = |error| caller.store_fault(error);
     let events = caller.events();
     if kind.is_some() {
-        caller.admit()?;
+        caller.require_audiences("reporting an event is")?;
     } else if data != json!({}) {
         return Err(ToolRefusal::input(
             "data is matched against intents of one type; give type too, or leave out data",
@@ -46,7 +46,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
         agent,
         origin,
     };
-    let ids = events.record_among(&event, &|intent| caller.sees(intent));
+    let ids = events.record_among(&event, &|intent| caller.reaches(intent));
     let ids = ids.map_err(fault)?;
 
     let shown = &ids[..ids.len().min(MAX_IDS_SHOWN)];

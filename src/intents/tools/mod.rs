@@ -1,4 +1,4 @@
-//! The five tools, a file for each. What a caller may do follows from its turn's audience, and
+//! The tools, a file for each. What a caller may do follows from its turn's audience, and
 //! never from its arguments. `plugin/tools.js` describes them to the model.
 
 mod args;
@@ -6,6 +6,7 @@ mod caller;
 mod create;
 mod list;
 mod log_activity;
+mod message_leave;
 mod refusal;
 mod trigger_types;
 mod unseen_fields;
@@ -24,15 +25,17 @@ pub enum IntentTool {
     Update,
     List,
     TriggerTypes,
+    MessageLeave,
 }
 
 impl IntentTool {
     /// Each under the name by which the model calls it.
-    pub const NAMED: [(&str, Self); 5] = [
+    pub const NAMED: [(&str, Self); 6] = [
         ("log_activity", Self::LogActivity),
         ("intent_create", Self::Create),
         ("intent_update", Self::Update),
         ("intent_list", Self::List),
+        ("message_leave", Self::MessageLeave),
         ("list_trigger_types", Self::TriggerTypes),
     ];
 
@@ -45,7 +48,7 @@ impl IntentTool {
     /// Whether it can leave something on disk.
     pub fn writes(self) -> bool {
         match self {
-            Self::LogActivity | Self::Create | Self::Update => true,
+            Self::LogActivity | Self::Create | Self::Update | Self::MessageLeave => true,
             Self::List | Self::TriggerTypes => false,
         }
     }
@@ -67,6 +70,7 @@ impl IntentTool {
             Self::Create => create::run(caller, &args(create::ARGUMENTS)?),
             Self::Update => update::run(caller, &args(update::ARGUMENTS)?),
             Self::List => list::run(caller, &args(list::ARGUMENTS)?),
+            Self::MessageLeave => message_leave::run(caller, &args(message_leave::ARGUMENTS)?),
             Self::TriggerTypes => args(&[]).map(|_| trigger_types::run(caller)),
         }
     }

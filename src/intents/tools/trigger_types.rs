@@ -21,6 +21,7 @@ pub fn run(caller: &Caller) -> Value {
     } else {
         settings.trigger_types.iter().cloned().collect()
     };
+    types.retain(|name, _| caller.may_use(name));
     let sources = usable_sources(caller);
     for source in &sources {
         let description = types.entry(source.name.clone()).or_default();
@@ -41,7 +42,8 @@ pub fn run(caller: &Caller) -> Value {
         }
         entries.push(entry);
     }
-    json!({ "ok": true, "accepts_other_types": accepts_any, "types": entries })
+    let accepts_others = accepts_any && (caller.is_owner() || caller.reader.is_admitted);
+    json!({ "ok": true, "accepts_other_types": accepts_others, "types": entries })
 }
 
 /// The sources that the caller may use. A list that cannot be read has none.
@@ -50,7 +52,7 @@ pub(super) fn usable_sources(caller: &Caller) -> Vec<Source> {
         caller.store.log.warn_once(error);
         Default::default()
     });
-    let is_usable = |source: &&Source| caller.is_owner() || is_shared(caller, source);
+    let is_usable = |source: &&Source| caller.may_use(&source.name);
     sources.iter().filter(is_usable).cloned().collect()
 }
 
@@ -73,7 +75,7 @@ pub(super) fn recent_events(caller: &Caller, source: &Source) -> RecentEvents {
 fn is_shared(caller: &Caller, source: &Source) -> bool {
     let audience = &caller.context.turn.audience;
     let circles = &caller.context.config.sharing.circles;
-    source.is_shared_with(audience, &caller.chat.ids, circles)
+    source.is_shared_with(audience, &caller.chat().ids, circles)
 }
 
 /// Each has an empty description.

@@ -1,15 +1,19 @@
 //! What a new intent does when it fires: send a message, or leave a task.
 
-use super::recipient::addressed_action;
+use super::recipient::Recipient;
 use crate::intents::intent::{ACTION_TYPES, IntentAction, Loose, NOTIFY};
 use crate::intents::notify::NotifyRoute;
 use crate::intents::tools::args::{MAX_TEXT, ToolArgs};
 use crate::intents::tools::caller::Caller;
 use crate::intents::tools::refusal::ToolRefusal;
 
-pub fn read(caller: &Caller, args: &ToolArgs) -> Result<IntentAction, ToolRefusal> {
+pub fn read(
+    caller: &Caller,
+    args: &ToolArgs,
+    recipient: &Recipient,
+) -> Result<IntentAction, ToolRefusal> {
     let kind = args.choice("action_type", &ACTION_TYPES)?.unwrap_or(NOTIFY);
-    let addressed = addressed_action(caller, args)?;
+    let addressed = recipient.address(IntentAction::default());
     let rest = if kind == NOTIFY {
         with_owners_chat(caller, addressed)
     } else {

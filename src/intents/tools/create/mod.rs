@@ -11,7 +11,6 @@ use super::args::{MAX_NAME, MAX_TEXT, ToolArgs};
 use super::caller::Caller;
 use super::refusal::ToolRefusal;
 use super::unseen_fields;
-use crate::intents::ids::new_id;
 use crate::intents::intent::{IntentTrigger, Loose, NewIntent, Status};
 use crate::intents::store::StoreFile;
 
@@ -40,15 +39,16 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     let clock = caller.context.clock;
     let kind = trigger::read_type(caller, args)?;
     let conditions = trigger::read_conditions(args)?;
-    let action = action::read(caller, args)?;
+    let recipients = recipient::read(caller, args)?;
+    let action = action::read(caller, args, &recipients[0])?;
     let timing = timing::read(caller, args)?;
     let notify_agent = args.text("notify_agent", MAX_NAME)?.unwrap_or(agent);
     let action_warning = action::check(caller, &action, notify_agent)?;
     let warning = trigger::warning(caller, &kind, &conditions).or(action_warning);
     let warning = warning.or_else(|| unseen_fields::warning(caller, &kind, &conditions, &action));
-    let id = new_id();
+    let id = &recipients[0].id;
     let new = NewIntent {
-        id: &id,
+        id,
         status: Status::Pending,
         description: args.required("description", MAX_TEXT)?,
         trigger: IntentTrigger {
@@ -63,7 +63,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
         parties: caller.as_maker(),
         timing: &timing,
     };
-    add(caller, &new.text())?;
+    add(caller, &recipient::records(caller, new, &recipients))?;
 
     let mut answer = json!({
         "ok": true,
@@ -71,14 +71,19 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
         "status": Status::Pending,
     });
     timing::describe(caller, &timing, &mut answer);
+    let names = Vec::from_iter(recipients.iter().filter_map(|it| it.name.as_ref()));
+    if !names.is_empty() {
+        answer["for"] = json!(names);
+    }
     if let Some(warning) = warning {
         answer["warning"] = json!(warning);
     }
     Ok(answer)
 }
 
-/// Adds `record` to `pending.json`, unless the caller has too many there.
-fn add(caller: &Caller, record: &str) -> Result<(), ToolRefusal> {
+/// Adds `records` to `pending.json`, unless the caller has too many there.
+fn add(caller: &Caller, records: &[String]) -> Result<(), ToolRefusal> {
+    let records = Vec::from_iter(records.iter().map(String::as_str));
     let clock = caller.context.clock;
     let limit = if caller.is_operator() {
         MAX_OPEN
@@ -92,8 +97,8 @@ fn add(caller: &Caller, record: &str) -> Result<(), ToolRefusal> {
             let own = old
                 .intents()
                 .filter(|intent| caller.owns(intent) && intent.firing_of.is_none());
-            if own.count() < limit {
-                (old.extended(&[record], clock), true)
+            if own.count() + records.len() <= limit {
+                (old.extended(&records, clock), true)
             } else {
                 (None, false)
             }
