@@ -124,3 +124,16 @@ test("a note's text cannot close the block that quotes it", async (t) => {
     '</clawbrief',
   ]);
 });
+
+test('a folder of notes that comes back just as it is found missing is followed', async (t) => {
+  const host = await vault(t, {});
+  const neverWoken = new Int32Array(new SharedArrayBuffer(4));
+  // The indexer looks 40 ms after a change. These pauses have the folder return around that moment.
+  for (let round = 0; round < 25; round++) {
+    fs.rmSync(host.at('memory'), { recursive: true });
+    Atomics.wait(neverWoken, 0, 0, 39 + round / 10);
+    host.write('memory/.clawvault.json', '{}');
+    host.write('memory/boats/kayak.md', kayak(`ROUND-${round}`));
+    await untilEqual(host.recalled, [`ROUND-${round}`]);
+  }
+});
