@@ -83,8 +83,13 @@ test('the demo tells each audience only its own', () => {
   const { stdout, status } = spawnSync(process.execPath, [`${root}/examples/demo.js`], {
     encoding: 'utf8',
   });
-  const scene = (title) => stdout.split('\n=== ').find((text) => text.startsWith(title));
+  const scene = (title) => stdout.split(/^=== /m).find((text) => text.startsWith(title));
   assert.equal(status, 0);
+  assert.match(scene('Setting up'), /Gran is now known as telegram:1003/);
+  assert.match(scene('Gran, in her own chat'), /vegetarian[^]*heart doctor/);
+  assert.match(scene('Gran, in the family room'), /vegetarian/);
+  const [, afterHerChat] = stdout.split('=== Gran, in the family room');
+  assert.doesNotMatch(afterHerChat, /heart doctor/);
   assert.match(scene('Marit'), /kayak/);
   assert.match(scene('Teo'), /Kitchen table[^]*metric[^]*walnuts/);
   assert.doesNotMatch(scene('Teo'), /kayak|interview/);

@@ -1,8 +1,9 @@
 // Commands take a name wherever they take an id.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { shared } from '../handler.js';
 import { clawbrief, json } from './support/command.js';
-import { profiles, world } from './support/world.js';
+import { merge, pluginSettings, profiles, world } from './support/world.js';
 
 const files = {
   'memory/contacts/jonas.md':
@@ -76,4 +77,33 @@ test('link and unlink take a name', async (t) => {
   assert.doesNotMatch(host.read('memory/contacts/gran.md'), /U5/);
   json('link', 'Dad', 'sms:+12025550101');
   assert.match(clawbrief('unlink', 'Dad').stderr, /several linked ids: telegram:1, sms:/);
+});
+
+test('/brief allow takes a name, but not one that a stranger chose', async (t) => {
+  const config = merge(profiles({ createOnMiss: true }), {
+    commands: { ownerAllowFrom: ['telegram:3'] },
+    ...pluginSettings({ guard: { tools: { browser: ['telegram:1', 'telegram:2'] } } }),
+  });
+  const host = await world(t, { files, config });
+  await host.turn({ from: '66', name: 'Olle', key: 'agent:main:telegram:direct:66' });
+  const send = (args, chat = 'direct:3') =>
+    shared.engine.chatCommand(
+      {
+        config: JSON.stringify(host.config),
+        sessionKey: `agent:main:telegram:${chat}`,
+        channel: 'telegram',
+        senderId: '3',
+        isCommand: true,
+      },
+      args,
+    );
+  assert.deepEqual((await send('allow exec Jonas Berg')).change.list, ['slack:U1']);
+  assert.deepEqual((await send('disallow browser Dad')).change.list, ['telegram:2']);
+  assert.equal((await send('allow exec Olle')).change, undefined);
+  assert.match((await send('allow exec Sam')).text, /ambiguous.*telegram:6/);
+  assert.match((await send('allow exec Sam', 'group:-100')).text, /^That name is ambiguous\D*$/);
+
+  assert.equal(json('people', 'add', 'Olle', 'Olle').changed, true);
+  assert.deepEqual((await send('allow exec Olle')).change.list, ['telegram:66']);
+  assert.match((await send('', 'group:-100:topic:7')).text, /topic is `telegram:-100:topic:7`/);
 });

@@ -1,8 +1,10 @@
 // `npm run demo`: what the model would be told in a small invented household. It works on a copy,
 // and needs no gateway.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { until } from '../__test__/support/wait.js';
 import { StandIn } from './host.js';
 import { lendSend } from './sdk.js';
@@ -32,6 +34,42 @@ async function show(title, message) {
   console.log(`\n=== ${title}: "${message.text}"\n`);
   console.log(told.replaceAll(state, '~/.openclaw') || '(The model is told nothing.)');
 }
+
+/** Runs a step of `clawbrief setup` as its plain command. */
+function setUp(...args) {
+  const command = fileURLToPath(new URL('../bin/clawbrief.js', import.meta.url));
+  const printed = execFileSync(process.execPath, [command, ...args], { encoding: 'utf8' });
+  console.log(`$ openclaw brief ${args.join(' ')}\n${printed.replaceAll(state, '~/.openclaw')}`);
+}
+
+/** The model answers a message by calling `profile_remember`. */
+async function remember(title, message, fact) {
+  const answer = await host.tool('profile_remember', fact, { ...chatOf(message), ...message });
+  if (answer.status !== 'remembered') throw new Error(JSON.stringify(answer));
+  console.log(`\n=== ${title}\n\nThe model calls profile_remember ${JSON.stringify(fact)}`);
+}
+
+console.log('=== Setting up Gran. `openclaw brief setup` does the same by asking questions\n');
+setUp('people', 'add', 'Gran', 'telegram:1003');
+setUp('people');
+
+const gran = { from: '1003' };
+await remember(`Gran says "I see the heart doctor on Friday. Don't tell the others"`, gran, {
+  text: 'Sees the heart doctor on Friday.',
+});
+await remember(`Gran says "Everybody may know that I'm vegetarian"`, gran, {
+  text: 'Is vegetarian.',
+  visibility: 'shared',
+});
+await show('Gran, in her own chat, where both facts are known', {
+  ...gran,
+  text: 'What is on this week?',
+});
+await show('Gran, in the family room, where only the shared fact is known', {
+  ...gran,
+  room: '-100200',
+  text: 'Hello, all',
+});
 
 await show('Marit, the owner, in a direct chat', { from: '1001', text: 'Good morning' });
 await show('Teo, in the family room for the first time', {

@@ -8,7 +8,6 @@ use super::task::{self, Answer};
 use super::values::{Facts, ListChange, OwnerNotice};
 use crate::cli;
 use crate::engine::Engine;
-use crate::guard::chat_command;
 use crate::host::HostPaths;
 use crate::util::event_loop;
 
@@ -110,11 +109,13 @@ impl Clawbrief {
                 })
             });
         }
-        let reply = chat_command::run(&request.turn, &request.setup.config, &args);
-        Ok(Either::A(ChatReply {
-            text: reply.text,
-            change: reply.change.map(Into::into),
-            ..ChatReply::default()
-        }))
+        task::read(env, move || {
+            let reply = engine.owners_command(&request, &args)?;
+            Ok(ChatReply {
+                text: reply.text,
+                change: reply.change.map(Into::into),
+                ..ChatReply::default()
+            })
+        })
     }
 }

@@ -43,6 +43,9 @@ pub fn add(
     let existing = existing_file(&admin, kind, ids)?;
     let first = existing.as_ref().map_or(&ids[0], |(id, _)| id);
     refuse_taken_name(&directory, kind, name, ids)?;
+    let is_unvouched = existing
+        .as_ref()
+        .is_some_and(|(id, file)| admin.is_unvouched(file, id));
     let mut changed = match &existing {
         None => {
             let today = Clock::system().today().to_string();
@@ -50,14 +53,14 @@ pub fn add(
         }
         Some((id, file)) => match directory.with_id(kind, id) {
             Some(entry) if entry.is_called(name.as_str()) && entry.name.is_some() => false,
-            Some(entry) if entry.name.is_some() && !admin.holds_only_facts(file, id) => {
+            Some(entry) if entry.name.is_some() && !is_unvouched => {
                 let message = format!("{id} belongs to {entry}, in {}", file.display());
                 return Err(Failure::Failed(message));
             }
             _ => naming::set_name(file, name)?,
         },
     };
-    if let Some((_, file)) = &existing {
+    if let Some((_, file)) = existing.as_ref().filter(|_| is_unvouched) {
         changed |= naming::introduce(file)?;
     }
     for id in ids.iter().filter(|id| *id != first) {

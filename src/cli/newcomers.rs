@@ -23,7 +23,7 @@ pub fn find(
     let is_unnamed = |entry: &Entry| match &entry.file {
         // Files in a collision are left to `doctor`.
         None => admin.files_with(kind, entry.id()).is_empty(),
-        Some(file) => entry.name.is_none() || admin.is_stub(file, entry.id()),
+        Some(file) => entry.name.is_none() || admin.is_unvouched(file, entry.id()),
     };
     let mut ids = known_ids(invocation, kind, session_keys)?;
     ids.extend(directory.entries(kind).map(|entry| entry.id().clone()));

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::{Engine, Request, Setup};
+use crate::guard::chat_command::{self, Reply};
 use crate::identity::Kind;
 use crate::profiles::admin::ProfileAdmin;
-use crate::profiles::directory::Directory;
+use crate::profiles::directory::{Directory, Entry};
 use crate::profiles::index::Lookup;
 use crate::turn::{Audience, Context};
 use crate::util::event_loop::{self, WouldBlock};
@@ -30,6 +31,23 @@ impl Engine {
         event_loop::may_block()?;
         let admin = self.profile_admin(setup, workspace);
         Ok(Directory::read(&admin, &setup.config.sharing.circles))
+    }
+
+    /// The reply to `/brief room`, `/brief allow` and `/brief disallow`.
+    pub fn owners_command(&self, request: &Request, args: &str) -> Result<Reply, WouldBlock> {
+        event_loop::may_block()?;
+        let config = &request.setup.config;
+        let admin = self.profile_admin(&request.setup, &request.turn.workspace);
+        // A stranger must not be granted a tool for calling himself by somebody's name.
+        let is_unvouched = |person: &Entry| {
+            let file = person.file.as_ref();
+            file.is_none_or(|file| admin.is_unvouched(file, person.id()))
+        };
+        Ok(chat_command::run(&request.turn, config, args, || {
+            let mut directory = Directory::read(&admin, &config.sharing.circles);
+            directory.retain(|named| !named.entry(Kind::Person).is_some_and(is_unvouched));
+            directory
+        }))
     }
 
     /// The reply to `/brief`. It names no file but the sender's own, not even in a collision.
@@ -72,6 +90,11 @@ impl Engine {
             .room()
             .map(|room| format!(" This room is `{room}`."))
             .unwrap_or_default();
-        Ok(format!("You are `{speaker}`. {profile}{room}"))
+        let topic = call
+            .turn
+            .topic()
+            .map(|id| format!(" This topic is `{id}`."));
+        let topic = topic.unwrap_or_default();
+        Ok(format!("You are `{speaker}`. {profile}{room}{topic}"))
     }
 }

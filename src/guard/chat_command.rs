@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::settings::grantable;
 use crate::host::{Config, PLUGIN_SETTINGS};
 use crate::identity::{Identity, Kind};
+use crate::profiles::directory::{Directory, Named, Unresolved, is_written_as_id};
 use crate::settings::ALL;
 use crate::turn::Turn;
 
@@ -28,7 +29,14 @@ pub struct ListChange {
     pub list: Vec<String>,
 }
 
-pub fn run(turn: &Turn, config: &Config, arguments: &str) -> Reply {
+/// `directory` gives those whom an owner has set up, and is called only for an owner who gives a
+/// name.
+pub fn run(
+    turn: &Turn,
+    config: &Config,
+    arguments: &str,
+    directory: impl Fn() -> Directory,
+) -> Reply {
     let words: Vec<_> = arguments.split_whitespace().collect();
     let verb = words
         .first()
@@ -43,8 +51,11 @@ pub fn run(turn: &Turn, config: &Config, arguments: &str) -> Reply {
         ("room" | "allow" | "disallow", _) if !is_owner => Err("Only an owner can do that.".into()),
         ("room", [word]) if word.eq_ignore_ascii_case("mine") => claim_room(turn, config, true),
         ("room", [word]) if word.eq_ignore_ascii_case("shared") => claim_room(turn, config, false),
-        ("allow", [tool, who]) => grant(config, tool, who, true),
-        ("disallow", [tool, who]) => grant(config, tool, who, false),
+        ("allow" | "disallow", [tool, who @ ..]) if !who.is_empty() => {
+            let who = who.join(" ");
+            entries_for(turn, config, &who, directory)
+                .and_then(|entries| grant(config, tool, &who, &entries, verb == "allow"))
+        }
         _ => Err(USAGE.into()),
     };
     match outcome {
@@ -84,10 +95,40 @@ fn claim_room(turn: &Turn, config: &Config, is_mine: bool) -> Result<(String, Li
     Ok((text.to_owned(), change))
 }
 
+/// Each way in which the setting may write `who`, the one to add first.
+fn entries_for(
+    turn: &Turn,
+    config: &Config,
+    who: &str,
+    directory: impl Fn() -> Directory,
+) -> Result<Vec<String>, String> {
+    match config.sharing.circles.expand(who) {
+        _ if who == ALL => return Ok(vec![ALL.to_owned()]),
+        Ok(_) => return Ok(vec![who.to_owned()]),
+        Err(why) if is_written_as_id(who) => {
+            return Err(format!("That is neither a circle nor an id: {why}."));
+        }
+        Err(_) => {}
+    }
+    match directory().find(who) {
+        Ok(Named::Person(entry) | Named::Room(entry)) => {
+            Ok(entry.ids.iter().map(Identity::to_string).collect())
+        }
+        Ok(Named::Circle { name, .. }) => Ok(vec![name]),
+        Err(unresolved) if turn.is_operator() => Err(format!("{unresolved}.")),
+        // The choices are other people's names and ids, which a room must not read.
+        Err(Unresolved::Ambiguous { .. }) => {
+            Err("That name is ambiguous. Send it to me directly to see the choices.".to_owned())
+        }
+        Err(_) => Err("That is neither a known name, a circle nor an id.".to_owned()),
+    }
+}
+
 fn grant(
     config: &Config,
     tool: &str,
     who: &str,
+    entries: &[String],
     is_allowed: bool,
 ) -> Result<(String, ListChange), String> {
     let tool = grantable(tool).ok_or(
@@ -95,22 +136,18 @@ fn grant(
          with each person.",
     )?;
     let circles = &config.sharing.circles;
-    if who != ALL {
-        circles
-            .expand(who)
-            .map_err(|why| format!("That is neither a circle nor an id: {why}."))?;
-    }
     if is_allowed {
         let text = format!(
             "{who} may now use {tool}. Somebody who means to can reach private files with it, so \
              send `/brief disallow {tool} {who}` if you do not trust them with those."
         );
-        return Ok((text, granting(config, &tool, who)));
+        return Ok((text, granting(config, &tool, &entries[0])));
     }
-    let is_them = |entry: &str| {
+    let is_same = |entry: &str, who: &str| {
         let are_same_id = entry.contains(':') && circles.expand(entry) == circles.expand(who);
         entry.eq_ignore_ascii_case(who) || (are_same_id && who.contains(':'))
     };
+    let is_them = |entry: &str| entries.iter().any(|who| is_same(entry, who));
     let change = changed(config, &["guard", "tools", &tool], is_them, None);
     let text = match change.list.as_slice() {
         [] => format!("Only owners may use {tool} now."),

@@ -123,6 +123,14 @@ impl ProfileAdmin<'_> {
         self.is_stub(file, person) || self.is_stub_after(file, person, shared::as_first_made)
     }
 
+    /// Whether the gateway made `file`, and no owner has said since whose it is. Its name is then
+    /// the sender's own choice.
+    pub fn is_unvouched(&self, file: &Path, person: &Identity) -> bool {
+        let is_marked = |file: disk::Text| !shared::is_introduced(&file.text);
+        self.holds_only_facts(file, person)
+            || disk::read(file, profile::MAX_BYTES).is_ok_and(is_marked)
+    }
+
     /// Takes in what has just been written, of which the watch may not have told yet.
     pub fn rescan(&self) {
         let shared = self

@@ -104,11 +104,11 @@ impl ProfileAdmin<'_> {
     }
 }
 
-/// Vouches for the person whose `file` was made for a fact or a link. Returns whether it was.
+/// Vouches for the person whose `file` the gateway made. Returns whether that was still to do.
 pub fn introduce(file: &Path) -> disk::Result<bool> {
     disk::edit(file, profile::MAX_BYTES, |text| {
-        let is_due = !shared::is_introduced(text);
-        Ok::<_, String>(is_due.then(|| shared::with_introduced(text, true)))
+        let marked = shared::with_introduced(text, true);
+        Ok::<_, &str>((marked != text).then_some(marked))
     })
 }
 
