@@ -31,7 +31,7 @@ function readModule(file) {
 
 /** For each Rust file from `src/`, the files that define what it uses. Tests are left out. */
 export function importsByFile() {
-  const files = filesIn('src', '.rs').filter((file) => !file.endsWith('tests.rs'));
+  const files = filesIn('src', '.rs').filter((file) => !/tests(\.rs$|\/)/.test(file));
   const nameOf = (file) => file.replace(/^lib\.rs$|(\/mod)?\.rs$/, '').replaceAll('/', '::');
   const modules = new Map(files.map((file) => [nameOf(file), readModule(file)]));
   const child = (name, part) => (name ? `${name}::${part}` : part);
