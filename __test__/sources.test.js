@@ -177,6 +177,31 @@ test('a retry with the same Idempotency-Key does nothing', async (t) => {
   assert.deepEqual(host.fields(), { after: [1], event: ['ring'] });
 });
 
+test('a retry fires nothing twice, even if a kill came between the firing and its line', async (t) => {
+  const host = await served(t);
+  await host.tool('intent_create', { trigger_type: 'door', description: 'x', repeat: true }, OWNER);
+  const ring = async (key) => {
+    const { duplicate, triggered } = await post(host.door, {}, keyed(key));
+    return [duplicate, triggered];
+  };
+  assert.deepEqual(await ring('k1'), [false, 1]);
+  fs.rmSync(host.file('sources/events-door.jsonl'));
+  assert.deepEqual(await ring('k1'), [true, 1]);
+  assert.deepEqual(await ring('k2'), [false, 1]);
+  await until(() => host.records().filter(({ status }) => status === 'completed').length === 2);
+  assert.deepEqual([host.records().length, host.sent], [3, ['x', 'x']]);
+});
+
+test('a chat that a source is not shared with cannot wait for its events, and no chat can forge them', async (t) => {
+  const settings = { agents: { main: { audiences: 'all', watchedTriggerTypes: ['door'] } } };
+  const host = await served(t, [pending('a', 'door')], { settings });
+  const stranger = { from: '1009' };
+  const wish = { trigger_type: 'door', description: 'x' };
+  await assert.rejects(host.tool('intent_create', wish, stranger), { status: 403 });
+  await host.tool('log_activity', { text: 'x', type: 'door' }, stranger).catch(() => {});
+  assert.equal(host.record('a').status, 'pending');
+});
+
 test('rotating and removing hold at once, even for a request that is under way', async (t) => {
   const host = await served(t);
   const old = host.door;

@@ -36,6 +36,6 @@ impl Engine {
         let clock = Clock::system();
         let events = Events::new(&open.notifier, &setup.intents, &setup.config, &clock);
         open.inbox
-            .receive(&open.store, &events, name, posts, clock.now)
+            .receive(&open.store, &events, name, posts, &clock)
     }
 }

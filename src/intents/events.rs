@@ -25,6 +25,8 @@ pub struct Event<'a> {
     pub agent: &'a str,
     /// The audience that reports it, unless that is the operator or a source.
     pub origin: Option<&'a str>,
+    /// What a source knows a retry of it by. Each record that it fires keeps that.
+    pub receipt: Option<&'a Value>,
 }
 
 /// What an event would do to one pending intent of its type.
@@ -115,6 +117,7 @@ impl<'a> Events<'a> {
             agent: event.agent,
             origin: event.origin,
             person: self.person,
+            receipt: event.receipt,
         };
         self.react(&occurrence, &|file| {
             let mut matching = file.waiting().matching(event.kind, event.data);

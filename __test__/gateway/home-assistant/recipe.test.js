@@ -1,6 +1,7 @@
 // A real Home Assistant posts to a real gateway through the manual's recipe.
 // `npm run test:home-assistant` installs it and runs this.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { test } from 'node:test';
 import { recipeFor } from '../../support/sources.js';
@@ -37,6 +38,8 @@ automation visitor:
 test("Home Assistant delivers an event through the manual's recipe", { skip }, async (t) => {
   const gw = await startHousehold(SEPARATE);
   t.after(() => gw.stop());
+  // Its HTTP client does not start without a route for mDNS. This one is the namespace's own.
+  execFileSync('ip', ['route', 'add', '224.0.0.0/4', 'dev', 'lo']);
   const home = await sources(gw, 'add', 'home');
   await waitFor(gw, home, { name: 'Front door', state: 'on' }, '{{name}} is {{state}}');
   write(path.join(gw.home, 'hass/configuration.yaml'), recipeFor(home) + HOUSE);

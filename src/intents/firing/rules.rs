@@ -30,6 +30,8 @@ pub struct Occurrence<'a> {
     pub origin: Option<&'a str>,
     /// Who reported it, where `origin` does not say.
     pub person: Option<&'a str>,
+    /// What a source knows a retry of the event by.
+    pub receipt: Option<&'a Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,6 +167,7 @@ impl FiringRules<'_> {
             triggered_by: occurrence.agent,
             triggered_from: occurrence.origin,
             triggered_for: occurrence.person,
+            trigger_receipt: occurrence.receipt,
         };
         if !intent.schedule.repeats {
             return IntentEdit::Replace(intent.with(&trigger));
@@ -214,6 +217,7 @@ impl FiringRules<'_> {
             triggered_by: US,
             triggered_from: None,
             triggered_for: None,
+            trigger_receipt: None,
         };
         let note = self.deadline_note(intent, &fields, deadline);
         let remark = remark([note, None], Some(deadline));
@@ -241,6 +245,7 @@ impl FiringRules<'_> {
             agent: fields.triggered_by.text().unwrap_or(US),
             origin: fields.triggered_from.text(),
             person: fields.triggered_for.text(),
+            receipt: None,
         };
         let record = intent.with(&IntentPatch::WaitAgain);
         let Ok(waiting) = Intent::parse(&record, self.clock) else {

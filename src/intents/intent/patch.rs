@@ -55,6 +55,7 @@ pub enum IntentPatch<'a> {
         triggered_from: Option<&'a str>,
         /// The person who asked for that, where `triggered_from` does not name them.
         triggered_for: Option<&'a str>,
+        trigger_receipt: Option<&'a Value>,
     },
     #[serde(rename = "expired")]
     Expire {

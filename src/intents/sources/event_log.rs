@@ -35,6 +35,7 @@ pub struct LoggedEvent {
 pub struct Receipt {
     pub key: Fingerprint,
     pub data: Fingerprint,
+    #[serde(default)]
     pub triggered: usize,
 }
 

@@ -3,13 +3,12 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::event_log::{EventLog, LoggedEvent, Receipt};
 use super::fields::Fields;
-use super::receipts::Receipts;
+use super::receipts::{self, Receipts};
 use super::refusal::EventRefusal;
 use super::request::Post;
 use super::secret::Fingerprint;
@@ -18,9 +17,9 @@ use super::{body, gate};
 use crate::disk;
 use crate::intents::events::{Event, Events};
 use crate::intents::firing::Reaction;
-use crate::intents::store::IntentStore;
-use crate::util::log::Log;
+use crate::intents::store::{IntentStore, StoreFile};
 use crate::util::recent::Recent;
+use crate::util::time::Clock;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Accepted {
@@ -46,8 +45,8 @@ struct Batch<'a> {
     unlogged: Vec<LoggedEvent>,
     /// The keys of those among them that have changed no intent.
     untaken: Vec<Fingerprint>,
-    now: Timestamp,
-    log: &'a Log,
+    store: &'a IntentStore,
+    clock: &'a Clock,
 }
 
 impl Inbox {
@@ -58,7 +57,7 @@ impl Inbox {
         events: &Events,
         name: &str,
         posts: &[Post],
-        now: Timestamp,
+        clock: &Clock,
     ) -> Vec<Result<Accepted, EventRefusal>> {
         let sources = match store.sources.read() {
             Ok(sources) => sources,
@@ -72,8 +71,8 @@ impl Inbox {
             receipts: &mut receipts.lock(),
             unlogged: Vec::new(),
             untaken: Vec::new(),
-            now,
-            log: &store.log,
+            store,
+            clock,
         };
         batch.receipts.follow(&batch.event_log);
         let take = |post| batch.take(post, &sources);
@@ -101,9 +100,9 @@ impl Inbox {
 impl Batch<'_> {
     fn take(&mut self, post: &Post, sources: &[Source]) -> Result<Accepted, EventRefusal> {
         // The secret may have been rotated while the body came in.
-        if gate::holder(&post.head, sources).is_none_or(|source| source.name != self.name) {
-            return Err(EventRefusal::WrongSecret);
-        }
+        let holder = gate::holder(&post.head, sources);
+        let source = holder.filter(|source| source.name == self.name);
+        let source = source.ok_or(EventRefusal::WrongSecret)?;
         let data = body::data(post).inspect_err(|refusal| self.note(refusal))?;
         let key = post.head.idempotency_key.as_deref().map(str::trim);
         let mut receipt = key.filter(|key| !key.is_empty()).map(|key| Receipt {
@@ -112,26 +111,34 @@ impl Batch<'_> {
             triggered: 0,
         });
         if let Some(receipt) = &receipt
-            && let Some(accepted) = self.first_answer(receipt)?
+            && let Some(accepted) = self.first_answer(source, receipt)?
         {
             return Ok(accepted);
         }
-        let accepted = self.offer(&data)?;
+        let accepted = self.offer(&data, receipt.as_ref())?;
         if let Some(receipt) = &mut receipt {
             receipt.triggered = accepted.triggered;
             self.untaken
                 .extend((!accepted.is_taken).then(|| receipt.key.clone()));
-            self.receipts.add(receipt.clone(), self.now);
+            self.receipts.add(receipt.clone(), self.clock.now);
         }
-        let logged = LoggedEvent::new(self.now, Fields::of(&data), receipt);
+        let logged = LoggedEvent::new(self.clock.now, Fields::of(&data), receipt);
         self.unlogged.push(logged);
         Ok(accepted)
     }
 
     /// What an earlier event with the same key was told.
-    fn first_answer(&mut self, receipt: &Receipt) -> Result<Option<Accepted>, EventRefusal> {
-        let first = self.receipts.find(&receipt.key, &self.event_log, self.now);
-        match first.map_err(|error| EventRefusal::of_store(self.log, error))? {
+    fn first_answer(
+        &mut self,
+        source: &Source,
+        receipt: &Receipt,
+    ) -> Result<Option<Accepted>, EventRefusal> {
+        let read = || {
+            let pending = self.store.read(StoreFile::Pending, self.clock)?;
+            receipts::on_disk(source, &self.event_log, &pending)
+        };
+        let first = self.receipts.find(&receipt.key, self.clock.now, read);
+        match first.map_err(|error| EventRefusal::of_store(&self.store.log, error))? {
             None => Ok(None),
             Some(first) if first.data == receipt.data => Ok(Some(Accepted {
                 triggered: first.triggered,
@@ -145,16 +152,19 @@ impl Batch<'_> {
         }
     }
 
-    fn offer(&self, data: &Value) -> Result<Accepted, EventRefusal> {
+    fn offer(&self, data: &Value, receipt: Option<&Receipt>) -> Result<Accepted, EventRefusal> {
+        let receipt = receipt.map(|receipt| json!({ "key": receipt.key, "data": receipt.data }));
         let event = Event {
             kind: self.name,
             data,
             text: &format!("An event from {}", self.name),
             agent: self.name,
             origin: None,
+            receipt: receipt.as_ref(),
         };
         let reactions = self.events.offer(&event, &|_| true);
-        let reactions = reactions.map_err(|error| EventRefusal::of_store(self.log, error))?;
+        let reactions =
+            reactions.map_err(|error| EventRefusal::of_store(&self.store.log, error))?;
         let each = || reactions.iter().map(|(_, reaction)| reaction);
         Ok(Accepted {
             triggered: each().filter(|one| **one == Reaction::Fire).count(),
@@ -179,10 +189,10 @@ impl Batch<'_> {
         let name = self.name;
         match refusal {
             // Its place in the body would make each line another.
-            EventRefusal::Body(_) => self.log.warn_once(format_args!(
+            EventRefusal::Body(_) => self.store.log.warn_once(format_args!(
                 "refused an event from {name}: its body is not a JSON object or a form, or is too deep"
             )),
-            _ => self.log.warn_once(format_args!("refused an event from {name}: {refusal}")),
+            _ => self.store.log.warn_once(format_args!("refused an event from {name}: {refusal}")),
         }
     }
 }

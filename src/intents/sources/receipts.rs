@@ -2,17 +2,27 @@
 
 use std::num::NonZeroUsize;
 
+use foldhash::HashMap;
 use jiff::{SignedDuration, Timestamp};
 use lru::LruCache;
+use serde::Deserialize;
 
 use super::event_log::{EventLog, Receipt};
 use super::secret::Fingerprint;
+use super::source::Source;
 use crate::disk::{self, Stamp};
+use crate::intents::store::IntentFile;
 
 const LIFETIME: SignedDuration = SignedDuration::from_hours(24);
 const MAX_KEYS: NonZeroUsize = NonZeroUsize::new(10_000).unwrap();
 
 type ByKey = LruCache<Fingerprint, (Timestamp, Receipt)>;
+
+#[derive(Deserialize)]
+struct FiredRecord {
+    triggered_at: Timestamp,
+    trigger_receipt: Receipt,
+}
 
 #[derive(Default)]
 pub struct Receipts {
@@ -35,17 +45,18 @@ impl Receipts {
         self.stamp = log.stamp();
     }
 
+    /// `read` gives those on the disk.
     pub fn find(
         &mut self,
         key: &Fingerprint,
-        log: &EventLog,
         now: Timestamp,
+        read: impl FnOnce() -> disk::Result<Vec<(Timestamp, Receipt)>>,
     ) -> disk::Result<Option<&Receipt>> {
-        let by_key = match &mut self.by_key {
-            Some(by_key) => by_key,
-            none => none.insert(read(log)?),
+        let known = match &mut self.by_key {
+            Some(known) => known,
+            none => none.insert(by_key(read()?)),
         };
-        let found = by_key.peek(key).filter(|(at, _)| *at > now - LIFETIME);
+        let found = known.peek(key).filter(|(at, _)| *at > now - LIFETIME);
         Ok(found.map(|(_, receipt)| receipt))
     }
 
@@ -63,12 +74,35 @@ impl Receipts {
     }
 }
 
-fn read(log: &EventLog) -> disk::Result<ByKey> {
+fn by_key(receipts: Vec<(Timestamp, Receipt)>) -> ByKey {
     let mut by_key = LruCache::sparse(MAX_KEYS);
-    for event in log.read()? {
-        if let Some(receipt) = event.receipt {
-            by_key.put(receipt.key.clone(), (event.at, receipt));
-        }
+    for (at, receipt) in receipts {
+        by_key.put(receipt.key.clone(), (at, receipt));
     }
-    Ok(by_key)
+    by_key
+}
+
+/// The receipts of `source` on the disk. A crash can come between a firing and its line in `log`,
+/// so those in the fired records count too.
+pub fn on_disk(
+    source: &Source,
+    log: &EventLog,
+    pending: &IntentFile,
+) -> disk::Result<Vec<(Timestamp, Receipt)>> {
+    let fired = pending
+        .intents()
+        .filter(|intent| intent.kind == source.name && intent.raw.contains("trigger_receipt"))
+        .filter_map(|intent| serde_json::from_str::<FiredRecord>(&intent.raw).ok())
+        .filter(|record| record.triggered_at >= source.created_at);
+    let mut of_fired = HashMap::<_, (Timestamp, Receipt)>::default();
+    for record in fired {
+        let entry = of_fired.entry(record.trigger_receipt.key.clone());
+        let (_, receipt) = entry.or_insert((record.triggered_at, record.trigger_receipt));
+        receipt.triggered += 1;
+    }
+    let logged = log.read()?.into_iter();
+    let logged = logged.filter_map(|event| Some((event.at, event.receipt?)));
+    let mut all: Vec<_> = of_fired.into_values().chain(logged).collect();
+    all.sort_by_key(|(at, _)| *at);
+    Ok(all)
 }

@@ -45,6 +45,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
         text,
         agent,
         origin,
+        receipt: None,
     };
     let ids = events.record_among(&event, &|intent| caller.reaches(intent));
     let ids = ids.map_err(fault)?;

@@ -7,6 +7,7 @@ use super::caller::Caller;
 use super::trigger_types::{recent_events, usable_sources};
 use crate::intents::conditions::{self, FREE_TEXT};
 use crate::intents::intent::IntentAction;
+use crate::intents::notify::placeholders;
 use crate::util::text;
 
 const MAX_NAMED: usize = 20;
@@ -22,6 +23,7 @@ pub fn warning(
     let recent = recent_events(caller, source);
     let fields = &recent.fields;
 
+    let template = action.message_template.string().unwrap_or_default();
     let keys = conditions
         .as_object()
         .into_iter()
@@ -29,7 +31,7 @@ pub fn warning(
     let mut unseen: Vec<_> = keys
         .filter(|key| *key != FREE_TEXT && !fields.has(key))
         .map(|key| conditions::field_of(key))
-        .chain(placeholders(action).map(Into::into))
+        .chain(placeholders(template).map(Into::into))
         .filter(|path| !fields.has(path))
         .collect();
     unseen.sort_unstable();
@@ -48,13 +50,6 @@ pub fn warning(
         "these fields have never been seen in a recent event from {kind}: {unseen}. Its fields \
          are: {seen}. If one is a mistake, cancel this intent and make it again"
     ))
-}
-
-/// The `k` of each `{{k}}` in the message.
-fn placeholders(action: &IntentAction) -> impl Iterator<Item = &str> {
-    let template = action.message_template.string().unwrap_or_default();
-    let closed = template.split_inclusive("}}");
-    closed.filter_map(|part| Some(part.strip_suffix("}}")?.rsplit_once("{{")?.1.trim()))
 }
 
 fn listed<'a>(mut paths: impl Iterator<Item = &'a str>) -> String {

@@ -34,6 +34,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
             agent,
             origin: caller.origin.as_deref(),
             person: caller.person(),
+            receipt: None,
         };
         if let Some(answer) = trigger(caller, &group, &occurrence)? {
             return Ok(answer);

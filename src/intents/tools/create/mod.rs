@@ -45,7 +45,11 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     let notify_agent = args.text("notify_agent", MAX_NAME)?.unwrap_or(agent);
     let action_warning = action::check(caller, &action, notify_agent)?;
     let warning = trigger::warning(caller, &kind, &conditions).or(action_warning);
-    let warning = warning.or_else(|| unseen_fields::warning(caller, &kind, &conditions, &action));
+    let unseen = unseen_fields::warning(caller, &kind, &conditions, &action);
+    let warning = warning
+        .into_iter()
+        .chain(unseen)
+        .reduce(|one, other| format!("{one}; {other}"));
     let id = &recipients[0].id;
     let new = NewIntent {
         id,
