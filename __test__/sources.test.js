@@ -143,6 +143,7 @@ test('no secret is stored or logged, wherever a sender puts it', async (t) => {
   await post({ url: data.echo }, data, keyed(secret));
   await host.reaches('a', 'completed');
   assert.deepEqual(host.sent, [`${url}?secret=[secret]`]);
+  await host.stop();
   const everything = [snapshot(host.state), host.log, json('sources', 'list')];
   assert.ok(!JSON.stringify(everything).includes(secret.slice(4, 24)));
   if (isWindows) return;
@@ -192,8 +193,8 @@ test('a retry fires nothing twice, even if a kill came between the firing and it
   assert.deepEqual([host.records().length, host.sent], [3, ['x', 'x']]);
 });
 
-test('a chat that a source is not shared with cannot wait for its events, and no chat can forge them', async (t) => {
-  const settings = { agents: { main: { audiences: 'all', watchedTriggerTypes: ['door'] } } };
+test('a chat that a source is not shared with can neither wait for its events nor report one', async (t) => {
+  const settings = { agents: { main: { audiences: 'all' } } };
   const host = await served(t, [pending('a', 'door')], { settings });
   const stranger = { from: '1009' };
   const wish = { trigger_type: 'door', description: 'x' };
