@@ -8,7 +8,7 @@ import { lendSend } from '../examples/sdk.js';
 import { findingsLike } from './support/command.js';
 import { OWNER, due, line, pending, store, untilSenderHasLooked } from './support/intents.js';
 import { until } from './support/wait.js';
-import { cases } from './support/world.js';
+import { canaries, cases } from './support/world.js';
 
 let sent;
 test.beforeEach(() => (sent = []));
@@ -155,6 +155,38 @@ test('a deadline that passed while the gateway was down is sent at its start, ma
   const host = await store(t, { files: { 'pending.json': [washing] } });
   await host.reaches('w', 'completed');
   assert.match(sent.join(), /^about w\n\(This is late: [^\n]*\)$/);
+});
+
+test("an intent that expires unfired is told to its maker's next finished turn, and to no other", async (t) => {
+  const host = await store(t, { settings: { agents: { main: { audiences: 'all' } } } });
+  const FRIEND = { from: '7' };
+  const told = async (who) =>
+    canaries((await host.turn(who)).told.match(/^EXPIRED[^<]*/m)?.[0] ?? '');
+  const soon = (description) => ({ description, expires_at: inMs(2000) });
+  await create(host, { ...soon('CANARY-FIRED'), trigger_type: 'bell', repeat: true }, FRIEND);
+  await report(host, {}, 'bell');
+  await create(host, soon('CANARY-OWNER'), OWNER);
+  await create(host, soon('CANARY-FRIEND'), FRIEND);
+  // A prompt whose run never ends uses nothing up.
+  await until(async () => /EXPIRED.*\n- .*CANARY-FRIEND/.test(await host.prompt(FRIEND)));
+  assert.doesNotMatch(await host.prompt({ trigger: 'heartbeat', chat: '1001' }), /EXPIRED/);
+  assert.deepEqual([await told({ from: '8' }), await told({ ...FRIEND, room: '-5' })], [[], []]);
+  assert.deepEqual([await told(FRIEND), await told(FRIEND)], [['FRIEND'], []]);
+  // The start moves the other one to the archive.
+  await host.stop();
+  await host.start();
+  await until(() => host.records('archive.json').some((it) => it.expiry_told === false));
+  assert.deepEqual([await told(OWNER), await told(OWNER)], [['OWNER'], []]);
+  await until(() => host.records('archive.json').every((it) => it.expiry_told !== false));
+});
+
+test('of many expired intents a turn is told ten, and the next turn the rest', async (t) => {
+  const old = { created_by: 'main', expires_at: inMs(-1000) };
+  const expired = Array.from({ length: 12 }, (_, n) => pending(`e${n}`, 'door', {}, old));
+  const host = await store(t, { files: { 'pending.json': expired } });
+  const count = async () => (await host.turn(OWNER)).told.match(/\| expired /g)?.length;
+  await until(() => host.records().length === 0);
+  assert.deepEqual([await count(), await count(), await count()], [10, 2, undefined]);
 });
 
 test('another program can write a schedule, and report its event by the status', async (t) => {

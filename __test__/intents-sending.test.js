@@ -326,36 +326,40 @@ test(
   },
 );
 
-test('a kill loses no firing of a repeat and no deadline, and sends none twice', unix, async (t) => {
-  const action = { type: 'notify', message_template: 'door {{name}}' };
-  const host = await store(t, {
-    settings: { ...quick, maxMessagesPerHour: 1000 },
-    routes: ['hooks'],
-    files: { 'pending.json': [pending('every', 'door', {}, { repeat: true, action })] },
-  });
-  let said = '';
-  const victims = async (offset) => {
-    for (let n = 0; n < 8; n++) {
-      const victim = another(t, { schedules: 1000 });
-      await until(() => victim.stdout.includes('set'));
-      await letTimePass(offset + n * 11);
-      const { stdout } = await victim.kill();
-      said += stdout;
-    }
-  };
-  await Promise.all([victims(0), victims(5)]);
-  const last = another(t);
-  const firings = () => host.records().filter(({ id }) => id !== 'every');
-  await until(() => firings().every(({ status }) => ['completed', 'failed'].includes(status)));
-  await last.closeInput();
-  const textOf = (record) =>
-    record.firing_of ? `door ${record.trigger_data.name}` : record.action.message_template;
-  const fates = new Map(firings().map((record) => [textOf(record), fate(record)]));
-  const sent = lines(path.join(host.state, 'sent.log')).filter((line) => !line.startsWith('('));
-  assert.deepEqual([fates.size, new Set(sent).size], [firings().length, sent.length]);
-  assert.equal(host.record('every').status, 'pending');
-  assert.match(said, /fired door/);
-  for (const [, text] of said.matchAll(/(?:fired|set) (.*)/g)) assert.ok(fates.has(text), text);
-  for (const [text, end] of fates)
-    assert.ok(end === 'doubtful' || (end === 'completed' && sent.includes(text)), text);
-});
+test(
+  'a kill loses no firing of a repeat and no deadline, and sends none twice',
+  unix,
+  async (t) => {
+    const action = { type: 'notify', message_template: 'door {{name}}' };
+    const host = await store(t, {
+      settings: { ...quick, maxMessagesPerHour: 1000 },
+      routes: ['hooks'],
+      files: { 'pending.json': [pending('every', 'door', {}, { repeat: true, action })] },
+    });
+    let said = '';
+    const victims = async (offset) => {
+      for (let n = 0; n < 8; n++) {
+        const victim = another(t, { schedules: 1000 });
+        await until(() => victim.stdout.includes('set'));
+        await letTimePass(offset + n * 11);
+        const { stdout } = await victim.kill();
+        said += stdout;
+      }
+    };
+    await Promise.all([victims(0), victims(5)]);
+    const last = another(t);
+    const firings = () => host.records().filter(({ id }) => id !== 'every');
+    await until(() => firings().every(({ status }) => ['completed', 'failed'].includes(status)));
+    await last.closeInput();
+    const textOf = (record) =>
+      record.firing_of ? `door ${record.trigger_data.name}` : record.action.message_template;
+    const fates = new Map(firings().map((record) => [textOf(record), fate(record)]));
+    const sent = lines(path.join(host.state, 'sent.log')).filter((line) => !line.startsWith('('));
+    assert.deepEqual([fates.size, new Set(sent).size], [firings().length, sent.length]);
+    assert.equal(host.record('every').status, 'pending');
+    assert.match(said, /fired door/);
+    for (const [, text] of said.matchAll(/(?:fired|set) (.*)/g)) assert.ok(fates.has(text), text);
+    for (const [text, end] of fates)
+      assert.ok(end === 'doubtful' || (end === 'completed' && sent.includes(text)), text);
+  },
+);

@@ -120,7 +120,8 @@ test('after a crash and three days, the deadline is sent late, the parcel is rep
   await until(() => texts(/The parcel has come/).length === 1, 'the parcel', AT_ONCE_MS);
   assert.deepEqual([texts(/door opened/).length, gw.modelRequests.length], [3, requests]);
 
-  const notices = async () => told(await gw.turn(() => gw.dm(OWNER, 'hello'))).match(/^EXPIRED.*\n.*/gm);
+  const notices = async () =>
+    told(await gw.turn(() => gw.dm(OWNER, 'hello'))).match(/^EXPIRED.*\n.*/gm);
   assert.match((await notices()).join(), /CANARY-PLUMBER/);
   const isTold = ({ expiry_told: wasTold }) => wasTold;
   await until(() => [...records(folder), ...records(folder, 'archive.json')].some(isTold));

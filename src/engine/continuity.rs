@@ -15,6 +15,7 @@ use crate::util::text;
 pub struct Noted {
     continuity: Option<NotedEvent>,
     has_told_messages: bool,
+    has_told_expiries: bool,
 }
 
 impl Engine {
@@ -70,6 +71,8 @@ impl Engine {
         }
         let has_told_messages = event == ChatEvent::RunEnded
             && self.note_messages_told(request, !details.may_be_retried());
+        let has_told_expiries = event == ChatEvent::RunEnded
+            && self.note_expiries_told(request, !details.may_be_retried());
         let mut continuity = None;
         if setup.vault.enabled {
             let gateway = self.continuity.gateway(&setup.config.places);
@@ -78,9 +81,10 @@ impl Engine {
             continuity = gateway.note(context, event, details, question)?;
         }
         Ok(
-            (has_told_messages || continuity.is_some()).then_some(Noted {
+            (has_told_messages || has_told_expiries || continuity.is_some()).then_some(Noted {
                 continuity,
                 has_told_messages,
+                has_told_expiries,
             }),
         )
     }
@@ -89,6 +93,9 @@ impl Engine {
     pub fn save_event(&self, request: &Request, noted: Noted, details: &Details) {
         if noted.has_told_messages {
             self.save_told_messages(request);
+        }
+        if noted.has_told_expiries {
+            self.save_told_expiries(request);
         }
         let Some(noted) = noted.continuity else {
             return;

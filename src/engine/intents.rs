@@ -9,6 +9,7 @@ use crate::frontmatter::Frontmatter;
 use crate::identity::{Identity, Kind};
 use crate::intents::ChatIds;
 use crate::intents::admin::IntentAdmin;
+use crate::intents::store::mark_expiries_told;
 use crate::intents::tools::{Caller, IntentTool, ReplyTo, ToolRefusal};
 use crate::profiles::index::Lookup;
 use crate::turn::Context;
@@ -62,6 +63,27 @@ impl Engine {
             ));
         }
         zone
+    }
+
+    pub(super) fn note_expiries_given(&self, request: &Request, ids: Vec<String>) {
+        let open = self.intents.open(&request.setup.intents);
+        open.told_expiries.note_given(request.context(), ids);
+    }
+
+    /// Returns whether there is anything for `save_told_expiries`.
+    pub(super) fn note_expiries_told(&self, request: &Request, has_replied: bool) -> bool {
+        let open = self.intents.open(&request.setup.intents);
+        open.told_expiries.note_end(&request.turn, has_replied)
+    }
+
+    pub(super) fn save_told_expiries(&self, request: &Request) {
+        let open = self.intents.open(&request.setup.intents);
+        let write = |ids: &[String]| mark_expiries_told(&open.store, ids, &request.clock);
+        if let Err(error) = open.told_expiries.save(write) {
+            open.store.log.warn_once(format_args!(
+                "after a restart, expired intents may be told again: {error}"
+            ));
+        }
     }
 
     /// The turn's room or else its person, under all the ids in their file.

@@ -34,7 +34,7 @@ impl Engine {
         self.note_speaker(request);
         if !ids.is_empty() {
             let open = self.intents.open(&request.setup.intents);
-            open.telling.note_given(request.context(), ids);
+            open.telling.once.note_given(request.context(), ids);
         }
     }
 
@@ -51,7 +51,7 @@ impl Engine {
     /// Returns whether there is anything for `save_told_messages`.
     pub(super) fn note_messages_told(&self, request: &Request, has_replied: bool) -> bool {
         let open = self.intents.open(&request.setup.intents);
-        open.telling.note_end(&request.turn, has_replied)
+        open.telling.once.note_end(&request.turn, has_replied)
     }
 
     pub(super) fn save_told_messages(&self, request: &Request) {

@@ -43,7 +43,8 @@ impl Engine {
             .gather(context, &chats, &mut briefing)?;
         let messages = self.gather_messages(request, &mut briefing)?;
         let chat = || self.ids_of_chat(request);
-        self.intents
+        let expiries = self
+            .intents
             .prompt(call, &setup.intents, chat, &mut briefing)?;
 
         // Nothing from here on may answer `WouldBlock`.
@@ -51,6 +52,7 @@ impl Engine {
         self.profiles.note_prompt(call, &setup.profiles);
         gateway.outside_messages.note_told(context, &chats);
         self.note_messages_given(request, messages);
+        self.note_expiries_given(request, expiries);
         if past.recapped() > 0 {
             self.log_injection(&past);
         }

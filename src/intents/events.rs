@@ -76,13 +76,9 @@ impl<'a> Events<'a> {
     }
 
     /// Gives the ids of the intents that `event` has fired, once that is on disk. After an error
-    /// nothing has changed, so the event can be reported again.
-    pub fn record(&self, event: &Event) -> disk::Result<Vec<String>> {
-        self.record_among(event, &|_| true)
-    }
-
-    /// As `record`, for an event that may fire only the intents that `is_within_reach`.
-    pub(super) fn record_among(
+    /// nothing has changed, so the event can be reported again. It fires only those that
+    /// `is_within_reach`.
+    pub(super) fn record(
         &self,
         event: &Event,
         is_within_reach: &dyn Fn(&Intent) -> bool,
@@ -105,7 +101,7 @@ impl<'a> Events<'a> {
         Ok(fired.map(|(id, _)| id).collect())
     }
 
-    /// As `record_among`, for a source, which keeps a log of its own.
+    /// As `record`, for a source, which keeps a log of its own.
     pub(super) fn offer(
         &self,
         event: &Event,

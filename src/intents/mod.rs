@@ -33,6 +33,7 @@ mod schedule;
 mod settings;
 pub mod sources;
 pub mod store;
+mod told_once;
 pub mod tools;
 
 use std::path::PathBuf;
@@ -49,6 +50,7 @@ use self::notify::Notifier;
 pub use self::settings::Settings;
 use self::sources::{Gate, Inbox};
 use self::store::IntentStore;
+use self::told_once::ToldOnce;
 use crate::briefing::Briefing;
 use crate::host::Config;
 use crate::turn::Context;
@@ -74,6 +76,7 @@ pub struct OpenStore {
     pub gate: Gate,
     pub inbox: Inbox,
     pub telling: Telling,
+    pub told_expiries: ToldOnce,
     selections: Selections,
 }
 
@@ -98,24 +101,27 @@ impl Intents {
             gate: Gate::default(),
             inbox: Inbox::default(),
             telling: Telling::default(),
+            told_expiries: ToldOnce::default(),
             selections: Selections::default(),
             store,
         };
         stores.insert(settings.folder.clone(), open)
     }
 
-    /// Adds what is waiting for the turn's agent and `chat`. It only reads.
+    /// Adds what is waiting for the turn's agent and `chat`. It only reads. Gives the ids of the
+    /// expired intents that it tells of.
     pub fn prompt(
         &self,
         context: Context,
         settings: &Settings,
         chat: impl FnOnce() -> Result<ChatIds, WouldBlock>,
         briefing: &mut Briefing,
-    ) -> Result<(), WouldBlock> {
+    ) -> Result<Vec<String>, WouldBlock> {
         let open = self.open(settings);
         brief::offer(
             &open.store,
             &open.selections,
+            &open.told_expiries,
             context,
             settings,
             chat,

@@ -82,6 +82,16 @@ fn is_known_to(intent: &Intent, reader: &Reader) -> bool {
     reader.has_made(intent) || (reader.is_operator() && intent.parties.is_chatless)
 }
 
+/// An intent that has expired without firing.
+pub fn expired(intent: &Intent, reader: &Reader, clock: &Clock) -> String {
+    let fields = intent.fields();
+    let line = about(intent, &fields, reader) + &phrase("type", &fields.trigger.kind);
+    match intent.expiry {
+        Expiry::At(end) => format!("{line} | expired {}", clock.show(end)),
+        Expiry::Never | Expiry::Unreadable => line,
+    }
+}
+
 /// The description, and where it came from if that was not the operator. An addressee is given its
 /// maker's name, and not their id.
 fn about(intent: &Intent, fields: &IntentFields, reader: &Reader) -> String {

@@ -1,6 +1,7 @@
 //! The block that a turn is given: what is waiting for its agent, if its audience may know.
 
 mod budget;
+mod expiries;
 mod layout;
 mod lines;
 mod recent_activity;
@@ -17,6 +18,7 @@ use super::chat_ids::ChatIds;
 use super::reader::Reader;
 use super::settings::Settings;
 use super::store::{IntentFile, IntentStore, StoreFile};
+use super::told_once::ToldOnce;
 use crate::briefing::{Briefing, Section};
 use crate::disk::Stamp;
 use crate::host::PLUGIN_SETTINGS;
@@ -30,19 +32,21 @@ const FRAME: usize = "<clawbrief section=\"intents\">\n</clawbrief>".len();
 const EVERYTHING: &str = "intents and activity";
 const OF_OTHERS: &str = "the agent's own intents and activity";
 
+/// Gives the ids of the expired intents that it tells of.
 pub fn offer(
     store: &IntentStore,
     selections: &Selections,
+    told_expiries: &ToldOnce,
     context: Context,
     settings: &Settings,
     chat: impl FnOnce() -> Result<ChatIds, WouldBlock>,
     briefing: &mut Briefing,
-) -> Result<(), WouldBlock> {
+) -> Result<Vec<String>, WouldBlock> {
     let turn = context.turn;
     let Some(agent) = settings.agent(&turn.agent) else {
         let reason = format!("the agent {} has no entry in {}", turn.agent, agents());
         note_not_admitted(store, &turn.audience, reason, briefing);
-        return Ok(());
+        return Ok(Vec::new());
     };
     // Most households have nothing here, and so need no look at a profile.
     let has_any = has_files(store);
@@ -56,8 +60,10 @@ pub fn offer(
         briefing.skip(Part::Intents, OF_OTHERS, why_not_admitted(turn));
     }
     if !reader.is_admitted && (reader.chat.ids.is_empty() || !has_any) {
-        return Ok(());
+        return Ok(Vec::new());
     }
+    // This comes before the files, which may be replaced at any moment.
+    let taken = told_expiries.taken(context);
     let pending = read(store, StoreFile::Pending, context, briefing)?;
     let archive = read(store, StoreFile::Archive, context, briefing)?;
     let selection = selections.get(context, settings, &agent, &reader, [&pending, &archive])?;
@@ -73,7 +79,11 @@ pub fn offer(
         let budget = Some(settings.max_chars);
         briefing.add(Section::block(Part::Intents, TITLE, &text, budget));
     }
-    Ok(())
+    // A schedule would use the notice up with nobody there to hear it.
+    if !turn.attended || turn.incognito {
+        return Ok(Vec::new());
+    }
+    Ok(selection.expired.offer(&taken, briefing))
 }
 
 fn agents() -> String {

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use super::budget::LineList;
+use super::expiries::ExpiryNotices;
 use super::lines;
 use crate::intents::intent::{Expiry, Intent, Status};
 use crate::intents::notify::is_chat;
@@ -25,6 +26,7 @@ pub struct Selection {
     pub failures: LineList,
     pub sent: LineList,
     pub watches: LineList,
+    pub expired: ExpiryNotices,
     pub left_out: LeftOutIntents,
     /// Of the settings and the two files that it was made from.
     serials: [u64; 3],
@@ -108,7 +110,12 @@ fn select(
     let window_ends = sent
         .iter()
         .filter_map(|intent| shown_until(intent, settings));
-    let next_change = expiries.chain(window_ends).min().unwrap_or(Timestamp::MAX);
+    let expired = ExpiryNotices::new(all(), reader, context.clock);
+    let next_change = expiries
+        .chain(window_ends)
+        .chain(expired.next_at)
+        .min()
+        .unwrap_or(Timestamp::MAX);
 
     let list = |intents: &[&Intent], line: &dyn Fn(&Intent) -> String| {
         let lines = intents
@@ -123,6 +130,7 @@ fn select(
         watches: list(&watches, &|intent| {
             lines::watch(intent, reader, context.clock)
         }),
+        expired,
         left_out,
         serials,
         valid: now..next_change,

@@ -1,8 +1,7 @@
 //! Gives a person's messages to their direct turn. They are cleared only once that turn has
 //! finished, so after a failed run or a crash they are told again, and never lost.
 
-use jiff::{SignedDuration, Timestamp};
-use parking_lot::Mutex;
+use jiff::Timestamp;
 
 use super::message::{LeftMessage, Standing};
 use super::nicks::with_bare_nick;
@@ -10,7 +9,8 @@ use super::store::MessageStore;
 use crate::briefing::{Briefing, Section};
 use crate::identity::Identity;
 use crate::intents::chat_ids::ChatIds;
-use crate::turn::{Audience, Context, Turn};
+use crate::intents::told_once::ToldOnce;
+use crate::turn::{Audience, Context};
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::{Log, Part};
 use crate::util::text;
@@ -21,25 +21,10 @@ const HEADING: &str = "MESSAGES LEFT FOR THIS PERSON (pass each on in this reply
 const BUDGET: usize = 4_000;
 /// A runtime that keeps our text may cut a longer section, and a message with it.
 const UNCUT_BUDGET: usize = 1_400;
-/// A run whose end we never hear of keeps its messages from other sessions for this long.
-const LONGEST_RUN: SignedDuration = SignedDuration::from_mins(15);
 
 #[derive(Default)]
-pub struct Telling(Mutex<State>);
-
-#[derive(Default)]
-struct State {
-    /// The latest run of each session that was given any.
-    runs: Vec<TellingRun>,
-    /// The ids of those that have been told, until the file says so.
-    told: Vec<String>,
-}
-
-struct TellingRun {
-    key: String,
-    run_id: Option<String>,
-    began: Timestamp,
-    ids: Vec<String>,
+pub struct Telling {
+    pub once: ToldOnce,
 }
 
 /// The person who alone reads the reply to a turn that they started.
@@ -62,7 +47,7 @@ impl Telling {
         briefing: &mut Briefing,
     ) -> Result<Vec<String>, WouldBlock> {
         // This comes before the file, which may be replaced at any moment.
-        let taken = self.taken(context);
+        let taken = self.once.taken(context);
         let all = store.get()?.unwrap_or_else(|error| {
             briefing.withhold(Part::Intents, "messages that were left", error);
             Default::default()
@@ -86,54 +71,12 @@ impl Telling {
         Ok(due[..shown].iter().map(|it| it.id.clone()).collect())
     }
 
-    /// Those that are told already, or that a run of another session is telling.
-    fn taken(&self, context: Context) -> Vec<String> {
-        let state = self.0.lock();
-        let is_elsewhere = |run: &&TellingRun| {
-            run.key != context.turn.key && context.clock.now.duration_since(run.began) < LONGEST_RUN
-        };
-        let elsewhere = state.runs.iter().filter(is_elsewhere);
-        let ids = elsewhere.flat_map(|run| &run.ids).chain(&state.told);
-        ids.cloned().collect()
-    }
-
-    /// The turn has been given what `gather` added.
-    pub fn note_given(&self, context: Context, ids: Vec<String>) {
-        if ids.is_empty() || !context.may_write() {
-            return;
-        }
-        let turn = context.turn;
-        let mut state = self.0.lock();
-        state.runs.retain(|run| run.key != turn.key);
-        state.runs.push(TellingRun {
-            key: turn.key.clone(),
-            run_id: turn.run_id.clone(),
-            began: context.clock.now,
-            ids,
-        });
-    }
-
-    /// The turn's run has ended. Returns whether there is anything for `save`.
-    pub fn note_end(&self, turn: &Turn, has_replied: bool) -> bool {
-        let State { runs, told } = &mut *self.0.lock();
-        let is_this_run = |run: &mut TellingRun| run.key == turn.key && run.run_id == turn.run_id;
-        for run in runs.extract_if(.., is_this_run) {
-            told.extend(run.ids.into_iter().filter(|_| has_replied));
-        }
-        !told.is_empty()
-    }
-
     /// What the disk refuses is tried again at the end of the next run. It waits for the disk.
     pub fn save(&self, store: &MessageStore, now: Timestamp, log: &Log) {
-        let told = self.0.lock().told.clone();
-        if told.is_empty() {
-            return;
-        }
-        match store.clear(&told, now) {
-            Ok(()) => self.0.lock().told.retain(|id| !told.contains(id)),
-            Err(error) => log.warn_once(format_args!(
+        if let Err(error) = self.once.save(|told| store.clear(told, now)) {
+            log.warn_once(format_args!(
                 "after a restart, messages may be told again: {error}"
-            )),
+            ));
         }
     }
 }

@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::file_pass::{FilePass, PassContext};
 use super::held_back::HeldBack;
 use super::in_flight::{ClaimedSend, InFlight};
@@ -12,7 +14,7 @@ use crate::intents::firing::{FiringRules, Occurrence, Reaction};
 use crate::intents::intent::Intent;
 use crate::intents::store::{IntentEdit, IntentFile, StoreFile};
 
-/// Finds the intents that an event concerns, in the file's order.
+/// Finds the intents that an event concerns.
 pub type Matcher<'a> = &'a dyn Fn(&IntentFile) -> Vec<&Intent>;
 
 /// What this process knows of a store beyond its files.
@@ -77,13 +79,11 @@ impl Unwritten {
             let in_flight = self.in_flight.clone();
             let mut pass = FilePass::new(context, StoreFile::Pending, in_flight, marker.clone());
             let matched = event.iter().flat_map(|(_, matching)| matching(old));
-            let mut matched = matched.peekable();
+            let matched: HashSet<_> = matched.map(std::ptr::from_ref).collect();
             let mut reactions = Vec::new();
             let new = old.edited(clock, |intent| {
                 let uncounted = self.held_back.of(&intent.id);
-                let is_matched = matched
-                    .next_if(|next| std::ptr::eq(*next, intent))
-                    .is_some();
+                let is_matched = matched.contains(&std::ptr::from_ref(intent));
                 let edit = match event {
                     Some((occurrence, _)) if is_matched => {
                         let reaction = rules.reaction(intent, old);

@@ -32,6 +32,26 @@ pub fn tidy(store: &IntentStore, settings: &Settings, clock: &Clock) {
     }
 }
 
+/// Writes down that the makers of the expired intents with these `ids` have been told.
+pub fn mark_expiries_told(store: &IntentStore, ids: &[String], clock: &Clock) -> disk::Result<()> {
+    let told = IntentPatch::Expire {
+        expiry_told: Some(true),
+    };
+    let edit = |intent: &Intent| {
+        let is_untold = intent.tells_expiry && intent.status_at(clock.now) == Status::Expired;
+        if is_untold && ids.contains(&intent.id) {
+            IntentEdit::Replace(intent.with(&told))
+        } else {
+            IntentEdit::Keep
+        }
+    };
+    let locked = store.lock()?;
+    for file in StoreFile::BOTH {
+        locked.change(file, clock, |old| (old.edited(clock, edit), ()))?;
+    }
+    Ok(())
+}
+
 fn archive(store: &IntentStore, clock: &Clock) -> disk::Result<()> {
     let pending = store.read(StoreFile::Pending, clock)?;
     if !pending

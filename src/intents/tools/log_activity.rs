@@ -47,7 +47,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
         origin,
         receipt: None,
     };
-    let ids = events.record_among(&event, &|intent| caller.reaches(intent));
+    let ids = events.record(&event, &|intent| caller.reaches(intent));
     let ids = ids.map_err(fault)?;
 
     let shown = &ids[..ids.len().min(MAX_IDS_SHOWN)];
