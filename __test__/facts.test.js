@@ -195,13 +195,14 @@ test('a file that was edited by hand is read, and keeps its edit and its encodin
   const host = await withFacts(t);
   await host.remember(BOB, 'Rows CANARY-FACT-A');
   const file = host.privateFile(1002);
-  const edited = `${host.read(file)}\n## Health\n* Has asthma CANARY-FACT-B`.replaceAll(
+  const edited = `${host.read(file)}\n## Health\n*\u00A0Has asthma CANARY-FACT-B`.replaceAll(
     '\n',
     '\r\n',
   );
   fs.writeFileSync(file, `\uFEFF${edited}`, 'utf16le');
   await host.remember(BOB, 'Sails CANARY-FACT-C');
   assert.deepEqual(await host.facts(BOB), ['A', 'B', 'C']);
+  assert.match(await host.prompt(BOB), /^- Has asthma/m);
   await host.forget(BOB, 'sails');
   assert.equal(fs.readFileSync(file, 'utf16le'), `\uFEFF${edited}`);
 });

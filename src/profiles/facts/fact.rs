@@ -42,7 +42,10 @@ impl Fact {
     pub(super) fn of_dated_line(line: &str) -> Option<Self> {
         let (date, rest) = item_of(line)?.split_at_checked(DATE_BYTES)?;
         let after_mark = rest.strip_prefix(FROM_OWNER);
-        let said = after_mark.unwrap_or(rest).strip_prefix(": ")?;
+        let said = after_mark.unwrap_or(rest).strip_prefix(':')?;
+        if !said.starts_with(char::is_whitespace) {
+            return None;
+        }
         Some(Self {
             text: text::one_line(said),
             date: Some(date.parse().ok()?),
@@ -90,7 +93,7 @@ pub(super) fn is_heading(line: &str) -> bool {
 /// Formatters respell a list's marks, and pad them.
 fn item_of(line: &str) -> Option<&str> {
     let rest = line.trim_start().strip_prefix(['-', '*', '+'])?;
-    rest.starts_with([' ', '\t']).then(|| rest.trim())
+    rest.starts_with(char::is_whitespace).then(|| rest.trim())
 }
 
 #[cfg(test)]

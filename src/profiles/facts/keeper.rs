@@ -156,7 +156,14 @@ impl FactKeeper<'_> {
 
         let mut is_hidden = false;
         if standing.is_none() {
-            self.admit(person, reach, new.visibility, &going)?;
+            let is_alike = |kept: &&KeptFact| kept.visibility == new.visibility;
+            // A narrower reach has not listed all that count.
+            let count = match (reach, new.visibility) {
+                (Reach::Own, FactVisibility::Private) => all.iter().filter(is_alike).count(),
+                _ => self.count(person, new.visibility)?,
+            };
+            let leaving = going.iter().copied().filter(is_alike).count();
+            self.admit(person, reach, new.visibility, count.saturating_sub(leaving))?;
             is_hidden = self.add(person, &fact, new.visibility, &going)?;
         }
         // What went from another file goes second, so that a kill between the two loses nothing.
@@ -233,18 +240,17 @@ impl FactKeeper<'_> {
         }
     }
 
-    /// Holds one more fact to the limits.
+    /// Holds one more fact to the limits, beside the `staying` ones of its kind.
     fn admit(
         &self,
         person: &Identity,
         reach: Reach,
         visibility: FactVisibility,
-        going: &[&KeptFact],
+        staying: usize,
     ) -> Result<(), FactRefusal> {
         let is_stranger = reach != Reach::Profile && self.is_stranger(person);
         let most = limits::most_facts(visibility, is_stranger);
-        let leaving = going.iter().filter(|it| it.visibility == visibility);
-        if self.count(person, visibility)? >= most + leaving.count() {
+        if staying >= most {
             return Err(FactRefusal::Full(most));
         }
         let ids = event_loop::never(|| self.ids_in_profile(person));

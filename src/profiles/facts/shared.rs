@@ -52,7 +52,7 @@ pub fn remove_own(file: &Path, max_bytes: u64) -> disk::Result<()> {
 pub fn reads_as_hidden(fact: &Fact) -> bool {
     let plain = "- 2000-01-01: One";
     let list = format!("{plain}\n{fact}\n{plain}\n{fact}\n");
-    shown_lines(&list).len() != 4 || !hidden::hide(&list, FileKind::Note, &[]).hidden.is_empty()
+    !hidden::hide(&list, FileKind::Note, &[]).hidden.is_empty()
 }
 
 /// `None` if the fact would change what a room sees of the rest, wherever it stood.
