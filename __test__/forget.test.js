@@ -20,6 +20,8 @@ async function useEverything(host, from, words) {
     await host.tool('log_activity', { text: words }, who);
     const intent = { trigger_type: 'door', description: words, action_type: 'agent_task' };
     await host.tool('intent_create', intent, who);
+    await host.tool('message_leave', { to: `telegram:${from}`, text: words }, who);
+    await host.tool('profile_remember', { text: `Likes ${words} in ${who.room}` }, who);
   }
 }
 

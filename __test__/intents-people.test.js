@@ -94,7 +94,10 @@ test('namesakes are told apart by their circles', async (t) => {
 test('anybody may wait for the types that are shared with them, and an owner for any in a room', async (t) => {
   const host = await family(t, { settings: { triggerTypes: { mail: 'CANARY-MAIL' } } });
   const types = async (who) => (await host.tool('list_trigger_types', {}, who)).types;
-  assert.deepEqual((await types(INES)).map(({ type }) => type), ['door']);
+  assert.deepEqual(
+    (await types(INES)).map(({ type }) => type),
+    ['door'],
+  );
   assert.deepEqual(await types(STRANGER), []);
   for (const [who, trigger_type] of [
     [INES, 'safe'],
@@ -109,7 +112,7 @@ test('anybody may wait for the types that are shared with them, and an owner for
   assert.deepEqual((await ring(host, 'safe')).triggered, [inRoom.id]);
   const linked = await host.create(SAM_ON_SLACK, TASK);
   await host.create(INES, TASK);
-  assert.equal(clawbrief('sources', 'share', 'door', '--audience', 'family').status, 0);
+  assert.equal(clawbrief('sources', 'share', 'door', 'family').status, 0);
   assert.deepEqual((await ring(host)).triggered, [linked.id]);
 });
 

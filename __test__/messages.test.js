@@ -45,7 +45,8 @@ test('a message is told once, with its author, in a direct turn on any of their 
   assert.match(await told(host, SAM_ON_SLACK), /\n- From Teo, .*: "Feed the cat CANARY-CAT"\n</);
   assert.deepEqual([await told(host, SAM), await told(host, SAM_ON_SLACK)], ['', '']);
   assert.deepEqual(await statuses(host, TEO), ['Sam Berg told']);
-  for (const who of [MARIT, SAM, inKitchen(TEO)]) assert.equal(await statuses(host, who), undefined);
+  for (const who of [MARIT, SAM, inKitchen(TEO)])
+    assert.equal(await statuses(host, who), undefined);
   if (!isWindows) assert.equal(fs.statSync(host.file(FILE)).mode & 0o077, 0);
 });
 
@@ -80,7 +81,10 @@ test('two turns at once do not both tell it, and one left during a turn waits fo
 test('a circle means its other people, a room is refused, and an author can take one back', async (t) => {
   const host = await family(t);
   const { messages } = await host.leave(TEO, 'family', 'CANARY-ALL');
-  assert.deepEqual(messages.map(({ to }) => to), ['Marit', 'Sam Berg']);
+  assert.deepEqual(
+    messages.map(({ to }) => to),
+    ['Marit', 'Sam Berg'],
+  );
   await refusal(host.leave(TEO, 'Kitchen', 'Hi'), 400);
   const cancel = (who, { id }) => host.tool('intent_update', { id, status: 'cancelled' }, who);
   await refusal(cancel(INES, messages[1]), 400);

@@ -12,8 +12,14 @@ export function tracesIn(folders, words, report) {
     .map(([file]) => file);
 }
 
-/** What we have written among our own records in `state` that forget did not go through. */
+/** What forget goes through in the intents store, and the locks and markers that hold no words. */
+const IN_INTENTS = /^(pending\.json|archive.*\.json|recent-activity\.jsonl|messages|sources|\..*)$/;
+
+/** What we have written in the state folder `state` that forget did not go through. */
 export function unregistered(state, report) {
-  const names = fs.readdirSync(path.join(state, 'clawbrief'));
-  return names.filter((name) => !report.ownFolders.includes(name));
+  const namesIn = (folder) => fs.readdirSync(path.join(state, folder));
+  return [
+    ...namesIn('clawbrief').filter((name) => !report.ownFolders.includes(name)),
+    ...namesIn('intents').filter((name) => !IN_INTENTS.test(name)),
+  ];
 }

@@ -6,6 +6,7 @@ import net from 'node:net';
 import path from 'node:path';
 import readline from 'node:readline';
 import { test } from 'node:test';
+import { records } from '../../support/intents.js';
 import { install, until } from '../rig.js';
 import { publish } from './registry.js';
 import { household, openclaw } from './route.js';
@@ -91,12 +92,27 @@ test('IRC', async (t) => {
     assert.deepEqual(await seen(OWNER, '#Hall'), ['HALL', 'OPEN']);
   });
 
-  await t.test('a notification goes to the nick of the owner', async () => {
-    const action = { type: 'notify', message_template: 'Ding dong' };
-    gw.write('intents/archive.json', JSON.stringify([{ id: 'bell', status: 'triggered', action }]));
+  const notify = (id, message_template) => {
+    const record = { id, status: 'triggered', action: { type: 'notify', message_template } };
+    gw.write('intents/archive.json', JSON.stringify([record]));
+  };
+
+  await t.test('a notification goes to the nick of the owner, who has just spoken', async () => {
+    notify('bell', 'Ding dong');
     const ring = () => gw.sent.find(({ text }) => text === 'Ding dong');
     const { chatId } = await until(ring, 'the notification', 30_000);
     assert.equal(chatId, 'fen');
+  });
+
+  await t.test("once somebody else has the nick, it waits for the owner's next turn", async () => {
+    const fromElsewhere = () => seen('fen!~x@elsewhere.example.net', 'rig');
+    await fromElsewhere();
+    notify('knock', 'CANARY-KNOCK');
+    const archive = () => records(path.join(gw.stateDir, 'intents'), 'archive.json');
+    await until(() => /left for/.test(archive()[0].completion_result), 'it to be left', 30_000);
+    assert.deepEqual(await fromElsewhere(), []);
+    assert.ok((await seen(OWNER, 'rig')).includes('KNOCK'));
+    assert.doesNotMatch(JSON.stringify(gw.sent), /KNOCK/);
   });
 
   await t.test('/brief names the profile', async () => {
