@@ -64,6 +64,9 @@ async function survives(host, cause, fail, mend) {
   await host.stop();
   const bell = due('bell', { description: 'The bell rang' });
   host.write(FILE.intents, JSON.stringify([...storedIntents(host), bell]));
+  // A full disk still takes a line that fits the log's last page.
+  const log = host.read(FILE.activity).trimEnd();
+  host.write(FILE.activity, `${log}${' '.repeat(65_535 - Buffer.byteLength(log))}\n`);
   const before = contents(host.state);
   fail();
   await host.start();

@@ -220,7 +220,7 @@ test('case 21: an unreadable store is reported, left as it is and refuses writes
     ]) {
       await assert.rejects(host.tool(name, args), { status: 503, message: /pending\.json: it / });
       await assert.rejects(host.tool(name, args, { from: '7' }), {
-        message: /^[^/\\]*clawbrief doctor`$/,
+        message: /^[^/\\]*brief doctor`$/,
       });
     }
     assert.deepEqual(host.snapshot(), before);
