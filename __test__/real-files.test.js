@@ -249,7 +249,7 @@ test('a typo in a hand-typed intent is named, and never sends the wrong message'
     'its status is missing': [{ status: undefined, Status: 'pending' }],
     'trigger.conditions must be': [
       { min_n: '1,000' },
-      { side: ['front', 'back'] },
+      { side: { is: 'front' } },
       { side: null },
       [{ side: 'front' }],
     ].map((conditions) => ({ trigger: { ...door, conditions } })),
