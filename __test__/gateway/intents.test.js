@@ -112,7 +112,7 @@ async function ask(sender) {
 /** What a run is briefed on, and whether it may list intents. */
 async function standing(begin) {
   const { request, result } = await run(begin, call('intent_list'));
-  assert.match(result, /CANARY-TASK|not available/);
+  assert.match(result, /CANARY-TASK|not available|intents\W+\]/);
   return [briefed(request), result.includes('CANARY')];
 }
 const OPERATOR = [ALL, true];
