@@ -2,9 +2,10 @@
 //! that was not.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::hidden::{self, Stretch};
 use crate::util::log::Part;
 use crate::util::text;
 
@@ -16,6 +17,8 @@ pub struct Briefing {
     /// For the end of the system prompt, on a runtime that is given no bootstrap files of ours.
     pub standing: Vec<Section>,
     pub omissions: Vec<Omission>,
+    /// What is hidden in each file that the reader is told a part of. Only a dry run has any.
+    pub hidden: Vec<(PathBuf, Vec<Stretch>)>,
 }
 
 #[derive(Clone, Debug)]
@@ -26,6 +29,8 @@ pub struct Section {
     /// Set for a bootstrap file, which the provider caches. Without it the text goes before the
     /// user's message.
     pub file: Option<Arc<Path>>,
+    /// The files that its text is from, for the history.
+    pub sources: Vec<Arc<Path>>,
     pub text: Escaped,
     pub budget: Option<usize>,
 }
@@ -71,6 +76,7 @@ impl Section {
             part,
             title: title.into(),
             file: None,
+            sources: Vec::new(),
             text: Escaped::new(text),
             budget,
         }
@@ -86,6 +92,7 @@ impl Briefing {
         self.sections.extend(other.sections);
         self.standing.extend(other.standing);
         self.omissions.extend(other.omissions);
+        self.hidden.extend(other.hidden);
     }
 
     /// Records something that is left out in the ordinary course of things.
@@ -107,6 +114,16 @@ impl Briefing {
             reason: reason.to_string(),
             logged: true,
         });
+    }
+
+    /// Records, for a dry run, where text is hidden in `file` and why.
+    pub fn explain_hidden(&mut self, part: Part, file: &Path, stretches: &[Stretch]) {
+        for (what, reason) in hidden::describe(file.display(), stretches) {
+            self.skip(part, what, reason);
+        }
+        if !stretches.is_empty() {
+            self.hidden.push((file.to_owned(), stretches.to_vec()));
+        }
     }
 
     pub fn files(&self) -> impl Iterator<Item = (&Section, &Path)> {

@@ -59,6 +59,9 @@ pub mod intents;
 pub mod profiles;
 mod recall;
 
+// What each turn was told, and what it was refused.
+mod history;
+
 // Keeps the host's own prompts and tools to what the parts would show.
 mod guard;
 

@@ -113,6 +113,7 @@ impl Clawbrief {
     /// counts as a crash.
     #[napi(catch_unwind)]
     pub fn exiting(&self, code: i32) {
+        self.engine.history.flush();
         if code == 0 {
             self.engine.continuity.stop(None)
         } else {
@@ -172,6 +173,7 @@ fn stop(env: &Env, engine: Arc<Engine>) -> MaybeAnswer<'_> {
         engine.continuity.stop(Some(&places));
         // The host does not wait for most hooks, so their writes can still be under way.
         event_loop::never(|| earlier.wait());
+        engine.history.flush();
         engine.continuity.flush();
         Ok(Null)
     });

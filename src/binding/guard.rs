@@ -103,6 +103,7 @@ impl Clawbrief {
     /// An owner has refused an approval, or let it lapse, and is not asked the same for a while.
     #[napi(catch_unwind)]
     pub fn declined(&self, subject: String) {
+        self.engine.history.declined(&subject);
         self.engine
             .guard
             .notices

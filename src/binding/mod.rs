@@ -85,6 +85,10 @@ impl Clawbrief {
         task::write(env, move || {
             earlier.wait()?;
             engine.recall.stop_writing()?;
+            if !engine.history.is_saved() {
+                event_loop::may_block()?;
+                engine.history.flush();
+            }
             if engine.guard.copies.are_any() || !engine.continuity.is_saved() {
                 event_loop::may_block()?;
                 engine.guard.copies.remove_all();

@@ -7,7 +7,6 @@ use super::Clawbrief;
 use super::task::{self, Answer};
 use super::values::{Facts, OwnerNotice};
 use crate::engine::{Admission, Gate, Turnaway};
-use crate::guard::prompt;
 use crate::util::event_loop;
 
 /// What becomes of a message that does not simply go on.
@@ -56,11 +55,7 @@ impl Clawbrief {
     #[napi(catch_unwind)]
     pub fn owners_files(&self, facts: Facts, paths: Vec<String>) -> Result<Vec<String>> {
         let (engine, request) = self.request(facts)?;
-        let is_dropping = engine.drops_owners_files(&request);
-        Ok(paths
-            .into_iter()
-            .filter(|path| is_dropping && prompt::is_owners_file(path))
-            .collect())
+        Ok(engine.owners_files(&request, paths))
     }
 
     /// A run is about to ask the model.

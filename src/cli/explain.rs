@@ -10,10 +10,11 @@ use super::report::{CommandReport, Failure};
 use super::terminal::{Page, Style};
 use crate::briefing::Briefing;
 use crate::guard::{Reading, Refusal, ToolRule};
+use crate::history::LeftOut;
 use crate::host::session_key::{SessionKey, Shape};
 use crate::host::{Config, DEFAULT_AGENT, Runtime, channel};
 use crate::identity::{Identity, Kind};
-use crate::turn::{Audience, Authority, Facts, Turn};
+use crate::turn::{Audience, Facts, Turn};
 use crate::util::log::Part;
 
 const EXAMPLES: &str = "\
@@ -92,13 +93,6 @@ struct SectionSize {
     budget: Option<usize>,
 }
 
-#[derive(Serialize, PartialEq)]
-struct LeftOut {
-    part: Part,
-    what: String,
-    reason: String,
-}
-
 pub fn run(invocation: &Invocation, args: ExplainArgs) -> Result<Explanation, Failure> {
     let setup = invocation.setup()?;
     invocation.agents(&setup)?;
@@ -122,12 +116,12 @@ pub fn run(invocation: &Invocation, args: ExplainArgs) -> Result<Explanation, Fa
         TriedRead::new(reading, path)
     });
     Ok(Explanation {
-        authority: authority_name(&turn.authority),
+        authority: turn.authority.name(),
         authority_detail: turn.authority.to_string(),
         unguarded: tools.as_ref().err().copied(),
         tools: tools.unwrap_or_default(),
         read,
-        audience: audience_name(&turn.audience),
+        audience: turn.audience.name(),
         audience_detail: turn.audience.to_string(),
         room: turn.room().cloned(),
         runtime: turn.runtime.id(),
@@ -139,7 +133,7 @@ pub fn run(invocation: &Invocation, args: ExplainArgs) -> Result<Explanation, Fa
         append_system_context: briefing.system_prompt(),
         prepend_context: briefing.prompt(),
         sections: sizes(&briefing),
-        left_out: left_out(briefing),
+        left_out: LeftOut::all(&briefing),
     })
 }
 
@@ -221,23 +215,6 @@ fn facts(invocation: &Invocation, args: &ExplainArgs, config: &Config) -> Result
     })
 }
 
-fn audience_name(audience: &Audience) -> &'static str {
-    match audience {
-        Audience::Operator => "operator",
-        Audience::Person(_) => "person",
-        Audience::Room(_) => "room",
-        Audience::Unknown(_) => "unknown",
-    }
-}
-
-fn authority_name(authority: &Authority) -> &'static str {
-    match authority {
-        Authority::Owner => "owner",
-        Authority::Person(_) => "person",
-        Authority::Nobody => "nobody",
-    }
-}
-
 impl TriedRead {
     fn new(reading: Result<Reading, Refusal>, path: String) -> Self {
         Self {
@@ -285,22 +262,6 @@ fn sizes(briefing: &Briefing) -> Vec<SectionSize> {
             budget: section.budget,
         })
         .collect()
-}
-
-/// The bootstrap and the prompt can both come upon the same thing.
-fn left_out(briefing: Briefing) -> Vec<LeftOut> {
-    let mut all = Vec::new();
-    for omission in briefing.omissions {
-        let entry = LeftOut {
-            part: omission.part,
-            what: omission.what,
-            reason: omission.reason,
-        };
-        if !all.contains(&entry) {
-            all.push(entry);
-        }
-    }
-    all
 }
 
 impl Explanation {

@@ -10,6 +10,7 @@ mod circles;
 mod doctor;
 mod explain;
 mod forget;
+mod history;
 mod index;
 mod install;
 mod intents;
@@ -70,6 +71,7 @@ struct Cli {
 enum Command {
     Setup(setup::SetupArgs),
     Explain(explain::ExplainArgs),
+    History(history::HistoryArgs),
     Doctor(doctor::DoctorArgs),
     People(people::PeopleArgs),
     Rooms(rooms::RoomsArgs),
@@ -105,6 +107,7 @@ pub fn run(args: Vec<String>, program: RunningPackage) -> Printed {
     let invocation = &invocation.with_options(cli.agent, cli.json);
     match cli.command {
         Command::Explain(args) => invocation.finish(explain::run(invocation, args)),
+        Command::History(args) => invocation.finish(history::run(invocation, args)),
         Command::Doctor(_) => invocation.finish_without_warnings(doctor::run(invocation)),
         Command::Setup(_) => invocation.finish(setup::run(invocation)),
         Command::People(args) => match args.action {

@@ -1,5 +1,10 @@
 //! Reads the people, rooms and circles that are given as arguments, by name or by id.
 
+use std::fmt;
+
+use foldhash::HashMap;
+use serde::Serialize;
+
 use super::invocation::Invocation;
 use super::report::Failure;
 use crate::host::{channel, session_key};
@@ -8,6 +13,50 @@ use crate::profiles::directory::{self, Directory, Entry, Named, Unresolved};
 use crate::profiles::unknown_senders;
 use crate::settings::ALL;
 use crate::util::event_loop;
+
+/// A person or a room as a record has it, with the name that they have now.
+#[derive(Serialize)]
+pub struct NamedId {
+    pub id: String,
+    pub name: Option<String>,
+}
+
+/// The name for each id, for a caller that has many.
+pub struct Names<'a>(HashMap<&'a str, &'a str>);
+
+impl<'a> Names<'a> {
+    pub fn of(directory: &'a Directory) -> Self {
+        let mut names = HashMap::default();
+        for entry in directory
+            .entries(Kind::Room)
+            .chain(directory.entries(Kind::Person))
+        {
+            let name = entry.name.as_deref();
+            names.extend(entry.ids.iter().filter_map(|id| Some((id.as_str(), name?))));
+        }
+        Self(names)
+    }
+
+    pub fn get(&self, id: &str) -> Option<&'a str> {
+        self.0.get(id).copied()
+    }
+
+    pub fn named(&self, id: String) -> NamedId {
+        NamedId {
+            name: self.get(&id).map(str::to_owned),
+            id,
+        }
+    }
+}
+
+impl fmt::Display for NamedId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.name {
+            Some(name) => write!(formatter, "{name} ({})", self.id),
+            None => formatter.write_str(&self.id),
+        }
+    }
+}
 
 /// Everybody whom the chosen agent knows, and the senders whom it has seen without a profile.
 pub fn directory(invocation: &Invocation) -> Result<Directory, Failure> {

@@ -47,7 +47,12 @@ pub fn list(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> Vec<St
 
 /// Whether `agent` has lately been made to forget `id`.
 pub fn is_forgotten(places: &HostPaths, id: &Identity, agent: &str) -> bool {
-    forgotten::last_time(&StateDir::new(places).folder, id.as_str(), agent).is_some()
+    forgotten_at(places, id.as_str(), agent).is_some()
+}
+
+/// When `id` was last forgotten by `agent`, or by all agents.
+pub fn forgotten_at(places: &HostPaths, id: &str, agent: &str) -> Option<Timestamp> {
+    forgotten::last_time(&StateDir::new(places).folder, id, agent)
 }
 
 /// Removes all that `list` gives, and makes a running gateway drop those of their messages that

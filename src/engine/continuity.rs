@@ -4,6 +4,7 @@ use super::{Engine, Request, Setup};
 use crate::briefing::Briefing;
 use crate::continuity::NotedEvent;
 use crate::continuity::event::{ChatEvent, Details};
+use crate::history::HistoryFolder;
 use crate::host::channel::recipient;
 use crate::identity::Identity;
 use crate::recall::MAX_QUESTION_CHARS;
@@ -23,11 +24,14 @@ impl Engine {
     /// the last one.
     pub fn start(&self, request: &Request) -> Result<Briefing, WouldBlock> {
         let setup = &request.setup;
+        event_loop::may_block()?;
+        if let Err(error) = HistoryFolder::new(&setup.config.places).tidy(request.clock.now) {
+            self.log.warn_once(error);
+        }
         if !setup.vault.enabled {
             self.recall.start(&setup.config, &[]);
             return Ok(Briefing::default());
         }
-        event_loop::may_block()?;
         self.open_notes(request);
         let gateway = self.continuity.gateway(&setup.config.places);
         let context = gateway.context(request.context(), &setup.continuity);

@@ -56,6 +56,7 @@ impl Engine {
         if let Some(limit) = limit {
             kept.briefing.withhold(Part::Guard, Limit::WHAT, limit);
         }
+        self.history.turn(request.context(), &kept.briefing);
         kept.briefing = self.logged(kept.briefing);
         Ok(kept)
     }
@@ -97,7 +98,7 @@ impl Engine {
             .profiles
             .store
             .kept(request.context(), settings, &mut briefing)?;
-        briefing.append(self.prompt(request)?);
+        briefing.append(self.prompt_sections(request)?);
 
         // Nothing from here on may answer `WouldBlock`.
         let turn = &request.turn;

@@ -43,6 +43,7 @@ use crate::briefing::Briefing;
 use crate::continuity::Continuity;
 use crate::disk;
 use crate::guard::Guard;
+use crate::history::{Reader, Recorder};
 use crate::intents::Intents;
 use crate::profiles::Profiles;
 use crate::profiles::facts::codes::LinkCodes;
@@ -57,6 +58,8 @@ pub struct Engine {
     pub continuity: Continuity,
     pub intents: Intents,
     pub guard: Guard,
+    pub history: Recorder,
+    pub history_reader: Reader,
     pub runs: Runs,
     run_words: RunWords,
     pub observer: Observer,
@@ -71,12 +74,15 @@ impl Engine {
     /// A one-shot command passes `watch: false`.
     pub fn new(watch: bool) -> Self {
         let log = Log::default();
+        let history = Recorder::new(&log);
         Self {
             profiles: Profiles::new(&log, watch),
             recall: Recall::new(&log, watch),
             continuity: Continuity::new(&log),
             intents: Intents::new(&log),
-            guard: Guard::new(&log, watch),
+            guard: Guard::new(&log, &history, watch),
+            history,
+            history_reader: Reader::default(),
             runs: Runs::default(),
             run_words: RunWords::default(),
             observer: Observer::new(&log),

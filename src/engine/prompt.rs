@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::{Engine, Request};
 use crate::briefing::Briefing;
 use crate::continuity::{self, BriefedTurn, HooksOnly};
+use crate::history::Hook;
 use crate::profiles::Present;
 use crate::recall;
 use crate::turn::{Audience, Doubt};
@@ -22,6 +23,13 @@ struct Past {
 impl Engine {
     /// The plugin's `before_prompt_build`.
     pub fn prompt(&self, request: &Request) -> Result<Briefing, WouldBlock> {
+        let briefing = self.prompt_sections(request)?;
+        self.history.turn(request.context(), &briefing);
+        Ok(briefing)
+    }
+
+    /// As `prompt`, for a caller that goes on to change the briefing.
+    pub(super) fn prompt_sections(&self, request: &Request) -> Result<Briefing, WouldBlock> {
         let call = request.context();
         let setup = &request.setup;
         let message = request.message.as_deref();
@@ -80,6 +88,8 @@ impl Engine {
         if request.turn.audience == Audience::Unknown(Doubt::Key) {
             self.log_doubt(request);
         }
+        self.history
+            .bootstrap(request.context(), Hook::Profiles, &briefing);
         Ok(self.logged(briefing))
     }
 
@@ -112,6 +122,8 @@ impl Engine {
         }
         self.log_doubt(request);
         HooksOnly::make_files(&mut briefing, &setup.config.places);
+        self.history
+            .bootstrap(request.context(), Hook::Continuity, &briefing);
         Ok(self.logged(briefing))
     }
 

@@ -3,14 +3,18 @@
 use std::sync::Arc;
 
 use super::{Engine, Request, Setup};
+use crate::briefing::Briefing;
 use crate::guard::arrivals::TurnedAway;
 use crate::guard::notices::Notice;
 use crate::guard::prompt;
+use crate::history::Hook;
 use crate::host::Runtime;
 use crate::turn::{Authority, Facts, Run};
 use crate::util::event_loop::WouldBlock;
+use crate::util::log::Part;
 use crate::util::time::Clock;
 
+const WHOLE_TURN: &str = "the whole turn";
 const STILL_BUSY: &str =
     "I am still busy with somebody else's request. Please ask me again in a while.";
 
@@ -72,7 +76,7 @@ impl Engine {
                 return Ok(Admission::Never(turnaway));
             }
             if let Some(reply) = self.with_check(request, |it| it.refusal_of_message(message))? {
-                return Ok(Admission::Never(Turnaway::saying(reply)));
+                return Ok(Admission::Never(self.refuse_message(request, reply)));
             }
         }
         Ok(if self.guard.arrivals.admit(&request.turn, message) {
@@ -147,7 +151,7 @@ impl Engine {
     ) -> Result<Option<Turnaway>, WouldBlock> {
         let refusal = self.with_check(request, |check| check.refusal_of_prompt(prompt))?;
         let refusal = match refusal {
-            Some(reply) => Some(Turnaway::saying(reply)),
+            Some(reply) => Some(self.refuse_message(request, reply)),
             None => self.refusal_of_runtime(request, request.turn.runtime)?,
         };
         if refusal.is_some() {
@@ -167,8 +171,20 @@ impl Engine {
         }
     }
 
-    /// Whether the owner's files must leave the bootstrap that `request` stands for.
-    pub fn drops_owners_files(&self, request: &Request) -> bool {
+    /// Which of the bootstrap files at `paths` the run that `request` stands for may not have.
+    pub fn owners_files(&self, request: &Request, mut paths: Vec<String>) -> Vec<String> {
+        let is_dropping = self.drops_owners_files(request);
+        paths.retain(|path| is_dropping && prompt::is_owners_file(path));
+        let mut briefing = Briefing::default();
+        for path in &paths {
+            briefing.skip(Part::Guard, path, "it is for the operator alone");
+        }
+        self.history
+            .bootstrap(request.context(), Hook::OwnersFiles, &briefing);
+        paths
+    }
+
+    fn drops_owners_files(&self, request: &Request) -> bool {
         let config = &request.setup.config;
         let run = self
             .runs
@@ -201,6 +217,13 @@ impl Engine {
         Ok((!may_run).then(|| self.turn_away(request, TurnedAway::Runtime(runtime))))
     }
 
+    fn refuse_message(&self, request: &Request, reply: &'static str) -> Turnaway {
+        let reason = format!("it was answered without the model: {reply}");
+        self.history
+            .refusal(request.context(), WHOLE_TURN, reason, None);
+        Turnaway::saying(reply)
+    }
+
     fn end_refused_run(&self, request: &Request) {
         if let Some(id) = &request.turn.run_id {
             self.end_run(id, false);
@@ -209,6 +232,8 @@ impl Engine {
 
     pub(super) fn turn_away(&self, request: &Request, why: TurnedAway) -> Turnaway {
         self.guard.log.warn_once(why.told_of(&request.turn));
+        self.history
+            .refusal(request.context(), WHOLE_TURN, why.to_string(), None);
         Turnaway {
             reply: TurnedAway::REPLY,
             notice: why.notice(request.context(), &self.guard.notices),

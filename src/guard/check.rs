@@ -13,6 +13,7 @@ use super::media::Media;
 use super::notices::Notices;
 use super::screen::Indexes;
 use super::settings::Settings;
+use crate::history::Recorder;
 use crate::host::Sandbox;
 use crate::host::tool_paths::RealFolder;
 use crate::identity::{Identity, Kind};
@@ -31,6 +32,7 @@ pub struct Guard {
     pub media: Media,
     pub notices: Notices,
     pub log: Log,
+    pub(super) history: Recorder,
     pub(super) indexes: Indexes,
     runs: Mutex<Recent<String, Arc<RunState>>>,
 }
@@ -54,6 +56,8 @@ pub(super) struct RunNotes {
     pub copies: Vec<PathBuf>,
     /// What each `MEDIA:` line became. The host asks again with every piece of a streamed reply.
     pub attachments: HashMap<String, String>,
+    /// Whether the history has that an attachment was refused.
+    pub has_refused_attachment: bool,
 }
 
 /// How far a turn's file tools reach.
@@ -80,7 +84,7 @@ pub struct Check<'a> {
 }
 
 impl Guard {
-    pub fn new(log: &Log, watch: bool) -> Self {
+    pub fn new(log: &Log, history: &Recorder, watch: bool) -> Self {
         let log = log.of(Part::Guard);
         Self {
             arrivals: Arrivals::default(),
@@ -88,6 +92,7 @@ impl Guard {
             media: Media::default(),
             notices: Notices::default(),
             indexes: Indexes::new(watch),
+            history: history.clone(),
             runs: Mutex::default(),
             log,
         }

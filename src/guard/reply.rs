@@ -114,6 +114,10 @@ impl Check<'_> {
             }
             Err(Stop::Refused(refusal)) => {
                 self.log_refusal("an attachment", &refusal);
+                // A streamed path is refused anew with each piece of it.
+                if !std::mem::replace(&mut self.run.notes.lock().has_refused_attachment, true) {
+                    self.record_refusal("an attachment", &refusal, None);
+                }
                 Ok(WITHHELD.to_owned())
             }
             Err(Stop::WouldBlock) => Err(WouldBlock),

@@ -8,6 +8,7 @@ use super::check::Check;
 use super::notices::{self, Notice};
 use super::refusal::{Refusal, settled};
 use super::settings::grantable;
+use crate::history::Grant;
 use crate::identity::Identity;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::text;
@@ -59,17 +60,35 @@ impl Check<'_> {
             Refusal::NotGranted(tool) => grantable(tool),
             _ => None,
         };
-        let ruling = match tool.zip(self.askers().next()) {
-            Some((tool, (_, who))) => self.refer_to_owner(call, &refusal, &tool, who)?,
+        let wanted = tool.zip(self.askers().next());
+        let ruling = match &wanted {
+            Some((tool, (_, who))) => self.refer_to_owner(call, &refusal, tool, who)?,
             None => Ruling::Refuse {
                 reason: refusal.for_model(None),
                 notice: None,
             },
         };
-        if !matches!(ruling, Ruling::Ask { .. }) {
-            self.log_refusal(&call.name, &refusal);
+        let grant = wanted.map(|(tool, (_, who))| Grant {
+            who: who.to_string(),
+            tool,
+        });
+        match (&ruling, grant) {
+            (Ruling::Ask { subject, .. }, Some(grant)) => {
+                let history = &self.guard.history;
+                history.asked(self.call, subject, &call.name, grant);
+            }
+            (_, grant) => {
+                self.log_refusal(&call.name, &refusal);
+                self.record_refusal(&call.name, &refusal, grant);
+            }
         }
         Ok(ruling)
+    }
+
+    /// A call's arguments stay out of the history, since the model may quote a message in them.
+    pub(super) fn record_refusal(&self, what: &str, refusal: &Refusal, grant: Option<Grant>) {
+        let history = &self.guard.history;
+        history.refusal(self.call, what, refusal.to_string(), grant);
     }
 
     pub(super) fn log_refusal(&self, what: &str, refusal: &Refusal) {

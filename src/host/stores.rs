@@ -35,6 +35,8 @@ stores! {
     Continuity => Some("continuity"),
     /// Ours, in a vault.
     Checkpoints => None,
+    /// It follows `Continuity`, whose mark stops what a gateway has yet to write.
+    History => Some("history"),
     Senders => Some("senders"),
     Chats => Some("chats"),
     Intents => None,

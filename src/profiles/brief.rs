@@ -59,6 +59,7 @@ impl ProfileView {
             part: Part::Profiles,
             title,
             file,
+            sources: vec![self.profile.path.clone()],
             text,
             budget: self.budget.or(limit),
         }
@@ -349,9 +350,12 @@ impl Selector<'_> {
                 .withhold(Part::Profiles, format_args!("part of {file}"), doubt);
         }
         if self.call.dry_run {
-            for (what, reason) in hidden::describe(file, &seen.hidden) {
-                self.briefing.skip(Part::Profiles, what, reason);
-            }
+            self.briefing
+                .explain_hidden(Part::Profiles, &profile.path, &seen.hidden);
+        } else if !seen.hidden.is_empty() {
+            let what = format_args!("hidden text in {file}");
+            self.briefing
+                .skip(Part::Profiles, what, "a room is not told it");
         }
         // The host drops a file that has no path of its own. This one is not on disk.
         let path = match seen.hides_path {

@@ -8,7 +8,6 @@ use super::search::memories::Memory;
 use super::settings::Settings;
 use super::vault_index::VaultIndex;
 use crate::briefing::{Briefing, Section};
-use crate::hidden;
 use crate::util::log::Part;
 
 /// Recall and continuity together replace ClawVault's hook, so both speak under its name.
@@ -31,7 +30,14 @@ pub fn section(memories: &[Memory], settings: &Settings) -> Option<Section> {
     let mut words = String::from("Passages from notes that may bear on this message:");
     words.extend(memories.iter().map(|memory| format!("\n{}", memory.line())));
     let budget = FRAME_CHARS + settings.max_results * (settings.snippet_chars + SOURCE_CHARS);
-    Some(Section::block(PART, TITLE, &words, Some(budget)))
+    let mut section = Section::block(PART, TITLE, &words, Some(budget));
+    for memory in memories {
+        let note = Path::new(&memory.path).into();
+        if !section.sources.contains(&note) {
+            section.sources.push(note);
+        }
+    }
+    Some(section)
 }
 
 pub fn explain_operators_notes(briefing: &mut Briefing) {
@@ -58,9 +64,7 @@ pub fn explain_hidden(
     let notes = index.hidden_from(reader);
     for (name, stretches) in notes.iter().take(MAX_EXPLAINED_NOTES) {
         let file = folders.as_named(Path::new(&**name));
-        for (what, reason) in hidden::describe(file.display(), stretches) {
-            briefing.skip(PART, what, reason);
-        }
+        briefing.explain_hidden(PART, &file, stretches);
     }
     if notes.len() > MAX_EXPLAINED_NOTES {
         let rest = notes.len() - MAX_EXPLAINED_NOTES;

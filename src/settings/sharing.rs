@@ -1,4 +1,5 @@
-//! The settings that say who belongs together, and what of a profile other people may see.
+//! The settings that say who belongs together, what of a profile other people may see, and
+//! whether their turns are recorded.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +8,7 @@ use serde_json::Value;
 use super::{Problem, SettingsReader};
 use crate::identity::{self, Identity, Invalid, Kind};
 
-pub const KEYS: [&str; 3] = ["circles", "ownerRooms", "shownFields"];
+pub const KEYS: [&str; 4] = ["circles", "history", "ownerRooms", "shownFields"];
 /// An audience of everybody, which no circle may be called.
 pub const ALL: &str = "all";
 
@@ -18,6 +19,7 @@ pub struct Sharing {
     pub owner_rooms: Vec<Identity>,
     /// Frontmatter keys that are shown to others besides the usual ones, in lower case.
     pub shown_fields: Vec<String>,
+    pub keeps_history: bool,
     pub problems: Vec<Problem>,
 }
 
@@ -45,6 +47,7 @@ impl Sharing {
             circles: Circles::read(&settings),
             owner_rooms,
             shown_fields,
+            keeps_history: settings.flag("history", true),
             problems: settings.bad_values(),
         }
     }

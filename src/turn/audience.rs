@@ -69,6 +69,29 @@ pub struct Origin {
     pub key: String,
 }
 
+impl Audience {
+    /// Its kind, for programs.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Operator => "operator",
+            Self::Person(_) => "person",
+            Self::Room(_) => "room",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+}
+
+impl Authority {
+    /// Its kind, for programs.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Owner => "owner",
+            Self::Person(_) => "person",
+            Self::Nobody => "nobody",
+        }
+    }
+}
+
 impl fmt::Display for Audience {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

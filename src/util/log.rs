@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use parking_lot::Mutex;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{command_name, text};
 
@@ -15,7 +15,7 @@ const MAX_REMEMBERED: usize = 10_000;
 const MAX_LINE: usize = 1_000;
 
 /// Who speaks. Each part logs under the name of the extension that it replaces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Part {
     Core,

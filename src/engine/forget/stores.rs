@@ -7,6 +7,7 @@ use super::job::Job;
 use super::person::add;
 use super::report::Finding;
 use crate::continuity::retention::{self, StoredRecap};
+use crate::history::HistoryFolder;
 use crate::host::Store;
 use crate::intents::forget::Forgetter;
 use crate::profiles::facts::{links, private, shared};
@@ -23,6 +24,7 @@ pub fn visit(store: Store, job: &mut Job) -> disk::Result<()> {
         Store::Rosters => rosters(job),
         Store::Continuity => recaps(job),
         Store::Checkpoints => checkpoints(job),
+        Store::History => history(job),
         Store::Senders => senders(job),
         Store::Intents => intents(job),
         Store::Activity => activity(job),
@@ -95,6 +97,19 @@ fn checkpoints(job: &mut Job) -> disk::Result<()> {
     }
     let title = "Checkpoints with their requests";
     job.holds(Finding::files("checkpoints", title, &files));
+    Ok(())
+}
+
+fn history(job: &mut Job) -> disk::Result<()> {
+    job.engine.history.flush();
+    let search = IdSearch::new(&job.ids);
+    let profiles = job.person.profiles.iter();
+    let profiles = Vec::from_iter(profiles.map(|file| file.to_string_lossy()));
+    let names_them =
+        |text: &str| search.is_in("", text) || profiles.iter().any(|file| text.contains(&**file));
+    let folder = HistoryFolder::new(job.places());
+    let count = folder.forget(&job.ids, job.agent, &names_them, job.removes())?;
+    job.holds(Finding::count("history", "History", count, "record"));
     Ok(())
 }
 
