@@ -174,7 +174,7 @@ export interface ViewAs {
   tools: { tools: string; allowed: boolean; detail: string }[];
   unguarded: string | null;
   read: null;
-  /** Each profile or room file of which this reader is not told all, in runs of whole lines. */
+  /** Each profile, room file or shared note of which this reader is not told all, in runs of whole lines. */
   hidden: { file: string; runs: { text: string; hiddenBecause: string | null }[] }[];
   /** How many notes this reader may be told of, and the first 50 of them. */
   notes: { total: number; files: string[] };
@@ -185,6 +185,8 @@ export interface ViewAs {
 export interface History extends Paged<HistoryEntry> {
   /** Each of the last 14 days in this machine's time zone, the oldest first, under `who` alone. */
   days: { date: string; turns: number; refusals: number }[];
+  /** False if the setting `history` has stopped the recording. */
+  enabled: boolean;
 }
 
 export type HistoryEntry = {

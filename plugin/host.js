@@ -156,11 +156,13 @@ export class Host {
     });
   }
 
-  /** @param {import('../index.d.ts').ListChange} change */
-  async changeConfig({ key, list }) {
+  /** @param {import('../index.d.ts').ListChange[]} changes to make in one write */
+  async changeConfig(...changes) {
     const mutate = (/** @type {any} */ config) => {
-      const parent = key.slice(0, -1).reduce((outer, name) => (outer[name] ??= {}), config);
-      parent[key[key.length - 1]] = list;
+      for (const { key, list } of changes) {
+        const parent = key.slice(0, -1).reduce((outer, name) => (outer[name] ??= {}), config);
+        parent[key[key.length - 1]] = list;
+      }
     };
     const write = this.api.runtime?.config?.mutateConfigFile;
     if (!write) throw new Error('this host does not let a plugin change its config');

@@ -70,8 +70,8 @@ mod engine;
 #[allow(clippy::disallowed_methods, reason = "it never runs in a gateway")]
 mod install;
 
-// The command line, on that same engine.
-#[allow(clippy::disallowed_methods, reason = "it never runs in a gateway")]
+// The command line and the page's operations, on that same engine.
+#[allow(clippy::disallowed_methods, reason = "it never runs on the event loop")]
 mod cli;
 
 // The only code that knows napi.

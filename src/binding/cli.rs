@@ -21,6 +21,16 @@ pub struct Program {
     pub node: String,
 }
 
+impl From<Program> for cli::RunningPackage {
+    fn from(program: Program) -> Self {
+        Self {
+            package: program.package.into(),
+            addon: program.addon,
+            node: program.node.into(),
+        }
+    }
+}
+
 #[napi(object, object_from_js = false)]
 pub struct CommandOutput {
     pub stdout: String,
@@ -31,16 +41,11 @@ pub struct CommandOutput {
 /// Runs `clawbrief` with `args`.
 #[napi(catch_unwind)]
 pub fn run_command(args: Vec<String>, program: Program) -> CommandOutput {
-    let program = cli::RunningPackage {
-        package: program.package.into(),
-        addon: program.addon,
-        node: program.node.into(),
-    };
     let cli::Printed {
         stdout,
         stderr,
         code,
-    } = cli::run(args, program);
+    } = cli::run(args, program.into());
     CommandOutput {
         stdout,
         stderr,

@@ -20,6 +20,7 @@ use crate::util::time::Clock;
 #[napi]
 pub struct Clawbrief {
     engine: Arc<Engine>,
+    directory: Arc<crate::cli::LastDirectory>,
 }
 
 // napi-derive must meet the class before its methods, so these come after it.
@@ -28,6 +29,7 @@ pub mod continuity;
 pub mod facts;
 pub mod guard;
 pub mod intents;
+pub mod page;
 pub mod profiles;
 pub mod runs;
 pub mod runtimes;
@@ -43,6 +45,7 @@ impl Clawbrief {
         retain_current_module_for_unload_safety();
         Self {
             engine: Arc::new(Engine::new(true)),
+            directory: Arc::default(),
         }
     }
 

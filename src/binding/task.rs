@@ -20,8 +20,10 @@ type Pool = LazyLock<std::result::Result<ThreadPool, ThreadPoolBuildError>>;
 /// workers either would stall the host's file I/O, and in one pool a held lock would stall turns.
 static READERS: Pool = LazyLock::new(|| pool("read"));
 static WRITERS: Pool = LazyLock::new(|| pool("write"));
+/// A look at every profile must not keep a turn waiting for a thread.
+static PAGE: Pool = LazyLock::new(|| pool("page"));
 
-/// All that has been handed to either pool for a caller. Both can write.
+/// All that has been handed to a pool for a caller. Each can write.
 pub static TASKS: LazyLock<Tasks> = LazyLock::new(Tasks::default);
 /// Faults that are found here, where no engine is at hand.
 pub static LOG: LazyLock<Log> = LazyLock::new(Log::default);
@@ -64,6 +66,14 @@ pub fn spawn_write<T: TaskOutput>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<Object<'_>> {
     spawn(env, &WRITERS, work)
+}
+
+/// A promise of what `work` returns on a thread that serves the page.
+pub fn spawn_for_page<T: TaskOutput>(
+    env: &Env,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<Object<'_>> {
+    spawn(env, &PAGE, work)
 }
 
 /// Tries `work` on the event loop. If it goes on to block there, that is a fault of ours, which

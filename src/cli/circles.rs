@@ -8,9 +8,12 @@ use super::invocation::Invocation;
 use super::report::{CommandReport, Failure};
 use super::terminal::{Page, Style, joined};
 use super::{names, settings_file};
+use crate::guard::chat_command::ListChange;
+use crate::host::{Config, PLUGIN_SETTINGS};
 use crate::identity::{Identity, Kind};
 use crate::profiles::directory::{Directory, Entry, Named};
 use crate::settings::{ALL, Circles, Members};
+use crate::util::json::items;
 
 const SETTING: &str = "circles";
 
@@ -85,7 +88,8 @@ pub fn run(invocation: &Invocation, args: CirclesArgs) -> Result<CirclesReport, 
         }
         Some(Action::Remove { circle, who }) => Some(remove(&circle, &members(who)?)?),
     };
-    let circles = list(&names::directory(invocation)?);
+    let directory = names::directory(invocation)?;
+    let circles = list(&directory);
     Ok(CirclesReport { changed, circles })
 }
 
@@ -94,7 +98,7 @@ pub fn name(typed: &str) -> Result<String, String> {
     Circles::name(typed).ok_or_else(|| format!("a circle's name is one word, other than \"{ALL}\""))
 }
 
-fn member(directory: &Directory, typed: &str) -> Result<Entry, Failure> {
+pub fn member(directory: &Directory, typed: &str) -> Result<Entry, Failure> {
     match directory.find(typed)? {
         Named::Person(entry) | Named::Room(entry) => Ok(entry),
         Named::Circle { name, .. } => Err(Failure::Usage(format!(
@@ -107,15 +111,58 @@ fn member(directory: &Directory, typed: &str) -> Result<Entry, Failure> {
 pub fn add(wanted: &[Membership]) -> Result<bool, Failure> {
     edit(|circles| {
         for Membership { circle, member } in wanted {
-            names::refuse_topic(member.id())?;
-            let key = keys_of(circles, circle).pop().unwrap_or(circle.clone());
-            let list = entries(circles, &key)?;
-            if !list.iter().any(|entry| stands_for(entry, member)) {
-                list.push(json!(member.id()));
-            }
+            put(circles, circle, member)?;
         }
         Ok(())
     })
+}
+
+/// The changes to `config` that put `member` into `joins`, and out of each circle that it `leaves`.
+pub fn moving(
+    config: &Config,
+    member: &Entry,
+    joins: &[String],
+    leaves: impl Fn(&str) -> bool,
+) -> Result<Vec<ListChange>, Failure> {
+    let setting = [&PLUGIN_SETTINGS[..], &[SETTING]].concat();
+    let written = setting.iter().fold(&config.json, |value, key| &value[key]);
+    let mut circles = as_map(written.clone())?;
+    let is_left = |key: &&String| Circles::name(key).is_some_and(|name| leaves(&name));
+    for key in Vec::from_iter(circles.keys().filter(is_left).cloned()) {
+        entries(&mut circles, &key)?.retain(|entry| !stands_for(entry, member));
+    }
+    for circle in joins {
+        put(&mut circles, circle, member)?;
+    }
+    let change = |(key, list): (&String, &Value)| ListChange {
+        key: Vec::from_iter(setting.iter().chain([&&**key]).map(ToString::to_string)),
+        list: Vec::from_iter(
+            items(list)
+                .iter()
+                .filter_map(Value::as_str)
+                .map(str::to_owned),
+        ),
+    };
+    let changed = circles.iter().filter(|(key, list)| written[key] != **list);
+    Ok(changed.map(change).collect())
+}
+
+fn put(circles: &mut Map<String, Value>, circle: &str, member: &Entry) -> Result<(), Failure> {
+    names::refuse_topic(member.id())?;
+    let key = keys_of(circles, circle).pop().unwrap_or(circle.to_owned());
+    let list = entries(circles, &key)?;
+    if !list.iter().any(|entry| stands_for(entry, member)) {
+        list.push(json!(member.id()));
+    }
+    Ok(())
+}
+
+fn as_map(setting: Value) -> Result<Map<String, Value>, Failure> {
+    match setting {
+        Value::Null => Ok(Map::new()),
+        Value::Object(circles) => Ok(circles),
+        _ => Err(settings_file::misshapen(SETTING, "an object")),
+    }
 }
 
 fn remove(circle: &str, members: &[Entry]) -> Result<bool, Failure> {
@@ -141,11 +188,7 @@ fn edit(
     change: impl FnOnce(&mut Map<String, Value>) -> Result<(), Failure>,
 ) -> Result<bool, Failure> {
     let edited = settings_file::change(SETTING, |value| {
-        let mut circles = match value.take() {
-            Value::Null => Map::new(),
-            Value::Object(circles) => circles,
-            _ => return Err(settings_file::misshapen(SETTING, "an object")),
-        };
+        let mut circles = as_map(value.take())?;
         change(&mut circles)?;
         *value = json!((!circles.is_empty()).then_some(circles));
         Ok(())

@@ -10,6 +10,7 @@ use super::report::{CommandReport, Failure};
 use super::terminal::{Page, Style};
 use crate::briefing::Briefing;
 use crate::guard::{Reading, Refusal, ToolRule};
+use crate::hidden::Stretch;
 use crate::history::LeftOut;
 use crate::host::session_key::{SessionKey, Shape};
 use crate::host::{Config, DEFAULT_AGENT, Runtime, channel};
@@ -30,19 +31,19 @@ Examples:
 pub struct ExplainArgs {
     /// Who is speaking, by name or as channel:id
     #[arg(value_name = "PERSON", required_unless_present = "key")]
-    speaker: Option<String>,
+    pub speaker: Option<String>,
     /// The room that they speak in
     #[arg(long, value_name = "ROOM", conflicts_with = "key")]
-    room: Option<String>,
+    pub room: Option<String>,
     /// What they say, which recall searches the notes with
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    message: Option<String>,
+    pub message: Option<String>,
     /// A file to try reading in this turn, from the workspace
     #[arg(long, value_name = "PATH")]
-    read: Option<String>,
+    pub read: Option<String>,
     /// The host's session key, in place of working it out
     #[arg(long, value_name = "SESSION KEY")]
-    key: Option<String>,
+    pub key: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -67,6 +68,10 @@ pub struct Explanation {
     tools: Vec<ToolRule>,
     unguarded: Option<&'static str>,
     read: Option<TriedRead>,
+    #[serde(skip)]
+    pub turn: Turn,
+    #[serde(skip)]
+    pub hidden: Vec<(PathBuf, Vec<Stretch>)>,
 }
 
 #[derive(Serialize)]
@@ -126,14 +131,16 @@ pub fn run(invocation: &Invocation, args: ExplainArgs) -> Result<Explanation, Fa
         room: turn.room().cloned(),
         runtime: turn.runtime.id(),
         runtime_detail: turn.runtime.to_string(),
-        agent: turn.agent,
-        session_key: turn.key,
-        speaker: turn.speaker,
+        agent: turn.agent.clone(),
+        session_key: turn.key.clone(),
+        speaker: turn.speaker.clone(),
         bootstrap_files: files(&briefing),
         append_system_context: briefing.system_prompt(),
         prepend_context: briefing.prompt(),
         sections: sizes(&briefing),
         left_out: LeftOut::all(&briefing),
+        hidden: briefing.hidden,
+        turn,
     })
 }
 
@@ -265,6 +272,17 @@ fn sizes(briefing: &Briefing) -> Vec<SectionSize> {
 }
 
 impl Explanation {
+    /// All that the model is told.
+    pub fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        let files = self
+            .bootstrap_files
+            .iter_mut()
+            .map(|file| &mut file.content);
+        files
+            .chain(&mut self.append_system_context)
+            .chain(&mut self.prepend_context)
+    }
+
     /// Who reads the reply, and what the model is told.
     pub fn show_in_short(&self, page: &mut Page) {
         page.labelled(Style::Bold, "Audience: ", &self.audience_detail);

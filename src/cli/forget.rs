@@ -26,12 +26,21 @@ pub fn run(
     invocation: &Invocation,
     ForgetArgs { person, yes }: ForgetArgs,
 ) -> Result<PersonData, Failure> {
-    let id = names::person(invocation, &person)?;
+    self::person(invocation, &person, invocation.agent.as_deref(), yes)
+}
+
+/// Covers one `agent`, or all.
+pub fn person(
+    invocation: &Invocation,
+    typed: &str,
+    agent: Option<&str>,
+    removes: bool,
+) -> Result<PersonData, Failure> {
+    let id = names::person(invocation, typed)?;
     let setup = invocation.setup()?;
     // This refuses an agent that the config does not have.
     invocation.agents(&setup)?;
-    let mode = if yes { Mode::Remove } else { Mode::List };
-    let agent = invocation.agent.as_deref();
+    let mode = if removes { Mode::Remove } else { Mode::List };
     let forgotten = invocation.engine.forget(&setup, &id, agent, mode);
     let mut data = forgotten.map_err(|collision| Failure::Failed(collision.to_string()))?;
     if !data.has_profile {

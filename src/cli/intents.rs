@@ -130,7 +130,7 @@ fn with_names(mut intent: IntentSummary, directory: &Directory) -> IntentSummary
     intent
 }
 
-fn acts_for(setup: &Setup, agent: &str, name: &str) -> bool {
+pub fn acts_for(setup: &Setup, agent: &str, name: &str) -> bool {
     let Some(agent) = setup.intents.agent(agent) else {
         return false;
     };

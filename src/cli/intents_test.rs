@@ -15,7 +15,7 @@ use crate::util::time::Clock;
 pub struct TestReport {
     #[serde(rename = "type")]
     kind: String,
-    intents: Vec<IntentTest>,
+    pub intents: Vec<IntentTest>,
 }
 
 pub fn run(invocation: &Invocation, kind: &str, json: &str) -> Result<TestReport, Failure> {

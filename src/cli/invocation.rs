@@ -3,10 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 use super::report::{CommandReport, Failure, Printed};
 use super::shell;
 use super::terminal::{self, Page};
+use crate::disk;
 use crate::engine::{Engine, Request, Setup};
+use crate::profiles::directory::Directory;
 use crate::util::log::{EntryKind, Part};
 
 /// What JavaScript knows and Rust does not.
@@ -18,8 +22,19 @@ pub struct RunningPackage {
     pub node: PathBuf,
 }
 
+/// What an operation of the page has, and a command has not.
+pub struct InGateway {
+    /// Reading it takes the environment, which only the JavaScript thread may do.
+    pub setup: disk::Result<Arc<Setup>>,
+    pub directory: Arc<LastDirectory>,
+}
+
+/// The directory that was read last, with the settings and the revision that it holds for.
+pub type LastDirectory = Mutex<Option<(Arc<Setup>, String, Arc<Directory>)>>;
+
 pub struct Invocation {
-    pub engine: Engine,
+    pub engine: Arc<Engine>,
+    pub gateway: Option<InGateway>,
     pub program: RunningPackage,
     pub agent: Option<String>,
     json: bool,
@@ -37,10 +52,22 @@ impl Invocation {
         let logged = engine.log.take();
         Self {
             bad_settings: logged.into_iter().map(|line| line.text).collect(),
-            engine,
+            engine: Arc::new(engine),
+            gateway: None,
             program,
             agent: None,
             json: false,
+        }
+    }
+
+    pub fn in_gateway(engine: Arc<Engine>, program: RunningPackage, gateway: InGateway) -> Self {
+        Self {
+            engine,
+            gateway: Some(gateway),
+            program,
+            agent: None,
+            json: true,
+            bad_settings: Vec::new(),
         }
     }
 
@@ -58,7 +85,14 @@ impl Invocation {
 
     /// The host's config as it is on disk now.
     pub fn setup(&self) -> Result<Arc<Setup>, Failure> {
-        Ok(self.engine.setup(None)?)
+        Ok(self.read_setup()?)
+    }
+
+    pub fn read_setup(&self) -> disk::Result<Arc<Setup>> {
+        match &self.gateway {
+            Some(gateway) => gateway.setup.clone(),
+            None => self.engine.setup(None),
+        }
     }
 
     /// The agent named with `--agent`, or else all of them, the default one first.
@@ -89,6 +123,10 @@ impl Invocation {
     /// What the index could not read since this was last asked, which may be why a profile was not
     /// found.
     pub fn profile_warnings(&self) -> Vec<String> {
+        // There the lines are the gateway's to log.
+        if self.gateway.is_some() {
+            return Vec::new();
+        }
         let entries = self.engine.log.take();
         entries
             .iter()

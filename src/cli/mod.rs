@@ -3,6 +3,7 @@
 //! Each command has a file of its name, with its arguments, its `run` and its report. They share
 //! `invocation` and `report`, the operations `add`, `owner` and `settings_file`, and the helpers
 //! `names`, `newcomers`, `profile_files`, `questions`, `searched_folder`, `shell` and `terminal`.
+//! `page` gives the same operations to the Control UI, and `revisions` says when to ask again.
 
 mod add;
 mod audit;
@@ -22,11 +23,13 @@ mod names;
 mod newcomers;
 mod notes;
 mod owner;
+pub mod page;
 mod people;
 mod profile_files;
 mod questions;
 mod recall;
 mod report;
+mod revisions;
 mod rooms;
 mod searched_folder;
 mod settings_file;
@@ -37,8 +40,7 @@ mod terminal;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use self::invocation::Invocation;
-pub use self::invocation::RunningPackage;
+pub use self::invocation::{InGateway, Invocation, LastDirectory, RunningPackage};
 pub use self::report::Printed;
 use crate::util::command_name;
 

@@ -1,12 +1,14 @@
 //! Reads the people, rooms and circles that are given as arguments, by name or by id.
 
 use std::fmt;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde::Serialize;
 
 use super::invocation::Invocation;
 use super::report::Failure;
+use super::revisions;
 use crate::host::{channel, session_key};
 use crate::identity::{Identity, Kind};
 use crate::profiles::directory::{self, Directory, Entry, Named, Unresolved};
@@ -59,7 +61,25 @@ impl fmt::Display for NamedId {
 }
 
 /// Everybody whom the chosen agent knows, and the senders whom it has seen without a profile.
-pub fn directory(invocation: &Invocation) -> Result<Directory, Failure> {
+pub fn directory(invocation: &Invocation) -> Result<Arc<Directory>, Failure> {
+    let Some(gateway) = &invocation.gateway else {
+        return read_directory(invocation).map(Arc::new);
+    };
+    let setup = invocation.setup()?;
+    let mut last = gateway.directory.lock();
+    let revision = revisions::directory(invocation)?;
+    if let Some((its_setup, its_revision, directory)) = &*last
+        && Arc::ptr_eq(its_setup, &setup)
+        && Some(its_revision) == revision.as_ref()
+    {
+        return Ok(directory.clone());
+    }
+    let directory = Arc::new(read_directory(invocation)?);
+    *last = revision.map(|revision| (setup, revision, directory.clone()));
+    Ok(directory)
+}
+
+fn read_directory(invocation: &Invocation) -> Result<Directory, Failure> {
     let setup = invocation.setup()?;
     let agent = invocation.agents(&setup)?.swap_remove(0);
     let workspace = invocation.workspace(&setup)?;
@@ -78,7 +98,7 @@ pub fn directory(invocation: &Invocation) -> Result<Directory, Failure> {
 /// An id stands for itself alone, and no file is read for it.
 pub fn find(invocation: &Invocation, kind: Kind, typed: &str) -> Result<Entry, Failure> {
     let directory = if directory::is_written_as_id(typed) {
-        Directory::default()
+        Arc::default()
     } else {
         directory(invocation)?
     };

@@ -24,11 +24,11 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct SourcesArgs {
     #[command(subcommand)]
-    action: Action,
+    pub action: Action,
 }
 
 #[derive(Subcommand)]
-enum Action {
+pub enum Action {
     /// Make a source, and print its URL and its secret
     Add {
         /// It is also the type of its events

@@ -32,6 +32,13 @@ impl Page {
         }
     }
 
+    pub fn plain() -> Self {
+        Self {
+            text: String::new(),
+            colour: false,
+        }
+    }
+
     /// A line in our own words, whose commands are written as they must be typed here.
     pub fn line(&mut self, line: impl Display) {
         self.quote(&command_name::respell(&line.to_string()));

@@ -1,6 +1,6 @@
 //! Hands recall its folders, and who is asking.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Engine, Request};
 use crate::briefing::Briefing;
@@ -40,6 +40,27 @@ impl Engine {
     pub fn count_notes(&self, request: &Request, folders: &NoteFolders) -> Option<NoteCounts> {
         self.recall
             .note_counts(&request.setup.config, scope(request, folders))
+    }
+
+    /// How many notes the request's audience may be told of, and the names of the first `most`.
+    pub fn notes_of_reader(&self, request: &Request, most: usize) -> (usize, Vec<String>) {
+        let folders = request.note_folders();
+        let call = request.context();
+        let scope = scope(request, &folders);
+        let is_on = request.setup.vault.enabled;
+        if !is_on
+            || !self
+                .recall
+                .may_search(call, scope, &mut Briefing::default())
+        {
+            return (0, Vec::new());
+        }
+        let notes = self
+            .recall
+            .notes_of(call, scope, &self.audience_ids(request));
+        let named = notes.iter().take(most);
+        let named = named.map(|name| folders.for_agent(Path::new(&**name)));
+        (notes.len(), named.collect())
     }
 
     /// The cache of vectors, beside the notes of the agents of `requests`, which share one config.

@@ -124,7 +124,8 @@ fn entries_for(
     }
 }
 
-fn grant(
+/// What to say, and the change. `entries` are the ways to write `who`, the one to add first.
+pub fn grant(
     config: &Config,
     tool: &str,
     who: &str,

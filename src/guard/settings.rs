@@ -9,6 +9,7 @@ use crate::host::Config;
 use crate::host::tools::{self, Tool};
 use crate::identity::{Identity, Kind};
 use crate::settings::{ALL, Members, Problem};
+use crate::util::json::items;
 
 const DEFAULT_SHARED_DIR: &str = "shared";
 
@@ -26,6 +27,8 @@ pub struct Settings {
 pub struct Grant {
     pub is_for_all: bool,
     members: Members,
+    /// As they are written: ids, circles or `all`.
+    pub entries: Vec<String>,
 }
 
 impl Settings {
@@ -55,6 +58,10 @@ impl Settings {
                 ALL => Some(None),
                 _ => config.sharing.circles.expand(entry).ok().map(Some),
             });
+            let written = items(list).iter().filter_map(Value::as_str);
+            grant
+                .entries
+                .extend(written.map(|entry| entry.trim().to_owned()));
             grant.is_for_all |= entries.contains(&None);
             grant.members.extend(entries.into_iter().flatten());
         }
@@ -68,6 +75,10 @@ impl Settings {
 
     pub fn grant(&self, tool: &str) -> Option<&Grant> {
         self.grants.get(tools::granted_as(tool))
+    }
+
+    pub fn grants(&self) -> impl Iterator<Item = (&str, &Grant)> {
+        self.grants.iter().map(|(tool, grant)| (&**tool, grant))
     }
 
     pub fn granted_tools(&self) -> impl Iterator<Item = &str> {

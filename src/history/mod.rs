@@ -9,7 +9,7 @@ mod folder;
 mod reader;
 mod recorder;
 
-pub use self::entry::{Entry, Event, Grant, Head, LeftOut, Told};
+pub use self::entry::{Entry, Event, Grant, LeftOut, Told};
 pub use self::folder::{HistoryFolder, KEPT_DAYS};
 pub use self::reader::{Line, Lines, Reader};
 pub use self::recorder::{Hook, Recorder};

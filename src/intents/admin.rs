@@ -1,18 +1,19 @@
 //! What the operator's commands see and do. None of it needs a gateway, and a running one notices
 //! each change.
 
+use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::intent::{Expiry, Intent, IntentFields, IntentPatch, PAST_FAILURE, Status};
 use super::notify::{self, NotifyRoute};
 use super::settings::Settings;
 pub use super::store::Declined;
-use super::store::{self, IntentStore, StoreFile};
+use super::store::{self, IntentFile, IntentStore, StoreFile};
 use crate::disk::Error;
 use crate::host::Config;
 use crate::util::time::Clock;
@@ -52,8 +53,39 @@ pub struct IntentSummary {
     pub doubtful: bool,
     /// The original plugin could not send it, and marked it `completed` all the same.
     pub past_failure: bool,
+    #[serde(skip)]
+    pub can_retry: bool,
+    #[serde(skip)]
+    pub can_cancel: bool,
     /// As it stands in the file.
     pub record: Value,
+}
+
+/// What became of an intent, in the terms of somebody who asked for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Group {
+    Waiting,
+    Sent,
+    Failed,
+    Closed,
+}
+
+/// An intent in a list that is too long for a summary of each.
+pub struct ListedIntent<'a> {
+    pub group: Group,
+    intent: &'a Intent,
+    file: StoreFile,
+}
+
+impl ListedIntent<'_> {
+    pub fn json(&self) -> &str {
+        &self.intent.raw
+    }
+
+    pub fn agent(&self) -> &str {
+        &self.intent.agent
+    }
 }
 
 /// A person or a room, as a record names it.
@@ -96,6 +128,42 @@ impl<'a> IntentAdmin<'a> {
         self.matching(|_| true)
     }
 
+    /// Those that can be read, as they are now.
+    pub fn files(&self) -> Vec<(StoreFile, Arc<IntentFile>)> {
+        let read = |file| Some((file, self.store.read(file, self.clock).ok()?));
+        StoreFile::BOTH.into_iter().filter_map(read).collect()
+    }
+
+    /// By the time at which each last moved on.
+    pub fn newest_first<'f>(
+        &self,
+        files: &'f [(StoreFile, Arc<IntentFile>)],
+    ) -> Vec<ListedIntent<'f>> {
+        let mut all = Vec::new();
+        for (file, current) in files {
+            all.extend(current.intents().map(|intent| ListedIntent {
+                group: self.group(intent),
+                intent,
+                file: *file,
+            }));
+        }
+        all.sort_by_key(|listed| Reverse(listed.intent.changed_at));
+        all
+    }
+
+    pub fn summary_of(&self, listed: &ListedIntent) -> IntentSummary {
+        self.summary(listed.intent, listed.file)
+    }
+
+    fn group(&self, intent: &Intent) -> Group {
+        match intent.status_at(self.clock.now) {
+            _ if has_failed(intent) => Group::Failed,
+            Status::Completed => Group::Sent,
+            Status::Cancelled | Status::Expired => Group::Closed,
+            _ => Group::Waiting,
+        }
+    }
+
     /// Those that failed, are in doubt or cannot be sent yet, and the original plugin's failures.
     pub fn troubled(&self) -> Vec<IntentSummary> {
         let mut found = self.matching(|intent| {
@@ -131,12 +199,7 @@ impl<'a> IntentAdmin<'a> {
     /// Also dismisses a failure, a past one included.
     pub fn cancel(&self, id: &str) -> Result<IntentSummary, Declined> {
         self.update(id, |intent| {
-            if intent.status == Status::Sending {
-                return Err("cannot be called back");
-            }
-            if intent.status.is_closed() && !is_past_failure(intent, &intent.fields()) {
-                return Err("needs no cancelling");
-            }
+            check_cancel(intent)?;
             Ok(IntentPatch::Cancel {
                 completed_at: self.clock.now,
                 completed_by: "operator",
@@ -147,8 +210,7 @@ impl<'a> IntentAdmin<'a> {
     /// Makes a notification that failed, or is in doubt, due again.
     pub fn retry(&self, id: &str) -> Result<IntentSummary, Declined> {
         self.update(id, |intent| {
-            let has_failed = intent.is_undelivered() || is_past_failure(intent, &intent.fields());
-            if intent.notifies && has_failed {
+            if can_retry(intent) {
                 Ok(IntentPatch::Resend)
             } else {
                 Err("only a notification that failed can be sent again")
@@ -169,10 +231,7 @@ impl<'a> IntentAdmin<'a> {
 
     fn matching(&self, is_wanted: impl Fn(&Intent) -> bool) -> Vec<IntentSummary> {
         let mut found = Vec::new();
-        for file in StoreFile::BOTH {
-            let Ok(current) = self.store.read(file, self.clock) else {
-                continue;
-            };
+        for (file, current) in self.files() {
             for intent in current.intents().filter(|intent| is_wanted(intent)) {
                 found.push(self.summary(intent, file));
             }
@@ -213,6 +272,8 @@ impl<'a> IntentAdmin<'a> {
             last_error: last_error.map(str::to_owned),
             doubtful: status == Status::Failed && fields.doubtful.is_true(),
             past_failure: is_past_failure(intent, &fields),
+            can_retry: can_retry(intent),
+            can_cancel: check_cancel(intent).is_ok(),
             record: intent.json(),
         }
     }
@@ -220,4 +281,24 @@ impl<'a> IntentAdmin<'a> {
 
 fn is_past_failure(intent: &Intent, fields: &IntentFields) -> bool {
     intent.status == Status::Completed && fields.past_failure().is_some()
+}
+
+fn has_failed(intent: &Intent) -> bool {
+    // Parsing the fields of every record would take long.
+    let is_past = intent.raw.contains(PAST_FAILURE) && is_past_failure(intent, &intent.fields());
+    intent.is_undelivered() || is_past
+}
+
+fn can_retry(intent: &Intent) -> bool {
+    intent.notifies && has_failed(intent)
+}
+
+fn check_cancel(intent: &Intent) -> Result<(), &'static str> {
+    if intent.status == Status::Sending {
+        return Err("cannot be called back");
+    }
+    if intent.status.is_closed() && !has_failed(intent) {
+        return Err("needs no cancelling");
+    }
+    Ok(())
 }

@@ -16,8 +16,10 @@ use crate::frontmatter::Frontmatter;
 use crate::host::channel;
 use crate::identity::{self, Identity, Invalid, Kind};
 use crate::settings::{Circles, Members};
-use crate::util::text;
+use crate::util::{text, threads};
 
+/// A thread is worth starting for this many files.
+const BATCH: usize = 64;
 const MAX_CHOICES_SHOWN: usize = 10;
 /// How alike a name must be to what was typed to be suggested, from 0 to 1.
 const MIN_LIKENESS: f64 = 0.85;
@@ -304,12 +306,16 @@ fn entries(admin: &ProfileAdmin, kind: Kind) -> Vec<Entry> {
     for id in files.values().flatten() {
         *claims.entry(id.clone()).or_default() += 1;
     }
-    let entry = |(file, mut ids): (PathBuf, Vec<Identity>)| {
-        let is_only_file = |id| kind == Kind::Person && admin.files_but_stubs(&id) == [&*file];
+    let entry = |(place, (file, ids)): &(usize, (PathBuf, Vec<Identity>))| {
+        let mut ids = ids.clone();
+        let is_only_file = |id| kind == Kind::Person && admin.files_but_stubs(&id) == [&**file];
         ids.retain(|id| claims[id] == 1 || is_only_file(id.clone()));
-        (!ids.is_empty()).then(|| Entry::read(file, ids, kind))
+        (!ids.is_empty()).then(|| (*place, Entry::read(file.clone(), ids, kind)))
     };
-    files.into_iter().filter_map(entry).collect()
+    let files = Vec::from_iter(files.into_iter().enumerate());
+    let mut read = threads::filter_map(&files, BATCH, admin.settings.index.threads, entry);
+    read.sort_by_key(|(place, _)| *place);
+    read.into_iter().map(|(_, entry)| entry).collect()
 }
 
 /// Whether `typed` is meant as `channel:id`. `Work: design` is a name.

@@ -46,6 +46,7 @@ pub struct ProfileIndex {
     mixed_case: HashMap<String, Vec<Name>>,
     /// Whether a miss since the last `refresh` has already looked for new files.
     looked_for_new: bool,
+    generation: u64,
     log: Log,
 }
 
@@ -76,6 +77,7 @@ impl ProfileIndex {
             left: Recent::default(),
             mixed_case: HashMap::default(),
             looked_for_new: false,
+            generation: 0,
             log,
         }
     }
@@ -171,6 +173,11 @@ impl ProfileIndex {
         Ok((!is_claimed && self.may_be_for(name, &id)).then_some(id))
     }
 
+    /// It grows whenever an indexed file is found to have changed.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
     /// Each indexed file, and the ids that it claims.
     pub fn claims(&self) -> impl Iterator<Item = (&Name, &[Identity])> {
         self.folder.names().map(|name| {
@@ -242,6 +249,7 @@ impl ProfileIndex {
                 break names;
             };
             event_loop::may_block()?;
+            self.generation += u64::from(!self.folder.is_current(stale));
             self.folder.forget(stale);
             self.reload(&[Suspect::Present(stale.clone())], true);
             checked.push(stale.clone());
@@ -318,6 +326,8 @@ impl ProfileIndex {
         let changes = self.folder.reload(suspects, |name, text| {
             IndexedFile::read(&root, name, &text, self.kind, keep_text, &self.log)
         });
+        // A file whose text is wanted is read whether or not it has changed.
+        self.generation += u64::from(!changes.is_empty() && !keep_text);
         self.files
             .reserve(changes.len().saturating_sub(self.files.len()));
         self.claimants

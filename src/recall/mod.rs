@@ -42,6 +42,7 @@ pub use self::search::study::Study;
 pub use self::settings::{ListedFolder, Settings, audience_of};
 use self::vault_index::SearchOutcome;
 use crate::briefing::{Briefing, without_blocks};
+use crate::disk::Name;
 use crate::host::Config;
 use crate::identity::Identity;
 use crate::turn::{Audience, Context};
@@ -139,6 +140,14 @@ impl Recall {
     pub fn note_counts(&self, config: &Config, scope: Scope) -> Option<NoteCounts> {
         let index = self.indexes.get(config, scope, &self.log);
         index.note_counts(DRY_INDEX_WAIT)
+    }
+
+    /// The notes of the audience with `ids`, in order of path. It waits for the index.
+    pub fn notes_of(&self, call: Context, scope: Scope, ids: &[Identity]) -> Vec<Name> {
+        let index = self.indexes.get(call.config, scope, &self.log);
+        let is_ready = index.note_counts(DRY_INDEX_WAIT).is_some();
+        let reader = Reader::of(&call.turn.audience, ids).filter(|_| is_ready);
+        reader.map_or_else(Vec::new, |reader| index.notes_of(reader))
     }
 
     /// The memories for a turn's `message`, best first. `briefing` gets the reasons for what is

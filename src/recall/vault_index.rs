@@ -75,6 +75,16 @@ impl VaultIndex {
         is_ready.then(|| self.shared.note_counts())
     }
 
+    /// The reader's notes, in order of path.
+    pub fn notes_of(&self, reader: Reader) -> Vec<Name> {
+        let index = self.shared.index.read();
+        let view = index.view(reader);
+        let mut paths = Vec::from_iter(view.notes().map(|(_, note)| note.path.clone()));
+        paths.sort_unstable();
+        paths.dedup();
+        paths
+    }
+
     /// Each of the reader's notes that has text hidden from them, in order of path.
     pub fn hidden_from(&self, reader: Reader) -> Vec<(Name, Vec<Stretch>)> {
         let index = self.shared.index.read();

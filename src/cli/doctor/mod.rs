@@ -35,7 +35,7 @@ pub struct DoctorArgs;
 
 pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
     let mut report = Diagnosis::default();
-    let setup = match invocation.engine.setup(None) {
+    let setup = match invocation.read_setup() {
         Ok(setup) => setup,
         Err(error) => {
             report.check("config", |report| {
@@ -57,7 +57,10 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
     let profile_admin = invocation.engine.profile_admin(&setup, &workspaces[0]);
     let profile_of = |person: &Identity| profile_admin.files_of(person);
     report.check("addon", |report| {
-        installation::addon(report, &invocation.program, &copies)
+        // A gateway that answers has loaded it.
+        if invocation.gateway.is_none() {
+            installation::addon(report, &invocation.program, &copies);
+        }
     });
     report.check("copies", |report| {
         installation::shadows(report, config, &copies)

@@ -12,7 +12,7 @@ use self::job::Job;
 pub use self::job::Mode;
 pub use self::person::Collision;
 use self::person::Person;
-pub use self::report::PersonData;
+pub use self::report::{Finding, PersonData};
 use super::{Engine, Request, Setup};
 use crate::host::Store;
 use crate::identity::Identity;

@@ -217,6 +217,17 @@ impl FactKeeper<'_> {
         Ok(())
     }
 
+    /// Those under any id of the person's profile. A file that cannot be read has none here, and
+    /// `doctor` reports it.
+    pub fn private_facts_in_profile(&self, person: &Identity) -> Result<Vec<Fact>, WouldBlock> {
+        let mut facts = Vec::new();
+        for id in self.ids_in_profile(person)? {
+            let kept = self.state.files.get(&self.private_file(&id))?;
+            facts.extend_from_slice(&kept.unwrap_or_default());
+        }
+        Ok(facts)
+    }
+
     pub fn private_file(&self, id: &Identity) -> PathBuf {
         private::path(&self.call.config.places, &self.call.turn.agent, id)
     }

@@ -1,0 +1,114 @@
+//! Keeps private facts out of the page. A dry run leaves the facts themselves out, but a recap, a
+//! note, an intent or a message can repeat one.
+
+use std::ops::Range;
+
+use crate::cli::invocation::Invocation;
+use crate::cli::report::Failure;
+use crate::engine::Request;
+use crate::identity::{Identity, Kind};
+use crate::util::event_loop;
+
+const MASK: &str = "[a private fact]";
+
+/// Reads people's private facts with one agent.
+pub struct Masks<'a> {
+    invocation: &'a Invocation,
+    request: Request,
+}
+
+/// Some private facts, folded.
+#[derive(Default)]
+pub struct Mask(Vec<String>);
+
+impl<'a> Masks<'a> {
+    /// Without `agent` it is the chosen one.
+    pub fn new(invocation: &'a Invocation, agent: Option<&str>) -> Result<Self, Failure> {
+        let setup = invocation.setup()?;
+        let chosen = invocation.agents(&setup)?.swap_remove(0);
+        Ok(Self {
+            request: Request::operators_dry_run(setup, agent.unwrap_or(&chosen)),
+            invocation,
+        })
+    }
+
+    /// For the people who have these ids. What is no person's id is passed over.
+    pub fn of<'b>(&self, ids: impl IntoIterator<Item = &'b str>) -> Mask {
+        let keeper = self.invocation.engine.fact_keeper(&self.request);
+        let mut facts = Vec::new();
+        for person in ids
+            .into_iter()
+            .flat_map(|id| Identity::parse(Kind::Person, id))
+        {
+            let kept = event_loop::never(|| keeper.private_facts_in_profile(&person));
+            facts.extend(kept.iter().map(|fact| folded(&fact.text)));
+        }
+        Mask(facts)
+    }
+}
+
+impl Mask {
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Replaces each fact that `text` repeats, in any case, with or without its full stop.
+    pub fn apply(&self, text: &mut String) {
+        if self.0.is_empty() {
+            return;
+        }
+        let searched = folded(text);
+        let mut found: Vec<Range<usize>> = Vec::new();
+        let facts = self
+            .0
+            .iter()
+            .map(|fact| fact.trim_end_matches(['.', '!', '。']));
+        for fact in facts.filter(|fact| !fact.is_empty()) {
+            let places = searched.match_indices(fact);
+            let ranges = places.map(|(start, _)| start..start + fact.len());
+            found.extend(ranges.filter(|range| !splits_a_word(&searched, range)));
+        }
+        found.sort_by_key(|range| range.start);
+        let mut masked = String::new();
+        let mut done = 0;
+        for range in found {
+            if range.start >= done {
+                masked.extend([&text[done..range.start], MASK]);
+            }
+            done = done.max(range.end);
+        }
+        *text = masked + &text[done..];
+    }
+}
+
+/// In lower case and on one line, with every character where it was.
+fn folded(text: &str) -> String {
+    let fold = |c: char| match c.to_lowercase().next() {
+        _ if c.is_ascii_whitespace() => ' ',
+        Some(lower) if lower.len_utf8() == c.len_utf8() => lower,
+        _ => c,
+    };
+    text.chars().map(fold).collect()
+}
+
+fn splits_a_word(text: &str, range: &Range<usize>) -> bool {
+    let is_letter = |c: char| c.is_ascii_alphanumeric();
+    let is_inside =
+        |at: usize| text[..at].ends_with(is_letter) && text[at..].starts_with(is_letter);
+    is_inside(range.start) || is_inside(range.end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn masks_whole_facts_in_any_case_and_joins_those_that_overlap() {
+        let facts = ["Är gravid.", "has a cat", "a cat and a dog", "ill", "."];
+        let mask = Mask(facts.map(folded).to_vec());
+        let mut text = "İ är GRAVID! She has a\ncat and a dog, and will be ill.".to_owned();
+        mask.apply(&mut text);
+        let expected = "İ [a private fact]! She [a private fact], and will be [a private fact].";
+        assert_eq!(text, expected);
+    }
+}
