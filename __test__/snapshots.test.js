@@ -9,7 +9,7 @@ import { home, skip } from './support/installer.js';
 import { root, write } from './support/world.js';
 
 const COMMANDS =
-  'setup explain doctor people rooms circles link unlink forget audit intents sources index recall notes model install uninstall'.split(
+  'setup explain history doctor people rooms circles link unlink forget audit intents sources index recall notes model install uninstall'.split(
     ' ',
   );
 

@@ -109,9 +109,14 @@ export async function world(t, { config = {}, files = {}, withCases = false, ...
   });
 }
 
-/** Every file under `folder` and its bytes, for showing that nothing changed. */
+/**
+ * Every file under `folder` and its bytes, for showing that nothing changed. The history is left
+ * out, because an earlier turn's entry is written a moment after it.
+ */
 export function snapshot(folder) {
-  const names = fs.readdirSync(folder, { recursive: true }).toSorted();
+  const isHistory = (name) => /(^|[/\\])clawbrief($|[/\\]history)/.test(name);
+  const all = fs.readdirSync(folder, { recursive: true });
+  const names = all.filter((name) => !isHistory(name)).toSorted();
   return names.map((name) => {
     const file = path.join(folder, name);
     return [name, fs.statSync(file).isFile() && fs.readFileSync(file, 'latin1')];

@@ -119,7 +119,7 @@ pub fn run(
 }
 
 /// Names those whom the record has only an id for.
-fn with_names(mut intent: IntentSummary, directory: &Directory) -> IntentSummary {
+pub fn with_names(mut intent: IntentSummary, directory: &Directory) -> IntentSummary {
     let parties = intent.maker.iter_mut().chain(&mut intent.addressee);
     for party in parties.filter(|party| party.name.is_none()) {
         let id = party.id.strip_prefix("room ").unwrap_or(&party.id);

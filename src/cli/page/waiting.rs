@@ -104,8 +104,7 @@ pub fn intents(invocation: &Invocation, args: IntentsArgs) -> Result<Intents, Fa
     let directory = names::directory(invocation)?;
     let masks = Masks::new(invocation, None)?;
     let page = args.paging.page(&all, |listed| {
-        let mut summary = admin.summary_of(listed);
-        intents::add_names(&mut summary, &directory);
+        let summary = intents::with_names(admin.summary_of(listed), &directory);
         let mask = mask_of(&masks, &summary);
         IntentRow::new(summary, listed.group, &mask, &clock)
     });
