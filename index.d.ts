@@ -38,6 +38,11 @@ export declare class Clawbrief {
   callTool(facts: Facts, call: IntentToolCall): Promise<ToolAnswer>
   /** The outbox of the store that `config` names. Making one starts nothing. */
   outbox(config?: string | undefined | null): Outbox
+  /**
+   * Runs one operation of `page/api.d.ts` on a worker. `args` is JSON. It goes by the config's
+   * file, as a command does, so `readConfigFile` must come first.
+   */
+  operate(name: string, args: string, program: Program): Promise<Operated>
   /** The files to append to `bootstrapFiles`, which already holds `present`. */
   profileFiles(facts: Facts, present: Array<PresentFile>): Array<BootstrapFile> | Promise<Array<BootstrapFile>>
   /** Someone wrote. Resolves once their roster entry, and any new profile, is on disk. */
@@ -349,6 +354,12 @@ export interface MemoryText {
   content: string
   fromLine: number
   lineCount: number
+}
+
+export interface Operated {
+  /** An `Outcome` of `page/api.d.ts`, as JSON. It holds once `changes` are made. */
+  outcome: string
+  changes: Array<ListChange>
 }
 
 /** A message for an owner. */

@@ -10,7 +10,7 @@ import { clawbrief, json } from './support/command.js';
 import { withFacts } from './support/facts.js';
 import { ANN, BOB, HALL, STRANGER, guarded, ruling, settings } from './support/guard.js';
 import { until } from './support/wait.js';
-import { isWindows, root, write } from './support/world.js';
+import { isWindows, profiles, root, write } from './support/world.js';
 
 const folderOf = (host) => path.join(host.state, 'clawbrief/history');
 const filesOf = (host) =>
@@ -210,7 +210,10 @@ test('a kill while it writes keeps the earlier entries, and the next gateway goe
 });
 
 test("forget takes their entries, also unwritten ones, and their name out of others'", async (t) => {
-  const host = await guarded(t, { files: WITH_MEMBERS });
+  const host = await guarded(t, {
+    files: WITH_MEMBERS,
+    config: profiles({ groupInclusion: { enabled: true } }),
+  });
   await host.turn({ ...BOB });
   await host.turn({ ...ANN, ...HALL });
   await saved();

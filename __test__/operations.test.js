@@ -135,8 +135,13 @@ test('viewAs is the real turn, with its hidden text marked and its notes', async
   const message = 'When does the ferry leave?';
   for (const [args, who] of [
     [{ person: 'bob' }, BOB],
-    [{ person: 'ann', room: 'hall' }, { ...ANN, ...HALL }],
+    [
+      { person: 'ann', room: 'hall' },
+      { ...ANN, ...HALL },
+    ],
   ]) {
+    // A message adds its sender to the room's file before the turn.
+    await host.received(who);
     const view = await host.ask('viewAs', { ...args, message });
     const { files, prompt } = await host.turn({ ...who, text: message });
     assert.match(prompt, /CANARY-FERRY/);
@@ -259,7 +264,10 @@ test('a revision changes with the files behind its view', async (t) => {
     ['history', () => host.prompt(BOB)],
     ['intents', () => host.ask('addSource', { name: 'bell' })],
     ['people', () => host.remember(BOB, 'Likes tea')],
-    ['people', () => host.write('memory/contacts/bob.md', '---\nid: telegram:1002\nname: Rob\n---')],
+    [
+      'people',
+      () => host.write('memory/contacts/bob.md', '---\nid: telegram:1002\nname: Rob\n---'),
+    ],
   ]) {
     await host.ask('people');
     await letFilesAge();

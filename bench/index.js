@@ -36,6 +36,7 @@ const SUITES = {
     floor: 'ClawVault',
   },
   guard: { title: 'The guard' },
+  history: { title: 'The history, and the operations of the page' },
   commands: { title: 'Commands', floor: '`node -e 0`' },
   holds: { title: 'Event-loop holds, at the 99th percentile', only: ['usual', 'tenfold'] },
   soak: { title: 'Soak', only: ['usual'] },

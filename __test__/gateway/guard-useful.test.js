@@ -237,6 +237,21 @@ test('one step by the owner grants the tool, and one takes it back', async () =>
   assert.match((await direct(STRANGER, [exec('date')])).results[0], /Not allowed/);
 });
 
+test('the history has those turns and refusals, and none of their words', async () => {
+  const { stdout } = await gw.cli(['brief', 'history', '--json']);
+  const { entries } = JSON.parse(stdout);
+  const of = (id, kind) =>
+    entries.filter((entry) => entry.speaker?.id === `telegram:${id}` && entry.kind === kind);
+  const turn = of(BOB, 'turn').at(-1);
+  const profiles = turn.sections.filter(({ title }) => title === 'CONTACT_PROFILE.md');
+  assert.deepEqual([turn.audience, profiles.length], ['person', 1]);
+  assert.ok(turn.leftOut.some(({ what }) => what === at('USER.md')));
+  assert.equal(of(STRANGER, 'turn').length, 3);
+  assert.deepEqual(of(STRANGER, 'refusal')[0].grant, { who: `telegram:${STRANGER}`, tool: 'exec' });
+  assert.equal(of(BOB, 'refusal')[0].tool, 'the whole turn');
+  assert.doesNotMatch(stdout, /CANARY|APPROVED|GRANTED/);
+});
+
 test("compaction in a person's chat shows no error and writes no note, and the owner's saves hers", async () => {
   const flushes = [];
   const respond = (request) => {

@@ -84,8 +84,13 @@ impl Recorder {
         let Some(told) = bootstraps.get(&call.turn.key) else {
             return bootstraps.insert(call.turn.key.clone(), vec![(hook, event)]);
         };
-        // A compaction has a bootstrap and no prompt.
-        told.retain(|(earlier, _)| *earlier != hook);
+        let is_repeated = told.iter().any(|(earlier, _)| *earlier == hook);
+        // Where both routes are installed, the second finds its files there and adds none.
+        if is_repeated && hook != Hook::OwnersFiles && briefing.sections.is_empty() {
+            return;
+        }
+        // A compaction has a bootstrap and no prompt. Each bootstrap begins with the owner's files.
+        told.retain(|(earlier, _)| *earlier != hook && hook != Hook::OwnersFiles);
         told.push((hook, event));
     }
 

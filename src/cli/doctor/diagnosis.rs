@@ -42,6 +42,10 @@ struct Finding {
 }
 
 impl Diagnosis {
+    pub fn messages(&mut self) -> impl Iterator<Item = &mut String> {
+        self.findings.iter_mut().map(|finding| &mut finding.message)
+    }
+
     pub(super) fn check(&mut self, name: &'static str, check: impl FnOnce(&mut Self)) {
         let before = self.findings.len();
         self.check = name;

@@ -1,11 +1,14 @@
 //! The operations behind the page in the Control UI: the commands' own, paged and as JSON. They run
 //! on a worker of the gateway. `page/api.d.ts` states each one's arguments and answer.
 //!
-//! `people`, `view_as`, `timeline` and `waiting` serve the views, and `changes` what can be done to
-//! a person. They share `paging`, and `masks`, which keeps private facts out of an answer.
+//! `people`, `view_as`, `timeline`, `waiting`, `messages` and `health` serve the views, and
+//! `changes` what can be done to a person. They share `paging`, and `masks`, which keeps private
+//! facts out of an answer.
 
 mod changes;
+mod health;
 mod masks;
+mod messages;
 mod paging;
 mod people;
 mod timeline;
@@ -19,7 +22,7 @@ use serde_json::{Value, json};
 use self::changes::Done;
 use super::invocation::Invocation;
 use super::report::Failure;
-use super::{doctor, revisions};
+use super::revisions;
 use crate::guard::chat_command::ListChange;
 use crate::util::command_name;
 
@@ -82,12 +85,14 @@ fn run(
         "intents" => answer(waiting::intents(it, parse(arguments)?)),
         "retryIntent" => done(waiting::retry_intent(it, parse(arguments)?)),
         "cancelIntent" => done(waiting::cancel_intent(it, parse(arguments)?)),
+        "messages" => answer(messages::list(it, parse(arguments)?)),
+        "cancelMessage" => done(messages::cancel(it, parse(arguments)?)),
         "testEvent" => answer(waiting::test_event(it, parse(arguments)?)),
         "sources" => answer(waiting::sources(it)),
         "addSource" => answer(waiting::add_source(it, parse(arguments)?)),
         "rotateSource" => answer(waiting::rotate_source(it, parse(arguments)?)),
         "removeSource" => done(waiting::remove_source(it, parse(arguments)?)),
-        "health" => answer(doctor::run(it)),
+        "health" => answer(health::run(it)),
         _ => Err(Failure::Usage("there is no such operation".to_owned())),
     }
 }

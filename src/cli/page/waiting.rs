@@ -117,7 +117,7 @@ pub fn intents(invocation: &Invocation, args: IntentsArgs) -> Result<Intents, Fa
     })
 }
 
-fn mask_of(masks: &Masks, intent: &IntentSummary) -> Mask {
+pub fn mask_of(masks: &Masks, intent: &IntentSummary) -> Mask {
     let parties = intent.maker.iter().chain(&intent.addressee);
     masks.of(parties.map(|party| party.id.as_str()))
 }
