@@ -89,8 +89,8 @@ impl Recorder {
         if is_repeated && hook != Hook::OwnersFiles && briefing.sections.is_empty() {
             return;
         }
-        // A compaction has a bootstrap and no prompt. Each bootstrap begins with the owner's files.
-        told.retain(|(earlier, _)| *earlier != hook && hook != Hook::OwnersFiles);
+        // A compaction has a bootstrap and no prompt.
+        told.retain(|(earlier, _)| *earlier != hook);
         told.push((hook, event));
     }
 

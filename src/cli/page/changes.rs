@@ -158,8 +158,7 @@ pub fn grant(invocation: &Invocation, args: GrantArgs) -> Result<Done, Failure> 
             }
         },
     };
-    let (who, other_ids) = (&spellings[0], &spellings[1..]);
-    let granted = chat_command::grant(config, &args.tool, who, other_ids, args.allow);
+    let granted = chat_command::grant(config, &args.tool, args.who.trim(), &spellings, args.allow);
     let (message, change) = granted.map_err(Failure::Usage)?;
     Ok(Done {
         changes: vec![change],
