@@ -89,7 +89,13 @@ async function survives(host, cause, fail, mend) {
     await until(isNamed, () => `${file} in\n${host.log.join('\n')}`);
   }
   const after = contents(host.state);
-  for (const [file, text] of Object.entries(before)) assert.equal(after[file], text, file);
+  // A line of the history may still fit into its file's last block.
+  for (const [file, text] of Object.entries(before))
+    assert.equal(
+      /history/.test(file) ? after[file].slice(0, text.length) : after[file],
+      text,
+      file,
+    );
   assert.deepEqual(host.notified, [], 'what cannot be recorded would be sent twice');
   mend();
   await writesWork(host, '70003');
