@@ -81,7 +81,7 @@ impl ActivityWriter<'_> {
             return Ok(());
         }
 
-        self.replace(old, &kept, last_line, encoding)?;
+        self.replace(old, kept, last_line, encoding)?;
         if was_too_large {
             self.log.warn_once(format_args!(
                 "{} passed {MAX_KEPT} bytes, so its oldest lines were dropped",
@@ -109,7 +109,7 @@ impl ActivityWriter<'_> {
             start = end;
         }
         let last_line = Some(&bytes[start..]).filter(is_wanted).unwrap_or_default();
-        self.replace(old, &kept, last_line.to_vec(), encoding)
+        self.replace(old, kept, last_line.to_vec(), encoding)
     }
 
     /// Puts `kept` in the place of the `old` file, which has been read up to the end of its
@@ -117,16 +117,21 @@ impl ActivityWriter<'_> {
     fn replace(
         &self,
         old: File,
-        kept: &[u8],
-        last_line: Vec<u8>,
+        mut kept: Vec<u8>,
+        mut last_line: Vec<u8>,
         encoding: &'static Encoding,
     ) -> disk::Result<()> {
+        // Readers already show an entry that lacks only its ending, so it must never be missing.
+        if is_object(&last_line, encoding) {
+            kept.append(&mut last_line);
+            kept.extend(disk::encode("\n", encoding));
+        }
         let path = self.folder.join(NAME);
         let target = dunce::canonicalize(&path).at(&path)?;
         let pruning = self.folder.join(PRUNING);
         // A disk without hard links must still be pruned.
         let _ = fs::hard_link(&target, &pruning);
-        self.lock.replace(target, kept, Access::OwnerOnly)?;
+        self.lock.replace(target, &kept, Access::OwnerOnly)?;
         self.append_late_lines(old, last_line, encoding)?;
         disk::optional(disk::remove_file(&pruning)).map(drop)
     }
@@ -238,4 +243,38 @@ fn two_bytes(mut file: &File, offset: u64) -> io::Result<Vec<u8>> {
     file.seek(SeekFrom::Start(offset))?;
     file.take(2).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_last_entry_without_its_ending_is_never_missing_during_a_pruning() {
+        let clock = Clock::system();
+        let entry = |at| format!(r#"{{"timestamp":"{at}","agent":"a","text":"t"}}"#);
+        let recent = entry(clock.now);
+        for ending in ["", "\r"] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join(NAME);
+            let old = entry(Timestamp::UNIX_EPOCH);
+            fs::write(&path, format!("{old}\n{recent}{ending}")).unwrap();
+            let prune = || {
+                let writer = ActivityWriter {
+                    folder: folder.path(),
+                    lock: &FolderLock::acquire(folder.path()).unwrap(),
+                    log: &Log::default(),
+                };
+                let cutoff = Timestamp::from_second(1).unwrap();
+                writer.prune(cutoff, &clock).unwrap();
+            };
+            std::thread::scope(|scope| {
+                let pruning = scope.spawn(prune);
+                while !pruning.is_finished() {
+                    assert!(fs::read_to_string(&path).unwrap().contains(&recent));
+                }
+            });
+            assert_eq!(fs::read_to_string(&path).unwrap().trim_end(), recent);
+        }
+    }
 }
