@@ -313,13 +313,16 @@ route(
     gw.script.push(() => held.then(() => viaCatalog('session_status')));
     gw.group(ROOM, BOB, 'First question.');
     await until(() => gw.modelRequests.length > first, "Bob's run");
-    await gw.steering(() => gw.group(ROOM, CASS, 'Second question.'));
-    release();
-    const request = await until(
-      () => gw.modelRequests.slice(first).find((one) => /Second question/.test(told(one))),
-      "Cass's message",
-    );
-    await quiet(gw);
+    await gw.receiving(() => gw.group(ROOM, CASS, 'Second question.'));
+    const hasSecond = (one) => /Second question/.test(told(one));
+    const second = () => gw.modelRequests.slice(first).find(hasSecond);
+    // Nothing shows that the message is ready to join, so Bob's run goes on until it has.
+    const isOver = () => second() || gw.modelRequests.length > first + 20;
+    const keepGoing = () => (isOver() ? undefined : viaCatalog('session_status'));
+    const request = await withOtherRuns(gw, keepGoing, () => {
+      release();
+      return until(second, "Cass's message");
+    });
     return [told(request).includes(`telegram:${CASS}, who is speaking`) ? 'own run' : 'joined'];
   },
   [IN_ROOM],

@@ -7,7 +7,6 @@ import { until } from './serve.js';
 const MESSAGE =
   /"message":"message (received|processed): \S+ (chatId=(?:chat_id:\d+|\S+ messageId=\S+))/;
 const SESSION = /"message":"session state: \S+ (sessionKey=\S+) prev=\w+ new=(\w+)/;
-const STEERED = /"message":"message queued: .* source=(followup-queue-steer|embedded-agent-runner)/;
 
 /** The message or the session that a line is about, and whether work on it has ended. */
 function eventOf(line) {
@@ -17,20 +16,15 @@ function eventOf(line) {
   return session && { name: session[1], hasEnded: session[2] === 'idle' };
 }
 
-/** Each call of the result gives the lines that `file` has gained since the last, or since now. */
-function followLines(file) {
+/** Each call of the result gives the events that `file` has gained since the last, or since now. */
+function follow(file) {
   let position = fs.statSync(file).size;
   return () => {
     const added = fs.readFileSync(file).subarray(position);
     const wholeLines = added.subarray(0, added.lastIndexOf('\n') + 1);
     position += wholeLines.length;
-    return wholeLines.toString().split('\n');
+    return wholeLines.toString().split('\n').map(eventOf).filter(Boolean);
   };
-}
-
-function follow(file) {
-  const newLines = followLines(file);
-  return () => newLines().map(eventOf).filter(Boolean);
 }
 
 /** Runs `action`, and then waits for the end of the work that the host began meanwhile. */
@@ -56,11 +50,4 @@ export async function receiving(file, send) {
   send();
   const isReceipt = ({ name, hasEnded }) => name.startsWith('chatId=') && !hasEnded;
   await until(() => newEvents().some(isReceipt), 'the host to receive a message');
-}
-
-/** Runs `send`, and waits until the host has queued its message for a run that is going on. */
-export async function steering(file, send) {
-  const newLines = followLines(file);
-  send();
-  await until(() => newLines().some((line) => STEERED.test(line)), 'the host to queue a message');
 }
