@@ -78,7 +78,7 @@ const faults = {
   'no owner': [
     () => gw.configure({ commands: { ownerAllowFrom: [] } }),
     /no owner/,
-    (fix) => shell(fix.replace('<your id>', 'telegram:1')),
+    (fix) => shell(/`([^`]+)`$/.exec(fix)[1].replace('<your name> <your id>', 'ann telegram:1')),
   ],
   'a bad setting': [
     () => gw.configure(profiles({ groupInclusion: { maxContacts: 500 } })),
