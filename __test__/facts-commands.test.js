@@ -7,7 +7,7 @@ import { clawbrief, json } from './support/command.js';
 import { direct, factLines, withFacts } from './support/facts.js';
 import { ANN, BOB, HALL, STRANGER, ruling } from './support/guard.js';
 import { untilEqual } from './support/wait.js';
-import { canaries, snapshot } from './support/world.js';
+import { canaries, profiles, snapshot } from './support/world.js';
 
 const BOB_IN_HALL = { ...BOB, ...HALL };
 const PHONE = direct('+12025550177', 'whatsapp');
@@ -61,7 +61,7 @@ test('/brief forget takes one fact, or with all every one that has the words', a
   assert.match(await host.brief(BOB, 'forget all'), /^Send `\/brief forget`/);
   assert.deepEqual(await host.facts(BOB), ['A', 'B', 'C']);
   assert.doesNotMatch(await host.brief(BOB_IN_HALL, 'forget asthma'), /CANARY/);
-  assert.match(host.asides[0].text, /forgotten this:\n.*Asthma/);
+  assert.match(host.asides[0].text, /forgotten this:\n.*Asthma.*\n.*in my recap/);
   await host.brief(BOB, 'forget all bike');
   assert.deepEqual(await host.facts(BOB), []);
 });
@@ -78,6 +78,7 @@ test('/brief forget me asks first, and then leaves none of their words', async (
   assert.match(await host.brief(BOB, 'forget me yes'), /To go on, send/);
   assert.match(await host.brief(STRANGER, 'forget me yes'), /To go on, send/);
   assert.equal(json('forget', 'telegram:1002').privateFacts.length, 2);
+  assert.deepEqual(json('forget', 'telegram:1002').keptCircles, ['family']);
   assert.match(
     await host.brief(BOB, 'forget me yes'),
     /^I have forgotten you\. The owner keeps a copy/,
@@ -94,6 +95,43 @@ test('a profile that only held facts leaves no copy', async (t) => {
   await host.brief(STRANGER, 'forget me');
   assert.match(await host.brief(STRANGER, 'forget me yes'), /^I have forgotten you\. OpenClaw/);
   assert.deepEqual(holding(host, /telegram:1009/), []);
+});
+
+test('a stranger who is forgotten again and again leaves no copies, and is slowed', async (t) => {
+  const host = await withFacts(t, { config: profiles({ createOnMiss: true }) });
+  const forget = async () => {
+    await host.brief(STRANGER, 'forget me');
+    return host.brief(STRANGER, 'forget me yes');
+  };
+  for (const makeProfile of [
+    () => host.turn(STRANGER),
+    () => host.link(STRANGER, PHONE),
+    () => host.remember(STRANGER, 'Rows', SHARED),
+  ]) {
+    await makeProfile();
+    assert.ok(host.list('memory/contacts').includes('telegram-1009.md'));
+    assert.match(await forget(), /^I have forgotten you\. OpenClaw/);
+  }
+  assert.deepEqual(holding(host, /id: "telegram:1009"\nname/), []);
+  assert.match(await forget(), /too often/);
+});
+
+test('what an owner has said about somebody outlasts their /brief forget me', async (t) => {
+  const host = await withFacts(t);
+  await host.remember(ANN, 'Owes 40 OWNERS', { about: 'telegram:1009' });
+  await host.remember(STRANGER, 'Rows WORDS', SHARED);
+  await host.brief(STRANGER, 'forget me');
+  assert.match(await host.brief(STRANGER, 'forget me yes'), /The owner keeps a copy/);
+  assert.deepEqual([holding(host, /OWNERS/).length, holding(host, /WORDS/)], [1, []]);
+});
+
+test('an id that was linked by mistake can be linked to the right person', async (t) => {
+  const host = await withFacts(t);
+  await host.link(STRANGER, PHONE);
+  await host.brief(STRANGER, 'unlink whatsapp:+12025550177');
+  assert.match(await host.link(STRANGER, BOB), /now linked/);
+  const { stdout } = clawbrief('link', 'bob', 'whatsapp:+12025550177');
+  assert.match(stdout, /each other's private facts.*unlink whatsapp:\+12025550177/);
 });
 
 test('a link joins the facts of two ids, tells both, and can be undone', async (t) => {

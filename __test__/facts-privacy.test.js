@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { clawbrief } from './support/command.js';
-import { direct, privateFiles, withFacts } from './support/facts.js';
+import { direct, factLines, privateFiles, withFacts } from './support/facts.js';
 import { ANN, BOB, HALL, STRANGER, ruling, settings } from './support/guard.js';
 import { untilEqual } from './support/wait.js';
 import { canaries, merge } from './support/world.js';
@@ -191,4 +191,33 @@ test("the host is left nothing to save of such a person's chat", async (t) => {
   assert.equal(clawbrief('forget', 'telegram:1002', '--yes').status, 0);
   assert.equal(fs.readdirSync(path.join(host.state, 'clawbrief/facts/main')).length, 0);
   assert.equal(await saved(BOB), false, 'the transcript outlasts the facts');
+
+  const folder = path.join(host.state, 'clawbrief/continuity');
+  const marks = () => fs.readdirSync(folder).filter((name) => name.endsWith('.forgotten'));
+  const age = (name, days) => {
+    const then = new Date(Date.now() - days * 86_400_000);
+    fs.utimesSync(path.join(folder, name), then, then);
+  };
+  for (const name of marks()) age(name, 30);
+  for (let n = 0; n < 1000; n++) {
+    fs.writeFileSync(path.join(folder, `${n}.forgotten`), '');
+    age(`${n}.forgotten`, 60);
+  }
+  await host.stop();
+  await host.start();
+  await untilEqual(() => marks().length, 1000);
+  assert.equal(await saved(BOB), false, 'it also outlasts a month');
+});
+
+test("a room's tool calls are not shown a shared fact that an owner has hidden", async (t) => {
+  const host = await withFacts(t);
+  const inHall = { ...BOB, ...HALL };
+  for (const text of ['Has a red bike', 'Has a blue bike']) await host.remember(inHall, text);
+  const hidden = ['His bike lock is CANARY-A #private', 'Has a third bike <!-- CANARY-B -->'];
+  fs.appendFileSync(host.at('memory/contacts/bob.md'), factLines(hidden));
+  const choices = /give one of \["Has a blue bike","Has a red bike"\]$/;
+  await assert.rejects(host.forget(inHall, 'bike'), { message: choices });
+  await assert.rejects(host.forget(inHall, 'lock'), /no fact has those words/);
+  assert.equal((await host.remember(inHall, 'Walks', { replaces: 'third' })).replaced, undefined);
+  assert.deepEqual(canaries(await host.brief(BOB, 'me')), ['A', 'B']);
 });

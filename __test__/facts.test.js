@@ -100,6 +100,7 @@ test('replaces and profile_forget take one fact, and never a line of the owner',
   await host.remember(BOB, 'Has a blue bike CANARY-FACT-BLUE');
   const vegan = await host.remember(BOB, 'Is vegan CANARY-FACT-NEW', { replaces: 'vegetarian' });
   assert.deepEqual(vegan.replaced, ['Is vegetarian CANARY-FACT-OLD']);
+  assert.match(vegan.warning, /replaces a shared fact, so rooms are now told neither/);
   await assert.rejects(host.forget(BOB, 'bike'), /several facts.*blue.*red/);
   await assert.rejects(host.remember(BOB, 'Walks', { replaces: 'bike' }), /several facts/);
   await assert.rejects(host.forget(BOB, 'fears the kayak'), /no fact has those words/);
@@ -236,4 +237,16 @@ test('with profiles turned off, nothing is kept or told', async (t) => {
   const off = host.reconfigured(profiles({ enabled: false }));
   await assert.rejects(off.tool('profile_remember', { text: 'Sails' }, BOB), /turned off/);
   assert.doesNotMatch(await off.prompt(BOB), /FACT|profile_remember/);
+});
+
+test('somebody whom an owner names in a profile that the gateway made is no stranger', async (t) => {
+  const host = await withFacts(t, { config: profiles({ createOnMiss: true }) });
+  await host.turn(STRANGER);
+  await host.remember(STRANGER, 'Rows');
+  fs.appendFileSync(host.privateFile(1009), factLines(numbered(49, 'Has hat')));
+  await assert.rejects(host.remember(STRANGER, 'Sails'), /no more than 50 /);
+  assert.equal(clawbrief('people', 'add', 'Teo', 'telegram:1009').status, 0);
+  const remember = () => host.remember(STRANGER, 'Sails').catch((refusal) => refusal);
+  await untilEqual(async () => (await remember()).text, 'Sails');
+  assert.match(clawbrief('people', 'add', 'Teo', 'telegram:1010').stderr, /there is already Teo/);
 });

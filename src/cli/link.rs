@@ -129,6 +129,12 @@ impl CommandReport for Linked {
             (false, _) => "is no longer among the identities of",
         };
         page.line(format_args!("{} {state} {}", self.id, self.file.display()));
+        if self.linked && self.changed {
+            page.line(format_args!(
+                "Both ids now get each other's private facts. `clawbrief unlink {}` undoes that.",
+                self.id
+            ));
+        }
         for stub in &self.moved_aside {
             page.line(format_args!(
                 "Its unedited createOnMiss file was moved to {}",

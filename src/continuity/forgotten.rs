@@ -13,15 +13,25 @@ use crate::host::session_key::SessionKey;
 use crate::identity::Identity;
 
 /// Of the empty file whose time is that of a `forget`.
-pub const EXTENSION: &str = "forgotten";
+const EXTENSION: &str = "forgotten";
 /// A mark further ahead than this means that the clock has moved back.
 const MAX_AHEAD: SignedDuration = SignedDuration::from_mins(1);
+/// So many marks never expire, because the host's transcript does not.
+const MAX_LASTING: usize = 1_000;
 
 /// The marks are empty, so that a full disk takes them.
 pub fn mark(folder: &Path, ids: &[Identity], agent: Option<&str>) -> disk::Result<()> {
     let lock = FolderLock::acquire(folder)?;
     let mark = |id: &Identity| lock.replace(name(id.as_str(), agent), b"", Access::OwnerOnly);
     ids.iter().try_for_each(mark)
+}
+
+/// The oldest marks, which may expire.
+pub fn surplus_marks(folder: &Path) -> Vec<PathBuf> {
+    let mut marks = disk::files_in(folder, EXTENSION);
+    marks.sort_by_cached_key(|mark| disk::modified(mark));
+    marks.truncate(marks.len().saturating_sub(MAX_LASTING));
+    marks
 }
 
 /// When `id` was last forgotten by `agent`, or by all agents.

@@ -45,7 +45,7 @@ pub fn list(places: &HostPaths, ids: &[Identity], agent: Option<&str>) -> Vec<St
         .collect()
 }
 
-/// Whether `agent` has lately been made to forget `id`.
+/// Whether `agent` has been made to forget `id`.
 pub fn is_forgotten(places: &HostPaths, id: &Identity, agent: &str) -> bool {
     forgotten_at(places, id.as_str(), agent).is_some()
 }
@@ -240,7 +240,7 @@ fn remove_expired_files(context: ContinuityContext, folder: &Path) {
             Ok(())
         }
     };
-    let marks = disk::files_in(folder, forgotten::EXTENSION);
+    let marks = forgotten::surplus_marks(folder);
     for path in records_in(folder).into_iter().chain(marks) {
         if has_expired(&path)
             && let Err(error) = remove(&path)

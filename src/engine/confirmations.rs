@@ -5,22 +5,37 @@ use parking_lot::Mutex;
 
 use crate::identity::Identity;
 use crate::turn::Context;
+use crate::util::rate::{Rate, RateCounts};
 use crate::util::recent::Recent;
 
 const LIFETIME: SignedDuration = SignedDuration::from_mins(10);
+/// Each `forget` reads every note, and anybody can ask for one.
+const RATE: Rate = Rate {
+    most: 3,
+    within: SignedDuration::from_hours(1),
+};
 
 #[derive(Default)]
-pub struct Confirmations(Mutex<Recent<String, Timestamp>>);
+pub struct Confirmations {
+    asked: Mutex<Recent<String, Timestamp>>,
+    confirmed: RateCounts,
+}
 
 impl Confirmations {
     pub fn expect(&self, call: Context, person: &Identity) {
-        self.0.lock().insert(key(call, person), call.clock.now);
+        self.asked.lock().insert(key(call, person), call.clock.now);
     }
 
     /// Whether one was expected. It is used up.
     pub fn take(&self, call: Context, person: &Identity) -> bool {
-        let asked = self.0.lock().remove(&key(call, person));
+        let asked = self.asked.lock().remove(&key(call, person));
         asked.is_some_and(|at| call.clock.now.duration_since(at).abs() <= LIFETIME)
+    }
+
+    /// Counts one that is about to be carried out, unless there have been too many.
+    pub fn admit(&self, call: Context, person: &Identity) -> bool {
+        self.confirmed
+            .admit(key(call, person), RATE, call.clock.now)
     }
 }
 

@@ -113,6 +113,7 @@ impl Engine {
     ) -> Vec<&'static str> {
         let keeper = self.fact_keeper(request);
         let is_private = kept.visibility == FactVisibility::Private;
+        let is_shared = |old: &KeptFact| old.visibility == FactVisibility::Shared;
         let is_direct = speaker::is_direct(request.context());
         let has_other_owners = || event_loop::never(|| keeper.has_other_owners(person));
         let has_unlinked_ids = || {
@@ -123,6 +124,11 @@ impl Engine {
             (
                 new.replaces.is_some() && kept.replaced.is_empty(),
                 "No other fact had the words in replaces, so none was removed.",
+            ),
+            (
+                is_private && new.replaces.is_some() && kept.replaced.iter().any(is_shared),
+                "It is private and replaces a shared fact, so rooms are now told neither. To share \
+                 it, call again with visibility shared.",
             ),
             (
                 kept.is_hidden,

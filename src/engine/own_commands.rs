@@ -115,7 +115,8 @@ impl Command<'_> {
         let keeper = self.engine.fact_keeper(self.request);
         self.privately(&match keeper.forget(&self.person, self.reach(), words, is_all) {
             Ok(gone) => format!(
-                "I have forgotten this:\n{}\nWhat was said stays in the conversation until `/new`.",
+                "I have forgotten this:\n{}\nWhat we said about it stays in the conversation, and \
+                 can be in my recap of it after `/new`. `/brief forget me` removes recaps too.",
                 first_page(&gone)
             ),
             Err(FactRefusal::Several(facts)) => format!(
@@ -147,6 +148,12 @@ impl Command<'_> {
             .take(self.request.context(), &self.person)
         {
             return self.ask_to_forget();
+        }
+        if !engine
+            .confirmations
+            .admit(self.request.context(), &self.person)
+        {
+            return said("You have asked for that too often. Try again in an hour.");
         }
         let data = engine.forget(&self.request.setup, &self.person, None, Mode::Remove);
         let faults = data

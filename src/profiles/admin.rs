@@ -17,6 +17,7 @@ use crate::frontmatter::{Frontmatter, Item, Warning, edit};
 use crate::host::{HostPaths, Store};
 use crate::identity::{Identity, Kind};
 use crate::util::event_loop;
+use crate::util::text::{self, Line};
 
 const ALIASES: &str = "identities";
 
@@ -118,9 +119,26 @@ impl ProfileAdmin<'_> {
         self.is_stub_after(file, person, str::to_owned)
     }
 
-    /// Whether `file` is such a stub, but for the facts that it has been given.
+    /// Whether `file` is such a stub, but for the facts that it has been given and for a link that
+    /// has been undone.
     pub fn holds_only_facts(&self, file: &Path, person: &Identity) -> bool {
-        self.is_stub(file, person) || self.is_stub_after(file, person, shared::as_first_made)
+        let never_linked = |text: &str| without_empty_aliases(&shared::as_first_made(text));
+        self.is_stub(file, person)
+            || self.is_stub_after(file, person, shared::as_first_made)
+            || self.is_stub_after(file, person, never_linked)
+    }
+
+    /// Whether all in `file` that is not the template's is the ids of `person` and their own facts.
+    pub fn holds_nothing_of_an_owner(&self, file: &Path, person: &Identity) -> bool {
+        let without_aliases = |text: &str| {
+            let emptied = edit::remove(text, ALIASES, |_| true).unwrap_or_default();
+            without_empty_aliases(&shared::as_first_made(&emptied))
+        };
+        let has_own_facts_only =
+            |file: disk::Text| !shared::facts(&file.text).iter().any(|it| it.is_from_owner);
+        disk::read(file, profile::MAX_BYTES).is_ok_and(has_own_facts_only)
+            && (self.holds_only_facts(file, person)
+                || self.is_stub_after(file, person, without_aliases))
     }
 
     /// Whether the gateway made `file`, and no owner has said since whose it is. Its name is then
@@ -221,6 +239,20 @@ fn remove(file: &Path, key: &str, unwanted: impl Fn(&Item) -> Vec<bool>) -> disk
         }
         edit::remove(text, key, |item| holds(item, true)).map(|new| (new != text).then_some(new))
     })
+}
+
+/// Taking the last alias out leaves its key behind.
+fn without_empty_aliases(profile: &str) -> String {
+    let frontmatter = Frontmatter::parse(profile);
+    let is_key = |line: &Line| {
+        line.start < frontmatter.body_start() && line.text.strip_suffix(':') == Some(ALIASES)
+    };
+    match text::lines(profile).find(is_key) {
+        Some(key) if frontmatter.list(ALIASES).items.is_empty() => {
+            [&profile[..key.start], &profile[key.next..]].concat()
+        }
+        _ => profile.to_owned(),
+    }
 }
 
 fn has_alias_in(text: &str, alias: &Identity) -> bool {

@@ -48,6 +48,9 @@ pub struct Entry {
     /// Never empty. The id that was asked for comes first, or else the file's own.
     pub ids: Vec<Identity>,
     pub file: Option<PathBuf>,
+    /// Whether an owner has given the name, in a file that the gateway made.
+    #[serde(skip)]
+    is_marked_introduced: bool,
 }
 
 /// Its text names ids, so it is for an owner's eyes. For anybody else, `retain` first.
@@ -237,6 +240,7 @@ impl Entry {
             relationship: None,
             ids: vec![id],
             file: None,
+            is_marked_introduced: false,
         }
     }
 
@@ -260,6 +264,7 @@ impl Entry {
             relationship: frontmatter.text("relationship"),
             ids,
             file: Some(file),
+            is_marked_introduced: shared::is_marked_introduced(&text),
         }
     }
 
@@ -285,7 +290,7 @@ impl Entry {
     pub fn is_self_named(&self) -> bool {
         let is_named_after = |file: &PathBuf, id| file.ends_with(file_name::of(id));
         let has_id_as_name = |file| self.ids.iter().any(|id| is_named_after(file, id));
-        self.file.as_ref().is_none_or(has_id_as_name)
+        !self.is_marked_introduced && self.file.as_ref().is_none_or(has_id_as_name)
     }
 
     /// Also its file's name, with `.md`, and each id without its channel.

@@ -227,8 +227,9 @@ impl ProfileStore {
         person: &Identity,
     ) -> Result<bool, WouldBlock> {
         if let Lookup::Found(profile) = self.find(call, settings, Kind::Person, person)? {
-            let may_be_on_miss =
-                settings.create_on_miss && profile.path.ends_with(file_name::of(person));
+            let may_be_on_miss = settings.create_on_miss
+                && profile.path.ends_with(file_name::of(person))
+                && !shared::is_marked_introduced(profile.whole.as_str());
             if profile.is_introduced && !may_be_on_miss {
                 return Ok(false);
             }

@@ -41,9 +41,14 @@ pub fn visit(store: Store, job: &mut Job) -> disk::Result<()> {
     }
 }
 
-/// They are moved once all else has gone.
+/// They are moved once all else has gone. Circles are in the host's config, which is the owner's.
 fn profiles(job: &mut Job) -> disk::Result<()> {
     job.holds(Finding::files("profiles", "Profile", &job.person.profiles));
+    let circles = job.setup().config.sharing.circles.iter();
+    let theirs = circles.filter(|(_, it)| job.ids.iter().any(|id| it.people.contains(id)));
+    let names = Vec::from_iter(theirs.map(|(name, _)| name));
+    let title = "Circles that go on sharing with them, until you take them out";
+    job.keeps(Finding::new("keptCircles", &names, title, &names));
     Ok(())
 }
 
@@ -280,8 +285,8 @@ fn facts(job: &mut Job) -> disk::Result<()> {
         .engine
         .profile_admin(job.setup(), &job.requests[0].turn.workspace);
     for file in job.person.profiles.clone() {
-        let is_theirs_alone = |id| admin.holds_only_facts(&file, id) && !admin.is_stub(&file, id);
-        // Nothing in such a profile is an owner's, so no copy of it is worth keeping.
+        let is_theirs_alone = |id| admin.holds_nothing_of_an_owner(&file, id);
+        // A copy would keep their name, and a stranger could have one made again and again.
         if !job.has_failed() && job.ids.iter().any(is_theirs_alone) {
             disk::remove_file(&file)?;
             job.person.profiles.retain(|other| *other != file);

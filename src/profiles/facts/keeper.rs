@@ -40,7 +40,7 @@ pub struct FactKeeper<'a> {
 pub enum Reach {
     /// All that they gave.
     Own,
-    /// The same, before others.
+    /// Those of them that a room is shown, because others read the answer.
     OwnShared,
     /// An owner's: all that stand in the profile.
     Profile,
@@ -126,7 +126,11 @@ impl FactKeeper<'_> {
         }
         // A profile that cannot be used stops a shared fact, and must not stop a private one.
         if let Ok(Some(profile)) = self.profile(person) {
-            let mut facts = shared::facts(&disk::read(&profile.path, profile::MAX_BYTES)?.text);
+            let text = disk::read(&profile.path, profile::MAX_BYTES)?.text;
+            let mut facts = match reach {
+                Reach::OwnShared => shared::shown_facts(&text),
+                Reach::Own | Reach::Profile => shared::facts(&text),
+            };
             facts.retain(|fact| reach == Reach::Profile || !fact.is_from_owner);
             add(profile.path.clone(), FactVisibility::Shared, facts);
         }

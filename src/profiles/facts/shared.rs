@@ -29,6 +29,15 @@ pub fn facts(profile: &str) -> Vec<Fact> {
     Vec::from_iter(fact_lines(profile).into_iter().map(|(_, fact)| fact))
 }
 
+/// Those of `facts` in which a room is shown every word.
+pub fn shown_facts(profile: &str) -> Vec<Fact> {
+    let lines = shown_lines(profile);
+    let shown = Vec::from_iter(lines.iter().filter_map(|line| Fact::of_dated_line(line)));
+    let mut facts = facts(profile);
+    facts.retain(|fact| shown.contains(fact));
+    facts
+}
+
 pub fn without(profile: &str, is_unwanted: impl Fn(&Fact) -> bool) -> String {
     let lines = fact_lines(profile);
     let unwanted = lines.iter().filter(|(_, fact)| is_unwanted(fact));
@@ -108,6 +117,11 @@ pub fn with_newest(profile: &str) -> Option<(String, OlderFacts)> {
 pub fn is_introduced(profile: &str) -> bool {
     !profile.contains(INTRODUCED)
         || Frontmatter::parse(profile).text(INTRODUCED).as_deref() != Some("false")
+}
+
+/// Whether an owner has said whose it is, in a profile that the gateway made.
+pub fn is_marked_introduced(profile: &str) -> bool {
+    Frontmatter::parse(profile).text(INTRODUCED).as_deref() == Some("true")
 }
 
 pub fn with_introduced(profile: &str, is_introduced: bool) -> String {
