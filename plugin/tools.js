@@ -76,7 +76,8 @@ export const TOOLS = [
       },
       if_not_by: text(
         'Fire only if NO matching event has come by then: a time of day ("18:00") or an ISO ' +
-          '8601 time. Word the message for that case.',
+          '8601 time. Word the message for that case. With repeat, events count from midnight, ' +
+          'or from the start of between.',
       ),
       expires_at: text('An ISO 8601 date or time. Default: in 30 days, or never with repeat.'),
       channel: text("The channel to notify on. Default: this chat's."),
@@ -91,7 +92,8 @@ export const TOOLS = [
     name: 'intent_update',
     label: 'Update an intent',
     description:
-      'Mark an intent as triggered (you saw it happen), completed (you did the task) or cancelled.',
+      'Mark an intent as triggered (you saw it happen), completed (you did the task) or ' +
+      'cancelled. Cancelling also takes back a message from message_leave that still waits.',
     properties: {
       id: text("The intent's id."),
       status: { type: 'string', enum: ['triggered', 'completed', 'cancelled'] },

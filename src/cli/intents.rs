@@ -182,6 +182,9 @@ fn line(page: &mut Page, intent: &IntentSummary) {
         format_args!("{id}  {description}"),
     );
     page.line(format_args!("{:11}{}", "", parties_and_end(intent)));
+    if let Some(why) = intent.cannot_fire {
+        page.line(format_args!("{:11}it cannot fire, because {why}", ""));
+    }
     let no_route = intent
         .no_route
         .as_ref()

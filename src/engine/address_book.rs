@@ -245,7 +245,7 @@ impl AddressBook for TurnsAddressBook<'_> {
             )));
         }
         Ok(Addressees {
-            is_circle: matches!(named, Named::Circle { .. }),
+            circle: matches!(named, Named::Circle { .. }).then(|| named.name().to_owned()),
             members,
         })
     }

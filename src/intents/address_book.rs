@@ -14,7 +14,8 @@ pub struct Addressee {
 pub struct Addressees {
     /// Never empty.
     pub members: Vec<Addressee>,
-    pub is_circle: bool,
+    /// The name of the circle, if one was named. Each member then has the id that it lists first.
+    pub circle: Option<String>,
 }
 
 /// Each says what to do, and names nobody whom its readers may not address.

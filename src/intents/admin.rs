@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::event_access::EventAccess;
 use super::intent::{Expiry, Intent, IntentFields, IntentPatch, PAST_FAILURE, Status};
 use super::notify::{self, NotifyRoute};
 use super::settings::Settings;
@@ -46,6 +47,9 @@ pub struct IntentSummary {
     /// Where a notification would go now, or why it has nowhere to go.
     pub route: Option<NotifyRoute>,
     pub no_route: Option<String>,
+    /// Why no event fires it, although it is pending.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cannot_fire: Option<&'static str>,
     /// The text of a notification that has been triggered.
     pub message: Option<String>,
     pub last_error: Option<String>,
@@ -173,6 +177,20 @@ impl<'a> IntentAdmin<'a> {
         found
     }
 
+    /// Those that are pending, but that no event fires.
+    pub fn stopped(&self) -> Vec<IntentSummary> {
+        self.matching(|intent| self.why_stopped(intent).is_some())
+    }
+
+    fn why_stopped(&self, intent: &Intent) -> Option<&'static str> {
+        let access = EventAccess {
+            store: &self.store,
+            settings: self.settings,
+            config: self.config,
+        };
+        access.why_stopped(intent, self.clock.now)
+    }
+
     pub fn find(&self, id: &str) -> Option<IntentSummary> {
         self.matching(|intent| intent.id == id).into_iter().next()
     }
@@ -266,6 +284,7 @@ impl<'a> IntentAdmin<'a> {
                 Expiry::At(end) => Some(end),
                 Expiry::Never | Expiry::Unreadable => None,
             },
+            cannot_fire: self.why_stopped(intent),
             no_route: route.as_ref().err().map(ToString::to_string),
             route: route.ok().flatten(),
             message: (intent.notifies && was_triggered).then(|| notify::message(&fields)),

@@ -1,10 +1,17 @@
 //! Which intents one turn may know of. An intent is shown to the chat that made it and to its
 //! addressee. One that no chat made is the agent's own work, for the operator and for `audiences`.
 
+use serde_json::Value;
+
 use super::chat_ids::ChatIds;
-use super::intent::Intent;
+use super::event_access::is_in_audience;
+use super::event_fields::printed;
+use super::intent::{Intent, IntentFields};
+use super::notify::placeholders;
 use super::settings::{AgentSettings, Settings, origin};
+use super::sources::Source;
 use crate::identity::Kind;
+use crate::settings::Circles;
 use crate::turn::Turn;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -14,6 +21,14 @@ pub struct Reader {
     pub chat: ChatIds,
     /// Whether it is the operator, or is in the agent's `audiences`.
     pub is_admitted: bool,
+    /// Each source's name, and whether it is shared with the chat. `None` until they are known.
+    sources: Option<Vec<(String, bool)>>,
+}
+
+/// As much of the event that fired an intent as a reader may know.
+pub struct KnownEvent {
+    pub message: Value,
+    pub data: Value,
 }
 
 impl Reader {
@@ -23,7 +38,43 @@ impl Reader {
             is_admitted: origin.is_none() || agent.admits(&chat),
             origin,
             chat,
+            sources: None,
         }
+    }
+
+    pub fn note_sources(&mut self, sources: &[Source], circles: &Circles) {
+        let entry = |it: &Source| (it.name.clone(), is_in_audience(it, &self.chat, circles));
+        self.sources = Some(sources.iter().map(entry).collect());
+    }
+
+    /// A chat that the event's type is not shared with gets only the fields that the intent's maker
+    /// chose to show in its template.
+    pub fn known_event(&self, intent: &Intent, fields: &IntentFields) -> KnownEvent {
+        let has_reported = fields.triggered_from.text() == self.origin.as_deref();
+        if self.is_operator() || has_reported || self.is_shared(&intent.kind) {
+            return KnownEvent {
+                message: fields.trigger_message.value().clone(),
+                data: fields.trigger_data.clone(),
+            };
+        }
+        let template = fields.action.message_template.string().unwrap_or_default();
+        let field = |path| Some((path, printed(&fields.trigger_data, path)?));
+        let shown = Vec::from_iter(placeholders(template).filter_map(field));
+        KnownEvent {
+            message: Value::Null,
+            data: match shown.is_empty() {
+                true => Value::Null,
+                false => Value::from_iter(shown),
+            },
+        }
+    }
+
+    fn is_shared(&self, kind: &str) -> bool {
+        let Some(sources) = &self.sources else {
+            return false;
+        };
+        let source = sources.iter().find(|(name, _)| name == kind);
+        source.map_or(self.is_admitted, |(_, is_shared)| *is_shared)
     }
 
     pub fn is_operator(&self) -> bool {

@@ -61,6 +61,16 @@ pub fn intents(report: &mut Diagnosis, engine: &Engine, request: &Request) {
             )),
         );
     }
+    for intent in review.stopped() {
+        let id = quoted(&intent.id);
+        let why = intent.cannot_fire.unwrap_or_default();
+        report.note(
+            format_args!("the intent {id} cannot fire, because {why}"),
+            command(format_args!(
+                "clawbrief intents cancel {id}  # if that is meant"
+            )),
+        );
+    }
     for intent in review.troubled() {
         let id = quoted(&intent.id);
         let why = text::one_line(intent.last_error.as_deref().unwrap_or_default());

@@ -11,7 +11,7 @@ use crate::util::text;
 use crate::util::time::Clock;
 
 const TITLE: &str = "expired intents";
-const HEADING: &str = "EXPIRED WITHOUT FIRING (the event never came; tell the user now, because \
+const HEADING: &str = "EXPIRED WITHOUT FIRING (these will send nothing; tell the user now, because \
                        you are told only once)";
 /// Even a runtime that cuts long sections shows this much.
 const BUDGET: usize = 1_400;

@@ -24,9 +24,10 @@ pub fn action(intent: &Intent, reader: &Reader) -> String {
         "triggered, not by the operator, from",
         &fields.triggered_from,
     );
-    line += &phrase("message", &fields.trigger_message);
+    let event = reader.known_event(intent, &fields);
+    line += &detail("message", &event.message, MAX_PHRASE);
     line += &phrase("note", &fields.firing_note);
-    line + &detail("data", &fields.trigger_data, MAX_DATA)
+    line + &detail("data", &event.data, MAX_DATA)
 }
 
 /// A notification that was not delivered. An owner can mend that for another chat, without being
@@ -87,8 +88,8 @@ pub fn expired(intent: &Intent, reader: &Reader, clock: &Clock) -> String {
     let fields = intent.fields();
     let line = about(intent, &fields, reader) + &phrase("type", &fields.trigger.kind);
     match intent.expiry {
-        Expiry::At(end) => format!("{line} | expired {}", clock.show(end)),
-        Expiry::Never | Expiry::Unreadable => line,
+        Expiry::At(end) if end <= clock.now => format!("{line} | expired {}", clock.show(end)),
+        _ => line + &phrase("note", &fields.firing_note),
     }
 }
 

@@ -55,12 +55,18 @@ pub fn offer(
     } else {
         ChatIds::one_of(turn)
     };
-    let reader = Reader::new(turn, chat, &agent);
+    let mut reader = Reader::new(turn, chat, &agent);
     if !reader.is_admitted {
         briefing.skip(Part::Intents, OF_OTHERS, why_not_admitted(turn));
     }
     if !reader.is_admitted && (reader.chat.ids.is_empty() || !has_any) {
         return Ok(Vec::new());
+    }
+    if has_any
+        && !reader.is_operator()
+        && let Ok(sources) = store.sources.get()?
+    {
+        reader.note_sources(&sources, &context.config.sharing.circles);
     }
     // This comes before the files, which may be replaced at any moment.
     let taken = told_expiries.taken(context);

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::kept_data::kept_data;
-use crate::intents::event_access::EventAccess;
+use crate::intents::event_access::{EventAccess, LostAccess};
 use crate::intents::ids::new_id;
 use crate::intents::intent::{Intent, IntentFields, IntentPatch, Status};
 use crate::intents::store::{IntentEdit, IntentFile};
@@ -69,7 +69,7 @@ impl FiringRules<'_> {
         let now = self.clock.now;
         let schedule = &intent.schedule;
         let fields = intent.fields();
-        if let Some(obstacle) = self.obstacle(intent, &fields) {
+        if let Some(obstacle) = self.obstacle(intent) {
             return Reaction::Ignore(obstacle);
         }
         if schedule.is_plain() {
@@ -97,6 +97,8 @@ impl FiringRules<'_> {
             Reaction::HoldBack("it has reached maxMessagesPerHour")
         } else if file.waiting().open_firings(&intent.id) >= MAX_OPEN_FIRINGS {
             Reaction::HoldBack("too many of its firings are neither sent nor completed")
+        } else if schedule.repeats && !intent.parties.by_owner && file.is_full_for_others() {
+            Reaction::HoldBack("the store is nearly full")
         } else {
             Reaction::Fire
         }
@@ -144,15 +146,13 @@ impl FiringRules<'_> {
     }
 
     /// Why no event can fire `intent`.
-    fn obstacle(&self, intent: &Intent, fields: &IntentFields) -> Option<&'static str> {
+    fn obstacle(&self, intent: &Intent) -> Option<&'static str> {
         if intent.status_at(self.clock.now) != Status::Pending {
             Some("it has expired")
         } else if intent.has_unreadable_times {
             intent.flaw
-        } else if !self.access.may_trigger(intent, fields) {
-            Some("this type is no longer shared with the chat that made it")
         } else {
-            None
+            self.access.lost_by(intent).map(LostAccess::reason)
         }
     }
 
@@ -221,17 +221,25 @@ impl FiringRules<'_> {
         };
         let note = self.deadline_note(intent, &fields, deadline);
         let remark = remark([note, None], Some(deadline));
-        let is_shared = self.access.may_trigger(intent, &fields);
-        match (intent.schedule.repeats, is_shared) {
-            (true, true) => IntentEdit::ReplaceAndAdd(
-                self.with_deadline_after(intent, now),
-                intent.with_all(&[&trigger, &new_firing(intent), &remark]),
+        match self.access.lost_by(intent) {
+            Some(LostAccess::NotShared) => expire_with_note(
+                intent,
+                "Its events are no longer shared with this chat, so its deadline was not checked.",
             ),
-            (true, false) => IntentEdit::Replace(self.with_deadline_after(intent, now)),
-            (false, true) => IntentEdit::Replace(intent.with_all(&[&trigger, &remark])),
-            (false, false) => {
-                let cancel = self.close(Status::Cancelled, "Its type is no longer shared");
-                IntentEdit::Replace(intent.with(&cancel))
+            Some(LostAccess::LeftCircle) => {
+                let name = fields.addressee_name.text().unwrap_or("this chat");
+                let note = format!("This has ended only for {name}, who has left the circle.");
+                expire_with_note(intent, &note)
+            }
+            // A damaged file must not cost somebody the alarm that they rely on.
+            None | Some(LostAccess::SourcesUnreadable) if intent.schedule.repeats => {
+                IntentEdit::ReplaceAndAdd(
+                    self.with_deadline_after(intent, now),
+                    intent.with_all(&[&trigger, &new_firing(intent), &remark]),
+                )
+            }
+            None | Some(LostAccess::SourcesUnreadable) => {
+                IntentEdit::Replace(intent.with_all(&[&trigger, &remark]))
             }
         }
     }
@@ -345,6 +353,15 @@ impl FiringRules<'_> {
     fn show(&self, intent: &Intent, moment: Timestamp) -> String {
         self.clock.in_zone(Some(self.zone(intent))).show(moment)
     }
+}
+
+/// Its maker is told, because they would take silence to mean that the event has come.
+fn expire_with_note(intent: &Intent, note: &str) -> IntentEdit {
+    let expire = IntentPatch::Expire {
+        expiry_told: Some(false),
+    };
+    let remark = remark([Some(note.to_owned()), None], None);
+    IntentEdit::Replace(intent.with_all(&[&expire, &remark]))
 }
 
 fn new_firing(intent: &Intent) -> IntentPatch<'_> {

@@ -53,6 +53,8 @@ pub struct IntentFields {
     pub addressee: Loose,
     pub addressee_name: Loose,
     pub group: Loose,
+    pub circle: Loose,
+    pub circle_member: Loose,
 
     pub triggered_at: Loose,
     pub triggered_by: Loose,

@@ -21,6 +21,9 @@ pub struct NewParties {
     pub addressee_name: Option<String>,
     /// Intents that were made together, one for each member of a circle, have the same.
     pub group: Option<String>,
+    pub circle: Option<String>,
+    /// The id under which that circle lists the chat that this record is for.
+    pub circle_member: Option<String>,
 }
 
 #[derive(Debug)]
@@ -37,6 +40,8 @@ pub struct Parties {
     pub agent: String,
     pub addressee: Option<ChatIds>,
     pub group: Option<String>,
+    /// The circle that it was made for, and the member that this record is for.
+    pub circle: Option<(String, ChatIds)>,
 }
 
 impl Parties {
@@ -53,7 +58,9 @@ impl Parties {
         for other in others.into_iter().flatten().filter_map(|id| id.as_str()) {
             made_in.ids.extend(Identity::parse(made_in.kind, other));
         }
+        let circle = fields.circle.text().zip(fields.circle_member.text());
         Self {
+            circle: circle.map(|(name, member)| (name.to_owned(), ChatIds::parse(member))),
             is_chatless: origin.is_none() && maker.is_none() && !fields.made_by_owner.is_true(),
             agent: fields.created_by.name(),
             maker,

@@ -45,6 +45,12 @@ pub enum IntentEdit {
 }
 
 impl IntentFile {
+    /// Whether the rest of its room is kept for the owners' intents.
+    pub fn is_full_for_others(&self) -> bool {
+        const MAX_FOR_OTHERS: usize = 16 << 20;
+        self.text.len() > MAX_FOR_OTHERS
+    }
+
     fn new(text: String, records: Vec<ListItem>) -> Self {
         let numbered = records.iter().zip(1..);
         let mut all_faults = numbered.filter_map(|(record, number)| record.fault(number));

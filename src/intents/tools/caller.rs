@@ -51,6 +51,10 @@ impl<'a> Caller<'a> {
         chat: ChatIds,
     ) -> Self {
         let agent = settings.agent(&context.turn.agent).unwrap_or_default();
+        let mut reader = Reader::new(context.turn, chat, &agent);
+        if let Ok(sources) = notifier.store.sources.read() {
+            reader.note_sources(&sources, &context.config.sharing.circles);
+        }
         Self {
             store: &notifier.store,
             notifier,
@@ -58,7 +62,7 @@ impl<'a> Caller<'a> {
             settings,
             reply_to,
             origin: settings::origin(&context.turn.audience),
-            reader: Reader::new(context.turn, chat, &agent),
+            reader,
             address_book: None,
             zone: None,
             agent: agent.into_owned(),
@@ -194,7 +198,20 @@ impl<'a> Caller<'a> {
         self.is_owner() || self.access().is_shared(kind, agent, self.chat())
     }
 
-    fn access(&self) -> EventAccess<'a> {
+    pub(super) fn standing(&self) -> Standing {
+        if self.is_owner() {
+            Standing::Owner
+        } else if self
+            .address_book
+            .is_some_and(AddressBook::is_caller_in_circle)
+        {
+            Standing::Member
+        } else {
+            Standing::Stranger
+        }
+    }
+
+    pub(super) fn access(&self) -> EventAccess<'a> {
         EventAccess {
             store: self.store,
             settings: self.settings,

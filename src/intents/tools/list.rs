@@ -120,9 +120,18 @@ fn entry(caller: &Caller, intent: &Intent) -> Value {
     show("expires_at", fields.expires_at.value());
     // An addressee gets what the maker chose to say of an event, and not the rest of its data.
     if caller.owns(intent) || !caller.reader.is_addressee(intent) || !intent.notifies {
-        show("trigger_message", fields.trigger_message.value());
-        show("trigger_data", &fields.trigger_data);
+        let event = caller.reader.known_event(intent, &fields);
+        show("trigger_message", &event.message);
+        show("trigger_data", &event.data);
     }
+    show(
+        "cannot_fire",
+        &json!(
+            caller
+                .access()
+                .why_stopped(intent, caller.context.clock.now)
+        ),
+    );
     show("from", fields.maker_name.value());
     show("for", fields.addressee_name.value());
     if caller.owns(intent) {

@@ -8,7 +8,7 @@ use super::refusal::ToolRefusal;
 use crate::identity::Kind;
 use crate::intents::address_book::Addressee;
 use crate::intents::ids::new_id;
-use crate::intents::messages::{LeftMessage, MAX_TEXT, NotLeft, Standing};
+use crate::intents::messages::{LeftMessage, MAX_TEXT, NotLeft};
 
 pub const ARGUMENTS: &[&str] = &["to", "text"];
 const MAX_TO: usize = 400;
@@ -26,7 +26,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
         from_name: Some(author.clone()),
         left_in: caller.origin.clone(),
         agent: caller.context.turn.agent.clone(),
-        standing: standing(caller),
+        standing: caller.standing(),
         left_at: caller.context.clock.now,
         told_at: None,
     };
@@ -51,24 +51,11 @@ fn people(caller: &Caller, to: &str) -> Result<Vec<Addressee>, ToolRefusal> {
     let found = found.map_err(|why| caller.refusal_of(why))?;
     let is_caller = |it: &Addressee| caller.asker().is_some_and(|id| it.chat.ids.contains(id));
     let mut people = found.members;
-    people.retain(|it| it.chat.kind == Kind::Person && !(found.is_circle && is_caller(it)));
+    people.retain(|it| it.chat.kind == Kind::Person && !(found.circle.is_some() && is_caller(it)));
     if people.is_empty() {
         return Err(ToolRefusal::input(
             "a message is told in a direct chat, so name a person, or a circle with other people",
         ));
     }
     Ok(people)
-}
-
-fn standing(caller: &Caller) -> Standing {
-    if caller.is_owner() {
-        Standing::Owner
-    } else if caller
-        .address_book()
-        .is_ok_and(|it| it.is_caller_in_circle())
-    {
-        Standing::Member
-    } else {
-        Standing::Stranger
-    }
 }

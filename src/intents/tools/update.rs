@@ -113,7 +113,10 @@ fn trigger(
         let first_with = |id: &String| file.intents().find(|it| it.id == *id && is_open(it));
         ids.iter().filter_map(first_with).collect()
     });
-    match reactions.map_err(|error| caller.store_fault(error))?.pop() {
+    let reactions = reactions.map_err(|error| caller.store_fault(error))?;
+    // A refusal would be wrong once any member of a circle has taken the event.
+    let is_ignored = |(_, reaction): &(_, Reaction)| matches!(reaction, Reaction::Ignore(_));
+    match reactions.into_iter().min_by_key(is_ignored) {
         None => Ok(None),
         Some((_, Reaction::Ignore(why))) => Err(ToolRefusal::input(format_args!(
             "the intent cannot be triggered now: {why}"

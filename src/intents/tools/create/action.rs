@@ -10,10 +10,19 @@ use crate::intents::tools::refusal::ToolRefusal;
 pub fn read(
     caller: &Caller,
     args: &ToolArgs,
-    recipient: &Recipient,
+    recipients: &[Recipient],
 ) -> Result<IntentAction, ToolRefusal> {
     let kind = args.choice("action_type", &ACTION_TYPES)?.unwrap_or(NOTIFY);
-    let addressed = recipient.address(IntentAction::default());
+    // The agent carries a task out with all that its addressee may read and do.
+    let is_trusted = caller.is_owner() || caller.reader.is_admitted;
+    if kind != NOTIFY && !is_trusted && recipients.iter().any(|it| it.is_somebody_else(caller)) {
+        return Err(ToolRefusal::Forbidden(
+            "a task for somebody else cannot be left from here; leave out action_type, to send \
+             them a message"
+                .into(),
+        ));
+    }
+    let addressed = recipients[0].address(IntentAction::default());
     let rest = if kind == NOTIFY {
         with_owners_chat(caller, addressed)
     } else {

@@ -11,8 +11,9 @@ use super::args::{MAX_NAME, MAX_TEXT, ToolArgs};
 use super::caller::Caller;
 use super::refusal::ToolRefusal;
 use super::unseen_fields;
-use crate::intents::intent::{IntentTrigger, Loose, NewIntent, Status};
-use crate::intents::store::StoreFile;
+use crate::intents::intent::{Intent, IntentTrigger, Loose, NewIntent, Status};
+use crate::intents::messages::Standing;
+use crate::intents::store::{IntentFile, StoreFile};
 
 pub const ARGUMENTS: &[&str] = &[
     "trigger_type",
@@ -33,6 +34,8 @@ pub const ARGUMENTS: &[&str] = &[
 const MAX_OPEN: usize = 50_000;
 /// Of those in `pending.json`, finished or not, from one audience other than the operator.
 const MAX_PER_CHAT: usize = 200;
+/// From somebody who is in no circle, since each can send messages to an owner.
+const MAX_PER_STRANGER: usize = 10;
 
 pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     let agent = &caller.context.turn.agent;
@@ -40,7 +43,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     let kind = trigger::read_type(caller, args)?;
     let conditions = trigger::read_conditions(args)?;
     let recipients = recipient::read(caller, args)?;
-    let action = action::read(caller, args, &recipients[0])?;
+    let action = action::read(caller, args, &recipients)?;
     let timing = timing::read(caller, args)?;
     let notify_agent = args.text("notify_agent", MAX_NAME)?.unwrap_or(agent);
     let action_warning = action::check(caller, &action, notify_agent)?;
@@ -85,33 +88,52 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     Ok(answer)
 }
 
-/// Adds `records` to `pending.json`, unless the caller has too many there.
+/// Adds `records` to `pending.json`, unless there is no room for them.
 fn add(caller: &Caller, records: &[String]) -> Result<(), ToolRefusal> {
     let records = Vec::from_iter(records.iter().map(String::as_str));
     let clock = caller.context.clock;
+    let is_stranger = !caller.reader.is_admitted && caller.standing() == Standing::Stranger;
+    // A file that cannot be read is refused without waiting for the lock.
+    caller.read(StoreFile::Pending)?;
+    let added = caller.store.lock().and_then(|locked| {
+        locked.change(StoreFile::Pending, clock, |old| {
+            match check_room(caller, is_stranger, old, records.len()) {
+                Ok(()) => (old.extended(&records, clock), Ok(())),
+                Err(why) => (None, Err(ToolRefusal::TooMany(why))),
+            }
+        })
+    });
+    added.map_err(|error| caller.store_fault(error))?
+}
+
+/// The error says which limit `more` records would pass.
+fn check_room(
+    caller: &Caller,
+    is_stranger: bool,
+    file: &IntentFile,
+    more: usize,
+) -> Result<(), String> {
+    if !caller.is_owner() && file.is_full_for_others() {
+        return Err("the store is nearly full, so only an owner can add to it".to_owned());
+    }
+    let check = |limit: usize, is_counted: &dyn Fn(&Intent) -> bool| {
+        let made = file.intents().filter(|intent| intent.firing_of.is_none());
+        if made.filter(|intent| is_counted(intent)).count() + more <= limit {
+            return Ok(());
+        }
+        Err(format!(
+            "there are {limit} intents already; cancel some, which makes room a day later"
+        ))
+    };
+    if is_stranger {
+        check(MAX_PER_STRANGER, &|intent| {
+            intent.parties.maker.as_ref() == caller.asker()
+        })?;
+    }
     let limit = if caller.is_operator() {
         MAX_OPEN
     } else {
         MAX_PER_CHAT
     };
-    // A file that cannot be read is refused without waiting for the lock.
-    caller.read(StoreFile::Pending)?;
-    let added = caller.store.lock().and_then(|locked| {
-        locked.change(StoreFile::Pending, clock, |old| {
-            let own = old
-                .intents()
-                .filter(|intent| caller.owns(intent) && intent.firing_of.is_none());
-            if own.count() + records.len() <= limit {
-                (old.extended(&records, clock), true)
-            } else {
-                (None, false)
-            }
-        })
-    });
-    if added.map_err(|error| caller.store_fault(error))? {
-        return Ok(());
-    }
-    Err(ToolRefusal::TooMany(format!(
-        "there are {limit} intents already; cancel some, which makes room a day later"
-    )))
+    check(limit, &|intent| caller.owns(intent))
 }

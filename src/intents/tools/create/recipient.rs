@@ -25,6 +25,8 @@ pub struct Recipient {
     account: Option<String>,
     /// Set if that is not the chat that the record says it was made in.
     addressee: Option<ChatIds>,
+    circle: Option<String>,
+    circle_member: Option<String>,
 }
 
 /// There is at least one.
@@ -69,12 +71,22 @@ pub fn records<'a>(
         let addressee = recipient.addressee.as_ref();
         new.parties.addressee = addressee.and_then(|chat| chat.names().next());
         new.parties.addressee_name = addressee.and(recipient.name.clone());
+        new.parties.circle.clone_from(&recipient.circle);
+        new.parties
+            .circle_member
+            .clone_from(&recipient.circle_member);
         records.push(new.text());
     }
     records
 }
 
 impl Recipient {
+    /// Whether it is neither the caller's chat nor their own direct chat.
+    pub fn is_somebody_else(&self, caller: &Caller) -> bool {
+        let is_caller = |chat: &ChatIds| caller.asker().is_some_and(|id| chat.ids.contains(id));
+        self.addressee.as_ref().is_some_and(|chat| !is_caller(chat))
+    }
+
     /// `action`, on its way to this chat.
     pub fn address(&self, action: IntentAction) -> IntentAction {
         IntentAction {
@@ -140,8 +152,13 @@ fn named(
             only.name
         )));
     }
-    let members = found.members.into_iter();
-    Ok(members.map(|it| member(caller, channel, it)).collect())
+    let circle = found.circle;
+    let recipient = |addressee: Addressee| Recipient {
+        circle: circle.clone(),
+        circle_member: circle.as_ref().and(addressee.chat.names().next()),
+        ..member(caller, channel, addressee)
+    };
+    Ok(found.members.into_iter().map(recipient).collect())
 }
 
 /// A word such as "Jonas" is not one.
