@@ -153,10 +153,13 @@ fn named(
         )));
     }
     let circle = found.circle;
-    let recipient = |addressee: Addressee| Recipient {
-        circle: circle.clone(),
-        circle_member: circle.as_ref().and(addressee.chat.names().next()),
-        ..member(caller, channel, addressee)
+    let recipient = |addressee: Addressee| {
+        let id = addressee.chat.names().next();
+        Recipient {
+            circle: circle.clone(),
+            circle_member: circle.as_ref().and(id),
+            ..member(caller, channel, addressee)
+        }
     };
     Ok(found.members.into_iter().map(recipient).collect())
 }
