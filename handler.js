@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 /**
  * @typedef {typeof import('./index.d.ts')} Addon
  * @typedef {import('./index.d.ts').Clawbrief} Engine
- * @typedef {import('./index.d.ts').Facts} Facts
+ * @typedef {import('./index.d.ts').HostFacts} HostFacts
  * @typedef {{ info(line: string): void, warn(line: string): void }} Logger
  */
 
@@ -177,7 +177,7 @@ export const textOf = (value) =>
  * Each kind of hook event keeps the same facts under other names.
  * @param {HookEvent} event
  * @param {string} [config] stands in where the event has none
- * @returns {Facts}
+ * @returns {HostFacts}
  */
 function hookFacts({ sessionKey, type, context }, config) {
   const { metadata, channelContext, sessionEntry } = (context ??= {});
@@ -206,8 +206,8 @@ function hookFacts({ sessionKey, type, context }, config) {
  * a worker reads its file if that has changed. Later events wait too, so that all keep their order.
  * @template T
  * @param {Engine} engine
- * @param {Facts} facts
- * @param {(facts: Facts) => T | Promise<T>} use
+ * @param {HostFacts} facts
+ * @param {(facts: HostFacts) => T | Promise<T>} use
  */
 function withConfig(engine, facts, use) {
   facts.isConfigRead = facts.config === undefined;

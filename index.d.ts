@@ -3,39 +3,39 @@
 /** Owns every cache. A process needs one. */
 export declare class Clawbrief {
   /** The reply to `/brief` and its `args`. */
-  chatCommand(facts: Facts, args: string): ChatReply | Promise<ChatReply>
+  chatCommand(facts: HostFacts, args: string): ChatReply | Promise<ChatReply>
   /**
    * Resolves once the event has had its effect on disk. An event that has nothing to say gives
    * `null`.
    */
-  continuityEvent(facts: Facts, details: EventDetails): EventAnswer | null | Promise<EventAnswer | null>
+  continuityEvent(facts: HostFacts, details: EventDetails): EventAnswer | null | Promise<EventAnswer | null>
   /**
    * The process is ending with this exit code. It blocks until all is on disk. Any code but 0
    * counts as a crash.
    */
   exiting(code: number): void
   /** Whether the conversation that `facts` name may hold somebody's private facts. */
-  isPrivateChat(facts: Facts): boolean | Promise<boolean>
+  isPrivateChat(facts: HostFacts): boolean | Promise<boolean>
   /** Whether the run is known to be the operator's, so that nothing more need be asked. */
   isOperator(runId: string): boolean
   /** `args` is JSON. */
-  checkToolCall(facts: Facts, call: HostToolCall, args: string): ToolRuling | Promise<ToolRuling>
+  checkToolCall(facts: HostFacts, call: HostToolCall, args: string): ToolRuling | Promise<ToolRuling>
   /** An owner has refused an approval, or let it lapse, and is not asked the same for a while. */
   declined(subject: string): void
   /** What the model may see of a result whose strings are `texts`. */
-  screenResult(facts: Facts, call: HostToolCall, isError: boolean, texts: Array<string>): ScreenedResult | Promise<ScreenedResult>
+  screenResult(facts: HostFacts, call: HostToolCall, isError: boolean, texts: Array<string>): ScreenedResult | Promise<ScreenedResult>
   /** `text` names files that were sent to a chat, or made for its run. */
-  noteMedia(facts: Facts, text: string): void
+  noteMedia(facts: HostFacts, text: string): void
   /** What a line of the model's that holds `MEDIA:` becomes. `facts` need only the trace. */
-  checkedReply(facts: Facts, line: string): string
+  checkedReply(facts: HostFacts, line: string): string
   /** What a passage that the host adds to a prompt becomes. `facts` need only the trace. */
-  checkedPassage(facts: Facts, passage: string): string
+  checkedPassage(facts: HostFacts, passage: string): string
   /** Our part of `memory_search` in the session's run. It is empty for the operator. */
-  memorySearch(facts: Facts, query: string, most?: number | undefined | null): Array<MemoryHit> | Promise<Array<MemoryHit>>
+  memorySearch(facts: HostFacts, query: string, most?: number | undefined | null): Array<MemoryHit> | Promise<Array<MemoryHit>>
   /** Our part of `memory_get`, likewise. */
-  memoryGet(facts: Facts, path: string, fromLine?: number | undefined | null, lineCount?: number | undefined | null): MemoryText | null | Promise<MemoryText | null>
+  memoryGet(facts: HostFacts, path: string, fromLine?: number | undefined | null, lineCount?: number | undefined | null): MemoryText | null | Promise<MemoryText | null>
   /** Runs one of the intent tools. Resolves once any write is on disk. */
-  callTool(facts: Facts, call: IntentToolCall): Promise<ToolAnswer>
+  callTool(facts: HostFacts, call: IntentToolCall): Promise<ToolAnswer>
   /** The outbox of the store that `config` names. Making one starts nothing. */
   outbox(config?: string | undefined | null): Outbox
   /**
@@ -44,24 +44,24 @@ export declare class Clawbrief {
    */
   operate(name: string, args: string, program: Program): Promise<Operated>
   /** The files to append to `bootstrapFiles`, which already holds `present`. */
-  profileFiles(facts: Facts, present: Array<PresentFile>): Array<BootstrapFile> | Promise<Array<BootstrapFile>>
+  profileFiles(facts: HostFacts, present: Array<PresentFile>): Array<BootstrapFile> | Promise<Array<BootstrapFile>>
   /** Someone wrote. Resolves once their roster entry, and any new profile, is on disk. */
-  heard(facts: Facts): void | Promise<void>
+  heard(facts: HostFacts): void | Promise<void>
   /** A message has come in. With `isOverdue` it is not asked to wait any longer. */
-  admit(facts: Facts, message: string, isOverdue: boolean): Holdup | null | Promise<Holdup | null>
+  admit(facts: HostFacts, message: string, isOverdue: boolean): Holdup | null | Promise<Holdup | null>
   /** A run is about to get its bootstrap files, whose event does not say whose it is. */
-  beginRun(facts: Facts, prompt: string): void
+  beginRun(facts: HostFacts, prompt: string): void
   /** Which of the bootstrap files at `paths` this run may not have. */
-  ownersFiles(facts: Facts, paths: Array<string>): Array<string>
+  ownersFiles(facts: HostFacts, paths: Array<string>): Array<string>
   /** A run is about to ask the model. */
-  gateRun(facts: Facts, systemPrompt: string, prompt: string): Holdup | null | Promise<Holdup | null>
+  gateRun(facts: HostFacts, systemPrompt: string, prompt: string): Holdup | null | Promise<Holdup | null>
   noteSubagent(parentKey: string, childKey: string): void
   endRun(runId: string, hasFailed: boolean): void | Promise<void>
   /** Whether `keptPrompt` is to be asked in place of `prompt`. */
   keepsText(signs: RuntimeSigns): boolean
-  keptPrompt(facts: Facts, session: KeptSession, message?: string | undefined | null): KeptAnswer | Promise<KeptAnswer>
+  keptPrompt(facts: HostFacts, session: KeptSession, message?: string | undefined | null): KeptAnswer | Promise<KeptAnswer>
   /** What the rest of a prompt's line from an `@` on becomes. `facts` need only the trace. */
-  checkedMentions(facts: Facts, line: string): string
+  checkedMentions(facts: HostFacts, line: string): string
   /** Checks a request's secret, and counts it against its source's limit. */
   admitEvent(config: string | undefined | null, head: EventHead): EventAdmission | SourceAnswer | Promise<EventAdmission | SourceAnswer>
   /**
@@ -73,13 +73,13 @@ export declare class Clawbrief {
    * A message has come in on `accountId`, or its run is beginning. Resolves once the kind of its
    * chat is known.
    */
-  checkChat(facts: Facts, accountId?: string | undefined | null): void | Promise<void>
+  checkChat(facts: HostFacts, accountId?: string | undefined | null): void | Promise<void>
   /** As `heard`, on a channel that sends no `message:received`. */
-  heardInTurn(facts: Facts): void | Promise<void>
+  heardInTurn(facts: HostFacts): void | Promise<void>
   /** Someone sent `/brief`, for which the host sends no `message:received`. */
-  heardCommand(facts: Facts): void | Promise<void>
+  heardCommand(facts: HostFacts): void | Promise<void>
   /** `facts` have the host's word on whether the sender of a message is an owner. */
-  noteStanding(facts: Facts): void
+  noteStanding(facts: HostFacts): void
   /**
    * What to say in place of a run that was briefed as an administrator's, if the host's last
    * word on its sender is that they are none.
@@ -87,7 +87,7 @@ export declare class Clawbrief {
   confirmStanding(runId: string, senderIsOwner: boolean): string | null
   constructor()
   /** The text to put before the user's message, if there is any. */
-  prompt(facts: Facts, message?: string | undefined | null): string | null | Promise<string | null>
+  prompt(facts: HostFacts, message?: string | undefined | null): string | null | Promise<string | null>
   /**
    * Reads the host's config file if it has changed, for a call whose facts say `isConfigRead`.
    * That call reports any fault in the file.
@@ -252,8 +252,15 @@ export interface EventPost {
   form?: Array<[string, string]>
 }
 
+/** What becomes of a message that does not simply go on. */
+export interface Holdup {
+  /** To send in place of the model's answer. Without it, ask again in a moment. */
+  reply?: string
+  notice?: OwnerNotice
+}
+
 /** What the host said about a turn or a tool call. None of it may come from the model. */
-export interface Facts {
+export interface HostFacts {
   /** The host's config as JSON. Without it, the config file is read. */
   config?: string
   /** Set in place of `config` just after `readConfigFile`, so that the event loop reads nothing. */
@@ -282,13 +289,6 @@ export interface Facts {
   senderIsOwner?: boolean
   /** Where a cron run's job delivers. */
   delivery?: Delivery
-}
-
-/** What becomes of a message that does not simply go on. */
-export interface Holdup {
-  /** To send in place of the model's answer. Without it, ask again in a moment. */
-  reply?: string
-  notice?: OwnerNotice
 }
 
 export interface HostToolCall {

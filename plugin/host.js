@@ -4,7 +4,7 @@ import { deliver } from './transport.js';
 
 /**
  * @typedef {import('../handler.js').Engine} Engine
- * @typedef {import('../handler.js').Facts} Facts
+ * @typedef {import('../handler.js').HostFacts} HostFacts
  * @typedef {import('../handler.js').Logger} Logger
  * @typedef {{ list(options: object): Promise<any[]> }} Cron
  * @typedef {{ getCron?: () => Cron | undefined }} ServiceContext
@@ -85,7 +85,7 @@ export class Host {
   /**
    * The facts in a typed hook's context.
    * @param {any} context
-   * @returns {Facts}
+   * @returns {HostFacts}
    */
   facts(context = {}) {
     return {
@@ -172,7 +172,7 @@ export class Host {
   /**
    * Where a cron run's job delivers, which its context does not say.
    * @param {any} context
-   * @returns {Promise<Facts['delivery']>}
+   * @returns {Promise<HostFacts['delivery']>}
    */
   async delivery(context) {
     const jobs = await lent.service?.getCron?.()?.list({ includeDisabled: true });

@@ -27,7 +27,7 @@ export const runtimeSigns = (event, context) => ({
 
 /**
  * @param {import('./host.js').Host} host
- * @param {{ event: any, context: any, facts: import('../handler.js').Facts, message?: string }} run
+ * @param {{ event: any, context: any, facts: import('../handler.js').HostFacts, message?: string }} run
  */
 export async function keptPrompt(host, { event, context, facts, message }) {
   const signs = runtimeSigns(event, context);

@@ -37,7 +37,7 @@ async function noteMessage(host, event) {
 /**
  * A turn does not wait for its roster to be written.
  * @param {import('./host.js').Host} host
- * @param {import('./host.js').Facts} facts
+ * @param {import('./host.js').HostFacts} facts
  */
 function noteSpeaker(host, facts) {
   void host.attempt((engine) => engine.heardInTurn(facts));

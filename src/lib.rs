@@ -5,8 +5,8 @@
 //! - The **host** is OpenClaw, and a **gateway** is its running process.
 //! - An **identity** is `channel:id`, for a person or a room. A **profile** is the Markdown file of
 //!   one person or room, with all their identities.
-//! - A **run** is one go of the agent at a message. Its **facts** are what the host said of it, and
-//!   its **turn** is what follows from them.
+//! - A **run** is one go of the agent at a message. Its **host facts** are what the host said of
+//!   it, and its **turn** is what follows from them.
 //! - The **audience** of a turn is whoever can read the reply. Its **authority** is whose wish it
 //!   carries out.
 //! - An **owner** is named by the host's config, or is an administrator whom it links to a
@@ -15,11 +15,13 @@
 //!   together are the turn's **briefing**.
 //! - A **note** is a Markdown file that recall searches, and a **vault** is ClawVault's folder of
 //!   them.
-//! - A reader's **view** is their own profile and the notes shared with them. **Hidden text** is
-//!   left out of all but a person's own profile.
+//! - A **fact** is a line that somebody has had the agent remember about them.
+//! - A reader's **view** is their own profile and facts, and the notes shared with them. **Hidden
+//!   text** is left out of all but a person's own profile.
 //! - The **guard** holds the host's own prompts and tools to that view.
 //! - A **recap** repeats a conversation's last messages after a reset.
-//! - An **intent** waits for an event, and then sends a message or leaves a task.
+//! - An **intent** waits for an event, and then sends a message or leaves a task. A **source** is
+//!   a sensor or a service that posts events of one type.
 //!
 //! # Layers
 //!

@@ -3,7 +3,7 @@
 
 use clawbrief::host::session_key::{SessionKey, Shape};
 use clawbrief::host::{Config, HostPaths};
-use clawbrief::turn::{Audience, Facts, Turn};
+use clawbrief::turn::{Audience, HostFacts, Turn};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut lines = text.lines().map(str::to_owned);
@@ -11,12 +11,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let channel = lines.next();
     let sender_id = lines.next();
     let chat_id = lines.next();
-    let facts = Facts {
+    let facts = HostFacts {
         session_key: Some(key.clone()),
         channel,
         sender_id,
         chat_id,
-        ..Facts::default()
+        ..HostFacts::default()
     };
     let turn = Turn::new(
         &facts,

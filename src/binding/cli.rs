@@ -5,7 +5,7 @@ use napi_derive::napi;
 
 use super::Clawbrief;
 use super::task::{self, Answer};
-use super::values::{Facts, ListChange, OwnerNotice};
+use super::values::{HostFacts, ListChange, OwnerNotice};
 use crate::cli;
 use crate::engine::Engine;
 use crate::host::HostPaths;
@@ -90,7 +90,7 @@ impl Clawbrief {
     pub fn chat_command<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         args: String,
     ) -> Result<Answer<'env, ChatReply>> {
         let (engine, request) = self.request(facts)?;

@@ -8,7 +8,7 @@ use napi_derive::napi;
 
 use super::Clawbrief;
 use super::task::{self, Answer};
-use super::values::{BootstrapFile, Facts};
+use super::values::{BootstrapFile, HostFacts};
 use crate::briefing::Briefing;
 use crate::continuity::event::{self, ChatEvent, Event};
 use crate::engine::{Engine, Request};
@@ -75,7 +75,7 @@ impl Clawbrief {
     pub fn continuity_event<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         details: EventDetails,
     ) -> Result<Answer<'env, Option<EventAnswer>>> {
         let reason = details.reason.as_deref();
@@ -124,7 +124,7 @@ impl Clawbrief {
     /// The work of an event that is answered with what `gather` gives.
     fn briefing<F>(
         &self,
-        facts: Facts,
+        facts: HostFacts,
         message: Option<String>,
         gather: F,
     ) -> Result<impl task::Work<Option<EventAnswer>> + use<F>>
@@ -181,7 +181,7 @@ fn stop(env: &Env, engine: Arc<Engine>) -> MaybeAnswer<'_> {
 }
 
 /// The chat that a message came from or went to.
-fn chat_of(facts: &Facts) -> Option<String> {
+fn chat_of(facts: &HostFacts) -> Option<String> {
     let channel = facts.channel.as_deref()?;
     let chat = bare_chat(channel, facts.chat_id.as_deref()?)?;
     Some(format!("{channel}:{chat}"))

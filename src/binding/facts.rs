@@ -5,7 +5,7 @@ use napi_derive::napi;
 
 use super::Clawbrief;
 use super::task::{self, Answer};
-use super::values::Facts;
+use super::values::HostFacts;
 
 #[napi]
 impl Clawbrief {
@@ -14,7 +14,7 @@ impl Clawbrief {
     pub fn is_private_chat<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
     ) -> Result<Answer<'env, bool>> {
         let (engine, request) = self.request(facts)?;
         task::read(env, move || engine.is_private_chat(&request))

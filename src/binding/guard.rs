@@ -5,7 +5,7 @@ use napi_derive::napi;
 
 use super::Clawbrief;
 use super::task::{self, Answer};
-use super::values::{Facts, ListChange, LongString, OwnerNotice};
+use super::values::{HostFacts, ListChange, LongString, OwnerNotice};
 use crate::guard::{self, Ruling, Screened};
 use crate::util::event_loop;
 use crate::util::time::Clock;
@@ -85,7 +85,7 @@ impl Clawbrief {
     pub fn check_tool_call<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         call: HostToolCall,
         args: String,
     ) -> Result<Answer<'env, ToolRuling>> {
@@ -118,7 +118,7 @@ impl Clawbrief {
     pub fn screen_result<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         call: HostToolCall,
         is_error: bool,
         mut texts: Vec<String>,
@@ -138,7 +138,7 @@ impl Clawbrief {
 
     /// `text` names files that were sent to a chat, or made for its run.
     #[napi(catch_unwind)]
-    pub fn note_media(&self, facts: Facts, text: String) -> Result<()> {
+    pub fn note_media(&self, facts: HostFacts, text: String) -> Result<()> {
         self.engine
             .note_media(&*self.setup(&facts)?, facts.into(), &text);
         Ok(())
@@ -146,7 +146,7 @@ impl Clawbrief {
 
     /// What a line of the model's that holds `MEDIA:` becomes. `facts` need only the trace.
     #[napi(catch_unwind)]
-    pub fn checked_reply(&self, facts: Facts, line: String) -> Result<String> {
+    pub fn checked_reply(&self, facts: HostFacts, line: String) -> Result<String> {
         Ok(self
             .engine
             .checked_reply(&self.setup(&facts)?, facts.trace.as_deref(), line))
@@ -154,7 +154,7 @@ impl Clawbrief {
 
     /// What a passage that the host adds to a prompt becomes. `facts` need only the trace.
     #[napi(catch_unwind)]
-    pub fn checked_passage(&self, facts: Facts, passage: String) -> Result<String> {
+    pub fn checked_passage(&self, facts: HostFacts, passage: String) -> Result<String> {
         Ok(self
             .engine
             .checked_passage(&*self.setup(&facts)?, facts.trace.as_deref(), passage))
@@ -168,7 +168,7 @@ impl Clawbrief {
     pub fn memory_search<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         query: String,
         most: Option<u32>,
     ) -> Result<Answer<'env, Vec<MemoryHit>>> {
@@ -197,7 +197,7 @@ impl Clawbrief {
     pub fn memory_get<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         path: String,
         from_line: Option<u32>,
         line_count: Option<u32>,

@@ -8,7 +8,7 @@ use napi_derive::napi;
 use parking_lot::Mutex;
 
 use super::task::{self, Answer};
-use super::values::Facts;
+use super::values::HostFacts;
 use super::{Clawbrief, failure};
 use crate::disk::{self, Access};
 use crate::engine::Engine;
@@ -88,7 +88,7 @@ impl Clawbrief {
     pub fn call_tool<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         call: IntentToolCall,
     ) -> Result<Object<'env>> {
         let (engine, request) = self.request_with(facts, |facts| {

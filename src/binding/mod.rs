@@ -9,7 +9,7 @@ use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
 use self::task::{Answer, failure};
-use self::values::{Facts, LogLine, LongString};
+use self::values::{HostFacts, LogLine, LongString};
 use crate::engine::{Engine, Request, Setup};
 use crate::host::HostPaths;
 use crate::turn;
@@ -57,7 +57,7 @@ impl Clawbrief {
     pub fn prompt<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         message: Option<String>,
     ) -> Result<Answer<'env, Option<LongString>>> {
         let engine = self.engine.clone();
@@ -114,7 +114,7 @@ impl Clawbrief {
         self.engine.log.warn_once(message);
     }
 
-    fn setup(&self, facts: &Facts) -> Result<Arc<Setup>> {
+    fn setup(&self, facts: &HostFacts) -> Result<Arc<Setup>> {
         let setup = match facts.is_config_read {
             Some(true) => self.engine.setups.last_read(&self.engine.log),
             _ => self.engine.setup(facts.config.as_deref()),
@@ -122,14 +122,14 @@ impl Clawbrief {
         setup.map_err(failure)
     }
 
-    fn request(&self, facts: Facts) -> Result<(Arc<Engine>, Request)> {
+    fn request(&self, facts: HostFacts) -> Result<(Arc<Engine>, Request)> {
         self.request_with(facts, |facts| facts)
     }
 
     fn request_with(
         &self,
-        facts: Facts,
-        amend: impl FnOnce(turn::Facts) -> turn::Facts,
+        facts: HostFacts,
+        amend: impl FnOnce(turn::HostFacts) -> turn::HostFacts,
     ) -> Result<(Arc<Engine>, Request)> {
         let setup = self.setup(&facts)?;
         Ok((

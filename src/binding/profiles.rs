@@ -6,7 +6,7 @@ use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
 use super::task::{self, Answer};
-use super::values::{BootstrapFile, Facts, PresentFile};
+use super::values::{BootstrapFile, HostFacts, PresentFile};
 use super::{Clawbrief, failure};
 use crate::identity::Kind;
 use crate::profiles::{Present, audit, benchmark};
@@ -21,7 +21,7 @@ impl Clawbrief {
     pub fn profile_files<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         present: Vec<PresentFile>,
     ) -> Result<Answer<'env, Vec<BootstrapFile>>> {
         let (engine, request) = self.request(facts)?;
@@ -35,7 +35,7 @@ impl Clawbrief {
 
     /// Someone wrote. Resolves once their roster entry, and any new profile, is on disk.
     #[napi(catch_unwind, ts_return_type = "void | Promise<void>")]
-    pub fn heard<'env>(&self, env: &'env Env, facts: Facts) -> Result<Answer<'env, ()>> {
+    pub fn heard<'env>(&self, env: &'env Env, facts: HostFacts) -> Result<Answer<'env, ()>> {
         let (engine, request) = self.request(facts)?;
         task::write(env, move || engine.heard(&request))
     }

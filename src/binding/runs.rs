@@ -5,7 +5,7 @@ use napi_derive::napi;
 
 use super::Clawbrief;
 use super::task::{self, Answer};
-use super::values::{Facts, OwnerNotice};
+use super::values::{HostFacts, OwnerNotice};
 use crate::engine::{Admission, Gate, Turnaway};
 use crate::util::event_loop;
 
@@ -28,7 +28,7 @@ impl Clawbrief {
     pub fn admit<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         message: String,
         is_overdue: bool,
     ) -> Result<Answer<'env, Option<Holdup>>> {
@@ -45,7 +45,7 @@ impl Clawbrief {
 
     /// A run is about to get its bootstrap files, whose event does not say whose it is.
     #[napi(catch_unwind)]
-    pub fn begin_run(&self, facts: Facts, prompt: String) -> Result<()> {
+    pub fn begin_run(&self, facts: HostFacts, prompt: String) -> Result<()> {
         self.engine
             .begin_run(&*self.setup(&facts)?, facts.into(), &prompt);
         Ok(())
@@ -53,7 +53,7 @@ impl Clawbrief {
 
     /// Which of the bootstrap files at `paths` this run may not have.
     #[napi(catch_unwind)]
-    pub fn owners_files(&self, facts: Facts, paths: Vec<String>) -> Result<Vec<String>> {
+    pub fn owners_files(&self, facts: HostFacts, paths: Vec<String>) -> Result<Vec<String>> {
         let (engine, request) = self.request(facts)?;
         Ok(engine.owners_files(&request, paths))
     }
@@ -66,7 +66,7 @@ impl Clawbrief {
     pub fn gate_run<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         system_prompt: String,
         prompt: String,
     ) -> Result<Answer<'env, Option<Holdup>>> {

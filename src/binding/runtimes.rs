@@ -5,7 +5,7 @@ use napi_derive::napi;
 
 use super::Clawbrief;
 use super::task::{self, Answer};
-use super::values::{Facts, OwnerNotice};
+use super::values::{HostFacts, OwnerNotice};
 use crate::engine::History;
 use crate::host::{self, Runtime};
 use crate::turn;
@@ -55,13 +55,13 @@ impl Clawbrief {
     pub fn kept_prompt<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         session: KeptSession,
         message: Option<String>,
     ) -> Result<Answer<'env, KeptAnswer>> {
         let engine = self.engine.clone();
         let setup = self.setup(&facts)?;
-        let facts = turn::Facts {
+        let facts = turn::HostFacts {
             runtime: session.signs.runtime(),
             ..facts.into()
         };
@@ -84,7 +84,7 @@ impl Clawbrief {
 
     /// What the rest of a prompt's line from an `@` on becomes. `facts` need only the trace.
     #[napi(catch_unwind)]
-    pub fn checked_mentions(&self, facts: Facts, line: String) -> Result<String> {
+    pub fn checked_mentions(&self, facts: HostFacts, line: String) -> Result<String> {
         let trace = facts.trace.as_deref();
         Ok(self
             .engine

@@ -5,7 +5,7 @@ use napi_derive::napi;
 
 use super::Clawbrief;
 use super::task::{self, Answer};
-use super::values::Facts;
+use super::values::HostFacts;
 use crate::turn::Arrival;
 
 #[napi]
@@ -16,7 +16,7 @@ impl Clawbrief {
     pub fn check_chat<'env>(
         &self,
         env: &'env Env,
-        facts: Facts,
+        facts: HostFacts,
         account_id: Option<String>,
     ) -> Result<Answer<'env, ()>> {
         let setup = self.setup(&facts)?;
@@ -30,21 +30,29 @@ impl Clawbrief {
 
     /// As `heard`, on a channel that sends no `message:received`.
     #[napi(catch_unwind, ts_return_type = "void | Promise<void>")]
-    pub fn heard_in_turn<'env>(&self, env: &'env Env, facts: Facts) -> Result<Answer<'env, ()>> {
+    pub fn heard_in_turn<'env>(
+        &self,
+        env: &'env Env,
+        facts: HostFacts,
+    ) -> Result<Answer<'env, ()>> {
         let (engine, request) = self.request(facts)?;
         task::write(env, move || engine.heard_in_turn(&request))
     }
 
     /// Someone sent `/brief`, for which the host sends no `message:received`.
     #[napi(catch_unwind, ts_return_type = "void | Promise<void>")]
-    pub fn heard_command<'env>(&self, env: &'env Env, facts: Facts) -> Result<Answer<'env, ()>> {
+    pub fn heard_command<'env>(
+        &self,
+        env: &'env Env,
+        facts: HostFacts,
+    ) -> Result<Answer<'env, ()>> {
         let (engine, request) = self.request(facts)?;
         task::write(env, move || engine.heard_command(&request))
     }
 
     /// `facts` have the host's word on whether the sender of a message is an owner.
     #[napi(catch_unwind)]
-    pub fn note_standing(&self, facts: Facts) -> Result<()> {
+    pub fn note_standing(&self, facts: HostFacts) -> Result<()> {
         self.engine
             .note_standing(&*self.setup(&facts)?, &facts.into());
         Ok(())

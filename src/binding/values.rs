@@ -12,7 +12,7 @@ use crate::{profiles, turn};
 
 /// What the host said about a turn or a tool call. None of it may come from the model.
 #[napi(object, object_to_js = false)]
-pub struct Facts {
+pub struct HostFacts {
     /// The host's config as JSON. Without it, the config file is read.
     pub config: Option<String>,
     /// Set in place of `config` just after `readConfigFile`, so that the event loop reads nothing.
@@ -52,8 +52,8 @@ pub struct Delivery {
     pub session: Option<String>,
 }
 
-impl From<Facts> for turn::Facts {
-    fn from(facts: Facts) -> Self {
+impl From<HostFacts> for turn::HostFacts {
+    fn from(facts: HostFacts) -> Self {
         Self {
             session_key: facts.session_key,
             agent_id: facts.agent_id,

@@ -15,7 +15,7 @@ use crate::history::LeftOut;
 use crate::host::session_key::{SessionKey, Shape};
 use crate::host::{Config, DEFAULT_AGENT, Runtime, channel};
 use crate::identity::{Identity, Kind};
-use crate::turn::{Audience, Facts, Turn};
+use crate::turn::{Audience, HostFacts, Turn};
 use crate::util::log::Part;
 
 const EXAMPLES: &str = "\
@@ -177,7 +177,11 @@ fn speaker_and_room(
 }
 
 /// What the host would say of the turn that `args` describe.
-fn facts(invocation: &Invocation, args: &ExplainArgs, config: &Config) -> Result<Facts, Failure> {
+fn facts(
+    invocation: &Invocation,
+    args: &ExplainArgs,
+    config: &Config,
+) -> Result<HostFacts, Failure> {
     let agent = invocation.agent.as_deref();
     let (speaker, room) = speaker_and_room(invocation, args)?;
     let speaker = speaker.as_ref();
@@ -211,14 +215,14 @@ fn facts(invocation: &Invocation, args: &ExplainArgs, config: &Config) -> Result
         true => Runtime::Acp,
         false => config.runtime(key.map_or(DEFAULT_AGENT, |key| key.agent)),
     };
-    Ok(Facts {
+    Ok(HostFacts {
         runtime,
         session_key,
         channel: speaker.map(|speaker| speaker.channel().to_owned()),
         sender_id: speaker.map(|speaker| speaker.value().to_owned()),
         chat_id: chat.map(str::to_owned),
         run_id: Some("explain".to_owned()),
-        ..Facts::default()
+        ..HostFacts::default()
     })
 }
 

@@ -57,7 +57,7 @@ pub fn link_id(invocation: &Invocation, known: Identity, new: Identity) -> Resul
     let setup = invocation.setup()?;
     let agent = invocation.agents(&setup)?.swap_remove(0);
     let request = Request::operators_dry_run(setup, &agent);
-    let link = link::link(invocation.engine.fact_keeper(&request), &known, &new);
+    let link = link::link(invocation.engine.fact_store(&request), &known, &new);
     let link = link.map_err(|why| Failure::Failed(why.to_string()))?;
     Ok(Linked {
         id: new,

@@ -7,7 +7,7 @@ use crate::host::channel;
 use crate::identity::{Identity, Kind};
 use crate::profiles::directory::Entry;
 use crate::profiles::unknown_senders;
-use crate::turn::{Facts, Turn};
+use crate::turn::{HostFacts, Turn};
 
 /// Those whom the config lists come first. `session_keys` are the host's, which know of chats from
 /// before the install. A `name` is the one that the sender chose.
@@ -56,9 +56,9 @@ pub fn known_ids(
     let seen = seen.iter().filter(|seen| seen.agent == agent);
     ids.extend(seen.filter_map(|seen| Identity::parse(kind, &seen.id).ok()));
     for key in session_keys {
-        let facts = Facts {
+        let facts = HostFacts {
             session_key: Some(key.clone()),
-            ..Facts::default()
+            ..HostFacts::default()
         };
         let turn = Turn::new(&facts, config);
         ids.extend(match kind {

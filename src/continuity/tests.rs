@@ -12,7 +12,7 @@ use super::*;
 use crate::briefing::Briefing;
 use crate::host::Config;
 use crate::identity::Identity;
-use crate::turn::{Context, Facts, Turn};
+use crate::turn::{Context, HostFacts, Turn};
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::time::Clock;
 use crate::{disk, vault};
@@ -60,11 +60,11 @@ impl TestGateway {
         let channel = Some("telegram".into());
         let sender_id = Some(sender.to_string());
         let turn = Turn::new(
-            &Facts {
+            &HostFacts {
                 session_key: Some(key),
                 channel,
                 sender_id,
-                ..Facts::default()
+                ..HostFacts::default()
             },
             &self.config,
         );

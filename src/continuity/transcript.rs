@@ -7,7 +7,7 @@ use super::event::Message;
 use crate::briefing;
 use crate::host::prompt_wrappers::own_words;
 use crate::identity::Identity;
-use crate::turn::{Context, Facts, Turn};
+use crate::turn::{Context, HostFacts, Turn};
 use crate::util::text;
 
 /// Who asked, as a party and as a person.
@@ -146,12 +146,12 @@ fn attribute(
 }
 
 fn asker(call: Context, message: &Message) -> Asker {
-    let facts = Facts {
+    let facts = HostFacts {
         session_key: Some(call.turn.key.clone()),
         channel: message.channel.clone(),
         sender_id: message.sender_id.clone(),
         provenance: message.provenance.clone(),
-        ..Facts::default()
+        ..HostFacts::default()
     };
     let turn = Turn::new(&facts, call.config);
     (Party::proven(&turn, call.config), turn.speaker)

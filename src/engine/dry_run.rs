@@ -8,7 +8,7 @@ use crate::guard::arrivals::TurnedAway;
 use crate::guard::{Limit, Reading, Refusal, ToolRule, prompt, settled};
 use crate::host::Runtime;
 use crate::host::prompt_wrappers::own_words;
-use crate::turn::{Facts, Turn};
+use crate::turn::{HostFacts, Turn};
 use crate::util::event_loop;
 use crate::util::log::Part;
 use crate::util::time::Clock;
@@ -17,16 +17,16 @@ const WHOLE_TURN: &str = "the whole turn, which gets a polite answer without the
 
 impl Engine {
     /// The bootstrap files and the prompt for a turn in which `message` is said.
-    pub fn dry_run(&self, setup: Arc<Setup>, facts: &Facts, message: &str) -> (Turn, Briefing) {
+    pub fn dry_run(&self, setup: Arc<Setup>, facts: &HostFacts, message: &str) -> (Turn, Briefing) {
         let request = |facts| Request {
             dry_run: true,
             message: Some(own_words(message).into_owned()),
             ..Request::new(setup.clone(), facts, Clock::system())
         };
         // The host's bootstrap event has the key, and no sender.
-        let keyed = Facts {
+        let keyed = HostFacts {
             session_key: facts.session_key.clone(),
-            ..Facts::default()
+            ..HostFacts::default()
         };
         let bootstrap = request(&keyed);
         let request = request(facts);

@@ -44,7 +44,7 @@ impl Engine {
         let (person, reach) = self.subject(request, &args)?;
         let words = args.required("text", MAX_WORDS_CHARS)?;
         let gone = self
-            .fact_keeper(request)
+            .fact_store(request)
             .forget(&person, reach, words, false);
         let gone = gone.map_err(|why| match why {
             FactRefusal::NoMatch if reach == Reach::OwnShared => ToolRefusal::Input(format!(
@@ -86,7 +86,7 @@ impl Engine {
             is_chosen: chosen.is_some(),
             replaces: args.text("replaces", MAX_WORDS_CHARS)?,
         };
-        let kept = self.fact_keeper(request).remember(&person, reach, &new);
+        let kept = self.fact_store(request).remember(&person, reach, &new);
         let kept = kept.map_err(|why| self.tool_refusal(request, why))?;
         let mut result = json!({
             "status": if kept.is_new { "remembered" } else { "already remembered" },
@@ -111,14 +111,14 @@ impl Engine {
         new: &NewFact,
         kept: &Remembered,
     ) -> Vec<&'static str> {
-        let keeper = self.fact_keeper(request);
+        let fact_store = self.fact_store(request);
         let is_private = kept.visibility == FactVisibility::Private;
         let is_shared = |old: &KeptFact| old.visibility == FactVisibility::Shared;
         let is_direct = speaker::is_direct(request.context());
-        let has_other_owners = || event_loop::never(|| keeper.has_other_owners(person));
+        let has_other_owners = || event_loop::never(|| fact_store.has_other_owners(person));
         let has_unlinked_ids = || {
-            let linked = event_loop::never(|| keeper.linked_ids(person)).unwrap_or_default();
-            linked.len() < event_loop::never(|| keeper.ids_in_profile(person)).len()
+            let linked = event_loop::never(|| fact_store.linked_ids(person)).unwrap_or_default();
+            linked.len() < event_loop::never(|| fact_store.ids_in_profile(person)).len()
         };
         let warnings = [
             (

@@ -4,15 +4,15 @@ use super::{Engine, Request};
 use crate::briefing::Briefing;
 use crate::continuity::retention;
 use crate::host::session_key::{SessionKey, Shape};
-use crate::profiles::facts::{self, FactKeeper, private};
+use crate::profiles::facts::{self, FactStore, private};
 use crate::turn::Audience;
 use crate::util::event_loop::{self, WouldBlock};
 
 impl Engine {
-    pub fn fact_keeper<'a>(&'a self, request: &'a Request) -> FactKeeper<'a> {
-        FactKeeper {
+    pub fn fact_store<'a>(&'a self, request: &'a Request) -> FactStore<'a> {
+        FactStore {
             state: &self.profiles.facts,
-            store: &self.profiles.store,
+            profiles: &self.profiles.store,
             call: request.context(),
             settings: &request.setup.profiles,
         }
@@ -22,15 +22,15 @@ impl Engine {
     /// private facts, and so must not be saved among the owner's notes.
     pub fn is_private_chat(&self, request: &Request) -> Result<bool, WouldBlock> {
         let turn = &request.turn;
-        let keeper = self.fact_keeper(request);
+        let fact_store = self.fact_store(request);
         let places = &request.setup.config.places;
         let shape = SessionKey::parse(&turn.key).map(|key| key.shape);
         Ok(match (&turn.audience, shape) {
             (Audience::Person(person), _) => {
-                let ids = keeper.ids_in_profile(person)?;
+                let ids = fact_store.ids_in_profile(person)?;
                 // The host's transcript outlasts a `forget`, which leaves no file.
                 let is_forgotten = retention::is_forgotten(places, person, &turn.agent);
-                is_forgotten || ids.iter().any(|id| keeper.private_file(id).exists())
+                is_forgotten || ids.iter().any(|id| fact_store.private_file(id).exists())
             }
             // The key does not say whose it is, so it may be anybody's.
             (Audience::Unknown(_), Some(Shape::Direct { .. })) => {
@@ -45,7 +45,7 @@ impl Engine {
         request: &Request,
         briefing: &mut Briefing,
     ) -> Result<(), WouldBlock> {
-        let older = self.fact_keeper(request).brief(briefing)?;
+        let older = self.fact_store(request).brief(briefing)?;
         if let Some(message) = request.message.as_deref().filter(|_| !older.is_empty()) {
             event_loop::may_block()?;
             let found = self
@@ -58,7 +58,7 @@ impl Engine {
 
     /// The lines of the speaker's private facts that answer `query`. It may wait.
     pub(super) fn private_facts_about(&self, request: &Request, query: &str) -> Vec<String> {
-        let all = event_loop::never(|| self.fact_keeper(request).searchable());
+        let all = event_loop::never(|| self.fact_store(request).searchable());
         let found = self.fact_indexes.search(&all, query, request.clock.today());
         found.iter().map(ToString::to_string).collect()
     }

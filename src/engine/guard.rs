@@ -7,13 +7,13 @@ use super::{Engine, Request, Setup};
 use crate::guard::{Check, Folders, Ruling, ToolCall, prompt};
 use crate::host::Runtime;
 use crate::identity::Kind;
-use crate::turn::{Audience, Facts, Turn};
+use crate::turn::{Audience, HostFacts, Turn};
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::time::Clock;
 
 impl Engine {
     /// The request for a tool call or its result, unless the guard leaves that alone.
-    pub fn guarded(&self, setup: Arc<Setup>, facts: Facts) -> Option<Request> {
+    pub fn guarded(&self, setup: Arc<Setup>, facts: HostFacts) -> Option<Request> {
         if !setup.guard.enabled {
             return None;
         }
@@ -93,7 +93,7 @@ impl Engine {
     }
 
     /// `None` where nothing shows that anybody but the operator is calling.
-    fn turn_of_call(&self, setup: &Setup, facts: Facts) -> Option<Turn> {
+    fn turn_of_call(&self, setup: &Setup, facts: HostFacts) -> Option<Turn> {
         let config = &setup.config;
         if let Some(run) = facts.run_id.as_deref().and_then(|id| self.runs.by_id(id)) {
             return Some(run.turn.clone());
@@ -108,7 +108,7 @@ impl Engine {
             (None, Some(_)) => config.plugin_sees_runs().then(|| Turn::new(&facts, config)),
             // `/tools/invoke`, whose caller is not named.
             (None, None) if config.household.has_guests => Some(Turn::new(
-                &Facts {
+                &HostFacts {
                     chose_key: true,
                     ..facts
                 },
@@ -119,13 +119,13 @@ impl Engine {
                 let origin = self.runs.origin_of_trace(facts.trace.as_deref()?);
                 origin
                     .is_some()
-                    .then(|| Turn::new(&Facts { origin, ..facts }, config))
+                    .then(|| Turn::new(&HostFacts { origin, ..facts }, config))
             }),
         }
     }
 
     /// `text` names files that were sent to a chat, or made for its run.
-    pub fn note_media(&self, setup: &Setup, facts: Facts, text: &str) {
+    pub fn note_media(&self, setup: &Setup, facts: HostFacts, text: &str) {
         let audience = self
             .turn_of_call(setup, facts)
             .map_or(Audience::Operator, |turn| turn.audience);

@@ -78,9 +78,9 @@ impl Engine {
 
 impl Command<'_> {
     fn me(&self, page: usize) -> String {
-        let keeper = self.engine.fact_keeper(self.request);
+        let fact_store = self.engine.fact_store(self.request);
         let config = &self.request.setup.config;
-        let ids = event_loop::never(|| keeper.ids_in_profile(&self.person));
+        let ids = event_loop::never(|| fact_store.ids_in_profile(&self.person));
         let circles = config.sharing.circles.iter();
         let circles = circles.filter(|(_, it)| ids.iter().any(|id| it.people.contains(id)));
         let circles = Vec::from_iter(circles.map(|(name, _)| name));
@@ -92,7 +92,7 @@ impl Command<'_> {
             true => "You are in no circle.".into(),
             false => format!("Your circles: {}.", circles.join(", ")),
         });
-        let linked = event_loop::never(|| keeper.linked_ids(&self.person));
+        let linked = event_loop::never(|| fact_store.linked_ids(&self.person));
         let apart = ids
             .iter()
             .filter(|id| linked.as_ref().is_ok_and(|it| !it.contains(id)));
@@ -103,7 +103,7 @@ impl Command<'_> {
                 quoted(&apart)
             ));
         }
-        lines.push(match keeper.list(&self.person, self.reach()) {
+        lines.push(match fact_store.list(&self.person, self.reach()) {
             Ok(facts) if facts.is_empty() => "You have given me no facts to remember.".into(),
             Ok(facts) => page_of(&facts, page),
             Err(why) => format!("I cannot list your facts: {}.", self.told_of(&why)),
@@ -112,8 +112,8 @@ impl Command<'_> {
     }
 
     fn forget_facts(&self, words: &str, is_all: bool) -> OwnReply {
-        let keeper = self.engine.fact_keeper(self.request);
-        self.privately(&match keeper.forget(&self.person, self.reach(), words, is_all) {
+        let fact_store = self.engine.fact_store(self.request);
+        self.privately(&match fact_store.forget(&self.person, self.reach(), words, is_all) {
             Ok(gone) => format!(
                 "I have forgotten this:\n{}\nWhat we said about it stays in the conversation, and \
                  can be in my recap of it after `/new`. `/brief forget me` removes recaps too.",
@@ -201,7 +201,7 @@ impl Command<'_> {
             Ok(asker) => asker,
             Err(why) => return said(&format!("Nothing was linked: {why}.")),
         };
-        if let Err(why) = link::link_either(engine.fact_keeper(self.request), &asker, person) {
+        if let Err(why) = link::link_either(engine.fact_store(self.request), &asker, person) {
             return said(&format!(
                 "Nothing was linked: {}.",
                 self.why_not_linked(why)
@@ -220,8 +220,8 @@ impl Command<'_> {
     }
 
     fn unlink(&self, typed: &str) -> OwnReply {
-        let keeper = self.engine.fact_keeper(self.request);
-        let others = match event_loop::never(|| keeper.linked_ids(&self.person)) {
+        let fact_store = self.engine.fact_store(self.request);
+        let others = match event_loop::never(|| fact_store.linked_ids(&self.person)) {
             Ok(mut ids) => ids.split_off(1),
             Err(error) => {
                 return said(&format!(
@@ -240,7 +240,7 @@ impl Command<'_> {
                 ),
             });
         };
-        said(&match link::part(keeper, &self.person, &other) {
+        said(&match link::part(fact_store, &self.person, &other) {
             Ok(()) => format!(
                 "`{other}` is no longer linked to this chat. Each keeps the private facts that it \
                  gave."

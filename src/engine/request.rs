@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::setup::Setup;
-use crate::turn::{Context, Facts, GATEWAY_CLIENT, Turn};
+use crate::turn::{Context, GATEWAY_CLIENT, HostFacts, Turn};
 use crate::util::time::Clock;
 
 /// It can move to a worker.
@@ -19,17 +19,17 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn new(setup: Arc<Setup>, facts: &Facts, clock: Clock) -> Self {
+    pub fn new(setup: Arc<Setup>, facts: &HostFacts, clock: Clock) -> Self {
         let turn = Turn::new(facts, &setup.config);
         Self::of_turn(setup, turn, clock)
     }
 
     /// A dry run of the operator's turn with `agent`, now.
     pub fn operators_dry_run(setup: Arc<Setup>, agent: &str) -> Self {
-        let facts = Facts {
+        let facts = HostFacts {
             session_key: Some(format!("agent:{agent}:main")),
             channel: Some(GATEWAY_CLIENT.to_owned()),
-            ..Facts::default()
+            ..HostFacts::default()
         };
         Self {
             dry_run: true,

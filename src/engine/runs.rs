@@ -9,7 +9,7 @@ use crate::guard::notices::Notice;
 use crate::guard::prompt;
 use crate::history::Hook;
 use crate::host::Runtime;
-use crate::turn::{Authority, Facts, Run};
+use crate::turn::{Authority, HostFacts, Run};
 use crate::util::event_loop::WouldBlock;
 use crate::util::log::Part;
 use crate::util::time::Clock;
@@ -49,7 +49,7 @@ impl Turnaway {
 
 impl Engine {
     /// A message has come in.
-    pub fn note_message(&self, setup: Arc<Setup>, facts: &Facts) -> Request {
+    pub fn note_message(&self, setup: Arc<Setup>, facts: &HostFacts) -> Request {
         let request = Request::new(setup, facts, Clock::system());
         self.runs.note_message(facts, &request.turn);
         self.note_speaker(&request);
@@ -89,7 +89,7 @@ impl Engine {
     }
 
     /// The host is setting up a run for `prompt`. It tells more of the run at each step.
-    pub fn begin_run(&self, setup: &Setup, facts: Facts, prompt: &str) -> Arc<Run> {
+    pub fn begin_run(&self, setup: &Setup, facts: HostFacts, prompt: &str) -> Arc<Run> {
         let run = self.runs.begin(facts, &setup.config);
         self.guard.media.note(prompt, &run.turn.audience);
         run
@@ -99,7 +99,7 @@ impl Engine {
     pub fn begin_prompt(
         &self,
         setup: Arc<Setup>,
-        facts: Facts,
+        facts: HostFacts,
         prompt: &str,
         message: Option<&str>,
     ) -> Request {
@@ -113,12 +113,12 @@ impl Engine {
     }
 
     /// The last step before the model is asked. `facts` have the host's word on the sender.
-    pub fn gate_run(&self, setup: Arc<Setup>, facts: Facts, system_prompt: &str) -> Gate {
+    pub fn gate_run(&self, setup: Arc<Setup>, facts: HostFacts, system_prompt: &str) -> Gate {
         let run = match facts.run_id.as_deref().and_then(|id| self.runs.by_id(id)) {
             Some(run) if run.turn.authority == Authority::Nobody => {
                 let sender_is_owner = facts.sender_is_owner;
                 self.runs.begin(
-                    Facts {
+                    HostFacts {
                         sender_is_owner,
                         ..run.facts.clone()
                     },

@@ -2,7 +2,7 @@
 
 use super::{Engine, Request, Setup};
 use crate::host::channel;
-use crate::turn::Facts;
+use crate::turn::HostFacts;
 use crate::util::event_loop::WouldBlock;
 
 const NO_LONGER_OWNER: &str = "Your rights on this gateway have changed. Please send that again.";
@@ -23,7 +23,7 @@ impl Engine {
             .note_unknown(request.context(), &request.setup.profiles)
     }
 
-    pub fn note_standing(&self, setup: &Setup, facts: &Facts) {
+    pub fn note_standing(&self, setup: &Setup, facts: &HostFacts) {
         let config = &setup.config;
         if let Some(sender) = facts.sender() {
             let is_linked =

@@ -16,7 +16,7 @@ use super::settings::NameFilter;
 use super::tools::{Caller, IntentTool, ReplyTo};
 use super::*;
 use crate::disk::Stamp;
-use crate::turn::{Facts, Turn};
+use crate::turn::{HostFacts, Turn};
 use crate::util::event_loop;
 
 struct TestStore {
@@ -63,10 +63,10 @@ impl TestStore {
     }
 
     fn as_operator<T>(&self, work: impl FnOnce(Context) -> T) -> T {
-        let facts = Facts {
+        let facts = HostFacts {
             session_key: Some("agent:juniper:main".into()),
             channel: Some("webchat".into()),
-            ..Facts::default()
+            ..HostFacts::default()
         };
         let turn = Turn::new(&facts, &self.config);
         work(Context {

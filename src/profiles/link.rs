@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::admin::{self, ProfileAdmin};
-use super::facts::{FactKeeper, FactRefusal, links, shared};
+use super::facts::{FactRefusal, FactStore, links, shared};
 use super::profile;
 use crate::disk;
 use crate::identity::Identity;
@@ -45,12 +45,12 @@ impl From<disk::Error> for LinkRefusal {
 }
 
 /// Gives the profile of `known` the id `new`, and gives each the other's private facts.
-pub fn link(keeper: FactKeeper, known: &Identity, new: &Identity) -> Result<Link, LinkRefusal> {
-    if !keeper.settings.index.enabled {
+pub fn link(fact_store: FactStore, known: &Identity, new: &Identity) -> Result<Link, LinkRefusal> {
+    if !fact_store.settings.index.enabled {
         return Err(LinkRefusal::TurnedOff);
     }
-    let admin = admin_of(keeper);
-    let places = &keeper.call.config.places;
+    let admin = admin_of(fact_store);
+    let places = &fact_store.call.config.places;
     let file = file_of(&admin, known)?.ok_or_else(|| LinkRefusal::NoProfile(known.clone()))?;
     let claimants = admin.files_of(new).into_iter();
     let (own, others): (Vec<_>, Vec<_>) = claimants.partition(|other| *other == file);
@@ -58,8 +58,8 @@ pub fn link(keeper: FactKeeper, known: &Identity, new: &Identity) -> Result<Link
         let (id, other) = (new.clone(), other.clone());
         return Err(LinkRefusal::Taken { id, other, file });
     }
-    let mut ids = event_loop::never(|| keeper.linked_ids(known))?;
-    ids.extend(event_loop::never(|| keeper.linked_ids(new))?);
+    let mut ids = event_loop::never(|| fact_store.linked_ids(known))?;
+    ids.extend(event_loop::never(|| fact_store.linked_ids(new))?);
 
     for other in &others {
         copy_facts(other, &file)?;
@@ -91,14 +91,14 @@ pub fn link(keeper: FactKeeper, known: &Identity, new: &Identity) -> Result<Link
 
 /// As `link`, where it does not matter which id has the profile, or whether either has.
 pub fn link_either(
-    keeper: FactKeeper,
+    fact_store: FactStore,
     one: &Identity,
     other: &Identity,
 ) -> Result<Link, LinkRefusal> {
-    if !keeper.settings.index.enabled {
+    if !fact_store.settings.index.enabled {
         return Err(LinkRefusal::TurnedOff);
     }
-    let admin = admin_of(keeper);
+    let admin = admin_of(fact_store);
     // No file comes before a file of facts alone, and that before one that somebody wrote.
     let standing = |id| -> Result<_, LinkRefusal> {
         Ok(file_of(&admin, id)?.map(|file| !admin.holds_only_facts(&file, id)))
@@ -108,34 +108,37 @@ pub fn link_either(
         false => (one, other),
     };
     if standing(known)?.is_none() {
-        if keeper.is_stranger(known) {
-            keeper.count_stranger(known)?;
+        if fact_store.is_stranger(known) {
+            fact_store.count_stranger(known)?;
         }
         let as_it_is = |text: &str| Ok(text.to_owned());
-        let store = keeper.store;
-        store.create_unvouched(keeper.call, keeper.settings, known, as_it_is)?;
+        let store = fact_store.profiles;
+        store.create_unvouched(fact_store.call, fact_store.settings, known, as_it_is)?;
     }
-    link(keeper, known, new)
+    link(fact_store, known, new)
 }
 
 /// Parts two linked ids. Each keeps the private facts that it gave. `other` leaves the profile,
 /// unless that is its own, and then `asker` does.
-pub fn part(keeper: FactKeeper, asker: &Identity, other: &Identity) -> Result<(), LinkRefusal> {
-    let admin = admin_of(keeper);
+pub fn part(fact_store: FactStore, asker: &Identity, other: &Identity) -> Result<(), LinkRefusal> {
+    let admin = admin_of(fact_store);
     let file = file_of(&admin, asker)?.ok_or_else(|| LinkRefusal::NoProfile(asker.clone()))?;
     let is_own = !admin::has_alias(&file, other) && admin::has_alias(&file, asker);
     let leaving = if is_own { asker } else { other };
-    links::separate(&keeper.call.config.places, std::slice::from_ref(leaving))?;
+    links::separate(
+        &fact_store.call.config.places,
+        std::slice::from_ref(leaving),
+    )?;
     admin::remove_alias(&file, leaving)?;
     admin.rescan();
     Ok(())
 }
 
-fn admin_of(keeper: FactKeeper) -> ProfileAdmin {
+fn admin_of(fact_store: FactStore) -> ProfileAdmin {
     ProfileAdmin {
-        store: keeper.store,
-        settings: keeper.settings,
-        workspace: &keeper.call.turn.workspace,
+        store: fact_store.profiles,
+        settings: fact_store.settings,
+        workspace: &fact_store.call.turn.workspace,
     }
 }
 

@@ -3,7 +3,7 @@
 
 mod audience;
 mod context;
-mod facts;
+mod host_facts;
 mod learned;
 mod observer;
 mod resolved;
@@ -13,7 +13,7 @@ mod transcript;
 
 pub use self::audience::{Audience, Authority, Doubt};
 pub use self::context::Context;
-pub use self::facts::{Delivery, Facts, GATEWAY_CLIENT};
+pub use self::host_facts::{Delivery, GATEWAY_CLIENT, HostFacts};
 pub use self::learned::Learned;
 pub use self::observer::{Arrival, Observer};
 pub use self::resolved::Turn;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::facts::{Facts, given};
+use super::host_facts::{HostFacts, given};
 use super::learned::{KnownChat, Learned};
 use crate::disk::{self, Stamp};
 use crate::host::channel::{self, IMESSAGE};
@@ -52,7 +52,7 @@ struct Asked {
 
 impl Arrival {
     /// Notes where the session's latest message is from. `None` if nothing is left to check.
-    pub fn note(facts: &Facts, account: Option<&str>, config: &Config) -> Option<Self> {
+    pub fn note(facts: &HostFacts, account: Option<&str>, config: &Config) -> Option<Self> {
         // A command's event has the session's last chat, which may be another sender's.
         let key = given(&facts.session_key).filter(|_| !facts.is_command)?;
         let name = given(&facts.channel)?;

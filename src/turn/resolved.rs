@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::audience::{Audience, Authority, Doubt, Origin};
-use super::facts::{Facts, given};
+use super::host_facts::{HostFacts, given};
 use super::rule::Scene;
 use crate::host::session_key::{self, SessionKey, Shape};
 use crate::host::{Config, DEFAULT_AGENT, Runtime};
@@ -44,7 +44,7 @@ pub struct Turn {
 }
 
 impl Turn {
-    pub fn new(facts: &Facts, config: &Config) -> Self {
+    pub fn new(facts: &HostFacts, config: &Config) -> Self {
         let key_text = given(&facts.session_key).unwrap_or_default();
         let key = SessionKey::parse(key_text);
         let shape = key.as_ref().map(|key| key.shape);

@@ -1,7 +1,7 @@
 //! The rule that gives a turn its audience and its authority. It is decided here and nowhere else.
 
 use super::audience::{Audience, Authority, Doubt, Origin};
-use super::facts::{Facts, GATEWAY_CLIENT, given};
+use super::host_facts::{GATEWAY_CLIENT, HostFacts, given};
 use crate::host::channel::{self, IMESSAGE, ONE_TO_ONE, PEER_IS_NOT_SENDER, bare_chat};
 use crate::host::session_key::{SessionKey, Shape};
 use crate::host::{ChatKind, Config, Heartbeat, Household};
@@ -14,7 +14,7 @@ const SUBAGENT_RESUME: &str = "subagent_interrupted_resume";
 
 /// The facts of a turn whose key parses, tidied.
 pub(super) struct Scene<'a> {
-    facts: &'a Facts,
+    facts: &'a HostFacts,
     shape: Shape<'a>,
     agent: &'a str,
     config: &'a Config,
@@ -27,7 +27,7 @@ pub(super) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(facts: &'a Facts, shape: Shape<'a>, agent: &'a str, config: &'a Config) -> Self {
+    pub fn new(facts: &'a HostFacts, shape: Shape<'a>, agent: &'a str, config: &'a Config) -> Self {
         let channel = match (given(&facts.channel).map(str::to_lowercase), shape) {
             (
                 Some(channel),
@@ -444,7 +444,7 @@ impl<'a> Scene<'a> {
 }
 
 fn checked_chat(
-    facts: &Facts,
+    facts: &HostFacts,
     channel: Option<&str>,
     chat: Option<&str>,
     config: &Config,

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 
 use super::audience::{Audience, Authority, Doubt, Origin};
-use super::facts::{Facts, given};
+use super::host_facts::{HostFacts, given};
 use super::resolved::Turn;
 use crate::host::Config;
 use crate::host::session_key::{SessionKey, Shape};
@@ -25,7 +25,7 @@ const PROVENANCES: [&str; 3] = ["external_user", "inter_session", "internal_syst
 const MAX_OPEN: usize = 64;
 
 pub struct Run {
-    pub facts: Facts,
+    pub facts: HostFacts,
     pub turn: Turn,
     has_ended: AtomicBool,
 }
@@ -73,7 +73,7 @@ impl Run {
 
 impl Runs {
     /// A message has come in. The host may run its housekeeping before the message's own run.
-    pub fn note_message(&self, facts: &Facts, turn: &Turn) {
+    pub fn note_message(&self, facts: &HostFacts, turn: &Turn) {
         // It stands for its run, of which the host may tell us nothing.
         let run = Run {
             facts: facts.clone(),
@@ -84,7 +84,7 @@ impl Runs {
     }
 
     /// Works out a run's turn, each time that the host tells more of it.
-    pub fn begin(&self, mut facts: Facts, config: &Config) -> Arc<Run> {
+    pub fn begin(&self, mut facts: HostFacts, config: &Config) -> Arc<Run> {
         let mut known = self.0.lock();
         facts.origin = known.origin(&facts);
         // Only the first hook of a run is told its job, which a named session's key does not hold.
@@ -162,7 +162,7 @@ impl Runs {
     /// The facts by which to judge a call of one of our own tools, whose context does not say
     /// whether the run is a heartbeat, a cron job or another session's message, nor where it
     /// delivers. `origin` is its context's `conversationReadOrigin`.
-    pub fn of_tool_call(&self, tool: Facts, origin: Option<&str>) -> Facts {
+    pub fn of_tool_call(&self, tool: HostFacts, origin: Option<&str>) -> HostFacts {
         let is_owner = tool.sender_is_owner == Some(true);
         if given(&tool.sender_id).is_some() {
             return tool;
@@ -172,13 +172,13 @@ impl Runs {
         if origin.map_or(is_owner && tool.channel.is_none(), |origin| {
             origin == "direct-operator"
         }) {
-            return Facts {
+            return HostFacts {
                 channel: tool.channel.filter(|_| !is_owner),
                 chose_key: !is_owner,
                 ..tool
             };
         }
-        let is_this_run = |run: &Facts| {
+        let is_this_run = |run: &HostFacts| {
             given(&run.sender_id).is_none()
                 && (run.channel.is_none() || run.channel == tool.channel)
         };
@@ -189,7 +189,7 @@ impl Runs {
     }
 }
 
-fn is_familiar(facts: &Facts) -> bool {
+fn is_familiar(facts: &HostFacts) -> bool {
     given(&facts.trigger).is_none_or(|trigger| TRIGGERS.contains(&trigger))
         && given(&facts.provenance).is_none_or(|kind| PROVENANCES.contains(&kind))
 }
@@ -205,7 +205,7 @@ impl RunTables {
 
     /// A review comes later, under no trace, with the sender and the chat of the run that it
     /// reviews.
-    fn reviewed_by(&mut self, review: &Facts) -> Option<Arc<Run>> {
+    fn reviewed_by(&mut self, review: &HostFacts) -> Option<Arc<Run>> {
         let key = self.by_session.latest(|_, run| {
             let own = &run.facts;
             !run.turn.is_side_run
@@ -219,7 +219,7 @@ impl RunTables {
 
     /// What a run inherits. A timer keeps the trace under which it was set, so a schedule's trace
     /// says nothing.
-    fn origin(&mut self, facts: &Facts) -> Option<Origin> {
+    fn origin(&mut self, facts: &HostFacts) -> Option<Origin> {
         let key = given(&facts.session_key)?;
         let shape = SessionKey::parse(key).map(|key| key.shape);
         // A new kind of run may deliver its reply anywhere, whatever sender and key it has.

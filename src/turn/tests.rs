@@ -14,7 +14,7 @@ fn turn(key: &str, facts: &str, mut config: Value) -> Turn {
     if config["commands"].is_null() {
         config["commands"] = json!({ "ownerAllowFrom": ["telegram:1"] });
     }
-    let facts = Facts {
+    let facts = HostFacts {
         session_key: Some(format!("agent:main:{key}")),
         channel: get("on"),
         sender_id: get("from"),
@@ -30,7 +30,7 @@ fn turn(key: &str, facts: &str, mut config: Value) -> Turn {
             to: get("to"),
             session: None,
         }),
-        ..Facts::default()
+        ..HostFacts::default()
     };
     Turn::new(&facts, &Config::of(config))
 }

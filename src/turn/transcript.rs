@@ -2,7 +2,7 @@
 //! keeps our text.
 
 use super::audience::{Audience, Doubt};
-use super::facts::Facts;
+use super::host_facts::HostFacts;
 use super::resolved::Turn;
 use crate::host::Config;
 use crate::host::session_key::{SessionKey, Shape};
@@ -18,9 +18,9 @@ impl Turn {
             Shape::Main => !config.has_main_to_owners(&self.agent),
             // A gateway client can speak in anybody's conversation.
             Shape::Direct { .. } if self.speaker.is_none() => {
-                let facts = Facts {
+                let facts = HostFacts {
                     session_key: Some(self.key.clone()),
-                    ..Facts::default()
+                    ..HostFacts::default()
                 };
                 Turn::new(&facts, config).audience != self.audience
             }

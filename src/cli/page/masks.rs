@@ -34,13 +34,13 @@ impl<'a> Masks<'a> {
 
     /// For the people who have these ids. What is no person's id is passed over.
     pub fn of<'b>(&self, ids: impl IntoIterator<Item = &'b str>) -> Mask {
-        let keeper = self.invocation.engine.fact_keeper(&self.request);
+        let fact_store = self.invocation.engine.fact_store(&self.request);
         let mut facts = Vec::new();
         for person in ids
             .into_iter()
             .flat_map(|id| Identity::parse(Kind::Person, id))
         {
-            let kept = event_loop::never(|| keeper.private_facts_in_profile(&person));
+            let kept = event_loop::never(|| fact_store.private_facts_in_profile(&person));
             facts.extend(kept.iter().map(|fact| folded(&fact.text)));
         }
         Mask(facts)

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::fact::Fact;
-use super::keeper::FactKeeper;
 use super::newest::{self, OlderFacts};
 use super::speaker::{self, NotPrivate};
+use super::store::FactStore;
 use crate::briefing::{Briefing, Section};
 use crate::host::session_key::{SessionKey, Shape};
 use crate::identity::Identity;
@@ -19,7 +19,7 @@ const OLDER_TITLE: &str = "older facts about the speaker";
 const TOOLS: &str = "To remember or forget something about them, use profile_remember or profile_forget, not a note.";
 const PRIVATE: &str = "They told you these in private. Repeat them to nobody else, and in no file:";
 
-impl FactKeeper<'_> {
+impl FactStore<'_> {
     /// Adds the speaker's newest private facts, and says how to keep more. Returns their facts of
     /// either kind that the turn may have and that did not fit.
     pub fn brief(&self, briefing: &mut Briefing) -> Result<Vec<OlderFacts>, WouldBlock> {

@@ -103,13 +103,13 @@ mod tests {
 
     use super::*;
     use crate::host::Config;
-    use crate::turn::{Facts, Turn};
+    use crate::turn::{HostFacts, Turn};
     use crate::util::time::Clock;
 
     #[test]
     fn a_code_lasts_ten_minutes() {
         let config = Config::of(json!({}));
-        let turn = Turn::new(&Facts::default(), &config);
+        let turn = Turn::new(&HostFacts::default(), &config);
         let [ann, bo] = ["1", "2"].map(|id| Identity::person("telegram", id).unwrap());
         for (seconds, expected) in [(600, Ok(ann.clone())), (601, Err(CodeRefusal::Wrong))] {
             let clocks = [0, seconds].map(|second| Clock::at(Timestamp::constant(second, 0)));

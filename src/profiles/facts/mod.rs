@@ -4,21 +4,21 @@
 //! - Where they are kept: `shared` facts stand in the profile and `private` ones in a file of their
 //!   own. `links` says which ids get each other's private facts, and `codes` lets people add to that.
 //! - A turn: `speaker` says whose facts it may have, and `brief` tells the `newest`.
-//! - Changes: `keeper` remembers and forgets, within the `limits`.
+//! - Changes: `store` remembers and forgets, within the `limits`.
 
 mod brief;
 pub mod codes;
 mod fact;
-mod keeper;
 mod limits;
 pub mod links;
 mod newest;
 pub mod private;
 pub mod shared;
 pub mod speaker;
+mod store;
 mod words;
 
 pub use self::brief::{TITLE, older_section};
 pub use self::fact::{Fact, FactVisibility, MAX_FACT_CHARS};
-pub use self::keeper::{FactKeeper, FactRefusal, FactState, KeptFact, NewFact, Reach, Remembered};
 pub use self::newest::OlderFacts;
+pub use self::store::{FactRefusal, FactState, FactStore, KeptFact, NewFact, Reach, Remembered};

@@ -8,7 +8,7 @@ use crate::host::Config;
 use crate::host::session_key::{SessionKey, Shape};
 use crate::identity::Identity;
 use crate::settings::Members;
-use crate::turn::{self, Facts, Turn};
+use crate::turn::{self, HostFacts, Turn};
 use crate::util::text::{self, Line};
 
 const TITLE: &str = "# Session:";
@@ -144,9 +144,9 @@ fn direct_party(keys: impl IntoIterator<Item = String>, config: &Config) -> Visi
     let mut operator = false;
     let mut members = Members::default();
     for key in keys {
-        let facts = Facts {
+        let facts = HostFacts {
             session_key: Some(key),
-            ..Facts::default()
+            ..HostFacts::default()
         };
         let turn = Turn::new(&facts, config);
         operator |= turn.audience == turn::Audience::Operator;

@@ -28,9 +28,9 @@ pub struct FactState {
 }
 
 #[derive(Clone, Copy)]
-pub struct FactKeeper<'a> {
+pub struct FactStore<'a> {
     pub state: &'a FactState,
-    pub store: &'a ProfileStore,
+    pub profiles: &'a ProfileStore,
     pub call: Context<'a>,
     pub settings: &'a Settings,
 }
@@ -94,7 +94,7 @@ pub enum FactRefusal {
     Store(#[from] disk::Error),
 }
 
-impl FactKeeper<'_> {
+impl FactStore<'_> {
     /// The ids whose private facts `person` gets, their own first. It takes both a link and a common
     /// profile, so that an edit of a profile can end that and cannot begin it.
     pub fn linked_ids(&self, person: &Identity) -> Result<disk::Result<Vec<Identity>>, WouldBlock> {
@@ -207,8 +207,8 @@ impl FactKeeper<'_> {
 
     /// Whether no owner has vouched for `person`, by a profile or a circle.
     pub fn is_stranger(&self, person: &Identity) -> bool {
-        let store = self.store;
-        event_loop::never(|| store.is_stranger(self.call, self.settings, person))
+        let profiles = self.profiles;
+        event_loop::never(|| profiles.is_stranger(self.call, self.settings, person))
     }
 
     /// Gives a stranger the file by which they are counted, if there is room for one more.
@@ -237,13 +237,13 @@ impl FactKeeper<'_> {
     }
 
     pub fn ids_in_profile(&self, person: &Identity) -> Result<Vec<Identity>, WouldBlock> {
-        let store = self.store;
-        store.ids_of(self.call, self.settings, Kind::Person, person)
+        let profiles = self.profiles;
+        profiles.ids_of(self.call, self.settings, Kind::Person, person)
     }
 
     pub(super) fn look_up(&self, person: &Identity) -> Result<Lookup, WouldBlock> {
-        let store = self.store;
-        store.find(self.call, self.settings, Kind::Person, person)
+        let profiles = self.profiles;
+        profiles.find(self.call, self.settings, Kind::Person, person)
     }
 
     fn profile(&self, person: &Identity) -> Result<Option<Arc<Profile>>, FactRefusal> {
@@ -329,9 +329,9 @@ impl FactKeeper<'_> {
             is_hidden = !added.is_shown;
             Ok::<_, &str>(added.text)
         };
-        let (store, call, settings) = (self.store, self.call, self.settings);
+        let (profiles, call, settings) = (self.profiles, self.call, self.settings);
         if self.profile(person)?.is_none()
-            && store.create_unvouched(call, settings, person, &mut with_fact)?
+            && profiles.create_unvouched(call, settings, person, &mut with_fact)?
         {
             return Ok(is_hidden);
         }

@@ -8,7 +8,7 @@ use crate::identity::Identity;
 
 /// What the host said about a turn or a tool call. None of it comes from the model.
 #[derive(Clone, Debug, Default)]
-pub struct Facts {
+pub struct HostFacts {
     pub session_key: Option<String>,
     pub agent_id: Option<String>,
     pub workspace_dir: Option<String>,
@@ -50,7 +50,7 @@ pub struct Delivery {
     pub session: Option<String>,
 }
 
-impl Facts {
+impl HostFacts {
     /// The sender as the host names them, which does not prove that they are the speaker.
     pub fn sender(&self) -> Option<Identity> {
         Identity::person(given(&self.channel)?, given(&self.sender_id)?).ok()
