@@ -173,10 +173,14 @@ test('intents lists, shows, cancels and retries', async (t) => {
     routes: [],
     files: { '../intents/pending.json': JSON.stringify(records) },
   });
-  assert.match(
-    clawbrief('intents', 'list').stdout,
-    /^pending +wait {2}Parcel\nin doubt +doubt {2}Kiln\n +timed out\n$/,
-  );
+  assert.deepEqual(clawbrief('intents', 'list').stdout.split('\n'), [
+    'pending    wait  Parcel',
+    '           by an owner, for telegram:1, with no end',
+    'in doubt   doubt  Kiln',
+    '           by an owner, for telegram:1',
+    '           timed out',
+    '',
+  ]);
   assert.deepEqual(json('intents', 'show', 'doubt').record, records[1]);
   assert.deepEqual(
     [clawbrief('intents', 'retry', 'wait').status, clawbrief('intents', 'show', 'none').status],

@@ -245,7 +245,7 @@ confined('text and counts past their limits are cut or refused', CAPPED, async (
       [/Working on/i, 1000],
     ])
       assert.ok(Math.abs(longest(told, pattern) - limit) < 10, String(pattern));
-    const profile = await host.prompt({ from: '7' });
+    const [profile] = (await host.prompt({ from: '7' })).split('</clawbrief>');
     assert.ok(Math.abs(profile.length - 20_000) < 200 && profile.includes('truncated'));
     await host.turn({ from: '8', name: huge });
     assert.ok(Math.abs(longest(host.read('memory/contacts/telegram-8.md'), /word/) - 200) < 10);

@@ -58,8 +58,7 @@ impl ProfileAdmin<'_> {
     pub fn id_at_risk(&self, file: &Path, known: &Identity, alias: &Identity) -> Option<Identity> {
         let name = file.file_name()?.to_str()?;
         let named = file_name::identity(name, Kind::Person).unwrap_or_else(|| known.clone());
-        let text = disk::read(file, profile::MAX_BYTES).ok()?.text;
-        let mut claims = Claims::read(&Frontmatter::parse(&text), Kind::Person);
+        let mut claims = claims_in(file)?;
         claims.ids.push(alias.clone());
         let is_lost = !claims.leave_name_to(&named, Kind::Person);
         (is_lost && self.files_of(&named) == [file]).then_some(named)
@@ -178,6 +177,12 @@ impl ProfileAdmin<'_> {
                 template::render(template::MINIMAL, values).ok()
             })
     }
+}
+
+/// What a person's file claims, read anew. `None` if it cannot be read.
+pub(crate) fn claims_in(file: &Path) -> Option<Claims> {
+    let text = disk::read(file, profile::MAX_BYTES).ok()?.text;
+    Some(Claims::read(&Frontmatter::parse(&text), Kind::Person))
 }
 
 /// Moves a profile out of the workspace, and returns where to. Each link to it in its folder goes

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::engine::{Engine, Request};
 use crate::identity::{Identity, Kind};
-use crate::profiles::admin::ProfileAdmin;
+use crate::profiles::admin::{ProfileAdmin, claims_in};
 use crate::profiles::{file_name, index};
 
 #[derive(Default)]
@@ -58,12 +58,15 @@ impl Person {
             add(&mut self.shared_ids, shared);
         }
         // A file with one of their ids as its name would take over once the profile is gone.
-        let is_theirs = |(file, claims): &(PathBuf, Vec<Identity>)| {
+        let is_own = |id: &Identity| self.ids.contains(id);
+        let is_theirs = |file: &PathBuf| {
             let name = file.file_name().and_then(|name| name.to_str());
             let named = name.and_then(|name| file_name::identity(name, Kind::Person));
-            named.is_some() && named.iter().chain(claims).all(|id| self.ids.contains(id))
+            // With `identityResolution` off, the index does not know what a file claims.
+            named.is_some_and(|id| is_own(&id))
+                && claims_in(file).is_none_or(|claims| claims.ids.iter().all(is_own))
         };
-        let named = Vec::from_iter(all.into_iter().filter(is_theirs).map(|(file, _)| file));
+        let named = Vec::from_iter(all.into_keys().filter(is_theirs));
         add(&mut self.profiles, files.into_iter().chain(named));
         index::drop_second_names(&mut self.profiles);
     }

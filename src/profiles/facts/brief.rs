@@ -1,5 +1,6 @@
 //! What a turn is told about the speaker's facts.
 
+use std::fmt::{Display, Write};
 use std::sync::Arc;
 
 use super::fact::Fact;
@@ -11,7 +12,7 @@ use crate::host::session_key::{SessionKey, Shape};
 use crate::identity::Identity;
 use crate::profiles::index::Lookup;
 use crate::turn::Audience;
-use crate::util::event_loop::WouldBlock;
+use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::Part;
 
 pub const TITLE: &str = "facts about the speaker";
@@ -21,7 +22,7 @@ const PRIVATE: &str = "They told you these in private. Repeat them to nobody els
 
 impl FactStore<'_> {
     /// Adds the speaker's newest private facts, and says how to keep more. Returns their facts of
-    /// either kind that the turn may have and that did not fit.
+    /// either kind that the turn may have and that did not fit. Those are searched on a worker.
     pub fn brief(&self, briefing: &mut Briefing) -> Result<Vec<OlderFacts>, WouldBlock> {
         let Some(person) = speaker::of(self.call).filter(|_| self.settings.enabled) else {
             return Ok(Vec::new());
@@ -29,12 +30,6 @@ impl FactStore<'_> {
         let files = self.private_facts_for_turn(&person, briefing)?;
         let (newest, mut older) = newest::divide(&files);
         let left_out: usize = older.iter().map(|rest| rest.facts().len()).sum();
-        let mut lines = vec![TOOLS.to_owned()];
-        if !files.is_empty() {
-            lines.push(PRIVATE.to_owned());
-            lines.extend(newest.iter().map(ToString::to_string));
-            lines.extend((left_out > 0).then(|| newest::left_out(left_out)));
-        }
         match self.look_up(&person)? {
             Lookup::Found(profile) if matches!(self.call.turn.audience, Audience::Room(_)) => {
                 let shown_fields = &self.call.config.sharing.shown_fields;
@@ -45,12 +40,19 @@ impl FactStore<'_> {
             _ if files.is_empty() => return Ok(older),
             _ => {}
         }
-        briefing.add(Section::block(
-            Part::Profiles,
-            TITLE,
-            &lines.join("\n"),
-            None,
-        ));
+        if !older.is_empty() {
+            event_loop::may_block()?;
+        }
+        let mut text = TOOLS.to_owned();
+        if !files.is_empty() {
+            text.extend(["\n", PRIVATE]);
+            add_lines(&mut text, &newest);
+            add_lines(
+                &mut text,
+                (left_out > 0).then(|| newest::left_out(left_out)),
+            );
+        }
+        briefing.add(Section::block(Part::Profiles, TITLE, &text, None));
         Ok(older)
     }
 
@@ -119,6 +121,13 @@ impl FactStore<'_> {
 /// `None` without `facts`.
 pub fn older_section(facts: &[&Fact]) -> Option<Section> {
     let mut text = String::from("These may bear on this message:");
-    text.extend(facts.iter().map(|fact| format!("\n{fact}")));
+    add_lines(&mut text, facts);
     (!facts.is_empty()).then(|| Section::block(Part::Profiles, OLDER_TITLE, &text, None))
+}
+
+fn add_lines(text: &mut String, lines: impl IntoIterator<Item = impl Display>) {
+    for line in lines {
+        // A `String` takes every write.
+        let _ = write!(text, "\n{line}");
+    }
 }
