@@ -33,25 +33,38 @@ export default async function facts(size) {
   const { host, notes, question } = all;
   await host.start();
   await untilIndexed(all);
-  const [few, sharing, many] = ['1001', '1002', '1003'].map((id) => direct(id));
+  const [few, sharing, many, other] = ['1001', '1002', '1003', '1004'].map((id) => direct(id));
   const texts = sentences(notes);
-  await host.tool('profile_remember', { text: 'Rows' }, many);
-  fs.appendFileSync(privateFiles(host.state)[0], factLines(texts.slice(1)));
 
-  const asking = () => `What about ${anyOf(texts.slice(100)).split(' ').slice(2, 6).join(' ')}?`;
-  let recalled = 0;
-  const turn = await race({
-    name: 'A turn with 1,000 private facts, against an owner’s turn with recall',
-    goal: 1,
-    runs: 1000,
-    floor: () => host.prompt({ from: OWNER, text: question() }),
-    ours: () => host.prompt({ ...many, text: asking() }),
-    check(told) {
-      assert.match(told, /Older facts are left out/);
-      recalled += Number(told.includes('older facts about the speaker'));
-    },
-  });
-  assert.ok(recalled > 100, `only ${recalled} turns recalled an older fact`);
+  async function turn(who, own, row) {
+    const known = privateFiles(host.state);
+    await host.tool('profile_remember', { text: 'Rows' }, who);
+    const file = privateFiles(host.state).find((each) => !known.includes(each));
+    fs.appendFileSync(file, factLines(own.slice(1)));
+    const asking = () => `What about ${anyOf(own.slice(100)).split(' ').slice(2, 6).join(' ')}?`;
+    let recalled = 0;
+    const timed = await race({
+      ...row,
+      runs: 1000,
+      floor: () => host.prompt({ from: OWNER, text: question() }),
+      ours: () => host.prompt({ ...who, text: asking() }),
+      check(told) {
+        assert.match(told, /Older facts are left out/);
+        recalled += Number(told.includes('older facts about the speaker'));
+      },
+    });
+    assert.ok(recalled > 100, `only ${recalled} turns recalled an older fact`);
+    return timed;
+  }
+  // Backwards, their words are in no note.
+  const backwards = texts.map((text) => [...text].toReversed().join(''));
+  const turns = [
+    await turn(other, backwards, {
+      name: 'A turn that recalls from 1,000 private facts, against one that recalls from the notes',
+      goal: 1,
+    }),
+    await turn(many, texts, { name: 'A turn that recalls from both, against the same' }),
+  ];
 
   const remembering = (what, who, visibility, bytes) =>
     race({
@@ -66,7 +79,7 @@ export default async function facts(size) {
     });
   const small = factLines(texts.slice(0, 10));
   const rows = [
-    turn,
+    ...turns,
     await remembering('private', few, 'private', small),
     await remembering('shared', sharing, 'shared', small),
     await remembering('beside 1,000 facts', many, 'private', factLines(texts)),
