@@ -230,6 +230,8 @@ export interface EventDetails {
   tokenEstimate?: number
   /** A run's own messages, or the end of the transcript that a reset closed. */
   messages?: Array<TranscriptMessage>
+  /** Whether the host's `message` tool has worked during those messages. */
+  hasUsedMessageTool?: boolean
   /** The content of the host's `previousSessionMemory`. */
   excerpt?: string
   /** Whether the plugin is loaded in this process. */

@@ -67,6 +67,25 @@ test('it waits through a failed run, an empty reply and a crash', async (t) => {
   assert.deepEqual(await heard(host, TEO), []);
 });
 
+test('it waits through NO_REPLY, and counts as told by a run that answers through the message tool', async (t) => {
+  const host = await family(t);
+  const reply = (text) => ({ role: 'assistant', content: [{ type: 'text', text }] });
+  const send = (isError) => ({ role: 'toolResult', toolName: 'message', isError });
+  const earlier = [send(false), reply('Done.')];
+  for (const [messages, status] of [
+    [[reply('NO_REPLY')], 'waiting'],
+    [[send(true), reply('')], 'waiting'],
+    [[send(false), reply('')], 'told'],
+    [[send(false), reply('NO_REPLY')], 'told'],
+  ]) {
+    await host.leave(MARIT, 'Teo', 'Milk');
+    const context = host.context(TEO);
+    await host.emit('before_prompt_build', { prompt: 'hello', messages: earlier }, context);
+    await host.emit('agent_end', { success: true, messages: [...earlier, ...messages] }, context);
+    assert.equal((await statuses(host, MARIT))[0], `Teo ${status}`, JSON.stringify(messages));
+  }
+});
+
 test('two turns at once do not both tell it, and one left during a turn waits for the next', async (t) => {
   const host = await family(t);
   await host.leave(TEO, 'Sam', 'CANARY-FIRST');

@@ -54,16 +54,29 @@ export const hasFailed = (event) =>
   event?.success === false || event?.messages?.at?.(-1)?.stopReason === 'error';
 
 /**
+ * The messages from `messages[from]` on.
+ * @param {any} messages
+ * @param {number} from
+ * @returns {any[]}
+ */
+function since(messages, from) {
+  if (!Array.isArray(messages)) return [];
+  // A transcript that has not grown was compacted during the run.
+  return messages.slice(from < messages.length ? from : 0);
+}
+
+/** @param {any} message */
+const isSendResult = (message) =>
+  message?.role === 'toolResult' && message.toolName === 'message' && !message.isError;
+
+/**
  * People's messages and the agent's final replies, from `messages[from]` on.
  * @param {any} messages
  * @param {number} from
  * @returns {TranscriptMessage[]}
  */
 function transcript(messages, from) {
-  if (!Array.isArray(messages)) return [];
-  // A transcript that has not grown was compacted during the run.
-  return messages
-    .slice(from < messages.length ? from : 0)
+  return since(messages, from)
     .filter(
       (message) =>
         message?.role === 'user' ||
@@ -108,6 +121,7 @@ export function registerContinuity(host) {
         source: textOf(context?.messageProvider),
         sessionId: textOf(event?.sessionId ?? context?.sessionId),
         messages: transcript(event?.messages, from),
+        hasUsedMessageTool: since(event?.messages, from).some(isSendResult),
       }),
     );
   };

@@ -35,6 +35,8 @@ pub struct EventDetails {
     pub token_estimate: Option<f64>,
     /// A run's own messages, or the end of the transcript that a reset closed.
     pub messages: Option<Vec<TranscriptMessage>>,
+    /// Whether the host's `message` tool has worked during those messages.
+    pub has_used_message_tool: Option<bool>,
     /// The content of the host's `previousSessionMemory`.
     pub excerpt: Option<String>,
     /// Whether the plugin is loaded in this process.
@@ -205,6 +207,7 @@ impl EventDetails {
                 .flatten()
                 .map(Into::into)
                 .collect(),
+            has_used_message_tool: self.has_used_message_tool == Some(true),
             excerpt: self.excerpt,
             has_plugin: self.has_plugin == Some(true),
         }

@@ -108,6 +108,8 @@ pub struct Details {
     pub token_estimate: Option<u64>,
     /// A run's own messages, or the end of the transcript that a reset closed.
     pub messages: Vec<Message>,
+    /// Whether the host's `message` tool has worked during those messages.
+    pub has_used_message_tool: bool,
     /// The host's `previousSessionMemory`, which names no senders.
     pub excerpt: Option<String>,
     /// Whether the plugin is loaded in this process.
@@ -119,6 +121,14 @@ impl Details {
     pub fn may_be_retried(&self) -> bool {
         let last = self.messages.last();
         self.failed || last.is_some_and(|last| last.is_reply && last.text.trim().is_empty())
+    }
+
+    /// Whether a run has said something to its person. One that answers through the `message` tool
+    /// may end without words.
+    pub fn has_spoken(&self) -> bool {
+        let last = self.messages.last();
+        let ends_in_silence = self.may_be_retried() || last.is_some_and(Message::is_silence);
+        !self.failed && (self.has_used_message_tool || !ends_in_silence)
     }
 
     /// Whether a run has ended with a reply, after which the host does not try it again.
@@ -138,6 +148,13 @@ pub struct Message {
     pub sender_id: Option<String>,
     pub provenance: Option<String>,
     pub run_id: Option<String>,
+}
+
+impl Message {
+    /// Whether it is what the host has an agent say when it has nothing to say.
+    pub fn is_silence(&self) -> bool {
+        self.is_reply && matches!(self.text.trim(), "NO_REPLY" | "HEARTBEAT_OK")
+    }
 }
 
 #[cfg(test)]

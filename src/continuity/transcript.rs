@@ -130,7 +130,7 @@ fn attribute(
         let Some((party, person)) = owner.filter(|(party, _)| *party != Party::Anyone) else {
             continue;
         };
-        if role == Role::Reply && is_silence(&message.text) {
+        if message.is_silence() {
             continue;
         }
         let line = StoredMessage::new(
@@ -155,9 +155,4 @@ fn asker(call: Context, message: &Message) -> Asker {
     };
     let turn = Turn::new(&facts, call.config);
     (Party::proven(&turn, call.config), turn.speaker)
-}
-
-/// What the host has an agent say when it has nothing to say.
-fn is_silence(reply: &str) -> bool {
-    matches!(reply.trim(), "NO_REPLY" | "HEARTBEAT_OK")
 }

@@ -73,10 +73,10 @@ impl Engine {
         if event == ChatEvent::RunEnded && details.is_answered() {
             self.run_words.forget(&request.turn);
         }
-        let has_told_messages = event == ChatEvent::RunEnded
-            && self.note_messages_told(request, !details.may_be_retried());
-        let has_told_expiries = event == ChatEvent::RunEnded
-            && self.note_expiries_told(request, !details.may_be_retried());
+        let has_told_messages =
+            event == ChatEvent::RunEnded && self.note_messages_told(request, details.has_spoken());
+        let has_told_expiries =
+            event == ChatEvent::RunEnded && self.note_expiries_told(request, details.has_spoken());
         let mut continuity = None;
         if setup.vault.enabled {
             let gateway = self.continuity.gateway(&setup.config.places);
