@@ -147,6 +147,36 @@ test("only an owner or a chat in audiences may put a task into somebody else's t
   await host.create(inKitchen(TEO), { ...TASK, target: 'Teo' });
 });
 
+test("a task for somebody else says so to its maker, whose own copy completes nobody else's", async (t) => {
+  const host = await family(t);
+  const { id } = await host.create(MARIT, { ...TASK, target: 'family' });
+  await report(host, 'door');
+  const waitsFor = async (who) => (await host.prompt(who)).match(/(?<=it waits for: )\w+/g);
+  assert.deepEqual(await waitsFor(MARIT), ['Teo', 'Sam', 'Kitchen']);
+  await host.tool('intent_update', { id, status: 'completed' }, MARIT);
+  assert.match(await host.prompt(TEO), /ACTION NEEDED/);
+  assert.equal(await waitsFor(TEO), null);
+});
+
+test("a circle's intent answers for all its members, whatever has become of the first", async (t) => {
+  const host = await family(t);
+  const { id } = await host.create(MARIT, {
+    ...TASK,
+    target: 'help',
+    repeat: true,
+    cooldown: '1h',
+  });
+  const [first, second] = host.records();
+  host.save('pending.json', [{ ...first, fired_at: [new Date().toISOString()] }, second]);
+  const update = (status) => host.tool('intent_update', { id, status }, MARIT);
+  assert.equal((await update('triggered')).status, 'triggered');
+
+  host.save('archive.json', [{ ...first, status: 'cancelled' }]);
+  host.save('pending.json', [second]);
+  await update('cancelled');
+  assert.equal(host.record(second.id).status, 'cancelled');
+});
+
 test('somebody who is in no circle has room for 10 intents', async (t) => {
   const host = await family(t);
   share('door', 'all');

@@ -19,6 +19,9 @@ pub fn action(intent: &Intent, reader: &Reader) -> String {
     } else {
         line += &phrase("action", &fields.action.kind);
         line += &phrase("instruction", &fields.action.message_template);
+        if !reader.is_addressee(intent) {
+            line += &phrase("do not do it here, it waits for", &fields.addressee_name);
+        }
     }
     line += &phrase(
         "triggered, not by the operator, from",

@@ -34,7 +34,8 @@ pub struct Occurrence<'a> {
     pub receipt: Option<&'a Value>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// In order, from the most effect to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reaction {
     Fire,
     /// The event is counted in the next message, for this reason.

@@ -26,7 +26,7 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     let data = args.event_data("trigger_data")?;
     let agent = &caller.context.turn.agent;
     let clock = caller.context.clock;
-    let group = with_group(caller, id);
+    let group = with_group(caller, id, wanted);
     if wanted == Status::Triggered {
         let occurrence = Occurrence {
             data: &data,
@@ -80,8 +80,8 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
 }
 
 /// `id`, and then the ids of the intents that were made together with it, if they are the caller's
-/// to change. One firing of a repeating intent stands alone.
-fn with_group(caller: &Caller, id: &str) -> Vec<String> {
+/// to change. One firing of a repeating intent stands alone, and so does a task that is done.
+fn with_group(caller: &Caller, id: &str, wanted: Status) -> Vec<String> {
     // The update itself reports a file that cannot be read.
     let pending = caller
         .store
@@ -91,11 +91,17 @@ fn with_group(caller: &Caller, id: &str) -> Vec<String> {
         let own = pending.intents().filter(|it| it.parties.group.is_some());
         own.filter(|it| it.firing_of.is_none() && caller.controls(it))
     };
+    let group = match grouped().find(|it| it.id == id) {
+        Some(named) if named.status == Status::Triggered && wanted == Status::Completed => {
+            return vec![id.to_owned()];
+        }
+        Some(named) => named.parties.group.as_deref(),
+        // A group has the id of its first record, which may be in the archive by now.
+        None => Some(id),
+    };
+    let others = grouped().filter(|it| it.parties.group.as_deref() == group && it.id != id);
     let mut ids = vec![id.to_owned()];
-    if let Some(named) = grouped().find(|it| it.id == id) {
-        let others = grouped().filter(|it| it.parties.group == named.parties.group && it.id != id);
-        ids.extend(others.map(|it| it.id.clone()));
-    }
+    ids.extend(others.map(|it| it.id.clone()));
     ids
 }
 
@@ -114,14 +120,13 @@ fn trigger(
         ids.iter().filter_map(first_with).collect()
     });
     let reactions = reactions.map_err(|error| caller.store_fault(error))?;
-    // A refusal would be wrong once any member of a circle has taken the event.
-    let is_ignored = |(_, reaction): &(_, Reaction)| matches!(reaction, Reaction::Ignore(_));
-    match reactions.into_iter().min_by_key(is_ignored) {
+    // The answer is for the member of a circle on whom the event has had the most effect.
+    match reactions.into_iter().map(|(_, reaction)| reaction).min() {
         None => Ok(None),
-        Some((_, Reaction::Ignore(why))) => Err(ToolRefusal::input(format_args!(
+        Some(Reaction::Ignore(why)) => Err(ToolRefusal::input(format_args!(
             "the intent cannot be triggered now: {why}"
         ))),
-        Some((_, reaction)) => Ok(Some(match reaction.reason() {
+        Some(reaction) => Ok(Some(match reaction.reason() {
             Some(why) => json!({ "ok": true, "id": id, "not_triggered": why }),
             None => json!({ "ok": true, "id": id, "status": Status::Triggered }),
         })),
