@@ -194,13 +194,16 @@ test('a retry fires nothing twice, even if a kill came between the firing and it
 });
 
 test('a chat that a source is not shared with can neither wait for its events nor report one', async (t) => {
-  const settings = { agents: { main: { audiences: 'all' } } };
+  const settings = { agents: { main: { audiences: 'all', watchedTriggerTypes: ['door'] } } };
   const host = await served(t, [pending('a', 'door')], { settings });
   const stranger = { from: '1009' };
   const wish = { trigger_type: 'door', description: 'x' };
   await assert.rejects(host.tool('intent_create', wish, stranger), { status: 403 });
-  await host.tool('log_activity', { text: 'x', type: 'door' }, stranger).catch(() => {});
+  const report = () => host.tool('log_activity', { text: 'x', type: 'door' }, stranger);
+  await assert.rejects(report(), { status: 403 });
   assert.equal(host.record('a').status, 'pending');
+  host.sources('share', 'door', 'all');
+  assert.deepEqual((await report()).triggered, ['a']);
 });
 
 test('rotating and removing hold at once, even for a request that is under way', async (t) => {

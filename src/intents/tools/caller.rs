@@ -198,6 +198,17 @@ impl<'a> Caller<'a> {
         self.is_owner() || self.access().is_shared(kind, agent, self.chat())
     }
 
+    /// Refuses a type that the caller may not use.
+    pub(super) fn require_type(&self, kind: &str) -> Result<(), ToolRefusal> {
+        if self.may_use(kind) {
+            return Ok(());
+        }
+        Err(ToolRefusal::Forbidden(
+            "that event type is not shared with this chat; list_trigger_types shows those that are"
+                .into(),
+        ))
+    }
+
     pub(super) fn standing(&self) -> Standing {
         if self.is_owner() {
             Standing::Owner

@@ -27,8 +27,9 @@ pub fn run(caller: &Caller, args: &ToolArgs) -> Result<Value, ToolRefusal> {
     let origin = caller.origin.as_deref();
     let fault = |error| caller.store_fault(error);
     let events = caller.events();
-    if kind.is_some() {
+    if let Some(kind) = &kind {
         caller.require_audiences("reporting an event is")?;
+        caller.require_type(kind)?;
     } else if data != json!({}) {
         return Err(ToolRefusal::input(
             "data is matched against intents of one type; give type too, or leave out data",

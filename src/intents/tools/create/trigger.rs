@@ -11,12 +11,7 @@ use crate::util::text;
 
 pub fn read_type(caller: &Caller, args: &ToolArgs) -> Result<String, ToolRefusal> {
     let kind = args.required("trigger_type", MAX_NAME)?.to_lowercase();
-    if !caller.may_use(&kind) {
-        return Err(ToolRefusal::Forbidden(
-            "that event type is not shared with this chat; list_trigger_types shows those that are"
-                .into(),
-        ));
-    }
+    caller.require_type(&kind)?;
     let types = &caller.settings.trigger_types;
     let sources = usable_sources(caller);
     let mut known: Vec<_> = types.iter().map(|(name, _)| name.as_str()).collect();
