@@ -217,7 +217,7 @@ test('rotating and removing hold at once, even for a request that is under way',
   assert.equal(response.resume().statusCode, 401);
   assert.equal((await post(old)).status, 401);
   assert.equal((await post(door, { old: 1 }, keyed('k'))).status, 200);
-  assert.deepEqual(json('sources', 'remove', 'door'), { removed: 'door' });
+  assert.deepEqual(json('sources', 'remove', 'door'), { removed: 'door', waiting: 0 });
   assert.equal((await post(door)).status, 401);
   assert.deepEqual(fs.readdirSync(host.file('sources')), ['sources.json']);
   assert.equal((await post(host.sources('add', 'Door'), { new: 1 }, keyed('k'))).status, 200);
@@ -331,6 +331,16 @@ test('intent_create warns of a field that has never been seen', async (t) => {
     await warning({ door: 'front', min_level: 1 }, '{{who}} {{door}}'),
     /: door, level, who\. Its fields are: max_temp, side, zones\.level, zones\.name\./,
   );
+});
+
+test('an intent for a type that no source posts is pointed out, when it is made and when its source goes', async (t) => {
+  const settings = { agents: { main: { watchedTriggerTypes: ['mail'] } } };
+  const host = await served(t, [], { settings });
+  const warning = async (trigger_type) =>
+    (await host.tool('intent_create', { trigger_type, description: 'x' }, OWNER)).warning;
+  assert.match(await warning('doorbell'), /no source posts this type.*The sources are: door\./);
+  assert.deepEqual([await warning('door'), await warning('mail')], [undefined, undefined]);
+  assert.match(clawbrief('sources', 'remove', 'door').stdout, /still wait for it: 1\./);
 });
 
 test('intents test shows which condition holds, and changes nothing', async (t) => {

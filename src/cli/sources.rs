@@ -72,6 +72,8 @@ pub enum SourcesReport {
     Shared(ShownSource),
     Removed {
         removed: String,
+        /// How many intents still wait for its type.
+        waiting: usize,
     },
 }
 
@@ -124,7 +126,10 @@ pub fn run(invocation: &Invocation, args: SourcesArgs) -> Result<SourcesReport, 
         Action::Rotate { name } => with_secret(store.rotate(&name)?),
         Action::Remove { name } => {
             let removed = store.remove(&name)?.name;
-            Ok(SourcesReport::Removed { removed })
+            let clock = Clock::system();
+            let intents = invocation.engine.intent_admin(&setup, &clock);
+            let waiting = intents.waiting_for(&removed).len();
+            Ok(SourcesReport::Removed { removed, waiting })
         }
     }
 }
@@ -211,10 +216,15 @@ impl CommandReport for SourcesReport {
                 }
             }
             Self::Shared(source) => source.show(page),
-            Self::Removed { removed } => {
+            Self::Removed { removed, waiting } => {
                 page.line(format_args!(
                     "Removed {removed}. Its secret no longer works."
                 ));
+                if *waiting > 0 {
+                    page.line(format_args!(
+                        "Intents that still wait for it: {waiting}. `clawbrief intents list` shows them."
+                    ));
+                }
             }
         }
     }

@@ -177,6 +177,11 @@ impl<'a> IntentAdmin<'a> {
         found
     }
 
+    /// Those that are pending, and wait for an event of the type `kind`.
+    pub fn waiting_for(&self, kind: &str) -> Vec<IntentSummary> {
+        self.matching(|it| it.kind == kind && it.status_at(self.clock.now) == Status::Pending)
+    }
+
     /// Those that are pending, but that no event fires.
     pub fn stopped(&self) -> Vec<IntentSummary> {
         self.matching(|intent| self.why_stopped(intent).is_some())

@@ -36,11 +36,24 @@ pub fn read_conditions(args: &ToolArgs) -> Result<Value, ToolRefusal> {
     )))
 }
 
-/// Warns of an intent that nothing can trigger.
+/// Warns of an intent that nothing may ever trigger.
 pub fn warning(caller: &Caller, kind: &str, conditions: &Value) -> Option<String> {
-    let is_unwatched =
-        conditions::has_free_text(conditions) && caller.settings.watchers(kind).is_empty();
-    let warning =
+    const UNWATCHED: &str =
         "no event matches a description, and no agent's watchedTriggerTypes setting has this type";
-    is_unwatched.then(|| warning.to_owned())
+    if !caller.settings.watchers(kind).is_empty() {
+        return None;
+    }
+    if conditions::has_free_text(conditions) {
+        return Some(UNWATCHED.to_owned());
+    }
+    let sources = usable_sources(caller);
+    let names = Vec::from_iter(sources.iter().map(|source| source.name.as_str()));
+    let accepts_any = caller.settings.trigger_types.is_empty();
+    (accepts_any && !names.is_empty() && !names.contains(&kind)).then(|| {
+        format!(
+            "no source posts this type, so only log_activity can report it. The sources are: {}. \
+             If one of them is meant, cancel this intent and make it again",
+            names.join(", ")
+        )
+    })
 }
