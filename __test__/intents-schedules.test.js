@@ -72,6 +72,15 @@ test("hours are in the zone of the maker's profile", async (t) => {
   assert.equal((await create(host, { days: 'weekends' })).time_zone, 'Europe/Stockholm');
 });
 
+test("in the Control UI, hours are in the zone of the only owner's profile", async (t) => {
+  const channels = { telegram: { dmPolicy: 'allowlist', allowFrom: ['1001'] } };
+  const host = await store(t, { config: { ...config, channels } });
+  host.write('memory/contacts/telegram-1001.md', '---\ntimezone: Asia/Tokyo\n---\n');
+  const who = await host.begin({ channel: 'webchat' });
+  await host.prompt(who);
+  assert.equal((await create(host, { if_not_by: '18:00' }, who)).time_zone, 'Asia/Tokyo');
+});
+
 test('a schedule that makes no sense is refused with the right spelling, and changes nothing', async (t) => {
   const host = await store(t, { files: { 'pending.json': [] } });
   const before = host.snapshot();

@@ -76,8 +76,8 @@ export const TOOLS = [
       },
       if_not_by: text(
         'Fire only if NO matching event has come by then: a time of day ("18:00") or an ISO ' +
-          '8601 time. Word the message for that case. With repeat, events count from midnight, ' +
-          'or from the start of between.',
+          '8601 time. Word the message for that case. With repeat, events count from midnight ' +
+          '(for a deadline in the small hours, from noon), or from the start of between.',
       ),
       expires_at: text('An ISO 8601 date or time. Default: in 30 days, or never with repeat.'),
       channel: text("The channel to notify on. Default: this chat's."),

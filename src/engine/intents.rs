@@ -36,20 +36,21 @@ impl Engine {
         let mut caller = caller.with_address_book(&book);
         let tool = IntentTool::named(name)?;
         if tool == IntentTool::Create {
-            caller.zone = self.zone_of_speaker(request);
+            caller.zone = self.zone_of_maker(request);
         }
         tool.run(&caller, json)
     }
 
-    /// The `timezone` in the speaker's profile. It may wait.
-    fn zone_of_speaker(&self, request: &Request) -> Option<TimeZone> {
+    /// The `timezone` in the profile of the person who is asking. It may wait.
+    fn zone_of_maker(&self, request: &Request) -> Option<TimeZone> {
         let context = Context {
             dry_run: true,
             ..request.context()
         };
-        let speaker = request.turn.speaker.as_ref()?;
+        let asker = request.turn.asker().cloned();
+        let maker = asker.or_else(|| request.turn.sole_owner(context.config))?;
         let store = &self.profiles.store;
-        let look_up = || store.resolve(context, &request.setup.profiles, Kind::Person, speaker);
+        let look_up = || store.resolve(context, &request.setup.profiles, Kind::Person, &maker);
         let Lookup::Found(profile) = event_loop::never(look_up) else {
             return None;
         };

@@ -1,7 +1,7 @@
 //! An intent's schedule: how it is read, and what it says of a moment. Hours and daily deadlines
 //! follow the wall clock of a zone, so they keep their time when that clock is changed.
 
-use jiff::civil::Time;
+use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use serde_json::Value;
@@ -11,7 +11,7 @@ use super::hours::{Hours, time_of_day};
 use crate::util::json::id_text;
 use crate::util::time::{Clock, End};
 
-/// A daily deadline before this hour belongs to the evening before, whose events count from noon.
+/// For a daily deadline after midnight and before this hour, events count from the noon before.
 const MORNING: Time = Time::constant(5, 0, 0, 0);
 const NOON: Time = Time::constant(12, 0, 0, 0);
 const MAX_COOLDOWN: SignedDuration = SignedDuration::from_hours(366 * 24);
@@ -126,9 +126,15 @@ impl Schedule {
             Deadline::At(deadline) => return Some(deadline).filter(|at| *at > moment),
             Deadline::TimeOfDay(time) => time,
         };
+        let days = self.days.unwrap_or(Days::ALL);
+        // "By midnight on Friday" means as Friday ends.
+        let has_deadline = |day: &Date| match time {
+            Time::MIN => day.yesterday().is_ok_and(|ended| days.has(ended)),
+            _ => days.has(*day),
+        };
         let today = zone.to_datetime(moment).date();
         std::iter::successors(Some(today), |day| day.tomorrow().ok())
-            .filter(|day| self.days.unwrap_or(Days::ALL).has(*day))
+            .filter(has_deadline)
             .filter_map(|day| zone.to_timestamp(day.to_datetime(time)).ok())
             .find(|deadline| *deadline > moment)
     }
@@ -139,7 +145,7 @@ impl Schedule {
         let end = zone.to_datetime(deadline);
         let start = match self.hours {
             Some(hours) => hours.start,
-            None if end.time() < MORNING => NOON,
+            None if Time::MIN < end.time() && end.time() < MORNING => NOON,
             None => Time::MIN,
         };
         let day = if start < end.time() {

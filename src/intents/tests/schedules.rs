@@ -202,6 +202,18 @@ fn an_event_meets_only_the_deadline_of_its_own_day() {
 }
 
 #[test]
+fn a_deadline_at_midnight_ends_its_day() {
+    for midnight in ["24:00", "00:00"] {
+        let args = json!({ "repeat": true, "if_not_by": midnight, "days": "fri" });
+        let mut gateway = Gateway::with_intent("2027-03-25 08:00", args);
+        assert_eq!(gateway.at("2027-03-26 23:59"), NOTHING);
+        assert_eq!(gateway.at("2027-03-27 00:00"), ["Door"]);
+        gateway.event_at("2027-04-02 08:00");
+        assert_eq!(gateway.at("2027-04-03 00:00"), NOTHING);
+    }
+}
+
+#[test]
 fn a_deadline_that_passed_while_the_gateway_was_down_is_sent_late_even_after_its_expiry() {
     for (repeat, status) in [(false, "completed"), (true, "expired")] {
         let args = json!({ "repeat": repeat, "if_not_by": "18:00", "expires_at": "2027-03-28" });

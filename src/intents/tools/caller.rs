@@ -37,7 +37,7 @@ pub struct Caller<'a> {
     pub(super) origin: Option<String>,
     pub(super) reader: Reader,
     address_book: Option<&'a dyn AddressBook>,
-    /// The one that the speaker's profile names.
+    /// The one that the caller's profile names.
     pub zone: Option<TimeZone>,
     agent: AgentSettings,
 }
