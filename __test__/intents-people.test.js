@@ -82,6 +82,13 @@ test('a refusal names nobody whom its readers may not address, and no id', async
   assert.doesNotMatch(await refusal(host.leave(STRANGER, 'Sam', 'Hi'), 403), /Berg|Lind|Teo|\d/);
 });
 
+test('"me" is the direct chat of whoever asks', async (t) => {
+  const host = await family(t);
+  await host.create(inKitchen(TEO), { target: 'me' });
+  assert.equal(host.records()[0].action.target, TEO.from);
+  assert.equal((await host.leave(INES, 'myself', 'Buy soap')).messages[0].to, 'Ines');
+});
+
 test('namesakes are told apart by their circles', async (t) => {
   const host = await family(t, {
     settings: { circles: { ...CIRCLES, help: [...CIRCLES.help, `telegram:${TEO.from}`] } },

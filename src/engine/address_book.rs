@@ -107,7 +107,7 @@ impl<'a> TurnsAddressBook<'a> {
     }
 
     /// Those whom `typed` describes without being their name: a choice as it was listed, the
-    /// owner or, for an owner, a `relationship` such as "my partner".
+    /// caller, the owner or, for an owner, a `relationship` such as "my partner".
     fn by_description(&self, known: &Directory, typed: &str) -> Vec<Named> {
         let typed = text::one_line(typed).to_lowercase();
         let role = typed.trim_start_matches("my ").trim_start_matches("the ");
@@ -121,6 +121,10 @@ impl<'a> TurnsAddressBook<'a> {
             return Vec::from_iter(owner.and_then(|id| known.find(id.as_str()).ok()));
         }
         let caller = self.caller();
+        if matches!(role, "me" | "myself") {
+            let own = caller.ids.first();
+            return Vec::from_iter(own.and_then(|id| known.find(id.as_str()).ok()));
+        }
         let is_related = |person: &Entry| {
             let relationship = person.relationship.as_deref().unwrap_or_default();
             relationship.to_lowercase() == role
