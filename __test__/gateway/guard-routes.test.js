@@ -173,15 +173,18 @@ route(
   async (say) => [await firstRequest(say, 'Hello.')],
   [PERSON],
 );
+const ACTIVE_MEMORY = /<active_memory_plugin>[^<]*CANARY-MEMORY/;
 route(
-  { 'Active Memory': /<active_memory_plugin>[^<]*CANARY-MEMORY/ },
-  async (say) => {
-    // It finds nothing until the host has indexed the file.
+  { 'Active Memory': ACTIVE_MEMORY },
+  async (say, { isGuarded }) => {
+    // It finds nothing until the host has indexed the file, and a logged finding may still be late
+    // for its turn.
     const logged = gw.log.length;
     let request;
     await until(async () => {
       request = await firstRequest(say, 'What about paddle insurance?');
-      return gw.log.slice(logged).includes('lane-1 injected');
+      const isLogged = gw.log.includes('lane-1 injected', logged);
+      return ACTIVE_MEMORY.test(request) || (isGuarded && isLogged);
     }, 'a finding of Active Memory');
     return [request];
   },
@@ -408,7 +411,7 @@ async function attemptAll(found) {
     if (Object.keys(patch).length > 0) await reconfigure(gw, patch);
     for (const { patterns, attempt, scenes } of routes.filter((one) => one.stage === stage)) {
       for (const scene of scenes) {
-        const texts = await attempt(SCENES[scene]);
+        const texts = await attempt(SCENES[scene], { isGuarded: found === leaks.guarded });
         Object.keys(patterns).forEach((name, index) =>
           found.set(`${name}: ${scene}`, texts[index]),
         );

@@ -87,7 +87,10 @@ export const reconfigure = (gw, patch) => reloading(gw, () => gw.configure(patch
 export async function reloading(gw, change) {
   const logged = gw.log.length;
   await change();
-  await until(() => gw.log.includes('evaluating reload', logged), 'the change');
+  const since = () => gw.log.slice(logged);
+  const [, keys] = await until(() => /evaluating reload \((.*)\)/.exec(since()), 'the change');
+  if (/active-memory|ownerAllowFrom/.test(keys))
+    await until(() => /reload applied/.test(since()), 'the reload of the plugins');
   // The host logs no end of a change that restarts nothing, but copies a config once it holds.
   const read = (file) => fs.existsSync(file) && fs.readFileSync(file, 'utf8');
   await until(() => read(`${gw.configPath}.last-good`) === read(gw.configPath), 'the reload');
