@@ -56,6 +56,23 @@ test('explain and recall count private facts, and never quote them', async (t) =
   assert.doesNotMatch(stdout + clawbrief('recall', QUESTION).stdout, /CANARY-FACT/);
 });
 
+test("a command in a room that is bound to a direct chat's session answers privately", async (t) => {
+  const host = await withFacts(t);
+  for (const [channel, senderId, room] of [
+    ['discord', '55', 'channel:77'],
+    ['matrix', '@bo:example.org', 'channel:!hall:example.org'],
+    ['mattermost', 'u1', 'group:c1'],
+  ]) {
+    const who = direct(senderId, channel);
+    await host.remember(who, FACT);
+    const context = { channel, senderId, sessionKey: who.key, args: 'me' };
+    const ask = async (chat) =>
+      (await host.command.handler({ ...context, from: `${channel}:${chat}` })).text;
+    assert.equal(await ask(room), 'I have answered you in a direct chat.', channel);
+    assert.match(await ask(senderId), /CANARY-FACT-A/, channel);
+  }
+});
+
 test('memory_search finds it for its person alone', async (t) => {
   const host = await afterBobsFact(t);
   const search = async (who) => {

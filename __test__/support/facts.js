@@ -39,6 +39,7 @@ export async function withFacts(t, options = {}) {
   const linkLine = async (who) => /`\/brief (link \w+)`/.exec(await brief(who, 'link'))[1];
   return Object.assign(host, {
     asides,
+    command,
     brief,
     linkLine,
     link: async (one, other) => brief(other, await linkLine(one)),

@@ -340,10 +340,13 @@ impl<'a> Scene<'a> {
     }
 
     fn chat_is_room(&self) -> bool {
-        self.channel
-            .as_deref()
-            .zip(self.chat)
-            .is_some_and(|(channel, chat)| channel::is_room(channel, chat))
+        // A command's address says what kind of chat it is, even where the id does not.
+        let address = given(&self.facts.chat_id).filter(|_| self.facts.is_command);
+        let is_room = |(channel, chat)| {
+            channel::is_room(channel, chat)
+                || address.is_some_and(|address| channel::names_room(channel, address))
+        };
+        self.channel.as_deref().zip(self.chat).is_some_and(is_room)
             || self.checked(ChatKind::Group).is_some()
     }
 
