@@ -56,6 +56,19 @@ test('explain and recall count private facts, and never quote them', async (t) =
   assert.doesNotMatch(stdout + clawbrief('recall', QUESTION).stdout, /CANARY-FACT/);
 });
 
+test('explain does not quote the conversation in which a private fact was given', async (t) => {
+  const host = await afterBobsFact(t);
+  for (const who of [BOB, STRANGER]) {
+    await host.turn({ ...who, text: 'Tell nobody of my boat CANARY-FACT-SAID' });
+    await host.reset(who);
+  }
+  const { stdout } = clawbrief('explain', 'bob');
+  assert.doesNotMatch(stdout, /CANARY-FACT/);
+  assert.match(stdout, /recap: their own turn is told it/);
+  assert.match(clawbrief('explain', 'telegram:1009').stdout, /CANARY-FACT-SAID/);
+  assert.deepEqual(await host.facts(BOB), ['A', 'SAID']);
+});
+
 test("a command in a room that is bound to a direct chat's session answers privately", async (t) => {
   const host = await withFacts(t);
   for (const [channel, senderId, room] of [

@@ -171,11 +171,11 @@ test("no answer holds a private fact's text, wherever it is repeated", async (t)
   host.write('../intents/pending.json', JSON.stringify(intents));
 
   const view = await host.ask('viewAs', { person: 'bob', message: 'Which doctor do I see?' });
-  assert.match(view.prependContext, /Remember: \[a private fact\]/);
+  assert.doesNotMatch(view.prependContext, /Remember:/);
   assert.deepEqual([view.privateFacts, (await host.row('bob')).privateFacts], [1, 1]);
   for (const [name, args, isMasked] of [
     ['viewAs', { person: 'sms:+12025550102', message: 'doctor' }],
-    ['viewAs', { person: 'bob', message: 'doctor' }, true],
+    ['viewAs', { person: 'bob', message: 'doctor' }],
     ['viewAs', { person: 'bob', room: 'hall', message: 'doctor' }],
     ['intents', {}, true],
     ['messages', {}, true],

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Engine, History, Request, Setup};
-use crate::briefing::Briefing;
+use crate::briefing::{Briefing, Section};
 use crate::guard::arrivals::TurnedAway;
 use crate::guard::{Limit, Reading, Refusal, ToolRule, prompt, settled};
 use crate::host::Runtime;
@@ -85,6 +85,9 @@ impl Engine {
             });
         }
         briefing.append(prompt);
+        if event_loop::never(|| self.is_private_chat(&request)) {
+            leave_out_conversation(&mut briefing);
+        }
         (request.turn, briefing)
     }
 
@@ -135,6 +138,16 @@ fn guarded_request(setup: Arc<Setup>, turn: &Turn) -> Result<Request, &'static s
         dry_run: true,
         ..Request::of_turn(setup, turn.clone(), Clock::system())
     })
+}
+
+/// Whoever asks for a dry run is not the person, who gave their private facts in that conversation.
+fn leave_out_conversation(briefing: &mut Briefing) {
+    let is_of_conversation = |section: &mut Section| section.part == Part::Continuity;
+    let sections = Vec::from_iter(briefing.sections.extract_if(.., is_of_conversation));
+    for section in sections {
+        let reason = "their own turn is told it, and it can repeat their private facts";
+        briefing.skip(section.part, section.title, reason);
+    }
 }
 
 /// The host has budgets of its own for bootstrap files, and cuts them after we are done.
