@@ -13,6 +13,9 @@ const BOB_IN_HALL = { ...BOB, ...HALL };
 const PHONE = direct('+12025550177', 'whatsapp');
 const SHARED = { visibility: 'shared' };
 
+const TWO_AGENTS = { agents: { list: [{ id: 'main', default: true }, { id: 'scout' }] } };
+const withScout = (who) => ({ ...who, key: who.key.replace(':main:', ':scout:') });
+
 const holding = (host, pattern) =>
   snapshot(host.state).flatMap(([name, text]) => (text && pattern.test(text) ? [name] : []));
 
@@ -216,4 +219,32 @@ test('the command line joins and parts facts too, and so does an edit that takes
   host.write('memory/contacts/bob.md', before);
   await untilEqual(async () => (await host.turn(sms)).told.includes('CANARY-BOB'), true);
   assert.deepEqual(await host.facts(sms), []);
+});
+
+test('forget finds the profile of an agent that knows only their other id', async (t) => {
+  const profile = '---\nid: sms:+12025550102\n---\n## Remembered\n- 2026-01-01: Rows WORDS\n';
+  const files = { '../workspace-scout/memory/contacts/robert.md': profile };
+  const host = await withFacts(t, { config: TWO_AGENTS, files });
+  assert.equal(json('forget', 'telegram:1002', '--yes').movedTo.length, 2);
+  assert.deepEqual(holding(host, /WORDS/), []);
+});
+
+test('forget names a linked id that has left the profile, and leaves its facts', async (t) => {
+  const host = await withFacts(t);
+  const before = host.read('memory/contacts/bob.md');
+  await host.link(BOB, PHONE);
+  await host.remember(PHONE, 'Sails CANARY-FACT-B');
+  host.write('memory/contacts/bob.md', before);
+  const { links, keptLinks } = json('forget', 'bob', '--yes');
+  assert.deepEqual([links, keptLinks], [['telegram:1002'], ['whatsapp:+12025550177']]);
+  assert.deepEqual(await host.facts(PHONE), ['B']);
+});
+
+test('damaged links are named, and do not keep private facts from being removed', async (t) => {
+  const host = await withFacts(t);
+  await host.remember(BOB, 'Has asthma WORDS');
+  host.write('../clawbrief/facts/links.json', '{');
+  const { removed, errors } = json('forget', 'bob', '--yes');
+  assert.deepEqual([removed, errors.length, holding(host, /WORDS/)], [false, 1, []]);
+  assert.match(errors[0], /links\.json/);
 });

@@ -33,17 +33,20 @@ impl Person {
             ids: vec![id.clone()],
             ..Self::default()
         };
-        for request in requests {
-            let admin = engine.profile_admin(&request.setup, &request.turn.workspace);
-            let files = admin.files_but_stubs(id);
-            if refuses_doubt && files.len() > 1 {
-                let names = Vec::from_iter(files.iter().map(|file| file.to_string_lossy()));
-                return Err(Collision {
-                    id: id.clone(),
-                    files: names.join(", "),
-                });
+        // Another agent may know them only by an id that is found on the way.
+        let mut done = 0;
+        while let Some(id) = person.ids.get(done).cloned() {
+            for request in requests {
+                let admin = engine.profile_admin(&request.setup, &request.turn.workspace);
+                let files = admin.files_but_stubs(&id);
+                if refuses_doubt && files.len() > 1 {
+                    let names = Vec::from_iter(files.iter().map(|file| file.to_string_lossy()));
+                    let files = names.join(", ");
+                    return Err(Collision { id, files });
+                }
+                person.add_files(&admin, files);
             }
-            person.add_files(&admin, files);
+            done += 1;
         }
         Ok(person)
     }

@@ -270,10 +270,16 @@ fn facts(job: &mut Job) -> disk::Result<()> {
     job.holds(Finding::files("privateFacts", "Private facts", &files));
     let mut linked = Vec::new();
     // The links hold for every agent.
-    for id in job.person.ids.iter().filter(|_| job.agent.is_none()) {
-        add(&mut linked, links::group_of(places, id)?);
+    if job.agent.is_none() {
+        for id in job.person.ids.clone() {
+            let group = job.attempt(links::group_of(places, &id));
+            add(&mut linked, group.unwrap_or_default());
+        }
     }
-    job.holds(Finding::new("links", &linked, "Linked ids", &linked));
+    let (own, others): (Vec<_>, Vec<_>) = linked.iter().partition(|id| job.ids.contains(id));
+    job.holds(Finding::new("links", &own, "Linked ids", &own));
+    let title = "Ids that were linked to them, but are not in their profile; forget each by itself";
+    job.keeps(Finding::new("keptLinks", &others, title, &others));
     if !job.removes() {
         return Ok(());
     }
