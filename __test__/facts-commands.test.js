@@ -248,3 +248,11 @@ test('damaged links are named, and do not keep private facts from being removed'
   assert.deepEqual([removed, errors.length, holding(host, /WORDS/)], [false, 1, []]);
   assert.match(errors[0], /links\.json/);
 });
+
+test('a link that is made with one agent keeps those made with another', async (t) => {
+  const host = await withFacts(t, { config: TWO_AGENTS });
+  await host.remember(BOB, 'Rows CANARY-FACT-A');
+  await host.link(BOB, PHONE);
+  assert.match(await host.link(withScout(BOB), withScout(direct('7'))), /now linked/);
+  assert.deepEqual([await host.facts(PHONE), await host.facts(direct('7'))], [['A'], []]);
+});

@@ -58,8 +58,8 @@ pub fn link(fact_store: FactStore, known: &Identity, new: &Identity) -> Result<L
         let (id, other) = (new.clone(), other.clone());
         return Err(LinkRefusal::Taken { id, other, file });
     }
-    let mut ids = event_loop::never(|| fact_store.linked_ids(known))?;
-    ids.extend(event_loop::never(|| fact_store.linked_ids(new))?);
+    let mut ids = linked_with_any_agent(fact_store, known)?;
+    ids.extend(linked_with_any_agent(fact_store, new)?);
 
     for other in &others {
         copy_facts(other, &file)?;
@@ -132,6 +132,24 @@ pub fn part(fact_store: FactStore, asker: &Identity, other: &Identity) -> Result
     admin::remove_alias(&file, leaving)?;
     admin.rescan();
     Ok(())
+}
+
+/// `id`, and those that are linked to it and share its profile in some workspace. The links hold for
+/// every agent, so a new one must keep those that only another agent uses.
+fn linked_with_any_agent(fact_store: FactStore, id: &Identity) -> disk::Result<Vec<Identity>> {
+    let config = fact_store.call.config;
+    let group = links::group_of(&config.places, id)?;
+    let mut ids = event_loop::never(|| fact_store.linked_ids(id))?;
+    for agent in config.agent_ids() {
+        let admin = ProfileAdmin {
+            workspace: &config.workspace(&agent),
+            ..admin_of(fact_store)
+        };
+        let files = admin.files_of(id);
+        let shares_it = |other: &&Identity| files.len() == 1 && admin.files_of(other) == files;
+        ids.extend(group.iter().filter(shares_it).cloned());
+    }
+    Ok(ids)
 }
 
 fn admin_of(fact_store: FactStore) -> ProfileAdmin {
