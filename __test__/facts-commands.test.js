@@ -221,6 +221,30 @@ test('the command line joins and parts facts too, and so does an edit that takes
   assert.deepEqual(await host.facts(sms), []);
 });
 
+test('a code ends in a room, whatever is written around it', async (t) => {
+  const host = await withFacts(t);
+  for (const garble of [
+    (line) => `${line} thanks`,
+    (line) => line.replace('link', 'link my code is'),
+    (line) => line.replace('link ', ''),
+  ]) {
+    const line = await host.linkLine(BOB);
+    await host.brief(BOB_IN_HALL, garble(line));
+    assert.match(await host.brief(STRANGER, line), /wrong, used up/);
+  }
+});
+
+test("an id that is linked to an owner's cannot have the owner forgotten", async (t) => {
+  const host = await withFacts(t);
+  await host.link(ANN, PHONE);
+  await host.remember(ANN, 'Rows CANARY-FACT-A');
+  for (const args of ['forget me', 'forget me yes'])
+    assert.match(await host.brief(PHONE, args), /not an owner's rights\. Send that from telegram/);
+  assert.deepEqual(await host.facts(ANN), ['A']);
+  await host.brief(ANN, 'forget me');
+  assert.match(await host.brief(ANN, 'forget me yes'), /^I have forgotten you/);
+});
+
 test('forget finds the profile of an agent that knows only their other id', async (t) => {
   const profile = '---\nid: sms:+12025550102\n---\n## Remembered\n- 2026-01-01: Rows WORDS\n';
   const files = { '../workspace-scout/memory/contacts/robert.md': profile };
@@ -255,4 +279,23 @@ test('a link that is made with one agent keeps those made with another', async (
   await host.link(BOB, PHONE);
   assert.match(await host.link(withScout(BOB), withScout(direct('7'))), /now linked/);
   assert.deepEqual([await host.facts(PHONE), await host.facts(direct('7'))], [['A'], []]);
+});
+
+test('a profile that cannot be used is not taken for one without facts', async (t) => {
+  const host = await withFacts(t);
+  await host.remember(BOB, 'Rows', SHARED);
+  host.write('memory/contacts/robert.md', '---\nid: telegram:1002\n---\nRobert');
+  const isSaid = async () => /cannot list your shared facts/.test(await host.brief(BOB, 'me'));
+  await untilEqual(isSaid, true);
+  assert.match(await host.brief(BOB, 'forget rows'), /^I could not forget that: several profiles/);
+});
+
+test('a fact is found by a line copied from the list, or without its accents', async (t) => {
+  const host = await withFacts(t);
+  for (const text of ['Has asthma', 'Likes crème brûlée', '고양이를 좋아함'])
+    await host.remember(BOB, text);
+  const line = /.*asthma.*/.exec(await host.brief(BOB, 'me.'))[0];
+  assert.match(await host.brief(BOB, 'forget everything'), /removed nothing.*forget me`/);
+  for (const words of [line, 'creme brulee', '고양이'])
+    assert.match(await host.brief(BOB, `forget ${words}`), /^I have forgotten this/, words);
 });

@@ -102,6 +102,7 @@ impl Clawbrief {
                 })
             });
         }
+        engine.cancel_codes_seen(&request, &args);
         if Engine::is_own_command(&args) {
             return task::write(env, move || {
                 event_loop::may_block()?;

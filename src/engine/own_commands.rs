@@ -8,15 +8,21 @@ use crate::host::channel;
 use crate::identity::{Identity, Kind};
 use crate::profiles::facts::{FactRefusal, FactVisibility, KeptFact, Reach, speaker};
 use crate::profiles::link::{self, LinkRefusal};
+use crate::turn::Authority;
 use crate::util::log::Part;
 use crate::util::{event_loop, text};
 
 const VERBS: [&str; 4] = ["me", "forget", "link", "unlink"];
+/// A phone may end a message with one of these.
+const STOPS: [char; 2] = ['.', '!'];
 /// With the rest of an answer, this many characters of facts fit into one message on Discord.
 const PAGE_CHARS: usize = 1_400;
 const NO_OWNER_RIGHTS: &str = "Linking never gives an id an owner's rights.";
 const FORGET_USAGE: &str = "Send `/brief forget` with some words of a fact, or `/brief forget me` \
     to remove all that is kept about you.";
+const NO_MATCH: &str = "No fact that you gave has all of those words, so I have removed nothing. \
+    Send `/brief me` to see your facts, and try again with one word from the list. To remove \
+    everything, send just `/brief forget me`.";
 
 pub struct OwnReply {
     /// For the chat that asked.
@@ -40,13 +46,18 @@ impl Engine {
         VERBS.contains(&&*verb)
     }
 
+    /// Ends any link code in the `arguments` of a command that others can read.
+    pub fn cancel_codes_seen(&self, request: &Request, arguments: &str) {
+        let call = request.context();
+        if !speaker::is_direct(call) {
+            self.link_codes.cancel(call, arguments);
+        }
+    }
+
     /// It may wait.
     pub fn own_command(&self, request: &Request, arguments: &str) -> OwnReply {
         let call = request.context();
         let (verb, rest) = first_word(arguments);
-        if verb == "link" && !speaker::is_direct(call) {
-            self.link_codes.cancel(call, rest);
-        }
         let Some(person) = speaker::of(call) else {
             return said("This chat does not tell me who you are. Send that in a direct chat.");
         };
@@ -55,15 +66,15 @@ impl Engine {
             request,
             person,
         };
-        let words = rest.trim_end_matches(['.', '!']).split_whitespace();
+        let words = rest.trim_end_matches(STOPS).split_whitespace();
         let words: Vec<_> = words.map(str::to_lowercase).collect();
         match (&*verb, &*Vec::from_iter(words.iter().map(String::as_str))) {
             _ if !request.setup.profiles.enabled => said("Profiles are turned off."),
             ("me", _) => command.privately(&command.me(rest.parse().unwrap_or(1))),
             _ if !call.may_write() => said("An incognito conversation changes nothing."),
             ("forget", [] | ["all"]) => said(FORGET_USAGE),
-            ("forget", ["me"]) => command.if_proven(Command::ask_to_forget),
-            ("forget", ["me", "yes"]) => command.if_proven(Command::forget_person),
+            ("forget", ["me"]) => command.if_not_for_an_owner(Command::ask_to_forget),
+            ("forget", ["me", "yes"]) => command.if_not_for_an_owner(Command::forget_person),
             ("forget", ["all", ..]) => command.forget_facts(first_word(rest).1, true),
             ("forget", _) => command.forget_facts(rest, false),
             _ if !speaker::is_direct(call) => said(
@@ -103,16 +114,23 @@ impl Command<'_> {
                 quoted(&apart)
             ));
         }
+        let fault = fact_store.profile_fault(&self.person);
         lines.push(match fact_store.list(&self.person, self.reach()) {
-            Ok(facts) if facts.is_empty() => "You have given me no facts to remember.".into(),
-            Ok(facts) => page_of(&facts, page),
+            Ok(facts) if !facts.is_empty() => page_of(&facts, page),
+            Ok(_) if fault.is_some() => "You have given me no private facts.".into(),
+            Ok(_) => "You have given me no facts to remember.".into(),
             Err(why) => format!("I cannot list your facts: {}.", self.told_of(&why)),
         });
+        if let Some(why) = fault {
+            let why = self.told_of(&why);
+            lines.push(format!("I cannot list your shared facts: {why}."));
+        }
         lines.join("\n")
     }
 
     fn forget_facts(&self, words: &str, is_all: bool) -> OwnReply {
         let fact_store = self.engine.fact_store(self.request);
+        let words = without_kind(words);
         self.privately(&match fact_store.forget(&self.person, self.reach(), words, is_all) {
             Ok(gone) => format!(
                 "I have forgotten this:\n{}\nWhat we said about it stays in the conversation, and \
@@ -124,19 +142,33 @@ impl Command<'_> {
                  or put `all` before them.",
                 first_page(&facts)
             ),
-            Err(FactRefusal::NoMatch) => {
-                "No fact that you gave has those words. `/brief me` lists them.".into()
-            }
+            Err(FactRefusal::NoMatch) => NO_MATCH.into(),
             Err(why) => format!("I could not forget that: {}.", self.told_of(&why)),
         })
+    }
+
+    /// Forgetting an owner also removes what only an owner may.
+    fn if_not_for_an_owner(&self, command: fn(&Self) -> OwnReply) -> OwnReply {
+        let fact_store = self.engine.fact_store(self.request);
+        let ids = event_loop::never(|| fact_store.ids_in_profile(&self.person));
+        let household = &self.request.setup.config.household;
+        let is_owner = self.request.turn.authority == Authority::Owner;
+        match ids.iter().find(|id| household.is_owner(id)) {
+            Some(owner) if !is_owner => said(&format!(
+                "This chat has an owner's profile, but not an owner's rights. Send that from \
+                 {} instead.",
+                owner.channel()
+            )),
+            _ => self.if_proven(command),
+        }
     }
 
     fn ask_to_forget(&self) -> OwnReply {
         let call = self.request.context();
         self.engine.confirmations.expect(call, &self.person);
         said(
-            "This removes your facts, your profile, your recaps and what you are waiting for, on \
-             every id that `/brief me` lists. It cannot be undone. To go on, send \
+            "This removes your facts, your profile, your reminders and my copy of our last \
+             messages, on every app that `/brief me` lists. It cannot be undone. To go on, send \
              `/brief forget me yes` within ten minutes.",
         )
     }
@@ -243,7 +275,7 @@ impl Command<'_> {
         said(&match link::part(fact_store, &self.person, &other) {
             Ok(()) => format!(
                 "`{other}` is no longer linked to this chat. Each keeps the private facts that it \
-                 gave."
+                 gave. Shared facts stay in the profile."
             ),
             Err(why) => format!("That did not work: {}.", self.why_not_linked(why)),
         })
@@ -299,7 +331,7 @@ impl Command<'_> {
 fn first_word(text: &str) -> (String, &str) {
     let text = text.trim();
     let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    (word.to_lowercase(), rest.trim())
+    (word.trim_end_matches(STOPS).to_lowercase(), rest.trim())
 }
 
 fn said(text: &str) -> OwnReply {
@@ -322,20 +354,28 @@ fn quoted(ids: &[Identity]) -> String {
     Vec::from_iter(ids.iter().map(|id| format!("`{id}`"))).join(", ")
 }
 
+/// What follows a fact in a list.
+fn kind(visibility: FactVisibility) -> &'static str {
+    match visibility {
+        FactVisibility::Private => " (private)",
+        FactVisibility::Shared => " (shared)",
+    }
+}
+
+/// `typed` may be a whole line from a list.
+fn without_kind(typed: &str) -> &str {
+    let kinds = [FactVisibility::Private, FactVisibility::Shared].map(kind);
+    let bare = kinds.iter().find_map(|kind| typed.strip_suffix(kind));
+    bare.unwrap_or(typed)
+}
+
 /// The lines of each page. There is always one.
 fn pages(facts: &[KeptFact]) -> Vec<Vec<String>> {
     let mut pages = Vec::new();
     let mut page = Vec::new();
     let mut used = 0;
     for kept in facts {
-        let kind = match kept.visibility {
-            FactVisibility::Private => "private",
-            FactVisibility::Shared => "shared",
-        };
-        let line = format!(
-            "{} ({kind})",
-            text::snippet(&kept.fact.to_string(), PAGE_CHARS)
-        );
+        let line = text::snippet(&kept.fact.to_string(), PAGE_CHARS) + kind(kept.visibility);
         if used + text::len(&line) > PAGE_CHARS && !page.is_empty() {
             pages.push(std::mem::take(&mut page));
             used = 0;

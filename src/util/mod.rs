@@ -3,6 +3,7 @@
 pub mod caches;
 pub mod command_name;
 pub mod event_loop;
+pub mod fold;
 pub mod json;
 pub mod log;
 pub mod rate;

@@ -74,9 +74,15 @@ impl LinkCodes {
         is_fresh.then_some(asker).ok_or(CodeRefusal::Wrong)
     }
 
-    /// Ends a code that others may have read.
+    /// Ends each code that stands anywhere in `typed`, which others may have read.
     pub fn cancel(&self, call: Context, typed: &str) {
-        self.open.lock().remove(&key(call, typed));
+        let (place, signs) = key(call, typed);
+        let mut open = self.open.lock();
+        let is_in_it =
+            |(own, code): &(String, String), _: &_| *own == place && signs.contains(code);
+        while let Some(seen) = open.latest(is_in_it).cloned() {
+            open.remove(&seen);
+        }
     }
 }
 

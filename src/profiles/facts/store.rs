@@ -199,10 +199,18 @@ impl FactStore<'_> {
         let all = self.list(person, reach)?;
         let going = match one_meant(&all, words) {
             Err(FactRefusal::Several(_)) if is_all => words::meant(&all, |it| &it.fact, words),
+            Err(FactRefusal::NoMatch) => {
+                return Err(self.profile_fault(person).unwrap_or(FactRefusal::NoMatch));
+            }
             meant => meant?,
         };
         self.remove(person, &going)?;
         Ok(going.into_iter().cloned().collect())
+    }
+
+    /// Why `list` has none of the person's shared facts, if their profile cannot be used.
+    pub fn profile_fault(&self, person: &Identity) -> Option<FactRefusal> {
+        self.profile(person).err()
     }
 
     /// Whether no owner has vouched for `person`, by a profile or a circle.

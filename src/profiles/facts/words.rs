@@ -3,6 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::fact::Fact;
+use crate::util::fold::fold;
 use crate::util::text;
 
 /// A shorter word would be the start of too many others.
@@ -14,9 +15,9 @@ pub fn meant<'a, T>(all: &'a [T], fact_of: impl Fn(&T) -> &Fact, typed: &str) ->
     let typed: String = text::one_line(typed).nfc().collect();
     let quoted = Fact::of_dated_line(&typed).or_else(|| Fact::of_dated_line(&format!("- {typed}")));
     let typed = quoted.map_or(typed, |fact| fact.text);
-    let folded = typed.to_lowercase();
+    let folded = plain(&typed);
     let holds_all = |fact: &Fact, is_match: fn(&str, &str) -> bool| {
-        let own = fact.text.to_lowercase();
+        let own = plain(&fact.text);
         words(&folded).next().is_some()
             && words(&folded).all(|wanted| words(&own).any(|word| is_match(word, wanted)))
     };
@@ -31,6 +32,11 @@ pub fn meant<'a, T>(all: &'a [T], fact_of: impl Fn(&T) -> &Fact, typed: &str) ->
     });
     let mut passing = passing.filter(|found| !found.is_empty());
     passing.next().unwrap_or_default()
+}
+
+/// Without case or accents, which are hard to type on a phone.
+fn plain(text: &str) -> String {
+    fold(text, &mut String::new()).nfc().collect()
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

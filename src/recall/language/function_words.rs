@@ -11,9 +11,9 @@ use foldhash::HashMap;
 use frostem::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
-use super::fold::fold;
 use super::lists::{self, rows};
 use super::word_key::WordKey;
+use crate::util::fold::fold;
 
 /// The languages in Latin letters, beside English.
 const LATIN: [(&str, Algorithm); 16] = [

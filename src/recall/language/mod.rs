@@ -1,7 +1,6 @@
 //! Words and dates, as people write them in notes and in messages. It knows nothing of a vault.
 
 pub mod dates;
-mod fold;
 pub mod function_words;
 pub mod lexicon;
 mod lists;

@@ -2,10 +2,10 @@
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::fold::fold;
 use super::function_words::Languages;
 use super::unspaced::Run;
 pub use super::unspaced::Script;
+use crate::util::fold::fold;
 
 /// Anything longer is a hash or encoded data, which nobody types.
 const MAX_WORD_BYTES: usize = 64;
