@@ -165,6 +165,14 @@ test('ids without a profile can be linked, one after another', async (t) => {
   assert.deepEqual(await host.facts(direct('7')), ['A']);
 });
 
+test('a stranger with a profile from createOnMiss keeps his limits on a linked id', async (t) => {
+  const host = await withFacts(t, { config: profiles({ createOnMiss: true }) });
+  await host.turn(STRANGER);
+  await host.link(STRANGER, PHONE);
+  for (let n = 0; n < 50; n++) await host.remember(PHONE, `Has hat ${n}`);
+  await assert.rejects(host.remember(PHONE, 'Rows'), /no more than 50 /);
+});
+
 test('a link never makes an owner', async (t) => {
   const host = await withFacts(t);
   await host.link(ANN, PHONE);

@@ -226,15 +226,16 @@ impl ProfileStore {
         settings: &Settings,
         person: &Identity,
     ) -> Result<bool, WouldBlock> {
+        let ids = self.ids_of(call, settings, Kind::Person, person)?;
         if let Lookup::Found(profile) = self.find(call, settings, Kind::Person, person)? {
+            let is_named_after = |id: &Identity| profile.path.ends_with(file_name::of(id));
             let may_be_on_miss = settings.create_on_miss
-                && profile.path.ends_with(file_name::of(person))
+                && ids.iter().any(is_named_after)
                 && !shared::is_marked_introduced(profile.whole.as_str());
             if profile.is_introduced && !may_be_on_miss {
                 return Ok(false);
             }
         }
-        let ids = self.ids_of(call, settings, Kind::Person, person)?;
         let is_listed = |id: &Identity| {
             let mut circles = call.config.sharing.circles.iter();
             call.config.household.is_owner(id) || circles.any(|(_, it)| it.people.contains(id))
