@@ -16,7 +16,8 @@ import {
   refusal,
 } from './support/addressing.js';
 import { clawbrief } from './support/command.js';
-import { canaries } from './support/world.js';
+import { untilEqual } from './support/wait.js';
+import { canaries, profiles } from './support/world.js';
 
 const TASK = { action_type: 'agent_task' };
 const ring = (host, type = 'door') => host.tool('log_activity', { text: 'Rang', type, data: {} });
@@ -213,4 +214,22 @@ test('a circle of more than 50 cannot be addressed', async (t) => {
   });
   assert.equal((await host.create(MARIT, { target: 'fifty' })).for.length, 50);
   assert.match(await refusal(host.create(MARIT, { target: 'more' }), 400), /1 to 50 members/);
+});
+
+test('a stranger gets nothing for calling himself by a name or a description', async (t) => {
+  const host = await family(t, { config: profiles({ createOnMiss: true }) });
+  const stranger = (from) => ({ from, key: `agent:main:telegram:direct:${from}` });
+  const names = { 61: 'Me', 62: 'The Owner', 63: 'my partner', 64: 'Gran' };
+  for (const [from, name] of Object.entries(names)) await host.turn({ ...stranger(from), name });
+  const to = async (name) => (await host.leave(MARIT, name, 'Hello')).messages[0].to;
+  const meant = [await to('me'), await to('the owner'), await to('my partner')];
+  assert.deepEqual(meant, ['Marit', 'Marit', 'Teo']);
+
+  const remember = (about) => host.tool('profile_remember', { text: 'Knits', about }, MARIT);
+  for (const call of [to, remember, (target) => host.create(MARIT, { target })])
+    assert.match(await refusal(call('Gran'), 400), /telegram:64 goes by that name/);
+  assert.doesNotMatch(await refusal(host.leave(inKitchen(MARIT), 'Gran', 'Hello'), 400), /64/);
+  assert.equal(await to('telegram:64'), 'Gran');
+  assert.equal(clawbrief('people', 'add', 'Gran', 'telegram:64').status, 0);
+  await untilEqual(() => to('Gran').catch(String), 'Gran');
 });

@@ -90,20 +90,29 @@ impl<'a> TurnsAddressBook<'a> {
     fn resolve(&self, typed: &str) -> Result<Named, NotAddressed> {
         let mut known = self.everybody().clone();
         known.retain(|named| self.may_address(named));
+        let doubt = self.drop_doubtful(&mut known, typed);
         let unresolved = match known.find(typed) {
             Ok(named) if self.may_address(&named) => return Ok(named),
             Err(Unresolved::Ambiguous { choices, .. }) => return Err(self.unclear(typed, &choices)),
-            Err(bad_id @ Unresolved::BadId { .. }) => Some(bad_id),
-            Ok(_) | Err(Unresolved::Unknown { .. }) => None,
+            Err(bad_id @ Unresolved::BadId { .. }) => Some(bad_id.to_string()),
+            Ok(_) | Err(Unresolved::Unknown { .. }) => doubt.filter(|_| self.turn().is_operator()),
         };
         match self.by_description(&known, typed).as_slice() {
-            [] => Err(unresolved.map_or_else(
-                || self.unknown(&known, typed),
-                |bad_id| NotAddressed::Unknown(bad_id.to_string()),
-            )),
+            [] => {
+                Err(unresolved.map_or_else(|| self.unknown(&known, typed), NotAddressed::Unknown))
+            }
             [only] => Ok(only.clone()),
             several => Err(self.unclear(typed, several)),
         }
+    }
+
+    /// Takes a stranger out of `known` who alone goes by `typed`, and says why.
+    fn drop_doubtful(&self, known: &mut Directory, typed: &str) -> Option<String> {
+        let found = known.find(typed).ok()?;
+        let person = found.entry(Kind::Person)?;
+        let doubt = self.engine.doubt_of_name(self.request, person, typed)?;
+        known.retain(|named| *named != found);
+        Some(doubt)
     }
 
     /// Those whom `typed` describes without being their name: a choice as it was listed, the

@@ -172,6 +172,9 @@ impl Engine {
                 event_loop::never(|| self.directory(&request.setup, &call.turn.workspace));
             let person = directory.find_one(Kind::Person, about);
             let person = person.map_err(|why| ToolRefusal::Input(why.to_string()))?;
+            if let Some(doubt) = self.doubt_of_name(request, &person, about) {
+                return Err(ToolRefusal::Input(doubt));
+            }
             if channel::is_room(person.id().channel(), person.id().value()) {
                 return Err(ToolRefusal::Input(
                     "about must name a person, not a room".into(),

@@ -6,7 +6,7 @@ use super::{Engine, Request, Setup};
 use crate::guard::chat_command::{self, Reply};
 use crate::identity::Kind;
 use crate::profiles::admin::ProfileAdmin;
-use crate::profiles::directory::{Directory, Entry};
+use crate::profiles::directory::{Directory, Entry, is_written_as_id};
 use crate::profiles::index::Lookup;
 use crate::turn::{Audience, Context};
 use crate::util::event_loop::{self, WouldBlock};
@@ -31,6 +31,26 @@ impl Engine {
         event_loop::may_block()?;
         let admin = self.profile_admin(setup, workspace);
         Ok(Directory::read(&admin, &setup.config.sharing.circles))
+    }
+
+    /// Why `typed`, which found `person`, must not stand for them. A stranger can call himself
+    /// "Gran" or "my partner", and would get what an owner meant for somebody else. It may wait.
+    pub(super) fn doubt_of_name(
+        &self,
+        request: &Request,
+        person: &Entry,
+        typed: &str,
+    ) -> Option<String> {
+        let id = person.id();
+        let is_id = is_written_as_id(typed) || id.value() == typed.trim();
+        let is_doubtful =
+            !is_id && person.is_self_named() && self.fact_store(request).is_stranger(id);
+        is_doubtful.then(|| {
+            format!(
+                "{id} goes by that name, but no owner has introduced them with `openclaw brief \
+                 people add`. Ask whether they are meant, and only then give that id"
+            )
+        })
     }
 
     /// The reply to `/brief room`, `/brief allow` and `/brief disallow`.
