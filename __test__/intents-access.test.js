@@ -8,13 +8,15 @@ import {
   MARIT,
   SAM,
   SAM_LIND,
+  SAM_ON_SLACK,
   STRANGER,
   TEO,
   family,
   inKitchen,
   refusal,
 } from './support/addressing.js';
-import { clawbrief, findingsLike } from './support/command.js';
+import { clawbrief, findingsLike, json } from './support/command.js';
+import { post, serveRoute } from './support/sources.js';
 import { until } from './support/wait.js';
 import { canaries, pluginSettings } from './support/world.js';
 
@@ -51,6 +53,52 @@ test('a chat that a type is not shared with gets only the fields that the templa
   share('safe', 'help');
   assert.deepEqual(await known(INES), [everything, everything]);
 });
+
+test("a removed source's event is not shown to the chats in audiences", async (t) => {
+  const host = await family(t, { settings: { agents: { main: { audiences: ['family'] } } } });
+  const { origin, close } = await serveRoute(host);
+  t.after(close);
+  const { path, secret } = json('sources', 'rotate', 'safe');
+  for (const trigger_type of ['safe', 'mail'])
+    await host.create(inKitchen(MARIT), { ...TASK, trigger_type });
+  await post({ url: origin + path, secret }, { code: 'CANARY-CODE' });
+  await report(host, 'mail');
+  json('sources', 'remove', 'safe');
+  assert.deepEqual(distinct(await host.prompt(inKitchen(TEO))), ['TEXT']);
+  assert.deepEqual(distinct(JSON.stringify(await host.listed(inKitchen(TEO)))), ['TEXT']);
+  assert.deepEqual(distinct(JSON.stringify(await host.listed(MARIT))), ['CODE', 'TEXT']);
+});
+
+for (const route of ['a chat', 'the command line']) {
+  test(`an id that is unlinked from ${route} gets no more of its person's messages`, async (t) => {
+    let command;
+    const host = await family(t, { api: { registerCommand: (given) => (command = given) } });
+    const gone = `slack:${SAM_ON_SLACK.from}`;
+    json('link', `telegram:${SAM.from}`, gone);
+    const create = (who, args) => host.create(who, { repeat: true, ...args });
+    const own = await create(SAM_ON_SLACK);
+    await create(SAM, { description: 'CANARY-SAMS', channel: 'slack' });
+    await create(MARIT, { description: 'CANARY-MARITS', target: 'Sam Berg', channel: 'slack' });
+    const staying = [
+      await create(SAM),
+      await create(MARIT, { target: 'Sam Berg' }),
+      await create(MARIT, { target: gone }),
+    ];
+    const sam = { channel: 'telegram', senderId: SAM.from, sessionKey: SAM.key };
+    if (route === 'a chat') await command.handler({ ...sam, args: `unlink ${gone}` });
+    else json('unlink', gone);
+
+    const { triggered } = await report(host, 'door');
+    assert.deepEqual(
+      triggered,
+      staying.map(({ id }) => id),
+    );
+    const { intents } = await host.listed(SAM_ON_SLACK);
+    assert.match(intents.find(({ id }) => id === own.id).cannot_fire, /no longer shared/);
+    assert.match(await host.prompt(SAM), /CANARY-SAMS.*has been unlinked/);
+    assert.match(await host.prompt(MARIT), /CANARY-MARITS.*has been unlinked/);
+  });
+}
 
 test('somebody who has left a circle gets no more of its messages', async (t) => {
   const host = await family(t);

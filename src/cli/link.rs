@@ -13,6 +13,7 @@ use crate::engine::Request;
 use crate::identity::{Identity, Kind};
 use crate::profiles::facts::links;
 use crate::profiles::{admin, link};
+use crate::util::time::Clock;
 
 /// Give a profile one more id
 #[derive(clap::Args)]
@@ -102,6 +103,13 @@ pub fn unlink(invocation: &Invocation, args: UnlinkArgs) -> Result<Linked, Failu
         );
         return Err(Failure::Failed(cause));
     }
+    let clock = Clock::system();
+    let intents = invocation.engine.intent_admin(&setup, &clock);
+    intents.unlink(&id).map_err(|error| {
+        Failure::Failed(format!(
+            "{id} is unlinked, but intents may still go to it: {error}"
+        ))
+    })?;
     Ok(Linked {
         id,
         file,

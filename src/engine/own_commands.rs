@@ -272,13 +272,22 @@ impl Command<'_> {
                 ),
             });
         };
-        said(&match link::part(fact_store, &self.person, &other) {
-            Ok(()) => format!(
-                "`{other}` is no longer linked to this chat. Each keeps the private facts that it \
-                 gave. Shared facts stay in the profile."
-            ),
-            Err(why) => format!("That did not work: {}.", self.why_not_linked(why)),
-        })
+        let gone = match link::part(fact_store, &self.person, &other) {
+            Ok(gone) => gone,
+            Err(why) => return said(&format!("That did not work: {}.", self.why_not_linked(why))),
+        };
+        let mut text = format!(
+            "`{other}` is no longer linked to this chat. Each keeps the private facts that it \
+             gave. Shared facts stay in the profile."
+        );
+        let request = self.request;
+        let intents = self.engine.intent_admin(&request.setup, &request.clock);
+        if let Err(error) = intents.unlink(&gone) {
+            let log = self.engine.log.of(Part::Intents);
+            log.warn_once(format_args!("intents may still go to {gone}: {error}"));
+            text += " Reminders may still go to both, and the gateway's log tells an owner why.";
+        }
+        said(&text)
     }
 
     fn why_not_linked(&self, why: LinkRefusal) -> String {

@@ -15,8 +15,10 @@ use super::notify::{self, NotifyRoute};
 use super::settings::Settings;
 pub use super::store::Declined;
 use super::store::{self, IntentFile, IntentStore, StoreFile};
+use super::unlink;
 use crate::disk::Error;
 use crate::host::Config;
+use crate::identity::Identity;
 use crate::util::time::Clock;
 
 /// A store with all that is needed to judge its records.
@@ -228,6 +230,11 @@ impl<'a> IntentAdmin<'a> {
                 completed_by: "operator",
             })
         })
+    }
+
+    /// `gone` has left a profile, and with it what the waiting intents allowed it.
+    pub fn unlink(&self, gone: &Identity) -> Result<(), Error> {
+        unlink::apply(&self.store, gone, self.clock)
     }
 
     /// Makes a notification that failed, or is in doubt, due again.

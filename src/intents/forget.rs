@@ -10,10 +10,8 @@ use super::activity;
 use super::chat_ids::ChatIds;
 use super::intent::{Intent, Loose};
 use super::messages::LeftMessage;
-use super::notify;
 use super::store::{self, IntentEdit, IntentStore};
 use crate::disk;
-use crate::host::channel::bare_chat;
 use crate::identity::{Identity, Kind};
 use crate::util::time::Clock;
 
@@ -160,7 +158,7 @@ impl Forgetter {
             &fields.sent_to,
         ];
         if parties.into_iter().any(|field| self.is_them(field))
-            || self.is_target(&action.channel, &action.target)
+            || self.person.ids.iter().any(|id| action.goes_to(id))
         {
             return IntentEdit::Remove;
         }
@@ -175,20 +173,6 @@ impl Forgetter {
     fn is_them(&self, field: &Loose) -> bool {
         let name = field.text();
         name.is_some_and(|name| ChatIds::parse(name).is_same(&self.person))
-    }
-
-    /// A target without a channel may be on any.
-    fn is_target(&self, channel: &Loose, target: &Loose) -> bool {
-        let Some(target) = target.text() else {
-            return false;
-        };
-        let named = channel.text().or_else(|| notify::channel_in(target));
-        self.person.ids.iter().any(|id| {
-            let channel = id.channel();
-            let bare = bare_chat(channel, target).unwrap_or(target);
-            named.is_none_or(|named| named.eq_ignore_ascii_case(channel))
-                && Identity::person(channel, bare).as_ref() == Ok(id)
-        })
     }
 
     pub fn activity(&self) -> disk::Result<FoundActivity> {

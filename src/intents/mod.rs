@@ -10,6 +10,7 @@
 //! - `sources/` is the outside systems that post events.
 //! - `notify/` takes a triggered intent to its chat.
 //! - `messages/` are left for a person's next direct turn.
+//! - `unlink` is what becomes of the waiting intents when an id leaves a profile.
 //! - `brief/` is what a turn is told, and `reader` says which intents it may know of.
 //! - `tools/` is what the model can call, and `admin` is what the operator's commands can do.
 
@@ -35,6 +36,7 @@ pub mod sources;
 pub mod store;
 mod told_once;
 pub mod tools;
+mod unlink;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -9,7 +9,7 @@ use super::event_fields::printed;
 use super::intent::{Intent, IntentFields};
 use super::notify::placeholders;
 use super::settings::{AgentSettings, Settings, origin};
-use super::sources::Source;
+use super::sources::{Source, event_text};
 use crate::identity::Kind;
 use crate::settings::Circles;
 use crate::turn::Turn;
@@ -51,7 +51,7 @@ impl Reader {
     /// chose to show in its template.
     pub fn known_event(&self, intent: &Intent, fields: &IntentFields) -> KnownEvent {
         let has_reported = fields.triggered_from.text() == self.origin.as_deref();
-        if self.is_operator() || has_reported || self.is_shared(&intent.kind) {
+        if self.is_operator() || has_reported || self.is_shared(&intent.kind, fields) {
             return KnownEvent {
                 message: fields.trigger_message.value().clone(),
                 data: fields.trigger_data.clone(),
@@ -69,12 +69,15 @@ impl Reader {
         }
     }
 
-    fn is_shared(&self, kind: &str) -> bool {
+    /// The event of a source that has been removed is shared with nobody.
+    fn is_shared(&self, kind: &str, fields: &IntentFields) -> bool {
         let Some(sources) = &self.sources else {
             return false;
         };
-        let source = sources.iter().find(|(name, _)| name == kind);
-        source.map_or(self.is_admitted, |(_, is_shared)| *is_shared)
+        match sources.iter().find(|(name, _)| name == kind) {
+            Some((_, is_shared)) => *is_shared,
+            None => self.is_admitted && *fields.trigger_message.value() != event_text(kind),
+        }
     }
 
     pub fn is_operator(&self) -> bool {

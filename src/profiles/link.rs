@@ -119,8 +119,12 @@ pub fn link_either(
 }
 
 /// Parts two linked ids. Each keeps the private facts that it gave. `other` leaves the profile,
-/// unless that is its own, and then `asker` does.
-pub fn part(fact_store: FactStore, asker: &Identity, other: &Identity) -> Result<(), LinkRefusal> {
+/// unless that is its own, and then `asker` does. Gives the one that has left.
+pub fn part(
+    fact_store: FactStore,
+    asker: &Identity,
+    other: &Identity,
+) -> Result<Identity, LinkRefusal> {
     let admin = admin_of(fact_store);
     let file = file_of(&admin, asker)?.ok_or_else(|| LinkRefusal::NoProfile(asker.clone()))?;
     let is_own = !admin::has_alias(&file, other) && admin::has_alias(&file, asker);
@@ -131,7 +135,7 @@ pub fn part(fact_store: FactStore, asker: &Identity, other: &Identity) -> Result
     )?;
     admin::remove_alias(&file, leaving)?;
     admin.rescan();
-    Ok(())
+    Ok(leaving.clone())
 }
 
 /// `id`, and those that are linked to it and share its profile in some workspace. The links hold for

@@ -6,4 +6,4 @@
 mod kept_data;
 mod rules;
 
-pub use self::rules::{FiringRules, Occurrence, Reaction};
+pub use self::rules::{FiringRules, Occurrence, Reaction, expire_with_note};

@@ -357,7 +357,7 @@ impl FiringRules<'_> {
 }
 
 /// Its maker is told, because they would take silence to mean that the event has come.
-fn expire_with_note(intent: &Intent, note: &str) -> IntentEdit {
+pub fn expire_with_note(intent: &Intent, note: &str) -> IntentEdit {
     let expire = IntentPatch::Expire {
         expiry_told: Some(false),
     };

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::fields::{IntentAction, IntentTrigger};
 use super::parties::NewParties;
 use super::status::Status;
+use crate::identity::Identity;
 use crate::util::time::iso;
 
 #[derive(Serialize)]
@@ -118,6 +119,11 @@ pub enum IntentPatch<'a> {
     /// A repeating intent has fired, at the last of these times.
     #[serde(untagged)]
     Fired { fired_at: Vec<String> },
+    /// An id has left the profile of the chat that made it.
+    #[serde(untagged)]
+    OtherIds {
+        created_from_ids: Option<Vec<Identity>>,
+    },
     #[serde(untagged)]
     HeldBack { held_back: u64 },
     #[serde(untagged)]
@@ -196,6 +202,7 @@ impl IntentPatch<'_> {
             ],
             Self::Trigger { .. }
             | Self::Expire { .. }
+            | Self::OtherIds { .. }
             | Self::HeldBack { .. }
             | Self::NextDeadline { .. }
             | Self::Remark { .. }

@@ -12,7 +12,7 @@ use super::receipts::{self, Receipts};
 use super::refusal::EventRefusal;
 use super::request::Post;
 use super::secret::Fingerprint;
-use super::source::Source;
+use super::source::{Source, event_text};
 use super::{body, gate};
 use crate::disk;
 use crate::intents::events::{Event, Events};
@@ -157,7 +157,7 @@ impl Batch<'_> {
         let event = Event {
             kind: self.name,
             data,
-            text: &format!("An event from {}", self.name),
+            text: &event_text(self.name),
             agent: self.name,
             origin: None,
             receipt: receipt.as_ref(),

@@ -25,5 +25,5 @@ pub use self::inbox::{Accepted, Inbox};
 pub use self::refusal::EventRefusal;
 pub use self::request::{Head, Post};
 pub use self::secret::Secret;
-pub use self::source::{ROUTE, Source};
+pub use self::source::{ROUTE, Source, event_text};
 pub use self::store::{SourceError, SourceStore};

@@ -56,6 +56,11 @@ impl Source {
     }
 }
 
+/// What a record keeps as the message of an event from the source `name`.
+pub fn event_text(name: &str) -> String {
+    format!("An event from {name}")
+}
+
 /// Whether `name` can stand as it is in a URL and in a file's name.
 pub(super) fn is_name(name: &str) -> bool {
     let is_allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-');
