@@ -1,9 +1,11 @@
 // What doctor says of shared transcripts, and of settings that go round the guard.
 // gateway/doctor.test.js runs the fixes on the real host.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
 import { json } from './support/command.js';
-import { merge, pluginSettings, world } from './support/world.js';
+import { home, skip } from './support/installer.js';
+import { merge, pluginSettings, root, world, write, writeScript } from './support/world.js';
 
 const listed = (...allowFrom) => ({ channels: { telegram: { dmPolicy: 'allowlist', allowFrom } } });
 const alone = { commands: { ownerAllowFrom: ['telegram:1'] }, ...listed('1') };
@@ -211,4 +213,33 @@ test('a policy that hides our tools is named, with the list that must change', a
   ]) {
     assert.match((await findings(t, configs, ['tools'])).join(), expected);
   }
+});
+
+test('doctor says when the host is newer than any that was tested', { skip }, (t) => {
+  const my = home(t);
+  const noted = () => {
+    const { findings } = JSON.parse(my.run(['doctor', '--json']).stdout);
+    const found = findings.find(({ check }) => check === 'version');
+    assert.ok(!found?.problem);
+    return found && /^OpenClaw (\S+) is newer than/.exec(found.message)[1];
+  };
+  const byConfig = (lastTouchedVersion) => {
+    my.configure({ meta: { lastTouchedVersion } });
+    return noted();
+  };
+  const { openclawVersion } = JSON.parse(fs.readFileSync(`${root}/package.json`)).openclaw.build;
+  for (const version of [openclawVersion, `${openclawVersion}-1`, '2026.8.30', 'dev', 7])
+    assert.equal(byConfig(version), undefined, version);
+  for (const version of [`${openclawVersion}0`, '2100.1.1-beta.2'])
+    assert.equal(byConfig(version), version);
+
+  // As npm installs it. The program on the PATH counts for more than whichever wrote the config.
+  writeScript(my.at('lib/openclaw.mjs'));
+  fs.rmSync(my.at('bin/openclaw'));
+  fs.symlinkSync('../lib/openclaw.mjs', my.at('bin/openclaw'));
+  const byPackage = (version) => {
+    write(my.at('lib/package.json'), JSON.stringify({ name: 'openclaw', version }));
+    return noted();
+  };
+  assert.deepEqual([openclawVersion, '2101.1.1'].map(byPackage), [undefined, '2101.1.1']);
 });

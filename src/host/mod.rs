@@ -16,6 +16,7 @@
 //! - Runtimes: `runtime` tells them apart, and `claude_code` knows what that program does unasked.
 //! - Commands: `openclaw_cli` runs them, and knows the words of their errors. `command_line` says
 //!   how they are typed.
+//! - Releases: `version` names the newest that has been checked.
 
 mod accounts;
 mod agents;
@@ -50,6 +51,7 @@ mod stores;
 pub mod tool_paths;
 mod tool_policy;
 pub mod tools;
+pub mod version;
 mod who_can_write;
 
 pub use self::accounts::DEFAULT_ACCOUNT;

@@ -6,14 +6,33 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 use super::diagnosis::Diagnosis;
-use super::fix::{ENTRY, INSTALL, command, set};
-use crate::cli::invocation::RunningPackage;
+use super::fix::{ENTRY, INSTALL, by_hand, command, set};
+use crate::cli::invocation::{Invocation, RunningPackage};
 use crate::cli::shell::quoted;
 use crate::host::PLUGIN;
 use crate::host::Store;
 use crate::host::discovery::{self, CopySource, InstalledCopy};
+use crate::host::version::{self, NEWEST_TESTED};
 use crate::host::{Config, Openness, PluginBlock};
 use crate::util::json::items;
+
+/// The guard rests on how the host behaves, which a release can change without an error.
+pub fn host_version(report: &mut Diagnosis, invocation: &Invocation, config: &Config) {
+    // In a gateway, only the JavaScript thread may read the PATH.
+    let on_path = invocation.gateway.is_none().then(version::on_path);
+    let found = on_path
+        .flatten()
+        .or_else(|| version::of_last_writer(config));
+    if let Some(newer) = found.filter(|found| version::is_newer_than_tested(found)) {
+        report.note(
+            format_args!(
+                "OpenClaw {newer} is newer than {NEWEST_TESTED}, the newest that this clawbrief \
+                 has been run on, and may show people things by a route that it does not guard"
+            ),
+            by_hand("upgrade clawbrief once there is a newer version"),
+        );
+    }
+}
 
 /// This command's own addon has loaded. The gateway uses the one in the installed copy.
 pub fn addon(report: &mut Diagnosis, program: &RunningPackage, copies: &[InstalledCopy]) {

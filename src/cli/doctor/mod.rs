@@ -56,6 +56,9 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
     let copies = discovery::copies(config);
     let profile_admin = invocation.engine.profile_admin(&setup, &workspaces[0]);
     let profile_of = |person: &Identity| profile_admin.files_of(person);
+    report.check("version", |report| {
+        installation::host_version(report, invocation, config)
+    });
     report.check("addon", |report| {
         // A gateway that answers has loaded it.
         if invocation.gateway.is_none() {
