@@ -23,7 +23,7 @@ import { fileURLToPath } from 'node:url';
 /**
  * @typedef {object} Shared
  * @property {Addon} [addon]
- * @property {string} [addonName]
+ * @property {string} [addonFile]
  * @property {Engine} [engine]
  * @property {boolean} [toldOfFailure]
  * @property {boolean} [hasPlugin]
@@ -63,22 +63,34 @@ export function addonNames() {
   return libraries.map((library) => `clawbrief.${process.platform}-${process.arch}${library}.node`);
 }
 
-/** @returns {Addon} */
+/**
+ * The package in which an addon is published.
+ * @param {string} addonName
+ */
+export const packageOf = (addonName) => addonName.replace(/\.(.*)\.node$/, '-$1');
+
+/**
+ * A clone and an installed copy have the addon beside this file. From a registry it comes as an
+ * optional dependency.
+ * @returns {Addon}
+ */
 export function loadAddon() {
   if (shared.addon) return shared.addon;
+  const require = createRequire(import.meta.url);
   const files = addonNames().map((name) => fileURLToPath(new URL(name, import.meta.url)));
   const causes = [];
-  for (const [index, file] of files.entries()) {
+  for (const place of [...files, ...addonNames().map(packageOf)]) {
     try {
-      shared.addonName = addonNames()[index];
-      return (shared.addon = createRequire(import.meta.url)(file));
+      shared.addonFile = require.resolve(place);
+      return (shared.addon = require(shared.addonFile));
     } catch (error) {
       causes.push(messageOf(error).split('\n')[0]);
     }
   }
   throw new Error(
     `cannot load ${files[0]} (${causes[0]}). ` +
-      'Build it with `npm ci && npm run build` in a clawbrief checkout, ' +
+      'Install clawbrief with its optional dependencies. ' +
+      'Or build it with `npm ci && npm run build` in a clawbrief checkout, ' +
       'which needs Rust (https://rustup.rs), and copy it there.',
   );
 }

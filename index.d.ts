@@ -382,7 +382,7 @@ export declare function profileState(): string | null
 
 /** What the command needs to know about the process that runs it. */
 export interface Program {
-  /** The file name of the addon that was loaded. */
+  /** The path of the addon that was loaded. */
   addon: string
   /** The folder of the package. */
   package: string

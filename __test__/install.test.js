@@ -153,12 +153,12 @@ describe('the installer', { skip }, () => {
       path.join(from, 'package.json'),
       JSON.stringify({
         ...manifest,
-        files: manifest.files.filter((file) => !file.endsWith('.node')),
+        files: manifest.files.filter((file) => file !== 'handler.js'),
       }),
     );
     const { status, stderr } = my.run(['install'], { from });
     assert.equal(status, 1);
-    assert.match(stderr, /did not resolve a profile.*cannot load/);
+    assert.match(stderr, /did not resolve a profile[^]*Cannot find module.*handler\.js/);
     assert.deepEqual(my.state(), before);
   });
 

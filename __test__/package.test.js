@@ -4,9 +4,11 @@ import { execFileSync, execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { VERSION } from '../handler.js';
+import { VERSION, packageOf } from '../handler.js';
+import { pack } from '../scripts/pack.js';
 import { clawbrief } from './support/command.js';
-import { packedFiles } from './support/package.js';
+import { home, skip, TARGET } from './support/installer.js';
+import { ownAddon, packedFiles, released, withTwoAddons } from './support/package.js';
 import { scenarioText } from './support/scenario.js';
 import { cases, notOnWindows, root, scratch, write } from './support/world.js';
 
@@ -69,6 +71,53 @@ test('there is one version', () => {
     [VERSION, clawbrief('--version').stdout.trim().split(' ')[1], logged],
     Array(3).fill(manifest.version),
   );
+});
+
+test('the host that the gateway tests use is named to ClawHub, and no later one is refused', () => {
+  const tested = JSON.parse(read('__test__/gateway/package.json')).dependencies.openclaw;
+  const { build, compat } = manifest.openclaw;
+  assert.deepEqual(
+    [build.openclawVersion, /NEWEST_TESTED: &str = "(.*)"/.exec(read('src/host/version.rs'))[1]],
+    [tested, tested],
+  );
+  assert.equal(compat.pluginApi, `>=${compat.minGatewayVersion}`);
+});
+
+test('a release has a package for each addon, and the installer joins the two', { skip }, (t) => {
+  const my = home(t);
+  const packages = released(t).map((tarball) => {
+    const folder = my.at(`bin/node_modules/${path.basename(tarball, `-${VERSION}.tgz`)}`);
+    fs.mkdirSync(folder, { recursive: true });
+    execFileSync('tar', ['-xzf', tarball, '--strip-components=1', '-C', folder]);
+    const addons = fs.readdirSync(folder).filter((name) => name.endsWith('.node'));
+    return { folder, addons, ...JSON.parse(fs.readFileSync(path.join(folder, 'package.json'))) };
+  });
+  const main = packages.pop();
+  const own = packages.find(({ name }) => name === packageOf(ownAddon()));
+  const other = packages.find((one) => one !== own);
+  assert.deepEqual(main.addons, []);
+  assert.deepEqual(main.optionalDependencies, { [other.name]: VERSION, [own.name]: VERSION });
+  assert.deepEqual(
+    main.openclaw.install.requiredPlatformPackages.toSorted(),
+    [other.name, own.name].toSorted(),
+  );
+  assert.deepEqual(
+    [own.addons, own.os, own.cpu],
+    [[ownAddon()], [process.platform], [process.arch]],
+  );
+  assert.notDeepEqual(other.os, own.os);
+
+  assert.ok(my.ok(['install'], { from: main.folder }).doctor.passed.includes('addon'));
+  assert.deepEqual(my.ok(['install'], { from: main.folder }).changes, []);
+  fs.rmSync(own.folder, { recursive: true });
+  assert.match(my.run(['doctor'], { from: main.folder }).stderr, /optional dependencies/);
+  assert.deepEqual(my.ok(['install'], { from: my.at(TARGET) }).changes, []);
+});
+
+test("a release that is over ClawHub's limit is refused", (t) => {
+  const folder = withTwoAddons(t);
+  fs.truncateSync(path.join(folder, 'CHANGELOG.md'), 50_000_000);
+  assert.throws(() => pack(folder, scratch(t)), /bytes unpacked, and ClawHub takes 50000000/);
 });
 
 test("the checkout's own `npm install` starts no build", () => {

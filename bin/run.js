@@ -33,7 +33,7 @@ function runCommand(args, standalone) {
     if (state) process.env.OPENCLAW_STATE_DIR = state;
     const variables = addon.envFile();
     if (variables) process.loadEnvFile?.(variables);
-    const program = { addon: shared.addonName ?? '', package: root, node: process.execPath };
+    const program = { addon: shared.addonFile ?? '', package: root, node: process.execPath };
     return addon.runCommand(args, program);
   } catch (error) {
     return { stdout: '', stderr: `error: ${messageOf(error)}\n`, code: 1 };

@@ -21,7 +21,7 @@ const failed = (error) => JSON.stringify({ ok: false, error, isBadInput: false }
 async function run(host, name, args) {
   const operated = await host.attempt(async (engine) => {
     await engine.readConfigFile();
-    const program = { addon: shared.addonName ?? '', package: root, node: process.execPath };
+    const program = { addon: shared.addonFile ?? '', package: root, node: process.execPath };
     return engine.operate(name, args, program);
   });
   if (!operated) return failed("That did not work. The gateway's log says why.");

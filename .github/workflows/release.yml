@@ -1,4 +1,4 @@
-# Builds every addon, packs them once, tests each one from that tarball on its own platform, and publishes that tarball.
+# Builds every addon, packs each once, tests it from its tarball on its own platform, and publishes those tarballs.
 # A run started by hand stops before publishing.
 name: Release
 
@@ -51,16 +51,17 @@ jobs:
         with:
           pattern: addons-*
           merge-multiple: true
-      - name: Pack the addons as they were built
+      - name: Pack the addons as they were built, and clawbrief within ClawHub's limits
         run: |
-          sha256sum clawbrief.*.node > "$RUNNER_TEMP/sums"
-          npm pack --ignore-scripts
-          tar -xzf clawbrief-*.tgz -C "$RUNNER_TEMP"
-          cd "$RUNNER_TEMP/package" && sha256sum --check ../sums
+          node scripts/pack.js packed
+          for addon in clawbrief.*.node; do
+            platform=${addon#clawbrief.}
+            tar -xzOf "packed/clawbrief-${platform%.node}"-*.tgz "package/$addon" | cmp - "$addon"
+          done
       - uses: actions/upload-artifact@v6
         with:
           name: package
-          path: clawbrief-*.tgz
+          path: packed/*.tgz
           if-no-files-found: error
 
   test:
@@ -80,6 +81,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     env:
       ADDON: clawbrief.${{ matrix.platform }}.node
+      PACKAGE: clawbrief-${{ matrix.platform }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
@@ -88,8 +90,8 @@ jobs:
       - uses: actions/download-artifact@v7
         with:
           name: package
-      - name: Take this platform's addon, and no other, from the tarball
-        run: tar -xzf clawbrief-*.tgz --strip-components=1 "package/$ADDON"
+      - name: Take this platform's addon from its tarball
+        run: tar -xzf "$PACKAGE"-*.tgz --strip-components=1 "package/$ADDON"
       - run: npm ci --ignore-scripts
       - name: Install the model that the tests use
         if: ${{ !endsWith(matrix.platform, '-musl') }}
@@ -112,7 +114,7 @@ jobs:
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           npm run test:gateway
       - name: No test replaced the addon
-        run: tar -xzOf clawbrief-*.tgz "package/$ADDON" | cmp - "$ADDON"
+        run: tar -xzOf "$PACKAGE"-*.tgz "package/$ADDON" | cmp - "$ADDON"
 
   publish:
     needs: test
@@ -125,10 +127,12 @@ jobs:
       - uses: actions/download-artifact@v7
         with:
           name: package
-      - name: Publish the tarball that was tested
+      - name: Publish the addons that were tested, and then the package that needs them
         env:
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
           registry=$(npm config get registry)
           npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          npm publish ./clawbrief-*.tgz
+          for tarball in ./clawbrief-[a-z]*.tgz ./clawbrief-[0-9]*.tgz; do
+            npm publish "$tarball"
+          done

@@ -14,7 +14,7 @@ use crate::util::event_loop;
 /// What the command needs to know about the process that runs it.
 #[napi(object, object_to_js = false)]
 pub struct Program {
-    /// The file name of the addon that was loaded.
+    /// The path of the addon that was loaded.
     pub addon: String,
     /// The folder of the package.
     pub package: String,
@@ -25,7 +25,7 @@ impl From<Program> for cli::RunningPackage {
     fn from(program: Program) -> Self {
         Self {
             package: program.package.into(),
-            addon: program.addon,
+            addon: program.addon.into(),
             node: program.node.into(),
         }
     }

@@ -70,7 +70,7 @@ pub fn install(invocation: &Invocation, args: InstallArgs) -> Result<InstallRepo
         dry_run: args.dry_run,
     };
     let mut report = perform(invocation, args.dry_run, |config| {
-        let package = Package::read(&program.package, &program.node)?;
+        let package = Package::read(&program.package, &program.addon, &program.node)?;
         install::plan_install(config, package, options, Timestamp::now())
     })?;
     if args.dry_run {

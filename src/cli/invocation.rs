@@ -17,8 +17,8 @@ use crate::util::log::{EntryKind, Part};
 pub struct RunningPackage {
     /// The folder of the package that is running.
     pub package: PathBuf,
-    /// The file name of the addon that it loaded.
-    pub addon: String,
+    /// The addon that it loaded, which may be in a package of its own.
+    pub addon: PathBuf,
     pub node: PathBuf,
 }
 

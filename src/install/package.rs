@@ -1,5 +1,7 @@
-//! The files that `npm pack` takes, whether from a checkout or from an installed package.
+//! The files that `npm pack` takes, whether from a checkout or from an installed package, and the
+//! addon.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,20 +20,21 @@ const TRIAL_CONFIG: &str =
 
 pub struct Package {
     folder: PathBuf,
-    /// Relative to `folder`.
-    files: Vec<PathBuf>,
+    /// Each file's name in a copy, and where it is now.
+    files: BTreeMap<PathBuf, PathBuf>,
     node: PathBuf,
 }
 
 impl Package {
-    /// `node` is the program that will try the copy out.
-    pub fn read(folder: &Path, node: &Path) -> Result<Self, InstallError> {
+    /// A published package has its `addon` in another. A copy gets it beside its handler, and so
+    /// needs nothing else. `node` is the program that will try the copy out.
+    pub fn read(folder: &Path, addon: &Path, node: &Path) -> Result<Self, InstallError> {
         let manifest = config_file::parse(&folder.join("package.json"))?;
         let listed = items(&manifest["files"]).iter().filter_map(Value::as_str);
         let present = ALWAYS.into_iter().filter(|name| folder.join(name).exists());
         let mut package = Self {
             folder: folder.to_owned(),
-            files: Vec::new(),
+            files: BTreeMap::new(),
             node: node.to_owned(),
         };
         for name in present.chain(listed) {
@@ -42,8 +45,12 @@ impl Package {
             };
             let mut matching = names(folder)?;
             matching.retain(|name| name.to_string_lossy().ends_with(ending));
-            package.files.extend(matching);
+            matching
+                .into_iter()
+                .try_for_each(|name| package.add(name))?;
         }
+        let name = addon.file_name().unwrap_or_default().into();
+        package.files.entry(name).or_insert(addon.to_owned());
         Ok(package)
     }
 
@@ -54,15 +61,14 @@ impl Package {
                 .into_iter()
                 .try_for_each(|inner| self.add(name.join(inner)));
         }
-        self.files.push(name);
+        self.files.insert(name, path);
         Ok(())
     }
 
     pub(super) fn is_at(&self, other: &Path) -> bool {
-        let bytes = |folder: &Path, file| fs::read(folder.join(file)).ok();
         !other.is_symlink()
-            && self.files.iter().all(|file| {
-                bytes(other, file).is_some_and(|same| Some(same) == bytes(&self.folder, file))
+            && self.files.iter().all(|(name, file)| {
+                fs::read(other.join(name)).is_ok_and(|same| Some(same) == fs::read(file).ok())
             })
     }
 
@@ -71,7 +77,7 @@ impl Package {
     pub(super) fn stage(&self, copy: &Path) -> Result<(), InstallError> {
         self.files
             .iter()
-            .try_for_each(|file| files::copy_file(&self.folder.join(file), &copy.join(file)))?;
+            .try_for_each(|(name, file)| files::copy_file(file, &copy.join(name)))?;
         let trial = copy.with_extension("trial");
         let profile = trial.join("memory").join("contacts").join("trial.md");
         disk::create_folder(&profile.with_file_name(""), Access::Usual)?;

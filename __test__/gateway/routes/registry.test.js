@@ -6,6 +6,7 @@ import path from 'node:path';
 import { before, test } from 'node:test';
 import { records } from '../../support/intents.js';
 import { oldHook, oldPlugin } from '../../support/originals.js';
+import { released } from '../../support/package.js';
 import { merge, profiles, snapshot } from '../../support/world.js';
 import { until } from '../rig.js';
 import { publish } from './registry.js';
@@ -22,14 +23,15 @@ import {
   rosterCount,
   run,
   seen,
-  tarball,
 } from './route.js';
 
 const GRANT = 'plugins.entries.intent-context.hooks.allowConversationAccess';
 let registry;
+let tarballs;
 
 before(async (t) => {
-  registry = await publish(t, tarball(t));
+  tarballs = released(t);
+  registry = await publish(t, ...tarballs);
 });
 
 const clawbrief = async (gw, ...args) =>
@@ -46,6 +48,21 @@ test('openclaw plugins install npm:clawbrief', async (t) => {
     await assertBriefed(gw);
     assert.deepEqual(await seen(gw, BRAM, QUIZ), ['BRAM', 'QUIZ']);
   });
+
+  await t.test(
+    "the host has fetched this platform's addon alone, and doctor finds it",
+    async () => {
+      const fetched = fs.readdirSync(path.join(gw.stateDir, 'npm'), { recursive: true });
+      assert.deepEqual(
+        fetched
+          .filter((name) => /clawbrief[^/]*\.node$/.test(name))
+          .map((name) => name.split('node_modules/').at(-1)),
+        [`clawbrief-linux-${process.arch}-gnu/clawbrief.linux-${process.arch}-gnu.node`],
+      );
+      const { stdout } = await gw.cli(['brief', 'doctor', '--json']);
+      assert.ok(JSON.parse(stdout).passed.includes('addon'), stdout);
+    },
+  );
 
   await t.test('with the drop-ins too, nothing is injected, written or sent twice', async () => {
     for (const name of ['profile-injector', 'clawvault']) {
@@ -75,6 +92,16 @@ test('openclaw plugins install npm:clawbrief', async (t) => {
     await gw.boot();
     await assertBriefed(gw);
   });
+});
+
+test('openclaw plugins install of the tarball that ClawHub gets fetches the addon', async (t) => {
+  const install = (rig) => {
+    rig.env.npm_config_registry = registry;
+    return openclaw(rig, 'plugins', 'install', tarballs.at(-1), '--force', '--accept-capabilities');
+  };
+  const gw = await household(t, install, {}, { boot: false });
+  const { stdout, stderr } = await gw.cli(['brief', 'doctor', '--json']);
+  assert.ok(stdout && JSON.parse(stdout).passed.includes('addon'), stdout + stderr);
 });
 
 test('npm install -g clawbrief, then clawbrief install, over all three originals', async (t) => {

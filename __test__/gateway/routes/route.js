@@ -82,10 +82,11 @@ export function dropIn(gw, name) {
 
 /**
  * Starts a gateway, with default routing and Odile as its owner, once `install` has run in its
- * HOME.
+ * HOME. `options` are those of `start`.
  */
-export async function household(t, install, config = {}) {
+export async function household(t, install, config = {}, options = {}) {
   const gw = await start({
+    ...options,
     config: merge(
       { commands: { ownerAllowFrom: [`telegram:${ODILE}`], allowFrom: { telegram: ['*'] } } },
       config,

@@ -1,6 +1,6 @@
 //! Whether the host would load clawbrief, and let it work.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -36,16 +36,19 @@ pub fn host_version(report: &mut Diagnosis, invocation: &Invocation, config: &Co
 
 /// This command's own addon has loaded. The gateway uses the one in the installed copy.
 pub fn addon(report: &mut Diagnosis, program: &RunningPackage, copies: &[InstalledCopy]) {
-    let own = program.package.join(&program.addon);
+    let own = &program.addon;
     let mut packages: Vec<_> = copies
         .iter()
         .filter(|copy| copy.is_ours() && copy.wins)
-        .map(|copy| &copy.package)
+        .map(|copy| match copy.source {
+            CopySource::Npm => &copy.path,
+            _ => &copy.package,
+        })
         .collect();
     packages.sort();
     packages.dedup();
     for package in packages {
-        let addon = package.join(&program.addon);
+        let addon = addon_of(package, own);
         let state = if !addon.exists() {
             "is missing"
         } else if !loads(&addon, &program.node) {
@@ -60,6 +63,20 @@ pub fn addon(report: &mut Diagnosis, program: &RunningPackage, copies: &[Install
             command(format_args!("rm -f {to} && cp {from} {to}")),
         );
     }
+}
+
+/// Where the copy in `package` finds the addon that is named like `own`: beside its handler, or
+/// else in the platform's package, which npm puts in a `node_modules` above it.
+fn addon_of(package: &Path, own: &Path) -> PathBuf {
+    let name = own.file_name().unwrap_or_default();
+    let stem = own.file_stem().unwrap_or_default().to_string_lossy();
+    let from_npm = Path::new("node_modules")
+        .join(stem.replace('.', "-"))
+        .join(name);
+    let beside = package.join(name);
+    let above = package.ancestors().map(|folder| folder.join(&from_npm));
+    let mut places = std::iter::once(beside.clone()).chain(above);
+    places.find(|place| place.exists()).unwrap_or(beside)
 }
 
 /// A damaged addon can crash the process that loads it, so another process tries.
