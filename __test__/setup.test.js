@@ -306,3 +306,22 @@ test(
     assert.match(my.run(['explain', 'Sam']).stderr, /or one of 3 more/);
   },
 );
+
+test('setup offers to finish an install that the host has begun', needsTerminal, async (t) => {
+  const my = home(t, { commands: { ownerAllowFrom: ['telegram:1'] } });
+  write(my.at(`${CONTACTS}/ann.md`), '---\nid: telegram:1\n---\n# Ann\n');
+  fs.cpSync(my.release(), my.at('.openclaw/extensions/intent-context'), { recursive: true });
+  const setUp = async (...first) => {
+    const terminal = start(t, my);
+    await terminal.answer(...first, [/anybody else/, ''], ...theRest);
+    const { code, text } = await terminal.end();
+    assert.equal(code, 0, text);
+    return text;
+  };
+  const before = my.state();
+  await setUp([/Finish the install/, 'n']);
+  assert.deepEqual(my.state(), before);
+  assert.match(await setUp([/Finish the install/, '']), /one permission[^]*gateway restart\n$/);
+  assert.deepEqual(my.ok(['install']).changes, []);
+  assert.doesNotMatch(await setUp(), /Finish the install/);
+});

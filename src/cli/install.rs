@@ -14,6 +14,7 @@ use super::setup::{self, SetupReport};
 use super::shell::{self, RESTART, as_typed};
 use super::terminal::Page;
 use super::{model, names};
+use crate::host::discovery::{self, InstalledCopy};
 use crate::host::{Config, HostPaths, command_line};
 use crate::identity::Kind;
 use crate::install::{self, InstallOptions, Package, Plan};
@@ -64,15 +65,11 @@ pub struct InstallReport {
 }
 
 pub fn install(invocation: &Invocation, args: InstallArgs) -> Result<InstallReport, Failure> {
-    let program = &invocation.program;
     let options = InstallOptions {
         hooks_only: args.hooks_only,
         dry_run: args.dry_run,
     };
-    let mut report = perform(invocation, args.dry_run, |config| {
-        let package = Package::read(&program.package, &program.addon, &program.node)?;
-        install::plan_install(config, package, options, Timestamp::now())
-    })?;
+    let mut report = put_in_place(invocation, options)?;
     if args.dry_run {
         return Ok(report);
     }
@@ -97,6 +94,39 @@ pub fn install(invocation: &Invocation, args: InstallArgs) -> Result<InstallRepo
         report.next.push(format!("{installed} install"));
     }
     report.next.push(as_typed(RESTART));
+    Ok(report)
+}
+
+fn put_in_place(
+    invocation: &Invocation,
+    options: InstallOptions,
+) -> Result<InstallReport, Failure> {
+    let program = &invocation.program;
+    perform(invocation, options.dry_run, |config| {
+        let package = Package::read(&program.package, &program.addon, &program.node)?;
+        install::plan_install(config, package, options, Timestamp::now())
+    })
+}
+
+/// `clawbrief setup`. Where `openclaw plugins install` has brought clawbrief, it first offers all
+/// that the host has left undone.
+pub fn finish_and_set_up(invocation: &Invocation) -> Result<SetupReport, Failure> {
+    let questions = setup::open_questions(invocation)?;
+    let copies = discovery::copies(&invocation.setup()?.config);
+    let is_from_host = |copy: &InstalledCopy| copy.is_ours() && copy.was_installed_by_host();
+    let question = "OpenClaw has only added the plugin. Finish the install, \
+                    which lets it see each turn's messages and add to its prompt?";
+    if !(copies.iter().any(is_from_host) && questions.confirm(question, true)?) {
+        return setup::ask(invocation, &questions);
+    }
+    let mut installed = put_in_place(invocation, InstallOptions::default())?;
+    // The next question is who the owner is.
+    installed
+        .notes
+        .retain(|note| note != install::NO_OWNER_NOTE);
+    questions.show(&installed);
+    let mut report = setup::ask(invocation, &questions)?;
+    report.next = vec![as_typed(RESTART)];
     Ok(report)
 }
 

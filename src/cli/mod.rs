@@ -111,7 +111,7 @@ pub fn run(args: Vec<String>, program: RunningPackage) -> Printed {
         Command::Explain(args) => invocation.finish(explain::run(invocation, args)),
         Command::History(args) => invocation.finish(history::run(invocation, args)),
         Command::Doctor(_) => invocation.finish_without_warnings(doctor::run(invocation)),
-        Command::Setup(_) => invocation.finish(setup::run(invocation)),
+        Command::Setup(_) => invocation.finish(install::finish_and_set_up(invocation)),
         Command::People(args) => match args.action {
             Some(people::Action::Add(args)) => invocation.finish(people::add(invocation, args)),
             Some(people::Action::List) | None => invocation.finish(people::run(invocation)),

@@ -13,7 +13,7 @@ use crate::host::discovery::{self, CopySource, InstalledCopy};
 use crate::host::{Config, PLUGIN};
 use crate::util::log::Part;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct InstallOptions {
     pub hooks_only: bool,
     /// The host is not run, because even its listings write to its state folder.

@@ -48,10 +48,8 @@ struct ShownTurn {
     explanation: Explanation,
 }
 
-pub fn run(invocation: &Invocation) -> Result<SetupReport, Failure> {
-    let questions = Questions::open(invocation);
-    let questions = questions.ok_or_else(|| Failure::Usage(NO_TERMINAL.to_owned()))?;
-    ask(invocation, &questions)
+pub fn open_questions(invocation: &Invocation) -> Result<Questions, Failure> {
+    Questions::open(invocation).ok_or_else(|| Failure::Usage(NO_TERMINAL.to_owned()))
 }
 
 pub fn ask(invocation: &Invocation, questions: &Questions) -> Result<SetupReport, Failure> {
