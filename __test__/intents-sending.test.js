@@ -130,6 +130,25 @@ test('a send that may have left is in doubt and never repeated, and a hanging on
   assert.equal(texts.length, 7);
 });
 
+test('a send is repeated only if the host never queued it, or says that its queue let go', async (t) => {
+  const custodies = { released: 'released', held: 'held', renamed: 'kept', unsaid: undefined };
+  const tries = {};
+  lendSend(async ({ payloads: [{ text }], onDeliveryIntent }) => {
+    const id = text.slice('about '.length);
+    tries[id] = (tries[id] ?? 0) + 1;
+    if (id in custodies) onDeliveryIntent({ id });
+    const error = Object.assign(new Error('no connection'), { queueCustody: custodies[id] });
+    return { status: 'failed', error };
+  });
+  const ids = [...Object.keys(custodies), 'unqueued'];
+  const files = { 'pending.json': ids.map((id) => due(id)) };
+  const host = await store(t, { settings: quick, files });
+  for (const id of ids) await host.reaches(id, 'failed');
+  await untilSenderHasLooked(host.folder);
+  assert.deepEqual(tries, { released: 5, held: 1, renamed: 1, unsaid: 1, unqueued: 5 });
+  assert.deepEqual(host.records().map(fate), ['failed', ...Array(3).fill('doubtful'), 'failed']);
+});
+
 test('without a route it waits and says why, and goes once there is an owner', async (t) => {
   const texts = hostSends();
   let config = { ...intents(quick), commands: {} };

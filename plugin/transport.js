@@ -47,28 +47,32 @@ async function viaHost({ channel, target, account, text }, cfg) {
   } catch (error) {
     return refused(`cannot load ${SDK}; set openclawBin to send without it (${messageOf(error)})`);
   }
-  // With `caller`, the host's queue lets go of a message that provably did not leave, so its last
-  // outcome is ours to record.
+  let wasQueued = false;
   const request = {
     cfg,
     channel,
     to: target,
     accountId: account,
     payloads: [{ text }],
+    onDeliveryIntent: () => void (wasQueued = true),
+    // This asks the host's queue to let go of a message that provably did not leave. The host marks
+    // it as internal, so only its answer is taken to show that it has done so.
     deliveryRetryOwner: 'caller',
   };
-  return outcomeOfBatch(await sdk.sendDurableMessageBatch(request));
+  const result = await sdk.sendDurableMessageBatch(request);
+  return outcomeOfBatch(result, wasQueued);
 }
 
 /**
  * @param {any} result what the host's send gave
+ * @param {boolean} wasQueued whether the host put the message into its own queue
  * @returns {Outcome}
  */
-function outcomeOfBatch({ status, reason, error, payloadOutcomes = [] }) {
+function outcomeOfBatch({ status, reason, error, payloadOutcomes = [] }, wasQueued) {
   if (status === 'sent') return { outcome: 'sent' };
   const why = status === 'suppressed' ? `the host suppressed it (${reason})` : messageOf(error);
-  if (error?.queueCustody === 'held')
-    return doubtful(`${why}; the host's queue may still deliver it`);
+  const custody = error?.queueCustody ?? (wasQueued && status === 'failed' ? 'held' : 'released');
+  if (custody !== 'released') return doubtful(`${why}; the host's queue may still deliver it`);
   const whole = { status, reason, sentBeforeError: error?.sentBeforeError };
   return [whole, ...payloadOutcomes].some(mayHaveLeft) ? doubtful(why) : refused(why);
 }

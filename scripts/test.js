@@ -22,6 +22,7 @@ const LONG = [
   'guard-routes',
   'guard-useful',
   'saved-chats',
+  'send-queue',
   'sources',
 ];
 
