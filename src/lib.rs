@@ -82,6 +82,10 @@ pub mod binding;
 // For `bench/fit.js`.
 pub use recall::Study;
 
+// For `fuzz/`.
+pub use history::Entry as HistoryEntry;
+pub use recall::{Note, Others, cache_format};
+
 /// Property tests try the same cases on every run.
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

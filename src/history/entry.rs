@@ -119,7 +119,7 @@ impl Entry {
         Self { head, event }
     }
 
-    pub(super) fn parse(line: &str) -> Option<Self> {
+    pub fn parse(line: &str) -> Option<Self> {
         Some(Self {
             head: Head::parse(line)?,
             event: serde_json::from_str(line).ok()?,
@@ -127,7 +127,7 @@ impl Entry {
     }
 
     /// The line feed comes first, so that it also ends a line that a crash has cut off.
-    pub(super) fn write_line(&self, bytes: &mut Vec<u8>) {
+    pub fn write_line(&self, bytes: &mut Vec<u8>) {
         let written = Written {
             head: &self.head,
             event: &self.event,

@@ -30,7 +30,7 @@ mod intent;
 pub mod messages;
 pub mod notify;
 mod reader;
-mod schedule;
+pub mod schedule;
 mod settings;
 pub mod sources;
 pub mod store;

@@ -12,7 +12,7 @@ const FORM: &str = "application/x-www-form-urlencoded";
 const REDACTED: &str = "[secret]";
 
 /// The data of `post`, without its secret wherever the sender has repeated that.
-pub(super) fn data(post: &Post) -> Result<Value, EventRefusal> {
+pub fn data(post: &Post) -> Result<Value, EventRefusal> {
     if post.body.len() > MAX_BYTES {
         return Err(EventRefusal::TooLarge(MAX_BYTES));
     }

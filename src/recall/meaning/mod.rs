@@ -8,7 +8,7 @@ pub mod at_once;
 pub mod background;
 pub mod cache;
 mod cache_file;
-mod cache_format;
+pub mod cache_format;
 mod cache_updater;
 pub mod embedded_text;
 pub mod model;
