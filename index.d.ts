@@ -43,6 +43,10 @@ export declare class Clawbrief {
    * file, as a command does, so `readConfigFile` must come first.
    */
   operate(name: string, args: string, program: Program): Promise<Operated>
+  /** Judges a request that the host has let through to the page's document. */
+  openPage(visit: PageVisit): PageStart
+  /** Whether a request for one of the page's operations has a good ticket. */
+  hasTicket(visit: PageVisit): boolean
   /** The files to append to `bootstrapFiles`, which already holds `present`. */
   profileFiles(facts: HostFacts, present: Array<PresentFile>): Array<BootstrapFile> | Promise<Array<BootstrapFile>>
   /** Someone wrote. Resolves once their roster entry, and any new profile, is on disk. */
@@ -369,6 +373,22 @@ export interface OwnerNotice {
   channel: string
   target: string
   text: string
+}
+
+/** What the page starts with: a ticket, or the reason why it is closed. */
+export interface PageStart {
+  ticket?: string
+  closed?: string
+  /** Our command, as it must be typed. */
+  command: string
+}
+
+export interface PageVisit {
+  config: string
+  /** `gateway.auth` as JSON. */
+  auth: string
+  /** The request's `Authorization` header. */
+  authorization?: string
 }
 
 /** A bootstrap file that is already there. */

@@ -177,6 +177,7 @@ test("no answer holds a private fact's text, wherever it is repeated", async (t)
     ['viewAs', { person: 'sms:+12025550102', message: 'doctor' }],
     ['viewAs', { person: 'bob', message: 'doctor' }],
     ['viewAs', { person: 'bob', room: 'hall', message: 'doctor' }],
+    ['viewAs', { person: 'ann', message: 'doctor' }, true],
     ['intents', {}, true],
     ['messages', {}, true],
     ['testEvent', { type: 'door', data: '{}' }, true],
@@ -189,6 +190,21 @@ test("no answer holds a private fact's text, wherever it is repeated", async (t)
     assert.doesNotMatch(answer, /CANARY-FACT/i, name);
     if (isMasked) assert.match(answer, /\[a private fact\]/, name);
   }
+});
+
+test("another person's turn masks a fact only if its holder has passed it on", async (t) => {
+  const host = await withPage(t);
+  const fact = 'Sees a "doctor"';
+  await host.remember(BOB, fact);
+  host.write('memory/contacts/ann.md', `---\nid: telegram:1001\n---\n${fact}\n`);
+  const toldToAnn = async () => {
+    const { bootstrapFiles, prependContext } = await host.ask('viewAs', { person: 'ann' });
+    return [...bootstrapFiles.map(({ content }) => content), prependContext].join('\n');
+  };
+  await until(async () => (await toldToAnn()).includes(fact));
+  const parties = { maker: 'telegram:1002', addressee: 'telegram:1001', description: fact };
+  host.write('../intents/pending.json', JSON.stringify([pending('a', 'door', {}, parties)]));
+  assert.doesNotMatch(await toldToAnn(), /doctor/);
 });
 
 test('history has the turns by day, and a refusal that can be granted', async (t) => {

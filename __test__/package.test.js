@@ -37,6 +37,7 @@ test('the package holds these files and no others', () => {
     'openclaw.plugin.json',
     'package.json',
     'plugin/*.d.ts',
+    'plugin/*.html',
     'plugin/*.js',
     'scripts/prepare.js',
     'scripts/profiles.js',

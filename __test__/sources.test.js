@@ -8,7 +8,7 @@ import { test } from 'node:test';
 import { lendSend } from '../examples/sdk.js';
 import { clawbrief, findingsLike, json } from './support/command.js';
 import { OWNER, pending, store } from './support/intents.js';
-import { post, serveRoute } from './support/sources.js';
+import { post, serveRoutes } from './support/sources.js';
 import { until } from './support/wait.js';
 import { isWindows, snapshot } from './support/world.js';
 
@@ -26,7 +26,7 @@ async function served(t, intents = [], options) {
     return { status: 'sent' };
   });
   const host = await store(t, { files: { 'pending.json': intents }, ...options });
-  const server = await serveRoute(host);
+  const server = await serveRoutes(host);
   t.after(server.close);
   const sources = (...args) => {
     const source = json('sources', ...args);

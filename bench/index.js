@@ -36,7 +36,7 @@ const SUITES = {
     floor: 'ClawVault',
   },
   guard: { title: 'The guard' },
-  history: { title: 'The history, and the operations of the page' },
+  page: { title: 'The Brief tab and the history' },
   commands: { title: 'Commands', floor: '`node -e 0`' },
   holds: { title: 'Event-loop holds, at the 99th percentile', only: ['usual', 'tenfold'] },
   soak: { title: 'Soak', only: ['usual'] },

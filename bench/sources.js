@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import fsp from 'node:fs/promises';
 import path from 'node:path';
 import { json } from '../__test__/support/command.js';
-import { post, serveRoute } from '../__test__/support/sources.js';
+import { post, serveRoutes } from '../__test__/support/sources.js';
 import { letTimePass } from '../__test__/support/wait.js';
 import { lendSend } from '../examples/sdk.js';
 import { config, writeIntents } from './intents.js';
@@ -22,7 +22,7 @@ function plainServer(file) {
     await fsp.appendFile(file, Buffer.concat(await request.toArray()), { flush: true });
     response.end('{}');
   }
-  return serveRoute({ httpRoutes: [{ handler }] });
+  return serveRoutes({ httpRoutes: [{ path: '/', handler }] });
 }
 
 /** Calls `send` at a steady pace, whether or not earlier calls have ended. Gives their results. */
@@ -49,7 +49,7 @@ export default async function sources(size) {
   writeIntents(host.state, size);
   await host.start();
   const [server, plain] = await Promise.all([
-    serveRoute(host),
+    serveRoutes(host),
     plainServer(path.join(host.home, 'plain.log')),
   ]);
   const added = json('sources', 'add', TYPE);

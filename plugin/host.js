@@ -26,6 +26,7 @@ import { deliver } from './transport.js';
  * @property {(filter: Handler, options: object) => void} [registerAgentToolResultMiddleware]
  * @property {(transforms: object) => void} [registerTextTransforms]
  * @property {(supplement: object) => void} [registerMemoryCorpusSupplement]
+ * @property {{ controls?: { registerControlUiDescriptor?(tab: object): void } }} [session]
  * @property {(route: object) => void} [registerHttpRoute]
  * @property {(service: Service) => void} [registerService]
  */

@@ -6,6 +6,7 @@ import { registerContinuity } from './continuity.js';
 import { registerPrivateChats } from './fact-tools.js';
 import { registerGuard } from './guard.js';
 import { Host } from './host.js';
+import { registerPage } from './page.js';
 import { startSender, stopSender } from './sender.js';
 import { registerSources } from './sources.js';
 import { registerConfirmation, registerSpeakers } from './speakers.js';
@@ -40,6 +41,7 @@ export default {
     registerTools(host);
     registerPrivateChats(host);
     registerSources(host);
+    registerPage(host);
     api.registerHook?.(
       ['agent:bootstrap', 'message:received', 'command:new'],
       (event) => injectProfiles(event, host.logger, host.config()),

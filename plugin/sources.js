@@ -1,6 +1,7 @@
 // The route to which sources post their events. The engine judges each request; this reads its
 // body, and hands a source's events over in the order in which they came.
 import { textOf } from '../handler.js';
+import { readBody, serve } from './http.js';
 import { wakeSender } from './sender.js';
 
 /**
@@ -12,8 +13,6 @@ import { wakeSender } from './sender.js';
  */
 
 const ROUTE = '/plugins/intent-context/events';
-/** A request that never ends would hold up every reload of the plugin. */
-const BODY_TIMEOUT_MS = 30_000;
 const MAX_BATCH = 100;
 const MAX_WAITING_EVENTS = 5000;
 const MAX_WAITING_BYTES = 16 << 20;
@@ -77,31 +76,6 @@ class Queue {
 }
 
 /**
- * The body, or its start if it is longer than `maxBytes`. It gives nothing if the sender has gone.
- * @param {Request} request
- * @param {number} maxBytes
- */
-async function readBody(request, maxBytes) {
-  const timer = setTimeout(() => request.destroy(), BODY_TIMEOUT_MS);
-  const chunks = [];
-  let length = 0;
-  try {
-    for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-      chunks.push(chunk);
-      length += chunk.length;
-      if (length > maxBytes) break;
-    }
-  } catch {
-    return undefined;
-  } finally {
-    clearTimeout(timer);
-  }
-  // A sender that cannot finish writing would never read the refusal.
-  request.resume();
-  return Buffer.concat(chunks);
-}
-
-/**
  * The text fields of a multipart body. The engine refuses one that cannot be read.
  * @param {Buffer} body
  * @param {string} [type]
@@ -143,18 +117,10 @@ async function answerTo(host, queues, request) {
 /** @param {Host} host */
 export function registerSources(host) {
   const queues = new Map();
-  host.api.registerHttpRoute?.({
-    path: ROUTE,
-    match: 'prefix',
-    auth: 'plugin',
-    /** @type {(request: Request, response: import('node:http').ServerResponse) => Promise<true>} */
-    async handler(request, response) {
-      const answer = await answerTo(host, queues, request);
-      if (answer) {
-        const headers = { ...answer.headers, 'Content-Type': 'application/json' };
-        response.writeHead(answer.status, headers).end(`${answer.json}\n`);
-      }
-      return true;
-    },
+  serve(host, { path: ROUTE, auth: 'plugin' }, async (request) => {
+    const answer = await answerTo(host, queues, request);
+    if (!answer) return undefined;
+    const headers = { ...answer.headers, 'Content-Type': 'application/json' };
+    return { status: answer.status, headers, body: `${answer.json}\n` };
   });
 }

@@ -21,6 +21,8 @@ const LONG = [
   'facts',
   'guard-routes',
   'guard-useful',
+  'page',
+  'page-alone',
   'saved-chats',
   'send-queue',
   'sources',

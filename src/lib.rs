@@ -66,6 +66,8 @@ mod history;
 
 // Keeps the host's own prompts and tools to what the parts would show.
 mod guard;
+// Who may use the page in the Control UI.
+mod page_access;
 
 // One method for each thing that the host asks; and installing.
 mod engine;

@@ -8,7 +8,7 @@ import { test as plainTest } from 'node:test';
 import { promisify } from 'node:util';
 
 const chosen = process.env.CLAWBRIEF_CONFINED;
-const faketime = [
+export const faketime = [
   '/usr/lib/x86_64-linux-gnu',
   '/usr/lib/aarch64-linux-gnu',
   '/usr/lib64',

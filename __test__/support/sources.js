@@ -6,10 +6,12 @@ import http from 'node:http';
 import path from 'node:path';
 import { root } from './world.js';
 
-/** Serves the plugin's route in the stand-in `host` on loopback, as the gateway does. */
-export async function serveRoute(host) {
-  const [{ handler }] = host.httpRoutes;
-  const server = http.createServer(handler);
+/** Serves the plugin's routes in the stand-in `host` on loopback, as the gateway does. */
+export async function serveRoutes(host) {
+  const server = http.createServer((request, response) => {
+    const route = host.httpRoutes.find(({ path }) => request.url.startsWith(path));
+    return route ? route.handler(request, response) : response.writeHead(404).end();
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     origin: `http://127.0.0.1:${server.address().port}`,

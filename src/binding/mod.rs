@@ -30,6 +30,7 @@ pub mod facts;
 pub mod guard;
 pub mod intents;
 pub mod page;
+pub mod page_access;
 pub mod profiles;
 pub mod runs;
 pub mod runtimes;

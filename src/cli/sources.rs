@@ -10,7 +10,8 @@ use super::report::{CommandReport, Failure};
 use super::terminal::{Page, Style, joined};
 use crate::disk;
 use crate::host::{Config, listener};
-use crate::intents::sources::{Fields, Secret, Source, SourceError, SourceStore};
+use crate::intents::sources::{Fields, Source, SourceError, SourceStore};
+use crate::util::secret::Secret;
 use crate::util::time::Clock;
 
 const EXAMPLES: &str = "\

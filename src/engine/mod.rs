@@ -45,6 +45,7 @@ use crate::disk;
 use crate::guard::Guard;
 use crate::history::{Reader, Recorder};
 use crate::intents::Intents;
+use crate::page_access::PageAccess;
 use crate::profiles::Profiles;
 use crate::profiles::facts::codes::LinkCodes;
 use crate::recall::Recall;
@@ -60,6 +61,7 @@ pub struct Engine {
     pub guard: Guard,
     pub history: Recorder,
     pub history_reader: Reader,
+    pub page_access: PageAccess,
     pub runs: Runs,
     run_words: RunWords,
     pub observer: Observer,
@@ -83,6 +85,7 @@ impl Engine {
             guard: Guard::new(&log, &history, watch),
             history,
             history_reader: Reader::default(),
+            page_access: PageAccess::default(),
             runs: Runs::default(),
             run_words: RunWords::default(),
             observer: Observer::new(&log),

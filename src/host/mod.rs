@@ -7,6 +7,7 @@
 //!   read one section.
 //! - People: `household` knows the `owners`, and `who_can_write` everybody else. `privileges`,
 //!   `approvals`, `identity_links`, `listed` and `owner_faults` read the lists that name people.
+//! - Signing in: `gateway_auth` says whether a page's visitor must be an administrator.
 //! - Beyond the config: `observed` holds what messages have shown; `imsg` asks who is in a chat.
 //! - Routing: `router` gives a message its agent and its session, and `owner_bindings` keeps an
 //!   owner on the main one.
@@ -27,6 +28,7 @@ pub mod command_line;
 mod config;
 pub mod config_file;
 pub mod discovery;
+mod gateway_auth;
 mod household;
 mod identity_links;
 mod imsg;
@@ -57,6 +59,7 @@ mod who_can_write;
 pub use self::accounts::DEFAULT_ACCOUNT;
 pub use self::agents::DEFAULT_AGENT;
 pub use self::config::{Config, PLUGIN, PLUGIN_SETTINGS};
+pub use self::gateway_auth::{GatewayAuth, Unproven};
 pub use self::household::{Heartbeat, Household};
 pub use self::memory::Remembering;
 pub use self::observed::{ChatKind, Observed};

@@ -92,6 +92,10 @@ impl ListedIntent<'_> {
     pub fn agent(&self) -> &str {
         &self.intent.agent
     }
+
+    pub fn maker(&self) -> Option<&str> {
+        self.intent.parties.maker.as_ref().map(|id| id.as_str())
+    }
 }
 
 /// A person or a room, as a record names it.

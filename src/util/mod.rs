@@ -8,6 +8,7 @@ pub mod json;
 pub mod log;
 pub mod rate;
 pub mod recent;
+pub mod secret;
 pub mod tasks;
 pub mod text;
 pub mod threads;

@@ -3,11 +3,14 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use crate::cli::invocation::Invocation;
 use crate::cli::report::Failure;
 use crate::engine::Request;
 use crate::identity::{Identity, Kind};
 use crate::util::event_loop;
+use crate::util::time::Clock;
 
 const MASK: &str = "[a private fact]";
 
@@ -45,11 +48,48 @@ impl<'a> Masks<'a> {
         }
         Mask(facts)
     }
+
+    /// For a turn of `speaker`: their own facts, and those that anybody repeats in an intent or a
+    /// left message, which the turn may be told. Others' facts would only mask chance matches, and
+    /// so give themselves away.
+    pub fn for_turn(&self, speaker: Option<&str>) -> Result<Mask, Failure> {
+        let (setup, clock) = (self.invocation.setup()?, Clock::system());
+        let admin = self.invocation.engine.intent_admin(&setup, &clock);
+        let mut facts = self.of(speaker).0;
+        let mut by_maker = HashMap::default();
+        let files = admin.files();
+        for listed in admin.newest_first(&files) {
+            let Some(maker) = listed.maker() else {
+                continue;
+            };
+            let mask = by_maker
+                .entry(maker.to_owned())
+                .or_insert_with(|| self.of([maker]));
+            if mask.count() > 0 {
+                let description = admin.summary_of(&listed).description;
+                facts.extend(mask.repeated_in(&(description + listed.json())));
+            }
+        }
+        let open = self.invocation.engine.intents.open(&setup.intents);
+        // A file that cannot be read gives the turn no message either.
+        for message in open.store.messages.read().unwrap_or_default().iter() {
+            facts.extend(self.of(message.from.as_deref()).repeated_in(&message.text));
+        }
+        facts.sort_unstable();
+        facts.dedup();
+        Ok(Mask(facts))
+    }
 }
 
 impl Mask {
     pub fn count(&self) -> usize {
         self.0.len()
+    }
+
+    fn repeated_in(&self, text: &str) -> Vec<String> {
+        let searched = folded(text);
+        let is_repeated = |fact: &&String| places(fact, &searched).next().is_some();
+        self.0.iter().filter(is_repeated).cloned().collect()
     }
 
     /// Replaces each fact that `text` repeats, in any case, with or without its full stop.
@@ -58,16 +98,7 @@ impl Mask {
             return;
         }
         let searched = folded(text);
-        let mut found: Vec<Range<usize>> = Vec::new();
-        let facts = self
-            .0
-            .iter()
-            .map(|fact| fact.trim_end_matches(['.', '!', '。']));
-        for fact in facts.filter(|fact| !fact.is_empty()) {
-            let places = searched.match_indices(fact);
-            let ranges = places.map(|(start, _)| start..start + fact.len());
-            found.extend(ranges.filter(|range| !splits_a_word(&searched, range)));
-        }
+        let mut found = Vec::from_iter(self.0.iter().flat_map(|fact| places(fact, &searched)));
         found.sort_by_key(|range| range.start);
         let mut masked = String::new();
         let mut done = 0;
@@ -79,6 +110,15 @@ impl Mask {
         }
         *text = masked + &text[done..];
     }
+}
+
+/// Where `text` repeats `fact`. Both are folded.
+fn places(fact: &str, text: &str) -> impl Iterator<Item = Range<usize>> {
+    let fact = fact.trim_end_matches(['.', '!', '。']);
+    let starts = (!fact.is_empty()).then(|| text.match_indices(fact));
+    let ranges = starts.into_iter().flatten();
+    let ranges = ranges.map(|(start, found)| start..start + found.len());
+    ranges.filter(|range| !splits_a_word(text, range))
 }
 
 /// In lower case and on one line, with every character where it was.

@@ -77,9 +77,10 @@ pub fn run(invocation: &Invocation, args: Args) -> Result<ViewAs, Failure> {
     let mut explanation = explain::run(invocation, args)?;
     let turn = explanation.turn.clone();
     let masks = Masks::new(invocation, Some(&turn.agent))?;
-    let mask = masks.of(turn.speaker.as_ref().map(Identity::as_str));
+    let speaker = turn.speaker.as_ref().map(Identity::as_str);
+    let mask = masks.for_turn(speaker)?;
     explanation.texts().for_each(|text| mask.apply(text));
-    let private_facts = turn.room().map_or(mask.count(), |_| 0);
+    let private_facts = turn.room().map_or(masks.of(speaker).count(), |_| 0);
 
     let request = Request {
         dry_run: true,

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::fields::Fields;
-use super::secret::Fingerprint;
 use crate::disk::{self, Access, At, FolderLock, Stamp};
+use crate::util::secret::Fingerprint;
 
 const VERSION: u32 = 1;
 const FULL_BYTES: u64 = 1 << 20;

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use super::rate::RateLimit;
 use super::refusal::EventRefusal;
 use super::request::Head;
-use super::secret::Fingerprint;
 use super::source::{MAX_NAME, Source};
 use crate::util::log::Log;
+use crate::util::secret::Fingerprint;
 use crate::util::text;
 
 const EVENTS_A_SECOND: u32 = 600;

@@ -11,7 +11,6 @@ use super::fields::Fields;
 use super::receipts::{self, Receipts};
 use super::refusal::EventRefusal;
 use super::request::Post;
-use super::secret::Fingerprint;
 use super::source::{Source, event_text};
 use super::{body, gate};
 use crate::disk;
@@ -19,6 +18,7 @@ use crate::intents::events::{Event, Events};
 use crate::intents::firing::Reaction;
 use crate::intents::store::{IntentStore, StoreFile};
 use crate::util::recent::Recent;
+use crate::util::secret::Fingerprint;
 use crate::util::time::Clock;
 
 #[derive(Clone, Copy, Debug)]

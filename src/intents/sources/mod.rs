@@ -1,6 +1,6 @@
 //! Sources: outside systems that post events of one type, each with a secret of its own.
 //!
-//! - `source` is one source, `secret` its secret, and `store` the folder that holds them all.
+//! - `source` is one source, and `store` the folder that holds them all.
 //! - `gate` judges a `request` before its `body` is read, with the limits in `rate`.
 //! - `inbox` fires what an event matches, unless `receipts` shows it to be a retry.
 //! - `event_log` keeps a source's recent events, and `fields` is what those show of its data.
@@ -14,7 +14,6 @@ mod rate;
 mod receipts;
 mod refusal;
 mod request;
-mod secret;
 mod source;
 mod store;
 
@@ -24,6 +23,5 @@ pub use self::gate::Gate;
 pub use self::inbox::{Accepted, Inbox};
 pub use self::refusal::EventRefusal;
 pub use self::request::{Head, Post};
-pub use self::secret::Secret;
 pub use self::source::{ROUTE, Source, event_text};
 pub use self::store::{SourceError, SourceStore};

@@ -8,10 +8,10 @@ use lru::LruCache;
 use serde::Deserialize;
 
 use super::event_log::{EventLog, Receipt};
-use super::secret::Fingerprint;
 use super::source::Source;
 use crate::disk::{self, Stamp};
 use crate::intents::store::IntentFile;
+use crate::util::secret::Fingerprint;
 
 const LIFETIME: SignedDuration = SignedDuration::from_hours(24);
 const MAX_KEYS: NonZeroUsize = NonZeroUsize::new(10_000).unwrap();

@@ -3,10 +3,10 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::secret::Fingerprint;
 use crate::identity::{Identity, Kind};
 use crate::settings::{ALL, Circles};
 use crate::turn::Audience;
+use crate::util::secret::Fingerprint;
 
 /// A source posts to this path on the gateway, followed by its name.
 pub const ROUTE: &str = "/plugins/intent-context/events/";

@@ -7,14 +7,15 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use super::event_log::{EventLog, RecentEvents};
-use super::secret::{Fingerprint, Secret};
 use super::source::{self, MAX_NAME, Source};
 use crate::disk::{self, Access, CachedFile, Error, FolderLock, record_file};
 use crate::settings::Circles;
 use crate::util::event_loop::{self, WouldBlock};
+use crate::util::secret::{Fingerprint, Secret};
 use crate::util::text;
 
 const FOLDER: &str = "sources";
+const SECRET_PREFIX: &str = "cbs_";
 const LIST: &str = "sources.json";
 const MAX_LIST_BYTES: u64 = 2 << 20;
 const MAX_SOURCES: usize = 100;
@@ -92,7 +93,7 @@ impl SourceStore {
             return Err(SourceError::LongDescription);
         }
         check_audience(audience, circles)?;
-        let secret = Secret::random().map_err(SourceError::Random)?;
+        let secret = Secret::random(SECRET_PREFIX).map_err(SourceError::Random)?;
         let source = Source {
             name,
             description: text::one_line(description),
@@ -116,7 +117,7 @@ impl SourceStore {
 
     /// The old secret stops working at once.
     pub fn rotate(&self, name: &str) -> Result<(Source, Secret), SourceError> {
-        let secret = Secret::random().map_err(SourceError::Random)?;
+        let secret = Secret::random(SECRET_PREFIX).map_err(SourceError::Random)?;
         self.change(|sources, _| {
             let at = position(sources, name)?;
             sources[at].secret_sha256 = Fingerprint::of(secret.expose());

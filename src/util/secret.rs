@@ -1,13 +1,10 @@
-//! A source's secret, of which only a hash is kept.
+//! A random secret, of which only a hash is kept.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
-
-/// It lets a person, or a scanner of repositories, tell what the secret is for.
-const PREFIX: &str = "cbs_";
 
 /// It has no `Debug` and no `Display`, so that it cannot slip into a log line.
 #[derive(Serialize)]
@@ -19,11 +16,12 @@ pub struct Fingerprint(String);
 
 impl Secret {
     /// Its characters need no escaping in a URL, a shell or YAML.
-    pub(super) fn random() -> Result<Self, getrandom::Error> {
+    /// `prefix` lets a person, or a scanner of repositories, tell what the secret is for.
+    pub fn random(prefix: &str) -> Result<Self, getrandom::Error> {
         let mut bytes = [0_u8; 32];
         getrandom::fill(&mut bytes)?;
         let digits: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-        Ok(Self([PREFIX, &digits].concat()))
+        Ok(Self([prefix, &digits].concat()))
     }
 
     pub fn expose(&self) -> &str {
