@@ -16,7 +16,7 @@ import {
   refusal,
 } from './support/addressing.js';
 import { clawbrief, findingsLike, json } from './support/command.js';
-import { post, serveRoute } from './support/sources.js';
+import { post, serveRoutes } from './support/sources.js';
 import { until } from './support/wait.js';
 import { canaries, pluginSettings } from './support/world.js';
 
@@ -56,7 +56,7 @@ test('a chat that a type is not shared with gets only the fields that the templa
 
 test("a removed source's event is not shown to the chats in audiences", async (t) => {
   const host = await family(t, { settings: { agents: { main: { audiences: ['family'] } } } });
-  const { origin, close } = await serveRoute(host);
+  const { origin, close } = await serveRoutes(host);
   t.after(close);
   const { path, secret } = json('sources', 'rotate', 'safe');
   for (const trigger_type of ['safe', 'mail'])

@@ -10,6 +10,7 @@ use super::activity;
 use super::chat_ids::ChatIds;
 use super::intent::{Intent, Loose};
 use super::messages::LeftMessage;
+use super::notify::goes_to;
 use super::store::{self, IntentEdit, IntentStore};
 use crate::disk;
 use crate::identity::{Identity, Kind};
@@ -158,7 +159,7 @@ impl Forgetter {
             &fields.sent_to,
         ];
         if parties.into_iter().any(|field| self.is_them(field))
-            || self.person.ids.iter().any(|id| action.goes_to(id))
+            || self.person.ids.iter().any(|id| goes_to(action, id))
         {
             return IntentEdit::Remove;
         }

@@ -4,6 +4,7 @@
 use super::chat_ids::ChatIds;
 use super::firing::expire_with_note;
 use super::intent::{Intent, IntentPatch, Status};
+use super::notify::goes_to;
 use super::store::{IntentEdit, IntentStore, StoreFile};
 use crate::disk;
 use crate::identity::{Identity, Kind};
@@ -56,7 +57,7 @@ fn goes_to_as_other_id(intent: &Intent, gone: &Identity) -> bool {
     }
     is_gone(&parties.made_in)
         && parties.made_in.ids.first() != Some(gone)
-        && fields.action.goes_to(gone)
+        && goes_to(&fields.action, gone)
 }
 
 fn is_id_of(chat: &ChatIds, person: &Identity) -> bool {

@@ -5,9 +5,6 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use crate::host::channel::bare_chat;
-use crate::identity::Identity;
-use crate::intents::notify;
 use crate::intents::schedule::WrittenSchedule;
 use crate::util::json::id_text;
 use crate::util::time::{Clock, End};
@@ -169,18 +166,6 @@ impl IntentFields {
 impl IntentAction {
     pub fn notifies(&self) -> bool {
         self.kind.name() == NOTIFY
-    }
-
-    /// A target without a channel may be on any.
-    pub fn goes_to(&self, person: &Identity) -> bool {
-        let Some(target) = self.target.text() else {
-            return false;
-        };
-        let named = self.channel.text().or_else(|| notify::channel_in(target));
-        let channel = person.channel();
-        let bare = bare_chat(channel, target).unwrap_or(target);
-        named.is_none_or(|named| named.eq_ignore_ascii_case(channel))
-            && Identity::person(channel, bare).as_ref() == Ok(person)
     }
 }
 

@@ -13,4 +13,4 @@ mod route;
 pub use self::in_flight::{ClaimedSend, Notification, SendOutcome};
 pub use self::message::{MAX_MESSAGE, message, placeholders};
 pub use self::notifier::{Notifier, PassResult, SenderPresence};
-pub use self::route::{NotifyRoute, channel_in, is_chat};
+pub use self::route::{NotifyRoute, channel_in, goes_to, is_chat};

@@ -118,6 +118,18 @@ pub fn channel_in(target: &str) -> Option<&str> {
     Some(target.split_once(':')?.0).filter(|name| identity::is_known_channel(name))
 }
 
+/// Whether `action` names `person` as its target. A target without a channel may be on any.
+pub fn goes_to(action: &IntentAction, person: &Identity) -> bool {
+    let Some(target) = action.target.text() else {
+        return false;
+    };
+    let named = action.channel.text().or_else(|| channel_in(target));
+    let channel = person.channel();
+    let bare = bare_chat(channel, target).unwrap_or(target);
+    named.is_none_or(|named| named.eq_ignore_ascii_case(channel))
+        && Identity::person(channel, bare).as_ref() == Ok(person)
+}
+
 /// Whether `chat`, as `NotifyRoute::chat` gives it, is `id`.
 pub fn is_chat(chat: &str, id: &Identity) -> bool {
     [Kind::Person, Kind::Room]
