@@ -69,6 +69,12 @@ test('explain does not quote the conversation in which a private fact was given'
   assert.deepEqual(await host.facts(BOB), ['A', 'SAID']);
 });
 
+test('explain still shows the notes that such a person recalls', async (t) => {
+  const host = await afterBobsFact(t);
+  host.write('memory/boat.md', '---\naudience: all\n---\nSol keeps a kayak in the cellar.\n');
+  assert.match(clawbrief('explain', 'bob', '--message', QUESTION).stdout, /Sol keeps a kayak/);
+});
+
 test("a command in a room that is bound to a direct chat's session answers privately", async (t) => {
   const host = await withFacts(t);
   for (const [channel, senderId, room] of [

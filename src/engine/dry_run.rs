@@ -8,6 +8,7 @@ use crate::guard::arrivals::TurnedAway;
 use crate::guard::{Limit, Reading, Refusal, ToolRule, prompt, settled};
 use crate::host::Runtime;
 use crate::host::prompt_wrappers::own_words;
+use crate::recall;
 use crate::turn::{HostFacts, Turn};
 use crate::util::event_loop;
 use crate::util::log::Part;
@@ -142,7 +143,8 @@ fn guarded_request(setup: Arc<Setup>, turn: &Turn) -> Result<Request, &'static s
 
 /// Whoever asks for a dry run is not the person, who gave their private facts in that conversation.
 fn leave_out_conversation(briefing: &mut Briefing) {
-    let is_of_conversation = |section: &mut Section| section.part == Part::Continuity;
+    let is_of_conversation =
+        |section: &mut Section| section.part == Part::Continuity && section.title != recall::TITLE;
     let sections = Vec::from_iter(briefing.sections.extract_if(.., is_of_conversation));
     for section in sections {
         let reason = "their own turn is told it, and it can repeat their private facts";
