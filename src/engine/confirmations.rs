@@ -23,22 +23,20 @@ pub struct Confirmations {
 
 impl Confirmations {
     pub fn expect(&self, call: Context, person: &Identity) {
-        self.asked.lock().insert(key(call, person), call.clock.now);
+        self.asked
+            .lock()
+            .insert(call.gateway_key(person), call.clock.now);
     }
 
     /// Whether one was expected. It is used up.
     pub fn take(&self, call: Context, person: &Identity) -> bool {
-        let asked = self.asked.lock().remove(&key(call, person));
+        let asked = self.asked.lock().remove(&call.gateway_key(person));
         asked.is_some_and(|at| call.clock.now.duration_since(at).abs() <= LIFETIME)
     }
 
     /// Counts one that is about to be carried out, unless there have been too many.
     pub fn admit(&self, call: Context, person: &Identity) -> bool {
         self.confirmed
-            .admit(key(call, person), RATE, call.clock.now)
+            .admit(call.gateway_key(person), RATE, call.clock.now)
     }
-}
-
-fn key(call: Context, person: &Identity) -> String {
-    format!("{person} at {}", call.config.places.state.display())
 }

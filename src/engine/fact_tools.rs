@@ -74,7 +74,7 @@ impl Engine {
         let chosen = args.choice("visibility", &["private", "shared"])?;
         let visibility = match chosen {
             Some("private") => FactVisibility::Private,
-            None if reach != Reach::Profile && speaker::is_direct(call) => FactVisibility::Private,
+            None if reach != Reach::Profile && call.turn.is_direct() => FactVisibility::Private,
             _ => FactVisibility::Shared,
         };
         if visibility == FactVisibility::Private {
@@ -114,7 +114,7 @@ impl Engine {
         let fact_store = self.fact_store(request);
         let is_private = kept.visibility == FactVisibility::Private;
         let is_shared = |old: &KeptFact| old.visibility == FactVisibility::Shared;
-        let is_direct = speaker::is_direct(request.context());
+        let is_direct = request.turn.is_direct();
         let has_other_owners = || event_loop::never(|| fact_store.has_other_owners(person));
         let has_unlinked_ids = || {
             let linked = event_loop::never(|| fact_store.linked_ids(person)).unwrap_or_default();
@@ -158,11 +158,11 @@ impl Engine {
         args: &ToolArgs,
     ) -> Result<(Identity, Reach), ToolRefusal> {
         let call = request.context();
-        let speaker = speaker::of(call);
+        let speaker = call.writer();
         let about = args.text("about", MAX_WORDS_CHARS)?;
         let is_speaker = |about: &&str| speaker.as_ref().is_some_and(|it| it.as_str() == *about);
         if let Some(about) = about.filter(|about| !is_speaker(about)) {
-            if !(call.turn.is_operator() && call.turn.attended && speaker::is_direct(call)) {
+            if !(call.turn.is_operator() && call.turn.attended && call.turn.is_direct()) {
                 return Err(forbidden(
                     "only an owner, in a direct chat, may use about; leave it out to act on the \
                      speaker's own facts",

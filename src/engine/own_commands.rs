@@ -6,7 +6,7 @@ use super::{Engine, Request};
 use crate::guard::notices::Notice;
 use crate::host::channel;
 use crate::identity::{Identity, Kind};
-use crate::profiles::facts::{FactRefusal, FactVisibility, KeptFact, Reach, speaker};
+use crate::profiles::facts::{FactRefusal, FactVisibility, KeptFact, Reach};
 use crate::profiles::link::{self, LinkRefusal};
 use crate::turn::Authority;
 use crate::util::log::Part;
@@ -49,7 +49,7 @@ impl Engine {
     /// Ends any link code in the `arguments` of a command that others can read.
     pub fn cancel_codes_seen(&self, request: &Request, arguments: &str) {
         let call = request.context();
-        if !speaker::is_direct(call) {
+        if !call.turn.is_direct() {
             self.link_codes.cancel(call, arguments);
         }
     }
@@ -58,7 +58,7 @@ impl Engine {
     pub fn own_command(&self, request: &Request, arguments: &str) -> OwnReply {
         let call = request.context();
         let (verb, rest) = first_word(arguments);
-        let Some(person) = speaker::of(call) else {
+        let Some(person) = call.writer() else {
             return said("This chat does not tell me who you are. Send that in a direct chat.");
         };
         let command = Command {
@@ -77,7 +77,7 @@ impl Engine {
             ("forget", ["me", "yes"]) => command.if_not_for_an_owner(Command::forget_person),
             ("forget", ["all", ..]) => command.forget_facts(first_word(rest).1, true),
             ("forget", _) => command.forget_facts(rest, false),
-            _ if !speaker::is_direct(call) => said(
+            _ if !call.turn.is_direct() => said(
                 "That works only in a direct chat with me. A code that is sent here is cancelled.",
             ),
             ("link", []) => command.if_proven(Command::offer_link),
@@ -320,7 +320,7 @@ impl Command<'_> {
 
     /// A room learns nothing from the reply, not even whether there was anything to say.
     fn privately(&self, text: &str) -> OwnReply {
-        if speaker::is_direct(self.request.context()) {
+        if self.request.turn.is_direct() {
             return said(text);
         }
         let if_not_sent = "I could not write to you directly. Send `/brief me` in a direct chat.";

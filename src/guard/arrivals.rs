@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::notices::{self, Notice, Notices};
+use super::notices::{Notice, Notices};
 use super::prompt;
 use crate::host::session_key::{SessionKey, Shape};
 use crate::host::{Config, Runtime};
@@ -74,11 +74,7 @@ impl TurnedAway {
     }
 
     pub fn notice(self, call: Context, notices: &Notices) -> Option<Notice> {
-        notices.once(
-            call,
-            &notices::subject(call, self),
-            &self.told_of(call.turn),
-        )
+        notices.once(call, &call.gateway_key(self), &self.told_of(call.turn))
     }
 
     pub fn told_of(self, turn: &Turn) -> String {
@@ -108,9 +104,7 @@ impl Arrivals {
     /// Whether the turn's message may go on now. If so, it keeps other senders waiting in its turn.
     pub fn admit(&self, turn: &Turn, message: &str) -> bool {
         // The host never joins two senders' direct messages, and its own queue has no time limit.
-        let is_direct = matches!(turn.audience, Audience::Operator | Audience::Person(_))
-            && turn.room().is_none();
-        let Some(speaker) = turn.speaker.as_ref().filter(|_| !is_direct) else {
+        let Some(speaker) = turn.speaker.as_ref().filter(|_| !turn.is_direct()) else {
             return true;
         };
         let is_owner = turn.authority == Authority::Owner;

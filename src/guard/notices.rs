@@ -1,20 +1,21 @@
 //! Messages that tell an owner of a refusal that one step would end. They are few, since anybody
 //! can cause one.
 
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
-
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 
 use crate::host::channel;
 use crate::identity::Kind;
 use crate::turn::Context;
+use crate::util::rate::{Rate, RateCounts};
 use crate::util::recent::Recent;
 use crate::util::text;
 
 const PAUSE: SignedDuration = SignedDuration::from_hours(24);
-const MAX_IN_A_PAUSE: usize = 10;
+const RATE: Rate = Rate {
+    most: 10,
+    within: PAUSE,
+};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Notice {
@@ -23,20 +24,12 @@ pub struct Notice {
     pub text: String,
 }
 
+/// A subject is what an owner is told of or asked, as a `gateway_key`.
 #[derive(Default)]
-pub struct Notices(Mutex<NoticeTimes>);
-
-/// Each by the state folder of its gateway.
-#[derive(Default)]
-struct NoticeTimes {
-    /// When an owner was last told of a subject, or said no to it.
-    closed: Recent<String, Timestamp>,
-    sent: Recent<PathBuf, Vec<Timestamp>>,
-}
-
-/// What an owner is told of or asked, under a name that no other gateway shares.
-pub(super) fn subject(call: Context, about: impl Display) -> String {
-    format!("{about} at {}", call.config.places.state.display())
+pub struct Notices {
+    /// When an owner was last told of each subject, or said no to it.
+    closed: Mutex<Recent<String, Timestamp>>,
+    sent: RateCounts,
 }
 
 impl Notices {
@@ -51,7 +44,7 @@ impl Notices {
         let owner = nearest.or_else(|| household.owners().concat().into_iter().next())?;
         if !call.may_write()
             || !self.is_due(subject, now)
-            || !self.count(&call.config.places.state, now)
+            || !self.sent.admit(call.gateway_key("notices"), RATE, now)
         {
             return None;
         }
@@ -64,29 +57,13 @@ impl Notices {
     }
 
     pub(super) fn is_due(&self, subject: &str, now: Timestamp) -> bool {
-        self.0
-            .lock()
-            .closed
+        let mut closed = self.closed.lock();
+        closed
             .get(subject)
-            .is_none_or(|at| !is_recent(*at, now))
+            .is_none_or(|at| now.duration_since(*at).abs() >= PAUSE)
     }
 
     pub fn close(&self, subject: &str, now: Timestamp) {
-        self.0.lock().closed.insert(subject.to_owned(), now);
+        self.closed.lock().insert(subject.to_owned(), now);
     }
-
-    /// Returns false if too many have been sent of late.
-    fn count(&self, state: &Path, now: Timestamp) -> bool {
-        let sent = &mut self.0.lock().sent;
-        let mut times = sent.remove(state).unwrap_or_default();
-        times.retain(|at| is_recent(*at, now));
-        let has_room = times.len() < MAX_IN_A_PAUSE;
-        times.extend(has_room.then_some(now));
-        sent.insert(state.to_owned(), times);
-        has_room
-    }
-}
-
-fn is_recent(at: Timestamp, now: Timestamp) -> bool {
-    now.duration_since(at).abs() < PAUSE
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::calls::{Allowed, ToolCall};
 use super::chat_command::{self, ListChange};
 use super::check::Check;
-use super::notices::{self, Notice};
+use super::notices::Notice;
 use super::refusal::{Refusal, settled};
 use super::settings::grantable;
 use crate::history::Grant;
@@ -117,7 +117,7 @@ impl Check<'_> {
         let step = step(tool, who);
         let reason = refusal.for_model(Some(&format!("An owner can allow it by sending: {step}")));
         let notices = &self.guard.notices;
-        let subject = notices::subject(self.call, format_args!("{tool} {who}"));
+        let subject = self.call.gateway_key(format_args!("{tool} {who}"));
         let may_disturb = self.call.turn.attended && notices.is_due(&subject, self.call.clock.now);
         if !may_disturb || !self.is_known()? {
             return Ok(Ruling::Refuse {

@@ -1,5 +1,7 @@
 //! What the engine hands to a part along with each request from the host.
 
+use std::fmt::Display;
+
 use super::Turn;
 use crate::host::Config;
 use crate::identity::Identity;
@@ -18,6 +20,19 @@ impl Context<'_> {
     /// Whether this call may leave anything on disk.
     pub fn may_write(&self) -> bool {
         !self.dry_run && !self.turn.incognito
+    }
+
+    /// The person who has just written. A schedule, a subagent and another session's message have
+    /// none.
+    pub fn writer(&self) -> Option<Identity> {
+        let speaker = self.turn.speaker.clone();
+        let person = speaker.or_else(|| self.turn.sole_owner(self.config));
+        person.filter(|_| self.turn.attended)
+    }
+
+    /// `name` as a key in memory that no other gateway in this process shares.
+    pub fn gateway_key(&self, name: impl Display) -> String {
+        format!("{name} at {}", self.config.places.state.display())
     }
 
     /// Every id under which an owner may have written.

@@ -108,6 +108,11 @@ impl Turn {
         self.audience == Audience::Operator
     }
 
+    /// Whether no room, and nobody unknown, reads the reply.
+    pub fn is_direct(&self) -> bool {
+        matches!(self.audience, Audience::Operator | Audience::Person(_)) && self.room.is_none()
+    }
+
     pub fn room(&self) -> Option<&Identity> {
         self.room.as_ref()
     }

@@ -10,7 +10,7 @@ use crate::briefing::{Briefing, Section};
 use crate::identity::Identity;
 use crate::intents::chat_ids::ChatIds;
 use crate::intents::told_once::ToldOnce;
-use crate::turn::{Audience, Context};
+use crate::turn::Context;
 use crate::util::event_loop::{self, WouldBlock};
 use crate::util::log::{Log, Part};
 use crate::util::text;
@@ -30,11 +30,9 @@ pub struct Telling {
 /// The person who alone reads the reply to a turn that they started.
 pub fn direct_reader(context: Context) -> Option<Identity> {
     let turn = context.turn;
-    let is_direct =
-        matches!(turn.audience, Audience::Operator | Audience::Person(_)) && turn.room().is_none();
-    let reader = turn.speaker.clone();
-    let reader = reader.or_else(|| turn.sole_owner(context.config));
-    reader.filter(|_| is_direct && turn.attended && !turn.incognito)
+    context
+        .writer()
+        .filter(|_| turn.is_direct() && !turn.incognito)
 }
 
 impl Telling {

@@ -24,7 +24,7 @@ impl FactStore<'_> {
     /// Adds the speaker's newest private facts, and says how to keep more. Returns their facts of
     /// either kind that the turn may have and that did not fit. Those are searched on a worker.
     pub fn brief(&self, briefing: &mut Briefing) -> Result<Vec<OlderFacts>, WouldBlock> {
-        let Some(person) = speaker::of(self.call).filter(|_| self.settings.enabled) else {
+        let Some(person) = self.call.writer().filter(|_| self.settings.enabled) else {
             return Ok(Vec::new());
         };
         let files = self.private_facts_for_turn(&person, briefing)?;
@@ -58,7 +58,7 @@ impl FactStore<'_> {
 
     /// All the private facts that the turn may have, for a search that the model asks for.
     pub fn searchable(&self) -> Result<Vec<OlderFacts>, WouldBlock> {
-        let Some(person) = speaker::of(self.call).filter(|_| self.settings.enabled) else {
+        let Some(person) = self.call.writer().filter(|_| self.settings.enabled) else {
             return Ok(Vec::new());
         };
         let files = self.private_facts_for_turn(&person, &mut Briefing::default())?;
@@ -85,7 +85,7 @@ impl FactStore<'_> {
         briefing: &mut Briefing,
     ) -> Result<Vec<Arc<[Fact]>>, WouldBlock> {
         let what = format_args!("the private facts of {person}");
-        if !speaker::is_direct(self.call) {
+        if !self.call.turn.is_direct() {
             return Ok(Vec::new());
         }
         let ids = self.linked_ids(person)?.unwrap_or_else(|error| {

@@ -87,8 +87,7 @@ impl LinkCodes {
 }
 
 fn admit(counts: &RateCounts, call: Context, id: &Identity) -> Result<(), CodeRefusal> {
-    let key = format!("{id} at {}", call.config.places.state.display());
-    let is_admitted = counts.admit(key, RATE, call.clock.now);
+    let is_admitted = counts.admit(call.gateway_key(id), RATE, call.clock.now);
     is_admitted.then_some(()).ok_or(CodeRefusal::TooMany)
 }
 

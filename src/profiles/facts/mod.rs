@@ -3,7 +3,7 @@
 //! - One fact: `fact` reads and writes its line, and `words` finds it by some of its words.
 //! - Where they are kept: `shared` facts stand in the profile and `private` ones in a file of their
 //!   own. `links` says which ids get each other's private facts, and `codes` lets people add to that.
-//! - A turn: `speaker` says whose facts it may have, and `brief` tells the `newest`.
+//! - A turn: `speaker` says whether it may have private ones, and `brief` tells the `newest`.
 //! - Changes: `store` remembers and forgets, within the `limits`.
 
 mod brief;

@@ -1,8 +1,8 @@
-//! Whose facts a turn is about, and whether it may be told their private ones.
+//! Whether a turn may be told its speaker's private facts.
 
 use crate::host::channel;
 use crate::identity::Identity;
-use crate::turn::{Audience, Context};
+use crate::turn::Context;
 
 /// Why private facts have no place in a turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,27 +20,11 @@ pub enum NotPrivate {
     KeptForOwners,
 }
 
-/// The person who has just written. A schedule, a subagent and another session's message have none.
-pub fn of(call: Context) -> Option<Identity> {
-    let turn = call.turn;
-    let person = turn
-        .speaker
-        .clone()
-        .or_else(|| turn.sole_owner(call.config));
-    person.filter(|_| turn.attended)
-}
-
-/// Whether the speaker alone reads the reply.
-pub fn is_direct(call: Context) -> bool {
-    let turn = call.turn;
-    matches!(turn.audience, Audience::Operator | Audience::Person(_)) && turn.room().is_none()
-}
-
 /// What keeps the private facts of `speaker` from the model in this turn.
 pub fn obstacle(call: Context, speaker: &Identity) -> Option<NotPrivate> {
     if !channel::proves_person(speaker) {
         Some(NotPrivate::Unproven)
-    } else if !is_direct(call) {
+    } else if !call.turn.is_direct() {
         Some(NotPrivate::Room)
     } else if call.turn.shares_session(call.config) {
         Some(NotPrivate::SharedSession)
