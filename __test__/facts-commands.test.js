@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { lendSend } from '../examples/sdk.js';
-import { clawbrief, json } from './support/command.js';
+import { clawbrief, findingsLike, json } from './support/command.js';
 import { direct, factLines, withFacts } from './support/facts.js';
 import { ANN, BOB, HALL, STRANGER, ruling } from './support/guard.js';
 import { untilEqual } from './support/wait.js';
@@ -279,6 +279,22 @@ test('damaged links are named, and do not keep private facts from being removed'
   const { removed, errors } = json('forget', 'bob', '--yes');
   assert.deepEqual([removed, errors.length, holding(host, /WORDS/)], [false, 1, []]);
   assert.match(errors[0], /links\.json/);
+});
+
+test('links that cannot be read exactly are not written over', async (t) => {
+  const host = await withFacts(t);
+  await host.remember(BOB, 'Rows');
+  const file = host.at('../clawbrief/facts/links.json');
+  const links = '{"version":1,"record":[["irc:zoë","telegram:7"]]}';
+  for (const [bytes, why] of [
+    [Buffer.from(links, 'latin1'), /links\.json.*not valid UTF-8/],
+    [Buffer.from(links.padEnd((2 << 20) + 1)), /links\.json.*over the limit/],
+  ]) {
+    fs.writeFileSync(file, bytes);
+    assert.match(await host.link(BOB, PHONE), /^Nothing was linked/);
+    assert.ok(fs.readFileSync(file).equals(bytes));
+    assert.equal(findingsLike(why).length, 1);
+  }
 });
 
 test('a link that is made with one agent keeps those made with another', async (t) => {

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, At, Error, FolderLock, Result, from_json, optional, read, rename};
+use super::{Access, At, Error, FolderLock, Result, Text, from_json, optional, read, rename};
 
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 2 << 20;
@@ -23,6 +23,16 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
         return Ok(None);
     };
     parse(path, &file.text).map(Some)
+}
+
+/// The record in the `file` that was read from `path`, for a caller that may save it again. A
+/// missing file has the default.
+pub fn parse_exactly<T: DeserializeOwned + Default>(path: &Path, file: Result<Text>) -> Result<T> {
+    match optional(file)? {
+        Some(file) if file.lossy => Err(Error::invalid(path, Text::LOSSY)),
+        Some(file) => parse(path, &file.text),
+        None => Ok(T::default()),
+    }
 }
 
 /// The record in `json`, which was read from `path`.

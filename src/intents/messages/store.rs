@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 
 use super::message::{LeftMessage, Standing};
-use crate::disk::{self, Access, CachedFile, FolderLock, Text, record_file};
+use crate::disk::{self, Access, CachedFile, FolderLock, record_file};
 use crate::util::event_loop::{self, WouldBlock};
 
 const MAX_BYTES: u64 = 64 << 20;
@@ -48,7 +48,8 @@ impl MessageStore {
     /// As the file is now. A missing one is empty.
     pub fn get(&self) -> Result<disk::Result<Messages>, WouldBlock> {
         let mut cached = event_loop::lock(&self.cached)?;
-        let parse = |file| self.parse(file).map(Messages::from);
+        let parse =
+            |file| record_file::parse_exactly::<Vec<_>>(&self.path, file).map(Messages::from);
         cached.get(parse).cloned()
     }
 
@@ -117,18 +118,11 @@ impl MessageStore {
     ) -> Result<T, E> {
         disk::create_folder(&self.folder, Access::OwnerOnly)?;
         let lock = FolderLock::acquire(&self.folder)?;
-        let mut all = self.parse(disk::read(&self.path, MAX_BYTES))?;
+        let file = disk::read(&self.path, MAX_BYTES);
+        let mut all = record_file::parse_exactly(&self.path, file)?;
         let result = change(&mut all)?;
         record_file::save(&lock, &self.path, &all)?;
         Ok(result)
-    }
-
-    fn parse(&self, file: disk::Result<Text>) -> disk::Result<Vec<LeftMessage>> {
-        match disk::optional(file)? {
-            Some(file) if file.lossy => Err(disk::Error::invalid(&self.path, Text::LOSSY)),
-            Some(file) => record_file::parse(&self.path, &file.text),
-            None => Ok(Vec::new()),
-        }
     }
 }
 

@@ -200,14 +200,8 @@ impl SourceStore {
     }
 
     fn parse(&self, file: disk::Result<disk::Text>) -> disk::Result<Arc<[Source]>> {
-        let Some(file) = disk::optional(file)? else {
-            return Ok(Arc::default());
-        };
         let path = self.folder.join(LIST);
-        if file.lossy {
-            return Err(Error::invalid(&path, disk::Text::LOSSY));
-        }
-        let sources: Vec<Source> = record_file::parse(&path, &file.text)?;
+        let sources: Vec<Source> = record_file::parse_exactly(&path, file)?;
         if !sources.iter().all(|source| source::is_name(&source.name)) {
             return Err(Error::invalid(&path, SourceError::BadName));
         }

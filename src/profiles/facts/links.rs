@@ -104,10 +104,7 @@ fn read(path: &Path) -> disk::Result<Groups> {
 }
 
 fn parse(path: &Path, file: disk::Result<Text>) -> disk::Result<Groups> {
-    let Some(file) = disk::optional(file)? else {
-        return Ok(Vec::new());
-    };
-    let groups: Vec<Vec<String>> = record_file::parse(path, &file.text)?;
+    let groups: Vec<Vec<String>> = record_file::parse_exactly(path, file)?;
     let id = |text: &String| {
         Identity::parse(Kind::Person, text).map_err(|why| disk::Error::invalid(path, why))
     };
