@@ -1,6 +1,6 @@
 //! `clawbrief history`: what each turn was told, and what the guard refused.
 
-use jiff::{Span, SpanRelativeTo, Timestamp};
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::invocation::Invocation;
@@ -11,7 +11,7 @@ use crate::engine::Setup;
 use crate::history::{Entry, Event, Grant, HistoryFolder, KEPT_DAYS, Line, Lines, Told};
 use crate::identity::{Identity, Kind};
 use crate::profiles::directory::{Directory, Named};
-use crate::util::time::Clock;
+use crate::util::time::{Clock, parse_length};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -115,11 +115,7 @@ pub fn since(typed: Option<&str>, clock: &Clock) -> Result<Timestamp, Failure> {
     let Some(typed) = typed.map(str::trim).filter(|typed| !typed.is_empty()) else {
         return Ok(Timestamp::MIN);
     };
-    let ago = || {
-        let span: Span = typed.parse().ok()?;
-        let length = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
-        clock.now.checked_sub(length.abs()).ok()
-    };
+    let ago = || clock.now.checked_sub(parse_length(typed)?.abs()).ok();
     let day = match typed.to_lowercase().as_str() {
         "today" => Some(clock.today()),
         "yesterday" => clock.today().yesterday().ok(),

@@ -108,6 +108,18 @@ impl Invocation {
         }
     }
 
+    /// The agent named with `--agent`, or else the default one.
+    pub fn chosen_agent(&self, setup: &Setup) -> Result<String, Failure> {
+        Ok(self.agents(setup)?.swap_remove(0))
+    }
+
+    /// A dry run of the operator's turn with `chosen_agent`.
+    pub fn request(&self) -> Result<Request, Failure> {
+        let setup = self.setup()?;
+        let agent = self.chosen_agent(&setup)?;
+        Ok(Request::operators_dry_run(setup, &agent))
+    }
+
     /// For each of `agents`, a dry run of the operator's turn.
     pub fn requests(&self) -> Result<Vec<Request>, Failure> {
         let setup = self.setup()?;
@@ -115,9 +127,9 @@ impl Invocation {
         Ok(self.agents(&setup)?.into_iter().map(request).collect())
     }
 
-    /// The workspace of the agent named with `--agent`, or else of the default one.
+    /// The workspace of `chosen_agent`.
     pub fn workspace(&self, setup: &Setup) -> Result<PathBuf, Failure> {
-        Ok(setup.config.workspace(&self.agents(setup)?[0]))
+        Ok(setup.config.workspace(&self.chosen_agent(setup)?))
     }
 
     /// What the index could not read since this was last asked, which may be why a profile was not

@@ -6,10 +6,8 @@ use serde::Serialize;
 
 use super::invocation::Invocation;
 use super::names;
-use super::profile_files::only_file;
 use super::report::{CommandReport, Failure};
 use super::terminal::{Page, joined};
-use crate::engine::Request;
 use crate::identity::{Identity, Kind};
 use crate::profiles::facts::links;
 use crate::profiles::{admin, link};
@@ -55,9 +53,7 @@ pub fn link(invocation: &Invocation, args: LinkArgs) -> Result<Linked, Failure> 
 
 /// Gives the profile of `known` the id `new`.
 pub fn link_id(invocation: &Invocation, known: Identity, new: Identity) -> Result<Linked, Failure> {
-    let setup = invocation.setup()?;
-    let agent = invocation.agents(&setup)?.swap_remove(0);
-    let request = Request::operators_dry_run(setup, &agent);
+    let request = invocation.request()?;
     let link = link::link(invocation.engine.fact_store(&request), &known, &new);
     let link = link.map_err(|why| Failure::Failed(why.to_string()))?;
     Ok(Linked {
@@ -87,7 +83,8 @@ pub fn unlink(invocation: &Invocation, args: UnlinkArgs) -> Result<Linked, Failu
     let mut files = profile_admin.files_of(&id);
     let first = files.first().ok_or_else(|| no_profile(&id))?.clone();
     files.retain(|file| admin::has_alias(file, &id));
-    let Some(file) = only_file(&id, files)? else {
+    let file = admin::only_file(&id, &files).map_err(|why| Failure::Failed(why.to_string()))?;
+    let Some(file) = file else {
         return Err(Failure::Failed(format!(
             "{id} is the own id of {}, not one of its identities; \
              edit it, or see `clawbrief forget`",

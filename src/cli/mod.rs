@@ -2,7 +2,7 @@
 //!
 //! Each command has a file of its name, with its arguments, its `run` and its report. They share
 //! `invocation` and `report`, the operations `add`, `owner` and `settings_file`, and the helpers
-//! `names`, `newcomers`, `profile_files`, `questions`, `searched_folder`, `shell` and `terminal`.
+//! `names`, `newcomers`, `questions`, `searched_folder`, `shell` and `terminal`.
 //! `page` gives the same operations to the Control UI, and `revisions` says when to ask again.
 
 mod add;
@@ -25,7 +25,6 @@ mod notes;
 mod owner;
 pub mod page;
 mod people;
-mod profile_files;
 mod questions;
 mod recall;
 mod report;

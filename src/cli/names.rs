@@ -81,7 +81,7 @@ pub fn directory(invocation: &Invocation) -> Result<Arc<Directory>, Failure> {
 
 fn read_directory(invocation: &Invocation) -> Result<Directory, Failure> {
     let setup = invocation.setup()?;
-    let agent = invocation.agents(&setup)?.swap_remove(0);
+    let agent = invocation.chosen_agent(&setup)?;
     let workspace = invocation.workspace(&setup)?;
     let mut directory = event_loop::never(|| invocation.engine.directory(&setup, &workspace));
     // `doctor` reports a damaged list of senders.

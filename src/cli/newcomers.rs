@@ -45,7 +45,7 @@ pub fn known_ids(
 ) -> Result<Vec<Identity>, Failure> {
     let setup = invocation.setup()?;
     let config = &setup.config;
-    let agent = invocation.agents(&setup)?.swap_remove(0);
+    let agent = invocation.chosen_agent(&setup)?;
     let workspace = invocation.workspace(&setup)?;
     let mut ids = match kind {
         Kind::Person => config.listed_people(),

@@ -101,7 +101,7 @@ fn edit(
         if !matches!(value, Value::Null | Value::Array(_)) {
             return Err(settings_file::misshapen("notes", "a list"));
         }
-        let request = invocation.requests()?.swap_remove(0);
+        let request = invocation.request()?;
         let mut entries = items(value).to_vec();
         let messages = change(&request, &mut entries)?;
         *value = json!((!entries.is_empty()).then_some(entries));

@@ -93,7 +93,7 @@ pub fn add(invocation: &Invocation, args: AddArgs) -> Result<Added, Failure> {
 
 pub fn run(invocation: &Invocation) -> Result<People, Failure> {
     let setup = invocation.setup()?;
-    let agent = invocation.agents(&setup)?.swap_remove(0);
+    let agent = invocation.chosen_agent(&setup)?;
     let workspace = invocation.workspace(&setup)?;
     let profile_admin = invocation.engine.profile_admin(&setup, &workspace);
     let mut rooms_of = RoomsOf::default();

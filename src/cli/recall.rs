@@ -31,7 +31,7 @@ pub struct Recalled {
 
 pub fn run(invocation: &Invocation, args: RecallArgs) -> Result<Recalled, Failure> {
     let engine = &invocation.engine;
-    let request = invocation.requests()?.swap_remove(0);
+    let request = invocation.request()?;
     if let Err(why @ NoVault::Misnamed { .. }) = engine.vault(&request) {
         return Err(Failure::Failed(why.to_string()));
     }

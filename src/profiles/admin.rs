@@ -21,6 +21,26 @@ use crate::util::text::{self, Line};
 
 const ALIASES: &str = "identities";
 
+/// Its text names files, so it is for an owner's eyes.
+#[derive(Debug, thiserror::Error)]
+#[error("several files claim {id}: {files}; take it out of all but one")]
+pub struct Collision {
+    id: Identity,
+    files: String,
+}
+
+/// The one among the `files` that claim `id`, if there is any.
+pub fn only_file(id: &Identity, files: &[PathBuf]) -> Result<Option<PathBuf>, Collision> {
+    if files.len() > 1 {
+        let names = Vec::from_iter(files.iter().map(|file| file.to_string_lossy()));
+        return Err(Collision {
+            id: id.clone(),
+            files: names.join(", "),
+        });
+    }
+    Ok(files.first().cloned())
+}
+
 pub struct ProfileAdmin<'a> {
     pub store: &'a ProfileStore,
     pub settings: &'a Settings,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::admin::{self, ProfileAdmin};
+use super::admin::{self, Collision, ProfileAdmin};
 use super::facts::{FactRefusal, FactStore, links, shared};
 use super::profile;
 use crate::disk;
@@ -23,8 +23,8 @@ pub enum LinkRefusal {
     TurnedOff,
     #[error("no profile has {0}; `openclaw brief people` lists the known ids")]
     NoProfile(Identity),
-    #[error("several files claim {id}: {files}; take it out of all but one")]
-    Collision { id: Identity, files: String },
+    #[error(transparent)]
+    Collision(#[from] Collision),
     #[error(
         "{id} belongs to {}; merge that file into {} and remove it first",
         other.display(), file.display()
@@ -164,14 +164,8 @@ fn admin_of(fact_store: FactStore) -> ProfileAdmin {
     }
 }
 
-fn file_of(admin: &ProfileAdmin, id: &Identity) -> Result<Option<PathBuf>, LinkRefusal> {
-    let mut files = admin.files_but_stubs(id);
-    if files.len() > 1 {
-        let names = Vec::from_iter(files.iter().map(|file| file.to_string_lossy()));
-        let (id, files) = (id.clone(), names.join(", "));
-        return Err(LinkRefusal::Collision { id, files });
-    }
-    Ok(files.pop())
+fn file_of(admin: &ProfileAdmin, id: &Identity) -> Result<Option<PathBuf>, Collision> {
+    admin::only_file(id, &admin.files_but_stubs(id))
 }
 
 fn copy_facts(from: &Path, to: &Path) -> disk::Result<()> {

@@ -5,8 +5,18 @@ use std::time::Duration;
 
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, ZonedDateTime};
 use serde_json::Value;
+
+pub const WEEKDAYS: [&str; 7] = [
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+];
 
 /// The present, and the zone in which a time without one is meant.
 #[derive(Clone, Debug)]
@@ -150,6 +160,12 @@ fn from_rfc_2822(text: &str) -> Option<Timestamp> {
         return None;
     }
     Some(jiff::fmt::rfc2822::parse(text).ok()?.timestamp())
+}
+
+/// A length of time such as `10m`, `1 day` or `PT10M`. A day has 24 hours.
+pub fn parse_length(text: &str) -> Option<SignedDuration> {
+    let span: Span = text.parse().ok()?;
+    span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()
 }
 
 /// As JavaScript's `toISOString` writes it, for files that other programs read.

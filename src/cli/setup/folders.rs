@@ -20,7 +20,7 @@ const VAULT_LISTS: [&str; 2] = [
 const MAX_LIST_BYTES: u64 = 1 << 20;
 
 pub fn ask(invocation: &Invocation, questions: &Questions) -> Result<(), Failure> {
-    let request = invocation.requests()?.swap_remove(0);
+    let request = invocation.request()?;
     if request.setup.recall.max_results == 0 {
         return Ok(());
     }
@@ -29,7 +29,7 @@ pub fn ask(invocation: &Invocation, questions: &Questions) -> Result<(), Failure
         request.note_folders()
     ));
     for folder in likely_folders(&request.setup.config.places.user_home) {
-        let searched = invocation.requests()?[0].note_folders();
+        let searched = invocation.request()?.note_folders();
         let question = format!("Search the notes in {} too?", folder.display());
         if searched.locate(&RealFolder::new(&folder).real).is_none()
             && questions.confirm(&question, false)?
@@ -44,7 +44,7 @@ pub fn ask(invocation: &Invocation, questions: &Questions) -> Result<(), Failure
 }
 
 fn add(invocation: &Invocation, questions: &Questions, folder: &str) -> Result<(), Failure> {
-    notes::existing_folder(&invocation.requests()?[0], folder)?;
+    notes::existing_folder(&invocation.request()?, folder)?;
     let add_for = |audience: Vec<String>| {
         let args = AddArgs {
             folder: folder.to_owned(),

@@ -54,7 +54,7 @@ pub fn open_questions(invocation: &Invocation) -> Result<Questions, Failure> {
 
 pub fn ask(invocation: &Invocation, questions: &Questions) -> Result<SetupReport, Failure> {
     let setup = invocation.setup()?;
-    let agent = invocation.agents(&setup)?.swap_remove(0);
+    let agent = invocation.chosen_agent(&setup)?;
     let host = settings_file::host()?;
     questions.say("Enter skips a question. Ctrl-C stops, and keeps what you have answered.");
     questions.say("Asking OpenClaw for its chats…");

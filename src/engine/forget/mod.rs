@@ -10,13 +10,12 @@ use std::sync::Arc;
 
 use self::job::Job;
 pub use self::job::Mode;
-pub use self::person::Collision;
 use self::person::Person;
 pub use self::report::{Finding, PersonData};
 use super::{Engine, Request, Setup};
 use crate::host::Store;
 use crate::identity::Identity;
-use crate::profiles::admin::move_out;
+use crate::profiles::admin::{Collision, move_out};
 
 impl Engine {
     /// Covers every id in the profile of `id`, for one `agent` or for all. It waits for the disk.

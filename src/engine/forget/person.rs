@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::engine::{Engine, Request};
 use crate::identity::{Identity, Kind};
-use crate::profiles::admin::{ProfileAdmin, claims_in};
+use crate::profiles::admin::{Collision, ProfileAdmin, claims_in, only_file};
 use crate::profiles::{file_name, index};
 
 #[derive(Default)]
@@ -13,13 +13,6 @@ pub struct Person {
     /// Another profile claims these too, so they may be somebody else's.
     pub shared_ids: Vec<Identity>,
     pub profiles: Vec<PathBuf>,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("several files claim {id}: {files}; take it out of all but one")]
-pub struct Collision {
-    id: Identity,
-    files: String,
 }
 
 impl Person {
@@ -39,10 +32,8 @@ impl Person {
             for request in requests {
                 let admin = engine.profile_admin(&request.setup, &request.turn.workspace);
                 let files = admin.files_but_stubs(&id);
-                if refuses_doubt && files.len() > 1 {
-                    let names = Vec::from_iter(files.iter().map(|file| file.to_string_lossy()));
-                    let files = names.join(", ");
-                    return Err(Collision { id, files });
+                if refuses_doubt {
+                    only_file(&id, &files)?;
                 }
                 person.add_files(&admin, files);
             }

@@ -3,15 +3,8 @@
 use jiff::civil::Date;
 use serde_json::Value;
 
-const NAMES: [&str; 7] = [
-    "monday",
-    "tuesday",
-    "wednesday",
-    "thursday",
-    "friday",
-    "saturday",
-    "sunday",
-];
+use crate::util::time::WEEKDAYS;
+
 const SHORT_NAME: usize = 3;
 
 /// Monday comes first.
@@ -46,7 +39,7 @@ impl Days {
 
     /// As a record holds them.
     pub fn short_names(self) -> Vec<&'static str> {
-        let chosen = NAMES.into_iter().zip(self.0).filter(|(_, is_in)| *is_in);
+        let chosen = WEEKDAYS.into_iter().zip(self.0).filter(|(_, is_in)| *is_in);
         chosen.map(|(name, _)| &name[..SHORT_NAME]).collect()
     }
 }
@@ -67,5 +60,5 @@ fn range(text: &str) -> Option<(usize, usize)> {
 fn number(name: &str) -> Option<usize> {
     let name = name.trim().trim_end_matches('s');
     let is_meant = |full: &&str| name.len() >= SHORT_NAME && full.starts_with(name);
-    NAMES.iter().position(is_meant)
+    WEEKDAYS.iter().position(is_meant)
 }

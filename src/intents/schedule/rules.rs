@@ -3,13 +3,13 @@
 
 use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::days::Days;
 use super::hours::{Hours, time_of_day};
 use crate::util::json::id_text;
-use crate::util::time::{Clock, End};
+use crate::util::time::{Clock, End, parse_length};
 
 /// For a daily deadline after midnight and before this hour, events count from the noon before.
 const MORNING: Time = Time::constant(5, 0, 0, 0);
@@ -192,10 +192,7 @@ fn duration(written: &Value) -> Option<SignedDuration> {
     let text = id_text(written)?;
     let length = match text.parse() {
         Ok(seconds) => SignedDuration::try_from_secs_f64(seconds).ok()?,
-        Err(_) => {
-            let span: Span = text.parse().ok()?;
-            span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?
-        }
+        Err(_) => parse_length(text)?,
     };
     (!length.is_negative() && length <= MAX_COOLDOWN).then_some(length)
 }

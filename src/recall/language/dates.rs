@@ -10,6 +10,7 @@ use jiff::civil::Date;
 
 use super::stem::stem;
 use super::words;
+use crate::util::time::WEEKDAYS;
 
 /// People write about a day during the week that follows it.
 const SLACK_AFTER_DAYS: i32 = 7;
@@ -30,15 +31,6 @@ const MONTHS: [&str; 12] = [
     "october",
     "november",
     "december",
-];
-const WEEKDAYS: [&str; 7] = [
-    "monday",
-    "tuesday",
-    "wednesday",
-    "thursday",
-    "friday",
-    "saturday",
-    "sunday",
 ];
 
 /// Days since 1970, which compare and subtract cheaply.
