@@ -2,6 +2,7 @@
 #![no_main]
 
 use clawbrief::profiles::facts::{Fact, shared};
+use clawbrief::profiles::introduced;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (said, profile) = input.split_once('\n').unwrap_or((input, ""));
@@ -9,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     assert!(shared::shown_facts(profile).len() <= before.len());
     assert_eq!(shared::without(profile, |_| false), profile);
     shared::with_newest(profile);
-    shared::as_first_made(profile);
+    introduced::as_first_made(profile);
 
     let fact = Fact::new(said, jiff::civil::date(2027, 1, 4), false);
     if let Some(added) = shared::add(profile, &fact) {

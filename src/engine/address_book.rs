@@ -27,7 +27,7 @@ pub struct TurnsAddressBook<'a> {
 }
 
 /// Whom one person or one room may address.
-struct Reach<'a> {
+struct Addressable<'a> {
     own: ChatIds,
     circles: Vec<(&'a str, &'a Members)>,
     owners: Vec<Identity>,
@@ -65,9 +65,9 @@ impl<'a> TurnsAddressBook<'a> {
         id.map_or(ChatIds::NONE, |id| self.addressee(Kind::Person, id).chat)
     }
 
-    fn reach_of(&self, own: ChatIds) -> Reach<'a> {
+    fn addressable_by(&self, own: ChatIds) -> Addressable<'a> {
         let circles = self.request.setup.config.sharing.circles.iter();
-        Reach {
+        Addressable {
             circles: circles
                 .filter(|(_, members)| own.is_among(members))
                 .collect(),
@@ -78,13 +78,13 @@ impl<'a> TurnsAddressBook<'a> {
 
     fn may_address(&self, named: &Named) -> bool {
         let is_this_chat = chat_of(named).is_some_and(|chat| chat.is_same(&self.chat));
-        self.is_owner() || is_this_chat || self.reach_of(self.caller()).has(named)
+        self.is_owner() || is_this_chat || self.addressable_by(self.caller()).has(named)
     }
 
     /// Whether whoever reads the reply may learn that `named` exists.
     fn may_list(&self, named: &Named) -> bool {
         let has_name = !matches!(named, Named::Person(it) | Named::Room(it) if it.name.is_none());
-        self.turn().is_operator() || (has_name && self.reach_of(self.chat.clone()).has(named))
+        self.turn().is_operator() || (has_name && self.addressable_by(self.chat.clone()).has(named))
     }
 
     fn resolve(&self, typed: &str) -> Result<Named, NotAddressed> {
@@ -155,10 +155,13 @@ impl<'a> TurnsAddressBook<'a> {
         let Some(chat) = chat_of(named) else {
             return format!("{} (a circle)", named.name());
         };
-        let reach = self.reach_of(self.chat.clone());
-        let shared = reach.circles.iter().filter(|(_, it)| chat.is_among(it));
+        let addressable = self.addressable_by(self.chat.clone());
+        let shared = addressable
+            .circles
+            .iter()
+            .filter(|(_, it)| chat.is_among(it));
         let mut hints = Vec::from_iter(shared.map(|(name, _)| *name));
-        hints.extend(reach.is_owner(&chat).then_some("an owner"));
+        hints.extend(addressable.is_owner(&chat).then_some("an owner"));
         hints.extend((chat.kind == Kind::Room).then_some("a room"));
         if hints.is_empty() {
             return named.name().to_owned();
@@ -280,11 +283,11 @@ impl AddressBook for TurnsAddressBook<'_> {
     }
 
     fn is_caller_in_circle(&self) -> bool {
-        !self.reach_of(self.caller()).circles.is_empty()
+        !self.addressable_by(self.caller()).circles.is_empty()
     }
 }
 
-impl Reach<'_> {
+impl Addressable<'_> {
     fn has(&self, named: &Named) -> bool {
         let mut circles = self.circles.iter();
         match chat_of(named) {

@@ -9,7 +9,7 @@ use crate::identity::{Identity, Kind};
 use crate::intents::tools::{ToolArgs, ToolRefusal};
 use crate::profiles::facts::speaker::{self, NotPrivate};
 use crate::profiles::facts::{
-    FactRefusal, FactVisibility, KeptFact, MAX_FACT_CHARS, NewFact, Reach, Remembered,
+    FactReach, FactRefusal, FactVisibility, KeptFact, MAX_FACT_CHARS, NewFact, Remembered,
 };
 use crate::util::event_loop;
 use crate::util::log::Part;
@@ -47,7 +47,7 @@ impl Engine {
             .fact_store(request)
             .forget(&person, reach, words, false);
         let gone = gone.map_err(|why| match why {
-            FactRefusal::NoMatch if reach == Reach::OwnShared => ToolRefusal::Input(format!(
+            FactRefusal::NoMatch if reach == FactReach::OwnShared => ToolRefusal::Input(format!(
                 "{why} among the shared ones. `/brief forget <words>` reaches private ones too"
             )),
             why => self.tool_refusal(request, why),
@@ -74,7 +74,7 @@ impl Engine {
         let chosen = args.choice("visibility", &["private", "shared"])?;
         let visibility = match chosen {
             Some("private") => FactVisibility::Private,
-            None if reach != Reach::Profile && call.turn.is_direct() => FactVisibility::Private,
+            None if reach != FactReach::Profile && call.turn.is_direct() => FactVisibility::Private,
             _ => FactVisibility::Shared,
         };
         if visibility == FactVisibility::Private {
@@ -156,7 +156,7 @@ impl Engine {
         &self,
         request: &Request,
         args: &ToolArgs,
-    ) -> Result<(Identity, Reach), ToolRefusal> {
+    ) -> Result<(Identity, FactReach), ToolRefusal> {
         let call = request.context();
         let speaker = call.writer();
         let about = args.text("about", MAX_WORDS_CHARS)?;
@@ -181,15 +181,15 @@ impl Engine {
                 ));
             }
             if !person.ids.iter().any(|id| Some(id) == speaker.as_ref()) {
-                return Ok((person.id().clone(), Reach::Profile));
+                return Ok((person.id().clone(), FactReach::Profile));
             }
         }
         let speaker = speaker.ok_or_else(|| {
             forbidden("the host names no speaker for this run, so it has nobody's facts to change")
         })?;
         let reach = match speaker::obstacle(call, &speaker) {
-            None => Reach::Own,
-            Some(_) => Reach::OwnShared,
+            None => FactReach::Own,
+            Some(_) => FactReach::OwnShared,
         };
         Ok((speaker, reach))
     }
@@ -215,8 +215,12 @@ impl Engine {
 }
 
 /// A room may add a private fact, which it can never read back.
-fn check_private(request: &Request, person: &Identity, reach: Reach) -> Result<(), ToolRefusal> {
-    if reach == Reach::Profile {
+fn check_private(
+    request: &Request,
+    person: &Identity,
+    reach: FactReach,
+) -> Result<(), ToolRefusal> {
+    if reach == FactReach::Profile {
         return Err(forbidden("a fact about somebody else can only be shared"));
     }
     match speaker::obstacle(request.context(), person) {

@@ -6,7 +6,7 @@ use super::{Engine, Request};
 use crate::guard::notices::Notice;
 use crate::host::channel;
 use crate::identity::{Identity, Kind};
-use crate::profiles::facts::{FactRefusal, FactVisibility, KeptFact, Reach};
+use crate::profiles::facts::{FactReach, FactRefusal, FactVisibility, KeptFact};
 use crate::profiles::link::{self, LinkRefusal};
 use crate::turn::Authority;
 use crate::util::log::Part;
@@ -311,10 +311,10 @@ impl Command<'_> {
         said("An id on this channel does not prove who is writing, so an owner must do that.")
     }
 
-    fn reach(&self) -> Reach {
+    fn reach(&self) -> FactReach {
         match channel::proves_person(&self.person) {
-            true => Reach::Own,
-            false => Reach::OwnShared,
+            true => FactReach::Own,
+            false => FactReach::OwnShared,
         }
     }
 

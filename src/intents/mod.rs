@@ -50,7 +50,7 @@ pub use self::intent::Status;
 use self::messages::{Nicks, Telling};
 use self::notify::Notifier;
 pub use self::settings::Settings;
-use self::sources::{Gate, Inbox};
+use self::sources::{Inbox, SourceGate};
 use self::store::IntentStore;
 use self::told_once::ToldOnce;
 use crate::briefing::Briefing;
@@ -75,7 +75,7 @@ pub struct Intents {
 pub struct OpenStore {
     pub store: Arc<IntentStore>,
     pub notifier: Notifier,
-    pub gate: Gate,
+    pub gate: SourceGate,
     pub inbox: Inbox,
     pub telling: Telling,
     pub told_expiries: ToldOnce,
@@ -100,7 +100,7 @@ impl Intents {
         let store = Arc::new(IntentStore::new(&settings.folder, self.log.clone()));
         let open = OpenStore {
             notifier: Notifier::new(store.clone()),
-            gate: Gate::default(),
+            gate: SourceGate::default(),
             inbox: Inbox::default(),
             telling: Telling::default(),
             told_expiries: ToldOnce::default(),

@@ -11,7 +11,7 @@ use super::profile;
 use super::roster::Roster;
 use super::settings::Settings;
 use super::store::ProfileStore;
-use super::{file_name, template};
+use super::{file_name, introduced, template};
 use crate::disk::{self, At};
 use crate::frontmatter::{Frontmatter, Item, Warning, edit};
 use crate::host::{HostPaths, Store};
@@ -141,9 +141,9 @@ impl ProfileAdmin<'_> {
     /// Whether `file` is such a stub, but for the facts that it has been given and for a link that
     /// has been undone.
     pub fn holds_only_facts(&self, file: &Path, person: &Identity) -> bool {
-        let never_linked = |text: &str| without_empty_aliases(&shared::as_first_made(text));
+        let never_linked = |text: &str| without_empty_aliases(&introduced::as_first_made(text));
         self.is_stub(file, person)
-            || self.is_stub_after(file, person, shared::as_first_made)
+            || self.is_stub_after(file, person, introduced::as_first_made)
             || self.is_stub_after(file, person, never_linked)
     }
 
@@ -151,7 +151,7 @@ impl ProfileAdmin<'_> {
     pub fn holds_nothing_of_an_owner(&self, file: &Path, person: &Identity) -> bool {
         let without_aliases = |text: &str| {
             let emptied = edit::remove(text, ALIASES, |_| true).unwrap_or_default();
-            without_empty_aliases(&shared::as_first_made(&emptied))
+            without_empty_aliases(&introduced::as_first_made(&emptied))
         };
         let has_own_facts_only =
             |file: disk::Text| !shared::facts(&file.text).iter().any(|it| it.is_from_owner);
@@ -163,7 +163,7 @@ impl ProfileAdmin<'_> {
     /// Whether the gateway made `file`, and no owner has said since whose it is. Its name is then
     /// the sender's own choice.
     pub fn is_unvouched(&self, file: &Path, person: &Identity) -> bool {
-        let is_marked = |file: disk::Text| !shared::is_introduced(&file.text);
+        let is_marked = |file: disk::Text| introduced::read(&file.text) == Some(false);
         self.holds_only_facts(file, person)
             || disk::read(file, profile::MAX_BYTES).is_ok_and(is_marked)
     }

@@ -9,8 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::admin::ProfileAdmin;
-use super::facts::shared;
-use super::{file_name, profile, room_text, roster};
+use super::{file_name, introduced, profile, room_text, roster};
 use crate::disk;
 use crate::frontmatter::Frontmatter;
 use crate::host::channel;
@@ -255,7 +254,8 @@ impl Entry {
         // A template puts the id in place of a name that it lacks.
         let written = room_text::name_in(&text).filter(|name| name != ids[0].value());
         // A stranger can have a profile made, under any name that their app gives.
-        let written = written.filter(|_| shared::is_introduced(&text));
+        let mark = introduced::read(&text);
+        let written = written.filter(|_| mark != Some(false));
         let frontmatter = Frontmatter::parse(&text);
         let aliases = frontmatter.list("aliases");
         Self {
@@ -264,7 +264,7 @@ impl Entry {
             relationship: frontmatter.text("relationship"),
             ids,
             file: Some(file),
-            is_marked_introduced: shared::is_marked_introduced(&text),
+            is_marked_introduced: mark == Some(true),
         }
     }
 

@@ -2,12 +2,13 @@
 //! into the prompt.
 //!
 //! - One file: `profile` holds it, `claims` and `file_name` give its ids, `roster` a room's members
-//!   and `room_text` what a room sees of it. `template` makes a new one.
+//!   and `room_text` what a room sees of it. `template` makes a new one, and `introduced` marks one
+//!   that no owner has vouched for.
 //! - Many files: `index` holds an `indexed_file` for each in a folder, and `store` every index.
 //!   `directory` finds a person, a room or a circle by name.
 //! - A turn: `brief` picks and cuts its profiles, and `unknown_senders` notes who has none.
 //!   `kept` lays them out for a runtime that keeps our text.
-//! - Commands: `admin`, `naming`, `subfolders`, `audit` and `benchmark`.
+//! - Commands: `admin`, `link`, `naming`, `subfolders`, `audit` and `benchmark`.
 //! - What people have asked the agent to remember: `facts`.
 
 pub mod admin;
@@ -20,6 +21,7 @@ pub mod facts;
 pub mod file_name;
 pub mod index;
 mod indexed_file;
+pub mod introduced;
 mod kept;
 pub mod link;
 pub mod naming;

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::admin::ProfileAdmin;
 use super::directory::is_written_as_id;
-use super::facts::shared;
 use super::roster::{MAX_NAME_CHARS, short_name};
-use super::{file_name, profile, room_text, template};
+use super::{file_name, introduced, profile, room_text, template};
 use crate::disk::{self, Access, FolderLock};
 use crate::frontmatter::scalar::{self, QuoteStyle};
 use crate::frontmatter::{Frontmatter, edit};
@@ -107,7 +106,7 @@ impl ProfileAdmin<'_> {
 /// Vouches for the person whose `file` the gateway made. Returns whether that was still to do.
 pub fn introduce(file: &Path) -> disk::Result<bool> {
     disk::edit(file, profile::MAX_BYTES, |text| {
-        let marked = shared::with_introduced(text, true);
+        let marked = introduced::set(text, true);
         Ok::<_, &str>((marked != text).then_some(marked))
     })
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::facts::{OlderFacts, shared};
+use super::introduced;
 use super::room_text::{RoomText, Viewing};
 use super::roster::Roster;
 use crate::briefing::Escaped;
@@ -40,7 +41,7 @@ impl Profile {
             path: path.into(),
             briefed: briefed.map_or_else(|| whole.clone(), |text| Escaped::new(&text)),
             older_facts,
-            is_introduced: shared::is_introduced(text),
+            is_introduced: introduced::read(text) != Some(false),
             whole,
             claimed,
             room_texts: Mutex::default(),

@@ -7,12 +7,11 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::facts::shared;
 use super::index::{self, Lookup, ProfileIndex};
 use super::profile::{self, Profile};
 use super::roster::Roster;
 use super::settings::{IndexSettings, Settings};
-use super::{file_name, template, unknown_senders};
+use super::{file_name, introduced, template, unknown_senders};
 use crate::disk::{self, Access, FolderLock, Text};
 use crate::frontmatter::{Warning, edit};
 use crate::identity::{Identity, Kind};
@@ -212,7 +211,7 @@ impl ProfileStore {
             (Kind::Person, person, name),
             |text| match is_owner {
                 true => finish(&text),
-                false => finish(&shared::with_introduced(&text, false)),
+                false => finish(&introduced::set(&text, false)),
             },
         );
         event_loop::never(|| index.lock().rescan());
@@ -231,7 +230,7 @@ impl ProfileStore {
             let is_named_after = |id: &Identity| profile.path.ends_with(file_name::of(id));
             let may_be_on_miss = settings.create_on_miss
                 && ids.iter().any(is_named_after)
-                && !shared::is_marked_introduced(profile.whole.as_str());
+                && introduced::read(profile.whole.as_str()) != Some(true);
             if profile.is_introduced && !may_be_on_miss {
                 return Ok(false);
             }

@@ -1,6 +1,7 @@
 //! Measuring, cutting and flattening text. Lengths are UTF-16 code units, as in JavaScript.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 pub const WORD_JOINER: char = '\u{2060}';
 /// Stands for the middle of a text.
@@ -187,6 +188,17 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
         start = line.next;
         Some(line)
     })
+}
+
+/// `ranges` are in order.
+pub fn without_ranges(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> String {
+    let mut kept = String::with_capacity(text.len());
+    let mut done = 0;
+    for range in ranges {
+        kept.push_str(&text[done..range.start]);
+        done = range.end;
+    }
+    kept + &text[done..]
 }
 
 /// The line ending that `text` uses.

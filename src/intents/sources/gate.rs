@@ -17,12 +17,12 @@ const WRONG_SECRET_INTERVAL: Duration = Duration::from_secs(6);
 const WRONG_SECRET_BURST: u32 = 10;
 
 /// The two limits are apart, so that nobody without the secret can shut a source out.
-pub struct Gate {
+pub struct SourceGate {
     events: RateLimit,
     wrong_secrets: RateLimit,
 }
 
-impl Default for Gate {
+impl Default for SourceGate {
     fn default() -> Self {
         Self {
             events: RateLimit::new(Duration::from_secs(1) / EVENTS_A_SECOND, EVENT_BURST),
@@ -31,7 +31,7 @@ impl Default for Gate {
     }
 }
 
-impl Gate {
+impl SourceGate {
     /// The source that `head` proves to come from. A refusal does not tell whether a source exists.
     pub fn admit<'a>(
         &self,
@@ -89,7 +89,7 @@ pub(super) fn holder<'a>(head: &Head, sources: &'a [Source]) -> Option<&'a Sourc
 mod tests {
     use super::*;
 
-    fn admitted(gate: &Gate, secret: &str, now: Instant) -> Result<(), EventRefusal> {
+    fn admitted(gate: &SourceGate, secret: &str, now: Instant) -> Result<(), EventRefusal> {
         let door = Source {
             name: "door".into(),
             description: String::new(),
@@ -109,7 +109,7 @@ mod tests {
 
     #[test]
     fn a_minute_of_500_events_a_second_passes_while_a_stranger_guesses() {
-        let gate = Gate::default();
+        let gate = SourceGate::default();
         let start = Instant::now();
         let mut unauthorized = 0;
         for number in 0..30_000 {
@@ -123,7 +123,7 @@ mod tests {
 
     #[test]
     fn a_flood_is_cut_to_5000_at_once_and_600_a_second() {
-        let gate = Gate::default();
+        let gate = SourceGate::default();
         let start = Instant::now();
         let passing = |now| {
             (0..)

@@ -19,7 +19,7 @@ mod store;
 
 pub use self::event_log::RecentEvents;
 pub use self::fields::Fields;
-pub use self::gate::Gate;
+pub use self::gate::SourceGate;
 pub use self::inbox::{Accepted, Inbox};
 pub use self::refusal::EventRefusal;
 pub use self::request::{Head, Post};

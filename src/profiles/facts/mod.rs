@@ -21,4 +21,6 @@ mod words;
 pub use self::brief::{TITLE, older_section};
 pub use self::fact::{Fact, FactVisibility, MAX_FACT_CHARS};
 pub use self::newest::OlderFacts;
-pub use self::store::{FactRefusal, FactState, FactStore, KeptFact, NewFact, Reach, Remembered};
+pub use self::store::{
+    FactReach, FactRefusal, FactState, FactStore, KeptFact, NewFact, Remembered,
+};

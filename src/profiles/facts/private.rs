@@ -9,7 +9,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use sha2::{Digest, Sha256};
 
 use super::fact::Fact;
-use super::{newest, shared};
+use super::newest;
 use crate::disk::{self, Access, CachedFile, FolderLock, Text};
 use crate::frontmatter::Frontmatter;
 use crate::frontmatter::scalar::{self, QuoteStyle};
@@ -154,7 +154,7 @@ fn changed(old: &str, new: Option<&Fact>, unwanted: &[&Fact]) -> Result<String, 
     let top = lines.first().map_or(old.len(), |(line, _)| line.start);
     let (going, staying): (Vec<_>, Vec<_>) =
         lines.iter().partition(|(_, it)| unwanted.contains(&it));
-    let mut text = shared::without_ranges(old, going.iter().map(|(it, _)| it.start..it.next));
+    let mut text = text::without_ranges(old, going.iter().map(|(it, _)| it.start..it.next));
     if let Some(new) = new.filter(|new| !staying.iter().any(|(_, it)| it.says(&new.text))) {
         let eol = text::line_ending(old);
         let is_ended = top == 0 || old[..top].ends_with(['\n', '\r']);

@@ -1,25 +1,22 @@
 //! Shared facts, which are dated lines under the heading `Remembered` of a profile, newest first.
 //! No other line of the profile is ever changed.
 
-use std::ops::Range;
 use std::path::Path;
 
 use super::fact::{Fact, is_heading};
 use super::newest::{self, BUDGET_CHARS, OlderFacts};
 use crate::disk;
-use crate::frontmatter::{Frontmatter, edit};
+use crate::frontmatter::Frontmatter;
 use crate::hidden::{self, FileKind};
 use crate::util::text::{self, Line};
 
 pub const NO_PLACE: &str = "its markup leaves no place for a fact";
 const TITLE: &str = "Remembered";
-/// It is `false` in a profile that was made for a fact or a link, which no owner has vouched for.
-const INTRODUCED: &str = "introduced";
 /// What the host allows a bootstrap file, less room for the line that counts the older facts.
 const PROFILE_CHARS: usize = 19_800;
 
 /// A profile with one more fact.
-pub struct Added {
+pub struct WithFact {
     pub text: String,
     /// False if the owner's own marks hide each place where it could stand.
     pub is_shown: bool,
@@ -41,7 +38,7 @@ pub fn shown_facts(profile: &str) -> Vec<Fact> {
 pub fn without(profile: &str, is_unwanted: impl Fn(&Fact) -> bool) -> String {
     let lines = fact_lines(profile);
     let unwanted = lines.iter().filter(|(_, fact)| is_unwanted(fact));
-    without_ranges(profile, unwanted.map(|(line, _)| line.start..line.next))
+    text::without_ranges(profile, unwanted.map(|(line, _)| line.start..line.next))
 }
 
 /// Takes the facts that its person gave out of the profile `file`. One that cannot be read as text
@@ -65,7 +62,7 @@ pub fn reads_as_hidden(fact: &Fact) -> bool {
 }
 
 /// `None` if the fact would change what a room sees of the rest, wherever it stood.
-pub fn add(profile: &str, fact: &Fact) -> Option<Added> {
+pub fn add(profile: &str, fact: &Fact) -> Option<WithFact> {
     let eol = text::line_ending(profile);
     let line = fact.to_string();
     let insert = |at: usize, lines: String| {
@@ -91,9 +88,9 @@ pub fn add(profile: &str, fact: &Fact) -> Option<Added> {
             continue;
         }
         if is_shown {
-            return Some(Added { text, is_shown });
+            return Some(WithFact { text, is_shown });
         }
-        hidden.get_or_insert(Added { text, is_shown });
+        hidden.get_or_insert(WithFact { text, is_shown });
     }
     hidden
 }
@@ -107,54 +104,24 @@ pub fn with_newest(profile: &str) -> Option<(String, OlderFacts)> {
     let skipped = newest::fitting(lines.iter().map(|(_, fact)| fact), room.min(BUDGET_CHARS));
     let older = &lines[skipped..];
     let (first, _) = older.first()?;
-    let mut text = without_ranges(profile, older.iter().map(|(line, _)| line.start..line.next));
+    let mut text =
+        text::without_ranges(profile, older.iter().map(|(line, _)| line.start..line.next));
     let count = newest::left_out(older.len()) + text::line_ending(profile);
     text.insert_str(first.start, &count);
     let all = lines.into_iter().map(|(_, fact)| fact).collect();
     Some((text, OlderFacts { all, skipped }))
 }
 
-pub fn is_introduced(profile: &str) -> bool {
-    !profile.contains(INTRODUCED)
-        || Frontmatter::parse(profile).text(INTRODUCED).as_deref() != Some("false")
-}
-
-/// Whether an owner has said whose it is, in a profile that the gateway made.
-pub fn is_marked_introduced(profile: &str) -> bool {
-    Frontmatter::parse(profile).text(INTRODUCED).as_deref() == Some("true")
-}
-
-pub fn with_introduced(profile: &str, is_introduced: bool) -> String {
-    edit::set(profile, INTRODUCED, &is_introduced.to_string())
-}
-
-/// `profile` as it was before it was marked and given facts, if nothing else follows those.
-pub fn as_first_made(profile: &str) -> String {
-    let bare = without(profile, |_| true);
-    let lines: Vec<_> = text::lines(&bare).collect();
-    let mark = format!("{INTRODUCED}: false");
-    let marks = lines.iter().filter(|line| line.text == mark);
-    let heading = match lines.as_slice() {
-        [.., blank, last] if blank.text.is_empty() && is_title(last.text) => {
-            Some(blank.start..last.next)
-        }
-        _ => None,
-    };
-    without_ranges(
-        &bare,
-        marks.map(|line| line.start..line.next).chain(heading),
-    )
-}
-
-/// `ranges` are in order.
-pub(super) fn without_ranges(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> String {
-    let mut kept = String::with_capacity(text.len());
-    let mut done = 0;
-    for range in ranges {
-        kept.push_str(&text[done..range.start]);
-        done = range.end;
+/// `profile` without its facts, and without their heading if nothing else follows that.
+pub fn without_section(profile: &str) -> String {
+    let mut bare = without(profile, |_| true);
+    if let [.., blank, last] = Vec::from_iter(text::lines(&bare))[..]
+        && blank.text.is_empty()
+        && is_title(last.text)
+    {
+        bare.truncate(blank.start);
     }
-    kept + &text[done..]
+    bare
 }
 
 fn is_title(line: &str) -> bool {

@@ -37,7 +37,7 @@ pub struct FactStore<'a> {
 
 /// Which of a person's facts the caller may see and remove.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum FactReach {
     /// All that they gave.
     Own,
     /// Those of them that a room is shown, because others read the answer.
@@ -108,7 +108,7 @@ impl FactStore<'_> {
     }
 
     /// The private ones come first, and the newest of each file.
-    pub fn list(&self, person: &Identity, reach: Reach) -> Result<Vec<KeptFact>, FactRefusal> {
+    pub fn list(&self, person: &Identity, reach: FactReach) -> Result<Vec<KeptFact>, FactRefusal> {
         let mut kept = Vec::new();
         let mut add = |file: Arc<Path>, visibility, facts: Vec<Fact>| {
             kept.extend(facts.into_iter().map(|fact| KeptFact {
@@ -117,7 +117,7 @@ impl FactStore<'_> {
                 file: file.clone(),
             }));
         };
-        if reach == Reach::Own {
+        if reach == FactReach::Own {
             for id in event_loop::never(|| self.linked_ids(person))? {
                 let file = self.private_file(&id);
                 let facts = self.private_facts(&id)?.to_vec();
@@ -128,10 +128,10 @@ impl FactStore<'_> {
         if let Ok(Some(profile)) = self.profile(person) {
             let text = disk::read(&profile.path, profile::MAX_BYTES)?.text;
             let mut facts = match reach {
-                Reach::OwnShared => shared::shown_facts(&text),
-                Reach::Own | Reach::Profile => shared::facts(&text),
+                FactReach::OwnShared => shared::shown_facts(&text),
+                FactReach::Own | FactReach::Profile => shared::facts(&text),
             };
-            facts.retain(|fact| reach == Reach::Profile || !fact.is_from_owner);
+            facts.retain(|fact| reach == FactReach::Profile || !fact.is_from_owner);
             add(profile.path.clone(), FactVisibility::Shared, facts);
         }
         Ok(kept)
@@ -140,10 +140,14 @@ impl FactStore<'_> {
     pub fn remember(
         &self,
         person: &Identity,
-        reach: Reach,
+        reach: FactReach,
         new: &NewFact,
     ) -> Result<Remembered, FactRefusal> {
-        let fact = Fact::new(new.text, self.call.clock.today(), reach == Reach::Profile);
+        let fact = Fact::new(
+            new.text,
+            self.call.clock.today(),
+            reach == FactReach::Profile,
+        );
         if !(1..=MAX_FACT_CHARS).contains(&text::len(&fact.text)) {
             return Err(FactRefusal::Length);
         }
@@ -163,7 +167,7 @@ impl FactStore<'_> {
             let is_alike = |kept: &&KeptFact| kept.visibility == new.visibility;
             // A narrower reach has not listed all that count.
             let count = match (reach, new.visibility) {
-                (Reach::Own, FactVisibility::Private) => all.iter().filter(is_alike).count(),
+                (FactReach::Own, FactVisibility::Private) => all.iter().filter(is_alike).count(),
                 _ => self.count(person, new.visibility)?,
             };
             let leaving = going.iter().copied().filter(is_alike).count();
@@ -192,7 +196,7 @@ impl FactStore<'_> {
     pub fn forget(
         &self,
         person: &Identity,
-        reach: Reach,
+        reach: FactReach,
         words: &str,
         is_all: bool,
     ) -> Result<Vec<KeptFact>, FactRefusal> {
@@ -267,11 +271,11 @@ impl FactStore<'_> {
     fn admit(
         &self,
         person: &Identity,
-        reach: Reach,
+        reach: FactReach,
         visibility: FactVisibility,
         staying: usize,
     ) -> Result<(), FactRefusal> {
-        let is_stranger = reach != Reach::Profile && self.is_stranger(person);
+        let is_stranger = reach != FactReach::Profile && self.is_stranger(person);
         let most = limits::most_facts(visibility, is_stranger);
         if staying >= most {
             return Err(FactRefusal::Full(most));
