@@ -267,6 +267,7 @@ test('a message names the command as it must be typed here', { skip }, (t) => {
   const check = (typed, env) => {
     assert.ok(my.run(['explain', 'Zed'], env).stderr.includes(`\`${typed} people\``), typed);
     assert.ok(my.run(['circles'], env).stdout.includes(`\`${typed} circles add`), typed);
+    assert.ok(my.run(['index'], env).stderr.includes(`\`${typed} model install\``), typed);
     const help = my.run(['link', '--help'], env).stdout;
     assert.ok(help.includes(`Usage: ${typed} link`) && help.includes(`\n  ${typed} link`), help);
   };

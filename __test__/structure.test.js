@@ -6,9 +6,11 @@ import { test } from 'node:test';
 import { importsByFile, scriptImportsByFile } from './support/imports.js';
 import { root } from './support/world.js';
 
+const sourceOf = (file) => fs.readFileSync(path.join(root, 'src', file), 'utf8');
+
 /** Each folder's place in `lib.rs`, where blank lines part the layers. */
 function layers() {
-  const groups = fs.readFileSync(path.join(root, 'src/lib.rs'), 'utf8').split('\n\n');
+  const groups = sourceOf('lib.rs').split('\n\n');
   const modulesOf = (group) =>
     [...group.matchAll(/^(?:pub )?mod (\w+);/gm)].map(([, name]) => name);
   return new Map(groups.flatMap((group, layer) => modulesOf(group).map((name) => [name, layer])));
@@ -55,8 +57,7 @@ test('each module uses only the layers above it in lib.rs', () => {
 });
 
 test('each folder among our own records is named by the registry of stores', () => {
-  const source = (file) => fs.readFileSync(path.join(root, 'src', file), 'utf8');
-  const namesItsOwn = (file) => /\.own\(\)\s*\.join\((?!&)/.test(source(file));
+  const namesItsOwn = (file) => /\.own\(\)\s*\.join\((?!&)/.test(sourceOf(file));
   assert.deepEqual([...importsByFile().keys()].filter(namesItsOwn), ['host/stores.rs']);
 });
 
@@ -64,14 +65,18 @@ test('no Rust files import each other in a circle', () => {
   assert.deepEqual(circles(importsByFile()), []);
 });
 
+test('no shipped JavaScript files do', () => {
+  assert.deepEqual(circles(scriptImportsByFile()), []);
+});
+
 test('only the command line and the log, which respell it, say `clawbrief` for the command', () => {
   const respelt = /^(cli|install|util|recall|intents.notify)\b/;
-  const says = (file) =>
-    /^(?! *\/\/).*`clawbrief [a-z]/m.test(fs.readFileSync(path.join(root, 'src', file), 'utf8'));
+  const says = (file) => /^(?! *\/\/).*`clawbrief [a-z]/m.test(sourceOf(file));
   const files = [...importsByFile().keys()].filter((file) => !respelt.test(file));
   assert.deepEqual(files.filter(says), [], 'write `openclaw brief`, which is always there');
 });
 
-test('no shipped JavaScript files do', () => {
-  assert.deepEqual(circles(scriptImportsByFile()), []);
+test('a command inside a sentence stands in backticks, where it is respelt', () => {
+  const isBare = (file) => /^(?! *\/\/).*(run: \{|: clawbrief [a-z])/m.test(sourceOf(file));
+  assert.deepEqual([...importsByFile().keys()].filter(isBare), []);
 });

@@ -102,7 +102,7 @@ test('index says how to get the model', async (t) => {
   await world(t, { files: NOTES });
   const { status, stderr } = clawbrief('index');
   assert.equal(status, 1);
-  assert.match(stderr, /there is no model in .*; run: clawbrief model install/);
+  assert.match(stderr, /there is no model in .*; run `.* model install`/);
 });
 
 test('index can be killed, and can run beside a gateway', needsModel, async (t) => {

@@ -41,8 +41,8 @@ pub fn run(invocation: &Invocation) -> Result<Indexed, Failure> {
     let folder = &setup.config.places.model;
     let model = Model::load(folder).map_err(|error| {
         Failure::Failed(match error.is_missing() {
-            true => format!("there is no model in {}; run: {INSTALL}", folder.display()),
-            false => format!("{error}; run: {INSTALL}"),
+            true => format!("there is no model in {}; run `{INSTALL}`", folder.display()),
+            false => format!("{error}; run `{INSTALL}`"),
         })
     })?;
 

@@ -21,7 +21,7 @@ pub fn check(report: &mut Diagnosis, setup: &Setup) {
         Err(error) => report.problem(
             format_args!("{error}, {cost}"),
             by_hand(format_args!(
-                "make {} a file that you can read, or remove it and run: {INSTALL}",
+                "make {} a file that you can read, or remove it and run `{INSTALL}`",
                 error.path.display()
             )),
         ),

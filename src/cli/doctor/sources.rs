@@ -39,7 +39,7 @@ fn audience(report: &mut Diagnosis, source: &Source, config: &Config) {
         report.problem(
             format_args!("the source {name} is shared with {entry}, which is no circle or id"),
             by_hand(format_args!(
-                "name its audience again: clawbrief sources share {name} <who>"
+                "name its audience again with `clawbrief sources share {name} <who>`"
             )),
         );
     }

@@ -80,7 +80,7 @@ pub fn intents(report: &mut Diagnosis, engine: &Engine, request: &Request) {
         match intent.status {
             _ if intent.no_route.is_some() => report.problem(
                 message,
-                by_hand(format_args!("name an owner, or run: {cancel}")),
+                by_hand(format_args!("name an owner, or run `{cancel}`")),
             ),
             Status::Triggered | Status::Sending => report.note(
                 format_args!("{message}; it will be tried again"),
