@@ -134,6 +134,7 @@ test('only an owner in a direct chat adds a fact about somebody else, and it is 
 test('length, number and rate are bounded for each person', async (t) => {
   const host = await withFacts(t);
   await assert.rejects(host.remember(BOB, 'x'.repeat(501)), /at most 500/);
+  await assert.rejects(host.forget(BOB, 'x'.repeat(601)), /at most 600/);
   await assert.rejects(host.remember(BOB, '\u202E'), /1 to 500/);
   await assert.rejects(host.remember(BOB, 'Rows', { who: 'ann' }), /no argument who/);
   await host.remember(STRANGER, 'x'.repeat(500));

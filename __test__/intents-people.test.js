@@ -16,7 +16,7 @@ import {
   refusal,
 } from './support/addressing.js';
 import { clawbrief } from './support/command.js';
-import { untilEqual } from './support/wait.js';
+import { until, untilEqual } from './support/wait.js';
 import { canaries, profiles } from './support/world.js';
 
 const TASK = { action_type: 'agent_task' };
@@ -205,6 +205,16 @@ test('a failure is told to its maker, and to an owner without its subject', asyn
   assert.deepEqual(canaries(await host.prompt(INES)), ['INES']);
   assert.deepEqual(canaries(await host.prompt(MARIT)), ['WHY']);
   assert.deepEqual(canaries(await host.prompt(TEO)), []);
+});
+
+test('a refusal lists 20 choices at most', async (t) => {
+  const host = await family(t);
+  for (let n = 0; n < 21; n++)
+    host.write(`memory/contacts/jo-${n}.md`, `---\nid: telegram:${6000 + n}\nname: Jo ${n}\n---\n`);
+  const choices = async () =>
+    (await refusal(host.create(MARIT, { target: 'Jo' }), 400)).match(/"Jo \d+|not listed/g);
+  await until(async () => (await choices())?.at(-1) === 'not listed');
+  assert.equal((await choices()).length, 21);
 });
 
 test('a circle of more than 50 cannot be addressed', async (t) => {

@@ -124,6 +124,7 @@ test("a stranger's words stay words, under their id", async (t) => {
 test('messages are bounded, strangers cannot use up the room, and what does not fit waits', async (t) => {
   const host = await family(t);
   await refusal(host.leave(TEO, 'Marit', 'x'.repeat(1001)), 400);
+  assert.match(await refusal(host.leave(TEO, 'x'.repeat(401), 'Hi'), 400), /at most 400/);
   const stranger = (n) => ({ from: `${n}`, key: `agent:main:telegram:direct:${n}` });
   for (let n = 0; n < 50; n++) {
     await host.leave(stranger(3000 + Math.floor(n / 5)), 'Marit', `Buy ${n}`);
@@ -141,6 +142,13 @@ test('messages are bounded, strangers cannot use up the room, and what does not 
   assert.doesNotMatch(fs.readFileSync(host.file(FILE), 'utf8'), /x{61}/);
 });
 
+test('a turn is told 4,000 characters of them, or 1,400 on claude-cli, and always one', async (t) => {
+  const host = await family(t);
+  for (let n = 0; n < 6; n++) await host.leave(TEO, 'Sam', `CANARY-${n} `.padEnd(1000, 'x'));
+  assert.deepEqual(await heard(host, { ...SAM, modelProviderId: 'claude-cli' }), ['0']);
+  assert.deepEqual(await heard(host, SAM), ['1', '2', '3']);
+});
+
 test('a damaged file is left as it is, named by doctor, and breaks no turn', async (t) => {
   const host = await family(t);
   await host.leave(TEO, 'Sam', 'Hi');
@@ -151,6 +159,8 @@ test('a damaged file is left as it is, named by doctor, and breaks no turn', asy
   assert.equal(fs.readFileSync(host.file(FILE), 'utf8'), damaged);
   assert.equal(host.logged(/messages that were left.*messages\.json/).length, 1);
   assert.equal(findingsLike(/messages\.json/).length, 1);
+  fs.truncateSync(host.file(FILE), (64 << 20) + 1);
+  assert.match(await refusal(host.leave(MARIT, 'Teo', 'Hi'), 503), /over the limit/);
 });
 
 test('the time at which one was left is shown as the clock then stood, across a change of time', async (t) => {

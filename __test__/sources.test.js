@@ -282,6 +282,9 @@ test('the commands refuse what they cannot store', async (t) => {
   const record = Array.from({ length: 100 }, (_, n) => ({ ...one, name: `s${n}` }));
   fs.writeFileSync(list, JSON.stringify({ version: 1, record }));
   assert.match(clawbrief('sources', 'add', 'x').stderr, /100 sources already/);
+  fs.truncateSync(list, (2 << 20) + 1);
+  assert.match(clawbrief('sources', 'add', 'x').stderr, /sources\.json.*over the limit/);
+  assert.equal((await post(host.door)).status, 503);
 });
 
 test("a source's fields are shown to those whom it is shared with, and to nobody else", async (t) => {
@@ -323,6 +326,8 @@ test('intent_create warns of a field that has never been seen', async (t) => {
     return (await host.tool('intent_create', args, OWNER)).warning;
   };
   assert.equal(await warning({}), undefined);
+  const many = Object.fromEntries(Array.from({ length: 23 }, (_, n) => [`f${n}`, 1]));
+  assert.match(await warning(many), / and 3 more$/);
   assert.match(await warning({ side: 'up' }), /no event yet.*: side$/);
   await post(host.door, { side: 'front', max_temp: 3, zones: [{ name: 'rug', level: 2 }] });
   const known = { side_contains: 'b', max_temp: 9, 'zones[0].name': 'x', 'zones.min_level': 1 };

@@ -40,3 +40,20 @@ impl Confirmations {
             .admit(call.gateway_key(person), RATE, call.clock.now)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::turn::call_at;
+
+    #[test]
+    fn a_confirmation_counts_once_and_for_ten_minutes() {
+        let ann = Identity::person("telegram", "1").unwrap();
+        for (seconds, is_in_time) in [(600, true), (601, false)] {
+            let confirmations = Confirmations::default();
+            call_at(0, "", |call| confirmations.expect(call, &ann));
+            let take = || call_at(seconds, "", |call| confirmations.take(call, &ann));
+            assert_eq!([take(), take()], [is_in_time, false]);
+        }
+    }
+}

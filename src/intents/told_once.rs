@@ -75,3 +75,20 @@ impl ToldOnce {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::turn::call_at;
+
+    #[test]
+    fn a_run_that_never_ends_keeps_its_ids_from_other_sessions_for_15_minutes() {
+        let once = ToldOnce::default();
+        call_at(0, "one", |call| once.note_given(call, vec!["a".into()]));
+        let taken = |seconds, key| call_at(seconds, key, |call| once.taken(call).len());
+        assert_eq!(
+            [taken(0, "one"), taken(899, "two"), taken(900, "two")],
+            [0, 1, 0]
+        );
+    }
+}

@@ -40,3 +40,19 @@ impl Context<'_> {
         self.config.household.owners().concat()
     }
 }
+
+/// Gives `act` a call in the session `key`, that many `seconds` after 1970.
+#[cfg(test)]
+pub fn call_at<T>(seconds: i64, key: &str, act: impl FnOnce(Context) -> T) -> T {
+    let config = Config::of(serde_json::json!({}));
+    let facts = super::host_facts::HostFacts {
+        session_key: Some(key.to_owned()),
+        ..Default::default()
+    };
+    act(Context {
+        turn: &Turn::new(&facts, &config),
+        config: &config,
+        clock: &Clock::at(jiff::Timestamp::constant(seconds, 0)),
+        dry_run: false,
+    })
+}

@@ -13,6 +13,8 @@ mod transcript;
 
 pub use self::audience::{Audience, Authority, Doubt};
 pub use self::context::Context;
+#[cfg(test)]
+pub use self::context::call_at;
 pub use self::host_facts::{Delivery, GATEWAY_CLIENT, HostFacts};
 pub use self::learned::Learned;
 pub use self::observer::{Arrival, Observer};

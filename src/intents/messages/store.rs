@@ -142,3 +142,67 @@ fn has_room(all: &[LeftMessage], new: &LeftMessage) -> bool {
         && from_author().count() < MAX_FROM_ONE
         && to_addressee < max_to_addressee
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn message(standing: Standing, from: usize, to: usize) -> LeftMessage {
+        LeftMessage {
+            id: format!("{from}-{to}"),
+            to: format!("telegram:{to}"),
+            to_name: String::new(),
+            text: String::new(),
+            from: Some(format!("telegram:{from}")),
+            from_name: None,
+            left_in: None,
+            agent: String::new(),
+            standing,
+            left_at: Timestamp::UNIX_EPOCH,
+            told_at: None,
+        }
+    }
+
+    #[test]
+    fn each_standing_has_its_own_room() {
+        let mut all = Vec::new();
+        for (standing, for_one, from_one, in_all) in [
+            (Standing::Stranger, 5, 50, 50),
+            (Standing::Notification, 100, 200, 1_000),
+            (Standing::Member, 20, 200, 2_000),
+            (Standing::Owner, 20, 200, 2_000),
+        ] {
+            let before = all.len();
+            let mut fill = |parties: fn(usize) -> (usize, usize)| {
+                loop {
+                    let (from, to) = parties(all.len());
+                    let next = message(standing, from, to);
+                    if !has_room(&all, &next) {
+                        return all.len() - before;
+                    }
+                    all.push(next);
+                }
+            };
+            assert_eq!(fill(|_| (0, 0)), for_one);
+            assert_eq!(fill(|count| (0, count)), from_one);
+            assert_eq!(fill(|count| (count, 0)), in_all);
+        }
+    }
+
+    #[test]
+    fn the_latest_1000_that_were_told_are_kept_for_a_week() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = MessageStore::new(folder.path());
+        let mut all = Vec::from_iter((0..1_002).map(|from| message(Standing::Owner, from, 0)));
+        store.leave(&mut all).unwrap();
+        let told = Vec::from_iter(all[1..].iter().map(|message| message.id.clone()));
+        store.clear(&told, Timestamp::UNIX_EPOCH).unwrap();
+        let ids_after = |seconds| {
+            store.tidy(Timestamp::constant(seconds, 0)).unwrap();
+            Vec::from_iter(store.read().unwrap().iter().map(|it| it.id.clone()))
+        };
+        let week = 7 * 24 * 3_600;
+        assert_eq!(ids_after(week)[1..], told[1..]);
+        assert_eq!(ids_after(week + 1), ["0-0"]);
+    }
+}

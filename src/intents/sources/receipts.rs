@@ -106,3 +106,28 @@ pub fn on_disk(
     all.sort_by_key(|(at, _)| *at);
     Ok(all)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_latest_10000_keys_are_known() {
+        let now = Timestamp::UNIX_EPOCH;
+        let key = |number: usize| Fingerprint::of(&number.to_string());
+        let receipt = |number| Receipt {
+            key: key(number),
+            data: key(0),
+            triggered: 0,
+        };
+        let on_disk = || Ok(Vec::from_iter((0..10_000).map(|it| (now, receipt(it)))));
+        let knows = |receipts: &mut Receipts, number| {
+            receipts.find(&key(number), now, on_disk).unwrap().is_some()
+        };
+        let mut receipts = Receipts::default();
+        assert!(knows(&mut receipts, 0));
+        receipts.add(receipt(10_000), now);
+        let known = [0, 1, 10_000].map(|number| knows(&mut receipts, number));
+        assert_eq!(known, [false, true, true]);
+    }
+}

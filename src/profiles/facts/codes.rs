@@ -104,29 +104,17 @@ fn key(call: Context, typed: &str) -> (String, String) {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
-    use crate::host::Config;
-    use crate::turn::{HostFacts, Turn};
-    use crate::util::time::Clock;
+    use crate::turn::call_at;
 
     #[test]
     fn a_code_lasts_ten_minutes() {
-        let config = Config::of(json!({}));
-        let turn = Turn::new(&HostFacts::default(), &config);
         let [ann, bo] = ["1", "2"].map(|id| Identity::person("telegram", id).unwrap());
         for (seconds, expected) in [(600, Ok(ann.clone())), (601, Err(CodeRefusal::Wrong))] {
-            let clocks = [0, seconds].map(|second| Clock::at(Timestamp::constant(second, 0)));
-            let [then, now] = clocks.each_ref().map(|clock| Context {
-                turn: &turn,
-                config: &config,
-                clock,
-                dry_run: false,
-            });
             let codes = LinkCodes::default();
-            let code = codes.issue(then, &ann).unwrap();
-            assert_eq!(codes.redeem(now, &bo, &code), expected);
+            let code = call_at(0, "", |call| codes.issue(call, &ann)).unwrap();
+            let asker = call_at(seconds, "", |call| codes.redeem(call, &bo, &code));
+            assert_eq!(asker, expected);
         }
     }
 }
