@@ -43,6 +43,9 @@ async function withPage(t, options) {
   return Object.assign(host, { ask, outcome, row, own, plugin });
 }
 
+const TWO_AGENTS = { agents: { entries: { main: { default: true }, scout: {} } } };
+const withScout = (who) => ({ ...who, key: who.key.replace(':main:', ':scout:') });
+
 const names = ({ rows }) => rows.map(({ name, ids }) => name ?? ids[0]);
 
 test('people lists everybody with their circles, grants and last turn, in pages', async (t) => {
@@ -205,6 +208,91 @@ test("another person's turn masks a fact only if its holder has passed it on", a
   const parties = { maker: 'telegram:1002', addressee: 'telegram:1001', description: fact };
   host.write('../intents/pending.json', JSON.stringify([pending('a', 'door', {}, parties)]));
   assert.doesNotMatch(await toldToAnn(), /doctor/);
+});
+
+test('a fact is masked whichever agent has it, and however a message spells it', async (t) => {
+  const host = await withPage(t, { config: TWO_AGENTS });
+  await host.remember(BOB, 'Sees a "doctor" about CANARY-QUOTED');
+  await host.remember(withScout(BOB), 'Owes CANARY-SCOUT');
+  const text = 'News:\nSees a "doctor"  about CANARY-QUOTED, and owes CANARY-SCOUT';
+  await host.tool('message_leave', { to: 'ann', text }, BOB);
+  for (const [name, args] of [
+    ['viewAs', { person: 'ann' }],
+    ['messages', {}],
+    ['messages', { agent: 'scout' }],
+  ]) {
+    const answer = JSON.stringify(await host.ask(name, args));
+    assert.match(answer, /\[a private fact\], and \[a private fact\]/, name);
+  }
+  assert.equal((await host.row('bob')).privateFacts, 1);
+});
+
+test("a fact is masked in activity, in a condition and in an owner's intent", async (t) => {
+  const config = settings({ agents: { main: { audiences: 'all', ambientScope: 'all' } } });
+  const host = await withPage(t, { config });
+  await host.remember(BOB, 'Owes CANARY-FACT');
+  await host.tool('log_activity', { text: 'Bob owes CANARY-FACT' }, BOB);
+  const { prependContext } = await host.ask('viewAs', { person: 'ann' });
+  assert.match(prependContext, /Bob \[a private fact\]/);
+
+  await host.remember(ANN, 'Hides CANARY-FACT');
+  const action = { type: 'notify', channel: 'telegram', target: '1002' };
+  const intents = [
+    pending('a', 'door', { subject: ['owes CANARY-FACT'] }, { maker: 'telegram:1002' }),
+    pending('b', 'door', {}, { description: 'Ann hides CANARY-FACT', action }),
+  ];
+  host.write('../intents/pending.json', JSON.stringify(intents));
+  const tested = await host.ask('testEvent', { type: 'door', data: '{}' });
+  assert.equal(tested.total, 2);
+  assert.doesNotMatch(JSON.stringify([tested, await host.ask('intents')]), /CANARY-FACT/);
+});
+
+test('a search finds no word of a private fact', async (t) => {
+  const host = await withPage(t);
+  await host.remember(BOB, 'Takes insulin');
+  const description = 'Bob takes insulin at noon';
+  await host.tool('message_leave', { to: 'ann', text: description }, BOB);
+  const intent = pending('a', 'door', {}, { maker: 'telegram:1002', description });
+  host.write('../intents/pending.json', JSON.stringify([intent]));
+  for (const name of ['intents', 'messages']) {
+    const found = async (search) => (await host.ask(name, { search })).total;
+    assert.deepEqual([await found('noon'), await found('insulin')], [1, 0], name);
+  }
+});
+
+test('viewAs counts only the private facts that the real turn is told', async (t) => {
+  const host = await withPage(t);
+  await host.remember(BOB, 'Likes tea');
+  const count = async (args) => (await host.ask('viewAs', args)).privateFacts;
+  assert.equal(await count({ person: 'telegram:1002' }), 1);
+  assert.equal(await count({ person: 'telegram:1002', room: 'hall' }), 0);
+  // It is in his profile, but has not been linked.
+  assert.equal(await count({ person: 'sms:+12025550102' }), 0);
+});
+
+test("the history is one agent's, and the intents are everybody's", async (t) => {
+  const intents = [pending('a', 'door'), pending('b', 'door', {}, { notify_agent: 'scout' })];
+  const files = { '../intents/pending.json': JSON.stringify(intents) };
+  const host = await withPage(t, { config: TWO_AGENTS, files });
+  await host.turn({ ...BOB });
+  await host.turn(withScout(BOB));
+  for (const agent of [undefined, 'main', 'scout']) {
+    const agents = (await host.ask('history', { agent })).rows.map((row) => row.agent);
+    assert.deepEqual(agents, [agent ?? 'main']);
+    assert.equal((await host.ask('intents', { agent })).total, 2);
+  }
+});
+
+test('a waiting intent that can no longer fire says so', async (t) => {
+  const host = await withPage(t);
+  await host.ask('addSource', { name: 'bell', audience: ['bob'] });
+  const wish = { description: 'The bell', trigger_type: 'bell', action_type: 'notify' };
+  await host.tool('intent_create', wish, BOB);
+  const problem = async () => (await host.ask('intents', { group: 'waiting' })).rows[0].problem;
+  assert.equal(await problem(), null);
+  await host.ask('removeSource', { name: 'bell' });
+  await host.ask('addSource', { name: 'bell' });
+  assert.match(await problem(), /cannot fire, because/);
 });
 
 test('history has the turns by day, and a refusal that can be granted', async (t) => {

@@ -9,7 +9,10 @@ export type Outcome<Name extends keyof Operations> =
   /** `error` is for the operator. `isBadInput` says that other arguments could succeed. */
   | { ok: false; error: string; isBadInput: boolean };
 
-/** Every operation takes the agent to look at. Without one it is the default agent. */
+/**
+ * Every operation takes the agent to look at. Without one it is the default agent, or for `viewAs`
+ * the one that the host routes the chat to. Intents, messages, sources and health are all agents'.
+ */
 export type Arguments<Name extends keyof Operations> = Operations[Name]['args'] & {
   agent?: string;
 };
@@ -236,7 +239,7 @@ export interface Intent {
   expiresAt: Time | null;
   /** The notification, once it has been triggered. */
   message: string | null;
-  /** Why it failed, or has nowhere to go. */
+  /** Why it failed, cannot fire or has nowhere to go. */
   problem: string | null;
   canRetry: boolean;
   canCancel: boolean;

@@ -1,6 +1,7 @@
 // The frame around the views: the way between them, the open dialog and what was last done.
 import { DIALOGS } from './dialogs/index.js';
-import { live, useAnswer } from './live.js';
+import { useSuggestions } from './dialogs/people.jsx';
+import { live } from './live.js';
 import { Prose } from './parts/layout.jsx';
 import { show, state, update, useRedraw } from './state.js';
 import { HealthView } from './views/health.jsx';
@@ -13,13 +14,13 @@ const VIEWS = {
   people: { label: 'People', View: PeopleView },
   viewAs: { label: 'View as', View: ViewAsView },
   history: { label: 'History', View: HistoryView },
-  intents: { label: 'Intents', View: IntentsView },
-  health: { label: 'Health', View: HealthView },
+  intents: { label: 'Intents', View: IntentsView, isForAllAgents: true },
+  health: { label: 'Health', View: HealthView, isForAllAgents: true },
 };
 const VIEW_NAMES = /** @type {(keyof typeof VIEWS)[]} */ (Object.keys(VIEWS));
 
 function AgentChoice() {
-  const agents = useAnswer('people', { kind: 'room', limit: 1 }, []).value?.agents ?? [];
+  const { agents } = useSuggestions();
   if (agents.length < 2) return null;
   return (
     <label class="agent">
@@ -71,7 +72,7 @@ export function App() {
             </button>
           ))}
         </nav>
-        {live.revisions && <AgentChoice />}
+        {live.revisions && !('isForAllAgents' in VIEWS[view]) && <AgentChoice />}
       </header>
       <main>
         {live.trouble && (

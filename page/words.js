@@ -7,6 +7,12 @@ export const counted = (count, one, many = `${one}s`) =>
 /** @param {import('./api.d.ts').Named} named */
 export const nameOf = ({ name, id }) => name ?? id;
 
+/**
+ * Two people can have one name, and a stranger chooses their own.
+ * @param {import('./api.d.ts').Named} named
+ */
+export const nameWithId = ({ name, id }) => (name && name !== id ? `${name} (${id})` : id);
+
 /** @type {(party: import('./api.d.ts').Party) => import('./api.d.ts').Named} */
 export const named = ({ name, ids }) => ({ name, id: ids[0] });
 

@@ -2,11 +2,14 @@
 // gateway does not have.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { json } from '../support/command.js';
+import { STRANGER, guarded, ruling, settings } from '../support/guard.js';
 import { needsModel } from '../support/model.js';
 import { DOCUMENT, OPERATIONS } from '../support/page.js';
 import { serveRoutes } from '../support/sources.js';
 import { vaultWorld } from '../support/vault.js';
 import { installModel } from '../support/vectors.js';
+import { until } from '../support/wait.js';
 import { world } from '../support/world.js';
 import { launch, needsBrowser, shows } from './browser.js';
 
@@ -54,6 +57,74 @@ describe('the Brief tab, alone', needsBrowser, () => {
     await page.getByLabel('Narrow the list').fill('2009');
     await page.getByLabel('Who writes').selectOption({ label: 'Guest 9' });
     await shows(page.locator('pre'), 'telegram:2009');
+  });
+
+  test('a stranger does not pass for their namesake, and their grant can be taken back', async (t) => {
+    const host = await guarded(t, {
+      config: settings({ guard: { tools: { cron: ['telegram:1009'] } } }),
+    });
+    const stranger = { ...STRANGER, name: 'ann' };
+    await host.turn(stranger);
+    await ruling(host, await host.begin(stranger), 'exec');
+    const { page, show } = await open(t, host);
+    const dialog = page.getByRole('dialog');
+    await page.getByRole('region', { name: 'New here' }).getByText('Tools').click();
+    await shows(dialog, 'Tools for ann (telegram:1009)');
+    assert.ok(await dialog.getByLabel('cron').isChecked());
+    await dialog.press('Escape');
+
+    await show('History');
+    await shows(page.locator('.timeline'), 'telegram:1009');
+    await page.getByRole('button', { name: 'Grant' }).click();
+    await shows(dialog, 'Grant exec to ann (telegram:1009)?');
+    await shows(dialog, 'They have no profile');
+  });
+
+  test('the second half of a double click neither confirms nor closes a secret', async (t) => {
+    const host = await world(t);
+    json('sources', 'add', 'bell');
+    const { page, show } = await open(t, host);
+    const button = (name) => page.getByRole('button', { name, exact: true });
+    const clickAgain = (name) => button(name).dispatchEvent('click', { detail: 2 });
+    let rotations = 0;
+    page.on('request', (request) => (rotations += request.url().endsWith('rotateSource')));
+    await show('Intents');
+    await button('New secret').click();
+    await clickAgain('Make a new secret');
+    await page.waitForResponse(`**${OPERATIONS}revisions`);
+    assert.equal(rotations, 0);
+    await button('Make a new secret').click();
+    await clickAgain('Done');
+    await button('Copy the secret').click();
+    assert.equal(rotations, 1);
+  });
+
+  test('"Try it" asks the same question again, after a note has changed', async (t) => {
+    const host = await guarded(t);
+    const { page, show } = await open(t, host);
+    await show('View as');
+    await page.getByLabel('Who writes').selectOption({ label: 'bob' });
+    await shows(page, 'memory/ferry.md');
+    // Otherwise the next minute would bring the note too.
+    await page.route(`**${OPERATIONS}revisions`, (route) => route.abort());
+    await shows(page, 'The gateway is not answering');
+    host.write('memory/tides.md', '---\naudience: family\n---\nHigh tide is at six.\n');
+    await until(async () => {
+      await page.getByRole('button', { name: 'Try it' }).click();
+      return page.getByText('memory/tides.md').first().isVisible();
+    });
+  });
+
+  test('with several agents, it says whose turn it shows', async (t) => {
+    const agents = { entries: { main: { default: true }, scout: {} } };
+    const bindings = [{ agentId: 'scout', match: { channel: 'telegram' } }];
+    const { page, show } = await open(t, await guarded(t, { config: { agents, bindings } }));
+    await show('View as');
+    await page.getByLabel('Who writes').selectOption({ label: 'bob' });
+    await shows(page, 'The agent scout answers.');
+    await page.getByRole('combobox', { name: 'Agent' }).waitFor();
+    await show('Intents');
+    await page.getByRole('combobox', { name: 'Agent' }).waitFor({ state: 'detached' });
   });
 
   test("the model's progress shows without a click", needsModel, async (t) => {

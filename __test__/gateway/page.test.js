@@ -318,7 +318,7 @@ describe('the Brief tab', { skip }, () => {
     await onParty(MARKUP, 'View as');
     await shows(tab.page.locator('pre'), MARKUP);
     await onParty(MARKUP, 'Forget');
-    await shows(tab.dialog, `Forget ${MARKUP}?`);
+    await shows(tab.dialog, `Forget ${MARKUP} (telegram:1004)?`);
     assert.equal(await tab.page.locator('img').count(), 0);
     await tab.confirm('Cancel');
     assert.equal(await tab.page.locator('title').textContent(), 'Brief');

@@ -4,7 +4,7 @@ import { useAnswer } from '../live.js';
 import { Choices, Dialog, Field, setDraft } from '../parts/dialog.jsx';
 import { Failure, Loaded, Prose } from '../parts/layout.jsx';
 import { Picker } from '../parts/picker.jsx';
-import { capitalised, listOf, nameOf, named } from '../words.js';
+import { capitalised, listOf, nameWithId, named } from '../words.js';
 
 /**
  * @typedef {import('../api.d.ts').Party} Party
@@ -15,9 +15,13 @@ const ID_HINT = 'Such as telegram:12345. Sending /brief to the agent shows it.';
 const LINK_WARNING = 'Whoever writes from that id is then treated as the same person.';
 const GRANT_WARNING = 'A tool that runs commands or reads any file can reach everybody’s notes.';
 
-/** The circles that there are, and the tools to suggest. */
+/** The circles and the agents that there are, and the tools to suggest. */
 export const useSuggestions = () =>
-  useAnswer('people', { kind: 'room', limit: 1 }, ['people']).value ?? { circles: [], tools: [] };
+  useAnswer('people', { kind: 'room', limit: 1 }, ['people']).value ?? {
+    circles: [],
+    tools: [],
+    agents: [],
+  };
 
 const CircleFields = () => (
   <>
@@ -52,7 +56,7 @@ export const Add = ({ subject: kind, draft }) => (
 /** @param {AboutParty} props */
 export const LinkId = ({ subject, draft }) => (
   <Dialog
-    title={`Link an id to ${nameOf(named(subject))}`}
+    title={`Link an id to ${nameWithId(named(subject))}`}
     action="Link"
     isReady={Boolean(draft.id)}
     run={() => ask('link', { person: subject.ids[0], id: draft.id })}
@@ -84,7 +88,7 @@ export const LinkNewcomer = ({ subject, draft }) => (
 /** @param {AboutParty} props */
 export const Circles = ({ subject, draft }) => (
   <Dialog
-    title={`Circles of ${nameOf(named(subject))}`}
+    title={`Circles of ${nameWithId(named(subject))}`}
     action="Save"
     run={() => ask('setCircles', { who: subject.ids[0], circles: circlesIn(draft) })}
   >
@@ -93,9 +97,13 @@ export const Circles = ({ subject, draft }) => (
   </Dialog>
 );
 
+/** @param {Party} party */
+export const ownTools = ({ grants }) =>
+  grants.filter(({ through }) => !through).map(({ tool }) => tool);
+
 /** @param {AboutParty} props */
 export function Tools({ subject, draft }) {
-  const own = subject.grants.filter(({ through }) => !through).map(({ tool }) => tool);
+  const own = ownTools(subject);
   const inherited = subject.grants.filter(({ through }) => through);
   const takenBack = own.filter((tool) => !draft.kept.includes(tool));
   const changes = [
@@ -112,7 +120,7 @@ export function Tools({ subject, draft }) {
   }
   return (
     <Dialog
-      title={`Tools for ${nameOf(named(subject))}`}
+      title={`Tools for ${nameWithId(named(subject))}`}
       action="Save"
       isReady={changes.length > 0}
       run={save}
@@ -133,19 +141,26 @@ export function Tools({ subject, draft }) {
   );
 }
 
-/** @param {import('../parts/dialog.jsx').DialogProps<{ who: string, tool: string, name: string }>} props */
-export const GrantRefused = ({ subject: { who, tool, name } }) => (
-  <Dialog
-    title={`Grant ${tool} to ${name}?`}
-    action="Grant"
-    run={() => ask('grant', { who, tool, allow: true })}
-  >
-    <p>
-      From now on the agent may use <code>{tool}</code> for them. {GRANT_WARNING}
-    </p>
-    <p class="muted">You can take it back under People.</p>
-  </Dialog>
-);
+/** @param {import('../parts/dialog.jsx').DialogProps<{ who: import('../api.d.ts').Named, tool: string }>} props */
+export function GrantRefused({ subject: { who, tool } }) {
+  const newcomers = useAnswer('people', { kind: 'newcomer', search: who.id }, []);
+  return (
+    <Dialog
+      title={`Grant ${tool} to ${nameWithId(who)}?`}
+      action="Grant"
+      isReady={!newcomers.isBusy}
+      run={() => ask('grant', { who: who.id, tool, allow: true })}
+    >
+      {newcomers.value?.rows.some(({ ids }) => ids.includes(who.id)) && (
+        <p class="callout warn">They have no profile, and could have given themselves any name.</p>
+      )}
+      <p>
+        From now on the agent may use <code>{tool}</code> for them. {GRANT_WARNING}
+      </p>
+      <p class="muted">You can take it back under People.</p>
+    </Dialog>
+  );
+}
 
 /** @param {{ title: string, groups: import('../api.d.ts').Forgotten['held'] }} props */
 const Listing = ({ title, groups }) =>
@@ -168,7 +183,7 @@ const Listing = ({ title, groups }) =>
 /** @param {AboutParty} props */
 export function Forget({ subject }) {
   const person = subject.ids[0];
-  const name = nameOf(named(subject));
+  const name = nameWithId(named(subject));
   const preview = useAnswer('forget', { person, remove: false }, []);
   async function forget() {
     const { errors, movedTo } = await ask('forget', { person, remove: true });

@@ -23,6 +23,13 @@ export const onEnter = (submit) => (/** @type {KeyboardEvent} */ event) => {
 };
 
 /**
+ * The second half of a double click lands on whatever the first has put there: a button that
+ * confirms, or the one that closes a secret.
+ * @param {() => unknown} act
+ */
+const onFirstClick = (act) => (/** @type {MouseEvent} */ event) => event.detail > 1 || act();
+
+/**
  * @param {object} props
  * @param {string} props.title
  * @param {string} [props.action] the main button
@@ -79,12 +86,12 @@ export function Dialog(props) {
       {props.children}
       <Failure text={state.place.dialog?.error} />
       <div class="actions">
-        <button onClick={leave}>{dismiss}</button>
+        <button onClick={onFirstClick(leave)}>{dismiss}</button>
         {action && (
           <button
             class={isDestructive ? 'destructive' : 'primary'}
             aria-disabled={!isReady || isRunning}
-            onClick={submit}
+            onClick={onFirstClick(submit)}
           >
             {action}
           </button>

@@ -1,7 +1,7 @@
 // Chooses a person or a room. Where there are too many to list, a search narrows them.
 import { useId, useState } from 'preact/hooks';
 import { useAnswer } from '../live.js';
-import { nameOf, named } from '../words.js';
+import { nameOf, nameWithId, named } from '../words.js';
 import { Failure, Search } from './layout.jsx';
 
 /** @typedef {import('../api.d.ts').Named} Named */
@@ -42,7 +42,7 @@ export function Picker({ label, none, kind, value, onChange }) {
         <option value="">{none}</option>
         {options.map((option) => (
           <option key={option.id} value={option.id}>
-            {sharesName(option) ? `${option.name} (${option.id})` : nameOf(option)}
+            {sharesName(option) ? nameWithId(option) : nameOf(option)}
           </option>
         ))}
       </select>

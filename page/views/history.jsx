@@ -65,6 +65,7 @@ function speakerOf({ speaker, audience }) {
 const Who = ({ entry }) => (
   <span>
     <strong>{speakerOf(entry)}</strong>
+    {entry.speaker?.name && <span class="muted small"> {entry.speaker.id}</span>}
     {entry.room && ` in ${nameOf(entry.room)}`}
   </span>
 );
@@ -112,7 +113,8 @@ const Turn = ({ entry }) => (
 /** @param {{ entry: Entry & { kind: 'refusal' } }} props */
 function Refusal({ entry }) {
   const { grant, speaker, room } = entry;
-  const name = [speaker, room].find((one) => one?.id === grant?.who)?.name ?? grant?.who;
+  const name = [speaker, room].find((one) => one?.id === grant?.who)?.name ?? null;
+  const subject = grant && { who: { id: grant.who, name }, tool: grant.tool };
   return (
     <div class="row">
       <time dateTime={entry.at}>{timeOfDay(entry.at)}</time>
@@ -125,9 +127,7 @@ function Refusal({ entry }) {
           <Prose text={capitalised(entry.reason)} />
         </p>
       </div>
-      {grant && (
-        <button onClick={() => openDialog('grantRefused', { ...grant, name })}>Grant</button>
-      )}
+      {subject && <button onClick={() => openDialog('grantRefused', subject)}>Grant</button>}
     </div>
   );
 }

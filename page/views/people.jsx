@@ -1,4 +1,5 @@
 // People: everybody whom the agent knows, and those who have written and have no profile.
+import { ownTools } from '../dialogs/people.jsx';
 import { useAnswer } from '../live.js';
 import { Badge, Empty, Heading, Loaded, PAGE_ROWS } from '../parts/layout.jsx';
 import { Pager, Search, Section } from '../parts/layout.jsx';
@@ -64,16 +65,11 @@ function showHistory(party) {
   show('history');
 }
 
-/** @param {Party} party */
-function openTools(party) {
-  const kept = party.grants.filter(({ through }) => !through).map(({ tool }) => tool);
-  openDialog('tools', party, { kept });
-}
-
 /** @param {{ party: Party }} props */
 function PartyRow({ party }) {
   const isPerson = party.kind === 'person';
   const isNew = !party.file;
+  const kept = ownTools(party);
   const add = () => openDialog('add', party.kind, { name: party.name, ids: party.ids.join(', ') });
   return (
     <li>
@@ -91,15 +87,17 @@ function PartyRow({ party }) {
             <button onClick={() => openDialog('linkNewcomer', party)}>Link to somebody</button>
           )}
           <button onClick={() => viewAs(party)}>View as</button>
-          {!isNew && (
-            <>
-              <button onClick={() => showHistory(party)}>History</button>
-              <button onClick={() => openDialog('circles', party, { circles: party.circles })}>
-                Circles
-              </button>
-              <button onClick={() => openTools(party)}>Tools</button>
-              {isPerson && <button onClick={() => openDialog('linkId', party)}>Link an id</button>}
-            </>
+          {!isNew && <button onClick={() => showHistory(party)}>History</button>}
+          {(!isNew || party.circles.length > 0) && (
+            <button onClick={() => openDialog('circles', party, { circles: party.circles })}>
+              Circles
+            </button>
+          )}
+          {(!isNew || kept.length > 0) && (
+            <button onClick={() => openDialog('tools', party, { kept })}>Tools</button>
+          )}
+          {!isNew && isPerson && (
+            <button onClick={() => openDialog('linkId', party)}>Link an id</button>
           )}
           {isPerson && (
             <button class="wary" onClick={() => openDialog('forget', party)}>

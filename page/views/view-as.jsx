@@ -1,5 +1,6 @@
 // View as: the briefing of a turn that is only tried, with what is kept from it.
-import { useAnswer } from '../live.js';
+import { useSuggestions } from '../dialogs/people.jsx';
+import { refresh, useAnswer } from '../live.js';
 import { onEnter } from '../parts/dialog.jsx';
 import { Badge, Empty, Heading, Loaded, Prose, Section } from '../parts/layout.jsx';
 import { LeftOutList } from '../parts/left-out.jsx';
@@ -125,11 +126,15 @@ const Notes = ({ turn: { notes } }) => (
 function Turn() {
   const { person, room, tried } = state.viewAs;
   const args = { person: person?.id, room: room?.id, message: tried };
+  const { agents } = useSuggestions();
   return (
     <Loaded answer={useAnswer('viewAs', args, ['people', 'intents', 'health'])}>
       {(turn) => (
         <>
-          <p class="callout">{READERS[turn.audience]}</p>
+          <p class="callout">
+            {agents.length > 1 && `The agent ${turn.agent} answers. `}
+            {READERS[turn.audience]}
+          </p>
           <div class="columns">
             <div class="stack">
               <Briefing turn={turn} />
@@ -148,7 +153,11 @@ function Turn() {
 
 export function ViewAsView() {
   const { person, room, typed } = state.viewAs;
-  const tryIt = () => update('viewAs', { tried: state.viewAs.typed });
+  function tryIt() {
+    update('viewAs', { tried: state.viewAs.typed });
+    // The question may be the same, and a note have changed.
+    refresh();
+  }
   return (
     <>
       <Heading

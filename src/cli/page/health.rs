@@ -1,7 +1,6 @@
 //! The view "Health": the doctor's report.
 
 use super::masks::Masks;
-use super::waiting::mask_of;
 use crate::cli::doctor::{self, Diagnosis};
 use crate::cli::invocation::Invocation;
 use crate::cli::report::Failure;
@@ -14,11 +13,11 @@ pub fn run(invocation: &Invocation) -> Result<Diagnosis, Failure> {
         return Ok(diagnosis);
     };
     // The error of a send can quote its message.
-    let masks = Masks::new(invocation, None)?;
+    let masks = Masks::new(invocation)?;
     let clock = Clock::system();
     for intent in invocation.engine.intent_admin(&setup, &clock).troubled() {
-        let mask = mask_of(&masks, &intent);
-        if mask.count() > 0 {
+        let mask = masks.of_intent(&intent);
+        if !mask.is_empty() {
             diagnosis.messages().for_each(|message| mask.apply(message));
         }
     }

@@ -1,154 +1,100 @@
 //! Keeps private facts out of the page. A dry run leaves the facts themselves out, but a recap, a
-//! note, an intent or a message can repeat one.
-
-use std::ops::Range;
+//! note, an intent, a message or a line of activity can repeat one.
 
 use foldhash::HashMap;
 
+use super::mask::{Mask, Words};
 use crate::cli::invocation::Invocation;
 use crate::cli::report::Failure;
+use crate::disk;
 use crate::engine::Request;
 use crate::identity::{Identity, Kind};
+use crate::intents::activity::{self, ActivityEntry};
+use crate::intents::admin::IntentSummary;
 use crate::util::event_loop;
 use crate::util::time::Clock;
 
-const MASK: &str = "[a private fact]";
-
-/// Reads people's private facts with one agent.
+/// Reads people's private facts. Intents and messages belong to no one agent, so it reads those
+/// that were given to any.
 pub struct Masks<'a> {
     invocation: &'a Invocation,
-    request: Request,
+    requests: Vec<Request>,
 }
 
-/// Some private facts, folded.
-#[derive(Default)]
-pub struct Mask(Vec<String>);
-
 impl<'a> Masks<'a> {
-    /// Without `agent` it is the chosen one.
-    pub fn new(invocation: &'a Invocation, agent: Option<&str>) -> Result<Self, Failure> {
+    pub fn new(invocation: &'a Invocation) -> Result<Self, Failure> {
         let setup = invocation.setup()?;
-        let chosen = invocation.agents(&setup)?.swap_remove(0);
+        let request = |agent: &String| Request::operators_dry_run(setup.clone(), agent);
         Ok(Self {
-            request: Request::operators_dry_run(setup, agent.unwrap_or(&chosen)),
+            requests: setup.config.agent_ids().iter().map(request).collect(),
             invocation,
         })
     }
 
     /// For the people who have these ids. What is no person's id is passed over.
     pub fn of<'b>(&self, ids: impl IntoIterator<Item = &'b str>) -> Mask {
-        let fact_store = self.invocation.engine.fact_store(&self.request);
-        let mut facts = Vec::new();
+        let mut mask = Mask::default();
         for person in ids
             .into_iter()
             .flat_map(|id| Identity::parse(Kind::Person, id))
         {
-            let kept = event_loop::never(|| fact_store.private_facts_in_profile(&person));
-            facts.extend(kept.iter().map(|fact| folded(&fact.text)));
+            for request in &self.requests {
+                let fact_store = self.invocation.engine.fact_store(request);
+                let kept = event_loop::never(|| fact_store.private_facts_in_profile(&person));
+                mask.add(Mask::new(kept.iter().map(|fact| &*fact.text)));
+            }
         }
-        Mask(facts)
+        mask
     }
 
-    /// For a turn of `speaker`: their own facts, and those that anybody repeats in an intent or a
-    /// left message, which the turn may be told. Others' facts would only mask chance matches, and
-    /// so give themselves away.
-    pub fn for_turn(&self, speaker: Option<&str>) -> Result<Mask, Failure> {
+    /// An intent that names no maker is an owner's.
+    pub fn of_maker(&self, maker: Option<&str>) -> Mask {
+        if maker.is_some() {
+            return self.of(maker);
+        }
+        let owners = self.requests[0].context().owner_ids();
+        self.of(owners.iter().map(Identity::as_str))
+    }
+
+    pub fn of_intent(&self, intent: &IntentSummary) -> Mask {
+        let mut mask = self.of_maker(intent.maker.as_ref().map(|party| &*party.id));
+        mask.add(self.of(intent.addressee.as_ref().map(|party| &*party.id)));
+        mask
+    }
+
+    /// For `shown`, which is all that is shown of a turn of `speaker`: their own facts, and those
+    /// that anybody has passed on in an intent, a left message or a line of activity. Others' facts
+    /// would only mask chance matches, and so give themselves away.
+    pub fn for_turn(&self, speaker: Option<&str>, shown: &str) -> Result<Mask, Failure> {
         let (setup, clock) = (self.invocation.setup()?, Clock::system());
+        let shown = Words::of(shown);
+        let mut mask = self.of(speaker);
+        let mut shown_of_maker = HashMap::default();
+        let mut add_passed_on = |maker: Option<&str>, text: &str| {
+            let facts = shown_of_maker
+                .entry(maker.map(str::to_owned))
+                .or_insert_with(|| self.of_maker(maker).repeated_in(&shown));
+            if !facts.is_empty() {
+                mask.add(facts.repeated_in(&Words::of(text)));
+            }
+        };
+
         let admin = self.invocation.engine.intent_admin(&setup, &clock);
-        let mut facts = self.of(speaker).0;
-        let mut by_maker = HashMap::default();
         let files = admin.files();
         for listed in admin.newest_first(&files) {
-            let Some(maker) = listed.maker() else {
-                continue;
-            };
-            let mask = by_maker
-                .entry(maker.to_owned())
-                .or_insert_with(|| self.of([maker]));
-            if mask.count() > 0 {
-                let description = admin.summary_of(&listed).description;
-                facts.extend(mask.repeated_in(&(description + listed.json())));
-            }
+            add_passed_on(listed.maker(), listed.json());
         }
         let open = self.invocation.engine.intents.open(&setup.intents);
-        // A file that cannot be read gives the turn no message either.
+        // A file that cannot be read gives the turn nothing either.
         for message in open.store.messages.read().unwrap_or_default().iter() {
-            facts.extend(self.of(message.from.as_deref()).repeated_in(&message.text));
+            add_passed_on(message.from.as_deref(), &message.text);
         }
-        facts.sort_unstable();
-        facts.dedup();
-        Ok(Mask(facts))
-    }
-}
-
-impl Mask {
-    pub fn count(&self) -> usize {
-        self.0.len()
-    }
-
-    fn repeated_in(&self, text: &str) -> Vec<String> {
-        let searched = folded(text);
-        let is_repeated = |fact: &&String| places(fact, &searched).next().is_some();
-        self.0.iter().filter(is_repeated).cloned().collect()
-    }
-
-    /// Replaces each fact that `text` repeats, in any case, with or without its full stop.
-    pub fn apply(&self, text: &mut String) {
-        if self.0.is_empty() {
-            return;
+        let log = disk::read(&admin.folder().join(activity::NAME), activity::MAX_READ);
+        let lines = log.iter().flat_map(|log| log.text.lines());
+        let by_others = lines.filter(|line| line.contains("\"origin\""));
+        for (_, entry) in by_others.filter_map(|line| ActivityEntry::parse(line, &clock)) {
+            add_passed_on(entry.origin.as_deref(), &entry.text);
         }
-        let searched = folded(text);
-        let mut found = Vec::from_iter(self.0.iter().flat_map(|fact| places(fact, &searched)));
-        found.sort_by_key(|range| range.start);
-        let mut masked = String::new();
-        let mut done = 0;
-        for range in found {
-            if range.start >= done {
-                masked.extend([&text[done..range.start], MASK]);
-            }
-            done = done.max(range.end);
-        }
-        *text = masked + &text[done..];
-    }
-}
-
-/// Where `text` repeats `fact`. Both are folded.
-fn places(fact: &str, text: &str) -> impl Iterator<Item = Range<usize>> {
-    let fact = fact.trim_end_matches(['.', '!', '。']);
-    let starts = (!fact.is_empty()).then(|| text.match_indices(fact));
-    let ranges = starts.into_iter().flatten();
-    let ranges = ranges.map(|(start, found)| start..start + found.len());
-    ranges.filter(|range| !splits_a_word(text, range))
-}
-
-/// In lower case and on one line, with every character where it was.
-fn folded(text: &str) -> String {
-    let fold = |c: char| match c.to_lowercase().next() {
-        _ if c.is_ascii_whitespace() => ' ',
-        Some(lower) if lower.len_utf8() == c.len_utf8() => lower,
-        _ => c,
-    };
-    text.chars().map(fold).collect()
-}
-
-fn splits_a_word(text: &str, range: &Range<usize>) -> bool {
-    let is_letter = |c: char| c.is_ascii_alphanumeric();
-    let is_inside =
-        |at: usize| text[..at].ends_with(is_letter) && text[at..].starts_with(is_letter);
-    is_inside(range.start) || is_inside(range.end)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn masks_whole_facts_in_any_case_and_joins_those_that_overlap() {
-        let facts = ["Är gravid.", "has a cat", "a cat and a dog", "ill", "."];
-        let mask = Mask(facts.map(folded).to_vec());
-        let mut text = "İ är GRAVID! She has a\ncat and a dog, and will be ill.".to_owned();
-        mask.apply(&mut text);
-        let expected = "İ [a private fact]! She [a private fact], and will be [a private fact].";
-        assert_eq!(text, expected);
+        Ok(mask)
     }
 }

@@ -26,26 +26,30 @@ pub struct MessageRow {
 pub fn list(invocation: &Invocation, paging: Paging) -> Result<Paged<MessageRow>, Failure> {
     let open = invocation.engine.intents.open(&invocation.setup()?.intents);
     let all = open.store.messages.read()?;
-    let search = paging.search();
-    let is_found = |it: &&LeftMessage| {
-        let texts = [&it.text, &it.to, &it.to_name].into_iter();
-        search.finds(texts.chain(&it.from_name).map(String::as_str))
+    let masks = Masks::new(invocation)?;
+    let text_of = |message: &LeftMessage| {
+        let mut mask = masks.of_maker(message.from.as_deref());
+        mask.add(masks.of([message.to.as_str()]));
+        shown(message.text.clone(), &mask)
     };
-    let found: Vec<_> = all.iter().rev().filter(is_found).collect();
-    let masks = Masks::new(invocation, None)?;
-    Ok(paging.page(&found, |message| {
-        let parties = message.from.iter().chain([&message.to]);
-        MessageRow {
-            id: message.id.clone(),
-            from: message.from_name.clone(),
-            to: NamedId {
-                id: message.to.clone(),
-                name: Some(message.to_name.clone()),
-            },
-            text: shown(message.text.clone(), &masks.of(parties.map(String::as_str))),
-            left_at: message.left_at,
-            told_at: message.told_at,
-        }
+    let search = paging.search();
+    // A search must not find a word of a private fact.
+    let is_found = |it: &&LeftMessage| {
+        let texts = [&text_of(it), &it.to, &it.to_name];
+        search.finds(texts.into_iter().chain(&it.from_name).map(String::as_str))
+    };
+    let newest_first = all.iter().rev();
+    let found = Vec::from_iter(newest_first.filter(|it| search.is_empty() || is_found(it)));
+    Ok(paging.page(&found, |message| MessageRow {
+        id: message.id.clone(),
+        from: message.from_name.clone(),
+        to: NamedId {
+            id: message.to.clone(),
+            name: Some(message.to_name.clone()),
+        },
+        text: text_of(message),
+        left_at: message.left_at,
+        told_at: message.told_at,
     }))
 }
 

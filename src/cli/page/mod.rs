@@ -2,11 +2,12 @@
 //! on a worker of the gateway. `page/api.d.ts` states each one's arguments and answer.
 //!
 //! `people`, `view_as`, `timeline`, `waiting`, `messages` and `health` serve the views, and
-//! `changes` what can be done to a person. They share `paging`, and `masks`, which keeps private
-//! facts out of an answer.
+//! `changes` what can be done to a person. They share `paging`, and `masks` and `mask`, which keep
+//! private facts out of an answer.
 
 mod changes;
 mod health;
+mod mask;
 mod masks;
 mod messages;
 mod paging;
@@ -66,6 +67,13 @@ fn run(
         return Err(Failure::Usage("the request is over 1 MiB".to_owned()));
     }
     let Common { agent } = parse(arguments)?;
+    let agent = match name {
+        // They are the whole household's, and no choice of agent may hide a fault.
+        "intents" | "health" => None,
+        // The command would give every agent's.
+        "history" if agent.is_none() => invocation.setup()?.config.agent_ids().into_iter().next(),
+        _ => agent,
+    };
     let it = &invocation.with_options(agent, true);
     let mut done = |done: Result<Done, Failure>| {
         let mut done = done?;

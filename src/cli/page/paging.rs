@@ -42,8 +42,12 @@ impl Paging {
 }
 
 impl Search {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn finds<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> bool {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return true;
         }
         let all = Vec::from_iter(texts).join("\n").to_lowercase();

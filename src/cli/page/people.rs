@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::masks::Masks;
 use super::paging::{Paged, Paging};
 use crate::cli::history::Selection;
 use crate::cli::invocation::Invocation;
@@ -17,7 +16,7 @@ use crate::identity::{Identity, Kind};
 use crate::profiles::directory::{Directory, Entry};
 use crate::profiles::unknown_senders;
 use crate::settings::{ALL, Members};
-use crate::util::time;
+use crate::util::{event_loop, time};
 
 const USUAL_TOOLS: [&str; 5] = ["browser", "cron", "exec", "message", "sessions_spawn"];
 
@@ -114,14 +113,17 @@ pub fn list(invocation: &Invocation, args: Args) -> Result<People, Failure> {
         (Reverse(party.last_seen(&last_seen)), name)
     });
 
-    let masks = Masks::new(invocation, None)?;
+    let request = invocation.requests()?.swap_remove(0);
+    let fact_store = invocation.engine.fact_store(&request);
+    let count_facts =
+        |id: &Identity| event_loop::never(|| fact_store.private_facts_in_profile(id)).len();
     let mut tools = Vec::from_iter(USUAL_TOOLS.into_iter().chain(setup.guard.granted_tools()));
     tools.sort_unstable();
     tools.dedup();
     Ok(People {
         page: args
             .paging
-            .page(&all, |it| it.row(&setup, &last_seen, &masks)),
+            .page(&all, |it| it.row(&setup, &last_seen, count_facts)),
         counts,
         circles: circles.iter().map(|(name, _)| name.to_owned()).collect(),
         tools: tools.into_iter().map(str::to_owned).collect(),
@@ -223,7 +225,7 @@ impl<'a> Party<'a> {
         held
     }
 
-    fn row(self, setup: &Setup, seen: &LastSeen, masks: &Masks) -> Row {
+    fn row(self, setup: &Setup, seen: &LastSeen, count_facts: impl Fn(&Identity) -> usize) -> Row {
         let Self { kind, entry } = self;
         let config = &setup.config;
         let is_person = kind == Kind::Person;
@@ -238,7 +240,11 @@ impl<'a> Party<'a> {
             circles: circles.map(|(name, _)| name.to_owned()).collect(),
             grants: self.grants(setup),
             last_seen: self.last_seen(seen).cloned(),
-            private_facts: masks.of(is_person.then(|| entry.id().as_str())).count(),
+            private_facts: if is_person {
+                count_facts(entry.id())
+            } else {
+                0
+            },
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::masks::{Mask, Masks};
+use super::masks::Masks;
 use crate::cli::explain::{self, ExplainArgs, Explanation};
 use crate::cli::invocation::Invocation;
 use crate::cli::names;
@@ -14,8 +14,8 @@ use crate::engine::Request;
 use crate::hidden::Stretch;
 use crate::identity::{Identity, Kind};
 use crate::recall::MAX_NOTE_BYTES;
-use crate::util::text;
 use crate::util::time::Clock;
+use crate::util::{event_loop, text};
 
 /// Every channel takes it for a sender's id, and it is no phone number.
 const SOMEBODY: &str = "10000000000";
@@ -76,23 +76,28 @@ pub fn run(invocation: &Invocation, args: Args) -> Result<ViewAs, Failure> {
     };
     let mut explanation = explain::run(invocation, args)?;
     let turn = explanation.turn.clone();
-    let masks = Masks::new(invocation, Some(&turn.agent))?;
-    let speaker = turn.speaker.as_ref().map(Identity::as_str);
-    let mask = masks.for_turn(speaker)?;
-    explanation.texts().for_each(|text| mask.apply(text));
-    let private_facts = turn.room().map_or(masks.of(speaker).count(), |_| 0);
-
-    let request = Request {
-        dry_run: true,
-        ..Request::of_turn(invocation.setup()?, turn, Clock::system())
-    };
-    let (total, files) = invocation.engine.notes_of_reader(&request, MAX_NAMED_NOTES);
     let mut hidden: Vec<MarkedFile> = Vec::new();
     for (file, stretches) in &explanation.hidden {
         if hidden.iter().all(|known| known.file != *file) {
-            hidden.extend(MarkedFile::read(file, stretches, &mask));
+            hidden.extend(MarkedFile::read(file, stretches));
         }
     }
+
+    let mut texts = Vec::from_iter(explanation.texts().chain(texts_of(&mut hidden)));
+    let shown = String::from_iter(texts.iter().flat_map(|text| [text.as_str(), "\n"]));
+    let speaker = turn.speaker.as_ref().map(Identity::as_str);
+    let mask = Masks::new(invocation)?.for_turn(speaker, &shown)?;
+    texts.iter_mut().for_each(|text| mask.apply(text));
+    for text in texts_of(&mut hidden) {
+        *text = text::without_middle(text, HALF_RUN_CHARS).into_owned();
+    }
+
+    // A dry run would be given none, and this only reads.
+    let mut request = Request::of_turn(invocation.setup()?, turn, Clock::system());
+    let told = event_loop::never(|| invocation.engine.fact_store(&request).searchable());
+    let private_facts = told.iter().map(|file| file.facts().len()).sum();
+    request.dry_run = true;
+    let (total, files) = invocation.engine.notes_of_reader(&request, MAX_NAMED_NOTES);
     Ok(ViewAs {
         explanation,
         hidden,
@@ -101,9 +106,14 @@ pub fn run(invocation: &Invocation, args: Args) -> Result<ViewAs, Failure> {
     })
 }
 
+fn texts_of(files: &mut [MarkedFile]) -> impl Iterator<Item = &mut String> {
+    let runs = files.iter_mut().flat_map(|file| &mut file.runs);
+    runs.map(|run| &mut run.text)
+}
+
 impl MarkedFile {
     /// `None` if the file has gone since.
-    fn read(file: &Path, stretches: &[Stretch], mask: &Mask) -> Option<Self> {
+    fn read(file: &Path, stretches: &[Stretch]) -> Option<Self> {
         let text = disk::read(file, MAX_NOTE_BYTES).ok()?.text;
         let mut runs: Vec<Run> = Vec::new();
         let mut ahead = stretches.iter().peekable();
@@ -121,10 +131,6 @@ impl MarkedFile {
             }
         }
         runs.truncate(MAX_RUNS);
-        for run in &mut runs {
-            mask.apply(&mut run.text);
-            run.text = text::without_middle(&run.text, HALF_RUN_CHARS).into_owned();
-        }
         Some(Self {
             file: file.to_owned(),
             runs,

@@ -1,10 +1,12 @@
 //! The view "Intents": intents and sources.
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::changes::Done;
-use super::masks::{Mask, Masks};
+use super::mask::Mask;
+use super::masks::Masks;
 use super::paging::{MAX_LIMIT, Paged, Paging};
 use crate::cli::invocation::Invocation;
 use crate::cli::names;
@@ -88,9 +90,6 @@ pub fn intents(invocation: &Invocation, args: IntentsArgs) -> Result<Intents, Fa
     let admin = invocation.engine.intent_admin(&setup, &clock);
     let files = admin.files();
     let mut all = admin.newest_first(&files);
-    if let Some(agent) = &invocation.agent {
-        all.retain(|it| intents::acts_for(&setup, agent, it.agent()));
-    }
     let count = |group| all.iter().filter(|it| it.group == group).count();
     let counts = Counts {
         waiting: count(Group::Waiting),
@@ -100,12 +99,24 @@ pub fn intents(invocation: &Invocation, args: IntentsArgs) -> Result<Intents, Fa
     };
     let search = args.paging.search();
     all.retain(|it| args.group.is_none_or(|group| group == it.group) && search.finds([it.json()]));
+    let masks = Masks::new(invocation)?;
+    if !search.is_empty() {
+        // It must not find a word of a private fact.
+        let mut by_maker = HashMap::default();
+        all.retain(|it| {
+            let mask = by_maker
+                .entry(it.maker().map(str::to_owned))
+                .or_insert_with(|| masks.of_maker(it.maker()));
+            let mut json = it.json().to_owned();
+            mask.apply(&mut json);
+            mask.is_empty() || search.finds([json.as_str()])
+        });
+    }
 
     let directory = names::directory(invocation)?;
-    let masks = Masks::new(invocation, None)?;
     let page = args.paging.page(&all, |listed| {
         let summary = intents::with_names(admin.summary_of(listed), &directory);
-        let mask = mask_of(&masks, &summary);
+        let mask = masks.of_intent(&summary);
         IntentRow::new(summary, listed.group, &mask, &clock)
     });
     let errors = admin.errors();
@@ -115,11 +126,6 @@ pub fn intents(invocation: &Invocation, args: IntentsArgs) -> Result<Intents, Fa
         counts,
         errors: errors.collect(),
     })
-}
-
-pub fn mask_of(masks: &Masks, intent: &IntentSummary) -> Mask {
-    let parties = intent.maker.iter().chain(&intent.addressee);
-    masks.of(parties.map(|party| party.id.as_str()))
 }
 
 /// `text` as a row holds it.
@@ -132,6 +138,9 @@ impl IntentRow {
     fn new(intent: IntentSummary, group: Group, mask: &Mask, clock: &Clock) -> Self {
         let state = intents::state(&intent);
         let no_route = intent.no_route.filter(|_| !intent.status.is_closed());
+        let stopped = intent.cannot_fire;
+        let stopped = stopped.map(|why| format!("it cannot fire, because {why}"));
+        let problem = stopped.or(intent.last_error).or(no_route);
         Self {
             id: intent.id,
             group,
@@ -143,7 +152,7 @@ impl IntentRow {
             created_at: clock.parse_json(&intent.record["created_at"]),
             expires_at: intent.expires_at,
             message: intent.message.map(|text| shown(text, mask)),
-            problem: intent.last_error.or(no_route).map(|text| shown(text, mask)),
+            problem: problem.map(|text| shown(text, mask)),
             can_retry: intent.can_retry,
             can_cancel: intent.can_cancel,
         }
@@ -175,12 +184,15 @@ pub fn test_event(invocation: &Invocation, args: EventArgs) -> Result<Paged<Inte
     rows.truncate(MAX_LIMIT);
     let (setup, clock) = (invocation.setup()?, Clock::system());
     let admin = invocation.engine.intent_admin(&setup, &clock);
-    let masks = Masks::new(invocation, None)?;
+    let masks = Masks::new(invocation)?;
     for row in &mut rows {
-        let mask = admin.find(&row.id).map(|it| mask_of(&masks, &it));
+        let mask = admin.find(&row.id).map(|it| masks.of_intent(&it));
         let mask = mask.unwrap_or_default();
         for text in row.message.iter_mut().chain([&mut row.description]) {
             *text = shown(std::mem::take(text), &mask);
+        }
+        for condition in &mut row.conditions {
+            mask.apply_to_strings(&mut condition.wanted);
         }
     }
     Ok(Paged { rows, total })
