@@ -67,16 +67,36 @@ test('it waits through a failed run, an empty reply and a crash', async (t) => {
   assert.deepEqual(await heard(host, TEO), []);
 });
 
-test('it waits through NO_REPLY, and counts as told by a run that answers through the message tool', async (t) => {
+test('it is told only by a run that says something in their chat', async (t) => {
   const host = await family(t);
   const reply = (text) => ({ role: 'assistant', content: [{ type: 'text', text }] });
-  const send = (isError) => ({ role: 'toolResult', toolName: 'message', isError });
-  const earlier = [send(false), reply('Done.')];
+  const failure = { ...reply(''), stopReason: 'error' };
+  const send = (given = {}, isError = false) => [
+    {
+      role: 'assistant',
+      stopReason: 'toolUse',
+      content: [{ type: 'toolCall', id: 'a', arguments: { action: 'send', ...given } }],
+    },
+    { role: 'toolResult', toolName: 'message', toolCallId: 'a', isError },
+  ];
+  const nested = (toolName, input) => ({
+    role: 'custom',
+    customType: 'openclaw.nested-tool.v1',
+    details: { toolName, input, isError: false },
+  });
+  const earlier = [...send(), reply('Done.')];
   for (const [messages, status] of [
     [[reply('NO_REPLY')], 'waiting'],
-    [[send(true), reply('')], 'waiting'],
-    [[send(false), reply('')], 'told'],
-    [[send(false), reply('NO_REPLY')], 'told'],
+    [[reply('no_reply.')], 'waiting'],
+    [[{ role: 'user', content: 'hello' }], 'waiting'],
+    [[reply('Let me look.'), failure, nested('web_search', {})], 'waiting'],
+    [[...send({}, true), reply('')], 'waiting'],
+    [[...send({ action: 'react' }), reply('NO_REPLY')], 'waiting'],
+    [[...send({ target: SAM.from }), reply('NO_REPLY')], 'waiting'],
+    [[...send(), reply('')], 'told'],
+    [[...send({ target: TEO.from }), reply('NO_REPLY')], 'told'],
+    [[reply('NO_REPLY'), nested('message', { action: 'send' })], 'told'],
+    [[reply('Buy milk.'), nested('web_search', {})], 'told'],
   ]) {
     await host.leave(MARIT, 'Teo', 'Milk');
     const context = host.context(TEO);
@@ -93,7 +113,8 @@ test('two turns at once do not both tell it, and one left during a turn waits fo
   assert.deepEqual(canaries(block(await host.prompt(running))), ['FIRST']);
   assert.deepEqual(await heard(host, SAM_ON_SLACK), []);
   await host.leave(TEO, 'Sam', 'CANARY-SECOND');
-  await host.emit('agent_end', { success: true }, host.context(running));
+  const messages = [{ role: 'assistant', content: 'Somebody left a message.' }];
+  await host.emit('agent_end', { success: true, messages }, host.context(running));
   assert.deepEqual(await heard(host, SAM), ['SECOND']);
 });
 

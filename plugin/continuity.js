@@ -47,11 +47,19 @@ export function noteHistory(event, context) {
 }
 
 /**
+ * The host reports each call that went through `tool_call` after the run's last message.
+ * @param {any} message
+ */
+const isNestedCall = (message) => message?.customType === 'openclaw.nested-tool.v1';
+
+/**
  * The host calls an attempt a success even if the model answered with an error.
  * @param {any} event `agent_end`
  */
-export const hasFailed = (event) =>
-  event?.success === false || event?.messages?.at?.(-1)?.stopReason === 'error';
+export function hasFailed(event) {
+  const last = event?.messages?.findLast?.((/** @type {any} */ one) => !isNestedCall(one));
+  return event?.success === false || last?.stopReason === 'error';
+}
 
 /**
  * The messages from `messages[from]` on.
@@ -62,12 +70,23 @@ export const hasFailed = (event) =>
 function since(messages, from) {
   if (!Array.isArray(messages)) return [];
   // A transcript that has not grown was compacted during the run.
-  return messages.slice(from < messages.length ? from : 0);
+  const hasGrown = from < messages.length && !isNestedCall(messages[from]);
+  return messages.slice(hasGrown ? from : 0);
 }
 
-/** @param {any} message */
-const isSendResult = (message) =>
-  message?.role === 'toolResult' && message.toolName === 'message' && !message.isError;
+/**
+ * The arguments, as JSON, of each call of the `message` tool that worked.
+ * @param {any[]} messages
+ */
+function messageCalls(messages) {
+  const hasWorked = (/** @type {any} */ call) => call?.toolName === 'message' && !call.isError;
+  const worked = new Set(messages.filter(hasWorked).map((result) => result.toolCallId));
+  const parts = messages.flatMap((message) => message?.content);
+  const direct = parts.filter((part) => part?.type === 'toolCall' && worked.has(part.id));
+  const nested = messages.filter((message) => isNestedCall(message) && hasWorked(message.details));
+  const all = [...direct.map((call) => call.arguments), ...nested.map((it) => it.details.input)];
+  return all.map((given) => JSON.stringify(given ?? null));
+}
 
 /**
  * People's messages and the agent's final replies, from `messages[from]` on.
@@ -121,7 +140,7 @@ export function registerContinuity(host) {
         source: textOf(context?.messageProvider),
         sessionId: textOf(event?.sessionId ?? context?.sessionId),
         messages: transcript(event?.messages, from),
-        hasUsedMessageTool: since(event?.messages, from).some(isSendResult),
+        messageCalls: messageCalls(since(event?.messages, from)),
       }),
     );
   };

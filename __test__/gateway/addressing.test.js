@@ -55,6 +55,14 @@ test('"Remind Sam next time he talks to you" is told once, in his direct chat', 
   assert.match(results[0], /Sam[^]*status\W+told/);
 });
 
+test('a message outlasts a run that fails after a tool from the catalog', async () => {
+  await asking(OWNER, 'Tell Sam', viaCatalog('message_leave', { to: 'Sam', text: 'CANARY-KEY' }));
+  const calls = [viaCatalog('intent_list'), { status: 503 }];
+  const { requests } = await play(gw, () => gw.dm(SAM, 'Hello'), calls, 'Anything else?');
+  assert.match(told(requests[2]), /CANARY-KEY/);
+  assert.deepEqual(messagesIn(await asking(SAM, 'No')), []);
+});
+
 test('"tell my partner when the parcel comes" reaches him, and a room its own, without the model', async () => {
   const parcel = { description: 'A parcel', trigger_data: { event: 'parcel' } };
   const toPartner = create({

@@ -35,8 +35,9 @@ pub struct EventDetails {
     pub token_estimate: Option<f64>,
     /// A run's own messages, or the end of the transcript that a reset closed.
     pub messages: Option<Vec<TranscriptMessage>>,
-    /// Whether the host's `message` tool has worked during those messages.
-    pub has_used_message_tool: Option<bool>,
+    /// The arguments, as JSON, of each call of the host's `message` tool that worked during those
+    /// messages.
+    pub message_calls: Option<Vec<String>>,
     /// The content of the host's `previousSessionMemory`.
     pub excerpt: Option<String>,
     /// Whether the plugin is loaded in this process.
@@ -192,6 +193,7 @@ fn chat_of(facts: &HostFacts) -> Option<String> {
 impl EventDetails {
     fn in_chat(self, chat: Option<String>) -> event::Details {
         let address = self.to_channel.zip(self.to);
+        let calls = self.message_calls.iter().flatten();
         event::Details {
             recipient: address.and_then(|(channel, to)| recipient(&channel, &to)),
             text: self.text.unwrap_or_default(),
@@ -207,7 +209,7 @@ impl EventDetails {
                 .flatten()
                 .map(Into::into)
                 .collect(),
-            has_used_message_tool: self.has_used_message_tool == Some(true),
+            message_calls: calls.flat_map(|json| serde_json::from_str(json)).collect(),
             excerpt: self.excerpt,
             has_plugin: self.has_plugin == Some(true),
         }

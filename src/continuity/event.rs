@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::host::silence;
 use crate::identity::Identity;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,8 +109,8 @@ pub struct Details {
     pub token_estimate: Option<u64>,
     /// A run's own messages, or the end of the transcript that a reset closed.
     pub messages: Vec<Message>,
-    /// Whether the host's `message` tool has worked during those messages.
-    pub has_used_message_tool: bool,
+    /// The arguments of each call of the host's `message` tool that worked during those messages.
+    pub message_calls: Vec<serde_json::Value>,
     /// The host's `previousSessionMemory`, which names no senders.
     pub excerpt: Option<String>,
     /// Whether the plugin is loaded in this process.
@@ -123,12 +124,12 @@ impl Details {
         self.failed || last.is_some_and(|last| last.is_reply && last.text.trim().is_empty())
     }
 
-    /// Whether a run has said something to its person. One that answers through the `message` tool
+    /// Whether a run has said something to its chat. One that answers through the `message` tool
     /// may end without words.
-    pub fn has_spoken(&self) -> bool {
-        let last = self.messages.last();
-        let ends_in_silence = self.may_be_retried() || last.is_some_and(Message::is_silence);
-        !self.failed && (self.has_used_message_tool || !ends_in_silence)
+    pub fn has_spoken(&self, speaks_here: impl Fn(&serde_json::Value) -> bool) -> bool {
+        let is_silent = self.messages.last().is_some_and(Message::is_silence);
+        let has_sent = !self.failed && self.message_calls.iter().any(speaks_here);
+        has_sent || (self.is_answered() && !is_silent)
     }
 
     /// Whether a run has ended with a reply, after which the host does not try it again.
@@ -153,7 +154,7 @@ pub struct Message {
 impl Message {
     /// Whether it is what the host has an agent say when it has nothing to say.
     pub fn is_silence(&self) -> bool {
-        self.is_reply && matches!(self.text.trim(), "NO_REPLY" | "HEARTBEAT_OK")
+        self.is_reply && silence::is_silent(&self.text)
     }
 }
 

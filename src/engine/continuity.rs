@@ -4,6 +4,7 @@ use super::{Engine, Request, Setup};
 use crate::briefing::Briefing;
 use crate::continuity::NotedEvent;
 use crate::continuity::event::{ChatEvent, Details};
+use crate::guard;
 use crate::history::HistoryFolder;
 use crate::host::channel::recipient;
 use crate::identity::Identity;
@@ -73,10 +74,11 @@ impl Engine {
         if event == ChatEvent::RunEnded && details.is_answered() {
             self.run_words.forget(&request.turn);
         }
-        let has_told_messages =
-            event == ChatEvent::RunEnded && self.note_messages_told(request, details.has_spoken());
-        let has_told_expiries =
-            event == ChatEvent::RunEnded && self.note_expiries_told(request, details.has_spoken());
+        let has_ended = event == ChatEvent::RunEnded;
+        let has_spoken =
+            has_ended && details.has_spoken(|call| guard::speaks_in_chat(&request.turn, call));
+        let has_told_messages = has_ended && self.note_messages_told(request, has_spoken);
+        let has_told_expiries = has_ended && self.note_expiries_told(request, has_spoken);
         let mut continuity = None;
         if setup.vault.enabled {
             let gateway = self.continuity.gateway(&setup.config.places);

@@ -6,7 +6,8 @@ use super::calls::{Arguments, is_spelling_of, required};
 use super::check::Check;
 use super::refusal::{Checked, Refusal};
 use crate::host::channel::bare_chat;
-use crate::identity::Identity;
+use crate::identity::{Identity, Kind};
+use crate::turn::Turn;
 use crate::util::json::id_text;
 
 /// What only adds to a chat.
@@ -22,6 +23,7 @@ const SENDING: [&str; 10] = [
     "sticker",
     "broadcast",
 ];
+const WORDLESS: [&str; 2] = ["react", "sticker"];
 const CHAT_ARGUMENTS: [&str; 9] = [
     "target",
     "targets",
@@ -42,7 +44,7 @@ impl Check<'_> {
     pub(super) fn check_message(&self, arguments: &mut Arguments) -> Checked<()> {
         let action = required(arguments, "action")?.trim();
         let is_sending = SENDING.contains(&action);
-        let is_here = action != "broadcast" && self.stays_in_this_chat(arguments);
+        let is_here = action != "broadcast" && stays_in_chat(self.reader(), arguments);
         if !(is_here && (is_sending || action == "read")) {
             let shows_messages = ["read", "search", "list", "reactions", "download"]
                 .iter()
@@ -77,38 +79,46 @@ impl Check<'_> {
         }
         Ok(())
     }
+}
 
-    fn stays_in_this_chat(&self, arguments: &Arguments) -> bool {
-        let reader = self.reader();
-        let channel = reader.map(|(_, id)| id.channel());
-        let is_this_chat = |value: &Value| {
-            reader
-                .zip(id_text(value))
-                .is_some_and(|((kind, id), address)| {
-                    let chat = bare_chat(id.channel(), address);
-                    chat.and_then(|chat| Identity::new(kind, id.channel(), chat).ok())
-                        .as_ref()
-                        == Some(id)
-                })
-        };
-        let is_given =
-            |value: &Value| !value.is_null() && value != "" && *value != Value::Array(Vec::new());
-        arguments
-            .iter()
-            .filter(|(_, value)| is_given(value))
-            .all(|(name, value)| {
-                let is_among =
-                    |names: &[&str]| names.iter().any(|known| is_spelling_of(name, known));
-                let names_chat = is_among(&CHAT_ARGUMENTS)
-                    || (is_among(&["threadId"])
-                        && channel.is_none_or(|own| THREADS_ARE_CHATS.contains(&own)));
-                match value {
-                    _ if is_among(&GATEWAY_ARGUMENTS) => false,
-                    _ if name == "channel" => value.as_str() == channel,
-                    _ if !names_chat => true,
-                    Value::Array(values) => values.iter().all(is_this_chat),
-                    _ => is_this_chat(value),
-                }
+/// Whether a call with these `arguments` says something in the chat of `turn`.
+pub fn speaks_in_chat(turn: &Turn, arguments: &Value) -> bool {
+    let action = arguments["action"].as_str().unwrap_or_default().trim();
+    let has_words = SENDING.contains(&action) && !WORDLESS.contains(&action);
+    let kind = turn.room().map_or(Kind::Person, |_| Kind::Room);
+    let chat = turn.chat().map(|id| (kind, id));
+    let is_here = |arguments| action != "broadcast" && stays_in_chat(chat, arguments);
+    has_words && arguments.as_object().is_some_and(is_here)
+}
+
+fn stays_in_chat(reader: Option<(Kind, &Identity)>, arguments: &Arguments) -> bool {
+    let channel = reader.map(|(_, id)| id.channel());
+    let is_this_chat = |value: &Value| {
+        reader
+            .zip(id_text(value))
+            .is_some_and(|((kind, id), address)| {
+                let chat = bare_chat(id.channel(), address);
+                chat.and_then(|chat| Identity::new(kind, id.channel(), chat).ok())
+                    .as_ref()
+                    == Some(id)
             })
-    }
+    };
+    let is_given =
+        |value: &Value| !value.is_null() && value != "" && *value != Value::Array(Vec::new());
+    arguments
+        .iter()
+        .filter(|(_, value)| is_given(value))
+        .all(|(name, value)| {
+            let is_among = |names: &[&str]| names.iter().any(|known| is_spelling_of(name, known));
+            let names_chat = is_among(&CHAT_ARGUMENTS)
+                || (is_among(&["threadId"])
+                    && channel.is_none_or(|own| THREADS_ARE_CHATS.contains(&own)));
+            match value {
+                _ if is_among(&GATEWAY_ARGUMENTS) => false,
+                _ if name == "channel" => value.as_str() == channel,
+                _ if !names_chat => true,
+                Value::Array(values) => values.iter().all(is_this_chat),
+                _ => is_this_chat(value),
+            }
+        })
 }

@@ -32,6 +32,7 @@ pub use self::check::{Check, Guard};
 pub use self::copies::remove_copies;
 pub use self::files::Reading;
 pub use self::layout::{Folders, owners_paths};
+pub use self::message::speaks_in_chat;
 pub use self::refusal::{Refusal, settled};
 pub use self::results::Screened;
 pub use self::rulings::Ruling;

@@ -49,6 +49,7 @@ mod router;
 mod runtime;
 mod sandbox;
 pub mod session_key;
+pub mod silence;
 mod stores;
 pub mod tool_paths;
 mod tool_policy;
