@@ -113,7 +113,7 @@ const faults = {
   ],
   'a failed send': [
     () => storeOne({ status: 'failed', last_error: 'refused' }),
-    /is failed: refused/,
+    /has failed: refused/,
   ],
   'a doubtful send': [
     () => storeOne({ status: 'failed', doubtful: true, last_error: 'timed out' }),

@@ -213,7 +213,7 @@ impl CommandReport for SourcesReport {
                 );
                 page.line("header `Authorization: Bearer <secret>`, or with `?secret=<secret>` after the URL.");
                 if *is_loopback_only {
-                    page.line("The gateway listens on this machine only, so another device needs a proxy.");
+                    page.line("Outside a container the gateway listens on this machine only, so another device needs a proxy.");
                 }
             }
             Self::Shared(source) => source.show(page),

@@ -19,6 +19,7 @@ pub fn local_url(config: &Config, path: &str) -> String {
     format!("{scheme}://127.0.0.1:{port}{path}")
 }
 
+/// In a container, the host listens everywhere unless `bind` is set.
 pub fn is_loopback_only(config: &Config) -> bool {
     let bind = config.json["gateway"]["bind"].as_str();
     bind.is_none_or(|bind| bind == "loopback")

@@ -51,7 +51,8 @@ fn events(report: &mut Diagnosis, source: &Source, store: &SourceStore, config: 
         Ok(recent) if recent.last_at.is_some() => {}
         Ok(_) if listener::is_loopback_only(config) => report.note(
             format_args!(
-                "the source {name} has sent no event yet, and the gateway listens on this machine only"
+                "the source {name} has sent no event yet, and outside a container the gateway \
+                 listens on this machine only"
             ),
             by_hand(format_args!(
                 "for another device, have a proxy pass on {}",
@@ -60,7 +61,9 @@ fn events(report: &mut Diagnosis, source: &Source, store: &SourceStore, config: 
         ),
         Ok(_) => report.note(
             format_args!("the source {name} has sent no event yet"),
-            command(format_args!("clawbrief sources rotate {name}  # if its secret is lost")),
+            command(format_args!(
+                "clawbrief sources rotate {name}  # if its secret is lost"
+            )),
         ),
         Err(error) => report.problem(&error, files::set_aside(&error.path)),
     }

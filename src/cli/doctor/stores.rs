@@ -74,7 +74,10 @@ pub fn intents(report: &mut Diagnosis, engine: &Engine, request: &Request) {
     for intent in review.troubled() {
         let id = quoted(&intent.id);
         let why = text::one_line(intent.last_error.as_deref().unwrap_or_default());
-        let message = format!("the notification {id} is {}: {why}", state(&intent));
+        let message = match state(&intent) {
+            "failed" => format!("the notification {id} has failed: {why}"),
+            state => format!("the notification {id} is {state}: {why}"),
+        };
         let retry = format!("clawbrief intents retry {id}");
         let cancel = format!("clawbrief intents cancel {id}");
         match intent.status {
