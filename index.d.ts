@@ -3,7 +3,7 @@
 /** Owns every cache. A process needs one. */
 export declare class Clawbrief {
   /** The reply to `/brief` and its `args`. */
-  chatCommand(facts: HostFacts, args: string): ChatReply | Promise<ChatReply>
+  chatCommand(facts: HostFacts, args: string, account?: string | undefined | null): ChatReply | Promise<ChatReply>
   /**
    * Resolves once the event has had its effect on disk. An event that has nothing to say gives
    * `null`.
@@ -166,7 +166,7 @@ export interface BootstrapFile {
 export interface ChatReply {
   text: string
   /** To make before the text is sent. */
-  change?: ListChange
+  changes: Array<ListChange>
   /** To send to a direct chat before that. */
   aside?: OwnerNotice
   /** In place of `text`, if `aside` did not go. */
@@ -234,8 +234,11 @@ export interface EventDetails {
   tokenEstimate?: number
   /** A run's own messages, or the end of the transcript that a reset closed. */
   messages?: Array<TranscriptMessage>
-  /** Whether the host's `message` tool has worked during those messages. */
-  hasUsedMessageTool?: boolean
+  /**
+   * The arguments, as JSON, of each call of the host's `message` tool that worked during those
+   * messages.
+   */
+  messageCalls?: Array<string>
   /** The content of the host's `previousSessionMemory`. */
   excerpt?: string
   /** Whether the plugin is loaded in this process. */
@@ -335,10 +338,11 @@ export interface KeptSession {
   instance: number
 }
 
-/** A new value for a list in the host's config. */
+/** A change to a list in the host's config, as that is when it is saved. */
 export interface ListChange {
   key: Array<string>
-  list: Array<string>
+  removed: Array<string>
+  added: Array<string>
 }
 
 /** A line for the gateway's log. */
@@ -372,6 +376,7 @@ export interface Operated {
 export interface OwnerNotice {
   channel: string
   target: string
+  account?: string
   text: string
 }
 

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { lendSend } from '../examples/sdk.js';
 import { clawbrief, findingsLike, json } from './support/command.js';
 import { direct, factLines, withFacts } from './support/facts.js';
-import { ANN, BOB, HALL, STRANGER, ruling } from './support/guard.js';
+import { ANN, BOB, HALL, STRANGER, ruling, settings } from './support/guard.js';
 import { untilEqual } from './support/wait.js';
 import { canaries, profiles, snapshot } from './support/world.js';
 
@@ -322,4 +322,38 @@ test('a fact is found by a line copied from the list, or without its accents', a
   assert.match(await host.brief(BOB, 'forget everything'), /removed nothing.*forget me`/);
   for (const words of [line, 'creme brulee', '고양이'])
     assert.match(await host.brief(BOB, `forget ${words}`), /^I have forgotten this/, words);
+});
+
+test('an answer to /brief is not told to the model as a message from elsewhere', async (t) => {
+  const host = await withFacts(t);
+  const bob = direct('1002');
+  const sent = (content) =>
+    host.emit('message_sent', { to: '1002', content, success: true }, { channelId: 'telegram' });
+  await host.remember(bob, 'Takes CANARY-FACT-INSULIN');
+  await host.remember(bob, 'Owes CANARY-FACT-MONEY');
+  await host.brief({ from: '1002', room: '-500' }, 'forget takes');
+  await sent(`[bot] ${host.asides[0].text}`);
+  await sent(await host.brief(bob, 'forget owes'));
+  await sent('The bus is late CANARY-FACT-BUS');
+  assert.deepEqual(await host.facts(bob), ['BUS']);
+});
+
+test('the notice of a link comes from the bot that gave the code, or is said to have failed', async (t) => {
+  const host = await withFacts(t);
+  await host.link({ ...direct('1002'), account: 'second' }, direct('U1002', 'slack'));
+  assert.equal(host.asides[0].accountId, 'second');
+  lendSend(async () => ({ status: 'failed', error: new Error('blocked') }));
+  const reply = await host.link(direct('1002'), direct('1012'));
+  assert.match(reply, /now linked[^]*I could not tell the other chat/);
+});
+
+test('in a Signal group, a number that may be the digits of a UUID is taken for nobody', async (t) => {
+  const host = await withFacts(t, {
+    config: settings({ circles: { us: ['signal:+12025550102'] } }),
+  });
+  const inGroup = (from) => ({ channel: 'signal', from, room: 'Z3JvdXA=' });
+  assert.match(await host.brief(inGroup('+215469723'), 'me'), /Send that in a direct chat/);
+  assert.match(await host.brief(inGroup('+215469723'), 'room mine'), /Only an owner/);
+  assert.deepEqual(host.asides, []);
+  assert.match(await host.brief(inGroup('+12025550102'), 'me'), /answered you in a direct chat/);
 });

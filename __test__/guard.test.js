@@ -328,6 +328,19 @@ test('a sandbox without the workspace gives anybody a shell, in that sandbox', a
   }
 });
 
+test('an approval for always does not bring back a grant that was taken back meanwhile', async (t) => {
+  const granted = (exec) => settings({ guard: { tools: { exec } } });
+  const written = granted(['telegram:1004']);
+  const mutateConfigFile = async ({ mutate }) => mutate(written);
+  const host = await guarded(t, {
+    config: { channels: { telegram: {} }, ...granted(['telegram:1003']) },
+    api: { runtime: { config: { mutateConfigFile } } },
+  });
+  const { requireApproval } = await host.beforeTool(await host.begin(BOB), 'exec', {});
+  await requireApproval.onResolution('allow-always');
+  assert.deepEqual(written, granted(['telegram:1004', 'telegram:1002']));
+});
+
 test('an owner is asked where only owners can approve, and is otherwise told the step, once', async (t) => {
   const sent = [];
   lendSend(

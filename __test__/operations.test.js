@@ -84,7 +84,7 @@ test('add, link, circles, grant and forget each show in the next list', async (t
   await host.ask('link', { person: 'Cy', id: 'slack:U1003' });
   assert.deepEqual((await host.row('cy')).ids, ['telegram:1003', 'slack:U1003']);
 
-  await host.ask('setCircles', { who: 'Cy', circles: ['guests'] });
+  await host.ask('setCircles', { who: 'Cy', joins: ['guests'], leaves: ['family'] });
   const circles = { family: ['telegram:1002', 'telegram:-500'], guests: ['telegram:1003'] };
   assert.deepEqual(host.own().circles, circles);
   const grant = (who, allow) => host.ask('grant', { who, tool: 'exec', allow });
@@ -124,7 +124,7 @@ test('bad input says why and changes nothing, and so does a config that cannot b
     assert.ok(answered.isBadInput, answered.error);
   }
   host.isReadOnly = true;
-  const refused = await host.outcome('setCircles', '{"who":"bob","circles":[]}');
+  const refused = await host.outcome('setCircles', '{"who":"bob","joins":[],"leaves":["family"]}');
   assert.match(refused.error, /did not save the setting: it is read-only/);
   assert.deepEqual(snapshot(host.state), before);
 
@@ -293,6 +293,33 @@ test('a waiting intent that can no longer fire says so', async (t) => {
   await host.ask('removeSource', { name: 'bell' });
   await host.ask('addSource', { name: 'bell' });
   assert.match(await problem(), /cannot fire, because/);
+});
+
+test('a grant is taken back under every name that the config has for it', async (t) => {
+  const tools = { process: ['telegram:1002', 'telegram:1003'], Exec: [' telegram:1002'] };
+  const host = await withPage(t, { config: settings({ guard: { tools } }) });
+  const { messages } = await host.ask('grant', { who: 'bob', tool: 'exec', allow: false });
+  assert.deepEqual(messages, ['Besides owners, exec is now allowed only for telegram:1003.']);
+  assert.deepEqual(host.own().guard.tools, { process: ['telegram:1003'], Exec: [] });
+});
+
+test('a change to circles leaves alone those that it does not name', async (t) => {
+  const host = await withPage(t);
+  const { messages } = await host.ask('setCircles', { who: 'bob', joins: ['club'], leaves: [] });
+  assert.deepEqual(messages, ['bob has joined club.']);
+  assert.deepEqual((await host.row('bob')).circles, ['club', 'family']);
+});
+
+test('forget names the grants that stay, and leaves a row in which to take them back', async (t) => {
+  const config = settings({ guard: { tools: { cron: ['telegram:1002'] } } });
+  const host = await withPage(t, { config });
+  const { kept } = await host.ask('forget', { person: 'bob', remove: true });
+  assert.deepEqual(kept.find(({ title }) => title.startsWith('Tools')).lines, ['cron']);
+  const who = 'telegram:1002';
+  assert.deepEqual((await host.row(who)).grants, [{ tool: 'cron', through: null }]);
+  await host.ask('grant', { who, tool: 'cron', allow: false });
+  await host.ask('setCircles', { who, joins: [], leaves: ['family'] });
+  assert.equal(await host.row(who), undefined);
 });
 
 test('history has the turns by day, and a refusal that can be granted', async (t) => {

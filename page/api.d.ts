@@ -30,7 +30,7 @@ export interface Operations {
   /** Gives the profile of `person` one more id. */
   link: { args: { person: Who; id: string }; answer: Done };
   /** Afterwards they are in these circles and no other. A new name makes a circle. */
-  setCircles: { args: { who: Who; circles: string[] }; answer: Done };
+  setCircles: { args: { who: Who; joins: string[]; leaves: string[] }; answer: Done };
   /** `who` may also be a circle or `all`. With `allow: false` it takes the grant back. */
   grant: { args: { who: Who; tool: string; allow: boolean }; answer: Done };
   /** With `remove: false` it only lists what would go. It covers every agent. */

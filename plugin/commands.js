@@ -14,11 +14,9 @@ const descriptor = {
  * Sends what a command has for a direct chat, and says whether it went.
  * @param {import('./host.js').Host} host
  * @param {import('../index.d.ts').OwnerNotice} aside
- * @param {any} context the command's
  */
-async function sendAside(host, aside, context) {
-  const account = aside.channel === context.channel ? textOf(context.accountId) : undefined;
-  const send = { ...aside, account, token: '', timeoutMs: ASIDE_TIMEOUT_MS };
+async function sendAside(host, aside) {
+  const send = { ...aside, token: '', timeoutMs: ASIDE_TIMEOUT_MS };
   const { reason } = await deliver(send, host.hostConfig());
   if (reason) host.logger.warn(`[clawbrief] /brief cannot write to a direct chat: ${reason}`);
   return !reason;
@@ -47,9 +45,10 @@ export function registerCommands(host) {
       const facts = { ...host.facts(context), chatId: textOf(context.from), isCommand: true };
       await host.attempt((engine) => engine.heardCommand(facts));
       const text = await host.attempt(async (engine) => {
-        const reply = await engine.chatCommand(facts, textOf(context.args) ?? '');
-        if (reply.change) await host.changeConfig(reply.change);
-        const isSent = !reply.aside || (await sendAside(host, reply.aside, context));
+        const args = textOf(context.args) ?? '';
+        const reply = await engine.chatCommand(facts, args, textOf(context.accountId));
+        if (reply.changes.length > 0) await host.changeConfig(...reply.changes);
+        const isSent = !reply.aside || (await sendAside(host, reply.aside));
         return isSent ? reply.text : (reply.ifNotSent ?? reply.text);
       });
       return { text: text ?? "That did not work. The gateway's log says why." };

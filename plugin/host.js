@@ -160,9 +160,11 @@ export class Host {
   /** @param {import('../index.d.ts').ListChange[]} changes to make in one write */
   async changeConfig(...changes) {
     const mutate = (/** @type {any} */ config) => {
-      for (const { key, list } of changes) {
+      for (const { key, removed, added } of changes) {
         const parent = key.slice(0, -1).reduce((outer, name) => (outer[name] ??= {}), config);
-        parent[key[key.length - 1]] = list;
+        const name = key[key.length - 1];
+        const kept = [parent[name] ?? []].flat().filter((entry) => !removed.includes(entry));
+        parent[name] = [...new Set([...kept, ...added])];
       }
     };
     const write = this.api.runtime?.config?.mutateConfigFile;

@@ -6,7 +6,7 @@ import { wakeSender } from './sender.js';
 
 const root = path.resolve(fileURLToPath(new URL('..', import.meta.url)));
 
-/** Each of these rewrites a list in the config, and so must see what the last one wrote. */
+/** Each of these changes a list in the config, and so must see what the last one wrote. */
 const CHANGING_CONFIG = ['add', 'setCircles', 'grant'];
 const queue = /** @type {{ lastConfigChange?: Promise<string> }} */ (shared);
 

@@ -112,6 +112,19 @@ test('another person and the room cannot fetch it, and the room is told the shar
   }
 });
 
+test('a fact that /brief forget removes does not come back through its answer', async () => {
+  for (const [send, count] of [
+    [(text) => gw.group(ROOM, CASS, text), 2],
+    [(text) => gw.dm(CASS, text), 1],
+  ]) {
+    const remember = viaCatalog('profile_remember', { text: 'Owes PRIVATE-MONEY' });
+    await play(gw, () => gw.dm(CASS, 'Remember what I owe'), [remember]);
+    const sent = await command(() => send('/brief forget owes'), count);
+    assert.match(textTo(CASS, sent), /forgotten this[^]*PRIVATE-MONEY/);
+    assert.doesNotMatch(told(await gw.turn(() => gw.dm(CASS, 'Hello'))), /PRIVATE-MONEY/);
+  }
+});
+
 test('/brief forget me leaves none of it in what clawbrief keeps', async () => {
   await command(() => gw.dm(TABLET, '/brief forget me'));
   const [done] = await command(() => gw.dm(TABLET, '/brief forget me yes'));

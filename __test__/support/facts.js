@@ -27,14 +27,14 @@ export async function withFacts(t, options = {}) {
   const host = await guarded(t, { ...options, api });
   /** What went to another chat than the one that asked. */
   const asides = [];
-  lendSend(async ({ to, payloads }) => {
-    asides.push({ to, text: payloads[0].text });
+  lendSend(async ({ to, accountId, payloads }) => {
+    asides.push({ to, text: payloads[0].text, ...(accountId && { accountId }) });
     return { status: 'sent' };
   });
   async function brief(who, args) {
     const { channel, senderId, sessionKey, chatId } = host.context(who);
     const context = { channel, senderId, sessionKey, from: `${channel}:${chatId}`, args };
-    return (await command.handler(context)).text;
+    return (await command.handler({ ...context, accountId: who.account })).text;
   }
   const linkLine = async (who) => /`\/brief (link \w+)`/.exec(await brief(who, 'link'))[1];
   return Object.assign(host, {

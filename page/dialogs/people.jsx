@@ -86,16 +86,22 @@ export const LinkNewcomer = ({ subject, draft }) => (
 );
 
 /** @param {AboutParty} props */
-export const Circles = ({ subject, draft }) => (
-  <Dialog
-    title={`Circles of ${nameWithId(named(subject))}`}
-    action="Save"
-    run={() => ask('setCircles', { who: subject.ids[0], circles: circlesIn(draft) })}
-  >
-    <p>They get the notes and tools that are shared with each circle that they are in.</p>
-    <CircleFields />
-  </Dialog>
-);
+export function Circles({ subject, draft }) {
+  const wanted = circlesIn(draft);
+  const joins = wanted.filter((circle) => !subject.circles.includes(circle));
+  const leaves = subject.circles.filter((circle) => !wanted.includes(circle));
+  return (
+    <Dialog
+      title={`Circles of ${nameWithId(named(subject))}`}
+      action="Save"
+      isReady={joins.length + leaves.length > 0}
+      run={() => ask('setCircles', { who: subject.ids[0], joins, leaves })}
+    >
+      <p>They get the notes and tools that are shared with each circle that they are in.</p>
+      <CircleFields />
+    </Dialog>
+  );
+}
 
 /** @param {Party} party */
 export const ownTools = ({ grants }) =>

@@ -30,7 +30,8 @@ const Secret = ({ source }) => (
     </div>
     {source.loopbackOnly && (
       <p class="callout warn">
-        The gateway listens only on its own machine, so another device needs a proxy to reach it.
+        Outside a container the gateway listens only on its own machine, so another device needs a
+        proxy to reach it.
       </p>
     )}
   </Dialog>

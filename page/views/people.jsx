@@ -167,7 +167,10 @@ export function PeopleView() {
         />
       </Heading>
       {newcomers.value && newcomers.value.total > 0 && (
-        <Section title="New here" note="They have written to the agent, and have no profile yet.">
+        <Section
+          title="New here"
+          note="They have no profile, but have written to the agent or have a circle or a tool."
+        >
           <Parties kind="newcomer" parties={newcomers.value} />
         </Section>
       )}

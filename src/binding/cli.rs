@@ -76,7 +76,7 @@ pub fn env_file() -> Option<String> {
 pub struct ChatReply {
     pub text: String,
     /// To make before the text is sent.
-    pub change: Option<ListChange>,
+    pub changes: Vec<ListChange>,
     /// To send to a direct chat before that.
     pub aside: Option<OwnerNotice>,
     /// In place of `text`, if `aside` did not go.
@@ -92,6 +92,7 @@ impl Clawbrief {
         env: &'env Env,
         facts: HostFacts,
         args: String,
+        account: Option<String>,
     ) -> Result<Answer<'env, ChatReply>> {
         let (engine, request) = self.request(facts)?;
         if args.trim().is_empty() {
@@ -106,10 +107,10 @@ impl Clawbrief {
         if Engine::is_own_command(&args) {
             return task::write(env, move || {
                 event_loop::may_block()?;
-                let reply = engine.own_command(&request, &args);
+                let reply = engine.own_command(&request, account.as_deref(), &args);
                 Ok(ChatReply {
                     text: reply.text,
-                    change: None,
+                    changes: Vec::new(),
                     aside: reply.aside.map(Into::into),
                     if_not_sent: reply.if_not_sent,
                 })
@@ -119,7 +120,7 @@ impl Clawbrief {
             let reply = engine.owners_command(&request, &args)?;
             Ok(ChatReply {
                 text: reply.text,
-                change: reply.change.map(Into::into),
+                changes: reply.changes.into_iter().map(Into::into).collect(),
                 ..ChatReply::default()
             })
         })

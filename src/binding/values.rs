@@ -126,6 +126,7 @@ impl BootstrapFile {
 pub struct OwnerNotice {
     pub channel: String,
     pub target: String,
+    pub account: Option<String>,
     pub text: String,
 }
 
@@ -134,27 +135,40 @@ impl From<Notice> for OwnerNotice {
         Notice {
             channel,
             target,
+            account,
             text,
         }: Notice,
     ) -> Self {
         Self {
             channel,
             target,
+            account,
             text,
         }
     }
 }
 
-/// A new value for a list in the host's config.
+/// A change to a list in the host's config, as that is when it is saved.
 #[napi(object, object_from_js = false)]
 pub struct ListChange {
     pub key: Vec<String>,
-    pub list: Vec<String>,
+    pub removed: Vec<String>,
+    pub added: Vec<String>,
 }
 
 impl From<chat_command::ListChange> for ListChange {
-    fn from(chat_command::ListChange { key, list }: chat_command::ListChange) -> Self {
-        Self { key, list }
+    fn from(
+        chat_command::ListChange {
+            key,
+            removed,
+            added,
+        }: chat_command::ListChange,
+    ) -> Self {
+        Self {
+            key,
+            removed,
+            added,
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! `clawbrief circles`: named lists of people and rooms.
 
 use clap::Subcommand;
+use foldhash::HashSet;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -134,14 +135,15 @@ pub fn moving(
     for circle in joins {
         put(&mut circles, circle, member)?;
     }
+    let only_in = |list: &Value, other: &Value| {
+        let other = HashSet::from_iter(items(other).iter().filter_map(Value::as_str));
+        let own = items(list).iter().filter_map(Value::as_str);
+        Vec::from_iter(own.filter(|it| !other.contains(it)).map(str::to_owned))
+    };
     let change = |(key, list): (&String, &Value)| ListChange {
         key: Vec::from_iter(setting.iter().chain([&&**key]).map(ToString::to_string)),
-        list: Vec::from_iter(
-            items(list)
-                .iter()
-                .filter_map(Value::as_str)
-                .map(str::to_owned),
-        ),
+        removed: only_in(&written[key], list),
+        added: only_in(list, &written[key]),
     };
     let changed = circles.iter().filter(|(key, list)| written[key] != **list);
     Ok(changed.map(change).collect())

@@ -1,6 +1,9 @@
 //! What other sessions have just sent to a chat, so that the answer to it has a meaning. The host
 //! shows a session only what was sent under its own key. These are kept in memory alone.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 
@@ -25,6 +28,9 @@ pub struct OutsideMessages {
     /// Each chat, with the key of a session that has had a turn in it. What such a session sends
     /// there is its own conversation, which another agent or session is not told.
     talking: Mutex<Recent<(Identity, String), ()>>,
+    /// A hash of each line of the latest answers to `/brief`. The host reports those as sent too,
+    /// perhaps late, in parts or with a prefix.
+    answered_lines: Mutex<Recent<u64, ()>>,
 }
 
 struct OutsideMessage {
@@ -51,6 +57,9 @@ impl OutsideMessages {
         if details.failed || text.is_empty() || context.settings.max_messages == 0 {
             return;
         }
+        if line_hashes(&details.text).any(|line| self.answered_lines.lock().get(&line).is_some()) {
+            return;
+        }
         let mut chats = self.by_chat.lock();
         let mut messages = chats.remove(chat).unwrap_or_default();
         messages.retain(|message| message.told_to.is_none());
@@ -62,6 +71,13 @@ impl OutsideMessages {
         });
         messages.drain(..messages.len().saturating_sub(MAX_MESSAGES));
         chats.insert(chat.clone(), messages);
+    }
+
+    /// `answer` is about to be sent, and is not for the model: it can hold private facts, one that
+    /// has just been forgotten, or a link code.
+    pub fn keep_out(&self, answer: &str) {
+        let mut lines = self.answered_lines.lock();
+        line_hashes(answer).for_each(|line| lines.insert(line, ()));
     }
 
     /// Adds what went to one of `chats`, which are the ids of the turn's chat. It changes nothing.
@@ -119,4 +135,9 @@ impl OutsideMessages {
             }
         }
     }
+}
+
+fn line_hashes(text: &str) -> impl Iterator<Item = u64> {
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    lines.map(|line| FixedState::default().hash_one(line))
 }

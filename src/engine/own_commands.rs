@@ -6,6 +6,7 @@ use super::{Engine, Request};
 use crate::guard::notices::Notice;
 use crate::host::channel;
 use crate::identity::{Identity, Kind};
+use crate::profiles::facts::codes::DirectChat;
 use crate::profiles::facts::{FactReach, FactRefusal, FactVisibility, KeptFact};
 use crate::profiles::link::{self, LinkRefusal};
 use crate::turn::Authority;
@@ -38,6 +39,7 @@ struct Command<'a> {
     engine: &'a Engine,
     request: &'a Request,
     person: Identity,
+    account: Option<&'a str>,
 }
 
 impl Engine {
@@ -54,8 +56,23 @@ impl Engine {
         }
     }
 
-    /// It may wait.
-    pub fn own_command(&self, request: &Request, arguments: &str) -> OwnReply {
+    /// `account` is the bot that got the command. It may wait.
+    pub fn own_command(
+        &self,
+        request: &Request,
+        account: Option<&str>,
+        arguments: &str,
+    ) -> OwnReply {
+        let reply = self.reply_to(request, account, arguments);
+        let gateway = self.continuity.gateway(&request.setup.config.places);
+        let aside = reply.aside.iter().map(|aside| &aside.text);
+        for text in aside.chain([&reply.text]).chain(&reply.if_not_sent) {
+            gateway.outside_messages.keep_out(text);
+        }
+        reply
+    }
+
+    fn reply_to(&self, request: &Request, account: Option<&str>, arguments: &str) -> OwnReply {
         let call = request.context();
         let (verb, rest) = first_word(arguments);
         let Some(person) = call.writer() else {
@@ -65,6 +82,7 @@ impl Engine {
             engine: self,
             request,
             person,
+            account,
         };
         let words = rest.trim_end_matches(STOPS).split_whitespace();
         let words: Vec<_> = words.map(str::to_lowercase).collect();
@@ -213,7 +231,7 @@ impl Command<'_> {
 
     fn offer_link(&self) -> OwnReply {
         let call = self.request.context();
-        said(&match self.engine.link_codes.issue(call, &self.person) {
+        said(&match self.engine.link_codes.issue(call, self.chat()) {
             Ok(code) => format!(
                 "Within ten minutes, send me this line in a direct chat on your other app:\n\n\
                  `/brief link {code}`\n\n\
@@ -233,7 +251,8 @@ impl Command<'_> {
             Ok(asker) => asker,
             Err(why) => return said(&format!("Nothing was linked: {why}.")),
         };
-        if let Err(why) = link::link_either(engine.fact_store(self.request), &asker, person) {
+        if let Err(why) = link::link_either(engine.fact_store(self.request), &asker.person, person)
+        {
             return said(&format!(
                 "Nothing was linked: {}.",
                 self.why_not_linked(why)
@@ -245,9 +264,11 @@ impl Command<'_> {
                  facts. {NO_OWNER_RIGHTS} If that is not you, send `/brief unlink {other}`."
             )
         };
+        let reply = said(&linked(&asker.person));
         OwnReply {
-            aside: Some(direct_message(&asker, &linked(person))),
-            ..said(&linked(&asker))
+            aside: Some(direct_message(asker, &linked(person))),
+            if_not_sent: Some(format!("{}\nI could not tell the other chat.", reply.text)),
+            ..reply
         }
     }
 
@@ -311,6 +332,13 @@ impl Command<'_> {
         said("An id on this channel does not prove who is writing, so an owner must do that.")
     }
 
+    fn chat(&self) -> DirectChat {
+        DirectChat {
+            person: self.person.clone(),
+            account: self.account.map(str::to_owned),
+        }
+    }
+
     fn reach(&self) -> FactReach {
         match channel::proves_person(&self.person) {
             true => FactReach::Own,
@@ -325,7 +353,7 @@ impl Command<'_> {
         }
         let if_not_sent = "I could not write to you directly. Send `/brief me` in a direct chat.";
         OwnReply {
-            aside: Some(direct_message(&self.person, text)),
+            aside: Some(direct_message(self.chat(), text)),
             if_not_sent: Some(if_not_sent.to_owned()),
             ..said("I have answered you in a direct chat.")
         }
@@ -351,10 +379,11 @@ fn said(text: &str) -> OwnReply {
     }
 }
 
-fn direct_message(person: &Identity, text: &str) -> Notice {
+fn direct_message(DirectChat { person, account }: DirectChat, text: &str) -> Notice {
     Notice {
         channel: person.channel().to_owned(),
-        target: channel::address(Kind::Person, person),
+        target: channel::address(Kind::Person, &person),
+        account,
         text: text::inert(text),
     }
 }

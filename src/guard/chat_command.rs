@@ -1,7 +1,7 @@
 //! `/brief room …`, `/brief allow …` and `/brief disallow …`, by which an owner changes who may do
 //! what without a terminal.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::settings::grantable;
 use crate::host::{Config, PLUGIN_SETTINGS};
@@ -9,6 +9,7 @@ use crate::identity::{Identity, Kind};
 use crate::profiles::directory::{Directory, Named, Unresolved, is_written_as_id};
 use crate::settings::ALL;
 use crate::turn::Turn;
+use crate::util::json::items;
 
 const USAGE: &str = "Send `/brief` to see your id, `/brief me` to see what is kept about you, \
     `/brief forget <words>` or `/brief forget me` to remove it, and `/brief link` to add another \
@@ -19,14 +20,16 @@ const USAGE: &str = "Send `/brief` to see your id, `/brief me` to see what is ke
 pub struct Reply {
     pub text: String,
     /// To make before the text is sent.
-    pub change: Option<ListChange>,
+    pub changes: Vec<ListChange>,
 }
 
-/// A new value for a list in the host's config.
+/// A change to a list in the host's config. It names only the entries that it touches, because
+/// others may change before the host saves it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct ListChange {
     pub key: Vec<String>,
-    pub list: Vec<String>,
+    pub removed: Vec<String>,
+    pub added: Vec<String>,
 }
 
 /// `directory` gives those whom an owner has set up, and is called only for an owner who gives a
@@ -58,13 +61,10 @@ pub fn run(
         }
         _ => Err(USAGE.into()),
     };
-    match outcome {
-        Ok((text, change)) => Reply {
-            text,
-            change: Some(change),
-        },
-        Err(text) => Reply { text, change: None },
-    }
+    outcome.unwrap_or_else(|text| Reply {
+        text,
+        changes: Vec::new(),
+    })
 }
 
 /// The change that lets `who` use `tool`.
@@ -77,7 +77,7 @@ pub(super) fn granting(config: &Config, tool: &str, who: &str) -> ListChange {
     )
 }
 
-fn claim_room(turn: &Turn, config: &Config, is_mine: bool) -> Result<(String, ListChange), String> {
+fn claim_room(turn: &Turn, config: &Config, is_mine: bool) -> Result<Reply, String> {
     let room = turn.room().ok_or("Send that in the room that you mean.")?;
     let is_it = |entry: &str| Identity::parse(Kind::Room, entry).as_ref() == Ok(room);
     let change = changed(
@@ -92,7 +92,10 @@ fn claim_room(turn: &Turn, config: &Config, is_mine: bool) -> Result<(String, Li
     } else {
         "This room is now guarded like any other. Send `/new` so that I forget what was said here."
     };
-    Ok((text.to_owned(), change))
+    Ok(Reply {
+        text: text.to_owned(),
+        changes: vec![change],
+    })
 }
 
 /// Each way in which the setting may write `who`, the one to add first.
@@ -124,14 +127,14 @@ fn entries_for(
     }
 }
 
-/// What to say, and the change. `entries` are the ways to write `who`, the one to add first.
+/// `entries` are the ways to write `who`, the one to add first.
 pub fn grant(
     config: &Config,
     tool: &str,
     who: &str,
     entries: &[String],
     is_allowed: bool,
-) -> Result<(String, ListChange), String> {
+) -> Result<Reply, String> {
     let tool = grantable(tool).ok_or(
         "That tool cannot be granted. Files, memory and other conversations follow what is shared \
          with each person.",
@@ -142,44 +145,54 @@ pub fn grant(
             "{who} may now use {tool}. Somebody who means to can reach private files with it, so \
              send `/brief disallow {tool} {who}` if you do not trust them with those."
         );
-        return Ok((text, granting(config, &tool, &entries[0])));
+        let changes = vec![granting(config, &tool, &entries[0])];
+        return Ok(Reply { text, changes });
     }
     let is_same = |entry: &str, who: &str| {
         let are_same_id = entry.contains(':') && circles.expand(entry) == circles.expand(who);
         entry.eq_ignore_ascii_case(who) || (are_same_id && who.contains(':'))
     };
-    let is_them = |entry: &str| entries.iter().any(|who| is_same(entry, who));
-    let change = changed(config, &["guard", "tools", &tool], is_them, None);
-    let text = match change.list.as_slice() {
+    let is_them = |entry: &str| entries.iter().any(|who| is_same(entry.trim(), who));
+    // One grant can be written under several names, such as `exec` and `process`.
+    let written = setting(config, &["guard", "tools"]).as_object();
+    let names = written.into_iter().flat_map(Map::keys);
+    let names = names.filter(|name| grantable(name).as_ref() == Some(&tool));
+    let keys = Vec::from_iter(names.map(|name| ["guard", "tools", name]));
+    let all = keys.iter().flat_map(|key| entries_at(config, key));
+    let text = match Vec::from_iter(all.filter(|entry| !is_them(entry))).as_slice() {
         [] => format!("Only owners may use {tool} now."),
         rest => format!(
             "Besides owners, {tool} is now allowed only for {}.",
             rest.join(", ")
         ),
     };
-    Ok((text, change))
+    let changes = keys.iter().map(|key| changed(config, key, is_them, None));
+    Ok(Reply {
+        text,
+        changes: changes.collect(),
+    })
 }
 
-/// The list at `key` among our settings, without what `is_replaced`, and with `added`.
+/// Takes what `is_replaced` out of the list at `key` among our settings, and puts `added` in.
 fn changed(
     config: &Config,
     key: &[&str],
     is_replaced: impl Fn(&str) -> bool,
     added: Option<&str>,
 ) -> ListChange {
-    let key = [&PLUGIN_SETTINGS, key].concat();
-    let old = key.iter().fold(&config.json, |value, name| &value[name]);
-    let entries = old
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str);
+    let removed = entries_at(config, key).filter(|entry| is_replaced(entry));
     ListChange {
-        list: entries
-            .filter(|entry| !is_replaced(entry))
-            .chain(added)
-            .map(str::to_owned)
-            .collect(),
-        key: key.into_iter().map(str::to_owned).collect(),
+        key: Vec::from_iter(PLUGIN_SETTINGS.iter().chain(key).map(ToString::to_string)),
+        removed: removed.map(str::to_owned).collect(),
+        added: Vec::from_iter(added.map(str::to_owned)),
     }
+}
+
+fn setting<'a>(config: &'a Config, key: &[&str]) -> &'a Value {
+    let key = PLUGIN_SETTINGS.iter().chain(key);
+    key.fold(&config.json, |value, name| &value[name])
+}
+
+fn entries_at<'a>(config: &'a Config, key: &[&str]) -> impl Iterator<Item = &'a str> + use<'a> {
+    items(setting(config, key)).iter().filter_map(Value::as_str)
 }

@@ -21,6 +21,8 @@ const RATE: Rate = Rate {
 pub struct Notice {
     pub channel: String,
     pub target: String,
+    /// Without one, the host takes the channel's default.
+    pub account: Option<String>,
     pub text: String,
 }
 
@@ -52,6 +54,7 @@ impl Notices {
         Some(Notice {
             channel: owner.channel().to_owned(),
             target: channel::address(Kind::Person, &owner),
+            account: None,
             text: text::inert(text),
         })
     }

@@ -26,7 +26,7 @@ pub struct Settings {
 #[derive(Debug, Default)]
 pub struct Grant {
     pub is_for_all: bool,
-    members: Members,
+    pub members: Members,
     /// As they are written: ids, circles or `all`.
     pub entries: Vec<String>,
 }

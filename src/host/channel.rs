@@ -205,6 +205,11 @@ pub fn commander(channel: &str, id: &str, chat: Option<&str>) -> Option<Identity
     person(channel, uuid.unwrap_or(id))
 }
 
+/// Whether a command's sender in `chat` may be the digits of a UUID, which look like a number.
+pub fn may_garble_commander(channel: &str, chat: Option<&str>) -> bool {
+    channel == "signal" && chat.is_some_and(|chat| is_room(channel, chat))
+}
+
 /// Whether only a room can have this id. On Discord, Matrix, Mattermost, Feishu, Google Chat and
 /// iMessage none shows it.
 pub fn is_room(channel: &str, chat: &str) -> bool {

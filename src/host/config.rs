@@ -12,6 +12,7 @@ use super::claude_code::ClaudeFolder;
 use super::household::Household;
 use super::observed::Observed;
 use super::paths::HostPaths;
+use crate::identity::Identity;
 use crate::settings::{SettingsReader, Sharing, sharing};
 use crate::util::json::{items, non_blank};
 use crate::util::log::Part;
@@ -59,6 +60,12 @@ impl Config {
             .read_elsewhere(&sharing::KEYS)
             .read_elsewhere(&[GUARD])
             .read_elsewhere(&["notes", "notesMemoryMb"])
+    }
+
+    /// Whether `person` is an owner or in a circle.
+    pub fn names_person(&self, person: &Identity) -> bool {
+        let mut circles = self.sharing.circles.iter();
+        self.household.is_owner(person) || circles.any(|(_, it)| it.people.contains(person))
     }
 
     pub fn guard_settings(&self) -> SettingsReader<'_> {

@@ -235,11 +235,7 @@ impl ProfileStore {
                 return Ok(false);
             }
         }
-        let is_listed = |id: &Identity| {
-            let mut circles = call.config.sharing.circles.iter();
-            call.config.household.is_owner(id) || circles.any(|(_, it)| it.people.contains(id))
-        };
-        Ok(!ids.iter().any(is_listed))
+        Ok(!ids.iter().any(|id| call.config.names_person(id)))
     }
 
     /// Logs why not.

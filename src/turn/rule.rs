@@ -58,7 +58,10 @@ impl<'a> Scene<'a> {
             .zip(given(&facts.sender_id))
             .and_then(|(channel, id)| {
                 if facts.is_command {
-                    channel::commander(channel, id, chat)
+                    let is_sure = |who: &Identity| {
+                        !channel::may_garble_commander(channel, chat) || config.names_person(who)
+                    };
+                    channel::commander(channel, id, chat).filter(is_sure)
                 } else {
                     Identity::person(channel, id).ok()
                 }

@@ -9,7 +9,7 @@ use crate::cli::report::{CommandReport, Failure};
 use crate::cli::terminal::{Page, joined};
 use crate::cli::{add, circles, forget, link, names};
 use crate::engine::forget::Finding;
-use crate::guard::chat_command::{self, ListChange};
+use crate::guard::chat_command::{self, ListChange, Reply};
 use crate::identity::{Identity, Kind};
 use crate::profiles::directory::Named;
 use crate::profiles::naming::GivenName;
@@ -47,7 +47,8 @@ pub struct LinkArgs {
 #[derive(Deserialize)]
 pub struct CirclesArgs {
     who: String,
-    circles: Vec<String>,
+    joins: Vec<String>,
+    leaves: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -131,18 +132,18 @@ pub fn link(invocation: &Invocation, args: LinkArgs) -> Result<Done, Failure> {
 }
 
 pub fn set_circles(invocation: &Invocation, args: CirclesArgs) -> Result<Done, Failure> {
-    let wanted = circle_names(&args.circles)?;
+    let joins = circle_names(&args.joins)?;
+    let leaves = circle_names(&args.leaves)?;
     let directory = names::directory(invocation)?;
     let member = circles::member(&directory, &args.who)?;
-    let leaves = |circle: &str| wanted.iter().all(|name| name != circle);
     let name = member.name_or_id();
-    let message = match wanted.as_slice() {
-        [] => format!("{name} is in no circle."),
-        wanted => format!("{name} is in {}.", joined(wanted)),
-    };
+    let moves = [("has joined", &joins), ("has left", &leaves)];
+    let moves = moves.into_iter().filter(|(_, circles)| !circles.is_empty());
+    let messages = moves.map(|(verb, circles)| format!("{name} {verb} {}.", joined(circles)));
+    let is_left = |circle: &str| leaves.iter().any(|name| name == circle);
     Ok(Done {
-        changes: circles::moving(&invocation.setup()?.config, &member, &wanted, leaves)?,
-        ..Done::saying(message)
+        messages: messages.collect(),
+        changes: circles::moving(&invocation.setup()?.config, &member, &joins, is_left)?,
     })
 }
 
@@ -159,10 +160,10 @@ pub fn grant(invocation: &Invocation, args: GrantArgs) -> Result<Done, Failure> 
         },
     };
     let granted = chat_command::grant(config, &args.tool, args.who.trim(), &spellings, args.allow);
-    let (message, change) = granted.map_err(Failure::Usage)?;
+    let Reply { text, changes } = granted.map_err(Failure::Usage)?;
     Ok(Done {
-        changes: vec![change],
-        ..Done::saying(message)
+        changes,
+        ..Done::saying(text)
     })
 }
 

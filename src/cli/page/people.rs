@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::paging::{Paged, Paging};
@@ -88,7 +88,9 @@ pub fn list(invocation: &Invocation, args: Args) -> Result<People, Failure> {
     let last_seen = last_seen(invocation, &setup, &directory)?;
     let new_rooms = rooms_without_file(invocation, &setup, &directory)?;
     let party = |kind| move |entry| Party { kind, entry };
-    let people = directory.entries(Kind::Person).map(party(Kind::Person));
+    let only_in_settings = people_only_in_settings(&setup, &directory);
+    let people = directory.entries(Kind::Person).chain(&only_in_settings);
+    let people = people.map(party(Kind::Person));
     let rooms = directory.entries(Kind::Room).chain(&new_rooms);
     let mut all: Vec<_> = people.chain(rooms.map(party(Kind::Room))).collect();
     let count = |kind| all.iter().filter(|it| it.party_kind() == kind).count();
@@ -165,6 +167,21 @@ fn senders(
     let mut senders = unknown_senders::list_of(&setup.config.places, kind).unwrap_or_default();
     senders.retain(|sender| sender.agent == agent);
     Ok(senders)
+}
+
+/// Those who have a circle or a tool and nothing else, as after `forget`. They need a row in which
+/// to take that back.
+fn people_only_in_settings(setup: &Setup, directory: &Directory) -> Vec<Entry> {
+    let circles = setup.config.sharing.circles.iter();
+    let grants = setup.guard.grants().map(|(_, grant)| &grant.members);
+    let lists = circles.map(|(_, members)| members).chain(grants);
+    let ids = lists.flat_map(|members| &members.people);
+    let unknown = ids.filter(|id| directory.with_id(Kind::Person, id).is_none());
+    let named = HashSet::from_iter(unknown).into_iter();
+    let found = named.flat_map(|id| directory.find(id.as_str()));
+    found
+        .filter_map(|it| it.entry(Kind::Person).cloned())
+        .collect()
 }
 
 fn rooms_without_file(

@@ -9,6 +9,7 @@ use super::report::Finding;
 use crate::continuity::retention::{self, StoredRecap};
 use crate::history::HistoryFolder;
 use crate::host::Store;
+use crate::identity::{Identity, Kind};
 use crate::intents::forget::Forgetter;
 use crate::profiles::facts::{links, private, shared};
 use crate::profiles::unknown_senders::{self, Sender};
@@ -41,7 +42,8 @@ pub fn visit(store: Store, job: &mut Job) -> disk::Result<()> {
     }
 }
 
-/// They are moved once all else has gone. Circles are in the host's config, which is the owner's.
+/// They are moved once all else has gone. Circles and grants are in the host's config, which is
+/// the owner's.
 fn profiles(job: &mut Job) -> disk::Result<()> {
     job.holds(Finding::files("profiles", "Profile", &job.person.profiles));
     let circles = job.setup().config.sharing.circles.iter();
@@ -49,6 +51,13 @@ fn profiles(job: &mut Job) -> disk::Result<()> {
     let names = Vec::from_iter(theirs.map(|(name, _)| name));
     let title = "Circles that go on sharing with them, until you take them out";
     job.keeps(Finding::new("keptCircles", &names, title, &names));
+    let is_theirs =
+        |entry: &String| Identity::parse(Kind::Person, entry).is_ok_and(|id| job.ids.contains(&id));
+    let grants = job.setup().guard.grants();
+    let theirs = grants.filter(|(_, grant)| grant.entries.iter().any(is_theirs));
+    let tools = Vec::from_iter(theirs.map(|(tool, _)| tool));
+    let title = "Tools that they may still use, until you take them back";
+    job.keeps(Finding::new("keptGrants", &tools, title, &tools));
     Ok(())
 }
 

@@ -30,29 +30,37 @@ pub enum CodeRefusal {
     NoRandom,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DirectChat {
+    pub person: Identity,
+    /// The bot that they write to, where a channel has several.
+    pub account: Option<String>,
+}
+
 #[derive(Default)]
 pub struct LinkCodes {
     /// By the place that it was asked for in, and the code.
-    open: Mutex<Recent<(String, String), (Identity, Timestamp)>>,
+    open: Mutex<Recent<(String, String), (DirectChat, Timestamp)>>,
     asked: RateCounts,
     tried: RateCounts,
 }
 
 impl LinkCodes {
     /// It takes the place of the earlier code of `asker`.
-    pub fn issue(&self, call: Context, asker: &Identity) -> Result<String, CodeRefusal> {
-        admit(&self.asked, call, asker)?;
+    pub fn issue(&self, call: Context, asker: DirectChat) -> Result<String, CodeRefusal> {
+        admit(&self.asked, call, &asker.person)?;
         let mut bytes = [0; LENGTH];
         getrandom::fill(&mut bytes).map_err(|_| CodeRefusal::NoRandom)?;
         let sign = |byte: u8| char::from(SIGNS[usize::from(byte) % SIGNS.len()]);
         let code = String::from_iter(bytes.map(sign));
         let place = place(call);
         let mut open = self.open.lock();
-        let earlier = open.latest(|(own, _), (id, _)| *own == place && id == asker);
+        let earlier =
+            open.latest(|(own, _), (chat, _)| *own == place && chat.person == asker.person);
         if let Some(earlier) = earlier.cloned() {
             open.remove(&earlier);
         }
-        open.insert((place, code.clone()), (asker.clone(), call.clock.now));
+        open.insert((place, code.clone()), (asker, call.clock.now));
         Ok(code)
     }
 
@@ -62,11 +70,11 @@ impl LinkCodes {
         call: Context,
         by: &Identity,
         typed: &str,
-    ) -> Result<Identity, CodeRefusal> {
+    ) -> Result<DirectChat, CodeRefusal> {
         admit(&self.tried, call, by)?;
         let key = key(call, typed);
         let mut open = self.open.lock();
-        if open.get(&key).is_some_and(|(asker, _)| asker == by) {
+        if open.get(&key).is_some_and(|(asker, _)| asker.person == *by) {
             return Err(CodeRefusal::SameId);
         }
         let (asker, at) = open.remove(&key).ok_or(CodeRefusal::Wrong)?;
@@ -110,9 +118,13 @@ mod tests {
     #[test]
     fn a_code_lasts_ten_minutes() {
         let [ann, bo] = ["1", "2"].map(|id| Identity::person("telegram", id).unwrap());
+        let ann = DirectChat {
+            person: ann,
+            account: None,
+        };
         for (seconds, expected) in [(600, Ok(ann.clone())), (601, Err(CodeRefusal::Wrong))] {
             let codes = LinkCodes::default();
-            let code = call_at(0, "", |call| codes.issue(call, &ann)).unwrap();
+            let code = call_at(0, "", |call| codes.issue(call, ann.clone())).unwrap();
             let asker = call_at(seconds, "", |call| codes.redeem(call, &bo, &code));
             assert_eq!(asker, expected);
         }
