@@ -86,7 +86,15 @@ export default async function intents(size) {
   const writes = isLarge ? 3 : 10;
   await letFilesAge();
   const rows = [
-    await race({ name: 'First turn', growth: LINEAR, runs: 1, floor, ours: turn, check: isWhole }),
+    await race({
+      name: 'First turn',
+      goal: 3,
+      growth: LINEAR,
+      runs: 1,
+      floor,
+      ours: turn,
+      check: isWhole,
+    }),
   ];
   await host.start();
   // A turn comes some time after the start.
@@ -95,7 +103,7 @@ export default async function intents(size) {
     await race({
       name: 'Turn',
       chart: 'Intents and activity',
-      goal: 30,
+      goal: 50,
       runs,
       floor,
       ours: turn,

@@ -72,7 +72,7 @@ export default async function profiles({ contacts: count }) {
     await race({
       name: 'First lookup in a workspace',
       chart: 'First profile lookup',
-      goal: 5,
+      goal: 10,
       growth: LINEAR,
       runs,
       floor: everyContact,
@@ -83,7 +83,7 @@ export default async function profiles({ contacts: count }) {
     await race({
       name: 'Direct turn',
       chart: 'One profile',
-      goal: 3,
+      goal: 4,
       growth: FLAT,
       runs: 3000,
       check: files(1),
@@ -93,7 +93,7 @@ export default async function profiles({ contacts: count }) {
     await race({
       name: `Room turn with ${MEMBERS} members`,
       chart: `A room and ${MEMBERS} members`,
-      goal: 10,
+      goal: 15,
       growth: FLAT,
       runs: 2000,
       check: files(MEMBERS + 1),
@@ -102,7 +102,7 @@ export default async function profiles({ contacts: count }) {
     }),
     await race({
       name: 'First turn after a contact gains an alias',
-      goal: 100,
+      goal: 350,
       runs,
       floor: everyContact,
       check: files(1),

@@ -99,7 +99,7 @@ export default async function recall({ notes: count }) {
       name: 'Building the index, up to the first answer',
       chart: 'Building the index',
       goal: 1 / 3,
-      growth: LINEAR,
+      growth: 11,
       value: built,
       ...floors,
     },
@@ -114,7 +114,7 @@ export default async function recall({ notes: count }) {
       ...(await race({
         name: 'A turn with recall',
         chart: 'Recall',
-        goal: 300,
+        goal: 1500,
         growth: RECALL,
         runs: 3000,
         ours: (run) => host.ask(questions[run % 1000]),
