@@ -97,13 +97,14 @@ test('/brief allow takes a name, but not one that a stranger chose', async (t) =
       },
       args,
     );
-  assert.deepEqual((await send('allow exec Jonas Berg')).change.list, ['slack:U1']);
-  assert.deepEqual((await send('disallow browser Dad')).change.list, ['telegram:2']);
-  assert.equal((await send('allow exec Olle')).change, undefined);
+  const touched = async (side, args) => (await send(args)).changes.flatMap((one) => one[side]);
+  assert.deepEqual(await touched('added', 'allow exec Jonas Berg'), ['slack:U1']);
+  assert.deepEqual(await touched('removed', 'disallow browser Dad'), ['telegram:1']);
+  assert.deepEqual((await send('allow exec Olle')).changes, []);
   assert.match((await send('allow exec Sam')).text, /ambiguous.*telegram:6/);
   assert.match((await send('allow exec Sam', 'group:-100')).text, /^That name is ambiguous\D*$/);
 
   assert.equal(json('people', 'add', 'Olle', 'Olle').changed, true);
-  assert.deepEqual((await send('allow exec Olle')).change.list, ['telegram:66']);
+  assert.deepEqual(await touched('added', 'allow exec Olle'), ['telegram:66']);
   assert.match((await send('', 'group:-100:topic:7')).text, /topic is `telegram:-100:topic:7`/);
 });
