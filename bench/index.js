@@ -7,6 +7,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
+import { isolated, node24 } from '../scripts/isolated.js';
 import { seed } from './measure.js';
 import { conditions, misses, publish, table } from './report.js';
 
@@ -15,9 +16,18 @@ const SIZES = {
   usual: { contacts: 1000, intents: 1000, activity: 10_000, notes: 10_000 },
   tenfold: { contacts: 10_000, intents: 10_000, activity: 100_000, notes: 100_000 },
 };
-/** `only` names the sizes that a suite runs at, where that is not all. */
+/**
+ * `only` names the sizes that a suite runs at, where that is not all. `isReal` says that it starts
+ * a real gateway.
+ */
 const SUITES = {
   whole: { title: 'All three parts on' },
+  gateway: {
+    title: 'On a real gateway',
+    only: ['household'],
+    floor: 'Without clawbrief',
+    isReal: true,
+  },
   profiles: { title: 'Profiles' },
   facts: { title: 'Facts', only: ['household', 'usual'], floor: 'Against' },
   intents: { title: 'Intents' },
@@ -57,9 +67,12 @@ process
   .on('SIGINT', () => process.exit(130));
 
 /** Calls the default export of `module` in a new process. Gives its result, and what it printed. */
-async function apart(module, argument) {
+async function apart(module, argument, { isReal = false } = {}) {
+  const program = isReal
+    ? { execPath: 'unshare', execArgv: [...isolated, node24] }
+    : { execArgv: ['--expose-gc'] };
   const child = fork(new URL('child.js', import.meta.url), [module, JSON.stringify(argument)], {
-    execArgv: ['--expose-gc'],
+    ...program,
     env: { ...ENV, SEED: seed, SPARE_NOTES },
     stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
   });
@@ -90,10 +103,14 @@ const sizes = chosen(Object.keys(SIZES), ['usual']);
 console.log(conditions());
 const results = {};
 for (const [name, suite] of Object.entries(SUITES).filter(([each]) => suites.includes(each))) {
+  if (suite.isReal && !fs.existsSync(node24)) {
+    console.error(`${suite.title} is skipped: \`npm run test:gateway\` installs it, on Linux.`);
+    continue;
+  }
   const rows = {};
   const began = Date.now();
   for (const size of sizes.filter((each) => suite.only?.includes(each) ?? true)) {
-    rows[size] = (await apart(name, SIZES[size])).rows;
+    rows[size] = (await apart(name, SIZES[size], suite)).rows;
   }
   if (!Object.values(rows).some((some) => some.length > 0)) continue;
   results[name] = { ...suite, rows };

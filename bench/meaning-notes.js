@@ -1,8 +1,13 @@
 // The notes of the benchmark with the model. They are the same in every run, so that their vectors
 // can be kept, and are made of English words, since invented ones take many more tokens.
+import fs from 'node:fs';
+import path from 'node:path';
+import { BIN } from '../__test__/support/command.js';
+import { MODEL_DIR } from '../__test__/support/model.js';
 import { seeded } from '../__test__/support/random.js';
 import { until } from '../__test__/support/wait.js';
 import { household } from './households.js';
+import { resultOf } from './measure.js';
 import { INDEX_TIMEOUT_MS, writeNotes } from './vault.js';
 
 const FAMILY = household('family');
@@ -42,6 +47,12 @@ export function writeEnglishNotes(vault, count) {
   for (let n = 0; n < count; n++)
     writeNotes(vault, { [`notes/part-${n % 100}/note-${n}.md`]: note(n, below) });
 }
+
+export const hasModel = fs.existsSync(path.join(MODEL_DIR, 'model.bin'));
+
+/** Runs `clawbrief index`, in this process's state folder unless `env` names another. */
+export const makeVectors = (env) =>
+  resultOf(BIN, ['index', '--json'], { env: { CLAWBRIEF_MODEL_DIR: MODEL_DIR, ...env } });
 
 /** Waits until `ask` gives what only meaning finds. */
 export function untilMeaning({ ask }) {

@@ -1,47 +1,39 @@
 // Recall with the model: a turn, its memory and a restart, beside the host's own memory_search.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { BIN } from '../__test__/support/command.js';
 import { MODEL_DIR } from '../__test__/support/model.js';
 import { root } from '../__test__/support/world.js';
-import { QUESTIONS, RESTART_PROBE, untilMeaning, writeEnglishNotes } from './meaning-notes.js';
-import { megabytes, quantile, race } from './measure.js';
+import { node24 } from '../scripts/isolated.js';
+import {
+  QUESTIONS,
+  RESTART_PROBE,
+  hasModel,
+  makeVectors,
+  untilMeaning,
+  writeEnglishNotes,
+} from './meaning-notes.js';
+import { megabytes, quantile, race, resultOf } from './measure.js';
 import { vaultHost } from './vault.js';
 
-const GATEWAY_PACKAGES = path.join(root, '__test__/gateway/node_modules');
 /** The vectors of this many notes are made anew in each run, to time that. */
 const SAMPLE_NOTES = 100;
-
-/** Runs a script that prints JSON, in this process's state folder. */
-function resultOf(script, args, { node = process.execPath, env } = {}) {
-  const printed = execFileSync(node, [script, ...args], {
-    env: { ...process.env, ...env },
-    stdio: ['ignore', 'pipe', 'inherit'],
-    encoding: 'utf8',
-  });
-  return JSON.parse(printed);
-}
-
-const index = () => resultOf(BIN, ['index', '--json'], { env: { CLAWBRIEF_MODEL_DIR: MODEL_DIR } });
 
 /** Milliseconds that `clawbrief index` takes for each note. */
 function indexingTime() {
   writeEnglishNotes(vaultHost().vault, SAMPLE_NOTES);
-  const { seconds, notesDone } = index();
+  const { seconds, notesDone } = makeVectors();
   return (1000 * seconds) / notesDone;
 }
 
 /** The host's times on the same notes and questions, if it is installed. */
 function hostTimes(host) {
-  if (!fs.existsSync(path.join(GATEWAY_PACKAGES, 'openclaw'))) {
+  if (!fs.existsSync(node24)) {
     console.error('The race against memory_search is skipped: `npm run test:gateway` installs it.');
     return {};
   }
-  const node = path.join(GATEWAY_PACKAGES, 'node/bin/node');
   const script = path.join(root, 'bench/memory-search.js');
-  return resultOf(script, [host.workspace, JSON.stringify(QUESTIONS)], { node });
+  return resultOf(script, [host.workspace, JSON.stringify(QUESTIONS)], { node: node24 });
 }
 
 /** The time for which each of `texts` keeps the event loop busy. */
@@ -56,7 +48,7 @@ async function holds(host, texts) {
 }
 
 export default async function meaning({ notes: count }) {
-  if (!fs.existsSync(path.join(MODEL_DIR, 'model.bin')))
+  if (!hasModel)
     return console.error('Recall by meaning is skipped: `npm test` installs the model.');
   delete process.env.CLAWBRIEF_MODEL_DIR;
   const noteMs = indexingTime();
@@ -74,7 +66,7 @@ export default async function meaning({ notes: count }) {
   const links = { vectors: kept, model: MODEL_DIR };
   const link = (name) => fs.symlinkSync(links[name], path.join(own, name), 'junction');
   Object.keys(links).forEach(link);
-  const { notes, withVectors } = index();
+  const { notes, withVectors } = makeVectors();
   assert.equal(withVectors, notes);
   const restart = resultOf(path.join(root, 'bench/meaning-restart.js'), [host.workspace]);
   const theirs = hostTimes(host);

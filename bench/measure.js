@@ -1,5 +1,6 @@
 // What every benchmark shares: seeded data, the plain Node floor, timing, and a host in a temporary
 // folder.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import fsp from 'node:fs/promises';
 import os from 'node:os';
@@ -70,6 +71,16 @@ export async function race({ runs, ours, floor, before, check, ...row }) {
 
 /** The median of `runs` times of `work`. */
 export const median = async (runs, work) => (await race({ runs, ours: work })).value;
+
+/** Runs a script that prints JSON, in this process's state folder. */
+export function resultOf(script, args, { node = process.execPath, env } = {}) {
+  const printed = execFileSync(node, [script, ...args], {
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'inherit'],
+    encoding: 'utf8',
+  });
+  return JSON.parse(printed);
+}
 
 /**
  * A new home folder that this process uses from now on, and a host in it that is not yet started.

@@ -23,9 +23,9 @@ export function writeNotes(vault, notes) {
 }
 
 /** Adds `ask`, which gives the lines that the owner's message recalls, with paths from the vault. */
-export function asOwner(host) {
+export function asOwner(host, owner = OWNER) {
   const ask = async (text) => {
-    const lines = (await host.prompt({ from: OWNER, text })).match(MEMORY) ?? [];
+    const lines = (await host.prompt({ from: owner, text })).match(MEMORY) ?? [];
     return lines.map((line) => line.replace(' (memory/', ' ('));
   };
   const untilRecalled = (text) => {

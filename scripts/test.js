@@ -11,9 +11,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { build, root, run, types } from './build.js';
-
-const gateway = path.join(root, '__test__/gateway');
-const node24 = path.join(gateway, 'node_modules/node/bin/node');
+import { gateway, isolated, node24 } from './isolated.js';
 
 const LONG = [
   'administrator',
@@ -81,15 +79,6 @@ function installModel() {
 
 // A test gets the model only by asking for it.
 delete process.env.CLAWBRIEF_MODEL_DIR;
-
-/** The gateway runs in a network namespace that has only loopback. */
-const isolated = [
-  process.getuid?.() === 0 ? '-n' : '-rn',
-  'sh',
-  '-c',
-  'ip link set lo up && exec "$@"',
-  'sh',
-];
 
 const [only, ...names] = process.argv.slice(2);
 if (!only) {

@@ -12,6 +12,14 @@ export const CASS = 1003;
 export const STRANGER = 1009;
 export const ROOM = -500;
 
+/** Turns the rig's bare config into what OpenClaw's onboarding leaves. */
+export const ONBOARDED = {
+  tools: { profile: 'full' },
+  agents: { defaults: { skipBootstrap: undefined } },
+  hooks: { internal: { enabled: true, entries: { 'session-memory': { enabled: true } } } },
+  plugins: { allow: undefined, slots: undefined },
+};
+
 /** What the installer sets, so that only the owner stays on the main session. */
 export const SEPARATE = {
   session: { dmScope: 'per-channel-peer' },
@@ -67,13 +75,8 @@ export function startHousehold(config = {}, setup) {
       for (const [name, text] of Object.entries(FILES)) gw.write(name, text);
       fs.symlinkSync('../memory/contacts', path.join(gw.workspace, 'shared/link'));
       install(gw);
-      const defaults = {
-        commands: { ownerAllowFrom: [`telegram:${OWNER}`], allowFrom: { telegram: ['*'] } },
-        tools: { profile: 'full' },
-        agents: { defaults: { skipBootstrap: undefined } },
-        hooks: { internal: { entries: { 'session-memory': { enabled: true } } } },
-        plugins: { allow: undefined, slots: undefined },
-      };
+      const commands = { ownerAllowFrom: [`telegram:${OWNER}`], allowFrom: { telegram: ['*'] } };
+      const defaults = { ...ONBOARDED, commands };
       const family = [BOB, ROOM].map((id) => `telegram:${id}`);
       gw.configure([defaults, settings({ circles: { family } }), config].reduce(merge));
       await setup?.(gw);
