@@ -38,42 +38,58 @@ pub struct ActivityIndex {
     by_origin: HashMap<String, Vec<Timestamp>>,
 }
 
-impl ActivityIndex {
-    /// Adds `entries`, whose times may come in any order.
-    pub(super) fn extend<'a>(
-        &mut self,
-        entries: impl Iterator<Item = (Timestamp, ActivityEntry<'a>)>,
-    ) {
-        for (at, entry) in entries {
-            self.push(at, entry);
-        }
-        for timeline in self.by_agent.values_mut().flatten().chain(&mut self.all) {
-            timeline.sort();
+/// An entry that is ready for the index.
+pub(super) struct ShownEntry {
+    at: Timestamp,
+    /// What follows its time.
+    shown: String,
+    /// In lower case.
+    agent: String,
+    origin: Option<String>,
+}
+
+impl ShownEntry {
+    pub(super) fn new(at: Timestamp, entry: ActivityEntry) -> Self {
+        let agent = text::borrowed_snippet(entry.agent(), MAX_NAME);
+        let words = text::borrowed_snippet(&entry.text, MAX_SHOWN);
+        let shown = match &entry.origin {
+            None => [&agent, ": ", &words].concat(),
+            Some(origin) => {
+                let origin = text::borrowed_snippet(origin, MAX_NAME);
+                format!("{agent} (from {origin}, not the operator): {words}")
+            }
+        };
+        Self {
+            at,
+            shown,
+            agent: agent.to_lowercase(),
+            origin: entry.origin,
         }
     }
+}
 
-    fn push(&mut self, at: Timestamp, entry: ActivityEntry) {
-        let agent = text::borrowed_snippet(entry.agent(), MAX_NAME);
-        self.shown.push_str(&agent);
-        if let Some(origin) = &entry.origin {
-            let origin = text::borrowed_snippet(origin, MAX_NAME);
-            self.shown
-                .extend([" (from ", &origin, ", not the operator)"]);
-        }
-        self.shown
-            .extend([": ", &text::borrowed_snippet(&entry.text, MAX_SHOWN)]);
+impl ActivityIndex {
+    /// Times may come in any order, so `sort` must follow the last of them.
+    pub(super) fn push(&mut self, entry: ShownEntry) {
         let number = self.ends.len();
+        self.shown.push_str(&entry.shown);
         self.ends.push(self.shown.len());
 
         let author = match entry.origin {
             None => Author::Operator,
             Some(_) => Author::Others,
         };
-        let of_agent = self.by_agent.entry(agent.to_lowercase()).or_default();
-        of_agent[author as usize].push(at, number);
-        self.all[author as usize].push(at, number);
+        let of_agent = self.by_agent.entry(entry.agent).or_default();
+        of_agent[author as usize].push(entry.at, number);
+        self.all[author as usize].push(entry.at, number);
         if let Some(origin) = entry.origin {
-            self.by_origin.entry(origin).or_default().push(at);
+            self.by_origin.entry(origin).or_default().push(entry.at);
+        }
+    }
+
+    pub(super) fn sort(&mut self) {
+        for timeline in self.by_agent.values_mut().flatten().chain(&mut self.all) {
+            timeline.sort();
         }
     }
 

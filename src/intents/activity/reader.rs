@@ -8,14 +8,16 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::entry::ActivityEntry;
 use super::file;
-use super::index::ActivityIndex;
+use super::index::{ActivityIndex, ShownEntry};
 use crate::disk::{self, At, Stamp, Text};
 use crate::util::event_loop::{self, WouldBlock};
-use crate::util::text;
 use crate::util::time::Clock;
+use crate::util::{text, threads};
 
 /// This much of what was read last must still be there for a longer file to count as appended to.
 const OVERLAP: usize = 16 << 10;
+/// This bounds the memory for lines that are parsed and not yet indexed.
+const LINES_AT_ONCE: usize = 4096;
 
 pub struct ActivityReader {
     path: PathBuf,
@@ -154,21 +156,35 @@ impl ActivityReader {
         if self.overlap.ends_with(&disk::encode("\r", self.encoding)) {
             text = text.strip_prefix('\n').unwrap_or(text);
         }
-        let entries = text::lines(text).filter_map(|line| {
-            let number = self.lines + 1;
-            self.lines += usize::from(line.next > line.end());
-            let entry = ActivityEntry::parse(line.text, clock);
-            if entry.is_none() && !text::one_line(line.text).is_empty() {
-                let skipped = self.skipped.get_or_insert_with(|| SkippedLines {
-                    count: 0,
-                    first_number: number,
-                    first_fault: ActivityEntry::fault(line.text),
-                });
-                skipped.count += 1;
+        let mut lines = text::lines(text).peekable();
+        while lines.peek().is_some() {
+            let group = Vec::from_iter(lines.by_ref().take(LINES_AT_ONCE));
+            let entries = threads::map(&group, |line| {
+                let (at, entry) = ActivityEntry::parse(line.text, clock)?;
+                Some(ShownEntry::new(at, entry))
+            });
+            for (line, entry) in group.iter().zip(entries) {
+                match entry {
+                    Some(entry) => self.index.push(entry),
+                    None => self.skip(line.text),
+                }
+                self.lines += usize::from(line.next > line.end());
             }
-            entry
+        }
+        self.index.sort();
+    }
+
+    /// Notes that the next line is not an entry, unless it is blank.
+    fn skip(&mut self, line: &str) {
+        if text::one_line(line).is_empty() {
+            return;
+        }
+        let skipped = self.skipped.get_or_insert_with(|| SkippedLines {
+            count: 0,
+            first_number: self.lines + 1,
+            first_fault: ActivityEntry::fault(line),
         });
-        self.index.extend(entries);
+        skipped.count += 1;
     }
 
     pub fn size(&self) -> u64 {

@@ -10,8 +10,8 @@ use serde_json::value::RawValue;
 use super::waiting::WaitingIntents;
 use crate::intents::ids::serial;
 use crate::intents::intent::Intent;
-use crate::util::text;
 use crate::util::time::Clock;
+use crate::util::{text, threads};
 
 /// A comma, a line ending and the indent.
 const AROUND_A_RECORD: usize = 5;
@@ -84,11 +84,11 @@ impl IntentFile {
         for intent in earlier.records.iter().filter_map(ListItem::intent) {
             known.insert(&*intent.raw, intent);
         }
-        let records = raws.iter().map(|raw| match known.get(raw.get()) {
+        let records = threads::map(&raws, |raw| match known.get(raw.get()) {
             Some(&same) => ListItem::Intent(same.clone()),
             None => ListItem::parse(raw.get(), clock),
         });
-        Ok(Arc::new(Self::new(text.into(), records.collect())))
+        Ok(Arc::new(Self::new(text.into(), records)))
     }
 
     pub fn intents(&self) -> impl DoubleEndedIterator<Item = &Intent> {
