@@ -1,13 +1,15 @@
 // What clawbrief adds to a real gateway's start and turns. Two gateways have the same files and
 // OpenClaw's defaults, one of them with every part of clawbrief on, and they take turns.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import path from 'node:path';
 import { FILES, ONBOARDED } from '../__test__/gateway/household.js';
 import { install, start, told } from '../__test__/gateway/rig.js';
 import { MODEL_DIR } from '../__test__/support/model.js';
+import { letTimePass } from '../__test__/support/wait.js';
 import * as intents from './intents.js';
 import { QUESTIONS, hasModel, makeVectors, writeEnglishNotes } from './meaning-notes.js';
-import { anyOf, quantile } from './measure.js';
+import { anyOf } from './measure.js';
 import * as profiles from './profiles.js';
 import { OWNER, ROOM } from './whole.js';
 
@@ -15,6 +17,8 @@ const STARTS = 10;
 const TURNS = 60;
 /** A chat's first turns load code and make its session, and are not counted. */
 const WARM_UP = 3;
+/** What one gateway does after a turn must not slow the other's. */
+const WIND_DOWN_MS = 250;
 const START_LIMIT_PERCENT = 5;
 const TURN_LIMIT_PERCENT = 2;
 const MEMBER = 1001;
@@ -61,14 +65,27 @@ async function byTurns(pair, runs, time) {
   return times;
 }
 
+const mean = (numbers) => numbers.reduce((sum, number) => sum + number) / numbers.length;
+
+/** The host's own times vary by more than clawbrief adds, so the sampling error is given too. */
 function rowsOf(name, [ours, plain], limit) {
-  const floorMs = quantile(plain, 0.5);
-  const differences = ours.map((ms, run) => ms - plain[run]);
-  const added = (100 * quantile(differences, 0.5)) / floorMs;
+  const floorMs = mean(plain);
+  const percents = ours.map((ms, run) => (100 * (ms - plain[run])) / floorMs);
+  const added = mean(percents);
+  const variance = mean(percents.map((percent) => (percent - added) ** 2));
+  const standardError = Math.sqrt(variance / (percents.length - 1));
   return [
-    { name, value: quantile(ours, 0.5), floorMs },
+    { name, value: mean(ours), floorMs },
     { name: `${name}: what clawbrief adds`, unit: '%', limit, value: added },
+    { name: `${name}: twice the standard error`, unit: '%', value: 2 * standardError },
   ];
+}
+
+/** When the host took up its last message. The wait for its next poll is no part of a turn. */
+function lastReceipt(gw) {
+  const lines = fs.readFileSync(gw.config.logging.file, 'utf8').split('\n');
+  const receipt = lines.findLast((line) => line.includes('"message":"message received: '));
+  return Date.parse(JSON.parse(receipt).time);
 }
 
 async function timeStart(gw) {
@@ -80,10 +97,10 @@ async function timeStart(gw) {
 async function turnRows([ours, plain], name, { send, briefing }) {
   const texts = Array.from({ length: TURNS }, () => anyOf(QUESTIONS));
   async function timeTurn(gw, run) {
-    const began = Date.now();
     const request = await gw.turn(() => send(gw, texts[run]));
     assert.equal(briefing.test(told(request)), gw === ours);
-    return gw.sent.at(-1).at - began;
+    await letTimePass(WIND_DOWN_MS);
+    return gw.sent.at(-1).at - lastReceipt(gw);
   }
   await byTurns([ours, plain], WARM_UP, timeTurn);
   return rowsOf(name, await byTurns([ours, plain], TURNS, timeTurn), TURN_LIMIT_PERCENT);
