@@ -9,7 +9,7 @@ import { MODEL_DIR } from '../__test__/support/model.js';
 import { letTimePass } from '../__test__/support/wait.js';
 import * as intents from './intents.js';
 import { QUESTIONS, hasModel, makeVectors, writeEnglishNotes } from './meaning-notes.js';
-import { anyOf } from './measure.js';
+import { anyOf, quantile } from './measure.js';
 import * as profiles from './profiles.js';
 import { OWNER, ROOM } from './whole.js';
 
@@ -22,6 +22,8 @@ const WIND_DOWN_MS = 250;
 const START_LIMIT_PERCENT = 5;
 const TURN_LIMIT_PERCENT = 2;
 const MEMBER = 1001;
+/** A normal variable is below this many standard deviations 95% of the time. */
+const Z_95 = 1.645;
 
 const CHATS = {
   "The owner's turn": {
@@ -65,19 +67,32 @@ async function byTurns(pair, runs, time) {
   return times;
 }
 
-const mean = (numbers) => numbers.reduce((sum, number) => sum + number) / numbers.length;
+/** The true median lies below this one of `numbers`, with at least 95% confidence (a sign test). */
+function upperBoundOfMedian(numbers) {
+  const standardDeviation = Math.sqrt(numbers.length) / 2;
+  const rank = Math.ceil(numbers.length / 2 + Z_95 * standardDeviation);
+  return numbers.toSorted((a, b) => a - b)[Math.min(rank, numbers.length - 1)];
+}
 
-/** The host's own times vary by more than clawbrief adds, so the sampling error is given too. */
+/** Going first changes a side's time a lot, so each difference is over a run in either order. */
+function differences(ours, plain) {
+  const inRun = (run) => ours[run] - plain[run];
+  const length = ours.length / 2;
+  return Array.from({ length }, (_, round) => (inRun(2 * round) + inRun(2 * round + 1)) / 2);
+}
+
+/**
+ * The host sometimes stalls for many seconds, which would decide a mean. Its times also vary by
+ * more than clawbrief adds, so a goal is met only if the upper bound meets it.
+ */
 function rowsOf(name, [ours, plain], limit) {
-  const floorMs = mean(plain);
-  const percents = ours.map((ms, run) => (100 * (ms - plain[run])) / floorMs);
-  const added = mean(percents);
-  const variance = mean(percents.map((percent) => (percent - added) ** 2));
-  const standardError = Math.sqrt(variance / (percents.length - 1));
+  const floorMs = quantile(plain, 0.5);
+  const percents = differences(ours, plain).map((ms) => (100 * ms) / floorMs);
   return [
-    { name, value: mean(ours), floorMs },
-    { name: `${name}: what clawbrief adds`, unit: '%', limit, value: added },
-    { name: `${name}: twice the standard error`, unit: '%', value: 2 * standardError },
+    { name, value: quantile(ours, 0.5), floorMs },
+    { name: `${name}: the slowest`, value: Math.max(...ours), floorMs: Math.max(...plain) },
+    { name: `${name}: what clawbrief adds`, unit: '%', value: quantile(percents, 0.5) },
+    { name: `${name}: its upper bound`, unit: '%', limit, value: upperBoundOfMedian(percents) },
   ];
 }
 
