@@ -61,7 +61,11 @@ export default async function commands(size) {
   await command(['--version'], /clawbrief/);
   await command(['explain', 'telegram:1000'], /Person 0[^]*WATCHING FOR/, often);
   await command(['explain', 'telegram:1001', '--room', 'telegram:-5'], /MEMBER_PROFILE/, often);
-  await command(['doctor'], /^ok .*addon, copies, hooks, plugin[^]*No problem found/, often);
+  await command(
+    ['doctor'],
+    /^ok +version, addon, copies, hooks, plugin[^]*No problem found/,
+    often,
+  );
   await command(['people'], /person-1\.md/);
   await command(['audit'], /profiles/);
   await command(['link', 'telegram:1001', 'discord:1'], /now resolves/, {

@@ -71,7 +71,7 @@ async function byTurns(pair, runs, time) {
 function upperBoundOfMedian(numbers) {
   const standardDeviation = Math.sqrt(numbers.length) / 2;
   const rank = Math.ceil(numbers.length / 2 + Z_95 * standardDeviation);
-  return numbers.toSorted((a, b) => a - b)[Math.min(rank, numbers.length - 1)];
+  return quantile(numbers, rank / numbers.length);
 }
 
 /** Going first changes a side's time a lot, so each difference is over a run in either order. */
